@@ -1,0 +1,65 @@
+# `make` builds build/tousle and the Lua module. `make help` lists the other targets.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+LUA ?= lua5.4
+
+PACKAGES = libpng libxxhash libzstd
+LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lm -ldl -pthread
+
+# Contraction into fused multiply-adds would make the bytes depend on the processor.
+FLAGS := -std=gnu11 -D_GNU_SOURCE -fPIC -fvisibility=hidden -ffunction-sections -pthread \
+	-ffp-contract=off -fno-math-errno -fno-strict-aliasing \
+	-Wall -Wextra -Wshadow -Wno-unused-parameter -Wno-missing-field-initializers -Wno-psabi \
+	-Icore $(shell pkg-config --cflags $(PACKAGES) $(LUA) 2>/dev/null)
+
+CORE_SOURCES := $(wildcard core/*/*.c)
+CORE := $(CORE_SOURCES:%.c=$(BUILD)/%.o)
+BIND := $(patsubst %.c,$(BUILD)/%.o,$(wildcard lua/bind/*.c))
+ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
+CORE += $(patsubst %.c,$(BUILD)/%.avx2.o,$(shell grep -l '^TSL_KERNEL' $(CORE_SOURCES)))
+endif
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections -o $@ $^ $(LIBS)
+
+MAKEFLAGS += -j$(shell nproc)
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: all clean format help test
+
+all: $(BUILD)/tousle $(BUILD)/lib/tousle/core.so ## build the command and the Lua module
+
+$(BUILD)/tousle: $(BUILD)/lua/main.o $(BIND) $(CORE)
+	@echo "link $@"
+	@$(LINK) $(shell pkg-config --libs $(LUA) 2>/dev/null)
+
+$(BUILD)/lib/tousle/core.so: $(BIND) $(CORE)
+	@mkdir -p $(@D)
+	@echo "link $@"
+	@$(LINK) -shared
+
+$(BUILD)/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "cc   $<"
+	@$(CC) $(FLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+# A file with kernels is compiled again for AVX2, and all but those kernels hidden (base/simd.h).
+$(BUILD)/%.avx2.o: %.c
+	@mkdir -p $(@D)
+	@$(CC) $(FLAGS) $(CFLAGS) -mavx2 -DTSL_AVX2_COPY -MMD -MP -c $< -o $@
+	@objcopy --wildcard --keep-global-symbol='*_avx2' $@
+
+format: ## format all code
+	clang-format -i $(shell find core lua tests -name '*.[ch]')
+	stylua .
+
+test: all ## run the tests
+	TOUSLE_BUILD=$(abspath $(BUILD)) $(LUA) /usr/bin/busted
+
+clean: ## remove everything that was built
+	rm -rf $(BUILD)
+
+help: ## list these targets
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/make \1\t\2/p' Makefile | expand -t 18
+
+-include tests/fuzz/fuzz.mk
+-include $(shell find $(BUILD)/core $(BUILD)/lua $(BUILD)/tests -name '*.d' 2>/dev/null)

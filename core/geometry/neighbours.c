@@ -1,0 +1,189 @@
+#include "geometry/neighbours.h"
+
+#include "base/simd.h"
+#include "base/sort.h"
+
+enum { BLOCK = 4096, LEAF_QUERIES = 32, LEAF_SOURCES = 16, MOST_DEPTH = 12 };
+
+typedef struct search {
+    tsl_sites sources, queries;
+    const uint32_t *by_region; // the sources, sorted by region
+    tsl_neighbours found;
+} search;
+
+typedef struct candidate {
+    tsl_vec3 point;
+    uint32_t source;
+} candidate;
+
+static uint32_t region_of(tsl_sites sites, uint32_t i) {
+    return sites.regions ? sites.regions[i] : 0;
+}
+
+TSL_INLINE void search_leaf(const search *job, const candidate *queries, size_t count,
+                            const candidate *sources, size_t size, size_t most) {
+    for (size_t at = 0; at < count; at += LANES) {
+        const float *from[LANES];
+        for (size_t lane = 0; lane < LANES; lane++)
+            from[lane] = &queries[TSL_MIN(at + lane, count - 1)].point.x;
+        vf query[4], best[TSL_MAX_NEIGHBOURS];
+        vi which[TSL_MAX_NEIGHBOURS];
+        vf_load_across(from, 0, query);
+        for (size_t n = 0; n < most; n++) best[n] = vf_all(INFINITY), which[n] = vi_all(-1);
+        for (size_t i = 0; i < size; i++) {
+            vf3 gap = vf3_sub((vf3){query[0], query[1], query[2]}, vf3_all(sources[i].point));
+            vf squared = vf3_dot(gap, gap);
+            vi source = vi_all((int32_t)sources[i].source), placed = vi_all(0);
+            for (size_t n = 0; n < most; n++) {
+                placed |= vf_less(squared, best[n]);
+                vi displaced = vi_select(placed, which[n], source);
+                vf further = vf_max(squared, best[n]);
+                which[n] = vi_select(placed, source, which[n]);
+                best[n] = vf_min(squared, best[n]);
+                source = displaced, squared = further;
+            }
+        }
+        for (size_t n = 0; n < most; n++) best[n] = vf_sqrt(best[n]);
+        for (size_t lane = 0; lane < TSL_MIN((size_t)LANES, count - at); lane++)
+            for (size_t n = 0, row = queries[at + lane].source * most; n < most; n++) {
+                job->found.source[row + n] = (uint32_t)which[n][lane];
+                job->found.distance[row + n] = best[n][lane];
+            }
+    }
+}
+
+// Copies out the sources that may be among the nearest to any of the queries.
+static size_t narrow(const candidate *queries, size_t count, const candidate *sources, size_t size,
+                     size_t most, candidate *kept) {
+    tsl_box box = TSL_EMPTY_BOX;
+    for (size_t i = 0; i < count; i++) box = box_add(box, queries[i].point);
+    tsl_vec3 centre = box_centre(box), half = v3_scale(box_size(box), 0.5f);
+    float bound[TSL_MAX_NEIGHBOURS];
+    for (size_t n = 0; n < TSL_MAX_NEIGHBOURS; n++) bound[n] = INFINITY;
+    for (size_t i = 0; i < size; i++) {
+        tsl_vec3 gap = v3_sub(sources[i].point, centre),
+                 far = v3(fabsf(gap.x) + half.x, fabsf(gap.y) + half.y, fabsf(gap.z) + half.z);
+        float squared = v3_dot(far, far);
+        if (squared >= bound[most - 1]) continue;
+        for (size_t n = 0; n < most; n++) {
+            float further = maxf(squared, bound[n]);
+            bound[n] = minf(squared, bound[n]);
+            squared = further;
+        }
+    }
+    size_t used = 0;
+    for (size_t i = 0; i < size; i++) {
+        tsl_vec3 gap =
+            v3_max(v3_max(v3_sub(box.min, sources[i].point), v3_sub(sources[i].point, box.max)),
+                   v3(0, 0, 0));
+        kept[used] = sources[i];
+        used += v3_dot(gap, gap) <= bound[most - 1] * 1.001f;
+    }
+    return used;
+}
+
+// `sources` is followed by room for a narrowed copy at each deeper level.
+static void descend(const search *job, const candidate *queries, size_t count, candidate *sources,
+                    size_t size) {
+    size_t most = job->found.most;
+    if (size > most) {
+        size_t kept = narrow(queries, count, sources, size, most, sources + size);
+        sources += size;
+        size = kept;
+    }
+    if (count > LEAF_QUERIES || (count > LANES && size > 2 * LEAF_SOURCES)) {
+        size_t half = tsl_block_count(count, 2 * LANES) * LANES;
+        descend(job, queries, half, sources, size);
+        descend(job, queries + half, count - half, sources, size);
+    } else if (most == 1) {
+        search_leaf(job, queries, count, sources, size, 1);
+    } else if (most == 4) {
+        search_leaf(job, queries, count, sources, size, 4);
+    } else {
+        search_leaf(job, queries, count, sources, size, most);
+    }
+}
+
+// The position in `by_region` of the first source whose region is at least `region`.
+static size_t region_start(const search *job, uint64_t region) {
+    size_t low = 0, high = job->sources.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (region_of(job->sources, job->by_region[middle]) < region)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static size_t add_sources(const search *job, uint64_t first_region, uint64_t end_region,
+                          candidate *out) {
+    size_t begin = region_start(job, first_region), end = region_start(job, end_region);
+    for (size_t i = begin; i < end; i++)
+        out[i - begin] = (candidate){job->sources.points[job->by_region[i]], job->by_region[i]};
+    return end - begin;
+}
+
+TSL_KERNEL_TASK(tsl_neighbours_block) {
+    TSL_SCOPE(scope, context);
+    const search *job = user;
+    candidate *queries = TSL_NEW(scope, candidate, end - begin);
+    candidate *sources = TSL_NEW(scope, candidate, job->sources.count * MOST_DEPTH + 1);
+    if (!sources) return;
+    const uint32_t *order = job->found.order;
+    while (begin < end) {
+        uint32_t region = region_of(job->queries, order[begin]);
+        size_t count = 0;
+        for (; begin < end && region_of(job->queries, order[begin]) == region; begin++)
+            queries[count++] = (candidate){job->queries.points[order[begin]], order[begin]};
+        size_t size = add_sources(job, 0, region ? 1 : 1ULL << 32, sources);
+        if (region) size += add_sources(job, region, region + 1ULL, sources + size);
+        descend(job, queries, count, sources, size);
+    }
+}
+
+static uint32_t spread_bits(uint32_t x) {
+    x = (x | x << 16) & 0x030000ffU;
+    x = (x | x << 8) & 0x0300f00fU;
+    x = (x | x << 4) & 0x030c30c3U;
+    return (x | x << 2) & 0x09249249U;
+}
+
+// By region, and within a region along a Morton curve.
+static uint32_t *order_queries(tsl_scope *scope, tsl_sites queries) {
+    uint32_t *order = TSL_NEW(scope, uint32_t, queries.count);
+    uint64_t *items = TSL_NEW(scope, uint64_t, 2 * queries.count);
+    if (!items) return NULL;
+    tsl_box box = TSL_EMPTY_BOX;
+    for (size_t i = 0; i < queries.count; i++) box = box_add(box, queries.points[i]);
+    float scale = 1023 / maxf(v3_largest(box_size(box)), 1e-20f);
+    for (uint32_t i = 0; i < queries.count; i++) {
+        tsl_vec3 at = v3_scale(v3_sub(queries.points[i], box.min), scale);
+        items[i] = tsl_keyed(spread_bits((uint32_t)at.x) | spread_bits((uint32_t)at.y) << 1 |
+                                 spread_bits((uint32_t)at.z) << 2,
+                             i);
+    }
+    tsl_sort_keyed(items, items + queries.count, queries.count);
+    if (queries.regions) {
+        for (size_t i = 0; i < queries.count; i++)
+            items[i] = tsl_keyed(queries.regions[(uint32_t)items[i]], (uint32_t)items[i]);
+        tsl_sort_keyed(items, items + queries.count, queries.count);
+    }
+    for (size_t i = 0; i < queries.count; i++) order[i] = (uint32_t)items[i];
+    tsl_drop(scope, items);
+    return order;
+}
+
+tsl_neighbours tsl_find_neighbours(tsl_scope *scope, tsl_sites sources, tsl_sites queries,
+                                   size_t most) {
+    const uint32_t *regions =
+        sources.regions ? sources.regions : TSL_ZEROED(scope, uint32_t, sources.count);
+    search job = {sources, queries, tsl_order_by(scope, regions, sources.count),
+                  .found.most = most};
+    job.found.source = TSL_NEW(scope, uint32_t, queries.count * most);
+    job.found.distance = TSL_NEW(scope, float, queries.count *most);
+    job.found.order = order_queries(scope, queries);
+    tsl_parallel(scope->context, queries.count, BLOCK, TSL_PICK(tsl_neighbours_block), &job);
+    return job.found;
+}

@@ -1,0 +1,175 @@
+#include "io/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { CHUNK = 1 << 20 };
+
+static tsl_status fail_system(tsl_context *context, const char *action, int error) {
+    return tsl_fail(context, TSL_IO, "cannot be %s: %s", action, strerror(error));
+}
+
+static void close_file(const int *file) {
+    if (*file >= 0) close(*file);
+}
+
+// Opening without blocking keeps a named pipe from hanging us before it is refused.
+static int open_input(tsl_context *context, const char *path, size_t *size) {
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    struct stat status;
+    if (file < 0 || fstat(file, &status) != 0)
+        fail_system(context, "read", errno);
+    else if (!S_ISREG(status.st_mode))
+        tsl_fail(context, TSL_IO, "is a folder or device, not a file");
+    else
+        *size = (size_t)status.st_size;
+    return file;
+}
+
+static tsl_status read_exactly(tsl_context *context, int file, char *bytes, size_t size) {
+    while (size && !tsl_check(context)) {
+        ssize_t got = read(file, bytes, TSL_MIN(size, (size_t)64 * CHUNK));
+        if (got < 0 && errno == EINTR) continue;
+        if (got < 0) return fail_system(context, "read", errno);
+        if (got == 0) return tsl_fail(context, TSL_IO, "shrank while it was read; try again");
+        bytes += got;
+        size -= (size_t)got;
+    }
+    return context->status;
+}
+
+tsl_status tsl_file_read(tsl_context *context, const char *path, char **out) {
+    TSL_SCOPE(scope, context);
+    size_t size = 0;
+    __attribute__((cleanup(close_file))) int file = open_input(context, path, &size);
+    if (size > TSL_MAX_FILE_SIZE)
+        return tsl_fail(context, TSL_INVALID, "is %.1f GB, past the limit of 4 GiB for this format",
+                        (double)size / 1e9);
+    char *bytes = tsl_alloc(scope, size, 1);
+    read_exactly(context, file, bytes, size);
+    return TSL_PUBLISH(context, out, bytes);
+}
+
+tsl_status tsl_file_digest(tsl_context *context, const char *path, tsl_digest *out) {
+    TSL_SCOPE(scope, context);
+    size_t size = 0;
+    __attribute__((cleanup(close_file))) int file = open_input(context, path, &size);
+    char *chunk = tsl_alloc(scope, CHUNK, 1);
+    *out = (tsl_digest){0};
+    for (size_t at = 0; at < size; at += CHUNK) {
+        TSL_TRY(read_exactly(context, file, chunk, TSL_MIN(size - at, (size_t)CHUNK)));
+        tsl_digest_add(out, chunk, TSL_MIN(size - at, (size_t)CHUNK));
+    }
+    return context->status;
+}
+
+struct tsl_output {
+    FILE *file;
+    int error;
+    uint64_t size;
+    char path[PATH_MAX], temporary[PATH_MAX + 64];
+    char buffer[1 << 16];
+};
+
+void tsl_output_abandon(tsl_output *output) {
+    if (!output->file) return;
+    fclose(output->file);
+    unlink(output->temporary);
+    output->file = NULL;
+    if (!output->error) output->error = EBADF;
+}
+
+static void make_folders(char *path) {
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = 0;
+        mkdir(path, 0777); // a failure shows when the file is opened
+        *slash = '/';
+    }
+}
+
+static void finalise_output(void *output) { tsl_output_abandon(output); }
+
+tsl_output *tsl_output_open(tsl_scope *scope, const char *path) {
+    static atomic_uint serial;
+    tsl_output *output = tsl_alloc_zeroed(scope, 1, sizeof *output);
+    if (!output) return NULL;
+    tsl_on_free(output, finalise_output);
+    if (!*path || strlen(path) >= sizeof output->path)
+        return fail_system(scope->context, "written", *path ? ENAMETOOLONG : ENOENT), NULL;
+    // A link is followed, so that the file it names is replaced and the link stays.
+    if (!realpath(path, output->path)) snprintf(output->path, sizeof output->path, "%s", path);
+    struct stat status;
+    bool exists = stat(output->path, &status) == 0;
+    if (exists && !S_ISREG(status.st_mode))
+        return tsl_fail(scope->context, TSL_IO, "cannot be written: it is a folder or device"),
+               NULL;
+    make_folders(output->path);
+    const char *slash = strrchr(output->path, '/');
+    do {
+        snprintf(output->temporary, sizeof output->temporary, "%.*s.tousle-%ld-%u.part",
+                 slash ? (int)(slash + 1 - output->path) : 0, output->path, (long)getpid(),
+                 serial++);
+        output->file = fopen(output->temporary, "wbxe");
+    } while (!output->file && errno == EEXIST);
+    if (!output->file) return fail_system(scope->context, "written", errno), NULL;
+    if (exists) fchmod(fileno(output->file), status.st_mode & 0777);
+    setvbuf(output->file, output->buffer, _IOFBF, sizeof output->buffer);
+    return output;
+}
+
+void tsl_output_bytes(tsl_output *output, const void *bytes, size_t size) {
+    if (!output->error && size && fwrite_unlocked(bytes, 1, size, output->file) != size)
+        output->error = errno;
+    output->size += size;
+}
+
+void tsl_output_format(tsl_output *output, const char *format, ...) {
+    if (output->error) return;
+    va_list arguments;
+    va_start(arguments, format);
+    int size = vfprintf(output->file, format, arguments);
+    va_end(arguments);
+    if (size < 0)
+        output->error = errno;
+    else
+        output->size += (uint64_t)size;
+}
+
+void tsl_output_patch(tsl_output *output, uint64_t offset, const void *bytes, size_t size) {
+    if (output->error) return;
+    if (fflush(output->file) != 0 ||
+        pwrite(fileno(output->file), bytes, size, (off_t)offset) != (ssize_t)size)
+        output->error = errno ? errno : EIO;
+}
+
+uint64_t tsl_output_size(const tsl_output *output) { return output->size; }
+
+tsl_status tsl_output_check(tsl_context *context, tsl_output *output) {
+    return output->error ? fail_system(context, "written", output->error) : tsl_check(context);
+}
+
+tsl_status tsl_output_commit(tsl_context *context, tsl_output *output) {
+    if (!output->error && !tsl_check(context) &&
+        (fflush(output->file) != 0 || (fdatasync(fileno(output->file)) != 0 && errno != EINVAL) ||
+         rename(output->temporary, output->path) != 0))
+        output->error = errno;
+    tsl_status status =
+        output->error ? fail_system(context, "written", output->error) : context->status;
+    tsl_output_abandon(output);
+    return status;
+}
+
+tsl_status tsl_file_write(tsl_context *context, const char *path, const void *bytes, size_t size) {
+    TSL_SCOPE(scope, context);
+    tsl_output *output = tsl_output_open(scope, path);
+    if (!output) return context->status;
+    tsl_output_bytes(output, bytes, size);
+    return tsl_output_commit(context, output);
+}

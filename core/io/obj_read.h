@@ -1,0 +1,12 @@
+// Wavefront OBJ input. Vertex order, unused vertices, quads, UVs and names are all kept.
+#pragma once
+
+#include "geometry/mesh.h"
+#include "geometry/strands.h"
+
+// The faces. A file with none fails.
+tsl_status tsl_obj_read_mesh(tsl_context *context, const char *bytes, size_t size, tsl_mesh **out);
+
+// The `l` lines. A line that starts where the one before ended continues the same strand.
+tsl_status tsl_obj_read_hair(tsl_context *context, const char *bytes, size_t size,
+                             tsl_strands **out);

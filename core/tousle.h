@@ -1,0 +1,29 @@
+// Tousle's C core: the one header that other folders include.
+//
+// A function that can fail takes a context, returns its status and leaves `*out` untouched on
+// failure. Values are immutable blocks (base/memory.h): `*out` is a new reference for the caller
+// to release, and inputs, including the fields in options, are only borrowed. The core holds no
+// defaults, prints nothing and never exits.
+#pragma once
+
+#define TSL_VERSION "0.1.0"
+
+#include "base/context.h"
+#include "base/hash.h"
+#include "base/maths.h"
+#include "base/memory.h"
+#include "base/threads.h"
+
+#include "geometry/field.h"
+#include "geometry/frames.h"
+#include "geometry/image.h"
+#include "geometry/measure.h"
+#include "geometry/mesh.h"
+#include "geometry/scalp.h"
+#include "geometry/strands.h"
+#include "geometry/surface.h"
+
+#include "io/file.h"
+#include "io/hair_files.h"
+#include "io/mesh_files.h"
+#include "io/png_file.h"

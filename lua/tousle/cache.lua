@@ -1,0 +1,122 @@
+-- Evaluated results by content key, within a memory budget. Buffers that results share count once.
+
+local core = require "tousle.native"
+
+local cache = {}
+
+-- One address keeps only this many results of this size: a dragged slider or a played shot then
+-- reuses the same few buffers, where faulting in fresh ones would cost more than the operator.
+local LARGE, MOST_LARGE = 8 * 2 ^ 20, 2
+
+---@class tousle.Entry
+---@field key string
+---@field data any
+---@field blocks table<lightuserdata, number>
+---@field newer tousle.Entry
+---@field older tousle.Entry
+
+local budget = math.min(2 * 2 ^ 30, select(3, core.memory()) / 4)
+local entries, users, large, used = {}, {}, {}, 0
+local ring = {} ---@type any the list's sentinel: its `newer` is the oldest entry
+ring.newer, ring.older = ring, ring
+
+---@param entry tousle.Entry
+local function unlink(entry)
+  entry.older.newer, entry.newer.older = entry.newer, entry.older
+end
+
+---@param entry tousle.Entry
+local function link(entry)
+  entry.older, entry.newer = ring.older, ring
+  ring.older.newer, ring.older = entry, entry
+end
+
+---@param entry? tousle.Entry
+local function evict(entry)
+  if not entry then return end
+  unlink(entry)
+  entries[entry.key] = nil
+  for block, size in pairs(entry.blocks) do
+    users[block] = users[block] > 1 and users[block] - 1 or nil
+    if not users[block] then used = used - size end
+  end
+end
+
+local function fit()
+  while used > budget and ring.newer ~= ring do
+    evict(ring.newer)
+  end
+end
+
+---@param data any core data, or a table that holds some
+---@param blocks table
+local function weigh(data, blocks)
+  if core.type_of(data) then
+    core.blocks(data, blocks)
+  elseif type(data) == "table" and not getmetatable(data) then
+    for _, part in pairs(data) do
+      weigh(part, blocks)
+    end
+  end
+end
+
+---@param key string
+---@return any
+function cache.get(key)
+  local entry = entries[key]
+  if not entry then return nil end
+  unlink(entry)
+  link(entry)
+  return entry.data
+end
+
+---@param key string
+---@return boolean
+function cache.has(key)
+  return entries[key] ~= nil
+end
+
+---@param key string
+---@param data any
+---@param address? string of the node, if its older large results may be dropped for this one
+---@return number bytes that no other result shares
+function cache.put(key, data, address)
+  evict(entries[key])
+  local entry, before = { key = key, data = data, blocks = {} }, used
+  entry.blocks[entry] = 1024 -- for the entry itself, so that tiny results are bounded too
+  weigh(data, entry.blocks)
+  for block, size in pairs(entry.blocks) do
+    if not users[block] then used = used + size end
+    users[block] = (users[block] or 0) + 1
+  end
+  entries[key] = entry
+  link(entry)
+  local own = used - before
+  if address and own > LARGE then
+    large[address] = large[address] or {}
+    table.insert(large[address], key)
+    local oldest = #large[address] > MOST_LARGE and table.remove(large[address], 1)
+    if oldest ~= key then evict(entries[oldest]) end
+  end
+  fit()
+  return own
+end
+
+---Sets the budget if one is given. Returns it, and the bytes in use.
+---@param bytes? number
+---@return number budget
+---@return number used
+function cache.budget(bytes)
+  budget = bytes or budget
+  fit()
+  return budget, used
+end
+
+function cache.clear()
+  while ring.newer ~= ring do
+    evict(ring.newer)
+  end
+  large = {}
+end
+
+return cache

@@ -1,0 +1,126 @@
+-- Errors and warnings that say where, what, and what to do.
+
+local paths = require "tousle.paths"
+local util = require "tousle.util"
+
+local errors = {}
+
+local OURS = { "@" .. paths.library .. "/", "@" .. paths.root .. "/scripts/" }
+
+---The file and line of the nearest caller outside the library and the shipped scripts.
+---@return string?
+function errors.where()
+  for level = 2, 60 do
+    local frame = debug.getinfo(level, "Sl")
+    if not frame then break end
+    local source = frame.source
+    if
+      frame.currentline > 0
+      and source:sub(1, #OURS[1]) ~= OURS[1]
+      and source:sub(1, #OURS[2]) ~= OURS[2]
+    then
+      return ("%s:%d"):format(source:match("^@(.*)") or frame.short_src, frame.currentline)
+    end
+  end
+end
+
+---@class tousle.Place
+---@field where? string file and line
+---@field label? string the operator, function or file concerned
+
+---@param place tousle.Place
+---@param message string
+---@return string
+function errors.at(place, message)
+  return (place.where and place.where .. ": " or "")
+    .. (place.label and place.label .. ": " or "")
+    .. message
+end
+
+---@param label? string
+---@return tousle.Place
+function errors.here(label)
+  return { where = errors.where(), label = label }
+end
+
+---@param place tousle.Place|string a place, or the label of one at the caller's line
+---@param format string
+---@param ... any
+function errors.raise(place, format, ...)
+  if type(place) == "string" then place = errors.here(place) end
+  error(errors.at(place, format:format(...)), 0)
+end
+
+local warned = {}
+
+---Receives each distinct warning once. Replace it to send them elsewhere.
+---@type fun(text: string)
+function errors.on_warning(text)
+  io.stderr:write("warning: ", text, "\n")
+end
+
+---@param place tousle.Place
+---@param message string
+function errors.warn(place, message)
+  local text = errors.at(place, message)
+  if not warned[text] then errors.on_warning(text) end
+  warned[text] = true
+end
+
+---Edits between two words, counting a swap of neighbours as one.
+---@param a string
+---@param b string
+---@return integer
+local function distance(a, b)
+  local rows = {}
+  for i = 0, #a do
+    rows[i] = { [0] = i }
+    for j = 1, #b do
+      local best = j
+      if i > 0 then
+        best = math.min(
+          rows[i - 1][j] + 1,
+          rows[i][j - 1] + 1,
+          rows[i - 1][j - 1] + (a:byte(i) == b:byte(j) and 0 or 1)
+        )
+      end
+      if i > 1 and j > 1 and a:byte(i) == b:byte(j - 1) and a:byte(i - 1) == b:byte(j) then
+        best = math.min(best, rows[i - 2][j - 2] + 1)
+      end
+      rows[i][j] = best
+    end
+  end
+  return rows[#a][#b]
+end
+
+---"did you mean 'x'?" for a near miss, or else the choices.
+---@param wrong any
+---@param names string[]
+---@return string
+function errors.suggest(wrong, names)
+  local word = tostring(wrong):lower():sub(1, 64)
+  local best, least = nil, math.floor(#word / 3) + 2
+  for _, name in ipairs(names) do
+    local edits = distance(word, name:lower())
+    if edits < least and edits < #word then
+      best, least = name, edits
+    end
+  end
+  if best then return ("did you mean '%s'?"):format(best) end
+  if #names == 0 then return "there are none" end
+  return "choose from " .. table.concat(names, ", ")
+end
+
+---A short description of a wrong value.
+---@param value any
+---@return string
+function errors.describe(value)
+  if type(value) == "string" then return '"' .. value:sub(1, 40):gsub("%c", " ") .. '"' end
+  if type(value) == "number" then return value ~= value and "NaN" or ("%.10g"):format(value) end
+  if util.is_plain(value) then
+    return #value > 0 and ("a list of %d"):format(#value) or "a table"
+  end
+  return type(value) == "function" and "a function" or tostring(value)
+end
+
+return errors

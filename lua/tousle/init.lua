@@ -1,0 +1,96 @@
+-- Tousle: groom, simulate and export hair from Lua. This module is the whole public API.
+
+local cache = require "tousle.cache"
+local core = require "tousle.native"
+local errors = require "tousle.errors"
+local formats = require "tousle.formats"
+local library = require "tousle.library"
+local literal = require "tousle.literal"
+local op = require "tousle.op"
+local util = require "tousle.util"
+
+require "tousle.readings"
+library.require_all("ops")
+
+local tousle = {
+  version = core.version,
+  field = require "tousle.field",
+  keys = require("tousle.time").keys,
+  arg = require("tousle.script").arg,
+  image = formats.image,
+  op = op,
+  styles = library.shelf("styles"),
+  presets = library.shelf("presets"),
+  recipes = library.shelf("recipes"),
+}
+
+---Centimetres, in metres.
+---@generic T: number|tousle.Field
+---@param length T
+---@return T
+function tousle.cm(length)
+  return length / 100
+end
+
+---Millimetres, in metres.
+---@generic T: number|tousle.Field
+---@param length T
+---@return T
+function tousle.mm(length)
+  return length / 1000
+end
+
+---A mesh from a file, or from `{ points, faces, uvs }`.
+---@param source string|table
+---@param opts? table
+---@return tousle.Value
+function tousle.mesh(source, opts)
+  if util.is_plain(source) then return literal.mesh(source) end
+  return formats.mesh(source, opts)
+end
+
+---Strands from a file, or from lists of points.
+---@param source string|number[][][]
+---@param opts? table
+---@return tousle.Value
+function tousle.hair(source, opts)
+  if util.is_plain(source) then return literal.hair(source) end
+  return formats.hair(source, opts)
+end
+
+---Changes how the work is done, which never changes its result. Returns the settings in force.
+---@param settings? { threads?: integer, cache?: number, memory?: number }
+---@return { threads: integer, cache: number, memory: number, simd: string }
+function tousle.configure(settings)
+  settings = op.check(errors.here("configure"), {
+    op.integer("threads", { min = 1, max = 256, doc = "Threads for kernels." }),
+    op.number("cache", { min = 0, max = 1e15, doc = "Bytes of results to keep." }),
+    op.number("memory", { min = 2 ^ 20, max = 1e15, doc = "Bytes past which a job fails." }),
+  }, settings)
+  return {
+    threads = core.threads(settings.threads),
+    cache = cache.budget(settings.cache),
+    memory = select(3, core.memory(settings.memory)),
+    simd = core.simd(),
+  }
+end
+
+-- An operator with no inputs is a function of the module, such as `tousle.mannequin`.
+for _, operator in ipairs(op.all) do
+  if #operator.inputs == 0 then tousle[operator.name] = tousle[operator.name] or operator.call end
+end
+
+local threads = os.getenv("TOUSLE_THREADS") or ""
+if threads ~= "" then
+  if not threads:find("^[1-9]%d?%d?$") then
+    errors.raise({ label = "TOUSLE_THREADS" }, "must be a number of threads, not '%s'", threads)
+  end
+  core.threads(tonumber(threads))
+end
+
+return setmetatable(tousle, {
+  __index = function(_, name)
+    if type(name) ~= "string" or name:find("^_") then return nil end
+    errors.raise("tousle", "has no '%s'; %s", name, errors.suggest(name, util.sorted_keys(tousle)))
+  end,
+})

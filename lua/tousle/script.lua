@@ -1,0 +1,117 @@
+-- Running a user's script: its arguments, its folder, and the scene that it returns.
+
+local core = require "tousle.native"
+local errors = require "tousle.errors"
+local paths = require "tousle.paths"
+local util = require "tousle.util"
+local values = require "tousle.values"
+
+local script = {}
+
+---The folder of the script that is running.
+---@type string?
+script.folder = nil
+
+local arguments, asked = {}, {}
+
+local BOOLEANS = {
+  ["true"] = true,
+  yes = true,
+  on = true,
+  ["1"] = true,
+  ["false"] = false,
+  no = false,
+  off = false,
+  ["0"] = false,
+}
+
+---`name=value` from the command line, typed like its default.
+---@generic T
+---@param name string
+---@param default T
+---@return T
+function script.arg(name, default)
+  if type(name) ~= "string" then
+    errors.raise("arg", "takes a name, not %s", errors.describe(name))
+  end
+  asked[name] = true
+  local text = arguments[name]
+  if text == nil then return default end
+  local value, wanted = text, nil
+  if type(default) == "number" then
+    value, wanted = tonumber(text), "a number"
+    if not util.is_finite(value) then value = nil end
+  elseif type(default) == "boolean" then
+    value, wanted = BOOLEANS[text:lower()], "true or false"
+  end
+  if value == nil then
+    errors.raise("arg", "%s=%s on the command line must be %s", name, text, wanted)
+  end
+  return value
+end
+
+---The path of an input file: as given if it is there, or else beside the script.
+---@param path string
+---@return string
+function script.locate(path)
+  if core.stat(path) or not script.folder or path:find("^/") then return path end
+  local beside = script.folder .. "/" .. path
+  return core.stat(beside) and beside or path
+end
+
+---Runs a script in a fresh environment, and returns what it returns.
+---@param path string
+---@param given? table<string, string> its arguments
+---@return any
+function script.run(path, given)
+  if core.stat(path) ~= "file" then
+    errors.raise({ label = path }, "there is no such script; check the path")
+  end
+  local chunk, message = loadfile(path, "t", setmetatable({}, { __index = _G }))
+  if not chunk then error(message, 0) end
+  arguments, asked, script.folder = given or {}, {}, paths.folder(path)
+  local modules = script.folder .. "/?.lua;"
+  if not package.path:find(modules, 1, true) then package.path = package.path .. ";" .. modules end
+  require("tousle.op").restart()
+  local scene = chunk()
+  for _, name in ipairs(util.sorted_keys(arguments)) do
+    if not asked[name] then
+      errors.raise(
+        { label = path },
+        "takes no argument '%s'; %s",
+        name,
+        errors.suggest(name, util.sorted_keys(asked))
+      )
+    end
+  end
+  return scene
+end
+
+---The values of a scene in a fixed order, with their names. Tables may nest.
+---@param scene any one value, or a table of them
+---@param place tousle.Place
+---@return { name: string, value: tousle.Value }[]
+function script.members(scene, place)
+  local members, seen = {}, {}
+  local function add(name, item)
+    if values.is_value(item) then
+      members[#members + 1] = { name = name or item._node.type, value = item }
+    elseif not util.is_plain(item) or seen[item] then
+      errors.raise(
+        place,
+        "%s is %s; a scene is a value, or a table of them",
+        name and ("'%s'"):format(name) or "the scene",
+        errors.describe(item)
+      )
+    else
+      seen[item] = true
+      for _, key in ipairs(util.sorted_keys(item)) do
+        add((name and name .. "." or "") .. tostring(key), item[key])
+      end
+    end
+  end
+  add(nil, scene)
+  return members
+end
+
+return script

@@ -1,0 +1,78 @@
+-- Small helpers over tables and text.
+
+local util = {}
+
+---@type fun(list: table, first?: integer, last?: integer): ...
+util.unpack = table.unpack or rawget(_G, "unpack") -- luacheck: ignore
+
+---`pairs` order changes between runs, so whatever is hashed or printed goes through this.
+---@param map table
+---@return any[]
+function util.sorted_keys(map)
+  local keys = {}
+  for key in pairs(map) do
+    keys[#keys + 1] = key
+  end
+  table.sort(keys, function(a, b)
+    if type(a) ~= type(b) then return type(a) < type(b) end
+    if type(a) == "number" or type(a) == "string" then return a < b end
+    return tostring(a) < tostring(b)
+  end)
+  return keys
+end
+
+---@param list any[]
+---@param change fun(item: any, index: integer): any
+---@return any[]
+function util.map(list, change)
+  local changed = {}
+  for index, item in ipairs(list) do
+    changed[index] = change(item, index)
+  end
+  return changed
+end
+
+---A table without a metatable.
+---@param value any
+---@return boolean
+function util.is_plain(value)
+  return type(value) == "table" and getmetatable(value) == nil
+end
+
+---@param value any
+---@return boolean
+function util.is_finite(value)
+  return type(value) == "number" and value - value == 0
+end
+
+---A copy of `base` with `over` laid on it. Tables of named values merge; lists are replaced.
+---@param base table
+---@param over? table
+---@return table
+function util.merge(base, over)
+  local merged = {}
+  for key, value in pairs(base) do
+    merged[key] = value
+  end
+  for key, value in pairs(over or {}) do
+    local under = merged[key]
+    local deep = util.is_plain(value)
+      and util.is_plain(under)
+      and value[1] == nil
+      and under[1] == nil
+    if deep then
+      merged[key] = util.merge(under, value)
+    else
+      merged[key] = value
+    end
+  end
+  return merged
+end
+
+---@param count number
+---@return string
+function util.thousands(count)
+  return (("%.0f"):format(count):reverse():gsub("(%d%d%d)", "%1,"):reverse():gsub("^(%-?),", "%1"))
+end
+
+return util

@@ -1,0 +1,161 @@
+-- Fixtures and checks that the specs share.
+
+local tousle = require "tousle"
+
+local support = {}
+
+support.command = (os.getenv("TOUSLE_BUILD") or "build") .. "/tousle"
+
+function support.quote(word)
+  return "'" .. word:gsub("'", "'\\''") .. "'"
+end
+
+-- Runs a shell command. Returns its status, standard output and standard error.
+function support.shell(command)
+  local errors = os.tmpname()
+  local pipe = assert(io.popen(('( %s ) 2>%s; echo "#$?"'):format(command, errors)))
+  local output, status = pipe:read("*a"):match("^(.*)#(%d+)\n$")
+  pipe:close()
+  local text = support.read(errors)
+  os.remove(errors)
+  return tonumber(status), output, text
+end
+
+-- Runs the tousle command with these words.
+function support.tousle(...)
+  local words = { support.quote(support.command) }
+  for _, word in ipairs { ... } do
+    words[#words + 1] = support.quote(word)
+  end
+  return support.shell(table.concat(words, " "))
+end
+
+function support.read(path)
+  local file = assert(io.open(path, "rb"))
+  local text = file:read("*a")
+  file:close()
+  return text
+end
+
+function support.write(path, text)
+  local file = assert(io.open(path, "wb"))
+  file:write(text)
+  file:close()
+  return path
+end
+
+local folders, scratch = 0, nil
+
+-- A new empty folder, under one that is emptied once for each run.
+function support.folder()
+  if not scratch then
+    scratch = (os.getenv("TOUSLE_BUILD") or "build") .. "/scratch"
+    support.shell("rm -rf " .. support.quote(scratch))
+  end
+  folders = folders + 1
+  local path = scratch .. "/" .. folders
+  support.shell("mkdir -p " .. support.quote(path))
+  return path
+end
+
+-- The path of a file in the folder of real test data, which is not part of the project. Without
+-- it the calling test is skipped, or fails under CI.
+function support.data(name)
+  local path = (os.getenv("TOUSLE_DATA") or "../shared/data") .. "/" .. name
+  local file = io.open(path)
+  if file then
+    file:close()
+    return path
+  end
+  assert(os.getenv("CI") ~= "true", "the test data is missing: " .. path)
+  require("busted").pending("needs the test data; set TOUSLE_DATA")
+end
+
+function support.distance(a, b)
+  return math.sqrt((a[1] - b[1]) ^ 2 + (a[2] - b[2]) ^ 2 + (a[3] - b[3]) ^ 2)
+end
+
+function support.dot(a, b)
+  return a[1] * b[1] + a[2] * b[2] + a[3] * b[3]
+end
+
+function support.length(points)
+  local total = 0
+  for k = 2, #points do
+    total = total + support.distance(points[k - 1], points[k])
+  end
+  return total
+end
+
+function support.assert_close(expected, actual, tolerance)
+  local gap = support.distance(expected, actual)
+  local text = "(%.7g, %.7g, %.7g)"
+  assert(
+    gap <= tolerance,
+    ("expected " .. text .. ", got " .. text .. ": %.3g apart"):format(
+      expected[1],
+      expected[2],
+      expected[3],
+      actual[1],
+      actual[2],
+      actual[3],
+      gap
+    )
+  )
+end
+
+-- Asserts that `work` fails with one line that holds each of the given texts.
+function support.assert_fails(work, ...)
+  local ok, message = pcall(work)
+  assert(not ok, "expected an error")
+  assert(not message:find("\n"), "the error is more than one line: " .. message)
+  for _, text in ipairs { ... } do
+    assert(message:find(text, 1, true), ("expected '%s' in: %s"):format(text, message))
+  end
+end
+
+-- `count` points of a curve given as a function of 0..1.
+function support.curve(count, at)
+  local points = {}
+  for k = 1, count do
+    points[k] = at((k - 1) / (count - 1))
+  end
+  return points
+end
+
+-- A ball about the origin with Y as its axis, or only its upper half.
+function support.sphere(radius, segments, upper_half)
+  local points, faces, uvs = {}, {}, {}
+  local rings = math.floor(segments / (upper_half and 4 or 2))
+  for ring = 0, rings do
+    local down = 2 * math.pi * ring / segments
+    local across = 2 * ring == segments and 0 or radius * math.sin(down)
+    for step = 0, segments do
+      local around = 2 * math.pi * (step % segments) / segments
+      points[#points + 1] =
+        { across * math.sin(around), radius * math.cos(down), across * math.cos(around) }
+      uvs[#points] = { step / segments, 1 - ring / rings }
+      local last, row = #points, segments + 1
+      if ring > 0 and step > 0 then
+        faces[#faces + 1] = { last - row - 1, last - 1, last, last - row }
+        if ring == 1 then
+          table.remove(faces[#faces])
+        elseif across == 0 then
+          table.remove(faces[#faces], 2)
+        end
+      end
+    end
+  end
+  return tousle.mesh { points = points, faces = faces, uvs = uvs }
+end
+
+-- A level square from the origin to (size, 0, -size), facing up, with U along X.
+function support.plane(size)
+  return tousle.mesh {
+    points = { { 0, 0, 0 }, { size, 0, 0 }, { size, 0, -size }, { 0, 0, -size } },
+    faces = { { 1, 2, 3, 4 } },
+    uvs = { { 0, 0 }, { 1, 0 }, { 1, 1 }, { 0, 1 } },
+  }
+end
+
+return support
