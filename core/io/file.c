@@ -116,7 +116,7 @@ tsl_output *tsl_output_open(tsl_scope *scope, const char *path) {
         snprintf(output->temporary, sizeof output->temporary, "%.*s.tousle-%ld-%u.part",
                  slash ? (int)(slash + 1 - output->path) : 0, output->path, (long)getpid(),
                  serial++);
-        output->file = fopen(output->temporary, "wbxe");
+        output->file = fopen(output->temporary, "w+bxe");
     } while (!output->file && errno == EEXIST);
     if (!output->file) return fail_system(scope->context, "written", errno), NULL;
     if (exists) fchmod(fileno(output->file), status.st_mode & 0777);
@@ -147,6 +147,25 @@ void tsl_output_patch(tsl_output *output, uint64_t offset, const void *bytes, si
     if (fflush(output->file) != 0 ||
         pwrite(fileno(output->file), bytes, size, (off_t)offset) != (ssize_t)size)
         output->error = errno ? errno : EIO;
+}
+
+tsl_output *tsl_output_spool(tsl_scope *scope, const tsl_output *output) {
+    tsl_output *spool = tsl_output_open(scope, output->path);
+    if (spool) unlink(spool->temporary);
+    return spool;
+}
+
+void tsl_output_append(tsl_output *output, tsl_output *spool) {
+    char bytes[1 << 16];
+    if (!spool->error && fseek(spool->file, 0, SEEK_SET) != 0) spool->error = errno;
+    for (uint64_t left = spool->size; left && !spool->error && !output->error;) {
+        size_t got = fread(bytes, 1, TSL_MIN(left, sizeof bytes), spool->file);
+        if (!got) spool->error = EIO;
+        tsl_output_bytes(output, bytes, got);
+        left -= got;
+    }
+    if (!output->error) output->error = spool->error;
+    tsl_output_abandon(spool);
 }
 
 uint64_t tsl_output_size(const tsl_output *output) { return output->size; }

@@ -28,6 +28,10 @@ void tsl_output_format(tsl_output *output, const char *format, ...) TSL_PRINTF(2
 void tsl_output_patch(tsl_output *output, uint64_t offset, const void *bytes, size_t size);
 uint64_t tsl_output_size(const tsl_output *output);
 
+// A nameless file beside `output`, for bytes that belong later in it. Appending closes the spool.
+tsl_output *tsl_output_spool(tsl_scope *scope, const tsl_output *output);
+void tsl_output_append(tsl_output *output, tsl_output *spool);
+
 tsl_status tsl_output_check(tsl_context *context, tsl_output *output);
 
 // Flushes to the disk and renames into place, unless the job has failed or been cancelled.

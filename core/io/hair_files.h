@@ -1,4 +1,10 @@
 // Readers and writers of strands.
 #pragma once
 
+#include "geometry/join.h"
+#include "geometry/spline.h"
+#include "io/binary_hair.h"
 #include "io/obj_read.h"
+#include "io/obj_write.h"
+#include "io/samples.h"
+#include "io/usd_write.h"

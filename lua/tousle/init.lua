@@ -10,6 +10,7 @@ local op = require "tousle.op"
 local util = require "tousle.util"
 
 require "tousle.readings"
+require "tousle.save"
 library.require_all("ops")
 
 local tousle = {

@@ -52,11 +52,17 @@ space.unit = unit("unit", { doc = 'Of the file: "m", "dm", "cm", "mm", "in", or 
 space.up = axis("up", { doc = 'The file\'s up axis, like "z".' })
 space.facing =
   axis("facing", { doc = 'The way the character faces in the file; "z", or "-y" when Z is up.' })
+space.handed = schema.choice(
+  "handed",
+  { "right", "left" },
+  { doc = 'Of the file\'s axes; "left" mirrors the one that is neither up nor facing.' }
+)
 
 ---@class tousle.Convention
 ---@field unit? number metres per unit
 ---@field up? string
 ---@field facing? string
+---@field handed? string
 
 ---The 3 x 4 matrix, row by row, from a file's space into ours; or back, with `outward`.
 ---Nil when the two are the same.
@@ -70,10 +76,12 @@ function space.matrix(convention, place, outward)
   if up_name:sub(-1) == facing_name:sub(-1) then
     errors.raise(place, "'up' and 'facing' must be different axes")
   end
-  if metres == 1 and up_name == "y" and facing_name == "z" then return nil end
+  local mirrored = convention.handed == "left"
+  if metres == 1 and up_name == "y" and facing_name == "z" and not mirrored then return nil end
   local y, z = AXES[up_name], AXES[facing_name]
   local rows =
     { { y[2] * z[3] - y[3] * z[2], y[3] * z[1] - y[1] * z[3], y[1] * z[2] - y[2] * z[1] }, y, z }
+  if mirrored then rows[1] = { -rows[1][1], -rows[1][2], -rows[1][3] } end
   local matrix = {}
   for row = 1, 3 do
     for column = 1, 3 do

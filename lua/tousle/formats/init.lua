@@ -1,5 +1,6 @@
 -- Reading and writing files. Each format is the module in this folder that is named for its
--- extension, and has `read` and `write` tables with a function for each type that it handles.
+-- extension. It has a table for each thing it can do, with a function for each type it handles.
+-- Formats deal in the file's own numbers: units and axes are converted here and in tousle.save.
 
 local core = require "tousle.native"
 local errors = require "tousle.errors"
@@ -17,33 +18,79 @@ local formats = {}
 ---@class tousle.File: tousle.Place
 ---@field path string
 
+---A format has `read` or `open` for a type, and `write` or `stream`.
 ---@class tousle.Format
----@field read? table<string, fun(file: tousle.File): any, tousle.Convention?> data, and what the file says of its space
----@field write? table<string, fun(file: tousle.File, data: any)>
+---@field read? table<string, fun(file: tousle.File, options: table): any, tousle.Convention?> still data, and what the file says of its space
+---@field open? table<string, fun(file: tousle.File, options: table): tousle.Recording> for files that may hold motion; it runs at the call
+---@field write? table<string, fun(file: tousle.File, data: any, take: tousle.Take)> one still; motion goes to numbered files
+---@field stream? table<string, fun(file: tousle.File, take: tousle.Take)> a still or a motion, in one file
+---@field options? tousle.Option[] further options of `save`
+---@field velocities? boolean moving hair reaches `stream` with a `velocity` attribute
+---@field verbatim? boolean it holds hair as it is, so none is left out for other programs' sake
+
+---The samples in a file. They are read when needed, and blended linearly between.
+---@class tousle.Recording
+---@field times number[] seconds, ascending; with fewer than two the value is still
+---@field sample fun(index: integer): any
+---@field rest? fun(): any the rest pose, if that is not the first sample
+---@field convention? tousle.Convention
+---@field fps? number
 
 ---@type table<string, tousle.Format>?
 local by_extension
 
----The function that reads or writes a type of value in a file's format.
+local SLOTS = { read = { "open", "read" }, write = { "stream", "write" } }
+
+---@param format? tousle.Format
+---@param action "read"|"write"
+---@param kind string
+---@return function?
+local function handler_of(format, action, kind)
+  for _, slot in ipairs(SLOTS[action]) do
+    local handler = format and (format[slot] or {})[kind]
+    if handler then return handler end
+  end
+end
+
+---The format that a path's extension names, if any.
+---@param path string
+---@return tousle.Format?
+function formats.of(path)
+  by_extension = by_extension or library.require_all("formats")
+  return by_extension[paths.extension(path)]
+end
+
+---@param action "read"|"write"
+---@param kinds string[]
+---@return string
+local function extensions(action, kinds)
+  local able = {}
+  for _, extension in ipairs(util.sorted_keys(by_extension or {})) do
+    local any = false
+    for _, kind in ipairs(kinds) do
+      any = any or handler_of(formats.of("." .. extension), action, kind) ~= nil
+    end
+    if any then able[#able + 1] = "." .. extension end
+  end
+  return #able > 0 and table.concat(able, ", ") or "another type"
+end
+
+---The function that reads or writes a type of value in a file's format, and that format.
 ---@param file tousle.File
 ---@param action "read"|"write"
 ---@param kind string
 ---@return function
+---@return tousle.Format
 function formats.handler(file, action, kind)
-  by_extension = by_extension or library.require_all("formats")
-  local able = {}
-  for _, extension in ipairs(util.sorted_keys(by_extension)) do
-    local handler = (by_extension[extension][action] or {})[kind]
-    if handler and extension == paths.extension(file.path) then return handler end
-    if handler then able[#able + 1] = "." .. extension end
+  local format = formats.of(file.path)
+  local handler = handler_of(format, action, kind)
+  if not handler then
+    local able = extensions(action, { kind })
+    errors.raise(file, "cannot %s %s in this format; use %s", action, kind, able)
   end
-  return errors.raise(
-    file,
-    "cannot %s %s in this format; use %s",
-    action,
-    kind,
-    #able > 0 and table.concat(able, ", ") or "another type"
-  )
+  ---@cast handler function
+  ---@cast format tousle.Format
+  return handler, format
 end
 
 ---The file's bytes, for a reader in the core.
@@ -51,6 +98,36 @@ end
 ---@return any
 function formats.bytes(file)
   return task.await(core.read_file { path = file.path }, file)
+end
+
+---A `read` function, from a kernel that takes a file's bytes.
+---@param kernel function
+---@return fun(file: tousle.File): any
+function formats.reader(kernel)
+  return function(file)
+    return task.await(kernel(formats.bytes(file)), file)
+  end
+end
+
+---A `write` function, from a kernel that takes data and a path.
+---@param kernel function
+---@return fun(file: tousle.File, data: any)
+function formats.writer(kernel)
+  return function(file, data)
+    task.await(kernel(data, { path = file.path }), file)
+  end
+end
+
+---Lets several kernels write one file. `fill` gets "output" data (a tsl_output), which replaces the
+---file only if `fill` returns.
+---@param file tousle.File
+---@param fill fun(output: any)
+function formats.output(file, fill)
+  local output = task.now(core.open_output { path = file.path }, file)
+  local ok, message = pcall(fill, output)
+  if ok then return task.await(core.commit_output(output), file) end
+  core.abandon_output(output)
+  error(message, 0)
 end
 
 local digests = {}
@@ -69,36 +146,99 @@ function formats.digest(file)
   return known.digest
 end
 
+---Picks the parts that a node asks for, and brings them into our space.
+---@param node tousle.Node
+---@param data any
+---@param declared? tousle.Convention
+---@return any
+local function import(node, data, declared)
+  if node.options.parts then
+    data = task.await(core.mesh_part(data, { names = node.options.parts }), node.file)
+  end
+  local matrix = space.matrix(util.merge(declared or {}, node.options), node)
+  if not matrix then return data end
+  return task.await(core[node.type .. "_transform"](data, { matrix = matrix }), node.file)
+end
+
+---The last sample at or before a time, and how far that time is towards the next.
+---@param times number[]
+---@param seconds number
+---@return integer
+---@return number
+local function bracket(times, seconds)
+  local low, high, slack = 1, #times + 1, 1e-9
+  while high - low > 1 do
+    local middle = math.floor((low + high) / 2)
+    if times[middle] <= seconds + slack then
+      low = middle
+    else
+      high = middle
+    end
+  end
+  if low >= #times or seconds <= times[low] + slack then return low, 0 end
+  return low, (seconds - times[low]) / (times[high] - times[low])
+end
+
+---@param node tousle.Node
+---@param seconds? number
+---@return any
+local function play(node, seconds)
+  local recording = node.recording
+  if not seconds then
+    return import(node, (recording.rest or recording.sample)(1), recording.convention)
+  end
+  local index, fraction = bracket(recording.times, seconds)
+  local held = {}
+  for wanted = index, fraction > 0 and index + 1 or index do
+    held[wanted] = node.held[wanted] or import(node, recording.sample(wanted), recording.convention)
+  end
+  node.held = held
+  return core[node.type .. "_between"](
+    held[index],
+    held[index + 1] or held[index],
+    { fraction = fraction, rest = graph.data(node) }
+  )
+end
+
+---@param node tousle.Node
+local function prepare(node)
+  node.file =
+    { path = script.locate(node.options.path), where = node.where, label = node.options.path }
+  if not core.stat(node.file.path) then
+    errors.raise(node.file, "there is no such file; check the path")
+  end
+  local handler, format = formats.handler(node.file, "read", node.type)
+  if not (format.open and format.open[node.type]) then
+    node.read = handler
+    return
+  end
+  task.finish(function()
+    node.digest, node.recording = formats.digest(node.file), handler(node.file, node.options)
+  end)
+  node.held, node.animated = {}, #node.recording.times > 1
+  node.posed = node.animated or node.recording.rest ~= nil
+  node.start = node.posed and node.recording.times[1] or 0
+end
+
 ---@param kind string
 ---@param doc string
 ---@param options tousle.Option[]
 ---@return fun(path: any, opts?: table): tousle.Value
-local function reader(kind, doc, options)
+local function source(kind, doc, options)
   local operator = op.define {
     name = kind,
     doc = doc,
     output = kind,
     options = { op.text("path", { required = true, doc = "The file." }), util.unpack(options) },
-    prepare = function(node)
-      node.file =
-        { path = script.locate(node.options.path), where = node.where, label = node.options.path }
-      if not core.stat(node.file.path) then
-        errors.raise(node.file, "there is no such file; check the path")
-      end
-      node.read = formats.handler(node.file, "read", kind)
+    prepare = prepare,
+    key = function(node, seconds)
+      local identity = { path = paths.extension(node.file.path), seconds = seconds }
+      local _, text = graph.sample(node, util.merge(node.options, identity))
+      return text .. (node.digest or formats.digest(node.file))
     end,
-    key = function(node)
-      local _, text =
-        graph.sample(node, util.merge(node.options, { path = paths.extension(node.file.path) }))
-      return text .. formats.digest(node.file)
-    end,
-    evaluate = function(node)
-      local data, declared = node.read(node.file)
-      if node.options.parts then
-        data = task.await(core.mesh_part(data, { names = node.options.parts }), node.file)
-      end
-      local matrix = space.matrix(util.merge(declared or {}, node.options), node)
-      return matrix and core[kind .. "_transform"](data, { matrix = matrix }) or data
+    evaluate = function(node, seconds)
+      if node.recording then return play(node, seconds) end
+      return import(node, node.read(node.file, node.options))
     end,
   }
   return function(path, opts)
@@ -109,13 +249,37 @@ local function reader(kind, doc, options)
   end
 end
 
-formats.mesh = reader("mesh", "Read a mesh.", {
+formats.mesh = source("mesh", "Read a mesh.", {
   space.unit,
   space.up,
   space.facing,
+  space.handed,
   op.list("parts", op.text("part", {}), { doc = "Keep only these objects, groups or materials." }),
 })
-formats.hair = reader("hair", "Read strands.", { space.unit, space.up, space.facing })
-formats.image = reader("image", "Read a picture or map.", {})
+formats.hair = source("hair", "Read strands.", { space.unit, space.up, space.facing, space.handed })
+formats.image = source("image", "Read a picture or map.", {})
+
+local KINDS = { "hair", "mesh", "image" }
+
+---Reads whatever a file holds: hair if it has any, or else a mesh or an image.
+---@param path string
+---@param convention? tousle.Convention overrides the file's
+---@return tousle.Value
+function formats.load(path, convention)
+  local failure
+  -- An OBJ mesh often has a few loose edges, which are not hair.
+  for _, kind in ipairs(paths.extension(path) == "obj" and { "mesh", "hair" } or KINDS) do
+    if handler_of(formats.of(path), "read", kind) then
+      local ok, result = pcall(function()
+        return formats[kind](path, kind ~= "image" and convention or nil):evaluate()
+      end)
+      if ok then return result end
+      if not tostring(result):find(": has no ", 1, true) then error(result, 0) end
+      failure = failure or result
+    end
+  end
+  if failure then error(failure, 0) end
+  return errors.raise({ label = path }, "is not a known type; use %s", extensions("read", KINDS))
+end
 
 return formats

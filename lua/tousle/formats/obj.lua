@@ -2,16 +2,9 @@
 
 local core = require "tousle.native"
 local formats = require "tousle.formats"
-local task = require "tousle.task"
 
 ---@type tousle.Format
 return {
-  read = {
-    mesh = function(file)
-      return task.await(core.read_obj_mesh(formats.bytes(file)), file)
-    end,
-    hair = function(file)
-      return task.await(core.read_obj_hair(formats.bytes(file)), file)
-    end,
-  },
+  read = { mesh = formats.reader(core.read_obj_mesh), hair = formats.reader(core.read_obj_hair) },
+  write = { mesh = formats.writer(core.write_obj_mesh), hair = formats.writer(core.write_obj_hair) },
 }

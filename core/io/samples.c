@@ -1,0 +1,158 @@
+#include "io/samples.h"
+
+#include "base/threads.h"
+#include "geometry/frames.h"
+
+#include <string.h>
+
+// A float this many sizes from zero resolves 1/65,000 of the size: 0.005 mm of a head of hair.
+enum { FAR_SIZES = 128, BLOCK = 16384 };
+
+tsl_status tsl_strands_for_export(tsl_context *context, const tsl_strands *hair,
+                                  tsl_strands **out) {
+    TSL_SCOPE(scope, context);
+    TSL_TRY(tsl_strands_validate(context, hair));
+    uint32_t *kept = TSL_NEW(scope, uint32_t, hair->count);
+    TSL_TRY(context->status);
+    size_t count = 0, first_lone = 0;
+    for (uint32_t i = 0; i < hair->count; i++) {
+        if (tsl_points_in(hair, i) > 1)
+            kept[count++] = i;
+        else if (!first_lone)
+            first_lone = i + 1;
+    }
+    if (!count)
+        return tsl_fail(context, TSL_INVALID,
+                        "there is nothing to write: the hair has no strands%s",
+                        hair->count ? " of two points or more" : "; check its count and masks");
+    if (count == hair->count) return TSL_PUBLISH(context, out, hair);
+    tsl_warn(context, "strand %zu has only one point, and is left out (%zu in all)", first_lone,
+             hair->count - count);
+    return tsl_strands_subset(context, hair, kept, count, out);
+}
+
+static bool same_points(const tsl_strands *a, const tsl_strands *b) {
+    return a->count == b->count &&
+           (a->offsets == b->offsets ||
+            memcmp(a->offsets, b->offsets, (a->count + 1) * sizeof *a->offsets) == 0);
+}
+
+typedef struct slope {
+    const tsl_strands *hair, *other[2];
+    float weight[2];
+    tsl_vec3 *velocities;
+} slope;
+
+static void find_slopes(tsl_context *context, void *user, size_t begin, size_t end) {
+    const slope *job = user;
+    memset(job->velocities + begin, 0, (end - begin) * sizeof(tsl_vec3));
+    for (int side = 0; side < 2; side++) {
+        const tsl_strands *other = job->other[side];
+        if (!other) continue;
+        tsl_vec3 shift = d3_between(job->hair->origin, other->origin);
+        for (size_t k = begin; k < end; k++) {
+            tsl_vec3 step = v3_add(v3_sub(other->positions[k], job->hair->positions[k]), shift);
+            job->velocities[k] = v3_madd(job->velocities[k], step, job->weight[side]);
+        }
+    }
+}
+
+tsl_status tsl_strands_velocity(tsl_context *context, const tsl_strands *hair,
+                                const tsl_velocity_options *options, tsl_strands **out) {
+    TSL_SCOPE(scope, context);
+    slope job = {hair, {options->before, options->after}};
+    for (int side = 0; side < 2; side++)
+        if (job.other[side] && !same_points(hair, job.other[side]))
+            return tsl_fail(context, TSL_INVALID,
+                            "the hair's points change between frames, so it has no velocities");
+    double since = options->since, until = options->until;
+    if (options->before)
+        job.weight[0] = (float)(-(options->after ? until / (since + until) : 1) / since);
+    if (options->after)
+        job.weight[1] = (float)((options->before ? since / (since + until) : 1) / until);
+    tsl_strands *moving = tsl_clone_value(scope, hair);
+    job.velocities = tsl_attribute_add(scope, moving, "velocity", TSL_PER_POINT, TSL_VECTOR, 3);
+    TSL_TRY(context->status);
+    tsl_parallel(context, hair->point_count, BLOCK, find_slopes, &job);
+    return TSL_PUBLISH(context, out, moving);
+}
+
+// A block between two of the same size, or the first if they are one and the same.
+static const void *mix(tsl_scope *scope, const void *from, const void *to, float fraction) {
+    if (from == to) return from;
+    size_t count = tsl_block_size(from) / sizeof(float);
+    float *mixed = TSL_NEW(scope, float, count);
+    for (size_t i = 0; mixed && i < count; i++)
+        mixed[i] = lerpf(((const float *)from)[i], ((const float *)to)[i], fraction);
+    return mixed;
+}
+
+static tsl_dvec3 mix_origins(tsl_dvec3 a, tsl_dvec3 b, double t) {
+    return (tsl_dvec3){a.x + (b.x - a.x) * t, a.y + (b.y - a.y) * t, a.z + (b.z - a.z) * t};
+}
+
+tsl_status tsl_strands_between(tsl_context *context, const tsl_strands *from, const tsl_strands *to,
+                               const tsl_between_options *options, tsl_strands **out) {
+    TSL_SCOPE(scope, context);
+    float t = (float)options->fraction;
+    bool moves = t > 0 && same_points(from, to);
+    tsl_strands *hair = moves ? tsl_strands_edit(scope, from) : tsl_clone_value(scope, from);
+    TSL_TRY(context->status);
+    if (!hair->rest && options->rest && same_points(hair, options->rest))
+        TSL_SET(hair->rest, tsl_at_rest(options->rest));
+    if (!moves) return TSL_PUBLISH(context, out, hair);
+    hair->origin = mix_origins(from->origin, to->origin, options->fraction);
+    for (size_t k = 0; k < hair->point_count; k++)
+        hair->positions[k] = v3_lerp(from->positions[k], to->positions[k], t);
+    TSL_SET(hair->base, TSL_NEW(scope, tsl_quat, hair->count));
+    for (size_t i = 0; hair->base && i < hair->count; i++)
+        hair->base[i] = quat_nlerp(from->base[i], to->base[i], t);
+    for (size_t a = 0; a < hair->attribute_count; a++) {
+        tsl_attribute *own = &hair->attributes[a];
+        const tsl_attribute *next = tsl_attribute_find(to, own->name);
+        if (next && own->meaning != TSL_INDEX && next->meaning == own->meaning &&
+            next->domain == own->domain && next->components == own->components)
+            TSL_SET(own->data, mix(scope, own->data, next->data, t));
+    }
+    return TSL_PUBLISH(context, out, hair);
+}
+
+tsl_status tsl_mesh_between(tsl_context *context, const tsl_mesh *from, const tsl_mesh *to,
+                            double fraction, tsl_mesh **out) {
+    TSL_SCOPE(scope, context);
+    if (fraction == 0 || from->topology->vertex_count != to->topology->vertex_count ||
+        !tsl_digest_equal(from->topology->digest, to->topology->digest))
+        return TSL_PUBLISH(context, out, from);
+    tsl_pose pose = {mix_origins(from->pose.origin, to->pose.origin, fraction),
+                     quat_nlerp(from->pose.rotation, to->pose.rotation, (float)fraction)};
+    const tsl_vec3 *positions = mix(scope, from->positions, to->positions, (float)fraction);
+    TSL_TRY(context->status);
+    tsl_mesh *mesh = tsl_mesh_deformed(scope, from, positions, pose);
+    return TSL_PUBLISH(context, out, mesh);
+}
+
+tsl_dvec3 tsl_far_anchor(tsl_dvec3 origin, const tsl_vec3 *positions, size_t count) {
+    float distance = v3_length(d3_between((tsl_dvec3){0}, origin));
+    tsl_box box = TSL_EMPTY_BOX;
+    for (size_t i = 0; distance > 0 && i < count; i++) box = box_add(box, positions[i]);
+    return distance > 0 && distance > FAR_SIZES * v3_largest(box_size(box)) ? origin
+                                                                            : (tsl_dvec3){0};
+}
+
+const tsl_vec3 *tsl_positions_from(tsl_scope *scope, tsl_dvec3 anchor, tsl_dvec3 origin,
+                                   const tsl_vec3 *positions, size_t count) {
+    if (anchor.x == origin.x && anchor.y == origin.y && anchor.z == origin.z) return positions;
+    tsl_vec3 *moved = TSL_NEW(scope, tsl_vec3, count);
+    for (size_t i = 0; moved && i < count; i++)
+        moved[i] = d3_between(anchor, d3_offset(origin, positions[i]));
+    return moved;
+}
+
+const tsl_vec3 *tsl_world_positions(tsl_scope *scope, const tsl_strands *hair) {
+    tsl_dvec3 far = tsl_far_anchor(hair->origin, hair->positions, hair->point_count);
+    if (far.x != 0 || far.y != 0 || far.z != 0)
+        tsl_warn(scope->context, "the hair is so far from the origin that this format rounds its "
+                                 "points; .usda, .obj and .tousle keep them");
+    return tsl_positions_from(scope, (tsl_dvec3){0}, hair->origin, hair->positions,
+                              hair->point_count);
+}

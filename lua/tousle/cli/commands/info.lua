@@ -1,0 +1,69 @@
+local formats = require "tousle.formats"
+local json = require "dkjson"
+local util = require "tousle.util"
+
+local AS_STORED = { unit = 1, up = "y", facing = "z", handed = "right" }
+
+-- The order of the lines; any other facts follow by name.
+local ORDER = { "type", "strands", "points", "positions", "faces", "triangles", "length", "area" }
+
+---Gives every table of named values a fixed order, which JSON output follows too.
+---@param facts table
+---@return string[]
+local function order(facts)
+  local keys, listed = {}, {}
+  for _, list in ipairs { ORDER, { "min", "mean", "max" }, util.sorted_keys(facts) } do
+    for _, key in ipairs(list) do
+      if type(key) == "string" and facts[key] ~= nil and not listed[key] then
+        keys[#keys + 1], listed[key] = key, true
+        if type(facts[key]) == "table" then order(facts[key]) end
+      end
+    end
+  end
+  if #keys > 0 then setmetatable(facts, { __jsonorder = keys }) end
+  return keys
+end
+
+---@param fact any
+---@return string
+local function describe(fact)
+  if type(fact) == "number" then
+    return fact % 1 == 0 and util.thousands(fact) or ("%.6g"):format(fact)
+  elseif type(fact) ~= "table" then
+    return fact == true and "yes" or fact == false and "no" or tostring(fact)
+  elseif type(fact[1]) == "number" then
+    local parts = util.map(fact, function(part)
+      return ("%.6g"):format(part)
+    end)
+    return "(" .. table.concat(parts, ", ") .. ")"
+  end
+  local parts = util.map(fact, describe)
+  for _, key in ipairs(order(fact)) do
+    parts[#parts + 1] = key .. " " .. describe(fact[key])
+  end
+  return #parts > 0 and table.concat(parts, ", ") or "none"
+end
+
+---@type tousle.Command
+return {
+  summary = "Describe a hair, mesh or image file, in its own units and axes.",
+  declare = function(parser)
+    parser:argument("file", "The file.")
+    parser:flag("--json", "Print one JSON object.")
+  end,
+  run = function(args)
+    local value = formats.load(args.file, AS_STORED)
+    local facts, recording = value:stats(), value._node.recording or { times = {} }
+    local times = recording.times
+    facts = util.merge(util.merge(recording.convention or {}, facts), { type = value._node.type })
+    if #times > 1 then
+      facts.motion =
+        { samples = #times, first = times[1], last = times[#times], fps = recording.fps }
+    end
+    local keys = order(facts)
+    if args.json then return print(json.encode(facts)) end
+    for _, key in ipairs(keys) do
+      print(("%-11s %s"):format(key, describe(facts[key])))
+    end
+  end,
+}

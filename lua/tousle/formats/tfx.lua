@@ -1,0 +1,10 @@
+-- TressFX 4 strands.
+
+local core = require "tousle.native"
+local formats = require "tousle.formats"
+
+---@type tousle.Format
+return {
+  read = { hair = formats.reader(core.read_tfx) },
+  write = { hair = formats.writer(core.write_tfx) },
+}
