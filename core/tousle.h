@@ -27,3 +27,6 @@
 #include "io/hair_files.h"
 #include "io/mesh_files.h"
 #include "io/png_file.h"
+
+#include "motion/follow.h"
+#include "motion/roots.h"

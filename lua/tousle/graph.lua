@@ -231,7 +231,7 @@ end
 local function compute(node, seconds, options, keep)
   local data
   if node.op.key then
-    data = node.op.evaluate(node, seconds)
+    data = node.op.evaluate(node, seconds, keep)
   else
     local count, arguments = #node.inputs, {}
     for index, input in ipairs(node.inputs) do

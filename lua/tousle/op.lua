@@ -27,7 +27,7 @@ local op = setmetatable({}, { __index = schema })
 ---@field passes? fun(node: tousle.Node, seconds?: number): tousle.Node?, number? names an input as the result
 ---@field retime? fun(node: tousle.Node, seconds?: number): number? when to read the inputs
 ---@field extra_key? fun(node: tousle.Node, seconds?: number): string whatever else the result depends on
----@field key? fun(node: tousle.Node, seconds?: number): string all of that; evaluate then takes `(node, seconds)`
+---@field key? fun(node: tousle.Node, seconds?: number): string all of that; evaluate then takes `(node, seconds, keep)`
 ---@field quick? boolean its job takes less time than starting a thread
 ---@field inputs? string[] set by define
 ---@field identity? string set by define: the operator's part of a key

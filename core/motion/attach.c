@@ -1,0 +1,42 @@
+#include "motion/roots.h"
+
+#include "base/simd.h"
+
+typedef struct attaching {
+    const tsl_strands *hair;
+    tsl_ride ride;
+    tsl_strands *posed;
+} attaching;
+
+TSL_INLINE f4 padded(tsl_vec3 a) { return (f4){a.x, a.y, a.z, 0}; }
+
+TSL_KERNEL_TASK(tsl_attach_block) {
+    const attaching *job = user;
+    const tsl_strands *hair = job->hair;
+    for (size_t i = begin; i < end; i++) {
+        tsl_placement root = tsl_ride_root(&job->ride, hair, i);
+        job->posed->base[i] = quat_mul(root.turn, hair->base[i]);
+        f4 x = padded(quat_x(root.turn)), y = padded(quat_y(root.turn)),
+           z = padded(quat_z(root.turn)), to = padded(root.position);
+        const tsl_vec3 *from = hair->positions + hair->offsets[i];
+        tsl_vec3 *out = job->posed->positions + hair->offsets[i];
+        f4 first = f4_load(from);
+        for (size_t k = 0, count = tsl_points_in(hair, i); k < count; k++) {
+            f4 arm = f4_load(from + k) - first, p = to + (x * arm[0] + y * arm[1] + z * arm[2]);
+            memcpy(out + k, &p, sizeof *out);
+        }
+    }
+}
+
+tsl_status tsl_attach(tsl_context *context, const tsl_strands *hair, const tsl_roots *roots,
+                      const tsl_mesh *body, tsl_strands **out) {
+    TSL_SCOPE(scope, context);
+    attaching job = {hair, tsl_roots_ride(scope, roots, hair, body)};
+    job.posed = tsl_posed_new(scope, hair, job.ride.origin);
+    TSL_TRY(tsl_parallel(context, hair->count, 4096, TSL_PICK(tsl_attach_block), &job));
+    // Turning a whole strand leaves its twist as it was.
+    TSL_SET(job.posed->twist_positions, hair->twist_positions);
+    TSL_SET(job.posed->twist_base, hair->twist_base);
+    tsl_posed_finish(scope, job.posed);
+    return TSL_PUBLISH(context, out, job.posed);
+}

@@ -1,0 +1,210 @@
+#include "motion/roots.h"
+
+#include "base/threads.h"
+#include "geometry/scalp.h"
+#include "geometry/surface.h"
+
+#include <string.h>
+
+static void roots_children(const void *value, tsl_visitor *visit, void *user) {
+    const tsl_roots *roots = value;
+    const void *blocks[] = {roots->mesh, roots->seats, roots->vertices, roots->facets};
+    for (size_t i = 0; i < TSL_COUNT(blocks); i++) visit(blocks[i], user);
+}
+
+// By content, so that the answer cannot depend on what a cache happened to keep.
+bool tsl_same_shape(const tsl_mesh *a, const tsl_mesh *b) {
+    size_t count = a->topology->vertex_count;
+    return count == b->topology->vertex_count &&
+           (a->positions == b->positions ||
+            memcmp(a->positions, b->positions, count * sizeof(tsl_vec3)) == 0);
+}
+
+static tsl_status refuse(tsl_context *context, const tsl_topology *grown,
+                         const tsl_topology *body) {
+    const char *advice = "bind the hair to a scalp on this body first";
+    if (grown->vertex_count != body->vertex_count || grown->face_count != body->face_count)
+        return tsl_fail(context, TSL_INVALID,
+                        "the hair grew on a mesh of %zu vertices and %zu faces, but the body's "
+                        "topology has %zu and %zu; %s",
+                        grown->vertex_count, grown->face_count, body->vertex_count,
+                        body->face_count, advice);
+    size_t face = 0;
+    while (face + 1 < body->face_count && grown->offsets[face + 1] == body->offsets[face + 1] &&
+           memcmp(grown->corners + grown->offsets[face], body->corners + body->offsets[face],
+                  (body->offsets[face + 1] - body->offsets[face]) * sizeof(uint32_t)) == 0)
+        face++;
+    return tsl_fail(context, TSL_INVALID,
+                    "the body's topology is not that of the mesh the hair grew on: face %zu has "
+                    "other vertices; %s",
+                    face + 1, advice);
+}
+
+typedef struct seating {
+    const tsl_strands *hair;
+    const tsl_mesh *mesh;
+    const uint32_t *triangles; // NULL to search
+    const tsl_vec2 *coords;
+    tsl_seat *seats;
+} seating;
+
+// Leaves the mesh's own vertex numbers in the corners.
+static void seat_block(tsl_context *context, void *user, size_t begin, size_t end) {
+    const seating *job = user;
+    const tsl_mesh *mesh = job->mesh;
+    tsl_vec3 shift = d3_between(mesh->pose.origin, job->hair->origin);
+    for (size_t i = begin; i < end; i++) {
+        tsl_vec3 root = v3_add(tsl_root(job->hair, i), shift);
+        tsl_hit hit = job->triangles ? (tsl_hit){job->triangles[i], job->coords[i]}
+                                     : tsl_mesh_nearest(mesh, root, INFINITY);
+        if (hit.triangle >= mesh->topology->triangle_count) {
+            tsl_fail(context, TSL_INVALID, "strand %zu has no place on the body", i + 1);
+            return;
+        }
+        tsl_seat *seat = &job->seats[i];
+        seat->at = hit.at;
+        seat->offset = v3_sub(root, tsl_mesh_blend(mesh, mesh->positions, hit.triangle, hit.at));
+        for (int k = 0; k < 3; k++)
+            seat->corner[k] =
+                mesh->topology->welded[mesh->topology->triangles[hit.triangle].vertex[k]];
+    }
+}
+
+static bool describe_facet(const tsl_mesh *mesh, size_t triangle, const uint32_t *slots,
+                           tsl_facet *facet) {
+    bool used = false;
+    for (int k = 0; k < 3; k++) {
+        facet->vertex[k] = mesh->topology->triangles[triangle].vertex[k];
+        facet->corner[k] = slots[mesh->topology->welded[facet->vertex[k]]];
+        used |= facet->corner[k] != TSL_NONE;
+    }
+    tsl_vec3 cross = tsl_mesh_cross(mesh, triangle), a = tsl_mesh_corner(mesh, triangle, 0);
+    facet->area = v3_length(cross);
+    if (!used || !(facet->area > 1e-14f)) return false;
+    tsl_vec3 ab = v3_sub(tsl_mesh_corner(mesh, triangle, 1), a),
+             ac = v3_sub(tsl_mesh_corner(mesh, triangle, 2), a);
+    float base = v3_length(ab), height = facet->area / base;
+    facet->u = (tsl_vec2){1 / base, 0};
+    facet->v = (tsl_vec2){-v3_dot(ab, ac) / (base * base * height), 1 / height};
+    facet->unturn = quat_inverse(tsl_quat_facing(v3_scale(cross, 1 / facet->area), ab));
+    return true;
+}
+
+static void gather_facets(tsl_scope *scope, tsl_roots *roots, size_t count) {
+    const tsl_topology *topology = roots->mesh->topology;
+    uint32_t *slots = TSL_NEW(scope, uint32_t, topology->vertex_count);
+    uint32_t *vertices = TSL_NEW(scope, uint32_t, topology->vertex_count);
+    tsl_facet *facets = TSL_NEW(scope, tsl_facet, topology->triangle_count);
+    if (!facets) return;
+    memset(slots, 0xff, topology->vertex_count * sizeof *slots);
+    for (size_t i = 0; i < 3 * count; i++) {
+        uint32_t *corner = &roots->seats[i / 3].corner[i % 3];
+        if (slots[*corner] == TSL_NONE)
+            vertices[slots[*corner] = (uint32_t)roots->vertex_count++] = *corner;
+        *corner = slots[*corner];
+    }
+    for (size_t t = 0; t < topology->triangle_count; t++)
+        roots->facet_count += describe_facet(roots->mesh, t, slots, &facets[roots->facet_count]);
+    TSL_SET(roots->vertices, tsl_alloc_copy(scope, vertices, roots->vertex_count, sizeof *slots));
+    TSL_SET(roots->facets, tsl_alloc_copy(scope, facets, roots->facet_count, sizeof *facets));
+}
+
+tsl_status tsl_roots_new(tsl_context *context, const tsl_strands *hair, const tsl_mesh *body,
+                         tsl_roots **out) {
+    TSL_SCOPE(scope, context);
+    seating job = {hair, .triangles = tsl_attribute_data(hair, "root_triangle", TSL_PER_STRAND, 1),
+                   .coords = tsl_attribute_data(hair, "root_coords", TSL_PER_STRAND, 2)};
+    if (hair->scalp && job.triangles && job.coords) {
+        job.mesh = hair->scalp->mesh;
+        // A part of a mesh keeps every vertex, so hair grown on it fits the whole.
+        if (!tsl_digest_equal(job.mesh->topology->digest, body->topology->digest) &&
+            !tsl_same_shape(job.mesh, body))
+            return refuse(context, job.mesh->topology, body->topology);
+    } else {
+        job.triangles = NULL;
+        job.mesh = tsl_mesh_unrotated(scope, body);
+        TSL_TRY(context->status);
+        TSL_TRY(tsl_mesh_index(context, job.mesh));
+    }
+    job.seats = TSL_NEW(scope, tsl_seat, hair->count);
+    tsl_roots *roots = tsl_alloc_value(scope, sizeof *roots, roots_children);
+    TSL_TRY(tsl_parallel(context, hair->count, 4096, seat_block, &job));
+    TSL_SET(roots->mesh, job.mesh);
+    TSL_SET(roots->seats, job.seats);
+    gather_facets(scope, roots, hair->count);
+    return TSL_PUBLISH(context, out, roots);
+}
+
+// The rotation nearest to the triangle's deformation, whichever of its edges comes first.
+static tsl_quat facet_turn(const tsl_facet *facet, const tsl_vec3 *positions) {
+    tsl_vec3 a = positions[facet->vertex[0]];
+    tsl_vec3 ab = v3_sub(positions[facet->vertex[1]], a),
+             ac = v3_sub(positions[facet->vertex[2]], a);
+    tsl_vec3 u = v3_madd(v3_scale(ab, facet->u.x), ac, facet->u.y),
+             v = v3_madd(v3_scale(ab, facet->v.x), ac, facet->v.y);
+    tsl_vec3 normal = v3_unit(v3_cross(u, v), v3(0, 1, 0));
+    return quat_mul(tsl_quat_facing(normal, v3_add(u, v3_cross(v, normal))), facet->unturn);
+}
+
+tsl_ride tsl_roots_ride(tsl_scope *scope, const tsl_roots *roots, const tsl_strands *hair,
+                        const tsl_mesh *body) {
+    tsl_ride ride = {roots, body->pose.origin, body->pose.rotation};
+    if (body->topology->vertex_count != roots->mesh->topology->vertex_count) {
+        refuse(scope->context, roots->mesh->topology, body->topology);
+        return ride;
+    }
+    if (tsl_same_shape(body, roots->mesh)) {
+        tsl_affine pose = tsl_affine_from_pose(body->pose);
+        tsl_dvec3 from = roots->mesh->pose.origin, to = hair->origin;
+        ride.origin =
+            tsl_affine_point(&pose, (tsl_dvec3){to.x - from.x, to.y - from.y, to.z - from.z});
+        return ride;
+    }
+    tsl_placement *vertices = TSL_ZEROED(scope, tsl_placement, roots->vertex_count);
+    if (!vertices) return ride;
+    for (const tsl_facet *facet = roots->facets; facet < roots->facets + roots->facet_count;
+         facet++) {
+        tsl_quat turn = facet_turn(facet, body->positions);
+        for (int k = 0; k < 3; k++) {
+            if (facet->corner[k] == TSL_NONE) continue;
+            tsl_quat *sum = &vertices[facet->corner[k]].turn;
+            *sum = quat_accumulate(*sum, turn, 1e6f * facet->area);
+        }
+    }
+    for (size_t i = 0; i < roots->vertex_count; i++)
+        vertices[i] = (tsl_placement){quat_mul(ride.turn, quat_unit(vertices[i].turn)),
+                                      quat_rotate(ride.turn, body->positions[roots->vertices[i]])};
+    ride.vertices = vertices;
+    return ride;
+}
+
+tsl_strands *tsl_posed_new(tsl_scope *scope, const tsl_strands *rest, tsl_dvec3 origin) {
+    tsl_quat *base = TSL_NEW(scope, tsl_quat, rest->count);
+    tsl_strands *posed = tsl_strands_edit(scope, rest);
+    if (!posed) return NULL;
+    posed->origin = origin;
+    TSL_SET(posed->base, base);
+    TSL_SET(posed->rest, rest);
+    return posed;
+}
+
+tsl_status tsl_posed_finish(tsl_scope *scope, tsl_strands *posed) {
+    const tsl_strands *rest = posed->rest;
+    for (size_t a = 0; a < posed->attribute_count && !scope->context->status; a++) {
+        tsl_attribute *attribute = &posed->attributes[a];
+        if (attribute->meaning != TSL_VECTOR && attribute->meaning != TSL_POINT) continue;
+        const tsl_vec3 *from = attribute->data;
+        tsl_vec3 *to = TSL_NEW(scope, tsl_vec3, tsl_domain_size(rest, attribute->domain));
+        bool per_point = attribute->domain == TSL_PER_POINT;
+        float anchored = attribute->meaning == TSL_POINT;
+        for (size_t i = 0; to && i < rest->count; i++) {
+            tsl_quat turn = quat_mul(posed->base[i], quat_inverse(rest->base[i]));
+            size_t end = per_point ? rest->offsets[i + 1] : i + 1;
+            for (size_t k = per_point ? rest->offsets[i] : i; k < end; k++)
+                to[k] = v3_madd(quat_rotate(turn, v3_madd(from[k], tsl_root(rest, i), -anchored)),
+                                tsl_root(posed, i), anchored);
+        }
+        if (to) TSL_SET(attribute->data, to);
+    }
+    return scope->context->status;
+}
