@@ -7,4 +7,5 @@
 #include "io/obj_read.h"
 #include "io/obj_write.h"
 #include "io/samples.h"
+#include "io/usd_read.h"
 #include "io/usd_write.h"

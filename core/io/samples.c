@@ -117,17 +117,24 @@ tsl_status tsl_strands_between(tsl_context *context, const tsl_strands *from, co
     return TSL_PUBLISH(context, out, hair);
 }
 
+static bool same_faces(const tsl_mesh *a, const tsl_mesh *b) {
+    return a->topology->vertex_count == b->topology->vertex_count &&
+           tsl_digest_equal(a->topology->digest, b->topology->digest);
+}
+
 tsl_status tsl_mesh_between(tsl_context *context, const tsl_mesh *from, const tsl_mesh *to,
-                            double fraction, tsl_mesh **out) {
+                            const tsl_mesh_between_options *options, tsl_mesh **out) {
     TSL_SCOPE(scope, context);
-    if (fraction == 0 || from->topology->vertex_count != to->topology->vertex_count ||
-        !tsl_digest_equal(from->topology->digest, to->topology->digest))
-        return TSL_PUBLISH(context, out, from);
-    tsl_pose pose = {mix_origins(from->pose.origin, to->pose.origin, fraction),
-                     quat_nlerp(from->pose.rotation, to->pose.rotation, (float)fraction)};
-    const tsl_vec3 *positions = mix(scope, from->positions, to->positions, (float)fraction);
+    tsl_pose pose = from->pose;
+    const tsl_vec3 *positions = from->positions;
+    if (options->fraction > 0 && same_faces(from, to)) {
+        pose.origin = mix_origins(pose.origin, to->pose.origin, options->fraction);
+        pose.rotation = quat_nlerp(pose.rotation, to->pose.rotation, (float)options->fraction);
+        positions = mix(scope, positions, to->positions, (float)options->fraction);
+    }
     TSL_TRY(context->status);
-    tsl_mesh *mesh = tsl_mesh_deformed(scope, from, positions, pose);
+    const tsl_mesh *like = options->rest && same_faces(from, options->rest) ? options->rest : from;
+    tsl_mesh *mesh = tsl_mesh_deformed(scope, like, positions, pose);
     return TSL_PUBLISH(context, out, mesh);
 }
 

@@ -26,8 +26,14 @@ typedef struct tsl_between_options {
 // Linear between two samples. Where their points do not match, the first holds.
 tsl_status tsl_strands_between(tsl_context *context, const tsl_strands *from, const tsl_strands *to,
                                const tsl_between_options *options, tsl_strands **out);
+
+typedef struct tsl_mesh_between_options {
+    double fraction;
+    const tsl_mesh *rest; // lends its triangles, so that bound roots stay put; may be NULL
+} tsl_mesh_between_options;
+
 tsl_status tsl_mesh_between(tsl_context *context, const tsl_mesh *from, const tsl_mesh *to,
-                            double fraction, tsl_mesh **out);
+                            const tsl_mesh_between_options *options, tsl_mesh **out);
 
 // Zero, or for positions so far out that floats would blur them, their origin.
 tsl_dvec3 tsl_far_anchor(tsl_dvec3 origin, const tsl_vec3 *positions, size_t count);

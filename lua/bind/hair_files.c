@@ -24,9 +24,9 @@ KERNEL(hair_velocity, tsl_velocity_options, "hair",
 KERNEL(hair_between, tsl_between_options, "hair",
        tsl_strands_between(context, in[0], in[1], options, out), INPUT("hair"), INPUT("hair"),
        OPTION(DOUBLE, fraction), DATA(rest, "hair"))
-KERNEL(mesh_between, tsl_between_options, "mesh",
-       tsl_mesh_between(context, in[0], in[1], options->fraction, out), INPUT("mesh"),
-       INPUT("mesh"), OPTION(DOUBLE, fraction))
+KERNEL(mesh_between, tsl_mesh_between_options, "mesh",
+       tsl_mesh_between(context, in[0], in[1], options, out), INPUT("mesh"), INPUT("mesh"),
+       OPTION(DOUBLE, fraction), DATA(rest, "mesh"))
 
 #define WRITER(name, input, function)                                                    \
     KERNEL(name, bind_path, NULL, function(context, in[0], options->path), INPUT(input), \

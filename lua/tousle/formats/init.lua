@@ -35,6 +35,7 @@ local formats = {}
 ---@field rest? fun(): any the rest pose, if that is not the first sample
 ---@field convention? tousle.Convention
 ---@field fps? number
+---@field digest? string identifies the content, in place of a digest of the whole file
 
 ---@type table<string, tousle.Format>?
 local by_extension
@@ -213,7 +214,8 @@ local function prepare(node)
     return
   end
   task.finish(function()
-    node.digest, node.recording = formats.digest(node.file), handler(node.file, node.options)
+    node.recording = handler(node.file, node.options)
+    node.digest = node.recording.digest or formats.digest(node.file)
   end)
   node.held, node.animated = {}, #node.recording.times > 1
   node.posed = node.animated or node.recording.rest ~= nil

@@ -1,0 +1,81 @@
+-- OpenUSD's `usdcat`, found on PATH, which stands between binary or composed USD and our text.
+
+local core = require "tousle.native"
+local errors = require "tousle.errors"
+local paths = require "tousle.paths"
+
+local usdcat = {}
+
+---@param path string
+---@return string
+local function shell_path(path)
+  return "'" .. (path:find("^/") and path or "./" .. path):gsub("'", "'\\''") .. "'"
+end
+
+---@return boolean
+local function is_installed()
+  for folder in (os.getenv("PATH") or ""):gmatch("[^:]+") do
+    if core.stat(folder .. "/usdcat") == "file" then return true end
+  end
+  return false
+end
+
+---@param file tousle.File
+---@param arguments string
+local function run(file, arguments)
+  local pipe = assert(io.popen(("exec 2>&1; usdcat %s; echo $?"):format(arguments)))
+  local said, status = pipe:read("*a"):match("^(.-)(%d*)%s*$")
+  pipe:close()
+  said = said:gsub("%s+", " "):gsub("^ ", ""):gsub(" $", ""):sub(1, 400)
+  if status ~= "0" then errors.raise(file, "usdcat failed: %s", said) end
+  if said ~= "" then errors.warn(file, "usdcat: " .. said) end
+end
+
+---Calls `work(stem)` with a name for temporary files, and removes its .usda and .usdc afterwards.
+---@param folder string?
+---@param work fun(stem: string)
+local function with_temporary(folder, work)
+  local reserved = os.tmpname()
+  local stem = folder and ("%s/.tousle-%s"):format(folder, paths.base(reserved)) or reserved
+  local ok, message = pcall(work, stem)
+  for _, path in ipairs { reserved, stem .. ".usda", stem .. ".usdc" } do
+    os.remove(path)
+  end
+  if not ok then error(message, 0) end
+end
+
+---Calls `read` with a temporary text file that holds the whole composed stage.
+---@param file tousle.File
+---@param reason string why the file cannot be read as it is
+---@param read fun(flat: tousle.File)
+function usdcat.flatten(file, reason, read)
+  if not is_installed() then
+    errors.raise(
+      file,
+      "%s, which needs OpenUSD's usdcat on PATH; install that, or export flat .usda text",
+      reason
+    )
+  end
+  with_temporary(nil, function(stem)
+    local flat = { path = stem .. ".usda", where = file.where, label = file.label }
+    run(file, ("--flatten %s -o %s"):format(shell_path(file.path), shell_path(flat.path)))
+    read(flat)
+  end)
+end
+
+---Makes a binary file from the text file that `write` is given.
+---@param file tousle.File
+---@param write fun(text: tousle.File)
+function usdcat.pack(file, write)
+  if not is_installed() then
+    errors.raise(file, "binary USD needs OpenUSD's usdcat on PATH; install that, or write .usda")
+  end
+  with_temporary(paths.folder(file.path), function(stem)
+    write { path = stem .. ".usda", where = file.where, label = file.label }
+    run(file, ("%s -o %s"):format(shell_path(stem .. ".usda"), shell_path(stem .. ".usdc")))
+    local moved, message = os.rename(stem .. ".usdc", file.path)
+    if not moved then errors.raise(file, "cannot be written: %s", message) end
+  end)
+end
+
+return usdcat
