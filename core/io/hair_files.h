@@ -2,7 +2,10 @@
 #pragma once
 
 #include "geometry/join.h"
+#include "geometry/pick.h"
+#include "geometry/repair.h"
 #include "geometry/spline.h"
+#include "io/archive.h"
 #include "io/binary_hair.h"
 #include "io/obj_read.h"
 #include "io/obj_write.h"

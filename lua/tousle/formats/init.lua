@@ -8,6 +8,7 @@ local graph = require "tousle.graph"
 local library = require "tousle.library"
 local op = require "tousle.op"
 local paths = require "tousle.paths"
+local recordings = require "tousle.recordings"
 local script = require "tousle.script"
 local space = require "tousle.space"
 local task = require "tousle.task"
@@ -27,15 +28,6 @@ local formats = {}
 ---@field options? tousle.Option[] further options of `save`
 ---@field velocities? boolean moving hair reaches `stream` with a `velocity` attribute
 ---@field verbatim? boolean it holds hair as it is, so none is left out for other programs' sake
-
----The samples in a file. They are read when needed, and blended linearly between.
----@class tousle.Recording
----@field times number[] seconds, ascending; with fewer than two the value is still
----@field sample fun(index: integer): any
----@field rest? fun(): any the rest pose, if that is not the first sample
----@field convention? tousle.Convention
----@field fps? number
----@field digest? string identifies the content, in place of a digest of the whole file
 
 ---@type table<string, tousle.Format>?
 local by_extension
@@ -147,60 +139,6 @@ function formats.digest(file)
   return known.digest
 end
 
----Picks the parts that a node asks for, and brings them into our space.
----@param node tousle.Node
----@param data any
----@param declared? tousle.Convention
----@return any
-local function import(node, data, declared)
-  if node.options.parts then
-    data = task.await(core.mesh_part(data, { names = node.options.parts }), node.file)
-  end
-  local matrix = space.matrix(util.merge(declared or {}, node.options), node)
-  if not matrix then return data end
-  return task.await(core[node.type .. "_transform"](data, { matrix = matrix }), node.file)
-end
-
----The last sample at or before a time, and how far that time is towards the next.
----@param times number[]
----@param seconds number
----@return integer
----@return number
-local function bracket(times, seconds)
-  local low, high, slack = 1, #times + 1, 1e-9
-  while high - low > 1 do
-    local middle = math.floor((low + high) / 2)
-    if times[middle] <= seconds + slack then
-      low = middle
-    else
-      high = middle
-    end
-  end
-  if low >= #times or seconds <= times[low] + slack then return low, 0 end
-  return low, (seconds - times[low]) / (times[high] - times[low])
-end
-
----@param node tousle.Node
----@param seconds? number
----@return any
-local function play(node, seconds)
-  local recording = node.recording
-  if not seconds then
-    return import(node, (recording.rest or recording.sample)(1), recording.convention)
-  end
-  local index, fraction = bracket(recording.times, seconds)
-  local held = {}
-  for wanted = index, fraction > 0 and index + 1 or index do
-    held[wanted] = node.held[wanted] or import(node, recording.sample(wanted), recording.convention)
-  end
-  node.held = held
-  return core[node.type .. "_between"](
-    held[index],
-    held[index + 1] or held[index],
-    { fraction = fraction, rest = graph.data(node) }
-  )
-end
-
 ---@param node tousle.Node
 local function prepare(node)
   node.file =
@@ -214,12 +152,9 @@ local function prepare(node)
     return
   end
   task.finish(function()
-    node.recording = handler(node.file, node.options)
+    recordings.load(node, handler(node.file, node.options))
     node.digest = node.recording.digest or formats.digest(node.file)
   end)
-  node.held, node.animated = {}, #node.recording.times > 1
-  node.posed = node.animated or node.recording.rest ~= nil
-  node.start = node.posed and node.recording.times[1] or 0
 end
 
 ---@param kind string
@@ -239,15 +174,17 @@ local function source(kind, doc, options)
       return text .. (node.digest or formats.digest(node.file))
     end,
     evaluate = function(node, seconds)
-      if node.recording then return play(node, seconds) end
-      return import(node, node.read(node.file, node.options))
+      if node.recording then return recordings.play(node, seconds) end
+      return recordings.import(node, node.read(node.file, node.options))
     end,
   }
   return function(path, opts)
     if opts ~= nil and not util.is_plain(opts) then
       errors.raise(kind, "takes a table of options, not %s", errors.describe(opts))
     end
-    return operator.call(util.merge(opts or {}, { path = path }))
+    local value = operator.call(util.merge(opts or {}, { path = path }))
+    local assemble = (value._node.recording or {}).assemble
+    return assemble and assemble(value) or value
   end
 end
 

@@ -1,0 +1,56 @@
+// The .tousle file.
+#include "bind.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+typedef struct stored_value {
+    double tolerance;
+    size_t chunk;
+} stored_value;
+
+typedef struct manifest_text {
+    const char *manifest;
+} manifest_text;
+
+KERNEL(archive_begin, bind_nothing, "archive writer", tsl_archive_begin(context, in[0], out),
+       INPUT("output"))
+KERNEL(archive_end, manifest_text, NULL,
+       tsl_archive_end(context, in[0], options->manifest, tsl_block_size(options->manifest)),
+       INPUT("archive writer"), REQUIRED(STRING, manifest))
+KERNEL(archive_open, bind_path, "archive", tsl_archive_open(context, options->path, out),
+       REQUIRED(STRING, path))
+
+#define STORED(name, type)                                                                        \
+    KERNEL(archive_put_##name, stored_value, NULL,                                                \
+           tsl_archive_put(context, in[0], type, in[1], options->tolerance, &options->chunk),     \
+           INPUT("archive writer"), INPUT(#name), OPTION(DOUBLE, tolerance), RESULT(SIZE, chunk)) \
+    KERNEL(archive_get_##name, stored_value, #name,                                               \
+           tsl_archive_get(context, in[0], type, options->chunk, out), INPUT("archive"),          \
+           REQUIRED(SIZE, chunk))
+
+STORED(hair, TSL_HAIR_VALUE)
+STORED(mesh, TSL_MESH_VALUE)
+STORED(scalp, TSL_SCALP_VALUE)
+STORED(image, TSL_IMAGE_VALUE)
+
+static int l_archive_manifest(lua_State *L) {
+    const char *manifest = tsl_archive_manifest(bind_check(L, 1, "archive"));
+    lua_pushlstring(L, manifest, tsl_block_size(manifest));
+    return 1;
+}
+
+// core_file(): the program or module that this code was loaded from.
+static int l_core_file(lua_State *L) {
+    Dl_info info;
+    struct link_map *module = NULL;
+    bool shared =
+        dladdr1((void *)l_core_file, &info, (void **)&module, RTLD_DL_LINKMAP) && module->l_name[0];
+    lua_pushstring(L, shared ? module->l_name : "/proc/self/exe");
+    return 1;
+}
+
+EXPORTS(EXPORT(archive_begin), EXPORT(archive_end), EXPORT(archive_open), EXPORT(archive_manifest),
+        EXPORT(archive_put_hair), EXPORT(archive_put_mesh), EXPORT(archive_put_scalp),
+        EXPORT(archive_put_image), EXPORT(archive_get_hair), EXPORT(archive_get_mesh),
+        EXPORT(archive_get_scalp), EXPORT(archive_get_image), EXPORT(core_file))

@@ -1,0 +1,200 @@
+-- Our own format. It keeps everything, and stores hair that follows guides or rides a body as just
+-- its rest pose and the motion of those.
+
+local archive = require "tousle.archive"
+local core = require "tousle.native"
+local errors = require "tousle.errors"
+local graph = require "tousle.graph"
+local op = require "tousle.op"
+local recordings = require "tousle.recordings"
+local space = require "tousle.space"
+local task = require "tousle.task"
+local util = require "tousle.util"
+
+-- These change only attributes, so they give the same result before the motion as after it.
+local COMMUTING = { cache = true, color = true, paint = true, width = true }
+
+---@param node tousle.Node
+---@param times number[]
+---@return boolean
+local function has_steady_options(node, times)
+  local _, at_rest = graph.sample(node, node.options)
+  for _, seconds in ipairs(times) do
+    if select(2, graph.sample(node, node.options, seconds)) ~= at_rest then return false end
+  end
+  return true
+end
+
+---@param node tousle.Node
+---@param seconds number
+---@return string
+local function digest_at(node, seconds)
+  return task.await(core.hair_digest(graph.data(node, seconds, false)), node).digest
+end
+
+---The `follow` or `attach` that makes all of a take's motion out of its rest pose, if there is one.
+---@param take tousle.Take
+---@return tousle.Node?
+local function mover_of(take)
+  local node, restyled = take.node, false
+  while COMMUTING[node.op.name] and has_steady_options(node, take.times) do
+    node, restyled = node.inputs[1], restyled or node.op.name ~= "cache"
+  end
+  local name, groom = node.op.name, node.inputs[1]
+  if (name ~= "follow" and name ~= "attach") or (groom.animated and not groom.posed) then
+    return nil
+  end
+  if not restyled then return node end
+  local again = node.op.call(take.node.value:rest(), node.inputs[2].value, node.options)._node
+  local last = take.times[#take.times]
+  return digest_at(again, last) == digest_at(take.node, last) and node or nil
+end
+
+---@param file tousle.File
+---@param take tousle.Take
+local function stream(file, take)
+  if take.matrix then
+    errors.raise(file, "a .tousle file is always in metres and Y up; leave out the unit and axes")
+  end
+  local node, tolerance = take.node, take.options.tolerance
+  local mover = take.moving and node.type == "hair" and mover_of(take) or nil
+  local follows = mover and mover.op.name == "follow"
+  local members =
+    { body = node.body, scalp = node.scalp, guides = follows and mover.inputs[2] or nil }
+  if node.type ~= "hair" then members = {} end
+  archive.write(file, function(put)
+    -- Following can stretch an error in the rest pose, so that gets half of the allowance.
+    local rest = put(take:data(node), mover and tolerance / 2 or tolerance)
+    local tracks = { value = { type = node.type, rest = rest } }
+    local names = util.sorted_keys(members)
+    for _, name in ipairs(names) do
+      tracks[name] = { type = members[name].type, rest = put(graph.data(members[name])) }
+    end
+    local function add(track, of, index, data, allowed)
+      if not (of.animated or of.posed and index == 1) then return end
+      track.samples = track.samples or {}
+      track.samples[index] = put(data(), allowed)
+    end
+    task.loop(file.label, #take.times, function(index)
+      local seconds = take.times[index]
+      if not mover then
+        add(tracks.value, node, index, function()
+          return take:data(node, seconds)
+        end, tolerance)
+      end
+      for _, name in ipairs(names) do
+        if name ~= "scalp" then
+          add(tracks[name], members[name], index, function()
+            return graph.data(members[name], seconds, false)
+          end)
+        end
+      end
+    end)
+    return {
+      tracks = tracks,
+      times = take.times,
+      fps = take.moving and take.fps or nil,
+      follow = follows and mover.options or nil,
+      attach = mover and not follows or nil,
+    }
+  end)
+end
+
+local player = op.define {
+  name = "track",
+  doc = "One of the values in a .tousle file.",
+  output = "hair",
+  hidden = true,
+  key = function(node, seconds)
+    return ("%s %s"):format(node.digest, seconds and ("%.17g"):format(seconds) or "rest")
+  end,
+  evaluate = recordings.play,
+}
+
+---@param manifest tousle.Manifest
+---@param get fun(kind: string, chunk: integer): any
+---@param name string
+---@return tousle.Recording
+local function recording_of(manifest, get, name)
+  local track = manifest.tracks[name]
+  local function rest()
+    return get(track.type, track.rest)
+  end
+  if not track.samples then return { times = {}, sample = rest } end
+  return {
+    times = #track.samples > 1 and manifest.times or { manifest.times[1] },
+    fps = manifest.fps,
+    rest = rest,
+    sample = function(index)
+      return get(track.type, track.samples[index])
+    end,
+  }
+end
+
+---Gives hair its body and scalp back, and sets it moving again.
+---@param hair tousle.Value
+---@param manifest tousle.Manifest
+---@param get fun(kind: string, chunk: integer): any
+---@return tousle.Value
+local function assemble(hair, manifest, get)
+  local node = hair._node
+  local function play(name, body, scalp)
+    if not manifest.tracks[name] or (name == "scalp" and space.matrix(node.options, node)) then
+      return nil
+    end
+    local track = player.call()._node
+    track.type, track.body, track.scalp = manifest.tracks[name].type, body, scalp
+    track.file, track.label, track.options = node.file, node.label, node.options
+    track.digest = name .. task.finish(function()
+      return graph.key(node)
+    end)
+    recordings.load(track, recording_of(manifest, get, name))
+    return track
+  end
+  local body = play("body")
+  node.body = body and body.posed and not node.posed and body.value:rest()._node or body
+  node.scalp = play("scalp", body and body.value:rest()._node)
+  local moving = hair
+  if manifest.follow then
+    moving = hair:follow(play("guides", body, node.scalp).value, manifest.follow)
+  elseif manifest.attach and body then
+    moving = hair:attach(body.value)
+  end
+  if moving ~= hair then
+    moving._node.recording = { times = manifest.times or {}, fps = manifest.fps }
+  end
+  return moving
+end
+
+---@param kind string
+---@return fun(file: tousle.File): tousle.Recording
+local function opener(kind)
+  return function(file)
+    local manifest, get = archive.open(file)
+    local held = manifest.tracks.value.type
+    local name = held == kind and "value" or kind == "mesh" and "body"
+    if not manifest.tracks[name] then errors.raise(file, "has no %s, only %s", kind, held) end
+    local recording = recording_of(manifest, get, name)
+    recording.assemble = kind == "hair"
+        and function(hair)
+          return assemble(hair, manifest, get)
+        end
+      or nil
+    return recording
+  end
+end
+
+---@type tousle.Format
+return {
+  open = { hair = opener "hair", mesh = opener "mesh" },
+  stream = { hair = stream, mesh = stream },
+  options = {
+    op.length("tolerance", {
+      default = 0,
+      min = 0,
+      max = 1,
+      doc = "How far a point of hair may move for a smaller file; 0 keeps every bit.",
+    }),
+  },
+  verbatim = true,
+}
