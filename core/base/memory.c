@@ -148,7 +148,7 @@ static void *allocate(tsl_scope *scope, size_t count, size_t size, bool sparse) 
     block->children = NULL;
     block->finalise = NULL;
     memset((char *)(block + 1) + count * size, 0, TSL_SLACK);
-    size_t live = pool.live += block->size;
+    size_t live = atomic_fetch_add(&pool.live, block->size) + block->size;
     if (live > pool.peak) pool.peak = live;
     pool.blocks++;
     return tsl_hold(scope, block + 1);
