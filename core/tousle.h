@@ -14,14 +14,23 @@
 #include "base/memory.h"
 #include "base/threads.h"
 
+#include "geometry/blobs.h"
 #include "geometry/field.h"
 #include "geometry/frames.h"
 #include "geometry/image.h"
 #include "geometry/measure.h"
 #include "geometry/mesh.h"
+#include "geometry/resample.h"
 #include "geometry/scalp.h"
 #include "geometry/strands.h"
 #include "geometry/surface.h"
+
+#include "groom/grow.h"
+#include "groom/head.h"
+#include "groom/scatter.h"
+#include "groom/shape.h"
+
+#include "render/render.h"
 
 #include "io/file.h"
 #include "io/hair_files.h"

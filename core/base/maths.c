@@ -124,3 +124,9 @@ double tsl_affine_scale(const tsl_affine *a) {
                     a->m[2][axis] * a->m[2][axis]);
     return sum / 3;
 }
+
+tsl_quat tsl_quat_from_degrees(tsl_dvec3 degrees) {
+    return quat_mul(tsl_quat_about(v3(0, 0, 1), degrees.z * (TSL_PI / 180)),
+                    quat_mul(tsl_quat_about(v3(0, 1, 0), degrees.y * (TSL_PI / 180)),
+                             tsl_quat_about(v3(1, 0, 0), degrees.x * (TSL_PI / 180))));
+}

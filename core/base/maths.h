@@ -179,6 +179,7 @@ static inline tsl_quat quat_between(tsl_vec3 from, tsl_vec3 to) {
 }
 
 tsl_quat tsl_quat_about(tsl_vec3 axis, double radians);
+tsl_quat tsl_quat_from_degrees(tsl_dvec3 degrees); // about fixed X, then Y, then Z
 tsl_quat tsl_quat_from_axes(tsl_vec3 x, tsl_vec3 y, tsl_vec3 z);
 
 // The frame whose z is the unit vector `z` and whose x is as near to `x` as that allows.

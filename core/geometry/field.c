@@ -73,7 +73,7 @@ TSL_INLINE vi element(const tsl_tile *tile, bool per_point, size_t k) {
     return per_point ? at + vi_select(vi_less(row, tile->last), row, tile->last) : at;
 }
 
-TSL_INLINE vf3 relative_to(const tsl_tile *tile, const double point[3], size_t k) {
+TSL_INLINE vf3 relative_to(const tsl_tile *tile, const double *point, size_t k) {
     return vf3_add(tile->rest[k], vf3_all(d3_between((tsl_dvec3){point[0], point[1], point[2]},
                                                      tsl_at_rest(tile->hair)->origin)));
 }
@@ -104,11 +104,13 @@ static vf read_map(const tsl_field *field, const tsl_tile *tile) {
     return values;
 }
 
-static vf read_panorama(const tsl_field *field, vf3 at) {
+static vf read_panorama(const tsl_panorama *panorama, const tsl_tile *tile, size_t k) {
+    vf3 at = vquat_rotate(vquat_all(quat_inverse(panorama->pose.rotation)),
+                          relative_to(tile, &panorama->pose.origin.x, k));
     vf u = vf_atan2(at.x, at.z) / (2 * TSL_PIF) + 0.5f;
-    vf v = (at.y - (float)field->numbers[3]) / (float)(field->numbers[4] - field->numbers[3]);
+    vf v = (at.y - panorama->bottom) / (panorama->top - panorama->bottom);
     for (int lane = 0; lane < LANES; lane++)
-        u[lane] = tsl_image_sample(field->data, (tsl_vec2){u[lane], v[lane]}, TSL_RED);
+        u[lane] = tsl_image_sample(panorama->image, (tsl_vec2){u[lane], v[lane]}, TSL_RED);
     return u;
 }
 
@@ -161,9 +163,8 @@ TSL_KERNEL(tsl_field_rows, const tsl_field *field, const tsl_tile *tile, vf *scr
     vf *result = scratch;
     tsl_rows a = {0}, b = {0};
     if (field->a) TSL_THIS_PATH(tsl_field_rows)(field->a, tile, scratch + tile->rows, &a);
-    if (field->a && field->b)
-        TSL_THIS_PATH(tsl_field_rows)
-        (field->b, tile, scratch + (1 + field->a->terms) * tile->rows, &b);
+    if (field->a && field->b) TSL_THIS_PATH(tsl_field_rows)
+    (field->b, tile, scratch + (1 + field->a->terms) * tile->rows, &b);
     const double *n = field->numbers, zero[3] = {0};
     *out = (tsl_rows){result, field->per_point};
     switch (field->kind) {
@@ -181,7 +182,7 @@ TSL_KERNEL(tsl_field_rows, const tsl_field *field, const tsl_tile *tile, vf *scr
     case TSL_FIELD_BALL:
         EACH_ROW(vf_smoothstep(1 - vf3_length(relative_to(tile, n, k)) / (float)n[3]));
     case TSL_FIELD_MAP: EACH_ROW(read_map(field, tile));
-    case TSL_FIELD_PANORAMA: EACH_ROW(read_panorama(field, relative_to(tile, n, k)));
+    case TSL_FIELD_PANORAMA: EACH_ROW(read_panorama(field->data, tile, k));
     case TSL_FIELD_ATTRIBUTE: EACH_ROW(read_attribute(field, tile, k));
     case TSL_FIELD_VALUES: EACH_ROW(read_values(field, tile, k));
     case TSL_FIELD_RAMP: {

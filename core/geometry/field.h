@@ -14,7 +14,7 @@ typedef enum tsl_field_kind {
     TSL_FIELD_PLANE,     // numbers: a point and a vector; their dot product with the position
     TSL_FIELD_BALL,      // numbers: centre, radius
     TSL_FIELD_MAP,       // data: tsl_image; numbers: channel, UDIM tile or 0
-    TSL_FIELD_PANORAMA,  // data: tsl_image of azimuth by height; numbers: centre, bottom, top
+    TSL_FIELD_PANORAMA,  // data: tsl_panorama
     TSL_FIELD_ATTRIBUTE, // name; numbers: component, value when absent
     TSL_FIELD_VALUES,    // data: floats, one for each strand, point or scalp probe
     TSL_FIELD_RAMP,      // of `a`; data: ascending tsl_vec2 stops; numbers: whether to ease
@@ -26,6 +26,13 @@ typedef enum tsl_field_kind {
     TSL_FIELD_MIN,
     TSL_FIELD_MAX,
 } tsl_field_kind;
+
+// A map wrapped round a head: U is azimuth, with the face in the middle, and V is height.
+typedef struct tsl_panorama {
+    const tsl_image *image;
+    tsl_pose pose;
+    float bottom, top; // heights above the pose's origin
+} tsl_panorama;
 
 enum { TSL_MAX_FIELD_TERMS = 1024 };
 

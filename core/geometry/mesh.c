@@ -186,11 +186,8 @@ tsl_status tsl_mesh_move(tsl_context *context, const tsl_mesh *mesh,
     TSL_SCOPE(scope, context);
     tsl_mesh *moved = tsl_clone_value(scope, mesh);
     TSL_TRY(context->status);
-    tsl_dvec3 degrees = options->rotate, pivot = options->pivot, shift = options->translate,
-              from = mesh->pose.origin;
-    tsl_quat turn = quat_mul(tsl_quat_about(v3(0, 0, 1), degrees.z * (TSL_PI / 180)),
-                             quat_mul(tsl_quat_about(v3(0, 1, 0), degrees.y * (TSL_PI / 180)),
-                                      tsl_quat_about(v3(1, 0, 0), degrees.x * (TSL_PI / 180))));
+    tsl_dvec3 pivot = options->pivot, shift = options->translate, from = mesh->pose.origin;
+    tsl_quat turn = tsl_quat_from_degrees(options->rotate);
     tsl_affine motion = tsl_affine_from_pose(
         (tsl_pose){{pivot.x + shift.x, pivot.y + shift.y, pivot.z + shift.z}, turn});
     moved->pose.origin = tsl_affine_point(

@@ -15,18 +15,17 @@ static float area_of(const tsl_scalp *scalp, size_t i) {
     return 0.5f * v3_length(tsl_mesh_cross(scalp->mesh, scalp->triangles[i]));
 }
 
-static uint32_t probe_cuts(const tsl_scalp *scalp, size_t i) {
-    return (uint32_t)(sqrtf((float)(scalp->probe_offsets[i + 1] - scalp->probe_offsets[i])) + 0.5f);
+tsl_cranium tsl_cranium_in(tsl_box box) {
+    tsl_vec3 size = box_size(box), centre = box_centre(box);
+    float radius = maxf((size.x + size.z) / 4, 1e-6f);
+    return (tsl_cranium){v3(centre.x, box.max.y - radius, centre.z), radius};
 }
 
-// The ball that touches the top of the faces and is as wide as they are on average.
 static tsl_cranium fit_cranium(const tsl_scalp *scalp) {
     tsl_box box = TSL_EMPTY_BOX;
     for (size_t i = 0; i < 3 * scalp->count; i++)
         box = box_add(box, tsl_mesh_corner(scalp->mesh, scalp->triangles[i / 3], (int)(i % 3)));
-    tsl_vec3 size = box_size(box), centre = box_centre(box);
-    float radius = maxf((size.x + size.z) / 4, 1e-6f);
-    return (tsl_cranium){v3(centre.x, box.max.y - radius, centre.z), radius};
+    return tsl_cranium_in(box);
 }
 
 tsl_status tsl_scalp_new(tsl_context *context, const tsl_mesh *mesh,
@@ -79,7 +78,7 @@ void tsl_triangle_part(uint32_t cuts, uint32_t index, tsl_vec2 *corner, float *l
 }
 
 static uint32_t probe_at(const tsl_scalp *scalp, tsl_spot spot) {
-    uint32_t cuts = probe_cuts(scalp, spot.triangle);
+    uint32_t cuts = tsl_probe_cuts(scalp, spot.triangle);
     float u = maxf(spot.at.x, 0) * (float)cuts, v = maxf(spot.at.y, 0) * (float)cuts;
     uint32_t x = TSL_MIN((uint32_t)u, cuts - 1), y = TSL_MIN((uint32_t)v, cuts - 1 - x);
     bool turned = u + v > (float)(x + y + 1) && x + y + 1 < cuts;
@@ -117,11 +116,7 @@ static void plant(tsl_context *context, void *user, size_t begin, size_t end) {
             job->roots->base[i] = TSL_IDENTITY;
             continue;
         }
-        // Neighbours get like frames: x is world X carried from the top of a ball to this normal.
-        tsl_vec3 normal =
-            v3_unit(tsl_mesh_blend(mesh, job->normals, triangle, spot.at), v3(0, 1, 0));
-        job->roots->base[i] = quat_mul(quat_between(v3(0, 1, 0), normal),
-                                       (tsl_quat){-0.70710678f, 0, 0, 0.70710678f});
+        job->roots->base[i] = tsl_base_frame(tsl_mesh_blend(mesh, job->normals, triangle, spot.at));
         job->triangles[i] = triangle;
         job->coords[i] = spot.at;
     }
@@ -153,7 +148,7 @@ tsl_status tsl_scalp_probes(tsl_context *context, const tsl_scalp *scalp, tsl_st
     tsl_spot *spots = TSL_NEW(scope, tsl_spot, count), *next = spots;
     TSL_TRY(context->status);
     for (uint32_t i = 0; i < scalp->count; i++)
-        for (uint32_t cuts = probe_cuts(scalp, i), part = 0; part < cuts * cuts; part++) {
+        for (uint32_t cuts = tsl_probe_cuts(scalp, i), part = 0; part < cuts * cuts; part++) {
             tsl_vec2 corner;
             float leg;
             tsl_triangle_part(cuts, part, &corner, &leg);
@@ -182,4 +177,27 @@ tsl_status tsl_scalp_area(tsl_context *context, const tsl_scalp *scalp, double *
         tsl_field_sample(scope, scalp->weight, "mask", tsl_hold(scope, probes), TSL_PER_STRAND);
     if (weight) *out = tsl_scalp_integrate(scalp, weight);
     return context->status;
+}
+
+tsl_status tsl_scalp_mask(tsl_context *context, const tsl_scalp *scalp, const tsl_field *mask,
+                          bool refit, tsl_scalp **out) {
+    TSL_SCOPE(scope, context);
+    tsl_scalp *masked = tsl_clone_value(scope, scalp);
+    tsl_field *product;
+    TSL_TRY(tsl_field_new(context, &(tsl_field){TSL_FIELD_MULTIPLY, .a = scalp->weight, .b = mask},
+                          &product));
+    TSL_SET(masked->weight, tsl_hold(scope, product));
+    tsl_strands *probes;
+    TSL_TRY(tsl_scalp_probes(context, scalp, &probes));
+    if (!tsl_hold(scope, probes)) return context->status;
+    const float *weight = tsl_field_sample(scope, product, "mask", probes, TSL_PER_STRAND);
+    TSL_TRY(context->status);
+    tsl_box box = TSL_EMPTY_BOX;
+    for (size_t i = 0; i < probes->count; i++)
+        if (weight[i] > 0) box = box_add(box, probes->positions[i]);
+    if (box.min.x > box.max.x)
+        return tsl_fail(context, TSL_INVALID,
+                        "the scalp is empty: its mask is 0 everywhere; check the map or field");
+    if (refit) masked->cranium = tsl_cranium_in(box);
+    return TSL_PUBLISH(context, out, masked);
 }

@@ -11,6 +11,9 @@ typedef struct tsl_cranium {
     float radius;
 } tsl_cranium;
 
+// The ball that touches the top of a box and is as wide as the box is on average.
+tsl_cranium tsl_cranium_in(tsl_box box);
+
 typedef struct tsl_scalp {
     const tsl_mesh *mesh; // never rotated, so hair shares its space
     size_t count;
@@ -33,6 +36,10 @@ typedef struct tsl_scalp_options {
 tsl_status tsl_scalp_new(tsl_context *context, const tsl_mesh *mesh,
                          const tsl_scalp_options *options, tsl_scalp **out);
 
+// The scalp with its weight multiplied by `mask`. With `refit`, its cranium fits what is left.
+tsl_status tsl_scalp_mask(tsl_context *context, const tsl_scalp *scalp, const tsl_field *mask,
+                          bool refit, tsl_scalp **out);
+
 // A place on the scalp: one of its triangles (not the mesh's number for it) and a point there.
 typedef struct tsl_spot {
     uint32_t triangle;
@@ -42,6 +49,16 @@ typedef struct tsl_spot {
 // Cuts a triangle into `cuts` squared small ones. Part `index` has a corner at `*corner` and legs
 // of `*leg` along both coordinates; the leg is negative for a part that points the other way.
 void tsl_triangle_part(uint32_t cuts, uint32_t index, tsl_vec2 *corner, float *leg);
+
+static inline uint32_t tsl_probe_cuts(const tsl_scalp *scalp, size_t i) {
+    return (uint32_t)(sqrtf((float)(scalp->probe_offsets[i + 1] - scalp->probe_offsets[i])) + 0.5f);
+}
+
+// Neighbours get like frames: x is world X, carried from the top of a ball to this normal.
+static inline tsl_quat tsl_base_frame(tsl_vec3 normal) {
+    return quat_mul(quat_between(v3(0, 1, 0), v3_unit(normal, v3(0, 1, 0))),
+                    (tsl_quat){-0.70710678f, 0, 0, 0.70710678f});
+}
 
 // One-point strands at these spots, with frames, bindings and UVs. With `for_fields` they have only
 // what fields read, and a `probe` attribute that finds sampled values.

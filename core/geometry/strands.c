@@ -195,8 +195,13 @@ uint32_t tsl_parting_region(const tsl_parting *parting, tsl_vec3 root, uint32_t 
     tsl_vec3 from_crown = v3_sub(root, parting->crown);
     if (v3_dot(parting->side, parting->side) == 0 || v3_dot(from_crown, parting->forward) < 0)
         return 0;
-    float doubt = tsl_random(1, id) + tsl_random(2, id) - 1;
-    return v3_dot(from_crown, parting->side) > parting->roughness * doubt ? 1 : 2;
+    // The line zigzags from lock to lock, and single hairs stray across it.
+    float along = v3_dot(from_crown, parting->forward) / maxf(5 * parting->roughness, 1e-6f);
+    uint32_t lock = (uint32_t)minf(along, 1e9f);
+    float doubt = 2 * lerpf(tsl_random(3, lock), tsl_random(3, lock + 1), along - (float)lock) +
+                  tsl_random(1, id) + tsl_random(2, id) - 2;
+    return v3_dot(from_crown, parting->side) > parting->roughness * doubt ? TSL_LEFT_OF_PARTING
+                                                                          : TSL_RIGHT_OF_PARTING;
 }
 
 // The values of the listed strands, of `size` bytes for each strand or point.

@@ -39,8 +39,9 @@ typedef struct tsl_attribute {
 //   group          index  x 1
 #define TSL_DEFAULT_WIDTH 8e-5f
 
-// A parting is the stretch of a plane in front of the crown. Roots on its two sides are in regions
-// 1 and 2, and roots behind the crown in region 0.
+// A parting is the stretch of a plane in front of the crown. Roots on its two sides are in these
+// regions, clear of a user's own numbers, and roots behind the crown in region 0.
+enum { TSL_LEFT_OF_PARTING = 1000001, TSL_RIGHT_OF_PARTING };
 typedef struct tsl_parting {
     tsl_vec3 crown, side, forward; // `side` is zero when there is no parting
     float roughness;               // metres by which each root's side is uncertain

@@ -66,6 +66,10 @@ typedef struct bind_option {
     { #member, BIND_FIELD, offsetof(options_type, member), .required = true }
 #define DATA(member, data_type) \
     { #member, BIND_DATA, offsetof(options_type, member), .type = (data_type) }
+#define OPTIONAL_FIELD(member) \
+    { #member, BIND_FIELD, offsetof(options_type, member) }
+#define REQUIRED_DATA(member, data_type) \
+    { #member, BIND_DATA, offsetof(options_type, member), .type = (data_type), .required = true }
 #define RESULT(kind, member) \
     { #member, BIND_##kind, BIND_MEMBER(member), .result = true }
 

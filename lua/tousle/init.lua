@@ -19,6 +19,7 @@ local tousle = {
   keys = require("tousle.time").keys,
   arg = require("tousle.script").arg,
   image = formats.image,
+  render = require("tousle.render").write,
   op = op,
   styles = library.shelf("styles"),
   presets = library.shelf("presets"),

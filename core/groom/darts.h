@@ -1,0 +1,15 @@
+// The ranked sequence behind scatter.h, made by throwing darts with a shrinking radius.
+#pragma once
+
+#include "geometry/scalp.h"
+
+typedef struct tsl_dart {
+    tsl_vec3 point;
+    float rank;      // points per square metre when it appears
+    uint64_t serial; // its place among all darts, thrown or not
+    tsl_spot spot;
+} tsl_dart;
+
+// The darts that stuck: at least those up to the rank that each of the scalp's `probes` wants.
+tsl_list tsl_throw_darts(tsl_scope *scope, const tsl_scalp *scalp, const tsl_strands *probes,
+                         const float *wanted, uint32_t seed);

@@ -1,0 +1,47 @@
+#include "geometry/distance.h"
+#include "groom/shape.h"
+#include "groom/walk.h"
+
+enum { MOST_PUSHES = 4 };
+
+// The field finds the few points that may be too near, and the mesh itself settles those.
+static tsl_vec3 pushed(const tsl_mesh *mesh, tsl_vec3 point, float margin) {
+    for (int push = 0; push < MOST_PUSHES; push++) {
+        tsl_hit hit = tsl_mesh_nearest(mesh, point, INFINITY);
+        if (hit.triangle == TSL_NONE || hit.distance > 0.9f * margin) break;
+        tsl_vec3 foot = tsl_mesh_blend(mesh, mesh->positions, hit.triangle, hit.at);
+        tsl_vec3 normal = tsl_mesh_blend(mesh, mesh->surface->normals, hit.triangle, hit.at);
+        normal = v3_unit(normal, v3(0, 1, 0));
+        if (fabsf(hit.distance) > 1e-5f) normal = v3_scale(v3_sub(point, foot), 1 / hit.distance);
+        point = v3_madd(foot, normal, margin);
+        if (hit.distance > 0) break;
+    }
+    return point;
+}
+
+TSL_KERNEL(tsl_push_out_tile, tsl_tile *tile, const void *user) {
+    const tsl_body_space *body = user;
+    float doubt = 0.2f * body->mesh->surface->grids[TSL_FINE].spacing;
+    for (size_t k = 1; k < tile->rows; k++) {
+        vf margin = vf_min(tsl_row(tile->in[0], k), 0.1f * tile->arc[k]) + 1e-5f;
+        vf3 point = tsl_into_body(body, tile->p[k]), moved = point;
+        vi live = vi_less(vi_all((int32_t)k - 1), tile->last);
+        tsl_distances found = tsl_distance_within(body->mesh, point, margin + doubt, live);
+        unsigned near = vi_bits(vf_less(found.distance, margin + doubt) & live);
+        if (!near) continue;
+        for (; near; near &= near - 1) {
+            int lane = __builtin_ctz(near);
+            vf3_set(&moved, lane, pushed(body->mesh, vf3_lane(&point, lane), margin[lane]));
+        }
+        tile->p[k] = vf3_add(tile->p[k], tsl_vector_from_body(body, vf3_sub(moved, point)));
+    }
+}
+
+tsl_status tsl_push_out(tsl_context *context, const tsl_strands *hair,
+                        const tsl_push_out_options *options, tsl_strands **out) {
+    TSL_TRY(tsl_distance_prepare(context, options->of));
+    tsl_body_space body = tsl_body_space_of(options->of, hair);
+    tsl_tile_pass pass = {
+        TSL_PICK(tsl_push_out_tile), &body, {{"margin", options->margin}}, options->mask};
+    return tsl_tile_shape(context, hair, &pass, out);
+}

@@ -1,0 +1,71 @@
+#include "geometry/noise.h"
+#include "groom/shape.h"
+#include "groom/walk.h"
+
+enum { AMOUNT, SIZE, LIFT };
+
+typedef struct scraggling {
+    const tsl_scraggle_options *options;
+    const uint32_t *keys; // NULL for noise in space
+} scraggling;
+
+TSL_INLINE vf3 noise_at(const scraggling *job, vf3 place, vf along, vu key) {
+    vf3 sum = vf3_zero();
+    float weight = 1;
+    for (uint32_t octave = 0; octave < (uint32_t)job->options->octaves; octave++) {
+        uint32_t salt = octave * 0x632be5abU;
+        vf3 noise = job->keys ? noise_on_line(along, key + salt)
+                              : noise_in_space(place, job->options->seed + salt);
+        sum = vf3_madd(sum, noise, vf_all(weight));
+        weight /= 2, along *= 2, place = vf3_add(place, place);
+    }
+    // Scaled so that the largest displacements come to about the amount.
+    return vf3_times(sum, (job->keys ? 1.4f : 1) / (2 - 2 * weight));
+}
+
+TSL_KERNEL(tsl_scraggle_tile, tsl_tile *tile, const void *user) {
+    const scraggling *job = user;
+    bool lifts = !tsl_field_is(job->options->lift, 0);
+    vu key = job->keys ? vu_mix(vu_mix(tsl_tile_indices(tile, job->keys)) ^ job->options->seed)
+                       : (vu){0};
+    vf along = vf_random(7, key), per_metre = 1 / tsl_row(tile->in[SIZE], 0);
+    vf per_ease =
+        1 /
+        vf_at_least(vf_min(tsl_row(tile->in[SIZE], 0), 0.5f * tile->arc[tile->rows - 1]), 1e-12f);
+    tsl_walker walker = lifts ? tsl_walker_start(tile) : (tsl_walker){0};
+    // Noise belongs to the rest pose, and turns with the root.
+    const tsl_strands *hair = tile->hair;
+    vquat turn = hair->rest ? vquat_mul(tsl_tile_frames(tile, hair->base),
+                                        vquat_inverse(tsl_tile_frames(tile, hair->rest->base)))
+                            : vquat_all(TSL_IDENTITY);
+    vf3 before = tile->p[0];
+    for (size_t k = 1; k < tile->rows; k++) {
+        if (tile->in[SIZE].stride) per_metre = 1 / tsl_row(tile->in[SIZE], k);
+        along += (tile->arc[k] - tile->arc[k - 1]) * per_metre;
+        vf3 offset = noise_at(job, vf3_scale(tile->rest[k], per_metre), along, key);
+        if (hair->rest) offset = vquat_rotate(turn, offset);
+        offset = vf3_scale(offset, tsl_row(tile->in[AMOUNT], k));
+        if (lifts) {
+            tsl_walker_turn(&walker, vf3_sub(tile->p[k], before));
+            offset = vf3_madd(offset, walker.outward, tsl_row(tile->in[LIFT], k));
+        }
+        before = tile->p[k];
+        tile->p[k] = vf3_madd(before, offset, vf_smoothstep(tile->arc[k] * per_ease));
+    }
+}
+
+tsl_status tsl_scraggle(tsl_context *context, const tsl_strands *hair,
+                        const tsl_scraggle_options *options, tsl_strands **out) {
+    const uint32_t *clumps = tsl_attribute_data(hair, "clump", TSL_PER_STRAND, 1);
+    if (options->per == TSL_EACH_CLUMP && !clumps)
+        return tsl_fail(context, TSL_INVALID, "the hair has no clumps yet; call clump first");
+    scraggling job = {options, options->per == TSL_EACH_PLACE   ? NULL
+                               : options->per == TSL_EACH_CLUMP ? clumps
+                                                                : hair->ids};
+    tsl_tile_pass pass = {
+        TSL_PICK(tsl_scraggle_tile),
+        &job,
+        {{"amount", options->amount}, {"size", options->size}, {"lift", options->lift}},
+        options->mask};
+    return tsl_tile_shape(context, hair, &pass, out);
+}

@@ -1,0 +1,27 @@
+// Pictures of hair and bodies, made on the processor, with the same bytes every time.
+//
+// Strands are drawn at their true width, front to back, with coverage in place of samples. They are
+// lit by three lobes (Marschner et al. 2003, in the form of Karis 2016) and by light scattered
+// through other hair, which each light's deep shadow map (Lokovic and Veach 2000) measures.
+#pragma once
+
+#include "geometry/image.h"
+#include "geometry/mesh.h"
+#include "geometry/strands.h"
+
+typedef struct tsl_render_options {
+    const tsl_strands *const *hair; // each list ends with NULL
+    const tsl_mesh *const *meshes;
+    int width, height;
+    tsl_dvec3 position, target; // of the camera; the lights turn with it
+    float fov;                  // degrees from the top of the picture to the bottom
+    tsl_dvec3 low, high;        // corners of the box in which shadows are cast
+    tsl_vec3 skin, hair_color;  // linear RGB; the second is for hair with no `color`
+    tsl_vec3 top, bottom;       // the background, as sRGB
+    bool transparent;           // an alpha channel in place of the background
+    bool holdout;               // meshes hide hair, but show the background
+    bool draft;                 // coarser shadows and shading
+} tsl_render_options;
+
+// The picture is sRGB.
+tsl_status tsl_render(tsl_context *context, const tsl_render_options *options, tsl_image **out);

@@ -1,0 +1,107 @@
+// What the renderer's stages share. Their space is the world's, shifted to the camera's target.
+#pragma once
+
+#include "base/simd.h"
+#include "render/render.h"
+
+// The picture is made at twice its size, in square tiles.
+enum { SUPERSAMPLE = 2, TILE = 96 };
+
+typedef struct tsl_fibres {
+    const tsl_strands *hair;
+    tsl_vec3 shift;
+    tsl_reader widths, colors;
+    const uint32_t *clumps;
+} tsl_fibres;
+
+typedef struct tsl_solid {
+    const tsl_mesh *mesh; // not rotated
+    const tsl_vec3 *normals;
+    tsl_vec3 shift;
+} tsl_solid;
+
+// Lookups are (x, y) in texels and depth in metres, growing away from the light.
+typedef struct tsl_shadow_map {
+    tsl_vec3 x, y, z, corner; // a lookup is a point's dot product with each axis, less `corner`
+    float texel;
+    int width, height;
+    float *solid; // the depth of the nearest mesh
+    vf *deep;     // depths at which the hair's coverage reaches TSL_SHADOW_LEVELS, then its total
+} tsl_shadow_map;
+
+// Eight lights, one to a lane. Unused lanes have no power.
+typedef struct tsl_lights {
+    int count;
+    vf3 toward, power;
+    float gloss; // scales the white highlight
+    tsl_shadow_map maps[LANES];
+} tsl_lights;
+
+// The first bank holds the key, rim and fill lights, and the others the dome.
+enum { LIGHT_BANKS = 3 };
+
+typedef struct tsl_scene {
+    const tsl_render_options *options;
+    tsl_fibres *fibres;
+    tsl_solid *solids;
+    size_t fibre_count, solid_count;
+    tsl_vec3 eye, right, up, forward;
+    float focal, near;                // in supersampled pixels; in metres
+    int width, height, columns, rows; // supersampled pixels; tiles
+    tsl_box lit;                      // where shadows are known
+    double hair_length;
+    tsl_lights lights[LIGHT_BANKS];
+} tsl_scene;
+
+// Supersampled pixels from the top left, and depth.
+TSL_INLINE tsl_vec3 tsl_project(const tsl_scene *scene, tsl_vec3 point) {
+    tsl_vec3 gap = v3_sub(point, scene->eye);
+    float depth = v3_dot(gap, scene->forward), scale = scene->focal / maxf(depth, scene->near);
+    return v3(0.5f * (float)scene->width + v3_dot(gap, scene->right) * scale,
+              0.5f * (float)scene->height - v3_dot(gap, scene->up) * scale, depth);
+}
+
+typedef struct tsl_canvas {
+    int x, y;                   // of its top left corner
+    f4 light[TILE * TILE];      // linear RGB so far, and how much still shows through
+    float depth[TILE * TILE];   // of the nearest mesh
+    uint32_t item[TILE * TILE]; // which triangle of the tile's bin that is
+} tsl_canvas;
+
+// For each tile, the things that may touch it, in the scene's order.
+typedef struct tsl_bins {
+    size_t *offsets;
+    void *items;
+} tsl_bins;
+
+// Aims the lights and makes their shadow maps, which belong to the scope.
+tsl_status tsl_light_scene(tsl_scope *scope, tsl_scene *scene);
+
+tsl_bins tsl_bin_solids(tsl_scope *scope, const tsl_scene *scene);
+void tsl_draw_solids(const tsl_scene *scene, tsl_bins bins, size_t tile, tsl_canvas *canvas);
+TSL_KERNEL_DECLARE(tsl_shade_solids, const tsl_scene *scene, tsl_bins bins, size_t tile,
+                   tsl_canvas *canvas);
+
+tsl_bins tsl_bin_fibres(tsl_scope *scope, const tsl_scene *scene);
+TSL_KERNEL_DECLARE(tsl_draw_fibres, tsl_context *context, const tsl_scene *scene, tsl_bins bins,
+                   size_t tile, tsl_canvas *canvas);
+
+// Runs a statement with the x, y and z of each pixel of a window whose centre is in a triangle.
+// Corners are (x, y, anything that is linear on the screen).
+#define TSL_SCAN_TRIANGLE(a, b, c, left, top, right, bottom, ...)                               \
+    do {                                                                                        \
+        float area_ = ((b).x - (a).x) * ((c).y - (a).y) - ((b).y - (a).y) * ((c).x - (a).x);    \
+        tsl_vec3 low_ = v3_min(a, v3_min(b, c)), high_ = v3_max(a, v3_max(b, c));               \
+        int x0_ = (int)clampf(low_.x + 0.499f, (float)(left), (float)(right));                  \
+        int x1_ = (int)clampf(high_.x + 0.501f, (float)(left), (float)(right));                 \
+        int y1_ = (int)clampf(high_.y + 0.501f, (float)(top), (float)(bottom));                 \
+        for (int y = (int)clampf(low_.y + 0.499f, (float)(top), (float)(bottom)); y < y1_; y++) \
+            for (int x = x0_; x < x1_ && area_ != 0; x++) {                                     \
+                float dx_ = (float)x + 0.5f - (a).x, dy_ = (float)y + 0.5f - (a).y;             \
+                float u_ = (dx_ * ((c).y - (a).y) - dy_ * ((c).x - (a).x)) / area_;             \
+                float v_ = (dy_ * ((b).x - (a).x) - dx_ * ((b).y - (a).y)) / area_;             \
+                if (u_ < -1e-4f || v_ < -1e-4f || u_ + v_ > 1 + 1e-4f) continue;                \
+                float z = (a).z + u_ * ((b).z - (a).z) + v_ * ((c).z - (a).z);                  \
+                __VA_ARGS__;                                                                    \
+            }                                                                                   \
+    } while (0)

@@ -1,0 +1,167 @@
+// Drawing meshes: depth first, so that they hide hair, and shading last, only where they show.
+#include "render/fibre_light.h"
+
+typedef struct facet {
+    uint32_t solid, triangle;
+    tsl_vec3 corners[3]; // pixels, and one over depth
+} facet;
+
+static bool project_facet(const tsl_scene *scene, facet *own, int tiles[4]) {
+    const tsl_solid *solid = &scene->solids[own->solid];
+    tsl_box box = TSL_EMPTY_BOX;
+    for (int k = 0; k < 3; k++) {
+        own->corners[k] = tsl_project(
+            scene, v3_add(tsl_mesh_corner(solid->mesh, own->triangle, k), solid->shift));
+        box = box_add(box, own->corners[k]);
+        own->corners[k].z = 1 / own->corners[k].z;
+    }
+    tiles[0] = (int)clampf(box.min.x / TILE, 0, (float)scene->columns);
+    tiles[1] = (int)clampf(box.min.y / TILE, 0, (float)scene->rows);
+    tiles[2] = (int)clampf(box.max.x / TILE + 1, 0, (float)scene->columns);
+    tiles[3] = (int)clampf(box.max.y / TILE + 1, 0, (float)scene->rows);
+    return box.min.z > scene->near;
+}
+
+tsl_bins tsl_bin_solids(tsl_scope *scope, const tsl_scene *scene) {
+    size_t count = (size_t)scene->columns * (size_t)scene->rows;
+    size_t *offsets = TSL_ZEROED(scope, size_t, count + 2);
+    facet *facets = NULL, own;
+    for (int pass = 0; pass < 2 && !scope->context->status; pass++) {
+        for (own.solid = 0; own.solid < scene->solid_count; own.solid++)
+            for (own.triangle = 0;
+                 own.triangle < scene->solids[own.solid].mesh->topology->triangle_count;
+                 own.triangle++) {
+                int tiles[4];
+                if (!project_facet(scene, &own, tiles)) continue;
+                for (int y = tiles[1]; y < tiles[3]; y++)
+                    for (int x = tiles[0]; x < tiles[2]; x++) {
+                        size_t at = offsets[y * scene->columns + x + 2 - pass]++;
+                        if (pass) facets[at] = own;
+                    }
+            }
+        for (size_t tile = 0; !pass && tile < count; tile++) offsets[tile + 2] += offsets[tile + 1];
+        if (!pass) facets = TSL_NEW(scope, facet, offsets[count + 1]);
+    }
+    return (tsl_bins){offsets, facets};
+}
+
+void tsl_draw_solids(const tsl_scene *scene, tsl_bins bins, size_t tile, tsl_canvas *canvas) {
+    const facet *facets = (const facet *)bins.items + bins.offsets[tile];
+    for (uint32_t i = 0; i < bins.offsets[tile + 1] - bins.offsets[tile]; i++) {
+        const tsl_vec3 *corners = facets[i].corners;
+        TSL_SCAN_TRIANGLE(corners[0], corners[1], corners[2], canvas->x, canvas->y,
+                          canvas->x + TILE, canvas->y + TILE, {
+                              int at = (y - canvas->y) * TILE + x - canvas->x;
+                              if (z * canvas->depth[at] > 1)
+                                  canvas->depth[at] = 1 / z, canvas->item[at] = i;
+                          });
+    }
+}
+
+// Averages the texels round a point, `reach` each way, following the slope of the surface.
+TSL_INLINE f4 filtered(const tsl_shadow_map *map, tsl_vec3 point, tsl_vec3 normal, int reach) {
+    tsl_vec3 at = tsl_shadow_lookup(map, v3_madd(point, normal, 0.7f * map->texel));
+    float facing = map->texel * map->texel / minf(v3_dot(normal, map->z), -0.3f);
+    float slope_x = -v3_dot(normal, map->x) * facing, slope_y = -v3_dot(normal, map->y) * facing;
+    if (!tsl_shadow_covers(map, at.x - (float)reach, at.y - (float)reach) ||
+        !tsl_shadow_covers(map, at.x + (float)reach, at.y + (float)reach))
+        return (f4){1, 1, 0, 1};
+    int left = (int)(at.x + 0.5f) - reach, top = (int)(at.y + 0.5f) - reach;
+    f4 sum = {0}; // open; open and clear of hair; open times layers; weight
+    for (int y = top; y < top + 2 * reach; y++)
+        for (int x = left; x < left + 2 * reach; x++) {
+            float dx = (float)x + 0.5f - at.x, dy = (float)y + 0.5f - at.y;
+            float weight = ((float)reach - fabsf(dx)) * ((float)reach - fabsf(dy));
+            float depth = at.z + dx * slope_x + dy * slope_y;
+            size_t texel = (size_t)(y * map->width + x);
+            float open = clampf(1.3f + (map->solid[texel] - depth) / (3 * map->texel), 0, 1);
+            float layers =
+                open > 0 ? tsl_layers_above(map, texel, depth + map->texel) * TSL_SHADOW_DENSITY
+                         : 0;
+            float clear = 1 / (1 + layers * (1 + layers * (0.5f + 0.25f * layers)));
+            sum += (f4){open, open * clear, open * layers, 1} * weight;
+        }
+    return sum / sum[3];
+}
+
+// Skin: light wraps a little past the edge of shadow, more of it red, under a faint sheen.
+TSL_INLINE f4 light_skin(const tsl_scene *scene, const tsl_lights *lights, tsl_vec3 point,
+                         tsl_vec3 normal, int reach) {
+    vf facing = vf3_dot(lights->toward, vf3_all(normal)), open = vf_all(0), clear = open,
+       layers = open;
+    for (int lane = 0; lane < lights->count; lane++) {
+        if (facing[lane] < -0.3f) continue;
+        f4 found = filtered(&lights->maps[lane], point, normal, lane ? (reach + 1) / 2 : reach);
+        open[lane] = found[0], clear[lane] = found[1],
+        layers[lane] = found[2] / maxf(found[0], 1e-6f);
+    }
+    tsl_vec3 to_eye = v3_unit(v3_sub(scene->eye, point), scene->up);
+    vf3 halfway = vf3_unit(vf3_add(lights->toward, vf3_all(to_eye)), vf3_all(normal));
+    vf sheen = vf_exp((vf3_dot(halfway, vf3_all(normal)) - 1) * 22) * vf_at_least(facing, 0) *
+               clear * 0.022f;
+    static const float wraps[] = {0.22f, 0.1f, 0.06f}, glows[] = {0.42f, 0.27f, 0.17f};
+    const vf *powers = &lights->power.x;
+    f4 sum = {0};
+    for (int channel = 0; channel < 3; channel++) {
+        vf wrapped = vf_at_least((facing + wraps[channel]) / (1 + wraps[channel]), 0);
+        vf arriving = clear + (open - clear) * glows[channel] * vf_exp(-0.3f * layers);
+        sum[channel] = vf_sum(
+            (wrapped * arriving * (v3_axis(scene->options->skin, channel) / TSL_PIF) + sheen) *
+            powers[channel]);
+    }
+    return sum;
+}
+
+TSL_INLINE tsl_vec3 normal_at(const tsl_scene *scene, const facet *own, tsl_vec3 point) {
+    const tsl_solid *solid = &scene->solids[own->solid];
+    tsl_vec3 a = tsl_mesh_corner(solid->mesh, own->triangle, 0),
+             cross = tsl_mesh_cross(solid->mesh, own->triangle);
+    tsl_vec3 gap = v3_sub(v3_sub(point, solid->shift), a), flat = v3_unit(cross, scene->up);
+    tsl_vec3 scaled = v3_scale(cross, 1 / maxf(v3_dot(cross, cross), 1e-36f));
+    tsl_vec2 at = {
+        v3_dot(v3_cross(gap, v3_sub(tsl_mesh_corner(solid->mesh, own->triangle, 2), a)), scaled),
+        v3_dot(v3_cross(v3_sub(tsl_mesh_corner(solid->mesh, own->triangle, 1), a), gap), scaled)};
+    tsl_vec3 normal = v3_unit(tsl_mesh_blend(solid->mesh, solid->normals, own->triangle, at), flat);
+    return v3_dot(flat, v3_sub(scene->eye, point)) < 0 ? v3_scale(normal, -1) : normal;
+}
+
+TSL_KERNEL(tsl_shade_solids, const tsl_scene *scene, tsl_bins bins, size_t tile,
+           tsl_canvas *canvas) {
+    const facet *facets = (const facet *)bins.items + bins.offsets[tile];
+    // Light is shared within a small square, wherever the surface there is smooth.
+    int side = scene->options->draft ? 4 : 2;
+    for (int square = 0; square < TILE * TILE / (side * side); square++) {
+        f4 dome = {0}, lamps = {0};
+        tsl_vec3 dome_normal = {0};
+        float dome_depth = 0;
+        bool stale = true;
+        for (int k = 0; k < side * side; k++) {
+            int x = square % (TILE / side) * side + (k & 1) + (k >> 1 & 2),
+                y = square / (TILE / side) * side + (k >> 1 & 1) + (k >> 2 & 2);
+            int at = y * TILE + x;
+            float depth = canvas->depth[at], through = canvas->light[at][3];
+            stale |= k % 4 == 0;
+            if (depth == INFINITY || through == 0) continue;
+            tsl_vec3 ray = v3_madd(
+                v3_madd(scene->forward, scene->right,
+                        ((float)(canvas->x + x) + 0.5f - 0.5f * (float)scene->width) /
+                            scene->focal),
+                scene->up,
+                (0.5f * (float)scene->height - (float)(canvas->y + y) - 0.5f) / scene->focal);
+            tsl_vec3 point = v3_madd(scene->eye, ray, depth),
+                     normal = normal_at(scene, &facets[canvas->item[at]], point);
+            if (v3_dot(normal, dome_normal) < 0.985f ||
+                fabsf(depth - dome_depth) * scene->focal > 16 * depth) {
+                dome = (f4){0}, dome_normal = normal, dome_depth = depth, stale = true;
+                for (int bank = 1; bank < LIGHT_BANKS; bank++)
+                    dome += light_skin(scene, &scene->lights[bank], point, normal, 1);
+            }
+            if (stale)
+                lamps =
+                    light_skin(scene, scene->lights, point, normal, scene->options->draft ? 2 : 3);
+            stale = false;
+            canvas->light[at] += (dome + lamps) * through;
+            canvas->light[at][3] = 0;
+        }
+    }
+}

@@ -1,0 +1,51 @@
+local formats = require "tousle.formats"
+local paths = require "tousle.paths"
+local render = require "tousle.render"
+local script = require "tousle.script"
+
+---One or two numbers with a separator between.
+---@param text? string
+---@param separator string a pattern
+---@param usage string
+---@return number[]?
+local function pair(text, separator, usage)
+  if not text then return nil end
+  local first, second = text:match("^(%-?[%d.]+)" .. separator .. "(%-?[%d.]+)$")
+  local numbers = { tonumber(first or text), tonumber(second or text) }
+  if not (numbers[1] and numbers[2]) then require("tousle.cli").wrong_usage("%s, not '%s'", usage, text) end
+  return numbers
+end
+
+---@type tousle.Command
+return {
+  summary = "Draw a script's scene, or a hair or mesh file, as a PNG.",
+  takes_script = true,
+  declare = function(parser)
+    parser:argument("source", "A Lua script, or a file.")
+    parser:argument("out", "A PNG; with --frames, #### stands for the frame number.")
+    parser:option("--frames", "A frame, or a range like 1-48.")
+    parser:option("--fps", "Frames a second; 24 if absent.")
+    parser:option("--view", "front, quarter, left, side, back, right, top, or degrees like 30,10.")
+    parser:option("--size", "Pixels, like 1280x720.")
+    parser:option("--zoom", "Magnifies the view.")
+    parser:flag("--all", "Frame the whole scene, and not just its hair.")
+    parser:flag("--draft", "Coarser shadows, for playblasts.")
+  end,
+  run = function(args)
+    local angles = args.view and args.view:find(",", 1, true)
+    local options = {
+      frames = pair(args.frames, "%-", "--frames takes a range like 1-48"),
+      fps = args.fps and pair(args.fps, "$^", "--fps takes a number")[1],
+      view = angles and pair(args.view, ",", "--view takes degrees like 30,10") or tonumber(args.view or "") or args.view,
+      size = pair(args.size, "[xX]", "--size takes pixels like 1280x720"),
+      zoom = args.zoom and pair(args.zoom, "$^", "--zoom takes a number")[1],
+      frame = args.all and "all" or nil,
+      quality = args.draft and "draft" or nil,
+    }
+    local is_script = paths.extension(args.source) == "lua"
+    local scene = is_script and script.run(args.source, args.settings) or not is_script and formats.load(args.source)
+    for _, path in ipairs(render.write(scene or {}, args.out, options)) do
+      print(path)
+    end
+  end,
+}

@@ -1,0 +1,47 @@
+local body = require "tousle.body"
+local core = require "tousle.native"
+local op = require "tousle.op"
+
+local OVER, prepare = body.option("over", "The body")
+
+return op.define {
+  name = "drape",
+  doc = "Let combed strands fall over the body, in layers by the height of their roots.",
+  input = "hair",
+  options = {
+    OVER,
+    op.length(
+      "volume",
+      { default = 0.015, min = 0, field = true, doc = "How far the top layer stands off." }
+    ),
+    op.length(
+      "hold",
+      {
+        default = 0.05,
+        min = 0,
+        field = "strand",
+        doc = "How far a strand keeps its combed direction.",
+      }
+    ),
+    op.number(
+      "face",
+      {
+        default = 1,
+        min = 0,
+        max = 2,
+        field = "strand",
+        doc = "How firmly hair is kept off the face.",
+      }
+    ),
+    op.number("front", {
+      default = 0.3,
+      min = 0,
+      max = 1,
+      field = "strand",
+      doc = "From 0, all behind the shoulders, to 1, all side hair in front.",
+    }),
+    op.mask,
+  },
+  prepare = prepare,
+  evaluate = core.drape,
+}
