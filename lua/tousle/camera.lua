@@ -42,9 +42,15 @@ camera.options = {
   op.choice("frame", { "hair", "all" }, { default = "hair", doc = "What fills the picture." }),
   op.number("zoom", { default = 1, min = 0.01, max = 100, doc = "Magnifies the view." }),
   op.group("camera", {
-    op.vector("position", { unit = "m", animated = true, doc = "Where it is, in place of `view`." }),
+    op.vector(
+      "position",
+      { unit = "m", animated = true, doc = "Where it is, in place of `view`." }
+    ),
     op.vector("target", { unit = "m", animated = true, doc = "What it looks at." }),
-    op.angle("fov", { default = FOV, min = 0.1, max = 150, animated = true, doc = "From top to bottom." }),
+    op.angle(
+      "fov",
+      { default = FOV, min = 0.1, max = 150, animated = true, doc = "From top to bottom." }
+    ),
   }, { default = true, doc = "A camera of your own." }),
 }
 
@@ -53,8 +59,11 @@ camera.options = {
 ---@param inner? boolean their overlap, and not their union
 ---@return tousle.Box
 local function combine(a, b, inner)
-  if not (a and b) then return a or b --[[@as tousle.Box]] end
-  local low, high, box = inner and math.max or math.min, inner and math.min or math.max, { min = {}, max = {} }
+  if not (a and b) then
+    return a or b --[[@as tousle.Box]]
+  end
+  local low, high, box =
+    inner and math.max or math.min, inner and math.min or math.max, { min = {}, max = {} }
   for axis = 1, 3 do
     box.min[axis] = low(a.min[axis], b.min[axis])
     box.max[axis] = math.max(high(a.max[axis], b.max[axis]), box.min[axis])
@@ -80,7 +89,8 @@ end
 local function spread(box)
   local centre, reach = {}, {}
   for axis = 1, 3 do
-    centre[axis], reach[axis] = (box.min[axis] + box.max[axis]) / 2, (box.max[axis] - box.min[axis]) / 2
+    centre[axis], reach[axis] =
+      (box.min[axis] + box.max[axis]) / 2, (box.max[axis] - box.min[axis]) / 2
   end
   return centre, reach, math.sqrt(reach[1] ^ 2 + reach[2] ^ 2 + reach[3] ^ 2)
 end
@@ -123,7 +133,9 @@ function camera.survey(nodes, times, options, place)
   for _, seconds in ipairs(times) do
     for _, node in ipairs(nodes) do
       whole = combine(whole, bounds_of(node, seconds or node.start, place))
-      if node.type == "hair" then subject = combine(subject, subject_of(node, seconds or node.start, place)) end
+      if node.type == "hair" then
+        subject = combine(subject, subject_of(node, seconds or node.start, place))
+      end
     end
   end
   whole = whole or around({ 0, 0, 0 }, { 1, 1, 1 })
@@ -138,7 +150,8 @@ end
 function camera.aim(subject, whole, options)
   local centre, reach, radius = spread(subject)
   local around_by, up_by = math.rad(options.view[1]), math.rad(options.view[2])
-  local sin, cos, rise, level = math.sin(around_by), math.cos(around_by), math.sin(up_by), math.cos(up_by)
+  local sin, cos, rise, level =
+    math.sin(around_by), math.cos(around_by), math.sin(up_by), math.cos(up_by)
   local function extent(axis)
     local total = 0
     for index = 1, 3 do
@@ -147,17 +160,32 @@ function camera.aim(subject, whole, options)
     return total ^ (1 / 1.6)
   end
   local aspect, own = options.size[1] / options.size[2], options.camera
-  local half = math.max(extent { -sin * rise, level, -cos * rise }, extent { cos, 0, -sin } / aspect, 0.05 * radius, 1e-4)
+  local half = math.max(
+    extent { -sin * rise, level, -cos * rise },
+    extent { cos, 0, -sin } / aspect,
+    0.05 * radius,
+    1e-4
+  )
   local slope = math.tan(math.rad(own.fov) / 2)
   local distance = math.max(1.2 * half / slope, 1.5 * radius)
   local target = own.target or centre
   local position = own.position
-    or { target[1] + distance * sin * level, target[2] + distance * rise, target[3] + distance * cos * level }
+    or {
+      target[1] + distance * sin * level,
+      target[2] + distance * rise,
+      target[3] + distance * cos * level,
+    }
   distance = select(3, spread { min = position, max = target }) * 2
   slope = slope / options.zoom
   local seen = math.max(distance * slope * math.max(aspect, 1) * 1.2, 0.7 * radius)
   local lit = combine(whole, around(target, { seen, seen, seen }), true)
-  return { position = position, target = target, fov = 2 * math.deg(math.atan(slope)), low = lit.min, high = lit.max }
+  return {
+    position = position,
+    target = target,
+    fov = 2 * math.deg(math.atan(slope)),
+    low = lit.min,
+    high = lit.max,
+  }
 end
 
 return camera

@@ -23,18 +23,31 @@ end)
 
 ---@type tousle.Option[]
 render.options = {
-  size("size", { default = { 800, 1000 }, doc = "{ width, height } in pixels, or one number for a square." }),
-  op.choice("quality", { "draft", "final" }, { default = "final", doc = "A draft has coarser shadows." }),
+  size(
+    "size",
+    { default = { 800, 1000 }, doc = "{ width, height } in pixels, or one number for a square." }
+  ),
+  op.choice(
+    "quality",
+    { "draft", "final" },
+    { default = "final", doc = "A draft has coarser shadows." }
+  ),
   save.TIMING[1],
   save.TIMING[2],
-  op.vector("skin", { default = { 0.5, 0.33, 0.25 }, min = 0, max = 1, doc = "The meshes' colour, in linear RGB." }),
+  op.vector(
+    "skin",
+    { default = { 0.5, 0.33, 0.25 }, min = 0, max = 1, doc = "The meshes' colour, in linear RGB." }
+  ),
   op.vector("background", {
     min = 0,
     max = 1,
     optional = true,
     doc = "Its colour in sRGB, in place of a grey gradient; false leaves it transparent.",
   }),
-  op.boolean("holdout", { default = false, doc = "Meshes hide hair but are not drawn, for compositing." }),
+  op.boolean(
+    "holdout",
+    { default = false, doc = "Meshes hide hair but are not drawn, for compositing." }
+  ),
   util.unpack(camera.options),
 }
 
@@ -48,10 +61,14 @@ local function drawable(scene, place)
   local nodes = {}
   for _, member in ipairs(script.members(scene, place)) do
     local node = member.value._node
-    if node.type == "scalp" then node = member.value:guides({ count = 60000, length = 0.002, points = 2 })._node end
+    if node.type == "scalp" then
+      node = member.value:guides({ count = 60000, length = 0.002, points = 2 })._node
+    end
     if node.type == "hair" or node.type == "mesh" then nodes[#nodes + 1] = node end
   end
-  if #nodes == 0 then errors.raise(place, "the scene has no hair or mesh; return some from the script") end
+  if #nodes == 0 then
+    errors.raise(place, "the scene has no hair or mesh; return some from the script")
+  end
   return nodes
 end
 
@@ -66,10 +83,15 @@ local function draw(nodes, seconds, options, framing, place)
   local job = camera.aim(framing[1], framing[2], (graph.sample(clock, options, seconds or nil)))
   job.hair, job.meshes = {}, {}
   for _, node in ipairs(nodes) do
-    table.insert(node.type == "hair" and job.hair or job.meshes, graph.data(node, seconds or node.start))
+    table.insert(
+      node.type == "hair" and job.hair or job.meshes,
+      graph.data(node, seconds or node.start)
+    )
   end
-  job.top, job.bottom = util.unpack(options.background and { options.background, options.background } or STUDIO)
-  job.width, job.height, job.transparent = options.size[1], options.size[2], options.background == false
+  job.top, job.bottom =
+    util.unpack(options.background and { options.background, options.background } or STUDIO)
+  job.width, job.height, job.transparent =
+    options.size[1], options.size[2], options.background == false
   job.skin, job.hair_color = options.skin, BROWN
   job.holdout, job.draft = options.holdout, options.quality == "draft"
   return task.await(core.render(job), place)
@@ -104,7 +126,10 @@ function render.write(scene, path, given)
       local image = graph.timed({ address = "render", label = "render", op = {} }, function()
         return draw(nodes, options.frames and frame / options.fps or false, options, framing, place)
       end)
-      task.await(core.write_png(image, { path = written[index] }), { where = place.where, label = written[index] })
+      task.await(
+        core.write_png(image, { path = written[index] }),
+        { where = place.where, label = written[index] }
+      )
     end)
   end)
   return written

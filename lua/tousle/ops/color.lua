@@ -11,30 +11,24 @@ return op.define {
   doc = "Colour the hair by its pigment, and by dye.",
   input = "hair",
   options = {
-    op.number(
-      "melanin",
-      {
-        default = 0.65,
-        min = 0,
-        max = 1,
-        field = true,
-        doc = "0 is white, 0.3 blond, 0.65 brown and 0.9 black.",
-      }
-    ),
+    op.number("melanin", {
+      default = 0.65,
+      min = 0,
+      max = 1,
+      field = true,
+      doc = "0 is white, 0.3 blond, 0.65 brown and 0.9 black.",
+    }),
     op.number(
       "redness",
       { default = 0.25, min = 0, max = 1, field = true, doc = "The share of red pigment." }
     ),
-    op.number(
-      "variation",
-      {
-        default = 0.3,
-        min = 0,
-        max = 1,
-        field = true,
-        doc = "How much pigment differs between strands and clumps.",
-      }
-    ),
+    op.number("variation", {
+      default = 0.3,
+      min = 0,
+      max = 1,
+      field = true,
+      doc = "How much pigment differs between strands and clumps.",
+    }),
     op.vector("tint", { default = { 1, 1, 1 }, min = 0, max = 1, doc = "A dye, in linear RGB." }),
     op.mask,
     op.seed,

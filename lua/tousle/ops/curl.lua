@@ -17,24 +17,18 @@ local curl = op.define {
   input = "hair",
   options = {
     op.length("radius", { default = 0.005, min = 0, field = true, doc = "Radius of the helix." }),
-    op.length(
-      "pitch",
-      {
-        default = 0.08,
-        field = true,
-        doc = "Centre line for each turn; negative winds left-handed.",
-      }
-    ),
+    op.length("pitch", {
+      default = 0.08,
+      field = true,
+      doc = "Centre line for each turn; negative winds left-handed.",
+    }),
     PHASE,
-    op.number(
-      "reversal",
-      {
-        default = 0,
-        min = 0,
-        field = true,
-        doc = "Mean turns between changes of hand, as in coils; 0 for none.",
-      }
-    ),
+    op.number("reversal", {
+      default = 0,
+      min = 0,
+      field = true,
+      doc = "Mean turns between changes of hand, as in coils; 0 for none.",
+    }),
     op.number(
       "flatten",
       { default = 0, min = 0, max = 1, field = true, doc = "Presses the helix towards a wave." }

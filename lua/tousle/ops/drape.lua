@@ -14,25 +14,19 @@ return op.define {
       "volume",
       { default = 0.015, min = 0, field = true, doc = "How far the top layer stands off." }
     ),
-    op.length(
-      "hold",
-      {
-        default = 0.05,
-        min = 0,
-        field = "strand",
-        doc = "How far a strand keeps its combed direction.",
-      }
-    ),
-    op.number(
-      "face",
-      {
-        default = 1,
-        min = 0,
-        max = 2,
-        field = "strand",
-        doc = "How firmly hair is kept off the face.",
-      }
-    ),
+    op.length("hold", {
+      default = 0.05,
+      min = 0,
+      field = "strand",
+      doc = "How far a strand keeps its combed direction.",
+    }),
+    op.number("face", {
+      default = 1,
+      min = 0,
+      max = 2,
+      field = "strand",
+      doc = "How firmly hair is kept off the face.",
+    }),
     op.number("front", {
       default = 0.3,
       min = 0,

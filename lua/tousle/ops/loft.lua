@@ -6,16 +6,13 @@ return op.define {
   doc = "Lift the hair from the scalp, keeping its length.",
   input = "hair",
   options = {
-    op.angle(
-      "angle",
-      {
-        default = 10,
-        min = -90,
-        max = 90,
-        field = true,
-        doc = "How far each segment turns outward; negative flattens.",
-      }
-    ),
+    op.angle("angle", {
+      default = 10,
+      min = -90,
+      max = 90,
+      field = true,
+      doc = "How far each segment turns outward; negative flattens.",
+    }),
     op.mask,
   },
   evaluate = core.loft,

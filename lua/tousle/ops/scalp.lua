@@ -173,16 +173,13 @@ local choose = op.define {
   evaluate = function(mesh, options, node)
     local found = options.head or {}
     local scalp = task.await(
-      core.scalp(
-        mesh,
-        {
-          faces = options.faces,
-          weight = 1,
-          within = found.skin,
-          centre = found.centre,
-          radius = found.radius,
-        }
-      ),
+      core.scalp(mesh, {
+        faces = options.faces,
+        weight = 1,
+        within = found.skin,
+        centre = found.centre,
+        radius = found.radius,
+      }),
       node
     )
     local source, radius = source_of(node), core.scalp_info(scalp).radius
@@ -260,15 +257,12 @@ return op.define {
       "softness",
       { default = 0.012, min = 1e-4, max = 0.1, doc = "Width over which a hairline fades." }
     ),
-    op.number(
-      "regions",
-      {
-        min = 0,
-        max = 1e6,
-        field = "strand",
-        doc = "Whole numbers. Hair never blends, clumps or moves with another region's; 0 goes with any.",
-      }
-    ),
+    op.number("regions", {
+      min = 0,
+      max = 1e6,
+      field = "strand",
+      doc = "Whole numbers. Hair never blends, clumps or moves with another region's; 0 goes with any.",
+    }),
     TILT,
     OVERRIDES,
   },

@@ -12,16 +12,13 @@ return op.define {
       "tip",
       { min = 0, field = true, doc = "Diameter at the tip; as at the root if absent." }
     ),
-    op.number(
-      "taper",
-      {
-        default = 1,
-        min = 1e-3,
-        max = 1,
-        field = "strand",
-        doc = "The share of the length over which it narrows.",
-      }
-    ),
+    op.number("taper", {
+      default = 1,
+      min = 1e-3,
+      max = 1,
+      field = "strand",
+      doc = "The share of the length over which it narrows.",
+    }),
     op.number("scale", { default = 1, min = 0, field = true, doc = "Multiplies both." }),
     op.mask,
     op.seed,

@@ -12,7 +12,9 @@ local function pair(text, separator, usage)
   if not text then return nil end
   local first, second = text:match("^(%-?[%d.]+)" .. separator .. "(%-?[%d.]+)$")
   local numbers = { tonumber(first or text), tonumber(second or text) }
-  if not (numbers[1] and numbers[2]) then require("tousle.cli").wrong_usage("%s, not '%s'", usage, text) end
+  if not (numbers[1] and numbers[2]) then
+    require("tousle.cli").wrong_usage("%s, not '%s'", usage, text)
+  end
   return numbers
 end
 
@@ -36,14 +38,17 @@ return {
     local options = {
       frames = pair(args.frames, "%-", "--frames takes a range like 1-48"),
       fps = args.fps and pair(args.fps, "$^", "--fps takes a number")[1],
-      view = angles and pair(args.view, ",", "--view takes degrees like 30,10") or tonumber(args.view or "") or args.view,
+      view = angles and pair(args.view, ",", "--view takes degrees like 30,10") or tonumber(
+        args.view or ""
+      ) or args.view,
       size = pair(args.size, "[xX]", "--size takes pixels like 1280x720"),
       zoom = args.zoom and pair(args.zoom, "$^", "--zoom takes a number")[1],
       frame = args.all and "all" or nil,
       quality = args.draft and "draft" or nil,
     }
     local is_script = paths.extension(args.source) == "lua"
-    local scene = is_script and script.run(args.source, args.settings) or not is_script and formats.load(args.source)
+    local scene = is_script and script.run(args.source, args.settings)
+      or not is_script and formats.load(args.source)
     for _, path in ipairs(render.write(scene or {}, args.out, options)) do
       print(path)
     end
