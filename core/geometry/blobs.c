@@ -30,7 +30,7 @@ TSL_INLINE vf distance_to(const shape *blob, vf3 point) {
 }
 
 TSL_INLINE vf field_at(const modelling *job, vf3 point) {
-    point.x = vf_sqrt(point.x * point.x + 4e-6f); // a rounded mirror leaves no crease
+    point.x = vf_sqrt(point.x * point.x + 9e-6f); // a rounded mirror leaves no crease
     vf value = vf_all(1);
     for (const shape *blob = job->shapes; blob < job->shapes + job->count; blob++) {
         vi near = vf_above(point.y, blob->reach.min.y) & vf_below(point.y, blob->reach.max.y) &

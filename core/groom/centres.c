@@ -5,9 +5,11 @@
 #include "base/sort.h"
 #include "geometry/neighbours.h"
 
-enum { MOST_REFUSALS = 40 };
+enum { MOST_REFUSALS = 40, CANDIDATES = 4 };
 
 static const float CLEARANCE = 0.72f; // in sizes, at which centres end up one size apart on average
+
+static const float PARTED = 0.22f; // radians between two strands' courses
 
 typedef struct choosing {
     const tsl_vec3 *roots;
@@ -86,6 +88,36 @@ static const uint32_t *offering_order(tsl_scope *scope, const tsl_strands *hair,
     return keys ? tsl_order_by(scope, keys, hair->count) : NULL;
 }
 
+static tsl_vec3 course_of(const tsl_strands *hair, size_t strand) {
+    return v3_unit(v3_sub(tsl_tip(hair, strand), tsl_root(hair, strand)), v3(0, 1, 0));
+}
+
+// Leaves one of each strand's candidates: the nearest, unless that goes another way, as when it
+// falls behind a shoulder and the strand in front.
+static void keep_best(tsl_scope *scope, const tsl_strands *hair, tsl_centres centres,
+                      uint32_t *candidates) {
+    struct way {
+        tsl_vec3 course, normal;
+    } *ways = TSL_NEW(scope, struct way, centres.count);
+    for (size_t i = 0; ways && i < centres.count; i++)
+        ways[i] = (struct way){course_of(hair, centres.strands[i]),
+                               quat_z(hair->base[centres.strands[i]])};
+    for (size_t i = 0; ways && i < hair->count; i++) {
+        if (i + 16 < hair->count) __builtin_prefetch(hair->positions + hair->offsets[i + 16]);
+        tsl_vec3 course = course_of(hair, i), normal = quat_z(hair->base[i]);
+        const uint32_t *own = candidates + i * CANDIDATES;
+        uint32_t best = own[0];
+        float least = INFINITY;
+        for (int n = 0; n < CANDIDATES && own[n] != TSL_NONE && least > PARTED; n++) {
+            float apart =
+                v3_distance(course, ways[own[n]].course) -
+                v3_distance(normal, ways[own[n]].normal) * maxf(v3_dot(course, normal), 0);
+            if (apart < least) least = apart, best = own[n];
+        }
+        candidates[i] = best;
+    }
+}
+
 tsl_centres tsl_choose_centres(tsl_scope *scope, const tsl_strands *hair,
                                const tsl_clump_options *options) {
     tsl_vec3 *roots = TSL_NEW(scope, tsl_vec3, hair->count);
@@ -126,9 +158,11 @@ tsl_centres tsl_choose_centres(tsl_scope *scope, const tsl_strands *hair,
         points[i] = roots[job.made.strands[i]];
         regions[i] = job.regions ? job.regions[job.made.strands[i]] : 0;
     }
-    uint32_t *nearest = tsl_find_neighbours(scope, (tsl_sites){job.made.count, points, regions},
-                                            (tsl_sites){hair->count, roots, job.regions}, 1)
-                            .source;
+    uint32_t *nearest =
+        tsl_find_neighbours(scope, (tsl_sites){job.made.count, points, regions},
+                            (tsl_sites){hair->count, roots, job.regions}, CANDIDATES)
+            .source;
+    if (!scope->context->status) keep_best(scope, tsl_at_rest(hair), job.made, nearest);
     job.made.of_strand = job.next;
     for (uint32_t i = 0; !scope->context->status && i < hair->count; i++) {
         // A smaller clump joins a larger one whole, and a strand with no centre is its own.

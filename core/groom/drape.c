@@ -7,10 +7,10 @@
 #include "groom/walk.h"
 
 enum { VOLUME, HOLD, FACE, FRONT };
-enum { STEPS = 112, SMOOTHINGS = 40 };
+enum { STEPS = 112, SMOOTHINGS = 120 };
 
 // Distances here are in cranium radii, so that one set of figures fits every head.
-static const float LEAST_STAND_OFF = 0.02f, STAND_OFF_EASE = 0.42f, SMOOTHING_REACH = 0.14f;
+static const float LEAST_STAND_OFF = 0.02f, STAND_OFF_EASE = 0.42f, SMOOTHING_REACH = 0.25f;
 
 typedef struct draping {
     tsl_body_space body;
@@ -44,20 +44,23 @@ TSL_INLINE vf3 steer_from_face(vf3 at, vf side) {
     return vf3_scale(around, 2.2f * frontal * level);
 }
 
-// Forwards or back, from the level of the ears, while the shoulder is in the way below.
-TSL_INLINE vf3 steer_from_shoulder(const draping *job, vf3 point, vf3 at, vf left, vf stand_off,
-                                   vi in_front) {
-    vf radius = vf_all(job->cranium.radius), push = vf_all(0);
+// Forwards or back, while hair that hung straight would come down on top of the shoulder.
+TSL_INLINE vf3 steer_from_shoulder(const draping *job, vf3 point, vf3 at, vf left, vi in_front) {
+    float radius = job->cranium.radius;
     vi wanted = vf_below(at.y, -0.3f);
-    for (int look = 1; look <= 3 && vi_bits(wanted); look++) {
-        vf3 below = point;
-        below.y -= vf_min(left, radius * 0.55f * (float)look);
-        tsl_distances found = distances_at(job, TSL_COARSE, below, wanted);
-        vf blocked = vf_smoothstep((stand_off - found.distance) / (0.3f * radius) + 0.3f);
-        push = vf_max(push, vf_keep(wanted, blocked));
+    vf drop = vf_all(0);
+    tsl_distances below = {0};
+    for (int look = 0; look < 5 && vi_bits(wanted); look++) {
+        vf3 probe = {point.x, point.y - vf_at_least(drop, 0.6f * radius), point.z};
+        below = distances_at(job, TSL_COARSE, probe, wanted);
+        drop =
+            vf_min(vf_at_least(drop, 0.6f * radius) + below.distance, vf_at_most(left, 2 * radius));
     }
-    push *= vf_smoothstep((-0.3f - at.y) / 0.5f) * vf_smoothstep(vf_abs(at.x) / 0.5f + 0.3f);
-    return (vf3){vf_all(0), vf_all(0), push * vf_select(in_front, vf_all(0.62f), vf_all(-0.42f))};
+    vf way = vf_select(in_front, vf_all(1), vf_all(-1));
+    vf blocked = vf_smoothstep(1.5f - below.distance / (0.2f * radius)) *
+                 vf_smoothstep((0.85f - way * below.normal.z) / 0.35f);
+    blocked *= vf_smoothstep((-0.3f - at.y) / 0.6f) * vf_smoothstep((vf_abs(at.x) - 0.2f) / 0.3f);
+    return (vf3){vf_all(0), vf_all(0), vf_keep(wanted, blocked * way * 0.6f)};
 }
 
 TSL_INLINE void march(const draping *job, const tsl_tile *tile, vf3 *path, vf3 *normals) {
@@ -79,8 +82,12 @@ TSL_INLINE void march(const draping *job, const tsl_tile *tile, vf3 *path, vf3 *
             volume =
                 vf_select(vf_less(tile->arc[k - 1], arc), tsl_row(tile->in[VOLUME], k), volume);
         vf rise = vf_at_most(arc / (STAND_OFF_EASE * radius), 1);
-        vf stand_off = (LEAST_STAND_OFF * radius + volume * layer) * rise * (2 - rise);
         vf3 at = vf3_times(vf3_sub(point, centre), 1 / radius);
+        // Layers press together over the ears, and spread again below them.
+        vf by_ear = vf_smoothstep((0.45f - at.y) / 0.45f) * vf_smoothstep((at.y + 1.3f) / 0.5f) *
+                    vf_smoothstep((vf_abs(at.x) - 0.6f) / 0.35f);
+        vf stand_off =
+            (LEAST_STAND_OFF * radius + volume * layer * (1 - 0.55f * by_ear)) * rise * (2 - rise);
         vf fallen = vf_smoothstep(arc / vf_at_least(tsl_row(tile->in[HOLD], 0), 1e-9f));
         tsl_distances here = distances_at(job, TSL_MEDIUM, point, vi_all(-1));
 
@@ -88,9 +95,9 @@ TSL_INLINE void march(const draping *job, const tsl_tile *tile, vf3 *path, vf3 *
         vf3 fall = vf3_madd(down, direction, 1.2f * vf_smoothstep((at.y - 0.5f) / 0.5f));
         vf3 want = vf3_lerp(heading_at(tile, arc, direction), fall, fallen);
         want = vf3_madd(want, steer_from_face(at, side), tsl_row(tile->in[FACE], 0));
-        want =
-            vf3_add(want, steer_from_shoulder(job, point, at, length - arc, stand_off, in_front));
-        vf hug = vf_smoothstep((at.y + 0.75f) / 0.8f) *
+        want = vf3_add(want, steer_from_shoulder(job, point, at, length - arc, in_front));
+        vf hug = vf_max(vf_smoothstep((at.y + 0.1f) / 0.5f),
+                        1 - 0.93f * fallen * fallen - 0.07f * vf_smoothstep(-0.6f - at.y)) *
                  vf_smoothstep(2 - here.distance / (0.25f * radius + volume));
         vf climb = vf_clamp((stand_off + sunk - here.distance) / (0.06f * radius), -0.6f, 1.2f);
         vf3 along = vf3_unit(vf3_reject(want, here.normal), direction);
@@ -99,9 +106,8 @@ TSL_INLINE void march(const draping *job, const tsl_tile *tile, vf3 *path, vf3 *
 
         vf3 next = vf3_madd(point, direction, step);
         tsl_distances there = distances_at(job, TSL_MEDIUM, next, vi_all(-1));
-        // Below the skull layers press together: over the ears most, and on the shoulders.
-        vf pressed = vf_lerp(vf_all(1), vf_all(0.4f), vf_smoothstep((0.1f - at.y) / 0.35f));
-        vf depth = vf_at_least(stand_off * pressed * 0.8f + sunk * (1 - rise) - there.distance, 0);
+
+        vf depth = vf_at_least(stand_off * 0.8f + sunk * (1 - rise) - there.distance, 0);
         next = vf3_madd(next, there.normal, vf_min(depth, 2 * step));
         vf3 moved = vf3_unit(vf3_sub(next, point), direction);
         point = path[i] = vf3_madd(point, moved, step);

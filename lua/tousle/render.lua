@@ -36,7 +36,12 @@ render.options = {
   save.TIMING[2],
   op.vector(
     "skin",
-    { default = { 0.5, 0.33, 0.25 }, min = 0, max = 1, doc = "The meshes' colour, in linear RGB." }
+    {
+      default = { 0.4, 0.245, 0.175 },
+      min = 0,
+      max = 1,
+      doc = "The meshes' colour, in linear RGB.",
+    }
   ),
   op.vector("background", {
     min = 0,
@@ -52,7 +57,7 @@ render.options = {
 }
 
 local STUDIO = { { 0.4, 0.42, 0.45 }, { 0.27, 0.29, 0.32 } } -- from the top down
-local BROWN = { 0.17, 0.052, 0.0045 } -- for hair with no colour of its own
+local BROWN = { 0.137, 0.044, 0.006 } -- for hair with no colour of its own
 
 ---@param scene any
 ---@param place tousle.Place

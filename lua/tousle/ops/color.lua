@@ -4,7 +4,7 @@ local terms = require "tousle.terms"
 
 -- How strongly brown and red pigment absorb red, green and blue. The stored colour is the light
 -- left after two passes through a hair, each worth 1.75 of these.
-local BROWN, RED, PASSES = { 0.51, 0.84, 1.5 }, { 0.27, 0.8, 1.85 }, 3.5
+local BROWN, RED, PASSES = { 0.62, 0.86, 1.3 }, { 0.3, 0.82, 1.6 }, 3.5
 
 return op.define {
   name = "color",
