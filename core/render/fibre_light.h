@@ -9,11 +9,6 @@ typedef struct tsl_fibre {
     float glint;     // scales the coloured highlight
 } tsl_fibre;
 
-// Hair casts a little more shadow than it covers, and passes on this much of what it does not
-// absorb.
-#define TSL_SHADOW_DENSITY 1.3f
-#define TSL_FORWARD_SCATTER 0.88f
-
 TSL_INLINE vf tsl_lobe(vf x, float width) {
     return vf_exp(x * x * (-0.5f / (width * width))) * (0.39894228f / width);
 }
@@ -31,11 +26,12 @@ TSL_INLINE f4 tsl_light_fibre(const tsl_lights *lights, tsl_shade shade, const t
 
     vf grazing = 1 - vf_sqrt(vf_at_least(0.5f + 0.5f * facing, 0)), squared = grazing * grazing;
     vf fresnel = 0.0465f + 0.9535f * squared * squared * grazing;
-    vf reflected = tsl_lobe(sines + 0.12f, 0.11f) * vf_sqrt(0.5f + 0.5f * around) * fresnel *
-                   (0.29f * lights->gloss);
-    vf through = tsl_lobe(sines - 0.06f, 0.09f) * vf_exp(-3.65f * around - 3.98f) * 0.6f;
-    vf returned =
-        tsl_lobe(sines - 0.18f, 0.19f) * (0.12f + vf_exp(5 * around - 5)) * (0.05f * fibre->glint);
+    vf reflected = tsl_lobe(sines + TSL_R_SHIFT, TSL_R_WIDTH) * vf_sqrt(0.5f + 0.5f * around) *
+                   fresnel * (TSL_R_GAIN * lights->gloss);
+    vf through = tsl_lobe(sines - TSL_TT_SHIFT, TSL_TT_WIDTH) * vf_exp(-3.65f * around - 3.98f) *
+                 TSL_TT_GAIN;
+    vf returned = tsl_lobe(sines - TSL_TRT_SHIFT, TSL_TRT_WIDTH) *
+                  (0.12f + vf_exp(5 * around - 5)) * (TSL_TRT_GAIN * fibre->glint);
 
     vf layers = shade.layers * TSL_SHADOW_DENSITY, lit = shade.open * (0.25f + 0.75f * cos_in);
     reflected *= vf_exp(-layers);
@@ -43,7 +39,7 @@ TSL_INLINE f4 tsl_light_fibre(const tsl_lights *lights, tsl_shade shade, const t
     f4 sum = {0};
     for (int channel = 0; channel < 3; channel++) {
         float t = v3_axis(fibre->passes, channel), tt = t * t;
-        float diffuse = (0.04f * t + 0.25f * tt + 0.4f * tt * tt) * (0.75f / TSL_PIF);
+        float diffuse = TSL_DIFFUSE(t);
         vf arriving = vf_exp(layers * (TSL_FORWARD_SCATTER * t - 1));
         sum[channel] = vf_sum((reflected + arriving * (through * t + returned * tt + diffuse)) *
                               lit * powers[channel]);

@@ -176,11 +176,10 @@ TSL_INLINE tsl_fibre fibre_at(const tsl_fibres *fibres, size_t strand, size_t po
     tsl_vec3 color =
         v3_min(v3_max(v3_lerp(v3(a[0], a[1], a[2]), v3(b[0], b[1], b[2]), 0.5f), v3(0, 0, 0)),
                v3(1, 1, 1));
-    float tilt = 0.12f * (tsl_random(21, id) + tsl_random(22, id) - 1);
-    if (fibres->clumps) tilt += 0.08f * (tsl_random(23, fibres->clumps[strand]) - 0.5f);
+    float tilt = TSL_STRAND_TILT * (tsl_random(21, id) + tsl_random(22, id) - 1);
+    if (fibres->clumps) tilt += TSL_CLUMP_TILT * (tsl_random(23, fibres->clumps[strand]) - 0.5f);
     float glint = tsl_random(24, id);
-    return (tsl_fibre){v3(sqrtf(color.x), sqrtf(color.y), sqrtf(color.z)), tilt,
-                       0.3f + 2.1f * glint * glint};
+    return (tsl_fibre){v3(sqrtf(color.x), sqrtf(color.y), sqrtf(color.z)), tilt, TSL_GLINT(glint)};
 }
 
 TSL_INLINE void cut_segment(drawing *job, const segment *own, size_t slab) {

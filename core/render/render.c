@@ -1,8 +1,6 @@
 #include "geometry/surface.h"
 #include "render/scene.h"
 
-static const float EXPOSURE = 1.5f;
-
 typedef struct picture {
     tsl_scene scene;
     tsl_bins solids, fibres;
@@ -11,7 +9,7 @@ typedef struct picture {
 
 // Rolls off highlights, and encodes as sRGB.
 TSL_INLINE vf to_display(vf linear) {
-    vf value = vf_at_least(1 - vf_exp(-EXPOSURE * linear), 1e-9f);
+    vf value = vf_at_least(1 - vf_exp(-TSL_EXPOSURE * linear), 1e-9f);
     return vf_select(vf_below(value, 0.0031308f), 12.92f * value,
                      1.055f * vf_exp(vf_log(value) / 2.4f) - 0.055f);
 }

@@ -23,5 +23,17 @@ typedef struct tsl_render_options {
     bool draft;                 // coarser shadows and shading
 } tsl_render_options;
 
+typedef struct tsl_lamp {
+    float azimuth, elevation; // degrees from the camera
+    tsl_vec3 power;
+    float texel; // of its shadow map, in finished pixels
+    float samples;
+    float gloss; // scales the white highlight
+} tsl_lamp;
+
+// The studio's lights: the key, rim and fill, and then the dome.
+enum { TSL_MAIN_LAMPS = 3, TSL_DOME_LAMPS = 16 };
+tsl_lamp tsl_studio_lamp(size_t index);
+
 // The picture is sRGB.
 tsl_status tsl_render(tsl_context *context, const tsl_render_options *options, tsl_image **out);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/simd.h"
+#include "render/look.h"
 #include "render/render.h"
 
 // The picture is made at twice its size, in square tiles.

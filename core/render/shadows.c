@@ -4,23 +4,26 @@
 
 #include "geometry/measure.h"
 
-enum { SLABS = 4096, WEIGHT_BITS = 10, DOME_LIGHTS = 16 };
+enum { SLABS = 4096, WEIGHT_BITS = 10 };
 
 static const float MOST_WEIGHT = 4; // layers that one sample can add
 
-typedef struct lamp {
-    float azimuth, elevation; // degrees from the camera
-    tsl_vec3 power;
-    float texel; // in finished pixels
-    float samples;
-} lamp;
-
-static const lamp LAMPS[] = {
-    {-34, 32, {3.0f, 2.9f, 2.75f}, 1.1f, 24e6f},
-    {145, 28, {2.6f, 2.7f, 2.9f}, 1.8f, 8e6f},
-    {55, 8, {0.62f, 0.66f, 0.74f}, 3, 2e6f},
+static const tsl_lamp LAMPS[TSL_MAIN_LAMPS] = {
+    {-34, 32, {3.0f, 2.9f, 2.75f}, 1.1f, 24e6f, 1},
+    {145, 28, {2.6f, 2.7f, 2.9f}, 1.8f, 8e6f, 1},
+    {55, 8, {0.62f, 0.66f, 0.74f}, 3, 2e6f, 1},
 };
-static const lamp DOME = {0, 0, {0.2f, 0.205f, 0.22f}, 5, 1e6f};
+static const tsl_lamp DOME = {0, 0, {0.2f, 0.205f, 0.22f}, 5, 1e6f, 0.4f};
+
+tsl_lamp tsl_studio_lamp(size_t index) {
+    if (index < TSL_MAIN_LAMPS) return LAMPS[index];
+    tsl_lamp own = DOME; // a spiral from the zenith to a little under the horizon
+    float dome = (float)(index - TSL_MAIN_LAMPS),
+          height = 1 - 1.5f * (dome + 0.5f) / TSL_DOME_LAMPS;
+    own.azimuth = 137.5f * dome;
+    own.elevation = (float)(tsl_atan2(height, sqrtf(1 - height * height)) * 180 / TSL_PI);
+    return own;
+}
 
 // A draft's texels are this much wider, and its samples this much fewer.
 static const float DRAFT_TEXEL = 1.6f, DRAFT_SAMPLES = 0.15f;
@@ -191,20 +194,15 @@ tsl_status tsl_light_scene(tsl_scope *scope, tsl_scene *scene) {
     float pixel = v3_length(scene->eye) * (float)scene->height / (scene->focal * 720);
     bool draft = scene->options->draft;
     lighting job = {scene};
-    size_t count = TSL_COUNT(LAMPS) + DOME_LIGHTS;
+    size_t count = TSL_MAIN_LAMPS + TSL_DOME_LAMPS;
     for (size_t i = 0; i < count; i++) {
         size_t dome = i - TSL_COUNT(LAMPS);
-        lamp own = i < TSL_COUNT(LAMPS) ? LAMPS[i] : DOME;
-        if (i >= TSL_COUNT(LAMPS)) { // a spiral from the zenith to a little under the horizon
-            float height = 1 - 1.5f * ((float)dome + 0.5f) / DOME_LIGHTS;
-            own.azimuth = 137.5f * (float)dome;
-            own.elevation = (float)(tsl_atan2(height, sqrtf(1 - height * height)) * 180 / TSL_PI);
-        }
+        tsl_lamp own = tsl_studio_lamp(i);
         tsl_vec3 way = quat_z(tsl_quat_from_degrees((tsl_dvec3){-own.elevation, own.azimuth, 0}));
         tsl_vec3 toward = v3_madd(v3_madd(v3_scale(scene->right, way.x), scene->up, way.y),
                                   scene->forward, -way.z);
         tsl_lights *bank = &scene->lights[i < TSL_COUNT(LAMPS) ? 0 : 1 + dome / LANES];
-        bank->gloss = i < TSL_COUNT(LAMPS) ? 1 : 0.4f;
+        bank->gloss = own.gloss;
         vf3_set(&bank->toward, bank->count, toward);
         vf3_set(&bank->power, bank->count, own.power);
         job.sources[i] =

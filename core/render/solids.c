@@ -98,8 +98,8 @@ TSL_INLINE f4 light_skin(const tsl_scene *scene, const tsl_lights *lights, tsl_v
     tsl_vec3 to_eye = v3_unit(v3_sub(scene->eye, point), scene->up);
     vf3 halfway = vf3_unit(vf3_add(lights->toward, vf3_all(to_eye)), vf3_all(normal));
     vf sheen = vf_exp((vf3_dot(halfway, vf3_all(normal)) - 1) * 22) * vf_at_least(facing, 0) *
-               clear * 0.022f;
-    static const float wraps[] = {0.22f, 0.1f, 0.06f}, glows[] = {0.42f, 0.27f, 0.17f};
+               clear * TSL_SKIN_SHEEN;
+    static const float wraps[] = {TSL_SKIN_WRAPS}, glows[] = {TSL_SKIN_GLOWS};
     const vf *powers = &lights->power.x;
     f4 sum = {0};
     for (int channel = 0; channel < 3; channel++) {

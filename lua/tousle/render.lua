@@ -34,15 +34,12 @@ render.options = {
   ),
   save.TIMING[1],
   save.TIMING[2],
-  op.vector(
-    "skin",
-    {
-      default = { 0.4, 0.245, 0.175 },
-      min = 0,
-      max = 1,
-      doc = "The meshes' colour, in linear RGB.",
-    }
-  ),
+  op.vector("skin", {
+    default = { 0.4, 0.245, 0.175 },
+    min = 0,
+    max = 1,
+    doc = "The meshes' colour, in linear RGB.",
+  }),
   op.vector("background", {
     min = 0,
     max = 1,
@@ -56,8 +53,8 @@ render.options = {
   util.unpack(camera.options),
 }
 
-local STUDIO = { { 0.4, 0.42, 0.45 }, { 0.27, 0.29, 0.32 } } -- from the top down
-local BROWN = { 0.137, 0.044, 0.006 } -- for hair with no colour of its own
+render.STUDIO = { { 0.4, 0.42, 0.45 }, { 0.27, 0.29, 0.32 } } -- from the top down
+render.BROWN = { 0.137, 0.044, 0.006 } -- for hair with no colour of its own
 
 ---@param scene any
 ---@param place tousle.Place
@@ -94,10 +91,10 @@ local function draw(nodes, seconds, options, framing, place)
     )
   end
   job.top, job.bottom =
-    util.unpack(options.background and { options.background, options.background } or STUDIO)
+    util.unpack(options.background and { options.background, options.background } or render.STUDIO)
   job.width, job.height, job.transparent =
     options.size[1], options.size[2], options.background == false
-  job.skin, job.hair_color = options.skin, BROWN
+  job.skin, job.hair_color = options.skin, render.BROWN
   job.holdout, job.draft = options.holdout, options.quality == "draft"
   return task.await(core.render(job), place)
 end
