@@ -39,3 +39,4 @@
 
 #include "motion/follow.h"
 #include "motion/roots.h"
+#include "motion/simulation.h"

@@ -124,7 +124,7 @@ function support.curve(count, at)
 end
 
 -- A ball about the origin with Y as its axis, or only its upper half.
-function support.sphere(radius, segments, upper_half)
+function support.sphere_parts(radius, segments, upper_half)
   local points, faces, uvs = {}, {}, {}
   local rings = math.floor(segments / (upper_half and 4 or 2))
   for ring = 0, rings do
@@ -146,7 +146,11 @@ function support.sphere(radius, segments, upper_half)
       end
     end
   end
-  return tousle.mesh { points = points, faces = faces, uvs = uvs }
+  return { points = points, faces = faces, uvs = uvs }
+end
+
+function support.sphere(radius, segments, upper_half)
+  return tousle.mesh(support.sphere_parts(radius, segments, upper_half))
 end
 
 -- A level square from the origin to (size, 0, -size), facing up, with U along X.

@@ -32,11 +32,13 @@ function util.map(list, change)
   return changed
 end
 
----A table without a metatable.
+---A table without a metatable, or with only the tag that a JSON decoder leaves.
 ---@param value any
 ---@return boolean
 function util.is_plain(value)
-  return type(value) == "table" and getmetatable(value) == nil
+  if type(value) ~= "table" then return false end
+  local meta = getmetatable(value)
+  return meta == nil or type(meta) == "table" and rawget(meta, "__jsontype") ~= nil
 end
 
 ---@param value any

@@ -1,0 +1,158 @@
+// Takes a state through its moments: the serial work between steps, and one parallel pass for each.
+#include "motion/step.h"
+
+// Links are renewed and shadows cast about this many times a second.
+static const float UPKEEP_RATE = 60;
+static const float SHADOW_LAG = 0.1f;    // seconds
+static const float PREROLL_DAMPING = 10; // per second
+
+// Roots that gain this much speed in one step (metres or radians a second) have been cut.
+static const float CUT_SPEED = 60, CUT_SPIN = 120, FASTEST_START = 340;
+
+static bool is_cut(const tsl_state *state, tsl_dvec3 origin, tsl_quat base) {
+    float dt = (float)state->timing.step, turn = maxf(CUT_SPIN * dt, 1);
+    float surprise = v3_distance(d3_between(state->origin, origin), state->shift);
+    return surprise > maxf((state->moving ? CUT_SPEED : FASTEST_START) * dt, 0.05f) ||
+           fabsf(quat_dot(base, state->base)) < 1 - turn * turn / 8;
+}
+
+static tsl_box hair_bounds(const tsl_state *state) {
+    vf3 low = vf3_all(TSL_EMPTY_BOX.min), high = vf3_all(TSL_EMPTY_BOX.max);
+    for (size_t row = 0; row < state->row_count; row++) {
+        vf3 p = tsl_nodes(state)[row].position;
+        low = vf3_min(low, p), high = vf3_max(high, p);
+    }
+    return vf3_bounds(low, high);
+}
+
+static void write_marks(const tsl_step *step) {
+    for (size_t b = 0; step->marks && b < step->rods->batch_count; b++)
+        TSL_PICK(tsl_marks_write)(step, &step->rods->batches[b], step->marks);
+}
+
+// Makes any teleport, and moves the state's origin to the new lead root.
+static tsl_passage pass(tsl_context *context, const tsl_step *step) {
+    const tsl_moment *moment = step->moment;
+    tsl_state *state = step->state;
+    tsl_quat base = tsl_lead_base(step->rods, moment->hair);
+    tsl_passage passage = {state->origin, tsl_lead_root(step->rods, moment->hair),
+                           quat_unit(quat_mul(base, quat_inverse(state->base))), TSL_IDENTITY};
+    if (moment->before) {
+        passage.jump = tsl_state_carry(step->rods, moment->before, moment->after, state);
+        passage.jumped = true;
+    }
+    if (is_cut(state, passage.to, base)) {
+        tsl_warn(
+            context,
+            "the roots jump %.3g m and %.0f degrees at %.6g s, so the hair was carried along; "
+            "if that is a cut, list its time in 'teleports'",
+            v3_length(d3_between(state->origin, passage.to)),
+            tsl_atan2(sqrtf(maxf(1 - passage.turn.w * passage.turn.w, 0)), fabsf(passage.turn.w)) *
+                360 / TSL_PI,
+            moment->seconds);
+        passage.jump =
+            quat_mul(tsl_state_carry(step->rods, NULL, moment->hair, state), passage.jump);
+        passage.jumped = true;
+        state->origin = d3_offset(state->origin, v3_scale(state->shift, -1));
+    }
+    if (passage.jumped) write_marks(step);
+    state->shift = d3_between(state->origin, passage.to);
+    state->origin = passage.to, state->base = base;
+    return passage;
+}
+
+static void move_obstacles(tsl_scope *scope, const tsl_step *step, const tsl_moment *before,
+                           tsl_passage *passage) {
+    const tsl_state *state = step->state;
+    bool bounded = false;
+    for (size_t i = 0; i < state->collider_count; i++) {
+        const tsl_shape *shape = step->moment->colliders[i];
+        if (!bounded && shape->mesh &&
+            shape->mesh->positions != before->colliders[i]->mesh->positions)
+            passage->hair = hair_bounds(state), bounded = true;
+        tsl_obstacle_move(scope, &step->obstacles[i], before->colliders[i], shape, passage);
+    }
+    for (size_t i = 0; i < state->grab_count; i++) {
+        tsl_obstacle *grab = &step->obstacles[state->collider_count + i];
+        tsl_obstacle_move(scope, grab, before->grabs[i], step->moment->grabs[i], passage);
+        grab->catching |= !state->steps;
+    }
+}
+
+// In a pre-roll gravity starts as the groom had it, and turns to where the shot has it.
+static void set_gravity(tsl_step *step) {
+    const tsl_moment *moment = step->moment;
+    step->gravity = moment->gravity, step->damping = 0;
+    if (moment->preroll == 0) return;
+    tsl_quat posed =
+        quat_mul(step->state->base, quat_inverse(tsl_lead_base(step->rods, step->rods->hair)));
+    step->gravity = quat_rotate(quat_nlerp(posed, TSL_IDENTITY, tsl_preroll_blend(moment->preroll)),
+                                moment->gravity);
+    step->damping = PREROLL_DAMPING;
+}
+
+static tsl_status upkeep(tsl_context *context, const tsl_step *step) {
+    const tsl_state *state = step->state;
+    uint64_t every = (uint64_t)maxf(1 / (UPKEEP_RATE * step->dt) + 0.5f, 1);
+    if (state->steps % every) return context->status;
+    if (state->link_slots) TSL_TRY(tsl_links_renew(context, step));
+    float interval = (float)every * step->dt;
+    if (step->moment->wind_shadow > 0)
+        tsl_shadow_wind(context, step, state->steps ? interval / (interval + SHADOW_LAG) : 1);
+    return context->status;
+}
+
+static tsl_status take_step(tsl_scope *scope, tsl_step *step, const tsl_moment *before) {
+    tsl_context *context = scope->context;
+    const tsl_moment *moment = step->moment;
+    tsl_state *state = step->state;
+    TSL_TRY(tsl_moment_match(context, step->rods, moment));
+    state->timing.index++;
+    if (moment->reset || !state->row_count) {
+        TSL_TRY(tsl_state_reset(context, step->rods, moment, state));
+        write_marks(step);
+        return TSL_OK;
+    }
+    tsl_passage passage = pass(context, step);
+    move_obstacles(scope, step, before, &passage);
+    set_gravity(step);
+    step->winds = tsl_winds_from(scope, moment->winds, &step->wind_count);
+    step->launching = !state->moving && moment->preroll == 0;
+    TSL_TRY(context->status);
+    TSL_TRY(upkeep(context, step));
+    TSL_TRY(tsl_parallel(context, step->rods->batch_count, 8, TSL_PICK(tsl_step_block), step));
+    if (step->diverged != TSL_NONE)
+        return tsl_fail(
+            context, TSL_DIVERGED,
+            "strand %u diverged at %.6g s; shorten 'step', or soften what acts on it then",
+            step->diverged + 1, moment->seconds);
+    tsl_mark *written = step->next_marks;
+    step->next_marks = step->marks, step->marks = written;
+    state->moving |= step->launching;
+    state->steps++;
+    return TSL_OK;
+}
+
+tsl_status tsl_state_advance(tsl_context *context, const tsl_repose *repose, const tsl_state *state,
+                             const tsl_moment *const *moments, tsl_state **out) {
+    TSL_SCOPE(scope, context);
+    size_t marks = state->link_slots ? state->row_count * LANES : 0;
+    tsl_step step = {repose->rods,
+                     repose,
+                     moments[0],
+                     tsl_alloc_copy(scope, state, tsl_block_size(state), 1),
+                     .dt = (float)state->timing.step,
+                     .h = (float)(state->timing.step * 2 / 3),
+                     .obstacles =
+                         TSL_ZEROED(scope, tsl_obstacle, state->collider_count + state->grab_count),
+                     .marks = marks ? TSL_NEW(scope, tsl_mark, marks) : NULL,
+                     .next_marks = marks ? TSL_NEW(scope, tsl_mark, marks) : NULL,
+                     .diverged = TSL_NONE};
+    TSL_TRY(context->status);
+    write_marks(&step);
+    for (size_t i = 1; moments[i]; i++) {
+        step.moment = moments[i];
+        TSL_TRY(take_step(scope, &step, moments[i - 1]));
+    }
+    return TSL_PUBLISH(context, out, step.state);
+}

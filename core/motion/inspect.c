@@ -1,0 +1,77 @@
+// What a state can tell an artist: links and their groups, speed, energy, wind and support.
+#include "motion/state.h"
+
+static uint32_t group_of(uint32_t *parents, uint32_t strand) {
+    while (parents[strand] != strand) strand = parents[strand] = parents[parents[strand]];
+    return strand;
+}
+
+// Near the roots every strand touches its neighbours, so only links further out make groups.
+static void find_groups(const tsl_rods *rods, const tsl_state *state, tsl_state_report *report,
+                        uint32_t *groups) {
+    for (uint32_t i = 0; i < rods->hair->count; i++) groups[i] = i;
+    for (const tsl_batch *batch = rods->batches; batch < rods->batches + rods->batch_count; batch++)
+        for (size_t i = 0; i < batch->rows * state->link_slots * LANES; i++) {
+            const tsl_link *link = tsl_links(state, batch->first) + i / LANES;
+            size_t lane = i % LANES, k = i / LANES / state->link_slots;
+            if (!link->partner[lane] || link->rest[lane] < 0) continue;
+            report->links++;
+            if (2 * k <= (size_t)batch->last[lane]) continue;
+            uint32_t a = group_of(groups, batch->strand[lane]),
+                     b = group_of(groups, rods->strand_of[link->partner[lane]]);
+            groups[TSL_MAX(a, b)] = TSL_MIN(a, b);
+        }
+    report->links /= 2;
+    for (uint32_t i = 0; i < rods->hair->count; i++) groups[i] = group_of(groups, i);
+    for (uint32_t i = 0; i < rods->hair->count; i++)
+        groups[i] = groups[i] == i ? (uint32_t)++report->groups : groups[groups[i]];
+}
+
+static vf row_energy(const tsl_node *node, const tsl_traits_row *traits,
+                     const tsl_repose_row *repose, bool first, vf3 gravity, vf3 origin) {
+    vf3 strain = tsl_joint_strain(node[-1].frame, repose->joint, node->frame);
+    vf3 tangent = vquat_z(node->frame);
+    vf twist = vf3_dot(strain, first ? tangent : tsl_joint_axis(vquat_z(node[-1].frame), tangent));
+    vf doubled = traits->mass * vf3_dot(node->velocity, node->velocity) +
+                 traits->bend * vf3_dot(strain, strain) +
+                 (traits->twist - traits->bend) * twist * twist +
+                 traits->stretch * node->extension * node->extension;
+    return 0.5f * doubled - traits->weight * vf3_dot(gravity, vf3_add(node->position, origin));
+}
+
+tsl_status tsl_state_inspect(tsl_context *context, const tsl_repose *repose, const tsl_state *state,
+                             const tsl_moment *moment, tsl_state_report *report,
+                             tsl_strands **out) {
+    TSL_SCOPE(scope, context);
+    const tsl_rods *rods = repose->rods;
+    tsl_strands *hair = tsl_clone_value(scope, rods->hair);
+    float *exposure = tsl_attribute_add(scope, hair, "exposure", TSL_PER_POINT, TSL_SCALAR, 1);
+    uint32_t *groups = tsl_attribute_add(scope, hair, "linked_group", TSL_PER_STRAND, TSL_INDEX, 1);
+    uint32_t *supported = tsl_attribute_add(scope, hair, "supported", TSL_PER_STRAND, TSL_INDEX, 1);
+    TSL_TRY(context->status);
+    *report = (tsl_state_report){0};
+    find_groups(rods, state, report, groups);
+    for (size_t i = 0; i < hair->count; i++) supported[i] = repose->supported[i];
+    for (size_t i = 0; i < hair->point_count; i++) exposure[i] = 1;
+
+    vf3 origin = vf3_all(d3_between((tsl_dvec3){0}, state->origin));
+    double mass = 1e-30;
+    for (const tsl_batch *batch = rods->batches; batch < rods->batches + rods->batch_count; batch++)
+        for (size_t k = 1, row = batch->first + 1; k < batch->rows; k++, row++) {
+            const tsl_node *node = &tsl_nodes(state)[row];
+            const tsl_traits_row *traits = &moment->traits->rows[row];
+            vi live = vf_above(rods->rows[row].length, 0);
+            vf energy = row_energy(node, traits, &repose->rows[row], k == 1,
+                                   vf3_all(moment->gravity), origin);
+            report->energy += vf_sum(vf_keep(live, energy));
+            report->exposure += vf_sum(traits->mass * node->share);
+            report->speed =
+                fmax(report->speed, -vf_least(-vf_keep(live, vf3_length(node->velocity))));
+            mass += vf_sum(traits->mass);
+            for (int lane = 0; lane < LANES; lane++)
+                if (live[lane]) exposure[rods->rows[row].point[lane]] = node->share[lane];
+        }
+    report->energy /= mass * TSL_GRAVITY;
+    report->exposure /= mass;
+    return TSL_PUBLISH(context, out, hair);
+}

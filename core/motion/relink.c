@@ -1,0 +1,296 @@
+// Makes and removes links. Edges with a free slot are sorted into a hashed grid; in parallel each
+// proposes the nearest that it touches; and the proposals are granted in a fixed order.
+#include "motion/links.h"
+
+#include "base/sort.h"
+
+enum { MOST_CANDIDATES = 32, TIES = TSL_LINK_SLOTS - 1 };
+
+// Cells shrink until they hold about this many edges, so crowded hair costs no more for each edge.
+static const float CROWD = 5;
+
+static const float TIE_REACH = 0.025f; // metres across which tied hair is bound together
+
+static tsl_link *slots_of(const tsl_state *state, uint32_t edge) {
+    return tsl_links(state, edge / LANES);
+}
+
+// The slot in which `edge` holds `partner`, or NULL. A partner of 0 finds a free slot.
+static tsl_link *slot_with(const tsl_state *state, uint32_t edge, uint32_t partner) {
+    tsl_link *slots = slots_of(state, edge);
+    for (int slot = 0; slot < TSL_LINK_SLOTS; slot++)
+        if ((uint32_t)slots[slot].partner[edge % LANES] == partner) return &slots[slot];
+    return NULL;
+}
+
+static void set_half(tsl_link *link, uint32_t edge, uint32_t partner, const float numbers[4]) {
+    int lane = edge % LANES;
+    link->partner[lane] = (int32_t)partner;
+    link->rest[lane] = numbers[0], link->age[lane] = numbers[1];
+    link->stiction[lane] = numbers[2], link->break_distance[lane] = numbers[3];
+}
+
+static void join(tsl_state *state, uint32_t a, uint32_t b, const float numbers[4]) {
+    set_half(slot_with(state, a, 0), a, b, numbers);
+    set_half(slot_with(state, b, 0), b, a, numbers);
+}
+
+TSL_INLINE void remove_broken(tsl_state *state) {
+    static const float none[4] = {0};
+    tsl_link *links = tsl_links(state, 0);
+    for (size_t i = 0; i < state->row_count * TSL_LINK_SLOTS; i++)
+        for (unsigned bits = vi_bits(vf_below(links[i].rest, 0)); bits; bits &= bits - 1) {
+            int lane = __builtin_ctz(bits);
+            uint32_t edge = (uint32_t)(i / TSL_LINK_SLOTS * LANES) + (uint32_t)lane,
+                     partner = (uint32_t)links[i].partner[lane];
+            tsl_link *other = slot_with(state, partner, edge);
+            if (other) set_half(other, partner, 0, none);
+            set_half(&links[i], edge, 0, none);
+        }
+}
+
+typedef struct grid {
+    const tsl_step *step;
+    size_t count;
+    float cell;
+    uint32_t mask, *starts;    // of each bucket among the sorted edges
+    uint32_t *free, *keys;     // the edges as they were found, and their buckets
+    uint32_t *edges, *strands; // sorted
+    float *x, *y, *z;          // their middles
+    uint32_t *proposals;       // TSL_LINK_SLOTS for each, nearest first; 0 for none
+} grid;
+
+TSL_INLINE tsl_vec3 middle_of(const tsl_mark *marks, uint32_t edge) {
+    return v3_scale(v3_add(marks[edge].position, marks[edge - LANES].position), 0.5f);
+}
+
+// Cells that are neighbours along x have neighbouring buckets, so three make one run.
+TSL_INLINE uint32_t bucket(const grid *cells, i4 cell, int dy, int dz) {
+    uint32_t row = (uint32_t)(cell[1] + dy) * 0x9e3779b1U + (uint32_t)(cell[2] + dz) * 0x85ebca77U;
+    return 1 + (((row >> 8) + (uint32_t)cell[0]) & cells->mask);
+}
+
+TSL_INLINE i4 cell_of(const grid *cells, tsl_vec3 p) {
+    vf at = vf_clamp((vf){p.x, p.y, p.z} * (1 / cells->cell), -1e6f, 1e6f);
+    return (i4)vf_low((vf)vi_floor(at));
+}
+
+// Counts the edges in each bucket, and returns how many share one with the typical edge.
+TSL_INLINE float count_buckets(grid *cells) {
+    memset(cells->starts, 0, (cells->mask + 5) * sizeof(uint32_t));
+    size_t shared = 0;
+    for (size_t i = 0; i < cells->count; i++) {
+        tsl_vec3 middle = middle_of(cells->step->marks, cells->free[i]);
+        cells->keys[i] = bucket(cells, cell_of(cells, middle), 0, 0);
+        shared += cells->starts[cells->keys[i] + 2]++;
+    }
+    return 2 * (float)shared / (float)cells->count;
+}
+
+TSL_INLINE void sort_edges(grid *cells) {
+    const tsl_step *step = cells->step;
+    float touch = 2 * step->moment->traits->mean_radius, along = 0.7f * step->rods->mean_edge;
+    cells->cell = sqrtf(touch * touch + along * along);
+    for (int pass = 0; pass < 3; pass++) {
+        float crowd = count_buckets(cells);
+        if (pass == 2 || crowd < 1.5f * CROWD || cells->cell <= 1.2f * touch) break;
+        cells->cell = maxf(cells->cell * sqrtf(CROWD / crowd), 1.2f * touch);
+    }
+    for (size_t b = 2; b < cells->mask + 5; b++) cells->starts[b] += cells->starts[b - 1];
+    for (size_t i = 0; i < cells->count; i++) {
+        uint32_t edge = cells->free[i], at = cells->starts[cells->keys[i] + 1]++;
+        tsl_vec3 middle = middle_of(step->marks, edge);
+        cells->edges[at] = edge, cells->strands[at] = step->rods->strand_of[edge];
+        cells->x[at] = middle.x, cells->y[at] = middle.y, cells->z[at] = middle.z;
+    }
+}
+
+TSL_INLINE vi strands_linked_to(const tsl_step *step, uint32_t edge) {
+    vi strands = vi_all((int32_t)step->rods->strand_of[edge]);
+    const tsl_link *slots = slots_of(step->state, edge);
+    for (int slot = 0; slot < TSL_LINK_SLOTS; slot++)
+        strands[slot] = (int32_t)step->rods->strand_of[slots[slot].partner[edge % LANES]];
+    return strands;
+}
+
+TSL_INLINE vi differs(vi a, int32_t b) { return vi_less(a, vi_all(b)) | vi_less(vi_all(b), a); }
+
+// Edges of strands that this one is not yet linked to. Each pair is seen from one side only.
+TSL_INLINE size_t find_candidates(const grid *cells, size_t i, int32_t *found) {
+    static const int rows[][2] = {{0, 0}, {1, 0}, {-1, 1}, {0, 1}, {1, 1}};
+    tsl_vec3 p = v3(cells->x[i], cells->y[i], cells->z[i]);
+    i4 cell = cell_of(cells, p);
+    vi known = strands_linked_to(cells->step, cells->edges[i]);
+    size_t count = 0;
+    for (size_t r = 0; r < TSL_COUNT(rows); r++) {
+        uint32_t key = bucket(cells, cell, rows[r][0], rows[r][1]), end = cells->starts[key + 2];
+        for (size_t at = r ? cells->starts[key - 1] : i + 1; at < end && count < MOST_CANDIDATES;
+             at += LANES) {
+            vf3 gap = {vf_load(cells->x + at) - p.x, vf_load(cells->y + at) - p.y,
+                       vf_load(cells->z + at) - p.z};
+            vi near = vf_below(vf3_dot(gap, gap), cells->cell * cells->cell) &
+                      vi_less(VI_LANE, vi_all((int32_t)(end - at)));
+            vi strands = (vi)vf_load((const float *)cells->strands + at);
+            for (int slot = 0; slot <= TSL_LINK_SLOTS; slot++)
+                near &= differs(strands, known[slot]);
+            for (int lane = 0; lane < LANES; lane++)
+                found[count] = (int32_t)cells->edges[at + (size_t)lane],
+                count -= (size_t)near[lane];
+        }
+    }
+    return count;
+}
+
+TSL_KERNEL_TASK(tsl_links_propose) {
+    const grid *cells = user;
+    const tsl_mark *marks = cells->step->marks;
+    for (size_t i = begin; i < end; i++) {
+        int32_t found[MOST_CANDIDATES + 2 * LANES];
+        size_t count = find_candidates(cells, i, found);
+        uint32_t edge = cells->edges[i], *best = cells->proposals + i * TSL_LINK_SLOTS;
+        float least[TSL_LINK_SLOTS];
+        for (int n = 0; n < TSL_LINK_SLOTS; n++) best[n] = 0, least[n] = INFINITY;
+        vf3 start = vf3_all(marks[edge - LANES].position),
+            along = vf3_sub(vf3_all(marks[edge].position), start);
+        for (size_t at = 0; at < count; at += LANES) {
+            vi real = vi_less(VI_LANE, vi_all((int32_t)(count - at)));
+            vi others =
+                vi_select(real, (vi)vf_load((const float *)found + at), vi_all((int32_t)edge));
+            tsl_marked a = tsl_marks_at(marks, others - LANES, 0),
+                       b = tsl_marks_at(marks, others, 0);
+            vf3 gap = tsl_edges_approach(start, along, a.vector, vf3_sub(b.vector, a.vector)).gap;
+            vf squared = vf3_dot(gap, gap), touch = b.number + marks[edge].radius;
+            for (unsigned bits = vi_bits(real & vf_less(squared, touch * touch)); bits;
+                 bits &= bits - 1) {
+                int lane = __builtin_ctz(bits), n = TSL_LINK_SLOTS - 1;
+                if (squared[lane] >= least[n]) continue;
+                for (; n && least[n - 1] > squared[lane]; n--)
+                    least[n] = least[n - 1], best[n] = best[n - 1];
+                least[n] = squared[lane], best[n] = (uint32_t)others[lane];
+            }
+        }
+    }
+}
+
+TSL_INLINE tsl_vec3 groomed(const tsl_rods *rods, uint32_t point) {
+    return vf3_lane(&rods->rows[point / LANES].position, point % LANES);
+}
+
+// How near `a` comes to the stretch of the other strand about `b` in the groom. Overlap there is
+// the rest distance, so that links keep the groom's volume and never inflate it.
+TSL_INLINE float groomed_distance(const tsl_rods *rods, uint32_t a, uint32_t b) {
+    vf3 starts, ends;
+    for (int lane = 0; lane < LANES; lane++) {
+        int64_t edge = b + (int64_t)(lane - 3) * LANES;
+        if (edge < 0 || edge >= (int64_t)rods->row_count * LANES ||
+            rods->strand_of[edge] != rods->strand_of[b])
+            edge = b;
+        vf3_set(&starts, lane, groomed(rods, (uint32_t)edge - LANES));
+        vf3_set(&ends, lane, groomed(rods, (uint32_t)edge));
+    }
+    vf3 start = vf3_all(groomed(rods, a - LANES));
+    vf3 gap = tsl_edges_approach(start, vf3_sub(vf3_all(groomed(rods, a)), start), starts,
+                                 vf3_sub(ends, starts))
+                  .gap;
+    return sqrtf(vf_least(vf3_dot(gap, gap)));
+}
+
+// An edge needs only one link to any other strand.
+TSL_INLINE bool may_link(const tsl_step *step, uint32_t edge, uint32_t to) {
+    const tsl_link *slots = slots_of(step->state, edge);
+    bool room = false;
+    for (int slot = 0; slot < TSL_LINK_SLOTS; slot++) {
+        int32_t partner = slots[slot].partner[edge % LANES];
+        if (step->rods->strand_of[partner] == step->rods->strand_of[to]) return false;
+        room |= !partner;
+    }
+    return room;
+}
+
+TSL_INLINE void grant(const grid *cells) {
+    const tsl_step *step = cells->step;
+    const tsl_traits_row *traits = step->moment->traits->rows;
+    for (size_t rank = 0; rank < TSL_LINK_SLOTS; rank++)
+        for (size_t i = 0; i < cells->count; i++) {
+            uint32_t a = cells->edges[i], b = cells->proposals[i * TSL_LINK_SLOTS + rank];
+            if (!b || !may_link(step, a, b) || !may_link(step, b, a)) continue;
+            const tsl_traits_row *of_a = &traits[a / LANES], *of_b = &traits[b / LANES];
+            float touch = step->marks[a].radius + step->marks[b].radius;
+            join(step->state, a, b,
+                 (float[]){minf(touch, groomed_distance(step->rods, a, b)), 0,
+                           minf(of_a->stiction[a % LANES], of_b->stiction[b % LANES]),
+                           minf(of_a->break_distance[a % LANES], of_b->break_distance[b % LANES])});
+        }
+}
+
+TSL_KERNEL(tsl_links_update, tsl_scope *scope, const tsl_step *step) {
+    remove_broken(step->state);
+    if (!step->moment->contact) return;
+    grid cells = {step, .free = TSL_NEW(scope, uint32_t, step->rods->row_count * LANES)};
+    for (size_t row = 0; cells.free && row < step->rods->row_count; row++) {
+        vi full = vi_all(-1);
+        for (int slot = 0; slot < TSL_LINK_SLOTS; slot++)
+            full &= vi_less(vi_all(0), tsl_links(step->state, row)[slot].partner);
+        for (unsigned bits = vi_bits(~full & vf_above(step->moment->traits->rows[row].radius, 0));
+             bits; bits &= bits - 1)
+            cells.free[cells.count++] = (uint32_t)(row * LANES) + (uint32_t)__builtin_ctz(bits);
+    }
+    if (!cells.count) return;
+    for (cells.mask = 255; cells.mask < cells.count;) cells.mask = 2 * cells.mask + 1;
+    size_t count = cells.count;
+    cells.starts = TSL_NEW(scope, uint32_t, cells.mask + 5);
+    cells.keys = TSL_NEW(scope, uint32_t, count * (6 + TSL_LINK_SLOTS));
+    if (!cells.keys) return;
+    cells.proposals = cells.keys + count;
+    cells.edges = cells.proposals + count * TSL_LINK_SLOTS, cells.strands = cells.edges + count;
+    cells.x = (float *)(cells.strands + count), cells.y = cells.x + count,
+    cells.z = cells.y + count;
+    sort_edges(&cells);
+    if (!tsl_parallel(scope->context, count, 1024, TSL_THIS_PATH(tsl_links_propose), &cells))
+        grant(&cells);
+}
+
+tsl_status tsl_links_renew(tsl_context *context, const tsl_step *step) {
+    TSL_SCOPE(scope, context);
+    TSL_PICK(tsl_links_update)(scope, step);
+    return context->status;
+}
+
+static tsl_vec3 groomed_middle(const tsl_rods *rods, uint32_t edge) {
+    return v3_lerp(groomed(rods, edge - LANES), groomed(rods, edge), 0.5f);
+}
+
+// Each round pairs the tied edges at random within the cells of another grid. Nearest neighbours
+// would bind each plait of a braid to itself and let the plaits fall apart.
+tsl_status tsl_links_tie(tsl_context *context, const tsl_rods *rods, const tsl_traits *traits,
+                         tsl_state *state) {
+    TSL_SCOPE(scope, context);
+    size_t edges = rods->row_count * LANES;
+    uint64_t *items = TSL_NEW(scope, uint64_t, 2 * edges);
+    TSL_TRY(context->status);
+    for (uint32_t round = 0; round < TIES; round++) {
+        size_t count = 0;
+        for (uint32_t edge = 0; edge < edges; edge++) {
+            if (!(traits->rows[edge / LANES].tie[edge % LANES] > 0)) continue;
+            tsl_vec3 p = v3_scale(groomed_middle(rods, edge), 1 / TIE_REACH);
+            uint32_t key = round;
+            for (int axis = 0; axis < 3; axis++)
+                key = tsl_salt(key,
+                               (uint32_t)(int64_t)floorf(v3_axis(p, axis) + (float)round / TIES));
+            items[count++] = tsl_keyed(key << 8 | (tsl_salt(round, edge) & 255), edge);
+        }
+        tsl_sort_keyed(items, items + edges, count);
+        for (size_t i = 0; i + 1 < count; i++) {
+            uint32_t a = (uint32_t)items[i], b = (uint32_t)items[i + 1];
+            float distance = v3_distance(groomed_middle(rods, a), groomed_middle(rods, b));
+            if (distance > 2 * TIE_REACH || items[i] >> 40 != items[i + 1] >> 40 ||
+                rods->strand_of[a] == rods->strand_of[b])
+                continue;
+            float firmness = minf(traits->rows[a / LANES].tie[a % LANES],
+                                  traits->rows[b / LANES].tie[b % LANES]);
+            if (!slot_with(state, a, b)) join(state, a, b, (float[]){distance, -1, firmness, 0});
+            i++;
+        }
+    }
+    return TSL_OK;
+}

@@ -1,0 +1,110 @@
+// The layout of a state. Positions are relative to the lead root, so floats serve anywhere.
+#pragma once
+
+#include "motion/rods.h"
+
+typedef struct tsl_node {
+    vf3 position, moved; // `moved` in the last step
+    vf3 velocity, last_velocity;
+    vquat frame, last_frame;
+    vf3 goal;
+    vf extension; // of the edge
+    vf share;     // of the wind that reaches the point; in row 0, of the support that acts
+} tsl_node;
+
+// Which side of a mesh a point is on. Only a point that crossed the surface is inside: one that
+// came round the rim of an open mesh is behind it, and is kept there.
+typedef enum tsl_side { TSL_IN_FRONT, TSL_INSIDE, TSL_BEHIND } tsl_side;
+
+// What one point knows of one collider: the tangent plane found when it last looked, which rides on
+// the collider until the point has moved too far for it to be trusted.
+typedef struct tsl_touch {
+    vf3 seen, normal; // where it looked from, and the way out
+    vf distance;      // from there to the surface
+    vf stale;         // how much nearer other parts of the collider may have come since
+    vi triangle, side;
+    vf u, v;
+    vf clearance, full_clearance, edge_clearance; // the first grows calmly to the second
+    vf3 anchor;                                   // of friction
+    vf force;
+} tsl_touch;
+
+enum { TSL_LINK_SLOTS = 4 };
+
+// One edge's half of a spring between two edges. Both halves hold the same numbers.
+typedef struct tsl_link {
+    vi partner; // 0 for none, since row 0 has no edges
+    vf rest;    // the distance under which it repels; negative once it has broken
+    vf age;     // seconds; negative for a tie
+    vf stiction, break_distance;
+} tsl_link;
+
+typedef struct tsl_grip {
+    vf3 anchor;
+    vi held;
+} tsl_grip;
+
+// The arrays follow in this order: nodes, links by row, touches by collider, grips by grab.
+struct tsl_state {
+    _Alignas(64) tsl_digest layout; // of the rods
+    tsl_digest shapes;              // of the kinds and sizes of colliders
+    tsl_timing timing;
+    uint64_t row_count, link_slots, collider_count, grab_count;
+    uint64_t steps; // since the hair was last in its groom
+    tsl_dvec3 origin;
+    tsl_vec3 shift;  // of the origin, in the last step
+    tsl_quat base;   // of the lead root
+    uint32_t moving; // 0 until the hair has been given its roots' velocity
+};
+
+static inline tsl_node *tsl_nodes(const tsl_state *state) { return (tsl_node *)(state + 1); }
+
+static inline tsl_link *tsl_links(const tsl_state *state, size_t row) {
+    return (tsl_link *)(tsl_nodes(state) + state->row_count) + row * state->link_slots;
+}
+
+static inline tsl_touch *tsl_touches(const tsl_state *state, size_t collider) {
+    return (tsl_touch *)tsl_links(state, state->row_count) + collider * state->row_count;
+}
+
+static inline tsl_grip *tsl_grips(const tsl_state *state, size_t grab) {
+    return (tsl_grip *)tsl_touches(state, state->collider_count) + grab * state->row_count;
+}
+
+static inline double tsl_state_size(const tsl_state *state) {
+    return sizeof *state + (double)state->row_count *
+                               (sizeof(tsl_node) + (double)state->link_slots * sizeof(tsl_link) +
+                                (double)state->collider_count * sizeof(tsl_touch) +
+                                (double)state->grab_count * sizeof(tsl_grip));
+}
+
+static inline size_t tsl_shape_count(const tsl_shape *const *shapes) {
+    size_t count = 0;
+    while (shapes && shapes[count]) count++;
+    return count;
+}
+
+static inline tsl_dvec3 tsl_lead_root(const tsl_rods *rods, const tsl_strands *hair) {
+    return hair->count ? d3_offset(hair->origin, tsl_root(hair, rods->lead)) : hair->origin;
+}
+
+static inline tsl_quat tsl_lead_base(const tsl_rods *rods, const tsl_strands *hair) {
+    return hair->count ? hair->base[rods->lead] : TSL_IDENTITY;
+}
+
+// Puts the hair at rest in the moment's shape, with no history.
+tsl_status tsl_state_reset(tsl_context *context, const tsl_rods *rods, const tsl_moment *moment,
+                           tsl_state *state);
+
+// Carries each strand, with its history, from its root in `before` to its root in `after`. A NULL
+// `before` means from where it is. Returns the turn of the lead root.
+tsl_quat tsl_state_carry(const tsl_rods *rods, const tsl_strands *before, const tsl_strands *after,
+                         tsl_state *state);
+
+// How much of the way from the rest pose a pre-roll has come. Its second half is for settling.
+static inline float tsl_preroll_blend(float preroll) {
+    return preroll > 0 ? smoothstepf(0, 0.5f, preroll) : 1;
+}
+
+// Fails unless all the hair that the moment names has the rods' strands and points.
+tsl_status tsl_moment_match(tsl_context *context, const tsl_rods *rods, const tsl_moment *moment);

@@ -1,0 +1,246 @@
+// Steps batches of strands: predicts, gathers the loads, solves, and keeps the history.
+#include "motion/step.h"
+
+#include "motion/wind.h"
+
+enum { MOST_ITERATIONS = 10 };
+
+// The linear model is trusted for a turn of up to this many radians; a larger one is solved again.
+static const float TRUSTED_TURN = 0.15f;
+
+// Seconds over which the support follows the weight that the head feels.
+static const float SUPPORT_LAG = 0.05f;
+
+TSL_INLINE vf3 points_of(const tsl_strip *strip, const tsl_strands *hair, size_t k) {
+    return vf3_add(tsl_vectors_at(hair->positions, strip->groom[k].point),
+                   vf3_all(d3_between(strip->step->state->origin, hair->origin)));
+}
+
+TSL_INLINE vf3 moved_to(const tsl_strip *strip, size_t k) {
+    return vf3_add(vf3_sub(strip->work[k].position, strip->nodes[k].position),
+                   vf3_all(strip->step->state->shift));
+}
+
+TSL_INLINE vf3 velocity_after(const tsl_strip *strip, size_t k, vf3 moved) {
+    return vf3_times(vf3_msub(moved, strip->nodes[k].moved, vf_all(1.f / 3)), 1 / strip->step->h);
+}
+
+TSL_INLINE vf3 coasting(const tsl_node *node, float h) {
+    vf3 velocity = vf3_msub(vf3_times(node->velocity, 4), node->last_velocity, vf_all(1));
+    return vf3_times(vf3_madd(node->moved, velocity, vf_all(h)), 1.f / 3);
+}
+
+// Hair starts out moving with its roots, so that a shot may open in mid-stride.
+TSL_INLINE void launch(const tsl_strip *strip) {
+    vquat turn = vquat_mul(strip->work->frame, vquat_inverse(strip->nodes->frame));
+    vf3 root = moved_to(strip, 0);
+    for (tsl_node *node = strip->nodes; node < strip->nodes + strip->rows; node++) {
+        vf3 arm = vf3_sub(node->position, strip->nodes->position);
+        vf3 moved = vf3_add(root, vf3_sub(vquat_rotate(turn, arm), arm));
+        vf3 velocity = vf3_times(moved, 1 / strip->step->dt);
+        node->moved = vf3_add(node->moved, moved);
+        node->velocity = vf3_add(node->velocity, velocity);
+        node->last_velocity = vf3_add(node->last_velocity, velocity);
+        node->last_frame = vquat_mul(vquat_inverse(turn), node->last_frame);
+    }
+}
+
+// The support is there to bear weight: it fades as the head tips over or falls.
+TSL_INLINE vf support_share(const tsl_strip *strip) {
+    const tsl_step *step = strip->step;
+    vf3 acceleration = vf3_times(vf3_sub(moved_to(strip, 0), coasting(strip->nodes, step->h)),
+                                 1 / (step->h * step->h));
+    vf felt = vf3_dot(vf3_sub(vf3_all(step->gravity), acceleration),
+                      vquat_rotate(strip->work->frame, strip->repose->support));
+    vf *share = &strip->nodes->share;
+    *share = vf_lerp(*share, felt, vf_all(step->dt / (step->dt + SUPPORT_LAG)));
+    return vf_clamp(*share, 0, 1);
+}
+
+// Each edge goes on turning as it was, unless that is too fast to be believed.
+TSL_INLINE void predict(const tsl_strip *strip) {
+    const tsl_step *step = strip->step;
+    const tsl_moment *moment = step->moment;
+    tsl_work *root = strip->work;
+    root->position = points_of(strip, moment->hair, 0);
+    root->frame = vquat_toward(vquat_unit(tsl_bases_of(moment->hair, strip->batch->strand)),
+                               strip->nodes->frame);
+    if (step->launching) launch(strip);
+    vf share = support_share(strip);
+    vf3 x = vf3_scale(vquat_x(root->frame), share), z = vquat_z(root->frame), y = vf3_cross(z, x);
+    z = vf3_scale(z, share);
+    for (size_t k = 1; k < strip->rows; k++) {
+        tsl_work *work = &strip->work[k];
+        const tsl_node *node = &strip->nodes[k];
+        vf cosine = vquat_dot(node->frame, node->last_frame);
+        vf trust = vf_clamp((cosine - 0.94f) * 33, 0, 1);
+        work->frame = vquat_unit(
+            vquat_mix(node->frame, 1 + trust * (2 * cosine - 1), node->last_frame, -trust));
+        work->extension = node->extension;
+        tsl_work_place(work, strip->groom[k].length, k == 1);
+        work->coasting = coasting(node, step->h);
+        vf3 support = strip->repose[k].support;
+        work->steady =
+            vf3_madd(vf3_madd(vf3_madd(vf3_scale(x, support.x), y, support.y), z, support.z),
+                     vf3_all(step->gravity), strip->traits[k].weight);
+        work->wind = vf3_zero();
+        if (step->wind_count)
+            work->wind = vf3_scale(
+                tsl_wind_at(step->winds, step->wind_count, work->position, moment->seconds),
+                node->share);
+        // The goal is kept up even while it does not pull, so that it can start without a jolt.
+        work->goal = work->pinned = points_of(strip, moment->hair, k);
+        if (moment->target) work->goal = points_of(strip, moment->target, k);
+    }
+}
+
+// A damped spring per unit mass, whose force is limited to `most`.
+TSL_INLINE void add_spring(vf3 *force, vf *stiffness, vf3 gap, vf3 closing, vf omega, float ratio,
+                           vf most, float dt) {
+    vf spring = omega * omega, damper = omega * (2 * ratio / dt);
+    vf3 pull = vf3_madd(vf3_scale(gap, spring), closing, damper);
+    vf scale = vf_at_most(most / (vf3_length(pull) + 1e-20f), 1);
+    *force = vf3_madd(*force, pull, scale);
+    *stiffness += (spring + damper) * scale;
+}
+
+TSL_INLINE void gather_loads(const tsl_strip *strip) {
+    const tsl_step *step = strip->step;
+    const tsl_moment *moment = step->moment;
+    float inertia = 1 / (step->h * step->h);
+    vf3 root_velocity = velocity_after(strip, 0, moved_to(strip, 0));
+    for (size_t k = 1; k < strip->rows; k++) {
+        tsl_work *work = &strip->work[k];
+        const tsl_traits_row *traits = &strip->traits[k];
+        vf3 moved = moved_to(strip, k), velocity = velocity_after(strip, k, moved);
+        vf damping = traits->damping + step->damping, stiffness = inertia + damping * (1 / step->h);
+        vf3 force = vf3_madd(vf3_times(vf3_sub(work->coasting, moved), inertia),
+                             vf3_sub(root_velocity, velocity), damping);
+        if (moment->traits->has_goal) {
+            vf3 gap = vf3_sub(work->goal, work->position);
+            vf3 closing = vf3_sub(gap, vf3_sub(strip->nodes[k].goal, strip->nodes[k].position));
+            add_spring(&force, &stiffness, gap, closing, traits->goal, moment->goal_damping,
+                       vf_all(moment->goal_limit * TSL_GRAVITY), step->dt);
+        }
+        if (moment->traits->has_pins) {
+            force = vf3_madd(force, vf3_sub(work->pinned, work->position), traits->pin);
+            stiffness += traits->pin;
+        }
+        force = vf3_madd(work->steady, force, traits->mass);
+        stiffness *= traits->mass;
+        vsym matrix = vsym_add_diagonal((vsym){0}, stiffness);
+        if (moment->traits->has_drag) {
+            vf3 tangent = k + 1 < strip->rows ? work[1].axis : work->tangent;
+            vf3 flow = vf3_reject(vf3_sub(work->wind, velocity), tangent);
+            vf drag = traits->drag * vf3_length(flow);
+            force = vf3_madd(force, flow, drag);
+            matrix = vsym_add_axial(matrix, tangent, drag * (2 / step->h), vf_all(0));
+        }
+        work->load = (tsl_load){matrix, force};
+        work->pressed = false;
+    }
+}
+
+TSL_INLINE void carry_grips(const tsl_strip *strip, const tsl_obstacle *grab, tsl_grip *grips) {
+    for (size_t k = 1; k < strip->rows; k++) {
+        if (!grab->catching) {
+            grips[k].anchor = tsl_rigid_point(&grab->carry, grips[k].anchor);
+            continue;
+        }
+        grips[k].anchor = tsl_rigid_point(&grab->drift, strip->nodes[k].position);
+        for (int lane = 0; lane < LANES; lane++)
+            grips[k].held[lane] =
+                -(tsl_obstacle_probe(grab, vf3_lane(&grips[k].anchor, lane), NULL, 0).distance < 0);
+    }
+}
+
+TSL_INLINE void pull_grips(const tsl_strip *strip, const tsl_obstacle *grab,
+                           const tsl_grip *grips) {
+    const tsl_shape *shape = grab->shape;
+    for (size_t k = 1; k < strip->rows; k++) {
+        if (!vi_bits(grips[k].held)) continue;
+        tsl_work *work = &strip->work[k];
+        vf3 force = vf3_zero(), carried = tsl_rigid_point(&grab->drift, strip->nodes[k].position);
+        vf stiffness = {0}, mass = vf_keep(grips[k].held, strip->traits[k].mass);
+        add_spring(&force, &stiffness, vf3_sub(grips[k].anchor, work->position),
+                   vf3_sub(carried, work->position),
+                   vf_all(2 * TSL_PIF * shape->frequency * shape->strength), 1,
+                   vf_all(shape->limit * shape->strength * TSL_GRAVITY), strip->step->dt);
+        work->load.force = vf3_madd(work->load.force, force, mass);
+        work->load.stiffness = vsym_add_diagonal(work->load.stiffness, stiffness * mass);
+    }
+}
+
+#define EACH_GRAB(act)                                                                        \
+    for (size_t i = 0; i < state->grab_count; i++) {                                          \
+        const tsl_obstacle *grab = &step->obstacles[state->collider_count + i];               \
+        if (grab->shape->closed) act(strip, grab, tsl_grips(state, i) + strip->batch->first); \
+    }
+
+// Returns the lanes that are still finite.
+TSL_INLINE vi keep_history(const tsl_strip *strip) {
+    vf sum = {0};
+    for (size_t k = 0; k < strip->rows; k++) {
+        const tsl_work *work = &strip->work[k];
+        tsl_node *node = &strip->nodes[k];
+        vf3 moved = moved_to(strip, k), velocity = velocity_after(strip, k, moved);
+        node->last_velocity = node->velocity, node->velocity = velocity;
+        node->last_frame = node->frame, node->frame = work->frame;
+        node->position = work->position, node->moved = moved;
+        if (k) node->extension = work->extension, node->goal = work->goal;
+        sum += vf3_dot(work->position, work->position);
+    }
+    return vf_below(sum, 1e18f);
+}
+
+TSL_INLINE vi step_strip(const tsl_strip *strip) {
+    const tsl_step *step = strip->step;
+    const tsl_state *state = step->state;
+    size_t colliders = state->collider_count;
+    predict(strip);
+    if (state->link_slots) TSL_THIS_PATH(tsl_links_pull)(strip);
+    for (size_t i = 0; i < colliders; i++) TSL_THIS_PATH(tsl_touches_carry)(strip, i);
+    EACH_GRAB(carry_grips)
+    vi active = vi_all(-1);
+    for (int iteration = 0;; iteration++) {
+        for (size_t i = 0; i < colliders; i++) TSL_THIS_PATH(tsl_touches_look)(strip, i, &active);
+        if (!vi_bits(active) || iteration == MOST_ITERATIONS) break;
+        gather_loads(strip);
+        for (size_t i = 0; i < colliders; i++) TSL_THIS_PATH(tsl_touches_press)(strip, i);
+        EACH_GRAB(pull_grips)
+        vf turn;
+        TSL_THIS_PATH(tsl_chain_solve)(strip, &active, &turn);
+        active = vf_above(turn, TRUSTED_TURN * TRUSTED_TURN);
+    }
+    vi finite = keep_history(strip);
+    for (size_t i = 0; i < colliders; i++) TSL_THIS_PATH(tsl_touches_finish)(strip, i);
+    if (state->link_slots) TSL_THIS_PATH(tsl_marks_write)(step, strip->batch, step->next_marks);
+    return finite;
+}
+
+TSL_KERNEL_TASK(tsl_step_block) {
+    TSL_SCOPE(scope, context);
+    tsl_step *step = user;
+    const tsl_rods *rods = step->rods;
+    size_t most = rods->batches[end - 1].rows;
+    tsl_work *work = TSL_NEW(scope, tsl_work, most);
+    tsl_contact *contacts = TSL_NEW(scope, tsl_contact, most * step->state->collider_count);
+    for (const tsl_batch *batch = rods->batches + begin; contacts && batch < rods->batches + end;
+         batch++) {
+        tsl_strip strip = {step,
+                           batch,
+                           batch->rows,
+                           rods->rows + batch->first,
+                           step->moment->traits->rows + batch->first,
+                           step->repose->rows + batch->first,
+                           tsl_nodes(step->state) + batch->first,
+                           work,
+                           contacts};
+        for (unsigned lost = vi_bits(~step_strip(&strip)); lost; lost &= lost - 1) {
+            unsigned strand = batch->strand[__builtin_ctz(lost)], known = step->diverged;
+            while (strand < known &&
+                   !atomic_compare_exchange_weak(&step->diverged, &known, strand)) {
+            }
+        }
+    }
+}

@@ -1,0 +1,127 @@
+// One implicit step (BDF2) of eight strands, and the parts that add their forces to it.
+#pragma once
+
+#include "motion/obstacle.h"
+
+typedef struct vsym {
+    vf xx, xy, xz, yy, yz, zz;
+} vsym;
+
+// `m` plus `across` at right angles to the unit vector `n`, and `along` in its direction.
+TSL_INLINE vsym vsym_add_axial(vsym m, vf3 n, vf across, vf along) {
+    vf3 scaled = vf3_scale(n, along - across);
+    return (vsym){
+        m.xx + (across + scaled.x * n.x), m.xy + scaled.x * n.y, m.xz + scaled.x * n.z,
+        m.yy + (across + scaled.y * n.y), m.yz + scaled.y * n.z, m.zz + (across + scaled.z * n.z)};
+}
+
+TSL_INLINE vsym vsym_add_diagonal(vsym m, vf d) {
+    return (vsym){m.xx + d, m.xy, m.xz, m.yy + d, m.yz, m.zz + d};
+}
+
+// A force on a point, and how fast it falls as the point gives way.
+typedef struct tsl_load {
+    vsym stiffness;
+    vf3 force;
+} tsl_load;
+
+// What the sweep from the tip leaves for the sweep from the root (chain.c).
+typedef struct tsl_gains {
+    vf3 free, per_shift[3], per_turn[3]; // the edge's turn
+    vf stretch;                          // and its lengthening
+    vf3 stretch_per_shift, stretch_per_turn;
+} tsl_gains;
+
+// A row during a step.
+typedef struct tsl_work {
+    vquat frame;
+    vf3 position, tangent, axis; // `axis` is the joint's
+    vf extension;
+    vf3 coasting; // how far the point would move with no force on it
+    vf3 steady;   // forces that do not change within the step
+    vf3 wind, goal, pinned;
+    tsl_load load;
+    tsl_gains gains;
+    bool pressed;       // the edge bears a load...
+    tsl_load edge_load; // ...this one...
+    vf along;           // ...this far from its start
+} tsl_work;
+
+// Lays a row's edge along its frame, from the row before.
+TSL_INLINE void tsl_work_place(tsl_work *work, vf length, bool first) {
+    work->tangent = vquat_z(work->frame);
+    work->position = vf3_madd(work[-1].position, work->tangent, length + work->extension);
+    work->axis = first ? work->tangent : tsl_joint_axis(work[-1].tangent, work->tangent);
+}
+
+// A row's dealings with one collider during a step.
+typedef struct tsl_contact {
+    vf3 motion;                 // of the surface, in the state's space
+    vf depth, force, stiffness; // as last given to the solver
+    bool near;                  // some lane is within its clearance, or was
+    unsigned edges;             // lanes whose edge has a plane below
+    vf3 edge_normal;
+    vf edge_offset, edge_along;
+} tsl_contact;
+
+// A point as other strands see it.
+typedef struct tsl_mark {
+    tsl_vec3 position;
+    float radius;
+    tsl_vec3 moved; // in the state's space
+    float mass;
+} tsl_mark;
+
+typedef struct tsl_step {
+    const tsl_rods *rods;
+    const tsl_repose *repose;
+    const tsl_moment *moment;
+    tsl_state *state;
+    float dt, h; // seconds; `h` is the two thirds of it that BDF2 treats implicitly
+    tsl_vec3 gravity;
+    float damping; // more, during a pre-roll
+    bool launching;
+    const tsl_wind *winds;
+    size_t wind_count;
+    tsl_obstacle *obstacles; // colliders, then grabs
+    tsl_mark *marks, *next_marks;
+    atomic_uint diverged; // the lowest strand that has, or TSL_NONE
+} tsl_step;
+
+// The rows of one batch.
+typedef struct tsl_strip {
+    const tsl_step *step;
+    const tsl_batch *batch;
+    size_t rows;
+    const tsl_groom_row *groom;
+    const tsl_traits_row *traits;
+    const tsl_repose_row *repose;
+    tsl_node *nodes;
+    tsl_work *work;
+    tsl_contact *contacts; // `rows` for each collider
+} tsl_strip;
+
+TSL_KERNEL_DECLARE(tsl_step_block, tsl_context *context, void *step, size_t begin, size_t end);
+
+// Turns and stretches the edges towards balance with their loads, and places the points. `*turn` is
+// each strand's largest turn, squared, before it was limited. Only `active` strands move.
+TSL_KERNEL_DECLARE(tsl_chain_solve, const tsl_strip *strip, const vi *active, vf *turn);
+
+// Colliders (touch.c). `look` adds the lanes that the last solve has pushed in unawares.
+void tsl_touches_start(const tsl_obstacle *obstacle, const tsl_batch *batch,
+                       const tsl_groom_row *groom, const tsl_traits_row *traits,
+                       const tsl_node *nodes, tsl_touch *touches);
+TSL_KERNEL_DECLARE(tsl_touches_carry, const tsl_strip *strip, size_t collider);
+TSL_KERNEL_DECLARE(tsl_touches_look, const tsl_strip *strip, size_t collider, vi *surprised);
+TSL_KERNEL_DECLARE(tsl_touches_press, const tsl_strip *strip, size_t collider);
+TSL_KERNEL_DECLARE(tsl_touches_finish, const tsl_strip *strip, size_t collider);
+
+// Hair on hair (links.c, relink.c).
+TSL_KERNEL_DECLARE(tsl_marks_write, const tsl_step *step, const tsl_batch *batch, tsl_mark *marks);
+TSL_KERNEL_DECLARE(tsl_links_pull, const tsl_strip *strip);
+tsl_status tsl_links_renew(tsl_context *context, const tsl_step *step);
+tsl_status tsl_links_tie(tsl_context *context, const tsl_rods *rods, const tsl_traits *traits,
+                         tsl_state *state);
+
+// Moves each point's exposure to the wind `rate` of the way to what the shadows now leave it.
+tsl_status tsl_shadow_wind(tsl_context *context, const tsl_step *step, float rate);

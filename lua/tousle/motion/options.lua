@@ -1,0 +1,255 @@
+-- The solver's options. Their defaults are the bare rod's; presets lay the rest over them.
+
+local errors = require "tousle.errors"
+local field = require "tousle.field"
+local op = require "tousle.op"
+local util = require "tousle.util"
+local values = require "tousle.values"
+local winds = require "tousle.motion.winds"
+
+local options = {}
+
+---@param name string
+---@param default any
+---@param range number[] least and most
+---@param unit? string
+---@param doc string
+---@return tousle.Option
+local function varying(name, default, range, unit, doc)
+  return op.number(
+    name,
+    { default = default, min = range[1], max = range[2], unit = unit, field = true, doc = doc }
+  )
+end
+
+---@param name string
+---@param default any false if it is off unless given
+---@param range number[]
+---@param unit? string
+---@param doc string
+---@return tousle.Option
+local function uniform(name, default, range, unit, doc)
+  local option = varying(name, default, range, unit, doc)
+  option.field, option.animated, option.optional = nil, true, default == false or nil
+  return option
+end
+
+---@param name string
+---@param members tousle.Option[]
+---@param doc string
+---@return tousle.Option
+local function switch(name, members, doc)
+  return op.group(name, members, { default = false, optional = true, doc = doc })
+end
+
+---@param name string
+---@param doc string
+---@return tousle.Option
+local function place(name, doc)
+  return op.vector(name, { required = true, animated = true, unit = "m", doc = doc })
+end
+
+local RADIUS = op.length(
+  "radius",
+  { required = true, min = 1e-5, max = 1e4, animated = true, doc = "Its radius." }
+)
+
+---By the key that tells them apart.
+local SHAPES = {
+  center = { place("center", "The middle of a ball."), RADIUS },
+  from = { place("from", "One end of a capsule."), place("to", "Its other end."), RADIUS },
+  point = {
+    place("point", "A point of a plane."),
+    op.vector(
+      "normal",
+      { default = { 0, 1, 0 }, unit_length = true, animated = true, doc = "Its free side." }
+    ),
+  },
+}
+
+local collider = op.type("collider", function(_, value, path, where)
+  if values.is_value(value) and value._node.type == "mesh" then return { mesh = value } end
+  for _, key in ipairs(util.sorted_keys(SHAPES)) do
+    if util.is_plain(value) and value[key] then
+      return op.check(where, SHAPES[key], value, path .. ".")
+    end
+  end
+  errors.raise(
+    where,
+    "'%s' must be a mesh, { center, radius }, { from, to, radius } or { point, normal }, not %s",
+    path,
+    errors.describe(value)
+  )
+end)
+
+local GRAB = {
+  op.list("during", op.seconds("time", {}), {
+    required = true,
+    doc = "When it closes, and when it has let go, as in { 1, 2.5 }.",
+  }),
+  op.seconds("ramp", { default = 0.1, min = 0, doc = "Time to take hold, and to let go." }),
+  uniform("frequency", 12, { 0, 1000 }, "Hz", "How tightly the hair follows."),
+  uniform("limit", 100, { 0, 1e6 }, nil, "The most force, in weights of the hair that it holds."),
+}
+
+local grab = op.type("grab", function(_, value, path, where)
+  local declared =
+    { util.unpack(SHAPES[util.is_plain(value) and value.from and "from" or "center"]) }
+  for _, option in ipairs(GRAB) do
+    declared[#declared + 1] = option
+  end
+  local checked = op.check(where, declared, value, path .. ".")
+  local during = checked.during
+  if #during < 1 or #during > 2 or during[1] >= (during[2] or math.huge) then
+    errors.raise(where, "'%s.during' must be a time and a later one, like { 1, 2.5 }", path)
+  end
+  return checked
+end)
+
+local TELEPORT = {
+  op.seconds("at", { required = true, doc = "Its time." }),
+  op.boolean("reset", { default = false, doc = "Start again from the groom." }),
+}
+
+local teleport = op.type("teleport", function(_, value, path, where)
+  return op.check(where, TELEPORT, util.is_plain(value) and value or { at = value }, path .. ".")
+end)
+
+-- Presets and groups are resolved before the options are checked.
+local resolved = op.type("table", function(_, value)
+  return value
+end)
+
+---What the hair is like and what acts on it: all that a preset or a group may set.
+---@type tousle.Option[]
+options.PHYSICS = {
+  op.group("material", {
+    varying("radius", 4e-5, { 1e-7, 1 }, "m", "Of one fibre, not of the clump."),
+    varying("density", 1300, { 1, 1e5 }, "kg/m3", "Of the fibre."),
+    varying("young", 4e9, { 1e3, 1e13 }, "Pa", "Resists bending and stretching."),
+    varying("shear", 1e9, { 1e3, 1e13 }, "Pa", "Resists twisting."),
+  }, { default = true, doc = "The fibre." }),
+  varying("stiffness", 1, { 1e-4, 1e7 }, nil, "Multiplies bending and twisting, as gel does."),
+  varying("damping", 0, { 0, 1e4 }, "1/s", "Slows motion relative to the root."),
+  varying("viscosity", 0, { 0, 10 }, "s", "Slows bending and twisting, and spares swinging."),
+  op.vector("gravity", {
+    default = { 0, -9.81, 0 },
+    unit = "m/s2",
+    min = -1e5,
+    max = 1e5,
+    animated = true,
+    doc = "Its pull.",
+  }),
+  op.number("hold_shape", {
+    default = 0,
+    min = 0,
+    max = 1,
+    field = "strand",
+    doc = "True keeps the groom from sagging; a number holds that share of its weight.",
+  }),
+  switch("goal", {
+    varying("frequency", 2, { 0, 1000 }, "Hz", "Strength of the spring."),
+    uniform("damping", 0.5, { 0, 100 }, nil, "Its damping ratio; at 1 it does not overshoot."),
+    uniform("limit", 100, { 0, 1e6 }, nil, "The most force, in weights of the hair."),
+    op.value("target", "hair", { doc = "The hair to pull towards, if not the input." }),
+  }, "A spring from each point to the input's shape."),
+  varying(
+    "pin",
+    field.attribute("pin", { default = 0 }),
+    { 0, 1 },
+    nil,
+    "At 1 a point keeps its place in the input. The `pin` attribute if absent."
+  ),
+  varying(
+    "tie",
+    field.attribute("tie", { default = 0 }),
+    { 0, 1 },
+    nil,
+    "Binds nearby strands to each other for good. The `tie` attribute if absent."
+  ),
+  switch("air", {
+    uniform("density", 1.2, { 0, 2e4 }, "kg/m3", "Sets drag and buoyancy; water is 1000."),
+    varying("drag", 1.2, { 0, 100 }, nil, "The drag coefficient; less for hair in a clump."),
+  }, "The fluid around the hair."),
+  op.list("wind", op.group("wind", winds.OPTIONS, {}), {
+    default = {},
+    optional = true,
+    doc = "A wind, or a list of winds that add up.",
+  }),
+  uniform(
+    "wind_shadow",
+    0,
+    { 0, 100 },
+    nil,
+    "True, or the hair's opacity: it and colliders give shelter."
+  ),
+  switch("collision", {
+    varying("margin", 0.002, { 0, 1 }, "m", "The gap to keep, less near the root."),
+    varying("friction", 0.3, { 0, 10 }, nil, "The coefficient of friction."),
+  }, "How hair meets colliders."),
+  op.list("colliders", collider("collider", {}), {
+    optional = true,
+    doc = "Meshes, balls, capsules and planes; the hair's body if absent.",
+  }),
+  switch("contact", {
+    varying(
+      "radius",
+      nil,
+      { 0, 1 },
+      "m",
+      "Of the clump that a guide stands for; from the roots' spacing if absent."
+    ),
+    uniform("frequency", 14, { 0, 1000 }, "Hz", "Firmness of a link; the step limits it."),
+    uniform("friction", 0.3, { 0, 10 }, nil, "The coefficient of friction."),
+    varying(
+      "stiction",
+      0.1,
+      { 0, 1000 },
+      nil,
+      "The pull that a link bears, in weights of the hair."
+    ),
+    varying("break_distance", 0.003, { 0, 1 }, "m", "How far clumps part before a link breaks."),
+    uniform("break_speed", 1, { 1e-3, 1000 }, "m/s", "Speed between clumps at which none stick."),
+    uniform(
+      "fade_speed",
+      false,
+      { 1e-3, 1000 },
+      "m/s",
+      "Speed about the head that halves all contact."
+    ),
+    uniform("stick_time", 0.1, { 0, 1e4 }, "s", "Time in touch before a link sticks fully."),
+    uniform("lifetime", false, { 1e-3, 1e6 }, "s", "Age at which a link stops sticking."),
+  }, "Hair on hair: springs that repel, stick and break."),
+  op.list("grabs", grab("grab", {}), {
+    default = {},
+    doc = "Moving balls or capsules that catch the hair inside them, carry it, and let go.",
+  }),
+  op.seconds("step", { default = 1 / 240, min = 1e-5, max = 1, doc = "The solver's time step." }),
+}
+
+options.PRESET = resolved("preset", {
+  doc = "A name or a table of these options, to lay the others over; Medium if absent, false for none.",
+})
+options.GROUPS = resolved("groups", {
+  doc = 'Presets or options by the number in the `group` attribute, as in { [2] = "Tight" }.',
+})
+
+---When a simulation starts, and from what.
+---@type tousle.Option[]
+options.SHOT = {
+  op.seconds(
+    "start",
+    { min = -1e6, max = 1e6, doc = "When it starts; 0, or where `from` left off." }
+  ),
+  op.seconds(
+    "preroll",
+    { default = 0, min = 0, max = 1000, doc = "Time before the start to ease from the groom pose." }
+  ),
+  op.list("teleports", teleport("teleport", {}), {
+    default = {},
+    doc = "Times of cuts, across which the hair is carried; or { at = 2, reset = true }.",
+  }),
+  op.value("from", "state", { doc = "A state to continue from, or the path of a saved one." }),
+}
+
+return options

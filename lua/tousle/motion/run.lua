@@ -1,0 +1,210 @@
+-- The steps of one simulation. Each step's key is a digest of the one before and of all that acts
+-- in it, so a change leaves earlier frames cached, and seeking equals playing.
+
+local cache = require "tousle.cache"
+local core = require "tousle.native"
+local errors = require "tousle.errors"
+local graph = require "tousle.graph"
+local moments = require "tousle.motion.moments"
+local task = require "tousle.task"
+local util = require "tousle.util"
+
+---Step `index` is at `origin + index * step`.
+---@class tousle.Clock
+---@field origin number
+---@field step number
+---@field first integer the index of the first state
+---@field opening integer the index at which the shot starts, after any pre-roll
+
+---@class tousle.Run
+---@field node tousle.Node
+---@field clock tousle.Clock
+---@field moments tousle.Moments
+---@field keys table<integer, string>
+---@field known? integer the last index that has a key
+---@field latest? { index: integer, state: any } where playing has come to
+local Run = {}
+Run.__index = Run
+
+local MOST_STEPS = 2e6
+
+-- Steps between cached states. The gap doubles as a run grows, so that a long one does not push
+-- everything else out of the cache.
+local CHECKPOINT, CHECKPOINTS_PER_DOUBLING = 40, 12
+
+-- A call to the core holds the input hair of all its steps, up to this many points.
+local MOST_HELD_POINTS = 2e6
+
+---A run that continues a state keeps its clock, and so its exact times.
+---@param options table
+---@return tousle.Clock
+local function clock_of(options)
+  local from = options.from and options.from._node.timing
+  local origin, opening = options.start or from and from.start + from.index * from.step or 0, 0
+  if
+    from
+    and from.step == options.step
+    and math.abs(from.start + from.index * from.step - origin) < 1e-9
+  then
+    origin, opening = from.start, math.floor(from.index)
+  end
+  local first = opening - math.ceil(options.preroll / options.step - 1e-6)
+  return { origin = origin, step = options.step, first = first, opening = opening }
+end
+
+---@param node tousle.Node
+---@return tousle.Run
+local function new(node)
+  local clock = clock_of(node.options)
+  return setmetatable(
+    { node = node, clock = clock, moments = moments.new(node, clock), keys = {} },
+    Run
+  )
+end
+
+---The step that holds a time, and how far through it that is.
+---@param seconds number
+---@return integer index
+---@return number fraction
+function Run:locate(seconds)
+  local clock = self.clock
+  local steps = math.max((seconds - clock.origin) / clock.step, clock.opening)
+  local index = math.ceil(steps - 1e-6)
+  if index - clock.first > MOST_STEPS then
+    errors.raise(
+      self.node,
+      "reaching %g s would take %s steps; set 'start' nearer, or lengthen 'step'",
+      seconds,
+      util.thousands(index - clock.first)
+    )
+  end
+  return index, index - steps < 1e-6 and 1 or 1 - (index - steps)
+end
+
+---@return table sampled
+---@return string text
+function Run:holding()
+  local node = self.node
+  return graph.sample(
+    node,
+    { hold = self.moments.hold, gravity = node.options.gravity },
+    node.start
+  )
+end
+
+---@param index integer
+---@return string
+function Run:key(index)
+  local node, clock, keys = self.node, self.clock, self.keys
+  if not self.known then
+    local from = node.options.from
+    keys[clock.first] = core.digest(table.concat({
+      node.op.identity,
+      select(2, graph.sample(node, clock)),
+      graph.key(node.inputs[1]),
+      select(2, self:holding()),
+      from and graph.key(from._node) or "",
+      self.moments:text(clock.first),
+    }, "\n"))
+    self.known = clock.first
+  end
+  for step = self.known + 1, index do
+    keys[step], self.known = core.digest(keys[step - 1] .. self.moments:text(step)), step
+  end
+  return keys[index]
+end
+
+---@return any
+function Run:rods()
+  local hair = self.node.inputs[1]
+  return graph.shared({ "rods", graph.key(hair) }, function()
+    return task.await(core.rods(graph.data(hair)), self.node)
+  end)
+end
+
+---@param rods any
+---@return any
+function Run:repose(rods)
+  local node = self.node
+  local holding, text = self:holding()
+  local _, traits = self.moments.traits(node.start)
+  return graph.shared({ "repose", graph.key(node.inputs[1]), traits, text }, function()
+    local job =
+      core.repose(rods, self.moments:traits_at(rods, node.start), graph.realise(node, holding))
+    return task.await(job, node)
+  end)
+end
+
+---@param index integer
+---@return boolean
+function Run:is_checkpoint(index)
+  local count, gap = index - self.clock.first, CHECKPOINT
+  while count > 2 * CHECKPOINTS_PER_DOUBLING * gap do
+    gap = 2 * gap
+  end
+  return count % gap == 0 or index == self.clock.opening
+end
+
+---The latest state that there is at or before a step.
+---@param rods any
+---@param index integer
+---@return integer
+---@return any
+function Run:resume(rods, index)
+  local node, clock = self.node, self.clock
+  for at = index, clock.first, -1 do
+    if self.latest and self.latest.index == at then return at, self.latest.state end
+    local state = cache.get(self:key(at))
+    if state then return at, state end
+  end
+  local job = core.state_start(rods, self.moments:data(rods, clock.first), {
+    start = clock.origin,
+    step = clock.step,
+    index = clock.first,
+    from = node.options.from and graph.data(node.options.from._node),
+  })
+  local state = task.await(job, node)
+  cache.put(self:key(clock.first), state)
+  return clock.first, state
+end
+
+---@param index integer
+---@return any state
+---@return any rods
+function Run:state(index)
+  local node, rods = self.node, self:rods()
+  local at, state = self:resume(rods, index)
+  if at == index then return state, rods end
+  local repose, from = self:repose(rods), at
+  local held = MOST_HELD_POINTS / core.hair_info(graph.data(node.inputs[1])).points
+  local pending = { self.moments:data(rods, at) }
+  task.loop(node.label, index - from, function(count)
+    local step = from + count
+    pending[#pending + 1] = self.moments:data(rods, step)
+    if step < index and #pending <= math.min(held, CHECKPOINT) and not self:is_checkpoint(step) then
+      return
+    end
+    state = task.await(core.state_advance(repose, state, { moments = pending }), node)
+    self.latest, pending = { index = step, state = state }, { pending[#pending] }
+    if self:is_checkpoint(step) then cache.put(self:key(step), state) end
+  end)
+  return state, rods
+end
+
+---The run behind a value, which must be a simulation or a still of one, and that still's time.
+---@param value tousle.Value
+---@param place tousle.Place
+---@return tousle.Run
+---@return number
+local function behind(value, place)
+  local node, seconds = value._node, nil
+  while not node.run and (node.op.name == "at" or node.op.name == "cache") do
+    seconds, node = node.options.seconds or seconds, node.inputs[1]
+  end
+  if not node.run then
+    errors.raise(place, "works on the result of simulate, not of %s", node.label)
+  end
+  return node.run, seconds or node.start
+end
+
+return { new = new, behind = behind }
