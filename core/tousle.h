@@ -37,6 +37,7 @@
 #include "io/mesh_files.h"
 #include "io/png_file.h"
 
+#include "motion/blend.h"
 #include "motion/follow.h"
 #include "motion/roots.h"
 #include "motion/simulation.h"

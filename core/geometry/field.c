@@ -78,6 +78,12 @@ TSL_INLINE vf3 relative_to(const tsl_tile *tile, const double *point, size_t k) 
                                                      tsl_at_rest(tile->hair)->origin)));
 }
 
+TSL_INLINE vf3 from_ball(const tsl_tile *tile, const double *ball, size_t k) {
+    if (!ball[4]) return relative_to(tile, ball, k);
+    tsl_dvec3 centre = {ball[0], ball[1], ball[2]};
+    return vf3_add(tile->p[k], vf3_all(d3_between(centre, tile->hair->origin)));
+}
+
 static vf fractal_noise(const tsl_field *field, vf3 at) {
     vf sum = vf_all(0);
     float weight = 1, total = 0;
@@ -180,7 +186,7 @@ TSL_KERNEL(tsl_field_rows, const tsl_field *field, const tsl_tile *tile, vf *scr
         EACH_ROW(
             vf3_dot(relative_to(tile, n, k), vf3_all(v3((float)n[3], (float)n[4], (float)n[5]))));
     case TSL_FIELD_BALL:
-        EACH_ROW(vf_smoothstep(1 - vf3_length(relative_to(tile, n, k)) / (float)n[3]));
+        EACH_ROW(vf_smoothstep(1 - vf3_length(from_ball(tile, n, k)) / (float)n[3]));
     case TSL_FIELD_MAP: EACH_ROW(read_map(field, tile));
     case TSL_FIELD_PANORAMA: EACH_ROW(read_panorama(field->data, tile, k));
     case TSL_FIELD_ATTRIBUTE: EACH_ROW(read_attribute(field, tile, k));

@@ -1,0 +1,203 @@
+// A rotational blend turns each segment through a halfway direction. That is the middle of the
+// shortest arc, unless the segment before it went round the other way: so a tip that swings past
+// 180 degrees from its other pose carries on, where a shortest arc would flip. It needs no memory
+// of earlier frames, and holds until the poses are 270 degrees apart.
+#include "motion/blend.h"
+
+#include "geometry/frames.h"
+#include "geometry/match.h"
+#include "geometry/tile_frames.h"
+
+typedef struct blending {
+    const tsl_strands *other;
+    const uint32_t *partners; // NULL if the strands are in the same order
+    const tsl_blend_options *options;
+    tsl_vec3 shift; // from the other's origin to ours
+    tsl_quat *base;
+    float *twist; // NULL if both have the frames of one shape, which then serve the blend too
+} blending;
+
+typedef struct pose {
+    vquat base;
+    vf3 *p, *tangents, *normals;
+    vf *lengths;
+} pose;
+
+enum { POSE_ROWS = 7, SPARE_ROWS = 2 * POSE_ROWS + 3 + 1 + TSL_NORMALS_SCRATCH + 3 };
+
+// Points the tile at the other hair, and returns the lanes that are there. Others borrow a strand.
+TSL_INLINE vi find_partners(const blending *job, tsl_tile *tile) {
+    vi found = vi_all(-1);
+    tile->hair = job->other;
+    for (int lane = 0; job->partners && lane < LANES; lane++) {
+        uint32_t partner = job->partners[tile->strand[lane]];
+        if (partner == TSL_NONE) found[lane] = tile->last[lane] = 0, partner = 0;
+        tile->strand[lane] = partner, tile->first[lane] = job->other->offsets[partner];
+    }
+    return found;
+}
+
+TSL_INLINE pose read_pose(const blending *job, const tsl_tile *tile, vf3 *p, vf *rows,
+                          vf *scratch) {
+    pose read = {tsl_tile_frames(tile, tile->hair->base), p, (vf3 *)rows, (vf3 *)rows + tile->rows,
+                 rows + 6 * tile->rows};
+    if (job->twist || job->options->mode == TSL_BLEND_ROTATIONAL)
+        tsl_tile_tangents(p, tile->rows, vquat_z(read.base), read.tangents, read.lengths);
+    if (job->twist) tsl_tile_normals(tile, read.tangents, read.normals, scratch);
+    return read;
+}
+
+TSL_INLINE void carry_pose(pose *moved, size_t rows, vquat turn, vf3 root) {
+    vf3 from = moved->p[0];
+    moved->base = vquat_mul(turn, moved->base);
+    for (size_t k = 0; k < rows; k++) {
+        moved->p[k] = vf3_add(root, vquat_rotate(turn, vf3_sub(moved->p[k], from)));
+        moved->tangents[k] = vquat_rotate(turn, moved->tangents[k]);
+        moved->normals[k] = vquat_rotate(turn, moved->normals[k]);
+    }
+}
+
+// The other's base, signed to agree with ours as it did at rest, so it may turn past 180 degrees.
+TSL_INLINE vquat signed_base(const tsl_tile *ours, const tsl_tile *theirs, vquat a, vquat b) {
+    vf at_rest = vquat_dot(tsl_tile_frames(ours, tsl_at_rest(ours->hair)->base),
+                           tsl_tile_frames(theirs, tsl_at_rest(theirs->hair)->base));
+    vf sign = vf_select(vf_below(at_rest, 0), vf_all(-1), vf_all(1));
+    return vquat_scale(b, vf_select(vf_below(vquat_dot(a, b) * sign, -0.7f), -sign, sign));
+}
+
+TSL_INLINE vf3 halfway(vf3 a, vf3 b, vf3 before) {
+    vf3 sum = vf3_add(a, b);
+    vf size = vf3_length(sum);
+    vi apart = vf_below(size, 1.414f);
+    if (!vi_bits(apart)) return vf3_scale(sum, 1 / size);
+    vf3 chord = vf3_unit(vf3_sub(a, b), a);
+    vf3 any =
+        vf3_unit(vf3_cross(chord, vf3_all(v3(0.36f, 0.48f, 0.8f))), vf3_all(v3(0.8f, -0.6f, 0)));
+    vf3 side = vf3_unit(vf3_reject(before, chord), any);
+    // The sum is mirrored onto that side. Within 10 degrees of opposite it is too short to trust.
+    vf lean = -2 * vf_at_most(vf3_dot(sum, side), 0) + 3 * vf_at_least(0.17f - size, 0);
+    return vf3_unit(vf3_madd(sum, side, vf_keep(apart, lean)), side);
+}
+
+TSL_INLINE vf3 slerp(vf3 from, vf3 to, vf t) {
+    vf turns = vf_atan2(vf3_length(vf3_sub(from, to)), vf3_length(vf3_add(from, to)));
+    turns = vf_at_least(turns * (1 / TSL_PIF), 1e-4f);
+    return vf3_unit(
+        vf3_madd(vf3_scale(from, vf_sin_turns(turns * (1 - t))), to, vf_sin_turns(turns * t)),
+        from);
+}
+
+// Moves `a.p`, and leaves in `a` the new tangents and normals, which `roll` turns further.
+TSL_INLINE void mix(const blending *job, size_t rows, pose a, pose b, const vf *weights, vf *roll) {
+    bool rotational = job->options->mode == TSL_BLEND_ROTATIONAL;
+    vi whole = vi_all(-1), none = vi_all(-1); // so far, from the root
+    vf3 middle = vquat_z(vquat_nlerp(a.base, b.base, vf_all(0.5f)));
+    vf3 at = vf3_lerp(a.p[0], b.p[0], weights[0]);
+    vf apart = vf_all(0);
+    for (size_t k = 0; k < rows; k++) {
+        size_t next = TSL_MIN(k + 1, rows - 1);
+        vi full = ~vf_below(weights[k], 1), empty = ~vf_above(weights[k], 0);
+        whole = rotational ? whole & full : full, none = rotational ? none & empty : empty;
+        vf3 here = a.p[k] = vf3_select(none, a.p[k], vf3_select(whole, b.p[k], at));
+        if (!rotational) at = vf3_lerp(a.p[next], b.p[next], weights[next]);
+        if (!rotational && !job->twist) continue;
+
+        vf weight = 0.5f * (weights[k] + weights[next]);
+        vi late = vf_above(weight, 0.5f);
+        vf share = vf_select(late, weight - 1, weight); // from the nearer pose
+        middle = halfway(a.tangents[k], b.tangents[k], middle);
+        vf3 nearer = vf3_select(late, b.tangents[k], a.tangents[k]), tangent;
+        if (rotational) {
+            tangent = slerp(nearer, middle, 2 * vf_abs(share));
+            at = vf3_madd(at, tangent, vf_lerp(a.lengths[k], b.lengths[k], weight));
+        } else {
+            vf3 step = vf3_sub(at, here);
+            tangent = vf3_select(vf_above(a.lengths[k] + b.lengths[k], 0), vf3_unit(step, nearer),
+                                 k ? a.tangents[k - 1] : nearer);
+        }
+        if (!job->twist) continue;
+        apart = tsl_roll_between(vf3_transport(a.normals[k], a.tangents[k], middle),
+                                 vf3_transport(b.normals[k], b.tangents[k], middle), middle, apart);
+        roll[k] = apart * share;
+        a.normals[k] = vf3_transport(vf3_select(late, b.normals[k], a.normals[k]), nearer, tangent);
+        a.tangents[k] = tangent;
+    }
+}
+
+TSL_KERNEL(tsl_blend_tile, tsl_tile *tile, const void *user) {
+    const blending *job = user;
+    size_t rows = tile->rows;
+    vf3 *points = (vf3 *)tile->spare;
+    vf *poses = tile->spare + 3 * rows, *weights = poses + 2 * POSE_ROWS * rows;
+    vf *scratch = weights + rows;
+    tsl_tile theirs = *tile;
+    vi found = find_partners(job, &theirs);
+    tsl_tile_load(&theirs, &job->other->positions->x, 3, (vf *)points);
+    for (size_t k = 0; k < rows; k++) {
+        points[k] = vf3_add(points[k], vf3_all(job->shift));
+        weights[k] = vf_keep(found, vf_clamp(tsl_row(tile->in[0], k), 0, 1));
+    }
+    pose a = read_pose(job, tile, tile->p, poses, scratch);
+    pose b = read_pose(job, &theirs, points, poses + POSE_ROWS * rows, scratch);
+    if (job->options->space == TSL_ON_ROOTS)
+        carry_pose(&b, rows,
+                   vquat_mul(tsl_tile_root_turn(tile), vquat_inverse(tsl_tile_root_turn(&theirs))),
+                   a.p[0]);
+    b.base = signed_base(tile, &theirs, a.base, b.base);
+    mix(job, rows, a, b, weights, scratch);
+
+    vquat base =
+        vquat_select(vf_above(weights[0], 0), vquat_nlerp(a.base, b.base, weights[0]), a.base);
+    for (int lane = 0; lane < LANES; lane++)
+        job->base[tile->strand[lane]] = vquat_lane(&base, lane);
+    if (job->twist)
+        tsl_tile_twist(tile, base, a.tangents, a.normals, scratch, scratch + rows, job->twist);
+}
+
+static tsl_strands *take_shape(tsl_scope *scope, const tsl_strands *hair,
+                               const tsl_strands *other) {
+    tsl_strands *taken = tsl_clone_value(scope, hair);
+    if (!taken) return NULL;
+    taken->origin = other->origin;
+    TSL_SET(taken->positions, other->positions);
+    TSL_SET(taken->base, other->base);
+    TSL_SET(taken->twist, other->twist);
+    TSL_SET(taken->twist_positions, other->twist_positions);
+    TSL_SET(taken->twist_base, other->twist_base);
+    return taken;
+}
+
+tsl_status tsl_blend(tsl_context *context, const tsl_strands *hair, const tsl_strands *other,
+                     const tsl_blend_options *options, tsl_strands **out) {
+    TSL_SCOPE(scope, context);
+    blending job = {other, tsl_match_strands(scope, hair, other, options->other_name, true),
+                    options, d3_between(hair->origin, other->origin)};
+    if (context->status || !hair->count || tsl_field_is(options->weight, 0))
+        return TSL_PUBLISH(context, out, hair);
+    bool as_it_stands = !job.partners && options->space == TSL_IN_WORLD;
+    if (as_it_stands && tsl_field_is(options->weight, 1)) {
+        tsl_strands *taken = take_shape(scope, hair, other);
+        return TSL_PUBLISH(context, out, taken);
+    }
+    tsl_strands *made = tsl_strands_edit(scope, hair);
+    job.base = TSL_NEW(scope, tsl_quat, hair->count);
+    TSL_TRY(context->status);
+    if (job.partners || made->twist != other->twist ||
+        made->twist_positions != other->twist_positions || made->twist_base != other->twist_base)
+        tsl_frames_set(made, job.twist = TSL_NEW(scope, float, hair->point_count));
+    TSL_SET(made->base, job.base);
+    tsl_tile_pass pass = {TSL_PICK(tsl_blend_tile),
+                          &job,
+                          {{"weight", options->weight}},
+                          .spare = SPARE_ROWS,
+                          .ignores_arc = true};
+    tsl_tile_run(context, hair, &pass, made->positions);
+    return TSL_PUBLISH(context, out, made);
+}
+
+tsl_status tsl_as_pose(tsl_context *context, const tsl_strands *hair, tsl_strands **out) {
+    TSL_SCOPE(scope, context);
+    tsl_strands *posed = tsl_clone_value(scope, hair);
+    if (posed) TSL_SET(posed->rest, tsl_at_rest(hair));
+    return TSL_PUBLISH(context, out, posed);
+}
