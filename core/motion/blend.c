@@ -65,18 +65,43 @@ TSL_INLINE vquat signed_base(const tsl_tile *ours, const tsl_tile *theirs, vquat
     return vquat_scale(b, vf_select(vf_below(vquat_dot(a, b) * sign, -0.7f), -sign, sign));
 }
 
-TSL_INLINE vf3 halfway(vf3 a, vf3 b, vf3 before) {
+// The direction halfway between two segments. It is on the ring square to their difference, and
+// `ahead` and `aside` are the cosine and sine of how far round that ring it is from their sum.
+typedef struct halfway {
+    vf3 direction;
+    vf ahead, aside;
+    vf size; // of the sum: 2 when the segments agree, and 0 when they are opposite
+} halfway;
+
+// Sizes of the sum: 170 and 150 degrees apart, where its direction stops meaning much, and 90 and
+// 50 degrees apart, between which the long way round is given up.
+static const float OPPOSITE = 0.17f, NEARLY_OPPOSITE = 0.5f, SQUARE = 1.41f, ALIKE = 1.8f;
+
+// A detour round the ring is handed on unchanged: undoing it by degrees would make the tip whip.
+TSL_INLINE halfway next_halfway(vf3 a, vf3 b, halfway before, bool at_root) {
     vf3 sum = vf3_add(a, b);
     vf size = vf3_length(sum);
-    vi apart = vf_below(size, 1.414f);
-    if (!vi_bits(apart)) return vf3_scale(sum, 1 / size);
-    vf3 chord = vf3_unit(vf3_sub(a, b), a);
-    vf3 any =
-        vf3_unit(vf3_cross(chord, vf3_all(v3(0.36f, 0.48f, 0.8f))), vf3_all(v3(0.8f, -0.6f, 0)));
-    vf3 side = vf3_unit(vf3_reject(before, chord), any);
-    // The sum is mirrored onto that side. Within 10 degrees of opposite it is too short to trust.
-    vf lean = -2 * vf_at_most(vf3_dot(sum, side), 0) + 3 * vf_at_least(0.17f - size, 0);
-    return vf3_unit(vf3_madd(sum, side, vf_keep(apart, lean)), side);
+    if (!vi_bits(vf_below(size, ALIKE)))
+        return (halfway){vf3_scale(sum, 1 / size), vf_all(1), vf_all(0), size};
+    vf3 chord = vf3_unit(vf3_sub(a, b), vf3_zero());
+    vf3 any = vf3_unit(vf3_cross(a, vf3_all(v3(0.36f, 0.48f, 0.8f))), vf3_all(v3(0.8f, -0.6f, 0)));
+    vf3 kept = vf3_unit(vf3_reject(before.direction, chord), any);
+    vf3 shortest = vf3_select(vf_above(size, 1e-3f), vf3_scale(sum, 1 / size), kept);
+    vf3 across = vf3_cross(chord, shortest), found;
+    if (at_root) {
+        vf lean = 3 * vf_at_least(OPPOSITE - size, 0) - 2 * vf_at_most(vf3_dot(sum, kept), 0);
+        found = vf3_madd(sum, kept, lean);
+    } else {
+        vf3 usual = vf3_madd(vf3_scale(shortest, before.ahead), across, before.aside);
+        vf trust = vf_smoothstep(vf_min(size, before.size) / NEARLY_OPPOSITE);
+        vf firm = vf_smoothstep(vf_min(size, before.size) - NEARLY_OPPOSITE);
+        found =
+            vf3_lerp(kept, vf3_scale(usual, vf_lerp(vf3_dot(usual, kept), vf_all(1), firm)), trust);
+    }
+    found = vf3_lerp(vf3_unit(found, kept), shortest,
+                     vf_smoothstep((size - SQUARE) / (ALIKE - SQUARE)));
+    found = vf3_unit(found, shortest);
+    return (halfway){found, vf3_dot(found, shortest), vf3_dot(found, across), size};
 }
 
 TSL_INLINE vf3 slerp(vf3 from, vf3 to, vf t) {
@@ -91,7 +116,7 @@ TSL_INLINE vf3 slerp(vf3 from, vf3 to, vf t) {
 TSL_INLINE void mix(const blending *job, size_t rows, pose a, pose b, const vf *weights, vf *roll) {
     bool rotational = job->options->mode == TSL_BLEND_ROTATIONAL;
     vi whole = vi_all(-1), none = vi_all(-1); // so far, from the root
-    vf3 middle = vquat_z(vquat_nlerp(a.base, b.base, vf_all(0.5f)));
+    halfway half = {vquat_z(vquat_nlerp(a.base, b.base, vf_all(0.5f)))};
     vf3 at = vf3_lerp(a.p[0], b.p[0], weights[0]);
     vf apart = vf_all(0);
     for (size_t k = 0; k < rows; k++) {
@@ -105,7 +130,8 @@ TSL_INLINE void mix(const blending *job, size_t rows, pose a, pose b, const vf *
         vf weight = 0.5f * (weights[k] + weights[next]);
         vi late = vf_above(weight, 0.5f);
         vf share = vf_select(late, weight - 1, weight); // from the nearer pose
-        middle = halfway(a.tangents[k], b.tangents[k], middle);
+        half = next_halfway(a.tangents[k], b.tangents[k], half, k == 0);
+        vf3 middle = half.direction;
         vf3 nearer = vf3_select(late, b.tangents[k], a.tangents[k]), tangent;
         if (rotational) {
             tangent = slerp(nearer, middle, 2 * vf_abs(share));

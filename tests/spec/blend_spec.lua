@@ -76,8 +76,19 @@ describe("blend", function()
       local half = ray(0):blend { ray(0):attach(ball:move { rotate = swing }), weight = 0.5 }
       for frame = 1, 240 do
         local step = support.distance(tip(half, (frame - 1) / 240), tip(half, frame / 240))
-        motion.assert_below(step, 0.025, "the tip's step") -- a flip would be 0.6
+        motion.assert_below(step, 0.012, "the tip's step") -- a flip would be 0.6
       end
+    end
+  end)
+
+  it("never flips as a curled tip is swept past the opposite of the other", function()
+    local curled = arc(230):attach(
+      ball:move { rotate = tousle.keys { [0] = { -30, 0, 0 }, [1] = { 30, 0, 0 } } }
+    )
+    local half = arc(0):blend { curled, weight = 0.5 }
+    for frame = 1, 120 do
+      local step = support.distance(tip(half, (frame - 1) / 120), tip(half, frame / 120))
+      motion.assert_below(step, 0.012, "the tip's step")
     end
   end)
 
