@@ -105,7 +105,8 @@ static vf read_map(const tsl_field *field, const tsl_tile *tile) {
         tsl_vec2 uv = uvs[tile->strand[lane]], square = {floorf(uv.x), floorf(uv.y)};
         if (udim >= 0 && (square.x != (float)(udim % 10) || square.y != (float)row)) continue;
         values[lane] = tsl_image_sample(field->data, (tsl_vec2){uv.x - square.x, uv.y - square.y},
-                                        (tsl_channel)field->numbers[0]);
+                                        (tsl_channel)field->numbers[0]) -
+                       (float)field->numbers[2];
     }
     return values;
 }

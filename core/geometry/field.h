@@ -13,7 +13,7 @@ typedef enum tsl_field_kind {
     TSL_FIELD_NOISE,     // numbers: size, octaves; -1 to 1
     TSL_FIELD_PLANE,     // numbers: a point and a vector; their dot product with the position
     TSL_FIELD_BALL,      // numbers: centre, radius, whether it meets the hair as posed
-    TSL_FIELD_MAP,       // data: tsl_image; numbers: channel, UDIM tile or 0
+    TSL_FIELD_MAP,       // data: tsl_image; numbers: channel, UDIM tile or 0, value to take off
     TSL_FIELD_PANORAMA,  // data: tsl_panorama
     TSL_FIELD_ATTRIBUTE, // name; numbers: component, value when absent
     TSL_FIELD_VALUES,    // data: floats, one for each strand, point or scalp probe

@@ -181,18 +181,21 @@ const tsl_mesh *tsl_mesh_unrotated(tsl_scope *scope, const tsl_mesh *mesh) {
     return tsl_mesh_deformed(scope, mesh, positions, (tsl_pose){mesh->pose.origin, TSL_IDENTITY});
 }
 
+tsl_pose tsl_pose_moved(tsl_pose pose, const tsl_move_options *options) {
+    tsl_dvec3 pivot = options->pivot, shift = options->translate, from = pose.origin;
+    tsl_quat turn = tsl_quat_from_degrees(options->rotate);
+    tsl_affine motion = tsl_affine_from_pose(
+        (tsl_pose){{pivot.x + shift.x, pivot.y + shift.y, pivot.z + shift.z}, turn});
+    from = (tsl_dvec3){from.x - pivot.x, from.y - pivot.y, from.z - pivot.z};
+    return (tsl_pose){tsl_affine_point(&motion, from), quat_unit(quat_mul(turn, pose.rotation))};
+}
+
 tsl_status tsl_mesh_move(tsl_context *context, const tsl_mesh *mesh,
                          const tsl_move_options *options, tsl_mesh **out) {
     TSL_SCOPE(scope, context);
     tsl_mesh *moved = tsl_clone_value(scope, mesh);
     TSL_TRY(context->status);
-    tsl_dvec3 pivot = options->pivot, shift = options->translate, from = mesh->pose.origin;
-    tsl_quat turn = tsl_quat_from_degrees(options->rotate);
-    tsl_affine motion = tsl_affine_from_pose(
-        (tsl_pose){{pivot.x + shift.x, pivot.y + shift.y, pivot.z + shift.z}, turn});
-    moved->pose.origin = tsl_affine_point(
-        &motion, (tsl_dvec3){from.x - pivot.x, from.y - pivot.y, from.z - pivot.z});
-    moved->pose.rotation = quat_unit(quat_mul(turn, mesh->pose.rotation));
+    moved->pose = tsl_pose_moved(mesh->pose, options);
     return TSL_PUBLISH(context, out, moved);
 }
 

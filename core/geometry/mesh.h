@@ -76,6 +76,8 @@ typedef struct tsl_move_options {
     tsl_dvec3 rotate;           // degrees about fixed X, then Y, then Z
 } tsl_move_options;
 
+tsl_pose tsl_pose_moved(tsl_pose pose, const tsl_move_options *options);
+
 tsl_status tsl_mesh_move(tsl_context *context, const tsl_mesh *mesh,
                          const tsl_move_options *options, tsl_mesh **out);
 

@@ -3,6 +3,7 @@
 local errors = require "tousle.errors"
 local op = require "tousle.schema"
 local terms = require "tousle.terms"
+local udim = require "tousle.udim"
 local util = require "tousle.util"
 
 local field = {}
@@ -78,14 +79,26 @@ end
 
 local CHANNELS = { red = 0, green = 1, blue = 2, alpha = 3, value = 4 }
 
----A PNG, read at each root's UV.
+---A PNG, read at each root's UV. `<UDIM>` in a path stands for tiles, with `default` between them.
 ---@param source string|tousle.Value a path or an image
----@param opts? { channel?: string } "value" (the mean of the colours), "red", "green", "blue" or "alpha"
+---@param opts? { channel?: string, default?: number } "value" (the mean of the colours), "red", "green", "blue" or "alpha"
 ---@return tousle.Field
 function field.map(source, opts)
   opts = options("map", {
     op.choice("channel", util.sorted_keys(CHANNELS), { default = "value", doc = "What to read." }),
+    op.number("default", { default = 0, doc = "The value where a UDIM tile is missing." }),
   }, opts)
+  if udim.is_pattern(source) then
+    local sum = terms.from(opts.default)
+    for _, tile in
+      ipairs(udim.tiles(source --[[@as string]]))
+    do
+      local numbers = { CHANNELS[opts.channel], tile.number, opts.default }
+      local image = require("tousle.formats").image(tile.path)
+      sum = sum + terms.new { kind = "map", image = image, numbers = numbers }
+    end
+    return sum
+  end
   local image = type(source) == "string" and require("tousle.formats").image(source) or source
   options(
     "map",

@@ -27,6 +27,7 @@ local formats = {}
 ---@field stream? table<string, fun(file: tousle.File, take: tousle.Take)> a still or a motion, in one file
 ---@field options? tousle.Option[] further options of `save`
 ---@field velocities? boolean moving hair reaches `stream` with a `velocity` attribute
+---@field needs? fun(file: tousle.File): tousle.File[] other files that hold some of its content
 ---@field verbatim? boolean it holds hair as it is, so none is left out for other programs' sake
 
 ---@type table<string, tousle.Format>?
@@ -127,16 +128,23 @@ local digests = {}
 
 ---Files are keyed by content, which is read again only when the system says it has changed.
 ---@param file tousle.File
+---@param alone? boolean leave out the files that it needs
 ---@return string
-function formats.digest(file)
+function formats.digest(file, alone)
   local _, stamp = core.stat(file.path)
   local known = digests[file.path]
   if not known or known.stamp ~= stamp then
     known =
       { stamp = stamp, digest = task.await(core.file_digest { path = file.path }, file).digest }
+    local format = formats.of(file.path)
+    known.needs = format and format.needs and format.needs(file) or {}
     digests[file.path] = known
   end
-  return known.digest
+  local digest = known.digest
+  for _, other in ipairs(not alone and known.needs or {}) do
+    digest = digest .. formats.digest(other, true)
+  end
+  return digest
 end
 
 ---@param node tousle.Node

@@ -1,0 +1,57 @@
+#include "io/source.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void close_source(void *block) {
+    const tsl_source *source = block;
+    if (source->file >= 0) close(source->file);
+}
+
+const tsl_source *tsl_source_open(tsl_scope *scope, const char *path) {
+    tsl_source *source = TSL_ZEROED(scope, tsl_source, 1);
+    if (!source) return NULL;
+    source->file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    tsl_on_free(source, close_source);
+    struct stat status;
+    if (source->file < 0 || fstat(source->file, &status) != 0)
+        tsl_fail(scope->context, TSL_IO, "cannot be read: %s", strerror(errno));
+    else if (!S_ISREG(status.st_mode))
+        tsl_fail(scope->context, TSL_IO, "is a folder or device, not a file");
+    else
+        source->size = (uint64_t)status.st_size;
+    return scope->context->status ? NULL : source;
+}
+
+tsl_status tsl_source_has(tsl_context *context, const tsl_source *source, uint64_t offset,
+                          uint64_t size) {
+    if (offset <= source->size && size <= source->size - offset) return tsl_check(context);
+    return tsl_fail(context, TSL_INVALID,
+                    "ends at byte %" PRIu64 ", but promises %" PRIu64 " bytes at %" PRIu64
+                    "; copy or export it again",
+                    source->size, size, offset);
+}
+
+tsl_status tsl_source_read(tsl_context *context, const tsl_source *source, uint64_t offset,
+                           void *to, size_t size) {
+    TSL_TRY(tsl_source_has(context, source, offset, size));
+    if (source->bytes) return memcpy(to, source->bytes + offset, size), TSL_OK;
+    for (size_t done = 0; done < size;) {
+        ssize_t got = pread(source->file, (char *)to + done, size - done, (off_t)(offset + done));
+        if (got < 0 && errno == EINTR) continue;
+        if (got < 0) return tsl_fail(context, TSL_IO, "cannot be read: %s", strerror(errno));
+        if (got == 0) return tsl_fail(context, TSL_IO, "shrank while it was read; try again");
+        done += (size_t)got;
+    }
+    return TSL_OK;
+}
+
+void *tsl_source_block(tsl_scope *scope, const tsl_source *source, uint64_t offset, uint64_t size) {
+    if (tsl_source_has(scope->context, source, offset, size)) return NULL;
+    void *block = tsl_alloc(scope, size, 1);
+    return block && !tsl_source_read(scope->context, source, offset, block, size) ? block : NULL;
+}

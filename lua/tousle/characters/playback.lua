@@ -1,0 +1,176 @@
+-- The node behind `play`: which motion and clip it shows, its key at a time, and its mesh then.
+
+local caches = require "tousle.characters.caches"
+local characters = require "tousle.characters"
+local core = require "tousle.native"
+local errors = require "tousle.errors"
+local formats = require "tousle.formats"
+local graph = require "tousle.graph"
+local paths = require "tousle.paths"
+local script = require "tousle.script"
+local task = require "tousle.task"
+local util = require "tousle.util"
+
+local playback = {}
+
+-- A cache whose first frame is further than this from the mesh was made for another.
+local MOST_STRETCH, MOST_GROWTH = 3, 5
+
+local KEEPS_POSE = { move = true, part = true, cache = true, at = true }
+
+---The file that a clip names; nil if it is the name or number of one of the mesh's own.
+---@param clip any
+---@param place tousle.Place
+---@return table? file with `numbered`, if it stands for many
+function playback.file(clip, place)
+  local format = type(clip) == "string" and formats.of(clip)
+  if not format then return nil end
+  local file = { path = script.locate(clip), where = place.where, label = clip }
+  if paths.base(clip):find("#") and not core.stat(file.path) then
+    file.numbered = caches.list(file)
+    if #file.numbered == 0 and script.folder then
+      file.numbered = caches.list(util.merge(file, { path = script.folder .. "/" .. clip }))
+    end
+    if #file.numbered == 0 then
+      errors.raise(file, "no file has a number in place of the # signs; check the path")
+    end
+  elseif not core.stat(file.path) then
+    errors.raise(file, "there is no such file; check the path")
+  elseif not format.motion or format.read then
+    errors.raise(
+      file,
+      "cannot be played on another mesh; %s",
+      format.motion and "read it with tousle.mesh, and play its clips by name"
+        or "use .abc, .pc2, .mdd, .bvh, or numbered meshes like head.####.obj"
+    )
+  end
+  return file
+end
+
+---@param node tousle.Node
+function playback.prepare(node)
+  local input = node.inputs[1]
+  while KEEPS_POSE[input.op.name] do
+    input = input.inputs[1]
+  end
+  if input.op.name == "playback" then
+    errors.raise(node, "this mesh is playing a clip already; play on the mesh as it was read")
+  end
+  node.animated, node.start = true, 0
+  node.cache_file = playback.file(node.options.clip, node)
+end
+
+---@class tousle.Playback
+---@field motion tousle.Motion
+---@field clip integer
+---@field space number[]
+---@field place tousle.Place blamed for what is wrong in the motion
+---@field digest string
+
+---@param node tousle.Node
+---@param motion? tousle.Motion
+---@return integer
+local function choose_clip(node, motion)
+  local wanted, clips = node.options.clip or 1, motion and motion.clips or {}
+  if #clips == 0 then
+    errors.raise(node, "this mesh came with no clips; give the path of a file that has its motion")
+  elseif type(wanted) == "number" and wanted > #clips then
+    errors.raise(node, "there is no clip %d; the mesh has 1 to %d", wanted, #clips)
+  end
+  if type(wanted) == "number" then return wanted end
+  local names = util.map(clips, function(clip)
+    return clip.name
+  end)
+  return characters.find(node, "clip", wanted, names)
+end
+
+---Catches a cache of another mesh that happens to have as many vertices, or one in another unit.
+---@param node tousle.Node
+---@param it tousle.Playback
+local function check_fit(node, it)
+  local rest = graph.data(node.inputs[1])
+  local moment = { seconds = it.motion.clips[1].start, space = it.space, rest = rest }
+  local first = task.await((it.motion.pose(moment)), it.place)
+  local likeness = task.await(core.mesh_likeness(rest, first), it.place)
+  if likeness.stretch > MOST_STRETCH then
+    errors.raise(
+      it.place,
+      "numbers its vertices in another order than the mesh, which it would tear apart; export "
+        .. "both together, with the mesh as OBJ or Alembic"
+    )
+  elseif math.max(likeness.size, 1 / likeness.size) > MOST_GROWTH then
+    local text = "is %.3g times the size of the mesh; if their units differ, give play a 'unit'"
+    errors.warn(it.place, text:format(likeness.size))
+  end
+end
+
+---What a node plays, found when it is first needed.
+---@param node tousle.Node
+---@return tousle.Playback
+function playback.of(node)
+  if node.playback then return node.playback end
+  local source, file = characters.trace(node.inputs[1]).source, node.cache_file
+  local own = characters.own_motion(source)
+  local motion = own
+  if file then
+    motion = file.numbered and caches.numbered(file.numbered, node.options.fps)
+      or formats.of(file.path).motion(file, node.options)
+    if #motion.clips == 0 then
+      errors.raise(file, "holds no motion; export it with a frame range")
+    end
+  end
+  local it = {
+    clip = file and 1 or choose_clip(node, motion),
+    motion = motion,
+    space = characters.space(
+      node,
+      own and own.convention,
+      source.file and source.options,
+      node.options
+    ),
+    place = file or source.file or node,
+    digest = file and not file.numbered and formats.digest(file) or "",
+  }
+  if file then check_fit(node, it) end
+  node.playback = it
+  return it
+end
+
+---The moment of its motion that a node shows at a time.
+---@param node tousle.Node
+---@param seconds number
+---@return table
+function playback.moment(node, seconds)
+  local it = playback.of(node)
+  local shown = characters.clock(it.motion.clips[it.clip], node.options, seconds)
+  return { clip = it.clip, seconds = shown, space = it.space }
+end
+
+---A loop, or a held end, shows the same moment again and so has the same key.
+---@param node tousle.Node
+---@param seconds number
+---@return string
+function playback.key(node, seconds)
+  local it, moment = playback.of(node), playback.moment(node, seconds)
+  local moves = characters.trace(node.inputs[1], seconds).moves
+  local _, text = graph.sample(node, { moment, moves, node.options.fps }, seconds)
+  local frames = it.motion.key and it.motion.key(moment.seconds) or ""
+  return table.concat({ text, it.digest, frames, graph.key(node.inputs[1]) }, " ")
+end
+
+---@param node tousle.Node
+---@param seconds number
+---@return any
+function playback.evaluate(node, seconds)
+  local it, moment = playback.of(node), playback.moment(node, seconds)
+  moment.rest = graph.data(node.inputs[1])
+  local quick = core.mesh_info(moment.rest).positions < 20000
+  local job, file = it.motion.pose(moment)
+  local mesh = (quick and task.now or task.await)(job, file or it.place)
+  for _, move in ipairs(characters.trace(node.inputs[1], seconds).moves) do
+    mesh = task.now(core.mesh_move(mesh, move), node)
+  end
+  return mesh
+end
+
+return playback
