@@ -25,10 +25,14 @@
 #include "geometry/strands.h"
 #include "geometry/surface.h"
 
+#include "groom/brush.h"
 #include "groom/grow.h"
 #include "groom/head.h"
+#include "groom/inspect.h"
 #include "groom/scatter.h"
+#include "groom/sets.h"
 #include "groom/shape.h"
+#include "groom/style.h"
 
 #include "render/render.h"
 

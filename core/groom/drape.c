@@ -70,8 +70,10 @@ TSL_INLINE void march(const draping *job, const tsl_tile *tile, vf3 *path, vf3 *
     vf3 point = path[0] = tile->p[0], root = vf3_times(vf3_sub(point, centre), 1 / radius);
     vf3 direction = heading_at(tile, vf_all(0), down);
     vf side = vf_select(vf_below(root.x + 0.6f * direction.x, 0), vf_all(-1), vf_all(1));
+    bool steers = tile->in[FRONT].values;
     vi in_front =
-        vf_less(1.2f - 2.4f * tsl_row(tile->in[FRONT], 0), root.z + 0.5f * vf_abs(root.x));
+        steers ? vf_less(1.5f - 2.7f * tsl_row(tile->in[FRONT], 0), root.z + 0.5f * vf_abs(root.x))
+               : vi_all(0);
     vf layer = vf_smoothstep((root.y + 0.75f) / 1.75f);
     // The field is only so exact, so heights are measured from where it puts the root.
     vf sunk = vf_clamp(distances_at(job, TSL_MEDIUM, point, vi_all(-1)).distance, -radius, 0);
@@ -95,7 +97,8 @@ TSL_INLINE void march(const draping *job, const tsl_tile *tile, vf3 *path, vf3 *
         vf3 fall = vf3_madd(down, direction, 1.2f * vf_smoothstep((at.y - 0.5f) / 0.5f));
         vf3 want = vf3_lerp(heading_at(tile, arc, direction), fall, fallen);
         want = vf3_madd(want, steer_from_face(at, side), tsl_row(tile->in[FACE], 0));
-        want = vf3_add(want, steer_from_shoulder(job, point, at, length - arc, in_front));
+        if (steers)
+            want = vf3_add(want, steer_from_shoulder(job, point, at, length - arc, in_front));
         vf hug = vf_max(vf_smoothstep((at.y + 0.1f) / 0.5f),
                         1 - 0.93f * fallen * fallen - 0.07f * vf_smoothstep(-0.6f - at.y)) *
                  vf_smoothstep(2 - here.distance / (0.25f * radius + volume));

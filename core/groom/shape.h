@@ -26,9 +26,10 @@ tsl_status tsl_comb(tsl_context *context, const tsl_strands *hair, const tsl_com
 typedef struct tsl_drape_options {
     const tsl_mesh *over;
     const tsl_field *volume; // how far the top layer stands off the body
-    const tsl_field *hold;  // the distance over which a strand's own direction gives way to gravity
-    const tsl_field *face;  // 1 steers hair clear of the face
-    const tsl_field *front; // the share of side hair that falls before the shoulders
+    const tsl_field *hold; // the distance over which a strand's own direction gives way to gravity
+    const tsl_field *face; // 1 steers hair clear of the face
+    const tsl_field
+        *front; // the share of side hair that falls before the shoulders; NULL steers none
     const tsl_field *mask;
 } tsl_drape_options;
 

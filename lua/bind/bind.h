@@ -98,6 +98,11 @@ int bind_job(lua_State *L, const bind_kernel *kernel);
         return bind_job(L, &kernel);                                                            \
     }
 
+// An operator from hair to hair, whose options are tsl_NAME_options.
+#define SHAPER(name, ...)                                                                \
+    KERNEL(name, tsl_##name##_options, "hair", tsl_##name(context, in[0], options, out), \
+           INPUT("hair"), __VA_ARGS__)
+
 #define EXPORT(name) \
     { #name, l_##name }
 

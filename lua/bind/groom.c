@@ -9,11 +9,6 @@ typedef struct mask_options {
 #define HEAD(kind, member) \
     { #member, BIND_##kind, BIND_MEMBER(head.member), .result = true }
 
-// An operator from hair to hair, whose options are tsl_NAME_options.
-#define SHAPER(name, ...)                                                                \
-    KERNEL(name, tsl_##name##_options, "hair", tsl_##name(context, in[0], options, out), \
-           INPUT("hair"), __VA_ARGS__)
-
 KERNEL(blobs, tsl_blobs_options, "mesh", tsl_blobs(context, options, out), REQUIRED(NUMBERS, blobs),
        REQUIRED(NUMBERS, x), REQUIRED(NUMBERS, y), REQUIRED(NUMBERS, z), OPTION(DOUBLES, pole))
 KERNEL(head_measure, tsl_head_options, "triangles", tsl_head_measure(context, in[0], options, out),
@@ -43,8 +38,8 @@ SHAPER(resample, OPTION(SIZE, points), OPTION(FLOAT, spacing), OPTION(BOOL, smoo
 SHAPER(comb, OPTION(BOOL, parted), OPTION(FLOAT, parting), OPTION(FLOAT, crown),
        OPTION(FLOAT, roughness), OPTION(FLOATS, direction), FIELD(angle), FIELD(sweep), FIELD(turn),
        FIELD(bend), FIELD(mask))
-SHAPER(drape, REQUIRED_DATA(over, "mesh"), FIELD(volume), FIELD(hold), FIELD(face), FIELD(front),
-       FIELD(mask))
+SHAPER(drape, REQUIRED_DATA(over, "mesh"), FIELD(volume), FIELD(hold), FIELD(face),
+       OPTIONAL_FIELD(front), FIELD(mask))
 SHAPER(length, OPTIONAL_FIELD(to), FIELD(scale), FIELD(add), FIELD(mask))
 SHAPER(scraggle, FIELD(amount), FIELD(size), FIELD(lift), FIELD(mask), REQUIRED(INT, octaves),
        TYPED(CHOICE, per, "place strand clump"), OPTION(U32, seed))

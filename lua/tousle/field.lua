@@ -163,6 +163,15 @@ function field.attribute(name, opts)
   }
 end
 
+---1 on the strands of a named layer, and 0 elsewhere.
+---@param name string
+---@param default? number the value on hair without that layer, which is otherwise an error
+---@return tousle.Field
+function field.layer(name, default)
+  options("layer", { op.text("name", { required = true, doc = "Its name." }) }, { name = name })
+  return field.attribute("layer_" .. name, { default = default })
+end
+
 ---A Lua function of place. It is given `{ x, y, z }` at rest, which also has `x`, `y`, `z`, `id`,
 ---`along`, and the root's `u` and `v`. It may return a boolean for 1 or 0.
 ---@param f fun(place: table): number|boolean

@@ -20,7 +20,10 @@ local tousle = {
   arg = require("tousle.script").arg,
   image = formats.image,
   render = require("tousle.render").write,
+  expect = require("tousle.expect").check,
+  style = require("tousle.style").define,
   op = op,
+
   styles = library.shelf("styles"),
   presets = library.shelf("presets"),
   recipes = library.shelf("recipes"),

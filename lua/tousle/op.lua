@@ -29,6 +29,7 @@ local op = setmetatable({}, { __index = schema })
 ---@field extra_key? fun(node: tousle.Node, seconds?: number): string whatever else the result depends on
 ---@field key? fun(node: tousle.Node, seconds?: number): string all of that; evaluate then takes `(node, seconds, keep)`
 ---@field quick? boolean its job takes less time than starting a thread
+---@field example? fun(fixtures: table): table inputs and options of a call that shows it, if defaults will not do
 ---@field inputs? string[] set by define
 ---@field identity? string set by define: the operator's part of a key
 ---@field call? fun(...): tousle.Value set by define

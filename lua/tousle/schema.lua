@@ -249,6 +249,25 @@ schema.mask = schema.number(
   "mask",
   { default = 1, min = 0, max = 1, field = true, doc = "How much of the effect to keep." }
 )
+local PARTINGS = { left = 22, center = 0, centre = 0, right = -22 }
+local NAMED_PARTING = schema.choice("parting", { "left", "center", "centre", "right", "none" }, {})
+
+---Where hair is parted, which checks to degrees from the top of the head, or false.
+---@param default string
+---@return tousle.Option
+function schema.parting(default)
+  return schema.type("choice or number", function(option, value, path, place)
+    if type(value) == "number" then return check_number(option, value, path, place) end
+    return PARTINGS[schema.check_one(NAMED_PARTING, value, path, place)] or false
+  end)("parting", {
+    default = default,
+    min = -60,
+    max = 60,
+    optional = true,
+    doc = 'On the character\'s "left", "center" or "right"; "none"; or degrees towards their left.',
+  })
+end
+
 schema.seed = schema.integer(
   "seed",
   { default = 0, min = 0, max = 2 ^ 32 - 1, doc = "Chooses other random numbers." }

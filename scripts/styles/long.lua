@@ -1,29 +1,45 @@
--- Long, layered hair with a parting, falling past the shoulders.
-
 local tousle = require "tousle"
-local cm, mm, field = tousle.cm, tousle.mm, tousle.field
+local field, op = tousle.field, tousle.op
 
-return function(scalp, o)
-  o = o or {}
-  local guides = scalp
-    :guides { count = 1000, points = 32, length = cm(36) }
-    :comb { parting = "left" }
-    :drape { volume = field.noise { size = cm(2), min = mm(12), max = mm(17) } }
-  local hair = guides
-    :grow { count = 100000, points = 40 }
-    :clump { size = mm(4), amount = field.along { 0.3, 0.9 } }
-    :scraggle { amount = mm(1.2), size = cm(4), per = "clump" }
-    :clump {
-      size = mm(16),
-      amount = field.along { 0.2, 0.62 } * field.random(0.55, 1.2, { per = "clump" }),
-    }
-    :scraggle { amount = mm(3), size = cm(6), per = "clump" }
-    :length { scale = (1 - 0.3 * field.random() ^ 3) * field.random(0.92, 1, { per = "clump" }) }
-    :scraggle { amount = mm(0.25), size = cm(2), per = "strand" }
-    :strays {}
-    :flyaways {}
-    :width { root = mm(0.08), tip = mm(0.025), taper = 0.25 }
-    :color { melanin = 0.65 }
-    :push_out {}
-  return { guides = guides, hair = hair }
-end
+return tousle.style {
+  name = "long",
+  doc = "Long, layered hair with a parting.",
+  options = {
+    op.length(
+      "length",
+      { default = 0.36, min = 0.05, doc = "Of the hair from the top of the head." }
+    ),
+    op.parting("left"),
+    op.length("wave", { default = 0.0025, min = 0, doc = "How far the lengths swing." }),
+  },
+  build = function(scalp, o, head)
+    local cm, mm = head.cm, head.mm
+    local below_top = head.center[2] + head.radius - field.plane()
+    local guides = scalp
+      :guides { count = 1000, points = 32, length = o.length * 1.1 - below_top * 0.55, seed = o.seed }
+      :comb { parting = o.parting, angle = 20 }
+      :drape { volume = field.noise { size = cm(2), min = mm(11), max = mm(16) }, front = 0.42 }
+    local swing = field.along { { 0.15, 0 }, { 0.6, 1 }, ease = true }
+    local hair = guides
+      :grow { count = o.count, points = 40, seed = o.seed }
+      :clump { size = mm(4), amount = field.along { 0.25, 0.9 } * field.random(0.55, 1) }
+      :scraggle { amount = mm(field.along { 1, 3 }), size = cm(4), per = "clump" }
+      :clump {
+        size = mm(17),
+        amount = field.along { 0.1, 0.6 } * field.random(0.4, 1.2, { per = "clump" }),
+      }
+      :curl {
+        radius = swing * field.random(0.6, 1.3, { per = "clump" }) * o.wave,
+        pitch = cm(field.random(10, 14, { per = "clump" })),
+        phase = field.noise { size = cm(6), max = 300 } + field.random(0, 90, { per = "clump" }),
+        flatten = 0.35,
+      }
+      :scraggle { amount = mm(field.along { 1.5, 5 }), size = cm(6), per = "clump" }
+      :length { scale = (1 - 0.3 * field.random() ^ 3) * field.random(0.9, 1, { per = "clump" }) }
+      :scraggle { amount = mm(0.3 + 4 * field.random() ^ 8), size = cm(2.5), per = "strand" }
+      :flyaways { amount = mm(9), lift = mm(12) }
+      :width { root = mm(0.08), tip = mm(0.03), taper = 0.25, scale = field.random(0.75, 1.25) }
+      :polish {}
+    return guides, hair
+  end,
+}

@@ -2,26 +2,12 @@ local core = require "tousle.native"
 local op = require "tousle.op"
 local util = require "tousle.util"
 
-local PARTINGS = { left = 22, center = 0, right = -22 }
-local NAMED = op.choice("parting", { "left", "center", "right", "none" }, {})
-local ANGLE = op.angle("parting", { min = -60, max = 60 })
-
-local parting = op.type("choice or number", function(_, value, path, place)
-  if type(value) == "string" and value:lower() == "centre" then return 0 end
-  if type(value) == "number" then return op.check_one(ANGLE, value, path, place) end
-  return PARTINGS[op.check_one(NAMED, value, path, place)] or false
-end)
-
 return op.define {
   name = "comb",
   doc = "Lay each strand along the scalp: away from a parting and the crown, or in one direction.",
   input = "hair",
   options = {
-    parting("parting", {
-      default = "none",
-      optional = true,
-      doc = 'The character\'s "left", "center" or "right", "none", or degrees towards their left.',
-    }),
+    op.parting("none"),
     op.vector("direction", { unit_length = true, doc = "Comb all hair this way instead." }),
     op.angle(
       "angle",

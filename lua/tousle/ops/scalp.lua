@@ -65,6 +65,19 @@ local still = op.define {
   end,
 }
 
+-- What a scalp that was not found by its hairline is taken to have.
+local AVERAGE = {
+  width = 0.8,
+  bridge = -0.15,
+  nose = -0.58,
+  mouth = -0.9,
+  chin = -1.35,
+  ear_top = -0.1,
+  ear_bottom = -0.65,
+  ear_front = 0.05,
+  ear_back = -0.25,
+}
+
 local LANDMARKS = {}
 for _, landmark in ipairs {
   { "bridge", "Height of the root of the nose." },
@@ -230,9 +243,12 @@ readings.define(
   "scalp",
   "landmarks()",
   "`{ center, radius, width, bridge, nose, mouth, chin, ear_top, ear_bottom, ear_front, ear_back }` of the head: metres, then cranium radii from the centre.",
-  function(_, _, scalp)
-    local node = scalp._node.head or head.call(scalp._node.body.value)._node
-    local found = graph.data(node)
+  function(data, _, scalp)
+    local found = scalp._node.head and graph.data(scalp._node.head)
+    if not found then
+      local cranium = core.scalp_info(data)
+      found = util.merge(AVERAGE, { centre = cranium.center, radius = cranium.radius })
+    end
     local result = { center = util.merge(found.centre), radius = found.radius, width = found.width }
     for _, landmark in ipairs(LANDMARKS) do
       result[landmark.name] = found[landmark.name]
@@ -278,6 +294,7 @@ return op.define {
     if weight then scalp = mask.call(scalp, { mask = weight, refit = not found }) end
     local node = scalp._node
     node.scalp, node.head, node.regions = node, found and found._node, options.regions
+    node.hairline = options.hairline
     return scalp
   end,
 }

@@ -1,0 +1,53 @@
+local tousle = require "tousle"
+local field, op = tousle.field, tousle.op
+
+return tousle.style {
+  name = "ponytail",
+  doc = "Hair drawn back into one tie.",
+  melanin = 0.35,
+  options = {
+    op.length("length", { default = 0.26, min = 0.02, doc = "Of the tail." }),
+    op.number(
+      "height",
+      {
+        default = 0.55,
+        min = -1,
+        max = 5,
+        doc = "Of the tie: 0 is level with the middle of the head.",
+      }
+    ),
+  },
+  build = function(scalp, o, head)
+    local cm, mm = head.cm, head.mm
+    local guides = scalp:guides { count = 1000, points = 40, seed = o.seed }:gather {
+      toward = { 0, o.height, -1 },
+      radius = mm(12),
+      tail = o.length,
+      spread = mm(field.along { { 0.7, 20 }, { 1, 10 } }),
+      hold = cm(7),
+      volume = field.noise { size = cm(1.5), min = mm(3), max = mm(8) },
+    }
+    local past = field.arc() - field.attribute "tie"
+    local free = (past * past):ramp { { cm(1) ^ 2, 0 }, { cm(7) ^ 2, 1 } }
+    local tail = past:ramp { { cm(1), 0 }, { cm(14), 1 }, ease = true }
+    local hair = guides
+      :grow { count = o.count, points = 48, split = false, seed = o.seed }
+      :clump { size = mm(5), amount = 0.3 + 0.5 * tail }
+      :scraggle { amount = mm(0.7 * free + 4 * tail), size = cm(5), per = "clump" }
+      :clump { size = mm(25), amount = 0.5 * tail }
+      :curl { radius = mm(6) * tail, pitch = cm(16), phase = field.random(0, 150, { per = "clump" }) }
+      :cut {
+        where = past
+          - o.length * (1 - 0.5 * field.random() ^ 2) * field.random(0.85, 1, { per = "clump" }),
+      }
+      :scraggle {
+        amount = mm(0.2 + 3 * field.random() ^ 10) * (free + tail),
+        size = cm(2.5),
+        per = "strand",
+      }
+      :flyaways { fraction = 0.004, amount = mm(8) * free, lift = mm(8) * free }
+      :width { root = mm(0.08), tip = mm(0.03), taper = 0.2 }
+      :polish {}
+    return guides, hair
+  end,
+}
