@@ -137,3 +137,14 @@ tsl_status tsl_archive_put(tsl_context *context, tsl_archive_writer *writer, tsl
     }
     return context->status;
 }
+
+tsl_status tsl_archive_preview(tsl_context *context, const tsl_strands *hair, double tolerance,
+                               tsl_strands **out) {
+    TSL_SCOPE(scope, context);
+    tsl_strands *rounded = tsl_strands_edit(scope, hair);
+    TSL_TRY(context->status);
+    float *values = memcpy(rounded->positions, hair->positions, tsl_block_size(hair->positions));
+    tsl_pack_round(values, 3 * hair->point_count,
+                   tsl_pack_step(values, hair->point_count, 3, tolerance));
+    return TSL_PUBLISH(context, out, rounded);
+}

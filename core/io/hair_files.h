@@ -1,6 +1,7 @@
 // Readers and writers of strands.
 #pragma once
 
+#include "geometry/deviation.h"
 #include "geometry/join.h"
 #include "geometry/pick.h"
 #include "geometry/repair.h"

@@ -45,6 +45,13 @@ void *tsl_pack_malformed(tsl_context *context, const char *what) {
     return NULL;
 }
 
+static int32_t in_steps(float value, double step) { return (int32_t)floor(value / step + 0.5); }
+
+void tsl_pack_round(float *values, size_t count, double step) {
+    for (size_t i = 0; step > 0 && i < count; i++)
+        values[i] = (float)(in_steps(values[i], step) * step);
+}
+
 // How many elements before each one in the piece are on its strand, up to three.
 static void find_depths(const job *work, size_t first, size_t count, uint8_t *depths) {
     size_t low = 0, high = tsl_block_size(work->offsets) / sizeof(uint32_t);
@@ -151,7 +158,7 @@ static void code_words(tsl_scope *scope, const job *work, size_t first, size_t c
     uint8_t *depths = TSL_NEW(scope, uint8_t, count);
     if (!depths) return;
     for (size_t i = 0; work->head.step > 0 && i < total; i++)
-        words[i] = (uint32_t)(int32_t)floor(((float *)words)[i] / work->head.step + 0.5);
+        words[i] = (uint32_t)in_steps(((float *)words)[i], work->head.step);
     find_depths(work, first, count, depths);
     predictor p = choose_predictor(words, depths, count, stride, misses);
     find_misses(words, depths, count, stride, p, misses);

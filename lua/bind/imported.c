@@ -1,4 +1,4 @@
-// Making imported hair usable: repairs, picked guides, and joined parts.
+// Hair on its way in and out: repairs, picked guides, joined parts and comparisons.
 #include "bind.h"
 
 typedef struct pick_options {
@@ -15,6 +15,8 @@ KERNEL(repair, tsl_repair_options, "hair",
 KERNEL(join_pair, bind_nothing, "hair",
        tsl_strands_join(context, (const tsl_strands *const *)in, 2, out), INPUT("hair"),
        INPUT("hair"))
+KERNEL(hair_deviation, tsl_deviation, NULL, tsl_strands_deviation(context, in[0], in[1], options),
+       INPUT("hair"), INPUT("hair"), RESULT(DOUBLE, distance), RESULT(DOUBLE, width))
 
 // fault_lists(faults): { reversed, repeated, removed }, each a list of strand numbers.
 static int l_fault_lists(lua_State *L) {
@@ -35,4 +37,4 @@ static int l_fault_lists(lua_State *L) {
 }
 
 EXPORTS(EXPORT(pick_guides), EXPORT(find_faults), EXPORT(repair), EXPORT(join_pair),
-        EXPORT(fault_lists))
+        EXPORT(hair_deviation), EXPORT(fault_lists))

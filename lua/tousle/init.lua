@@ -22,8 +22,8 @@ local tousle = {
   render = require("tousle.render").write,
   expect = require("tousle.expect").check,
   style = require("tousle.style").define,
+  export = require("tousle.export").run,
   op = op,
-
   styles = library.shelf("styles"),
   presets = library.shelf("presets"),
   recipes = library.shelf("recipes"),

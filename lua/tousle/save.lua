@@ -5,6 +5,7 @@ local core = require "tousle.native"
 local errors = require "tousle.errors"
 local formats = require "tousle.formats"
 local graph = require "tousle.graph"
+local limits = require "tousle.limits"
 local op = require "tousle.op"
 local readings = require "tousle.readings"
 local space = require "tousle.space"
@@ -199,6 +200,11 @@ function save.write(value, path, given)
   op.check_one(op.text("path", {}), path, "path", errors.here("save"))
   local file = { path = path, where = errors.where(), label = path }
   local handler, format = formats.handler(file, "write", node.type)
+  if format.points and node.type == "hair" then
+    local fitted, note = limits.fit_points(value, format.points, file)
+    if note then errors.warn(file, note) end
+    node = fitted._node
+  end
   local streams = format.stream and format.stream[node.type]
   local whole = plan(node, file, format, given)
   local function write(take)

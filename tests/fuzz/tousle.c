@@ -1,5 +1,4 @@
-// Checksums are off in this build, and records are small enough for zstd to store as they are, so
-// mutations reach the checks behind both.
+// Checksums are off in this build, so that mutations reach the checks behind them.
 #include "fuzz.h"
 
 enum { MOST_CHUNKS = 8 };

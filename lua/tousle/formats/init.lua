@@ -26,6 +26,7 @@ local formats = {}
 ---@field write? table<string, fun(file: tousle.File, data: any, take: tousle.Take)> one still; motion goes to numbered files
 ---@field stream? table<string, fun(file: tousle.File, take: tousle.Take)> a still or a motion, in one file
 ---@field options? tousle.Option[] further options of `save`
+---@field points? tousle.PointLimit hair is resampled to fit
 ---@field velocities? boolean moving hair reaches `stream` with a `velocity` attribute
 ---@field needs? fun(file: tousle.File): tousle.File[] other files that hold some of its content
 ---@field verbatim? boolean it holds hair as it is, so none is left out for other programs' sake
@@ -54,6 +55,15 @@ function formats.of(path)
   return by_extension[paths.extension(path)]
 end
 
+---Whether a path's format can read or write a type of value.
+---@param path string
+---@param action "read"|"write"
+---@param kind string
+---@return boolean
+function formats.handles(path, action, kind)
+  return handler_of(formats.of(path), action, kind) ~= nil
+end
+
 ---@param action "read"|"write"
 ---@param kinds string[]
 ---@return string
@@ -62,7 +72,7 @@ local function extensions(action, kinds)
   for _, extension in ipairs(util.sorted_keys(by_extension or {})) do
     local any = false
     for _, kind in ipairs(kinds) do
-      any = any or handler_of(formats.of("." .. extension), action, kind) ~= nil
+      any = any or formats.handles("." .. extension, action, kind)
     end
     if any then able[#able + 1] = "." .. extension end
   end
@@ -216,7 +226,7 @@ function formats.load(path, convention)
   local failure
   -- An OBJ mesh often has a few loose edges, which are not hair.
   for _, kind in ipairs(paths.extension(path) == "obj" and { "mesh", "hair" } or KINDS) do
-    if handler_of(formats.of(path), "read", kind) then
+    if formats.handles(path, "read", kind) then
       local ok, result = pcall(function()
         return formats[kind](path, kind ~= "image" and convention or nil):evaluate()
       end)

@@ -7,4 +7,5 @@ local formats = require "tousle.formats"
 return {
   read = { hair = formats.reader(core.read_tfx) },
   write = { hair = formats.writer(core.write_tfx) },
+  points = { 4, 8, 16, 32, 64 },
 }

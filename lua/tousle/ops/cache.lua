@@ -60,7 +60,9 @@ local cache = op.define {
     if not archive.TYPES[node.type] then
       errors.raise(node, "cannot keep a value of type %s on disk", node.type)
     end
-    if node.type == "scalp" then node.scalp = node end
+    if node.type == "scalp" then
+      node.scalp, node.head, node.regions = node, input.head, input.regions
+    end
   end,
   key = function(node, seconds)
     return graph.key(node.inputs[1], seconds) .. node.options.folder

@@ -66,11 +66,11 @@ local repair = op.define {
 
 readings.define(
   "hair",
-  "report()",
+  "repairs()",
   "What `repair` did: `{ reversed, repeated, removed }`, as lists of its input's strand numbers.",
   function(_, place, value)
     if value._node.op ~= repair then
-      errors.raise(place, "works on the result of repair, as in hair:repair():report()")
+      errors.raise(place, "works on the result of repair, as in hair:repair():repairs()")
     end
     return core.fault_lists(faults_of(value._node))
   end

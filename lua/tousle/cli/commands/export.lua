@@ -1,0 +1,48 @@
+local export = require "tousle.export"
+local formats = require "tousle.formats"
+local paths = require "tousle.paths"
+local script = require "tousle.script"
+local timing = require "tousle.cli.timing"
+local util = require "tousle.util"
+
+---@param delivery tousle.Delivery
+---@return string
+local function describe(delivery)
+  local size = delivery.faces and util.thousands(delivery.faces) .. " faces"
+    or ("%s strands, %s points"):format(
+      util.thousands(delivery.strands),
+      util.thousands(delivery.points)
+    )
+  local parts = { ("%s, %s bytes"):format(size, util.thousands(delivery.bytes)) }
+  for _, note in ipairs(delivery.notes) do
+    parts[#parts + 1] = note
+  end
+  parts[#parts + 1] = delivery.error and ("read back within %.4f mm"):format(delivery.error * 1000)
+  return ("wrote %s: %s"):format(delivery.path, table.concat(parts, "; "))
+end
+
+---@type tousle.Command
+return {
+  summary = "Write a script's scene, or a hair file, as another program wants it.",
+  takes_script = true,
+  declare = function(parser)
+    parser:argument("script", "A Lua file that returns a scene, or a hair file.")
+    parser:option("--recipe", "blender, houdini, tressfx, unity, unreal, or your own."):count(1)
+    parser:option("--out", "The folder for the files."):argname("DIR"):count(1)
+    timing.declare(parser)
+  end,
+  run = function(args)
+    local options = util.merge(timing.read(args), { recipe = args.recipe, out = args.out })
+    local scene
+    if paths.extension(args.script) ~= "lua" and formats.of(args.script) then
+      scene = formats.load(args.script)
+    else
+      scene = script.run(args.script, args.settings)
+    end
+    local deliveries, advice = export.run(scene, options)
+    for _, delivery in ipairs(deliveries) do
+      print(describe(delivery))
+    end
+    if advice then print(advice) end
+  end,
+}
