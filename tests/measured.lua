@@ -3,6 +3,7 @@
 local errors = require "tousle.errors"
 local json = require "dkjson"
 local support = require "support"
+local task = require "tousle.task"
 local util = require "tousle.util"
 
 local measured = {}
@@ -40,8 +41,12 @@ function measured.assert_cuts_fail(name, bytes, read, spare, stride)
   local path = measured.file(name, bytes)
   read(path)
   for size = 0, #bytes - 1 - (spare or 0), stride or 1 do
+    os.remove(path) -- some file systems flush a file that is overwritten
     support.write(path, bytes:sub(1, size))
+    local await = task.await
+    task.await = task.now -- thousands of threads would take a busy machine minutes to start
     local ok, message = pcall(read, path)
+    task.await = await
     assert(not ok, ("%s was read with %d of its %d bytes"):format(name, size, #bytes))
     assert(message:find(name, 1, true) and not message:find("\n"), message)
   end

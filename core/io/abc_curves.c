@@ -39,14 +39,14 @@ static const struct known {
     int components;
     bool at_root;
 } KNOWN[] = {
-    // A later entry overrides an earlier one.
-    {"width", "width", TSL_LENGTH, 1},
+    // The first that a file has stands for the attribute.
     {"groom_width", "width", TSL_LENGTH, 1},
-    {"uv", "root_uv", TSL_SCALAR, 2, true},
+    {"width", "width", TSL_LENGTH, 1},
     {"groom_root_uv", "root_uv", TSL_SCALAR, 2, true},
-    {"color", "color", TSL_SCALAR, 3},
-    {"Cd", "color", TSL_SCALAR, 3},
+    {"uv", "root_uv", TSL_SCALAR, 2, true},
     {"groom_color", "color", TSL_SCALAR, 3},
+    {"Cd", "color", TSL_SCALAR, 3},
+    {"color", "color", TSL_SCALAR, 3},
     {"groom_id", "groom_id", TSL_INDEX, 1, true},
     {"groom_group_id", "group", TSL_INDEX, 1, true},
     {"groom_guide", "guide", TSL_INDEX, 1, true},
@@ -185,6 +185,12 @@ static void add_column(curves *it, const tsl_abc_property *property, column c) {
     }
 }
 
+static bool is_taken(const curves *it, const char *name) {
+    for (size_t i = 0; i < it->varying.count; i++)
+        if (strcmp(((const column *)it->varying.items)[i].to.name, name) == 0) return true;
+    return tsl_attribute_find(it->controls, name) != NULL;
+}
+
 static void add_unknown(curves *it, const tsl_abc_property *property) {
     const tsl_abc_index *index = it->abc.index;
     column c = {0};
@@ -199,7 +205,7 @@ static void add_unknown(curves *it, const tsl_abc_property *property) {
         if (strcmp(c.to.name, reserved[i]) == 0) return;
     for (size_t i = 0; i < TSL_COUNT(KNOWN); i++)
         if (strcmp(c.to.name, KNOWN[i].theirs) == 0) return;
-    if (tsl_attribute_find(it->controls, c.to.name)) return;
+    if (is_taken(it, c.to.name)) return;
     c.from = tsl_abc_parameter_read(&it->abc, property, true);
     c.to.components = (int)c.from.components;
     uint32_t says = property->metadata;
@@ -219,7 +225,7 @@ static void read_attributes(curves *it) {
     const tsl_abc_property *extra = find(it, ".arbGeomParams");
     const tsl_abc_property *homes[] = {it->geom, find(it, ".userProperties"), extra};
     for (const struct known *known = KNOWN; known < KNOWN + TSL_COUNT(KNOWN); known++)
-        for (size_t i = 0; i < TSL_COUNT(homes); i++) {
+        for (size_t i = 0; i < TSL_COUNT(homes) && !is_taken(it, known->ours); i++) {
             const tsl_abc_property *property = tsl_abc_find(index, homes[i], known->theirs);
             column c = {tsl_abc_parameter_read(&it->abc, property, true),
                         {.meaning = known->meaning, .components = known->components},

@@ -103,6 +103,11 @@ static tsl_status declare_element(reader *ply) {
     return TSL_OK;
 }
 
+static bool is_garbled(tsl_word word, const char *keyword) {
+    return word.length > strlen(keyword) &&
+           memmem(word.text, word.length, keyword, strlen(keyword));
+}
+
 // Lines that start with no keyword are taken as comments, because some exporters write them so.
 static tsl_status read_header(reader *ply) {
     tsl_scanner *text = &ply->text;
@@ -121,6 +126,9 @@ static tsl_status read_header(reader *ply) {
                             : tsl_word_is(name, "binary_big_endian")    ? BIG
                                                                         : UNSTATED;
         }
+        if (is_garbled(keyword, "element") || is_garbled(keyword, "property"))
+            tsl_scan_fail(text, "'%.*s' has stray characters; separate words with plain spaces",
+                          (int)TSL_MIN(keyword.length, 40), keyword.text);
         if (!tsl_word_is(keyword, "end_header")) continue;
         if (!ply->encoding)
             return tsl_scan_fail(text, "the header names no known format; export the file again");
@@ -242,6 +250,9 @@ tsl_status tsl_ply_read(tsl_context *context, const char *bytes, size_t size, ts
                           "goes on past the counts in the header; export the file again");
         tsl_scan_next_line(&ply.text);
     }
+    if (ply.encoding != TEXT && ply.text.end - ply.text.at > 2) // a last line end is harmless
+        tsl_fail(context, TSL_INVALID,
+                 "goes on past the counts in its header; copy or export it again");
     if (!ply.draft.ends.count)
         return tsl_fail(context, TSL_INVALID, "has no faces; mesh a point cloud before using it");
     spread_vertex_uvs(&ply);

@@ -108,6 +108,7 @@ describe("PLY", function()
       { "1 0 0 255", "1 nan 0 255", "line 17" },
       { "vertex 4", "vertex 2000000000", "line 20" },
       { "float x", "real x", "'real' is not a PLY type" },
+      { "property uchar", "property\194\160uchar", "line 8: 'property" },
       { "element face 1", "element other 1", "has no faces" },
     } do
       support.assert_fails(function()
@@ -199,10 +200,10 @@ describe("glTF", function()
   it("refuses every truncation", function()
     measured.assert_cuts_fail("cut.glb", samples.glb(), read)
     local path, beside, buffer = with_buffer("data.bin", "data.bin")
-    measured.assert_cuts_fail("cut.gltf", support.read(path), function(cut)
-      support.write(cut:gsub("[^/]*$", "data.bin", 1), buffer)
-      read(cut)
-    end)
+    local encoded = select(2, support.shell("base64 -w0 " .. support.quote(beside)))
+    local embedded =
+      support.read(path):gsub("data%.bin", "data:application/octet-stream;base64," .. encoded)
+    measured.assert_cuts_fail("cut.gltf", embedded, read)
     for size = 0, #buffer - 1, 37 do
       support.write(beside, buffer:sub(1, size))
       assert.has_error(function()

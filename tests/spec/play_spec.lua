@@ -182,6 +182,20 @@ describe("play", function()
   end)
 end)
 
+describe("tousle info", function()
+  it("lists the clips and joints of a character, and of a motion capture", function()
+    local function info(name, bytes)
+      return require("dkjson").decode(
+        (select(2, support.tousle("info", measured.file(name, bytes), "--json")))
+      )
+    end
+    local character, capture = info("a.glb", samples.glb()), info("a.bvh", samples.BVH)
+    assert.are.same({ name = "Lift", start = 0, duration = 1 }, character.clips[1])
+    assert.are.equal("Tip", character.joints[4])
+    assert.are.same({ 2, { "Hips", "rig:Head" } }, { capture.clips[1].duration, capture.joints })
+  end)
+end)
+
 describe("joint", function()
   it("moves with the clip and with any moves", function()
     local body = square():play("Turn"):move { translate = { 0, 5, 0 } }
@@ -351,4 +365,21 @@ describe("the mannequin's clips", function()
     local fall = (at(0.7)[2] - 2 * at(0.75)[2] + at(0.8)[2]) / step ^ 2
     assert.is_near(-9.81, fall, 0.01)
   end)
+end)
+
+describe("the character examples", function()
+  for name, file in pairs { fur = "Fox.glb", spin = "kaykit_Barbarian.glb" } do
+    it(("move hair on %s without a warning"):format(file), function()
+      local arguments = { file = support.data("characters/" .. file), count = "2000" }
+      local heard = measured.warnings(function()
+        local scene = require("tousle.script").run(("examples/%s.lua"):format(name), arguments)
+        local hair = scene.fur or scene.hair
+        local before, after = hair:at(0):stats(), hair:at(0.05):stats()
+        assert.are.equal(2000, after.strands)
+        assert.is_near(1, after.length.total / before.length.total, 0.05)
+        assert.are_not.same(before.bounds, after.bounds)
+      end)
+      assert.are.equal("", heard)
+    end)
+  end
 end)

@@ -119,6 +119,20 @@ function characters.own_motion(source)
   return format.motion(source.file, {})
 end
 
+---The clips and joints of a motion, as fresh lists.
+---@param motion? tousle.Motion
+---@return { clips: tousle.Clip[], joints: string[] }
+function characters.describe(motion)
+  local facts = { clips = {}, joints = {} }
+  for index, clip in ipairs(motion and motion.clips or {}) do
+    facts.clips[index] = util.merge(clip)
+  end
+  for _, name in ipairs(motion and motion.joints or {}) do
+    if name ~= "" then table.insert(facts.joints, name) end
+  end
+  return facts
+end
+
 local CONVENTION = { "unit", "up", "facing", "handed" }
 
 ---The matrix into our space. Each convention overrides those before it.

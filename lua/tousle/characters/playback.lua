@@ -56,7 +56,7 @@ function playback.prepare(node)
   if input.op.name == "playback" then
     errors.raise(node, "this mesh is playing a clip already; play on the mesh as it was read")
   end
-  node.animated, node.start = true, 0
+  node.animated, node.start, node.recent = true, 0, {}
   node.cache_file = playback.file(node.options.clip, node)
 end
 
@@ -158,10 +158,15 @@ function playback.key(node, seconds)
   return table.concat({ text, it.digest, frames, graph.key(node.inputs[1]) }, " ")
 end
 
+---The solver's steps are not cached, but each is asked for twice: by the hair, and as its collider.
 ---@param node tousle.Node
 ---@param seconds number
 ---@return any
 function playback.evaluate(node, seconds)
+  local key = graph.key(node, seconds)
+  for _, recent in ipairs(node.recent) do
+    if recent.key == key then return recent.mesh end
+  end
   local it, moment = playback.of(node), playback.moment(node, seconds)
   moment.rest = graph.data(node.inputs[1])
   local quick = core.mesh_info(moment.rest).positions < 20000
@@ -170,6 +175,7 @@ function playback.evaluate(node, seconds)
   for _, move in ipairs(characters.trace(node.inputs[1], seconds).moves) do
     mesh = task.now(core.mesh_move(mesh, move), node)
   end
+  node.recent = { { key = key, mesh = mesh }, node.recent[1] }
   return mesh
 end
 

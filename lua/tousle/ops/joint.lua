@@ -20,19 +20,12 @@ readings.define(
   "clips()",
   "A list of `{ name, start, duration }`: the clips that came with the mesh, in seconds.",
   function(_, _, value)
-    local motion = own_motion(value._node)
-    return util.map(motion and motion.clips or {}, function(clip)
-      return util.merge(clip)
-    end)
+    return characters.describe(own_motion(value._node)).clips
   end
 )
 
 readings.define("mesh", "joints()", "The names of its joints, parents first.", function(_, _, value)
-  local motion, names = own_motion(value._node), {}
-  for _, name in ipairs(motion and motion.joints or {}) do
-    if name ~= "" then names[#names + 1] = name end
-  end
-  return names
+  return characters.describe(own_motion(value._node)).joints
 end)
 
 ---@param node tousle.Node

@@ -1,3 +1,4 @@
+local characters = require "tousle.characters"
 local formats = require "tousle.formats"
 local json = require "dkjson"
 local util = require "tousle.util"
@@ -12,7 +13,7 @@ local ORDER = { "type", "strands", "points", "positions", "faces", "triangles", 
 ---@return string[]
 local function order(facts)
   local keys, listed = {}, {}
-  for _, list in ipairs { ORDER, { "min", "mean", "max" }, util.sorted_keys(facts) } do
+  for _, list in ipairs { ORDER, { "name", "min", "mean", "max" }, util.sorted_keys(facts) } do
     for _, key in ipairs(list) do
       if type(key) == "string" and facts[key] ~= nil and not listed[key] then
         keys[#keys + 1], listed[key] = key, true
@@ -38,28 +39,42 @@ local function describe(fact)
     return "(" .. table.concat(parts, ", ") .. ")"
   end
   local parts = util.map(fact, describe)
+  if type(fact[1]) == "table" then return table.concat(parts, "\n" .. (" "):rep(12)) end
   for _, key in ipairs(order(fact)) do
-    parts[#parts + 1] = key .. " " .. describe(fact[key])
+    if fact[key] ~= "" then parts[#parts + 1] = key .. " " .. describe(fact[key]) end
   end
   return #parts > 0 and table.concat(parts, ", ") or "none"
 end
 
+---@param path string
+---@return table
+local function facts_of(path)
+  local format = formats.of(path)
+  if format and format.motion and not format.own_motion then
+    local motion = format.motion({ path = path, label = path }, { fps = 24 })
+    return util.merge(characters.describe(motion), { type = "motion" })
+  end
+  local value = formats.load(path, AS_STORED)
+  local facts, recording = value:stats(), value._node.recording or { times = {} }
+  local times = recording.times
+  facts = util.merge(util.merge(recording.convention or {}, facts), { type = value._node.type })
+  if #times > 1 then
+    facts.motion = { samples = #times, first = times[1], last = times[#times], fps = recording.fps }
+  elseif facts.type == "mesh" and #value:clips() > 0 then
+    facts.clips, facts.joints = value:clips(), value:joints()
+  end
+  return facts
+end
+
 ---@type tousle.Command
 return {
-  summary = "Describe a hair, mesh or image file, in its own units and axes.",
+  summary = "Describe a hair, mesh, motion or image file, in its own units and axes.",
   declare = function(parser)
     parser:argument("file", "The file.")
     parser:flag("--json", "Print one JSON object.")
   end,
   run = function(args)
-    local value = formats.load(args.file, AS_STORED)
-    local facts, recording = value:stats(), value._node.recording or { times = {} }
-    local times = recording.times
-    facts = util.merge(util.merge(recording.convention or {}, facts), { type = value._node.type })
-    if #times > 1 then
-      facts.motion =
-        { samples = #times, first = times[1], last = times[#times], fps = recording.fps }
-    end
+    local facts = facts_of(args.file)
     local keys = order(facts)
     if args.json then return print(json.encode(facts)) end
     for _, key in ipairs(keys) do
