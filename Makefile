@@ -7,6 +7,11 @@ LUA ?= lua5.4
 PACKAGES = libpng libxxhash libzstd
 LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lm -ldl -pthread
 
+# AddressSanitizer must find C++ at start-up, or it stops at assimp's first exception.
+ifneq ($(findstring address,$(CFLAGS)),)
+LIBS += -Wl,--no-as-needed -lstdc++
+endif
+
 # Contraction into fused multiply-adds would make the bytes depend on the processor.
 FLAGS := -std=gnu11 -D_GNU_SOURCE -fPIC -fvisibility=hidden -ffunction-sections -pthread \
 	-ffp-contract=off -fno-math-errno -fno-strict-aliasing \

@@ -240,7 +240,7 @@ tsl_status tsl_mesh_transform(tsl_context *context, const tsl_mesh *mesh, const 
 // Letter case does not count. An OBJ face may be in several groups, written "a b".
 static bool names_match(const char *label, const char *name, bool by_word) {
     size_t length = strlen(name);
-    for (const char *word = label; by_word && word; word = strchr(word, ' '), word += word != NULL)
+    for (const char *word = label; by_word && *word; word += strcspn(word, " "), word += *word != 0)
         if (strncasecmp(word, name, length) == 0 && (word[length] == ' ' || !word[length]))
             return true;
     return strcasecmp(label, name) == 0;

@@ -33,7 +33,7 @@ end
 
 ---The files that a name like "head.####.obj" stands for, in order of frame.
 ---@param file tousle.File
----@return table[] files, each with its `frame`
+---@return table[] files that also have their `frame`
 function caches.list(file)
   local before, after = paths.base(file.path):match("^(.-)#+([^#]*)$")
   local folder, files, seen = paths.folder(file.path), {}, {}
@@ -89,7 +89,7 @@ end
 ---@return tousle.Motion
 function caches.numbered(files, fps)
   local held = {}
-  ---@return table[] the files on either side, and how far between them
+  ---@return table pair the files on either side, and the `fraction` of the way between them
   local function around(seconds)
     local index, fraction = bracket(files, seconds * fps)
     return { files[index], files[fraction > 0 and index + 1 or index], fraction = fraction }

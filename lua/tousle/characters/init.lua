@@ -174,6 +174,7 @@ function characters.find(place, kind, name, names)
   end
   local hint = errors.suggest(name, known):match("^did you mean.*")
   local listed = table.concat({ util.unpack(known, 1, math.min(#known, MOST_LISTED)) }, "', '")
+  ---@diagnostic disable-next-line: return-type-mismatch
   return errors.raise(
     place,
     "no %s named '%s'; %s%s",

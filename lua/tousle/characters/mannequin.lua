@@ -12,9 +12,19 @@ local FPS, GRAVITY = 120, 9.81
 -- Where each joint is, then a point where it starts to hold the skin, and the way across to where
 -- it holds all of it. The head's band leans, to pass under the jaw and over the nape.
 local JOINTS = {
-  { name = "chest", { 0, -0.2, 0 }, { 0, 0, 0 }, { 0, 1, 0 } },
-  { name = "neck", { 0, 0.01, -0.02 }, { 0, -0.005, 0 }, { 0, 0.05, 0.0125 } },
-  { name = "head", { 0, 0.13, -0.01 }, { 0, 0.045, 0 }, { 0, 0.036, 0.009 } },
+  { name = "chest", position = { 0, -0.2, 0 }, from = { 0, 0, 0 }, across = { 0, 1, 0 } },
+  {
+    name = "neck",
+    position = { 0, 0.01, -0.02 },
+    from = { 0, -0.005, 0 },
+    across = { 0, 0.05, 0.0125 },
+  },
+  {
+    name = "head",
+    position = { 0, 0.13, -0.01 },
+    from = { 0, 0.045, 0 },
+    across = { 0, 0.036, 0.009 },
+  },
 }
 
 ---@param seconds number
@@ -126,9 +136,9 @@ function mannequin.motion(mesh, place)
   local rig = { joint_names = {}, clip_names = {}, joints = {}, frames = {}, keys = {}, fps = FPS }
   for index, joint in ipairs(JOINTS) do
     rig.joint_names[index] = joint.name
-    for _, vector in ipairs(joint) do
-      append(rig.joints, vector)
-    end
+    append(rig.joints, joint.position)
+    append(rig.joints, joint.from)
+    append(rig.joints, joint.across)
   end
   for index, clip in ipairs(CLIPS) do
     local poses = {}

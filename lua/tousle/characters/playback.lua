@@ -124,7 +124,7 @@ function playback.of(node)
     motion = motion,
     space = characters.space(
       node,
-      own and own.convention,
+      (own or source.recording or {}).convention,
       source.file and source.options,
       node.options
     ),
