@@ -29,6 +29,7 @@
 #include "groom/grow.h"
 #include "groom/head.h"
 #include "groom/inspect.h"
+#include "groom/levels.h"
 #include "groom/scatter.h"
 #include "groom/sets.h"
 #include "groom/shape.h"
@@ -44,4 +45,5 @@
 #include "motion/blend.h"
 #include "motion/follow.h"
 #include "motion/roots.h"
+#include "motion/sculpt.h"
 #include "motion/simulation.h"

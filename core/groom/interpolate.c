@@ -158,6 +158,20 @@ static const uint32_t *find_regions(tsl_scope *scope, const lofting *job, tsl_si
     return regions;
 }
 
+// Narrows the regions to the groups of an index attribute: a root joins its nearest guide's.
+static void keep_within(tsl_scope *scope, const lofting *job, const char *by, tsl_sites *guides,
+                        tsl_sites *roots) {
+    const uint32_t *groups = tsl_attribute_data(job->guides, by, TSL_PER_STRAND, 1);
+    if (!groups)
+        tsl_fail(scope->context, TSL_INVALID, "the guides have no attribute '%s' to grow by", by);
+    uint32_t *joined = TSL_NEW(scope, uint32_t, roots->count);
+    if (!joined) return;
+    const uint32_t *nearest = tsl_find_neighbours(scope, *guides, *roots, 1).source;
+    for (size_t i = 0; !scope->context->status && i < roots->count; i++)
+        joined[i] = nearest[i] == TSL_NONE ? 0 : groups[nearest[i]];
+    guides->regions = groups, roots->regions = joined;
+}
+
 tsl_status tsl_interpolate(tsl_context *context, const tsl_strands *roots,
                            const tsl_strands *guides, const tsl_interpolate_options *options,
                            tsl_strands **out) {
@@ -184,6 +198,7 @@ tsl_status tsl_interpolate(tsl_context *context, const tsl_strands *roots,
     tsl_sites sources = {count, job.guide_roots,
                          tsl_attribute_data(guides, "region", TSL_PER_STRAND, 1)};
     tsl_sites queries = {roots->count, roots->positions, find_regions(scope, &job, sources)};
+    if (options->by) keep_within(scope, &job, options->by, &sources, &queries);
     job.weights =
         tsl_find_weights(scope, sources, queries, roots->base, (tsl_weighting)options->weights);
     TSL_TRY(tsl_parallel(context, roots->count, 2048, TSL_PICK(tsl_loft_block), &job));

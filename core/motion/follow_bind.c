@@ -3,6 +3,7 @@
 
 #include "base/threads.h"
 #include "geometry/frames.h"
+#include "geometry/hierarchy.h"
 #include "geometry/neighbours.h"
 
 // A guide that passes this far from a hair's tip has half the say of one that meets it.
@@ -146,6 +147,12 @@ tsl_status tsl_following_new(tsl_context *context, const tsl_strands *hair,
     TSL_SET(following->tethers, TSL_NEW(scope, tsl_tether, hair->point_count));
     TSL_SET(following->frames, TSL_NEW(scope, tsl_quat, guides->point_count));
     tsl_sites sources = roots_of(scope, guides, guides), queries = roots_of(scope, hair, guides);
+    // Each strand of a clump follows that clump's own control.
+    const uint32_t *clumps = tsl_controlled_by(hair, guides);
+    if (clumps) {
+        sources.regions = guides->ids;
+        queries.regions = tsl_alloc_copy(scope, clumps, hair->count, sizeof *clumps);
+    }
     TSL_TRY(context->status);
     for (size_t i = 0; i < guides->count; i++)
         tsl_frames_read(guides, i, following->frames + guides->offsets[i]);

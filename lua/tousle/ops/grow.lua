@@ -28,6 +28,8 @@ local SPLIT = op.length("split", {
   optional = true,
   doc = "Guides that part by this much are not blended; false blends all.",
 })
+local BY =
+  op.text("by", { doc = "An index attribute, such as 'level2', whose groups are never blended." })
 
 ---@param default? integer
 ---@return tousle.Option
@@ -109,7 +111,7 @@ local interpolate = op.define {
   doc = "Strands from roots, along guides.",
   input = { "hair", "hair" },
   hidden = true,
-  options = { points_option(), WEIGHTS, SPLIT },
+  options = { points_option(), WEIGHTS, SPLIT, BY },
   evaluate = core.interpolate,
 }
 
@@ -124,6 +126,7 @@ return op.define {
     DENSITY,
     WEIGHTS,
     SPLIT,
+    BY,
     op.value("on", "scalp", { doc = "Where it grows, if not on the guides' own scalp." }),
     op.seed,
   },
@@ -136,7 +139,7 @@ return op.define {
     local hair = interpolate.call(
       roots(scalp, options, 100000),
       node.posed and guides:rest() or guides,
-      { points = options.points, weights = options.weights, split = options.split }
+      { points = options.points, weights = options.weights, split = options.split, by = options.by }
     )
     return node.posed and hair:follow(guides) or hair
   end,

@@ -1,0 +1,40 @@
+// Editing hair through the control curves of its groups. A control is posed, and each point of its
+// strands keeps its offset from the control, turned as the control turned there.
+// This is both Disney's hierarchical sculpt and Sony's offset node and sock.
+#pragma once
+
+#include "motion/blend.h"
+#include "motion/controls.h"
+
+// The edits are applied in this order. Roots never move.
+typedef struct tsl_sculpt_options {
+    tsl_selection which;   // its mask is how much of the edit each point takes
+    size_t points;         // of a smoothed control; 0 keeps all of the hair's detail
+    const tsl_strands *to; // poses for the controls, by id, or one for all; may be NULL
+    const char *to_name;   // for errors
+    const double *move;    // a block of displacements, evenly spaced from `from` to the tip, or NULL
+    tsl_vec3 tip;          // a displacement of the tip, which the control bends to meet
+    const tsl_field *scale; // of the cross-section; sampled on the controls
+    const tsl_field *roll;  // degrees about the control; likewise
+    float from;             // the fraction of each control, from its root, that stays still
+    int space;              // a tsl_space, for `move`, `tip`, and a `to` that is not posed
+    bool keep_length;       // of every segment; otherwise points go exactly where they are sent
+} tsl_sculpt_options;
+
+tsl_status tsl_sculpt(tsl_context *context, const tsl_strands *hair,
+                      const tsl_sculpt_options *options, tsl_strands **out);
+
+// What an edit does at one point of a control: sixteen floats, which are loaded four at a time.
+typedef struct tsl_control_edit {
+    tsl_vec3 centre; // before the edit
+    float swell;     // the scale, less 1
+    tsl_vec3 shift;
+    float unused;
+    tsl_quat turn;
+    tsl_vec3 tangent; // before the edit
+    float chosen;     // 1, or 0 if this control is not edited
+} tsl_control_edit;
+
+// One for each point of the controls, whose roots have made `turns` since rest. NULL on failure.
+tsl_control_edit *tsl_pose_controls(tsl_scope *scope, const tsl_strands *controls,
+                                    const tsl_quat *turns, const tsl_sculpt_options *options);
