@@ -89,8 +89,9 @@ tsl_groups tsl_find_groups(tsl_scope *scope, const tsl_strands *hair, tsl_select
     const uint32_t *ids = tsl_level(hair, selection.level);
     int levels = tsl_level_count(hair);
     if (selection.level && !ids && hair->count)
-        tsl_fail(context, TSL_INVALID, "there is no level %d: this hair has %d; %s", selection.level,
-                 levels, levels ? "subdivide adds one" : "hierarchy or group makes some");
+        tsl_fail(context, TSL_INVALID, "there is no level %d: this hair has %d; %s",
+                 selection.level, levels,
+                 levels ? "subdivide adds one" : "hierarchy or group makes some");
     uint32_t *labels = TSL_NEW(scope, uint32_t, hair->count);
     for (size_t i = 0; labels && i < hair->count; i++) labels[i] = ids ? ids[i] : 1;
     if (labels && selection.id) keep_wanted(scope, labels, hair->count, selection);

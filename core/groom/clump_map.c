@@ -47,7 +47,8 @@ static void rasterise(tsl_scope *scope, raster *map, const tsl_scalp *scalp, uin
     float size = (float)map->size, left = floorf((at[0].x + at[1].x + at[2].x) / 3),
           bottom = floorf((at[0].y + at[1].y + at[2].y) / 3);
     tsl_vec3 p[3];
-    for (int c = 0; c < 3; c++) p[c] = v3((at[c].x - left) * size, (1 + bottom - at[c].y) * size, 0);
+    for (int c = 0; c < 3; c++)
+        p[c] = v3((at[c].x - left) * size, (1 + bottom - at[c].y) * size, 0);
     tsl_vec3 u = v3_sub(p[1], p[0]), v = v3_sub(p[2], p[0]);
     tsl_vec3 low = v3_min(p[0], v3_min(p[1], p[2])), high = v3_max(p[0], v3_max(p[1], p[2]));
     float area = v3_cross(u, v).z;
@@ -57,7 +58,8 @@ static void rasterise(tsl_scope *scope, raster *map, const tsl_scalp *scalp, uin
             tsl_vec3 from = v3_sub(v3((float)x + 0.5f, (float)y + 0.5f, 0), p[0]);
             tsl_vec2 weights = {v3_cross(from, v).z / area, v3_cross(u, from).z / area};
             uint32_t *own = &map->spot_at[y * map->size + x];
-            if (*own || minf(minf(weights.x, weights.y), 1 - weights.x - weights.y) < -1e-4f) continue;
+            if (*own || minf(minf(weights.x, weights.y), 1 - weights.x - weights.y) < -1e-4f)
+                continue;
             TSL_PUSH(scope, &map->spots, tsl_spot, (tsl_spot){triangle, weights});
             *own = (uint32_t)map->spots.count;
         }
@@ -101,7 +103,8 @@ tsl_status tsl_clump_map(tsl_context *context, const tsl_strands *hair,
                          const tsl_clump_map_options *options, tsl_image **out) {
     TSL_SCOPE(scope, context);
     hair = tsl_at_rest(hair);
-    int size = options->size, level = options->level ? options->level : TSL_MAX(tsl_level_count(hair), 1);
+    int size = options->size,
+        level = options->level ? options->level : TSL_MAX(tsl_level_count(hair), 1);
     tsl_groups groups = tsl_find_groups(scope, hair, (tsl_selection){level});
     const tsl_vec2 *uvs = root_uvs(context, hair);
     if (hair->count && !hair->scalp)
@@ -112,14 +115,17 @@ tsl_status tsl_clump_map(tsl_context *context, const tsl_strands *hair,
     TSL_TRY(context->status);
     const uint32_t *ids = tsl_level(hair, level);
     size_t pixels = (size_t)size * (size_t)size, wrong = 0;
-    uint32_t *map = hair->count ? paint_scalp(scope, hair, ids, size) : TSL_ZEROED(scope, uint32_t, pixels);
+    uint32_t *map =
+        hair->count ? paint_scalp(scope, hair, ids, size) : TSL_ZEROED(scope, uint32_t, pixels);
     for (int round = 0; round < PADDING; round++) map = pad(scope, map, size);
     TSL_TRY(context->status);
     for (size_t i = 0; i < hair->count; i++) map[pixel_of(uvs[i], size, size)] = ids[i];
     for (size_t i = 0; i < hair->count; i++) wrong += map[pixel_of(uvs[i], size, size)] != ids[i];
     if (wrong > hair->count / 20)
-        tsl_warn(context, "%zu of %zu roots share a pixel with another group's; raise 'size', or "
-                 "look for UVs that overlap", wrong, hair->count);
+        tsl_warn(context,
+                 "%zu of %zu roots share a pixel with another group's; raise 'size', or "
+                 "look for UVs that overlap",
+                 wrong, hair->count);
     for (size_t at = 0; at < 3 * pixels; at++)
         image->pixels[at] = (float)(map[at / 3] * SCRAMBLE >> (16 - 8 * (at % 3)) & 255) / 255;
     return TSL_PUBLISH(context, out, image);

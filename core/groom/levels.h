@@ -7,8 +7,9 @@
 enum { TSL_MAX_CHILDREN = 256 };
 
 typedef struct tsl_subdivide_options {
-    bool afresh;         // drop the levels that the hair has
-    tsl_selection which; // the finest groups to split; its level is filled in. Others get one child.
+    bool afresh; // drop the levels that the hair has
+    tsl_selection
+        which; // the finest groups to split; its level is filled in. Others get one child.
     // Strands are parted by the first of these that is given:
     const tsl_image *map; // the colour at their root's UV
     const char *by;       // an index attribute

@@ -49,7 +49,8 @@ tsl_status tsl_regroup(tsl_context *context, const tsl_strands *hair,
     uint32_t parent = options->parent ? options->parent : highest(ids, hair->count) + 1;
     size_t sibling = TSL_NONE, first = TSL_NONE;
     for (size_t i = 0; i < hair->count; i++) {
-        chosen[i] = groups.of_strand[i] != TSL_NONE && (!groups.weights || groups.weights[i] >= 0.5f);
+        chosen[i] =
+            groups.of_strand[i] != TSL_NONE && (!groups.weights || groups.weights[i] >= 0.5f);
         if (ids[i] == parent) sibling = TSL_MIN(sibling, i);
         if (chosen[i]) first = TSL_MIN(first, i), ids[i] = options->orphan ? 0 : parent;
     }
@@ -97,8 +98,9 @@ tsl_status tsl_name_tubes(tsl_context *context, const tsl_strands *hair, tsl_str
     TSL_SCOPE(scope, context);
     const uint32_t *finest = tsl_level(hair, tsl_level_count(hair));
     if (!finest && hair->count)
-        return tsl_fail(context, TSL_INVALID,
-                        "this hair has no tubes; make them with scalp:tubes or hierarchy, or use grow");
+        return tsl_fail(
+            context, TSL_INVALID,
+            "this hair has no tubes; make them with scalp:tubes or hierarchy, or use grow");
     tsl_strands *named = tsl_clone_value(scope, hair);
     if (finest)
         tsl_attribute_set(context, named,

@@ -10,7 +10,7 @@ enum {
 };
 
 typedef struct feature {
-    tsl_vec3 root, middle, tip;
+    tsl_vec3 root, early, tip;
 } feature;
 
 typedef struct clustering {
@@ -18,20 +18,29 @@ typedef struct clustering {
     const tsl_subdivide_options *options;
     tsl_groups groups;
     uint32_t *keys;
+    float reach; // metres that a unit of direction counts for
 } clustering;
 
+// Directions and not places, so that strands which are only cut differently stay together.
 static feature feature_of(const clustering *job, size_t strand) {
     const tsl_strands *hair = job->hair;
-    tsl_vec3 root = tsl_root(hair, strand);
-    tsl_vec3 middle = hair->positions[(hair->offsets[strand] + hair->offsets[strand + 1]) / 2];
-    return (feature){root, v3_scale(v3_sub(middle, root), 0.6f * job->options->shape),
-                     v3_scale(v3_sub(tsl_tip(hair, strand), root), 0.4f * job->options->shape)};
+    tsl_vec3 root = tsl_root(hair, strand), none = v3(0, 0, 0);
+    tsl_vec3 early = hair->positions[hair->offsets[strand] + tsl_points_in(hair, strand) / 4];
+    return (feature){root, v3_scale(v3_unit(v3_sub(early, root), none), job->reach),
+                     v3_scale(v3_unit(v3_sub(tsl_tip(hair, strand), root), none), job->reach)};
+}
+
+static float mean_chord(const tsl_strands *hair) {
+    double total = 0;
+    for (size_t i = 0; i < hair->count; i++)
+        total += v3_distance(tsl_root(hair, i), tsl_tip(hair, i));
+    return (float)(total / (double)TSL_MAX(hair->count, 1));
 }
 
 static float squared_gap(const feature *a, const feature *b) {
-    tsl_vec3 root = v3_sub(a->root, b->root), middle = v3_sub(a->middle, b->middle),
+    tsl_vec3 root = v3_sub(a->root, b->root), early = v3_sub(a->early, b->early),
              tip = v3_sub(a->tip, b->tip);
-    return v3_dot(root, root) + v3_dot(middle, middle) + v3_dot(tip, tip);
+    return v3_dot(root, root) + v3_dot(early, early) + v3_dot(tip, tip);
 }
 
 static uint32_t nearest(const feature *centres, size_t count, const feature *own) {
@@ -49,7 +58,8 @@ static size_t scatter_centres(const feature *samples, size_t count, float *gaps,
                               size_t wanted) {
     size_t made = 0, farthest = 0;
     for (size_t s = 0; s < count; s++)
-        if (squared_gap(&samples[s], samples) > squared_gap(&samples[farthest], samples)) farthest = s;
+        if (squared_gap(&samples[s], samples) > squared_gap(&samples[farthest], samples))
+            farthest = s;
     for (size_t s = 0; s < count; s++) gaps[s] = INFINITY;
     while (made < wanted && gaps[farthest] > 0) {
         centres[made] = samples[farthest];
@@ -70,7 +80,7 @@ static void relax(const feature *samples, size_t count, feature *centres, size_t
         uint32_t c = nearest(centres, made, own);
         float share = 1 / ++sizes[c];
         means[c] = (feature){v3_lerp(means[c].root, own->root, share),
-                             v3_lerp(means[c].middle, own->middle, share),
+                             v3_lerp(means[c].early, own->early, share),
                              v3_lerp(means[c].tip, own->tip, share)};
     }
     for (size_t c = 0; c < made; c++) centres[c] = means[c];
@@ -114,12 +124,12 @@ static uint32_t *find_keys(tsl_scope *scope, const tsl_strands *hair,
     tsl_context *context = scope->context;
     clustering job = {
         hair, options,
-        tsl_find_groups(scope, hair, (tsl_selection){finest, options->which.id, options->which.mask}),
+        tsl_find_groups(scope, hair,
+                        (tsl_selection){finest, options->which.id, options->which.mask}),
         options->map ? tsl_clump_map_read(scope, hair, options->map)
                      : TSL_ZEROED(scope, uint32_t, hair->count)};
     if (context->status) return NULL;
-    if (options->map) {
-    } else if (options->by) {
+    if (options->by) {
         const uint32_t *values = tsl_attribute_data(hair, options->by, TSL_PER_STRAND, 1);
         if (hair->count && (!values || tsl_attribute_find(hair, options->by)->meaning != TSL_INDEX))
             tsl_fail(context, TSL_INVALID, "this hair has no index attribute '%s' on its strands",
@@ -127,7 +137,8 @@ static uint32_t *find_keys(tsl_scope *scope, const tsl_strands *hair,
         for (size_t i = 0; values && i < hair->count; i++) job.keys[i] = values[i] + 1;
     } else if (options->at) {
         nearest_sites(context, &job);
-    } else {
+    } else if (!options->map) {
+        job.reach = 0.25f * options->shape * mean_chord(hair);
         tsl_parallel(context, job.groups.count, 1 + job.groups.count / 64, cluster_groups, &job);
     }
     for (size_t i = 0; i < hair->count; i++)

@@ -63,9 +63,11 @@ tsl_strands *tsl_average(tsl_scope *scope, const tsl_strands *hair, const tsl_gr
     tsl_list batches = {0};
     for (uint32_t g = 0; g < groups->count; g++)
         for (uint32_t m = groups->first[g]; m < groups->first[g + 1]; m += BATCH)
-            TSL_PUSH(scope, &batches, batch, (batch){g, m, TSL_MIN(m + BATCH, groups->first[g + 1])});
-    averaging job = {hair, groups, points, LANES * tsl_block_count(3 * points, LANES), batches.items};
-    job.sums = TSL_ZEROED(scope, float, job.row * batches.count);
+            TSL_PUSH(scope, &batches, batch,
+                     (batch){g, m, TSL_MIN(m + BATCH, groups->first[g + 1])});
+    averaging job = {hair, groups, points, LANES * tsl_block_count(3 * points, LANES),
+                     batches.items};
+    job.sums = TSL_ZEROED(scope, float, job.row *batches.count);
     tsl_strands *means = tsl_strands_new(scope, groups->count, NULL, points);
     if (tsl_parallel(scope->context, batches.count, 1 + batches.count / 64,
                      TSL_PICK(tsl_average_block), &job))
@@ -81,7 +83,8 @@ tsl_strands *tsl_average(tsl_scope *scope, const tsl_strands *hair, const tsl_gr
             for (size_t at = 0; at < 3 * points; at++) sum[at] += job.sums[next * job.row + at];
         }
         for (size_t k = 0; k < points; k++)
-            means->positions[all.group * points + k] = v3_scale(((tsl_vec3 *)sum)[k], 1 / all.weight);
+            means->positions[all.group * points + k] =
+                v3_scale(((tsl_vec3 *)sum)[k], 1 / all.weight);
         means->ids[all.group] = groups->ids[all.group];
         means->base[all.group] = quat_mul(quat_unit(all.turn), tsl_base_frame(all.normal));
         if (turns) turns[all.group] = quat_unit(all.turn);
@@ -89,8 +92,8 @@ tsl_strands *tsl_average(tsl_scope *scope, const tsl_strands *hair, const tsl_gr
     return means;
 }
 
-static uint32_t *central_members(tsl_scope *scope, const tsl_strands *hair, const tsl_groups *groups,
-                                 const tsl_strands *means) {
+static uint32_t *central_members(tsl_scope *scope, const tsl_strands *hair,
+                                 const tsl_groups *groups, const tsl_strands *means) {
     uint32_t *central = TSL_NEW(scope, uint32_t, groups->count);
     for (size_t g = 0; central && g < groups->count; g++) {
         float least = INFINITY;
@@ -106,7 +109,8 @@ static uint32_t *central_members(tsl_scope *scope, const tsl_strands *hair, cons
 static void dress(tsl_scope *scope, tsl_strands *means, const tsl_strands *hair,
                   const tsl_groups *groups, const uint32_t *central, int level) {
     tsl_strands *members = NULL;
-    if (!means || tsl_strands_subset(scope->context, hair, central, groups->count, &members)) return;
+    if (!means || tsl_strands_subset(scope->context, hair, central, groups->count, &members))
+        return;
     if (!tsl_hold(scope, members)) return;
     TSL_SET(means->scalp, hair->scalp);
     means->parting = hair->parting;
@@ -130,7 +134,8 @@ tsl_status tsl_controls(tsl_context *context, const tsl_strands *hair,
     size_t points = options->points ? TSL_MAX(options->points, 2) : tsl_average_points(hair);
     tsl_groups groups = tsl_find_groups(scope, hair, options->which);
     if (groups.count && groups.ids[groups.count - 1] > INT32_MAX)
-        return tsl_fail(context, TSL_INVALID, "the ids of level %d must be below 2^31", options->which.level);
+        return tsl_fail(context, TSL_INVALID, "the ids of level %d must be below 2^31",
+                        options->which.level);
     tsl_strands *at_rest = tsl_average(scope, rest, &groups, points, NULL);
     const uint32_t *central = central_members(scope, rest, &groups, at_rest);
     TSL_TRY(context->status);

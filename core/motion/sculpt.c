@@ -48,7 +48,8 @@ TSL_INLINE edit edit_at(const carrying *job, const float *const *controls, vf st
 
 // Where each point is sent, how it turns, and which way its control then runs. Returns the lanes
 // that change at all.
-TSL_INLINE vi send(const carrying *job, const tsl_tile *tile, vf3 *targets, vquat *turns, vf3 *axes) {
+TSL_INLINE vi send(const carrying *job, const tsl_tile *tile, vf3 *targets, vquat *turns,
+                   vf3 *axes) {
     vi group = (vi)tsl_tile_indices(tile, job->group_of), member = vi_less(vi_all(-1), group);
     const float *controls[LANES];
     for (int lane = 0; lane < LANES; lane++)
@@ -64,8 +65,8 @@ TSL_INLINE vi send(const carrying *job, const tsl_tile *tile, vf3 *targets, vqua
         vquat turn = turns[k] = vquat_nlerp(vquat_all(TSL_IDENTITY), own.turn, amount);
         vf3 offset = vf3_sub(tile->p[k], own.centre);
         vf3 swollen = vf3_madd(offset, vf3_reject(offset, own.tangent), own.swell * amount);
-        targets[k] = vf3_add(tile->p[k], vf3_madd(vf3_sub(vquat_rotate(turn, swollen), offset),
-                                                  own.shift, amount));
+        targets[k] = vf3_add(
+            tile->p[k], vf3_madd(vf3_sub(vquat_rotate(turn, swollen), offset), own.shift, amount));
         axes[k] = vquat_rotate(turn, own.tangent);
     }
     return changed;
@@ -84,19 +85,23 @@ TSL_KERNEL(tsl_sculpt_tile, tsl_tile *tile, const void *user) {
     if (vi_bits(changed)) {
         // The scalp holds a root's offset, but not the direction of the segment that leaves it.
         for (size_t k = 0; k < rows; k++) {
-            vquat turn = vquat_nlerp(turns[k], turns[TSL_MIN(k + 1, rows - 1)], vf_all(k ? 0.5f : 1));
-            tangents[k] = vquat_rotate(turn, tangents[k]), normals[k] = vquat_rotate(turn, normals[k]);
+            vquat turn =
+                vquat_nlerp(turns[k], turns[TSL_MIN(k + 1, rows - 1)], vf_all(k ? 0.5f : 1));
+            tangents[k] = vquat_rotate(turn, tangents[k]),
+            normals[k] = vquat_rotate(turn, normals[k]);
         }
         for (size_t k = 1; k < rows; k++) {
             vf3 next = targets[k];
             if (job->keep_length)
-                next = vf3_add(p[k - 1], tsl_chase(p[k - 1], vf3_scale(tangents[k - 1], lengths[k - 1]),
-                                                   lengths[k - 1], next, axes[k]));
+                next = vf3_add(p[k - 1],
+                               tsl_chase(p[k - 1], vf3_scale(tangents[k - 1], lengths[k - 1]),
+                                         lengths[k - 1], next, axes[k]));
             p[k] = vf3_select(changed, next, p[k]);
         }
         vf3 along = vquat_z(base);
         for (size_t k = 0; k < rows; k++) {
-            along = vf3_select(vf_above(lengths[k], 0), vf3_unit(tsl_segment(p, rows, k), along), along);
+            along = vf3_select(vf_above(lengths[k], 0), vf3_unit(tsl_segment(p, rows, k), along),
+                               along);
             normals[k] = vf3_transport(normals[k], tangents[k], along), tangents[k] = along;
         }
     }
@@ -108,7 +113,8 @@ static bool is_empty(const tsl_sculpt_options *options) {
     for (size_t n = 0; n < tsl_block_size(options->move) / sizeof *options->move; n++)
         moves |= options->move[n] != 0;
     return tsl_field_is(options->which.mask, 0) ||
-           (!moves && !options->to && tsl_field_is(options->scale, 1) && tsl_field_is(options->roll, 0));
+           (!moves && !options->to && tsl_field_is(options->scale, 1) &&
+            tsl_field_is(options->roll, 0));
 }
 
 // Passes each control through a few evenly spaced points of itself.
@@ -118,8 +124,10 @@ static void simplify(tsl_scope *scope, tsl_strands *controls, size_t points) {
     float stride = (float)(stations - 1) / (float)(points - 1);
     for (size_t c = 0; knots && c < controls->count; c++) {
         tsl_vec3 *line = controls->positions + c * stations;
-        for (size_t n = 0; n < points; n++) knots[n] = tsl_polyline_at(line, stations, (float)n * stride);
-        for (size_t k = 1; k + 1 < stations; k++) line[k] = tsl_spline_at(knots, points, (float)k / stride);
+        for (size_t n = 0; n < points; n++)
+            knots[n] = tsl_polyline_at(line, stations, (float)n * stride);
+        for (size_t k = 1; k + 1 < stations; k++)
+            line[k] = tsl_spline_at(knots, points, (float)k / stride);
     }
 }
 
@@ -128,7 +136,8 @@ static tsl_strands *controls_of(tsl_scope *scope, const tsl_strands *hair, const
     size_t stations = tsl_average_points(hair);
     tsl_strands *controls = tsl_average(scope, hair, groups, stations, turns);
     if (!controls) return NULL;
-    if (options->points > 1 && options->points < stations) simplify(scope, controls, options->points);
+    if (options->points > 1 && options->points < stations)
+        simplify(scope, controls, options->points);
     // Fields read the controls at rest, and may tell them apart by their level's attribute.
     tsl_level_set(scope->context, controls, TSL_MAX(options->which.level, 1), controls->ids);
     if (hair->rest && (options->to || options->scale->kind != TSL_FIELD_CONSTANT ||
@@ -153,8 +162,11 @@ tsl_status tsl_sculpt(tsl_context *context, const tsl_strands *hair,
     tsl_strands *made = tsl_strands_edit(scope, hair);
     TSL_TRY(context->status);
     tsl_frames_set(made, job.twist);
-    tsl_tile_pass pass = {TSL_PICK(tsl_sculpt_tile), &job, {{"mask", options->which.mask}},
-                          .spare = 17 + TSL_NORMALS_SCRATCH + 3, .ignores_arc = true};
+    tsl_tile_pass pass = {TSL_PICK(tsl_sculpt_tile),
+                          &job,
+                          {{"mask", options->which.mask}},
+                          .spare = 17 + TSL_NORMALS_SCRATCH + 3,
+                          .ignores_arc = true};
     tsl_tile_run(context, hair, &pass, made->positions);
     return TSL_PUBLISH(context, out, made);
 }

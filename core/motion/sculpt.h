@@ -12,8 +12,8 @@ typedef struct tsl_sculpt_options {
     size_t points;         // of a smoothed control; 0 keeps all of the hair's detail
     const tsl_strands *to; // poses for the controls, by id, or one for all; may be NULL
     const char *to_name;   // for errors
-    const double *move;    // a block of displacements, evenly spaced from `from` to the tip, or NULL
-    tsl_vec3 tip;          // a displacement of the tip, which the control bends to meet
+    const double *move; // a block of displacements, evenly spaced from `from` to the tip, or NULL
+    tsl_vec3 tip;       // a displacement of the tip, which the control bends to meet
     const tsl_field *scale; // of the cross-section; sampled on the controls
     const tsl_field *roll;  // degrees about the control; likewise
     float from;             // the fraction of each control, from its root, that stays still

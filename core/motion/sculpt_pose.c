@@ -27,11 +27,12 @@ static float progress(const tsl_sculpt_options *options, size_t k, size_t rows) 
 }
 
 // Moves `p` as near to `targets` as its segments' lengths allow.
-TSL_INLINE void fit(vf3 *p, const vf3 *targets, const vf3 *tangents, const vf *lengths, size_t rows) {
+TSL_INLINE void fit(vf3 *p, const vf3 *targets, const vf3 *tangents, const vf *lengths,
+                    size_t rows) {
     for (size_t k = 1; k < rows; k++) {
         vf3 axis = vf3_unit(vf3_sub(targets[k], targets[k - 1]), tangents[k - 1]);
-        p[k] = vf3_add(p[k - 1], tsl_chase(p[k - 1], vf3_scale(axis, lengths[k - 1]), lengths[k - 1],
-                                           targets[k], axis));
+        p[k] = vf3_add(p[k - 1], tsl_chase(p[k - 1], vf3_scale(axis, lengths[k - 1]),
+                                           lengths[k - 1], targets[k], axis));
     }
 }
 
@@ -50,8 +51,9 @@ TSL_INLINE vf3 tip_force(const vf3 *p, const vf *give, size_t rows, vf3 miss) {
     x = vf3_scale(x, scale), y = vf3_scale(y, scale), z = vf3_scale(z, scale);
     x.x += 1, y.y += 1, z.z += 1;
     vf3 yz = vf3_cross(y, z);
-    return vf3_scale((vf3){vf3_dot(yz, miss), vf3_dot(vf3_cross(z, x), miss), vf3_dot(vf3_cross(x, y), miss)},
-                     scale / vf3_dot(x, yz));
+    return vf3_scale(
+        (vf3){vf3_dot(yz, miss), vf3_dot(vf3_cross(z, x), miss), vf3_dot(vf3_cross(x, y), miss)},
+        scale / vf3_dot(x, yz));
 }
 
 TSL_INLINE void bend_to(vf3 *p, const vf *give, size_t rows, vf3 target) {
@@ -67,7 +69,8 @@ TSL_INLINE void bend_to(vf3 *p, const vf *give, size_t rows, vf3 target) {
 }
 
 // A straight control that is pushed along itself could bow any way, so it is nudged off the scalp.
-TSL_INLINE void pull_tip(const posing *job, const tsl_tile *tile, const vf *lengths, vf *give, vf3 by) {
+TSL_INLINE void pull_tip(const posing *job, const tsl_tile *tile, const vf *lengths, vf *give,
+                         vf3 by) {
     size_t rows = tile->rows;
     vf3 *p = tile->p, chord = vf3_sub(p[rows - 1], p[0]), target = vf3_add(p[rows - 1], by);
     vf length = vf_all(1e-20f);
@@ -78,18 +81,20 @@ TSL_INLINE void pull_tip(const posing *job, const tsl_tile *tile, const vf *leng
     vf3 along = vf3_unit(chord, vquat_z(base));
     vf3 side = vf3_reject(vf3_madd(vquat_z(base), vquat_x(base), vf_all(0.05f)), along);
     vf straight = vf_smoothstep(10 * vf3_length(chord) / length - 9);
-    vf3 nudge = vf3_scale(vf3_unit(side, vquat_x(base)), straight * vf_at_least(-vf3_dot(by, along), 0));
+    vf3 nudge =
+        vf3_scale(vf3_unit(side, vquat_x(base)), straight * vf_at_least(-vf3_dot(by, along), 0));
     for (int round = 0; round < BENDS; round++)
         bend_to(p, give, rows,
                 vf3_madd(target, nudge, vf_all(maxf(1 - (float)round / NUDGED_BENDS, 0))));
 }
 
-TSL_INLINE void pose(const posing *job, const tsl_tile *tile, const vf3 *tangents, const vf *lengths,
-                     vf3 *targets) {
+TSL_INLINE void pose(const posing *job, const tsl_tile *tile, const vf3 *tangents,
+                     const vf *lengths, vf3 *targets) {
     const tsl_sculpt_options *options = job->options;
     size_t rows = tile->rows;
     vf3 *p = tile->p;
-    vquat turn = options->space == TSL_ON_ROOTS ? tsl_tile_frames(tile, job->turns) : vquat_all(TSL_IDENTITY);
+    vquat turn = options->space == TSL_ON_ROOTS ? tsl_tile_frames(tile, job->turns)
+                                                : vquat_all(TSL_IDENTITY);
     vf3 tip = vquat_rotate(turn, vf3_all(options->tip));
     if (job->targets)
         tsl_tile_load(tile, &job->targets->x, 3, (vf *)targets);
@@ -115,7 +120,8 @@ TSL_KERNEL(tsl_pose_controls_tile, tsl_tile *tile, const void *user) {
     vf3 *old = (vf3 *)tile->spare, *tangents = old + rows, *scratch = tangents + rows + 1;
     vf *lengths = (vf *)(scratch + rows + 1);
     memcpy(old, tile->p, rows * sizeof *old);
-    tsl_tile_tangents(old, rows, vquat_z(tsl_tile_frames(tile, tile->hair->base)), tangents, lengths);
+    tsl_tile_tangents(old, rows, vquat_z(tsl_tile_frames(tile, tile->hair->base)), tangents,
+                      lengths);
     pose(job, tile, tangents, lengths, scratch);
 
     float *to[LANES];
@@ -132,7 +138,8 @@ TSL_KERNEL(tsl_pose_controls_tile, tsl_tile *tile, const void *user) {
         vf3 tangent = vf3_unit(vf3_add(tangents[k], tangents[k ? k - 1 : 0]), tangents[k]);
         float ease = smoothstepf(0, EASE, progress(job->options, k, rows));
         vf half = tsl_row(tile->in[1], k) * (ease / 720);
-        vquat turn = vquat_unit(vquat_mul(k ? vquat_lerp(before, after, vf_all(0.5f)) : before,
+        vquat turn = vquat_unit(
+            vquat_mul(k ? vquat_lerp(before, after, vf_all(0.5f)) : before,
                       (vquat){vf3_scale(tangent, vf_sin_turns(half)), vf_cos_turns(half)}));
         vf parts[] = {old[k].x,  old[k].y,  old[k].z,  (tsl_row(tile->in[0], k) - 1) * ease,
                       shift.x,   shift.y,   shift.z,   vf_all(0),
@@ -145,7 +152,8 @@ TSL_KERNEL(tsl_pose_controls_tile, tsl_tile *tile, const void *user) {
 
 static tsl_vec3 *spread_moves(tsl_scope *scope, const tsl_sculpt_options *options, size_t points) {
     size_t count = tsl_block_size(options->move) / sizeof(tsl_dvec3);
-    tsl_vec3 *moves = TSL_NEW(scope, tsl_vec3, points), *knots = TSL_ZEROED(scope, tsl_vec3, count + 3);
+    tsl_vec3 *moves = TSL_NEW(scope, tsl_vec3, points),
+             *knots = TSL_ZEROED(scope, tsl_vec3, count + 3);
     if (!knots || !count) return NULL;
     for (size_t n = 0; n < count; n++)
         knots[n + 2] = d3_between((tsl_dvec3){0}, ((const tsl_dvec3 *)options->move)[n]);
@@ -180,7 +188,8 @@ static void lay_along(const posing *job, const tsl_strands *controls, size_t con
         if (k > start) distance += v3_distance(own[k - 1], own[k]);
         tsl_vec3 point = tsl_spline_at(to->positions + to->offsets[strand], count,
                                        tsl_index_at(arc, count, distance, &cursor));
-        point = v3_add(own[0], quat_rotate(rides ? job->turns[control] : TSL_IDENTITY, v3_add(point, shift)));
+        point = v3_add(
+            own[0], quat_rotate(rides ? job->turns[control] : TSL_IDENTITY, v3_add(point, shift)));
         if (k == start) gap = v3_sub(own[k], point);
         targets[k] = v3_madd(point, gap, 1 - smoothstepf(0, JOIN, progress(options, k, rows)));
     }
@@ -192,13 +201,15 @@ static void find_targets(tsl_scope *scope, posing *job, const tsl_strands *contr
     if (level && to->count && level[0] != (uint32_t)job->options->which.level)
         tsl_fail(scope->context, TSL_INVALID, "%s holds the controls of level %u; give that level",
                  job->options->to_name, level[0]);
-    tsl_vec3 *targets = tsl_alloc_copy(scope, controls->positions, controls->point_count, sizeof *targets);
+    tsl_vec3 *targets =
+        tsl_alloc_copy(scope, controls->positions, controls->point_count, sizeof *targets);
     bool *chosen = TSL_ZEROED(scope, bool, controls->count), any = false;
     tsl_map by_id = tsl_map_new(scope, to->count);
     float *arc = TSL_NEW(scope, float, to->most_points);
     for (uint32_t i = 0; arc && i < to->count; i++) tsl_map_add(&by_id, to->ids[i], i);
     for (size_t c = 0; arc && c < controls->count; c++) {
-        size_t strand = to->count == 1 && !level ? 0 : tsl_map_find(&by_id, controls->ids[c])->value;
+        size_t strand =
+            to->count == 1 && !level ? 0 : tsl_map_find(&by_id, controls->ids[c])->value;
         if (strand == TSL_NONE) continue;
         any = chosen[c] = true;
         lay_along(job, controls, c, strand, arc, targets + controls->offsets[c]);
@@ -212,12 +223,15 @@ static void find_targets(tsl_scope *scope, posing *job, const tsl_strands *contr
 
 tsl_control_edit *tsl_pose_controls(tsl_scope *scope, const tsl_strands *controls,
                                     const tsl_quat *turns, const tsl_sculpt_options *options) {
-    posing job = {options, turns, .edits = TSL_NEW(scope, tsl_control_edit, controls->point_count + 1)};
+    posing job = {options, turns,
+                  .edits = TSL_NEW(scope, tsl_control_edit, controls->point_count + 1)};
     if (options->to) find_targets(scope, &job, controls);
     if (options->move) job.moves = spread_moves(scope, options, controls->most_points);
     if (scope->context->status) return NULL;
     job.edits[controls->point_count] = (tsl_control_edit){0};
-    tsl_tile_pass pass = {TSL_PICK(tsl_pose_controls_tile), &job,
-                          {{"scale", options->scale}, {"roll", options->roll}}, .spare = 13};
+    tsl_tile_pass pass = {TSL_PICK(tsl_pose_controls_tile),
+                          &job,
+                          {{"scale", options->scale}, {"roll", options->roll}},
+                          .spare = 13};
     return tsl_tile_run(scope->context, controls, &pass, NULL) ? NULL : job.edits;
 }

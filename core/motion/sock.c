@@ -1,12 +1,13 @@
-// Every point asks the two circles beside its nearest place on the control to reach it. A dome
-// closes each end, for the points that lie beyond it.
+// Every point asks the two circles beside its nearest place on the control to reach it. The control
+// is first drawn out as far as the longest strand, and a dome closes each end.
 #include "base/threads.h"
 #include "motion/controls.h"
 
 enum { DOME_RINGS = 3 };
 
 typedef struct fitting {
-    const tsl_strands *hair, *controls;
+    const tsl_strands *hair;
+    tsl_strands *controls;
     tsl_groups groups;
     float *radii; // for each point of the controls
 } fitting;
@@ -26,13 +27,19 @@ static void fit_groups(tsl_context *context, void *user, size_t begin, size_t en
     const fitting *job = user;
     const tsl_strands *hair = job->hair;
     size_t circles = job->controls->most_points;
-    for (size_t g = begin; g < end; g++)
-        for (size_t m = job->groups.first[g]; m < job->groups.first[g + 1] && !tsl_check(context); m++) {
-            size_t i = job->groups.members[m];
-            for (size_t k = hair->offsets[i]; k < hair->offsets[i + 1]; k++)
-                reach(job->controls->positions + g * circles, circles, hair->positions[k],
-                      job->radii + g * circles);
-        }
+    for (size_t g = begin; g < end; g++) {
+        const uint32_t *first = job->groups.members + job->groups.first[g],
+                       *last = job->groups.members + job->groups.first[g + 1];
+        tsl_vec3 *line = job->controls->positions + g * circles, *tip = line + circles - 1;
+        tsl_vec3 onward = v3_unit(v3_sub(*tip, tip[-1]), v3(0, 0, 0));
+        float beyond = 0;
+        for (const uint32_t *i = first; i < last; i++)
+            beyond = maxf(beyond, v3_dot(v3_sub(tsl_tip(hair, *i), *tip), onward));
+        *tip = v3_madd(*tip, onward, beyond);
+        for (const uint32_t *i = first; i < last && !tsl_check(context); i++)
+            for (size_t k = hair->offsets[*i]; k < hair->offsets[*i + 1]; k++)
+                reach(line, circles, hair->positions[k], job->radii + g * circles);
+    }
 }
 
 typedef struct knitting {
@@ -74,7 +81,8 @@ static void knit_dome(knitting *sock, tsl_vec3 centre, tsl_quat frame, float rad
 static void knit_sock(knitting *sock, const tsl_vec3 *line, const float *radii, size_t circles,
                       tsl_quat frame) {
     // Flat faces lie inside the circles through their corners, and so does a tube at a bend.
-    float flats = (float)(1 / tsl_cos(TSL_PI / sock->sides) / tsl_cos(TSL_PI / 4 / (DOME_RINGS + 1)));
+    float flats =
+        (float)(1 / tsl_cos(TSL_PI / sock->sides) / tsl_cos(TSL_PI / 4 / (DOME_RINGS + 1)));
     tsl_vec3 before = v3_unit(v3_sub(line[1], line[0]), quat_z(frame));
     sock->before_size = 0;
     for (size_t c = 0; c < circles; c++) {
@@ -99,7 +107,7 @@ tsl_status tsl_sock(tsl_context *context, const tsl_strands *hair, const tsl_soc
     TSL_TRY(tsl_memory_expect(context, 200.0 * (double)job.groups.count * (double)options->sides *
                                            (double)(circles + 2 * DOME_RINGS)));
     job.controls = tsl_average(scope, hair, &job.groups, circles, NULL);
-    job.radii = TSL_ZEROED(scope, float, job.groups.count * circles);
+    job.radii = TSL_ZEROED(scope, float, job.groups.count *circles);
     TSL_TRY(tsl_parallel(context, job.groups.count, 1 + job.groups.count / 64, fit_groups, &job));
     knitting sock = {scope, .origin = hair->origin, .sides = (uint32_t)TSL_MAX(options->sides, 3)};
     for (size_t g = 0; g < job.groups.count && !tsl_check(context); g++)

@@ -25,7 +25,13 @@ choice.LEVEL = choice.level("1 is the coarsest. If absent, all the hair is one g
 choice.IDS = op.list("id", choice.id("id", {}), { doc = "The groups to take; all if absent." })
 choice.STRANDS = op.number(
   "mask",
-  { default = 1, min = 0, max = 1, field = "strand", doc = "Chooses strands, by their roots at rest." }
+  {
+    default = 1,
+    min = 0,
+    max = 1,
+    field = "strand",
+    doc = "Chooses strands, by their roots at rest.",
+  }
 )
 
 ---An id without a level is one of the coarsest.

@@ -15,7 +15,11 @@ local adopt = op.define {
   input = { "hair", "hair" },
   hidden = true,
   evaluate = function(hair, source, _, node)
-    return core.adopt_levels(hair, source, { source_name = fix.name_of(node.source or node.inputs[2]) })
+    return core.adopt_levels(
+      hair,
+      source,
+      { source_name = fix.name_of(node.source or node.inputs[2]) }
+    )
   end,
 }
 
@@ -33,6 +37,7 @@ local function restructure(hair, edit)
   return still == hair and edit(hair) or adopt.call(hair, edit(still))
 end
 
+---@param name string
 ---@param default integer
 ---@param doc string
 ---@return tousle.Option
@@ -41,23 +46,21 @@ local function count_option(name, default, doc)
 end
 
 local MAP = op.value("map", "image", { doc = "A clump map: each flat colour is one group." })
-local BY = op.text("by", { doc = "An index attribute, such as 'region', whose values are the groups." })
+local BY =
+  op.text("by", { doc = "An index attribute, such as 'region', whose values are the groups." })
 local AT = op.list("at", op.vector("at", { unit = "m" }), {
   doc = "Points at rest; each gathers the roots nearest to it into one group.",
 })
 
----@param default number
----@return tousle.Option
-local function shape_option(default)
-  return op.number("shape", {
-    default = default,
-    min = 0,
-    max = 10,
-    doc = "How much a strand's course counts in clustering, beside its root.",
-  })
-end
+local SHAPE = op.number("shape", {
+  default = 1,
+  min = 0,
+  max = 10,
+  doc = "How much a strand's direction counts in clustering, beside its root.",
+})
 
-local SPLITTING = { count_option("count", 4, "Children of each group."), AT, MAP, BY, shape_option(0), choice.IDS }
+local SPLITTING =
+  { count_option("count", 4, "Children of each group."), AT, MAP, BY, SHAPE, choice.IDS }
 
 local split = op.define {
   name = "subdivide",
@@ -102,7 +105,7 @@ op.define {
     AT,
     MAP,
     BY,
-    shape_option(1),
+    SHAPE,
     op.value("from", "hair", { doc = "Take the hierarchy of the same groom elsewhere instead." }),
   },
   expand = function(hair, options)
@@ -170,12 +173,27 @@ op.define {
   doc = "Move groups, with all that is under them, to another parent.",
   input = "hair",
   options = {
-    op.integer("level", { default = 2, min = 2, max = choice.MOST_LEVELS, doc = "The groups' level." }),
+    op.integer(
+      "level",
+      { default = 2, min = 2, max = choice.MOST_LEVELS, doc = "The groups' level." }
+    ),
     choice.IDS,
-    choice.id("parent", { required = true, doc = "The id of their new parent, one level coarser." }),
+    choice.id(
+      "parent",
+      { required = true, doc = "The id of their new parent, one level coarser." }
+    ),
   },
   expand = function(hair, o)
-    return regrouped(hair, { chosen_level = o.level, chosen_id = o.id, level = o.level - 1, parent = o.parent, must_exist = true })
+    return regrouped(
+      hair,
+      {
+        chosen_level = o.level,
+        chosen_id = o.id,
+        level = o.level - 1,
+        parent = o.parent,
+        must_exist = true,
+      }
+    )
   end,
   example = function(fixtures)
     return { fixtures.moving:hierarchy {}, id = 1, parent = 2 }
@@ -188,7 +206,10 @@ op.define {
   input = "hair",
   options = { choice.level("The parents' level.", 1), choice.IDS, choice.STRANDS },
   expand = function(hair, o)
-    return regrouped(hair, { chosen_level = o.level, chosen_id = o.id, mask = o.mask, level = o.level, orphan = true })
+    return regrouped(
+      hair,
+      { chosen_level = o.level, chosen_id = o.id, mask = o.mask, level = o.level, orphan = true }
+    )
   end,
   example = function(fixtures)
     return { fixtures.moving:hierarchy {}, id = 1 }

@@ -10,13 +10,43 @@ local util = require "tousle.util"
 local EDITS = {
   choice.LEVEL,
   choice.IDS,
-  op.vector("tip", { default = { 0, 0, 0 }, unit = "m", min = -1e4, max = 1e4, animated = true, doc = "How far the control's tip moves." }),
+  op.vector(
+    "tip",
+    {
+      default = { 0, 0, 0 },
+      unit = "m",
+      min = -1e4,
+      max = 1e4,
+      animated = true,
+      doc = "How far the control's tip moves.",
+    }
+  ),
   op.list("move", op.vector("move", { unit = "m", min = -1e4, max = 1e4, animated = true }), {
     doc = "Shifts of evenly spaced points of the control; the last is the tip's.",
   }),
-  op.number("scale", { default = 1, min = 0, max = 1000, field = true, doc = "Widens or narrows the group about its control." }),
-  op.angle("roll", { default = 0, min = -1e5, max = 1e5, field = true, doc = "Turns the group about its control." }),
-  op.number("from", { default = 0, min = 0, max = 0.95, doc = "The fraction of the control, from its root, that stays still." }),
+  op.number(
+    "scale",
+    {
+      default = 1,
+      min = 0,
+      max = 1000,
+      field = true,
+      doc = "Widens or narrows the group about its control.",
+    }
+  ),
+  op.angle(
+    "roll",
+    { default = 0, min = -1e5, max = 1e5, field = true, doc = "Turns the group about its control." }
+  ),
+  op.number(
+    "from",
+    {
+      default = 0,
+      min = 0,
+      max = 0.95,
+      doc = "The fraction of the control, from its root, that stays still.",
+    }
+  ),
   op.choice("space", { "roots", "world" }, {
     default = "roots",
     doc = "Whether the edit is given at rest and turns with the roots, or is fixed in the world.",
@@ -39,7 +69,10 @@ fix.define {
   doc = "Shift, swell or roll hair through a simple average curve that follows its motion.",
   input = "hair",
   options = {
-    op.integer("points", { default = 8, min = 2, max = 1024, doc = "Points in the average curve." }),
+    op.integer(
+      "points",
+      { default = 8, min = 2, max = 1024, doc = "Points in the average curve." }
+    ),
     op.boolean("keep_length", { default = false, doc = "Bend to the offset, and do not stretch." }),
     util.unpack(EDITS),
   },
@@ -55,7 +88,11 @@ return fix.define {
   doc = "Pose the control curves of a level. Strands keep their lengths and places around them.",
   input = "hair",
   options = {
-    op.value("to", "hair", { doc = "A sketched list of points, or edited controls, to lie along." }),
+    op.value(
+      "to",
+      "hair",
+      { doc = "A sketched list of points, or edited controls, to lie along." }
+    ),
     util.unpack(EDITS),
   },
   adapt = function(given, place)

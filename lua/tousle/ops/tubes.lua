@@ -2,6 +2,7 @@
 -- so every operator shapes tubes, every file keeps them, and a patch may have any outline.
 
 local choice = require "tousle.direction.choice"
+local comb = require "tousle.ops.comb"
 local core = require "tousle.native"
 local grow = require "tousle.ops.grow"
 local hierarchy = require "tousle.ops.hierarchy"
@@ -10,14 +11,17 @@ local util = require "tousle.util"
 
 op.define {
   name = "tubes",
-  doc = "Divide the scalp among a few tubes, which stand straight out of it.",
+  doc = "Divide the scalp among a few tubes, which stand straight out of it unless combed.",
   input = "scalp",
   output = "hair",
   options = {
     op.integer("count", { default = 8, min = 1, max = 256, doc = "Number of tubes." }),
     hierarchy.AT,
     hierarchy.MAP,
-    op.length("length", { default = 0.25, min = 1e-6, max = 1000, field = "strand", doc = "Their length." }),
+    op.length(
+      "length",
+      { default = 0.25, min = 1e-6, max = 1000, field = "strand", doc = "Their length." }
+    ),
     op.integer("points", { default = 24, min = 2, max = 65536, doc = "Points in each curve." }),
     op.integer("curves", {
       default = 3000,
@@ -25,19 +29,24 @@ op.define {
       max = 1e7,
       doc = "Curves that all the tubes are made of; the finest tube needs at least one.",
     }),
+    op.group(
+      "comb",
+      comb.options,
+      { doc = "Comb the curves first, so that no tube spans the parting." }
+    ),
     op.seed,
   },
   expand = function(scalp, o)
-    return scalp
-      :guides({ count = o.curves, length = o.length, points = o.points, seed = o.seed })
-      :hierarchy {
-        levels = 1,
-        count = o.count,
-        at = o.at,
-        map = o.map,
-        by = not o.at and not o.map and scalp._node.regions and "region" or nil,
-        shape = 0,
-      }
+    local curves =
+      scalp:guides { count = o.curves, length = o.length, points = o.points, seed = o.seed }
+    return (o.comb and curves:comb(o.comb) or curves):hierarchy {
+      levels = 1,
+      count = o.count,
+      at = o.at,
+      map = o.map,
+      shape = o.comb and 2 or 0,
+      by = not o.at and not o.map and scalp._node.regions and "region" or nil,
+    }
   end,
 }
 
