@@ -35,6 +35,7 @@
 #include "groom/shape.h"
 #include "groom/style.h"
 
+#include "render/display.h"
 #include "render/render.h"
 
 #include "io/file.h"
@@ -44,6 +45,7 @@
 
 #include "motion/blend.h"
 #include "motion/follow.h"
+#include "motion/follow_slots.h"
 #include "motion/roots.h"
 #include "motion/sculpt.h"
 #include "motion/simulation.h"

@@ -12,6 +12,7 @@
 // Pushes empty data and returns where its block goes, so the owner exists before the resource.
 void **bind_new(lua_State *L, const char *type);
 void *bind_check(lua_State *L, int index, const char *type); // a NULL type accepts any
+const char *bind_type(lua_State *L, int index);              // NULL if it is not data
 
 // Pushes a scope that closes when it is collected, for bindings that call the core directly.
 tsl_scope *bind_scope(lua_State *L);

@@ -30,6 +30,11 @@ void *bind_check(lua_State *L, int index, const char *type) {
     __builtin_unreachable();
 }
 
+const char *bind_type(lua_State *L, int index) {
+    const data *found = luaL_testudata(L, index, "tousle.data");
+    return found ? found->type : NULL;
+}
+
 static int free_data(lua_State *L) {
     data *found = luaL_checkudata(L, 1, "tousle.data");
     TSL_SET(found->block, NULL);
@@ -82,8 +87,7 @@ void bind_read_numbers(lua_State *L, int index, double *numbers, int count) {
 
 // type_of(value): the type name of core data, or nil.
 static int l_type_of(lua_State *L) {
-    const data *found = luaL_testudata(L, 1, "tousle.data");
-    lua_pushstring(L, found ? found->type : NULL);
+    lua_pushstring(L, bind_type(L, 1));
     return 1;
 }
 

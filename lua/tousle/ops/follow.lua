@@ -16,6 +16,23 @@ local function following(node, seconds)
   end)
 end
 
+---What the core follows with. The viewer gives the same to the GPU.
+---@param node tousle.Node
+---@param seconds? number
+---@param keep? boolean
+---@return any following
+---@return any guides
+---@return table options
+local function arguments(node, seconds, keep)
+  return following(node, seconds),
+    graph.data(node.inputs[2], seconds, keep),
+    {
+      roots = node.body and riding.roots(node, seconds),
+      body = node.body and graph.data(node.body, seconds, keep),
+      split = node.options.split,
+    }
+end
+
 return op.define {
   name = "follow",
   doc = "Move dense hair with nearby moving guides. Its roots ride the guides' body.",
@@ -44,10 +61,7 @@ return op.define {
       .. select(2, graph.sample(node, node.options))
   end,
   evaluate = function(node, seconds, keep)
-    return core.follow(following(node, seconds), graph.data(node.inputs[2], seconds, keep), {
-      roots = node.body and riding.roots(node, seconds),
-      body = node.body and graph.data(node.body, seconds, keep),
-      split = node.options.split,
-    })
+    return core.follow(arguments(node, seconds, keep))
   end,
+  follows = arguments,
 }
