@@ -28,6 +28,7 @@ local op = setmetatable({}, { __index = schema })
 ---@field retime? fun(node: tousle.Node, seconds?: number): number? when to read the inputs
 ---@field extra_key? fun(node: tousle.Node, seconds?: number): string whatever else the result depends on
 ---@field key? fun(node: tousle.Node, seconds?: number): string all of that; evaluate then takes `(node, seconds, keep)`
+---@field follows? function the arguments with which the core follows guides, for the viewer
 ---@field quick? boolean its job takes less time than starting a thread
 ---@field example? fun(fixtures: table): table inputs and options of a call that shows it, if defaults will not do
 ---@field inputs? string[] set by define
@@ -45,9 +46,20 @@ local NAME = schema.text("name", { doc = "Names the result in profiles and side 
 local expanding = nil
 local ordinals = {}
 
+---While set, this stands between a script and the operators that it calls itself, and not those
+---that they call. `make(inputs, given, place)` does the call, and returns its value and checked options.
+---@type fun(operator: tousle.Operator, inputs: tousle.Value[], given: table, place: tousle.Place, make: function): tousle.Value
+op.intercept = nil
+
+---Forgets the call in progress, after the task that was making it has been dropped.
+function op.abandon()
+  expanding, op.intercept = nil, nil
+end
+
 ---Starts addresses afresh, so that a script run again gives its nodes the same ones.
 function op.restart()
   ordinals = {}
+  op.abandon()
 end
 
 ---@param stem string
@@ -200,25 +212,34 @@ function op.define(operator)
   )
   local declared = { NAME, util.unpack(operator.options) }
 
+  local function make(inputs, given, place)
+    if operator.adapt then given = operator.adapt(given, place) end
+    place.seed = type(given.seed) == "number" and ("%.0f"):format(given.seed) or nil
+    local options = schema.check(place, declared, given)
+    local name = options.name
+    options.name = nil
+    if not operator.expand then return new_node(operator, inputs, options, place, name), options end
+    local result = expand(operator, inputs, options, place)
+    if name and result ~= inputs[1] then result._node.address = next_address(name) end
+    return result, options
+  end
+
   function operator.call(...)
     local place = {
       where = expanding and expanding.where or errors.where(),
       label = expanding and expanding.label or operator.name,
     }
     local inputs, given = split_arguments(operator, place, ...)
-    if operator.adapt then given = operator.adapt(given, place) end
-    place.seed = type(given.seed) == "number" and ("%.0f"):format(given.seed) or nil
-    local options = schema.check(place, declared, given)
-    local name = options.name
-    options.name = nil
-    if not operator.expand then return new_node(operator, inputs, options, place, name) end
-    local result = expand(operator, inputs, options, place)
-    if name and result ~= inputs[1] then result._node.address = next_address(name) end
-    return result
+    if not op.intercept then return (make(inputs, given, place)) end
+    return op.intercept(operator, inputs, given, place, make)
   end
 
   if not operator.hidden then
-    table.insert(op.all, operator)
+    local at = #op.all + 1 -- a script that is run again replaces its operators
+    for index, other in ipairs(op.all) do
+      if other.name == operator.name and other.inputs[1] == operator.inputs[1] then at = index end
+    end
+    op.all[at] = operator
     if operator.inputs[1] then
       values.add_method(operator.inputs[1], operator.name, operator.call)
     end

@@ -62,8 +62,9 @@ end
 ---Runs a script in a fresh environment, and returns what it returns.
 ---@param path string
 ---@param given? table<string, string> its arguments
+---@param replay? tousle.Replay applies edits in place of those in its side file
 ---@return any
-function script.run(path, given)
+function script.run(path, given, replay)
   if core.stat(path) ~= "file" then
     errors.raise({ label = path }, "there is no such script; check the path")
   end
@@ -73,7 +74,10 @@ function script.run(path, given)
   local modules = script.folder .. "/?.lua;"
   if not package.path:find(modules, 1, true) then package.path = package.path .. ";" .. modules end
   require("tousle.op").restart()
+  replay = replay or require("tousle.replay").of_script(path)
+  if replay then replay:start() end
   local scene = chunk()
+  if replay then replay:finish() end
   for _, name in ipairs(util.sorted_keys(arguments)) do
     if not asked[name] then
       errors.raise(
