@@ -4,7 +4,7 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 LUA ?= lua5.4
 
-PACKAGES = libpng libxxhash libzstd
+PACKAGES = libedit libpng libxxhash libzstd
 LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lm -ldl -pthread
 
 # AddressSanitizer must find C++ at start-up, or it stops at assimp's first exception.
@@ -66,5 +66,6 @@ clean: ## remove everything that was built
 help: ## list these targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/make \1\t\2/p' Makefile | expand -t 18
 
+include viewer/viewer.mk
 -include tests/fuzz/fuzz.mk
 -include $(shell find $(BUILD)/core $(BUILD)/lua $(BUILD)/tests -name '*.d' 2>/dev/null)

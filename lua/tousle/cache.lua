@@ -12,11 +12,14 @@ local LARGE, MOST_LARGE = 8 * 2 ^ 20, 2
 ---@field key string
 ---@field data any
 ---@field blocks table<lightuserdata, number>
+---@field address string
+---@field edition integer in which it was last used
 ---@field newer tousle.Entry
 ---@field older tousle.Entry
 
 local budget = math.min(2 * 2 ^ 30, select(3, core.memory()) / 4)
 local entries, users, large, used = {}, {}, {}, 0
+local edition = 0
 local ring = {} ---@type any the list's sentinel: its `newer` is the oldest entry
 ring.newer, ring.older = ring, ring
 
@@ -67,6 +70,7 @@ function cache.get(key)
   if not entry then return nil end
   unlink(entry)
   link(entry)
+  entry.edition = edition
   return entry.data
 end
 
@@ -83,6 +87,7 @@ end
 function cache.put(key, data, address)
   evict(entries[key])
   local entry, before = { key = key, data = data, blocks = {} }, used
+  entry.address, entry.edition = address or "", edition
   entry.blocks[entry] = 1024 -- for the entry itself, so that tiny results are bounded too
   weigh(data, entry.blocks)
   for block, size in pairs(entry.blocks) do
@@ -110,6 +115,22 @@ function cache.budget(bytes)
   budget = bytes or budget
   fit()
   return budget, used
+end
+
+---Notes that the script has been edited. Each address keeps the results of only its last few
+---editions, so that a long session does not fill the budget with hair that nobody wants back.
+---@param kept integer
+function cache.next_edition(kept)
+  local seen, entry = {}, ring.older
+  while entry ~= ring do
+    local own, older = seen[entry.address] or { count = 0 }, entry.older
+    if own.edition ~= entry.edition then
+      own = { count = own.count + 1, edition = entry.edition }
+    end
+    if own.count > kept then evict(entry) end
+    seen[entry.address], entry = own, older
+  end
+  edition = edition + 1
 end
 
 function cache.clear()

@@ -32,6 +32,7 @@ local view = op.type("choice or angles", function(_, value, path, place)
 end)
 
 local FOV = 18
+camera.FOV, camera.VIEWS = FOV, VIEWS
 
 ---@type tousle.Option[]
 camera.options = {

@@ -63,6 +63,14 @@ function Task:progress()
   return self.label, self.job and self.job:progress() or 0
 end
 
+---Calls `check` every so often while the task runs Lua of its own. It may raise, to stop the task.
+---@param check function
+function Task:watch(check)
+  local jit = rawget(_G, "jit")
+  if jit then jit.off() end -- compiled loops never call a hook
+  debug.sethook(self.thread, check, "", 10000)
+end
+
 ---Stops the task. Nothing unfinished has been cached.
 function Task:cancel()
   if self.job then self.job:cancel() end

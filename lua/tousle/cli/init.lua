@@ -66,7 +66,7 @@ local function imply_run(words, commands)
       return table.insert(words, index, "run")
     end
   end
-  if #words == 0 then words[1] = "help" end
+  if #words == 0 then words[1] = "repl" end
 end
 
 ---@param words string[]

@@ -1,0 +1,87 @@
+local camera = require "tousle.camera"
+local cli = require "tousle.cli"
+local core = require "tousle.native"
+local errors = require "tousle.errors"
+local paths = require "tousle.paths"
+local timing = require "tousle.cli.timing"
+local viewing = require "tousle.viewing"
+
+---@param args table
+---@return viewer.Options
+local function window_options(args)
+  local options = { bare = args.bare, hidden = args.screenshot ~= nil }
+  if args.size then
+    local width, height = args.size:match("^(%d+)[xX](%d+)$")
+    options.size = { tonumber(width or 0), tonumber(height or 0) }
+    if
+      math.min(options.size[1], options.size[2]) < 16
+      or math.max(options.size[1], options.size[2]) > 8192
+    then
+      cli.wrong_usage("--size takes 16 to 8192 each way, like 1280x720, not '%s'", args.size)
+    end
+  end
+  options.scale = args.scale and (tonumber(args.scale) or 0)
+  if options.scale and not (options.scale >= 0.5 and options.scale <= 4) then
+    cli.wrong_usage("--scale takes a number from 0.5 to 4, not '%s'", args.scale)
+  end
+  if args.view then
+    local around, above = args.view:match("^(%-?[%d.]+),?(%-?[%d.]*)$")
+    local view = tonumber(around or "") and { tonumber(around), tonumber(above) or 6 } or args.view
+    options.view =
+      require("tousle.op").check({ label = "view" }, camera.options, { view = view }).view
+  end
+  if args.screenshot and paths.extension(args.screenshot) ~= "png" then
+    cli.wrong_usage("--screenshot takes a .png, not '%s'", args.screenshot)
+  end
+  return options
+end
+
+---@type tousle.Command
+return {
+  summary = "Show a script's scene, or a file, in a window that follows each save.",
+  takes_script = true,
+  declare = function(parser)
+    parser:argument("source", "A Lua script, or a file.")
+    parser
+      :option("--screenshot", "Draw once into this file and exit; needs no display.")
+      :argname("PNG")
+    parser
+      :option("--frames", "The timeline's range, like 1-48. It opens at the first.")
+      :argname("FIRST-LAST")
+    parser:option("--fps", "Frames a second; 24 if absent."):argname("RATE")
+    parser:option("--view", "front, quarter, left, side, back, right, top, or degrees like 30,10.")
+    parser:option("--size", "Of the window, like 1280x800.")
+    parser:option("--scale", "Pixels in each point of that size; the monitor's own if absent.")
+    parser:option("--node", "Open at this node of the graph."):argname("ADDRESS")
+    parser:flag("--bare", "Hide the panels.")
+  end,
+  run = function(args)
+    local options, timeline = window_options(args), timing.read(args)
+    if core.stat(args.source) ~= "file" then
+      errors.raise({ label = args.source }, "there is no such file; check the path")
+    end
+    timeline.arguments = args.settings
+    local session = viewing("session")(args.source, timeline)
+    local app = viewing("app")(session, options)
+    app.selected, session.viewed = args.node, args.node
+    local ok, message = pcall(function()
+      if not args.screenshot then return app:run() end
+      session:settle()
+      if session.failure then error(session.failure, 0) end
+      if args.node and not session.viewed then
+        local addresses = require("tousle.util").sorted_keys(session.replay.by_address)
+        errors.raise(
+          { label = args.source },
+          "has no node '%s'; %s",
+          args.node,
+          errors.suggest(args.node, addresses)
+        )
+      end
+      app.plugins:refresh()
+      app:screenshot(args.screenshot)
+      print(args.screenshot)
+    end)
+    app:close()
+    if not ok then error(message, 0) end
+  end,
+}

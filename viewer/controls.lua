@@ -1,0 +1,194 @@
+-- A widget for each type of option. What the user does to it becomes an edit.
+
+local library = require "tousle.library"
+local op = require "tousle.op"
+local replay = require "tousle.replay"
+local terms = require "tousle.terms"
+local theme = require "viewer.theme"
+local time = require "tousle.time"
+local ui = require("viewer.native").ui
+local util = require "tousle.util"
+local values = require "tousle.values"
+local widgets = require "viewer.widgets"
+
+local controls = {}
+
+local SPARE = 22 -- room for the switch that gives an option back to the script
+local SUFFIXES = { m = " mm", degrees = "°" }
+
+---@param number number
+---@return number
+local function tidy(number)
+  return tonumber(("%.4g"):format(number)) or number
+end
+
+---A slider's ends: the declared ones if they are close, or else round the value that it first had.
+---@param option tousle.Option
+---@param value number
+---@return number[]
+local function range_of(option, value)
+  local low, high = option.min, option.max
+  local usual =
+    math.abs(value ~= 0 and value or type(option.default) == "number" and option.default or 0)
+  if usual == 0 then usual = option.unit == "m" and 0.01 or option.unit == "degrees" and 60 or 5 end
+  if low and high and high - low <= math.max(20 * usual, option.unit ~= "m" and 2 or 0) then
+    return { low, high }
+  end
+  local reach = tidy(3 * usual)
+  return { math.max(low or (value > 0 and 0 or -reach), -reach), math.min(high or reach, reach) }
+end
+
+---@param option tousle.Option
+---@param value number
+---@param range number[]
+---@return number?
+local function number_slider(option, value, range)
+  local scale, whole = option.unit == "m" and 1000 or 1, option.type == "integer"
+  local span = math.max((range[2] - range[1]) * scale, 1e-9)
+  local decimals = whole and 0 or math.max(0, math.ceil(2.3 - math.log(span, 10)))
+  local suffix = SUFFIXES[option.unit] or option.unit and " " .. option.unit or ""
+  local moved =
+    ui.slider("##value", value * scale, range[1] * scale, range[2] * scale, decimals, suffix)
+  if not util.is_finite(moved) then return nil end
+  moved = whole and math.floor(moved + 0.5) or tonumber(("%.9g"):format(moved / scale))
+  return math.max(option.min or -1e12, math.min(moved, option.max or 1e12))
+end
+
+---@param option tousle.Option
+---@param value number[]
+---@return number[]?
+local function vector_drags(option, value)
+  local width, scale, changed = (ui.room() - SPARE - 7) / 3, option.unit == "m" and 1000 or 1, nil
+  local speed = (option.unit == "m" or option.unit == "degrees") and 0.5 or 0.005
+  for axis = 1, 3 do
+    if axis > 1 then ui.same_line(0, 3) end
+    ui.width(width)
+    local moved = ui.drag("##" .. axis, value[axis] * scale, speed, speed < 0.1 and 2 or 0)
+    if util.is_finite(moved) then
+      changed = { value[1], value[2], value[3] }
+      changed[axis] =
+        math.max(option.min or -1e12, math.min(tidy(moved / scale), option.max or 1e12))
+    end
+  end
+  return changed
+end
+
+---For an option with no widget of its own: a word or a number, which must pass its check.
+---@param app viewer.App
+---@param option tousle.Option
+---@param value any
+---@return any
+local function typed(app, option, value)
+  local text, entered = ui.input("##value", value ~= nil and tostring(value) or "", "automatic")
+  if not entered or text == "" then return nil end
+  local made = tonumber(text) or text
+  local ok, message = pcall(op.check_one, option, made, option.name, {})
+  if ok then return made end
+  app:tell(tostring(message))
+end
+
+---@param value any
+---@return string
+local function summary(value)
+  if values.is_value(value) then return tostring(value) end
+  if time.varies(value) then return "animated" end
+  return util.is_plain(value) and #value > 0 and ("%d listed"):format(#value) or "none"
+end
+
+---Draws the widget, and returns the verb and value of the edit that the user has just made.
+---@param app viewer.App
+---@param option tousle.Option
+---@param value any
+---@param known table remembered for this option
+---@param edit? tousle.Edit
+---@return "set"|"scale"
+---@return any
+local function widget(app, option, value, known, edit)
+  if terms.is_field(value) or time.varies(value) and option.type ~= "vector" then
+    local what = terms.is_field(value) and " x field" or " x keys"
+    local factor = ui.slider("##value", edit and edit.scale and edit.value or 1, 0, 2, 2, what)
+    return "scale", util.is_finite(factor) and tidy(factor) or nil
+  elseif option.type == "boolean" or option.optional and (option.options or value == false) then
+    local on = ui.checkbox("##value", value)
+    if on and option.type ~= "boolean" and not option.options then
+      return "set",
+        option.default or (option.type == "number" and math.max(option.min or 0, 0.01) or nil)
+    end
+    return "set", on
+  elseif option.choices or option.name == "preset" then
+    local choices = option.choices or util.sorted_keys(library.files("presets"))
+    return "set", widgets.menu("value", type(value) == "string" and value or "", choices)
+  elseif type(value) == "number" and (option.type == "number" or option.type == "integer") then
+    known.range = known.range or option.name == "seed" and { 0, 100 } or range_of(option, value)
+    return "set", number_slider(option, value, known.range)
+  elseif option.type == "vector" and (util.is_plain(value) or value == nil) then
+    return "set", vector_drags(option, value or { 0, 0, 0 })
+  elseif
+    type(value) == "table"
+    or type(value) == "function"
+    or option.item
+    or option.of
+    or option.options
+  then
+    ui.text(widgets.fit(option.options and "" or summary(value), ui.room() - SPARE), theme.faint)
+    return "set", nil
+  end
+  return "set", typed(app, option, value)
+end
+
+---@param app viewer.App
+---@param call tousle.Call
+---@param option tousle.Option
+---@param prefix string of its path
+function controls.draw(app, call, option, prefix)
+  local path, edits = prefix .. option.name, app.session.edits
+  local edit = edits and edits:tuning(call.address, path)
+  if edit and app.session.replay.faults[edit] then edit = nil end
+  local given, value = replay.get(call.given, path), replay.get(call.options, path)
+  if value == nil or type(given) == "string" and not option.choices then value = given end
+  if
+    edit
+    and edit.set
+    and type(edit.value) ~= "boolean"
+    and not (type(edit.value) == "table" and not edit.value[1])
+  then
+    value = edit.value
+  end
+  local ranges, key = app:memory("ranges"), call.address .. " " .. path
+  local written = replay.get(call.written, path)
+  written = type(written) == "number" and written or nil
+  if not ranges[key] or ranges[key].written ~= written then ranges[key] = { written = written } end
+
+  ui.push_id(path)
+  local name = (prefix ~= "" and "   " or "") .. option.name
+  widgets.field(
+    name,
+    option.doc,
+    edit and theme.accent or given ~= nil and theme.text or nil,
+    SPARE
+  )
+  local verb, changed = widget(app, option, value, ranges[key], edit)
+  if
+    changed ~= nil
+    and option.unit_length
+    and changed[1] == 0
+    and changed[2] == 0
+    and changed[3] == 0
+  then
+    changed = nil
+  end
+  if changed ~= nil and edits then edits:tune(call, path, verb, changed) end
+  if changed ~= nil and not edits then app:tell("Only a script's nodes can be tuned") end
+  if edit and edits then
+    ui.same_line(0, 4)
+    if widgets.dot("reset", true, theme.accent, "Tuned here. Click to use the script's value.") then
+      edits:tune(call, path, verb, nil)
+    end
+  end
+  ui.pop_id()
+  for _, member in ipairs(util.is_plain(value) and option.options or {}) do
+    controls.draw(app, call, member, path .. ".")
+  end
+end
+
+return controls

@@ -1,0 +1,29 @@
+-- Loads the viewer's native module, from Lua's C path or the build folder.
+
+local core = require "tousle.native"
+local errors = require "tousle.errors"
+local paths = require "tousle.paths"
+
+local folder = os.getenv("TOUSLE_BUILD") or paths.root .. "/build"
+local path = package.searchpath(
+  "tousle.viewer",
+  ("%s/lib/?.so;%s/../?.so;%s"):format(folder, folder, package.cpath)
+)
+if not path then
+  errors.raise(
+    { label = "view" },
+    "this build has no viewer; run make without VIEWER=0, or use 'tousle render'"
+  )
+end
+local open, message = package.loadlib(path --[[@as string]], "luaopen_tousle_viewer")
+if not open then
+  errors.raise(
+    { label = "view" },
+    "cannot load the viewer (%s); 'tousle render' needs no OpenGL",
+    message
+  )
+end
+
+---@type table<string, table<string, any>>
+local native = (open --[[@as function]])()
+return native

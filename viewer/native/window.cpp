@@ -1,0 +1,311 @@
+// The window, or a context without one, and its input. Lua and ImGui measure in points, which are
+// `scale` pixels each.
+//
+// Events wait in a queue, and a frame takes them only up to the next press or release. So a quick
+// click or drag arrives whole and in order however slowly frames are drawn.
+#include "native.h"
+
+#include <GLFW/glfw3.h>
+#include <backends/imgui_impl_opengl3.h>
+#include <epoxy/egl.h>
+#include <imgui_internal.h>
+
+#include <cstdio>
+#include <deque>
+#include <dlfcn.h>
+
+int live_context;
+
+namespace {
+
+struct Event {
+    enum { MOVE, BUTTON, WHEEL, KEY, TEXT, OTHER } kind;
+    int code, action, mods;
+    double x, y;
+};
+
+GLFWwindow *window;
+EGLDisplay display = EGL_NO_DISPLAY;
+std::deque<Event> events;
+int contexts, fixed_size[2];
+float scale = 1;
+char failure[256];
+
+void note(const Event &event) { events.push_back(event); }
+
+void listen() {
+    glfwSetCursorPosCallback(window, [](GLFWwindow *, double x, double y) {
+        int pixels, units;
+        glfwGetFramebufferSize(window, &pixels, nullptr),
+            glfwGetWindowSize(window, &units, nullptr);
+        double factor = units ? (double)pixels / units / scale : 1;
+        note({Event::MOVE, 0, 0, 0, x * factor, y * factor});
+    });
+    glfwSetMouseButtonCallback(window, [](GLFWwindow *, int button, int action, int mods) {
+        if (button < 3) note({Event::BUTTON, button, action, mods, 0, 0});
+    });
+    glfwSetScrollCallback(window, [](GLFWwindow *, double x, double y) {
+        note({Event::WHEEL, 0, 0, 0, x, y});
+    });
+    glfwSetKeyCallback(window, [](GLFWwindow *, int key, int, int action, int mods) {
+        if (key >= 0) note({Event::KEY, key, action, mods, 0, 0});
+    });
+    glfwSetCharCallback(window, [](GLFWwindow *, unsigned code) {
+        note({Event::TEXT, (int)code, 0, 0, 0, 0});
+    });
+    glfwSetWindowRefreshCallback(window, [](GLFWwindow *) { note({Event::OTHER, 0, 0, 0, 0, 0}); });
+    glfwSetFramebufferSizeCallback(window, [](GLFWwindow *, int, int) {
+        note({Event::OTHER, 0, 0, 0, 0, 0});
+    });
+    ImGuiIO &io = ImGui::GetIO();
+    io.SetClipboardTextFn = [](void *, const char *text) { glfwSetClipboardString(window, text); };
+    io.GetClipboardTextFn = [](void *) { return glfwGetClipboardString(window); };
+}
+
+const struct {
+    int key;
+    const char *name;
+    ImGuiKey known;
+} KEYS[] = {
+    {GLFW_KEY_TAB, "tab", ImGuiKey_Tab},
+    {GLFW_KEY_LEFT, "left", ImGuiKey_LeftArrow},
+    {GLFW_KEY_RIGHT, "right", ImGuiKey_RightArrow},
+    {GLFW_KEY_UP, "up", ImGuiKey_UpArrow},
+    {GLFW_KEY_DOWN, "down", ImGuiKey_DownArrow},
+    {GLFW_KEY_HOME, "home", ImGuiKey_Home},
+    {GLFW_KEY_END, "end", ImGuiKey_End},
+    {GLFW_KEY_DELETE, "delete", ImGuiKey_Delete},
+    {GLFW_KEY_BACKSPACE, "backspace", ImGuiKey_Backspace},
+    {GLFW_KEY_SPACE, "space", ImGuiKey_Space},
+    {GLFW_KEY_ENTER, "enter", ImGuiKey_Enter},
+    {GLFW_KEY_KP_ENTER, "enter", ImGuiKey_KeyPadEnter},
+    {GLFW_KEY_ESCAPE, "escape", ImGuiKey_Escape},
+    {GLFW_KEY_A, nullptr, ImGuiKey_A},
+    {GLFW_KEY_C, nullptr, ImGuiKey_C},
+    {GLFW_KEY_V, nullptr, ImGuiKey_V},
+    {GLFW_KEY_X, nullptr, ImGuiKey_X},
+    {GLFW_KEY_Y, nullptr, ImGuiKey_Y},
+    {GLFW_KEY_Z, nullptr, ImGuiKey_Z},
+};
+
+// Appends a name such as "ctrl+z" to the list on top of the stack.
+void add_key(lua_State *L, const Event &event) {
+    char own[8];
+    const char *name = glfwGetKeyName(event.code, 0);
+    for (const auto &entry : KEYS)
+        if (entry.key == event.code && entry.name) name = entry.name;
+    if (event.code >= GLFW_KEY_F1 && event.code <= GLFW_KEY_F12)
+        snprintf(own, sizeof own, "f%d", event.code - GLFW_KEY_F1 + 1), name = own;
+    if (!name) return;
+    lua_pushfstring(L, "%s%s%s", event.mods & (GLFW_MOD_CONTROL | GLFW_MOD_SUPER) ? "ctrl+" : "",
+                    event.mods & GLFW_MOD_SHIFT ? "shift+" : "", name);
+    lua_rawseti(L, -2, (int)lua_rawlen(L, -2) + 1);
+}
+
+// A modifier's own event reports the state before it on some systems and after it on others.
+int modifiers(const Event &event) {
+    static const int bits[] = {GLFW_MOD_SHIFT, GLFW_MOD_CONTROL, GLFW_MOD_ALT, GLFW_MOD_SUPER};
+    int index = event.code - GLFW_KEY_LEFT_SHIFT;
+    if (event.kind != Event::KEY || index < 0 || index >= 8) return event.mods;
+    return event.action ? event.mods | bits[index % 4] : event.mods & ~bits[index % 4];
+}
+
+// Gives ImGui this frame's events, and lists the keys pressed on top of the stack.
+void take_events(lua_State *L) {
+    ImGuiIO &io = ImGui::GetIO();
+    for (bool moved = false, typed = false; !events.empty();) {
+        Event event = events.front();
+        bool command = event.kind == Event::KEY && event.action &&
+                       (event.code >= GLFW_KEY_ESCAPE || event.mods & ~GLFW_MOD_SHIFT);
+        if ((moved && event.kind != Event::MOVE) || (typed && command)) return;
+        events.pop_front();
+        if (event.kind == Event::BUTTON || event.kind == Event::KEY) {
+            int mods = modifiers(event);
+            io.KeyShift = mods & GLFW_MOD_SHIFT, io.KeyCtrl = mods & GLFW_MOD_CONTROL;
+            io.KeyAlt = mods & GLFW_MOD_ALT, io.KeySuper = mods & GLFW_MOD_SUPER;
+        }
+        switch (event.kind) {
+        case Event::MOVE: io.MousePos = {(float)event.x, (float)event.y}, moved = true; break;
+        case Event::BUTTON: io.MouseDown[event.code] = event.action; return;
+        case Event::WHEEL: io.MouseWheel += (float)event.y; break;
+        case Event::TEXT: io.AddInputCharacter((unsigned)event.code), typed = true; break;
+        case Event::KEY:
+            // Each repeat is a press of its own: a slow frame must not look like a held key.
+            io.KeysDown[event.code] = command;
+            io.KeysDownDuration[event.code] = -1;
+            if (event.action) add_key(L, event);
+            if (command) return;
+            break;
+        case Event::OTHER: break;
+        }
+    }
+}
+
+const char *open_glfw(const char *title, bool own_scale) {
+    glfwSetErrorCallback(
+        [](int, const char *text) { snprintf(failure, sizeof failure, "%s", text); });
+    if (!glfwInit()) return failure;
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3), glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
+    glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+    glfwWindowHint(GLFW_OPENGL_FORWARD_COMPAT, true), glfwWindowHint(GLFW_DEPTH_BITS, 0);
+    glfwWindowHint(GLFW_STENCIL_BITS, 0), glfwWindowHint(GLFW_SCALE_TO_MONITOR, !own_scale);
+    glfwWindowHint(GLFW_VISIBLE, title != nullptr), glfwWindowHint(GLFW_FOCUS_ON_SHOW, false);
+    window = glfwCreateWindow(fixed_size[0], fixed_size[1], title ? title : "", nullptr, nullptr);
+    if (!window) return glfwTerminate(), failure;
+    glfwMakeContextCurrent(window), glfwSwapInterval(1);
+    if (!own_scale) glfwGetWindowContentScale(window, &scale, nullptr);
+    return nullptr;
+}
+
+bool try_display(EGLDisplay tried) {
+    const EGLint wanted[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 3, EGL_NONE};
+    if (!tried || !eglInitialize(tried, nullptr, nullptr) || !eglBindAPI(EGL_OPENGL_API))
+        return false;
+    EGLContext context = eglCreateContext(tried, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, wanted);
+    if (!context || !eglMakeCurrent(tried, EGL_NO_SURFACE, EGL_NO_SURFACE, context)) return false;
+    display = tried;
+    return true;
+}
+
+// Mesa has a platform with no surfaces; NVIDIA's driver offers its devices instead.
+const char *open_egl() {
+    if (!dlopen("libEGL.so.1", RTLD_LAZY)) return "libEGL is not installed";
+    EGLDeviceEXT device;
+    EGLint devices = 0;
+    if (epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_MESA_platform_surfaceless") &&
+        try_display(eglGetPlatformDisplayEXT(EGL_PLATFORM_SURFACELESS_MESA, nullptr, nullptr)))
+        return nullptr;
+    if (epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_EXT_platform_device") &&
+        eglQueryDevicesEXT(1, &device, &devices) && devices &&
+        try_display(eglGetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, device, nullptr)))
+        return nullptr;
+    return "EGL offers no OpenGL 3.3";
+}
+
+// The list at index 5 has a path or false for each font.
+void load_fonts(lua_State *L) {
+    static const ImWchar letters[] = {0x20, 0x24f, 0x370, 0x4ff, 0x2010, 0x2026, 0};
+    ImGuiIO &io = ImGui::GetIO();
+    for (int i = 1; i <= FONTS; i++, lua_pop(L, 1)) {
+        lua_rawgeti(L, 5, i);
+        ImFontConfig config;
+        config.SizePixels = 13 * scale;
+        if (lua_isstring(L, -1))
+            io.Fonts->AddFontFromFileTTF(lua_tostring(L, -1), 14.5f * scale, nullptr, letters);
+        else
+            io.Fonts->AddFontDefault(&config);
+    }
+    io.FontGlobalScale = 1 / scale;
+}
+
+// open(title, width, height, scale, fonts): with no title nothing is shown, and no display needed.
+// A scale of 0 is the monitor's. Returns true, or false and why not.
+int open(lua_State *L) {
+    const char *title = luaL_optstring(L, 1, nullptr);
+    luaL_checktype(L, 5, LUA_TTABLE);
+    if (live_context) luaL_error(L, "the window is open already");
+    bool own_scale = number(L, 4) > 0 || !title;
+    scale = number(L, 4) > 0 ? number(L, 4) : 1;
+    for (int i = 0; i < 2; i++) fixed_size[i] = (int)(number(L, 2 + i) * scale);
+    const char *why = title ? open_glfw(title, own_scale) : open_egl();
+    if (why && (title || open_glfw(nullptr, true))) return results(L, false, why);
+    live_context = ++contexts;
+    GLuint vertices;
+    glGenVertexArrays(1, &vertices), glBindVertexArray(vertices);
+    ImGui::CreateContext();
+    ImGuiIO &io = ImGui::GetIO();
+    io.IniFilename = nullptr;
+    for (const auto &entry : KEYS) io.KeyMap[entry.known] = entry.key;
+    load_fonts(L);
+    ImGui_ImplOpenGL3_Init("#version 330 core");
+    if (title) listen(), fixed_size[0] = 0;
+    return results(L, true);
+}
+
+int close(lua_State *L) {
+    if (!live_context) return 0;
+    ImGui_ImplOpenGL3_Shutdown(), ImGui::DestroyContext();
+    if (window) glfwTerminate();
+    if (display) {
+        EGLContext context = eglGetCurrentContext();
+        eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+        eglDestroyContext(display, context), eglTerminate(display);
+    }
+    window = nullptr, display = EGL_NO_DISPLAY, live_context = 0;
+    events.clear();
+    return 0;
+}
+
+// wait(seconds): returns whether there are events, and whether the user has closed the window.
+int wait(lua_State *L) {
+    double seconds = luaL_checknumber(L, 1);
+    if (window) events.empty() && seconds > 0 ? glfwWaitEventsTimeout(seconds) : glfwPollEvents();
+    return results(L, !events.empty(), window && glfwWindowShouldClose(window));
+}
+
+// begin_frame(seconds since the last): returns the state of the window, mouse and keys.
+int begin_frame(lua_State *L) {
+    if (!live_context) luaL_error(L, "the window is not open");
+    ImGuiIO &io = ImGui::GetIO();
+    int width = fixed_size[0], height = fixed_size[1];
+    if (!width) glfwGetFramebufferSize(window, &width, &height);
+    io.DisplaySize = {(float)width / scale, (float)height / scale};
+    io.DisplayFramebufferScale = {scale, scale};
+    io.DeltaTime = ImMax(number(L, 1), 1e-4f);
+    for (bool &down : io.KeysDown) down = false;
+    lua_newtable(L);
+    lua_newtable(L), take_events(L), lua_setfield(L, -2, "keys");
+    set(L, "wheel", io.MouseWheel), set(L, "more", !events.empty());
+    ImGui_ImplOpenGL3_NewFrame(), ImGui::NewFrame();
+    set(L, "width", io.DisplaySize.x), set(L, "height", io.DisplaySize.y), set(L, "scale", scale);
+    set(L, "x", io.MousePos.x), set(L, "y", io.MousePos.y);
+    set(L, "dx", io.MouseDelta.x), set(L, "dy", io.MouseDelta.y);
+    set(L, "left", io.MouseDown[0]), set(L, "right", io.MouseDown[1]);
+    set(L, "middle", io.MouseDown[2]), set(L, "shift", io.KeyShift);
+    set(L, "ctrl", io.KeyCtrl), set(L, "alt", io.KeyAlt), set(L, "typing", io.WantTextInput);
+    return 1;
+}
+
+// Closes whatever a panel that failed has left open.
+int recover(lua_State *L) {
+    ImGuiContext &gui = *ImGui::GetCurrentContext();
+    while (gui.CurrentWindowStack.Size > 1) {
+        ImGui::ErrorCheckEndWindowRecover(nullptr);
+        while (gui.FontStack.Size) ImGui::PopFont();
+        ImGuiWindowFlags flags = gui.CurrentWindow->Flags;
+        flags &ImGuiWindowFlags_ChildWindow ? ImGui::EndChild() : ImGui::End();
+    }
+    ImGui::ErrorCheckEndWindowRecover(nullptr);
+    while (gui.FontStack.Size) ImGui::PopFont();
+    return 0;
+}
+
+// end_frame([target]): draws the widgets, and shows them unless they go to a target.
+int end_frame(lua_State *L) {
+    recover(L);
+    ImGui::Render();
+    bind_target(L, 1);
+    glDisable(GL_SCISSOR_TEST), glClearColor(0, 0, 0, 1), glClear(GL_COLOR_BUFFER_BIT);
+    ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
+    if (window && !lua_toboolean(L, 1)) glfwSwapBuffers(window);
+    return 0;
+}
+
+} // namespace
+
+void open_window(lua_State *L) {
+    static const luaL_Reg functions[] = {{"open", open},       {"close", close},
+                                         {"wait", wait},       {"begin_frame", begin_frame},
+                                         {"recover", recover}, {"end_frame", end_frame},
+                                         {nullptr, nullptr}};
+    lua_newtable(L);
+    luaL_setfuncs(L, functions, 0);
+}
+
+extern "C" __attribute__((visibility("default"))) int luaopen_tousle_viewer(lua_State *L) {
+    lua_newtable(L);
+    open_gl(L), lua_setfield(L, -2, "gl");
+    open_ui(L), lua_setfield(L, -2, "ui");
+    open_window(L), lua_setfield(L, -2, "window");
+    return 1;
+}

@@ -1,0 +1,116 @@
+-- Play, scrub and loop. Cached frames are underlined in green.
+
+local theme = require "viewer.theme"
+local ui = require("viewer.native").ui
+local widgets = require "viewer.widgets"
+
+local HEIGHT = 30
+
+---@param by number frames
+---@return fun(app: viewer.App)
+local function move(by)
+  return function(app)
+    local timeline = app.session.timeline
+    timeline.playing = false
+    timeline:go(timeline.frame + by)
+  end
+end
+
+---@param app viewer.App
+local function play(app)
+  app.session.timeline:toggle()
+end
+
+---@param app viewer.App
+---@param playing boolean
+local function play_button(app, playing)
+  local x, y = ui.cursor()
+  local hovered, _, pressed = ui.area("play", 36, HEIGHT)
+  ui.tip("Play or pause (Space)")
+  ui.rect(
+    x,
+    y,
+    36,
+    HEIGHT,
+    playing and theme.accent_dark or hovered and theme.hover or theme.field,
+    4
+  )
+  if playing then
+    ui.rect(x + 12, y + 9, 4, 12, theme.text)
+    ui.rect(x + 20, y + 9, 4, 12, theme.text)
+  else
+    ui.triangle(x + 13, y + 8, x + 25, y + 15, x + 13, y + 22, theme.text)
+  end
+  if pressed then play(app) end
+end
+
+---@param app viewer.App
+---@param width number
+local function ruler(app, width)
+  local timeline, x, y = app.session.timeline, ui.cursor()
+  local first, count = timeline.first, timeline.last - timeline.first + 1
+  local each = width / count
+  if select(2, ui.area("ruler", width, HEIGHT)) then
+    timeline.playing = false
+    timeline:go(first + (app.input.x - x) / each - 0.5)
+  end
+  ui.rect(x, y, width, HEIGHT, theme.bar, 4)
+  local stride = math.ceil(1 / each)
+  for frame = first, timeline.last, stride do
+    if timeline:is_cached(frame) then
+      ui.rect(x + (frame - first) * each, y + HEIGHT - 3, each * stride, 3, theme.good)
+    end
+  end
+  local gap = 1
+  while gap * each < 44 do
+    gap = gap < 6 and gap + 1 or 2 * gap
+  end
+  for frame = math.ceil(first / gap) * gap, timeline.last, gap do
+    local at = x + (frame - first + 0.5) * each
+    ui.line(at, y + 5, at, y + HEIGHT - 7, theme.hover)
+    if at < x + width - 26 then ui.label(at + 4, y + 5, ("%d"):format(frame), theme.faint) end
+  end
+  local at, text = x + (timeline.frame - first + 0.5) * each, ("%d"):format(timeline.frame)
+  local half = ui.measure(text) / 2 + 5
+  local middle = math.max(x + half, math.min(at, x + width - half))
+  ui.line(at, y, at, y + HEIGHT, theme.accent, 2)
+  ui.rect(middle - half, y + 2, 2 * half, 18, theme.accent, 4)
+  ui.label(middle - half + 5, y + 3.5, text, theme.bar)
+end
+
+---@type viewer.Panel
+return {
+  side = "bottom",
+  order = 10,
+  height = 47,
+  shown = function(app)
+    return app.session.timeline.animated
+  end,
+  keys = {
+    { "space", "Play or pause", play },
+    { "left", "Back a frame", move(-1) },
+    { "right", "On a frame", move(1) },
+    { "home", "First frame", move(-1e9) },
+    { "end", "Last frame", move(1e9) },
+  },
+  draw = function(app)
+    local timeline = app.session.timeline
+    play_button(app, timeline.playing)
+    ui.same_line()
+    ruler(app, math.max(ui.room() - 118, 20))
+    ui.same_line()
+    local x, y = ui.cursor()
+    ui.move_to(x, y + 4)
+    ui.width(54)
+    local last = ui.drag("##last", timeline.last, 0.5, 0)
+    ui.tip("The last frame: drag it, or double-click to type")
+    if last then
+      timeline.last, timeline.fixed =
+        math.floor(math.max(timeline.first + 1, math.min(last, 1e6))), true
+      timeline:go(timeline.frame)
+      app.session.wants.ahead = true
+    end
+    ui.same_line()
+    if widgets.toggle("Loop", timeline.loop) then timeline.loop = not timeline.loop end
+  end,
+}

@@ -1,0 +1,29 @@
+# The viewer's native module. `make VIEWER=0` leaves it out, and then needs no OpenGL.
+
+VIEWER ?= 1
+
+ifneq ($(VIEWER),0)
+VIEWER_PACKAGES = glfw3 epoxy imgui stb
+VIEWER_OBJECTS := $(patsubst %.cpp,$(BUILD)/%.o,$(wildcard viewer/native/*.cpp))
+
+all: $(BUILD)/lib/tousle/viewer.so
+
+$(BUILD)/lib/tousle/viewer.so: $(VIEWER_OBJECTS)
+	@mkdir -p $(@D)
+	@echo "link $@"
+	@$(CXX) $(CFLAGS) $(LDFLAGS) -shared -o $@ $^ $(shell pkg-config --libs $(VIEWER_PACKAGES)) -ldl
+
+$(BUILD)/viewer/native/%.o: viewer/native/%.cpp viewer/native/native.h core/render/look.h
+	@pkg-config --exists $(VIEWER_PACKAGES) || { echo "The viewer needs libglfw3-dev, \
+	libepoxy-dev, libimgui-dev and libstb-dev. Install them, or run 'make VIEWER=0'."; exit 1; }
+	@mkdir -p $(@D)
+	@echo "c++  $<"
+	@$(CXX) -std=c++17 -fPIC -fvisibility=hidden -Wall -Wextra -Wshadow -Wno-unused-parameter \
+		$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(VIEWER_PACKAGES) $(LUA))) \
+		$(CFLAGS) -c $< -o $@
+
+.PHONY: test-viewer
+test-viewer: all ## drive the viewer's window; needs xvfb and xdotool
+	TOUSLE_BUILD=$(abspath $(BUILD)) xvfb-run -a -s '-screen 0 1280x720x24 -nolisten tcp' \
+		$(LUA) /usr/bin/busted tests/viewer
+endif
