@@ -114,6 +114,29 @@ function support.assert_fails(work, ...)
   end
 end
 
+function support.roots(hair)
+  local roots = {}
+  for i = 1, hair:count() do
+    roots[i] = hair:strand(i).points[1]
+  end
+  return roots
+end
+
+-- The least distance between two roots, over that of hexagonal packing with `area` for each.
+function support.relative_radius(hair, area)
+  local roots, least = support.roots(hair), math.huge
+  table.sort(roots, function(a, b)
+    return a[1] < b[1]
+  end)
+  for i, root in ipairs(roots) do
+    local j = i + 1
+    while roots[j] and roots[j][1] - root[1] < least do
+      least, j = math.min(least, support.distance(root, roots[j])), j + 1
+    end
+  end
+  return least / math.sqrt(2 * area / math.sqrt(3))
+end
+
 -- `count` points of a curve given as a function of 0..1.
 function support.curve(count, at)
   local points = {}

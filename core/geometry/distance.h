@@ -15,6 +15,7 @@ tsl_status tsl_distance_prepare(tsl_context *context, const tsl_mesh *mesh);
 typedef struct tsl_distances {
     vf distance; // negative inside
     vf3 normal;  // unit, pointing outward
+    vf doubt;    // about the most that the distance is out by, from how bent the field is here
 } tsl_distances;
 
 // Computes the unknown corners of the cell whose lowest corner is at `index`.
@@ -59,11 +60,14 @@ TSL_INLINE tsl_distances tsl_distance_sample(const tsl_mesh *mesh, int level, vf
     vf near = vf_lerp(along_x[0], along_x[1], f.y), far = vf_lerp(along_x[2], along_x[3], f.y);
     vf3 slope = {vf_lerp(vf_lerp(dx[0], dx[1], f.y), vf_lerp(dx[2], dx[3], f.y), f.z),
                  vf_lerp(along_x[1] - along_x[0], along_x[3] - along_x[2], f.z), far - near};
+    vf bent = vf_abs(dx[0] - dx[1]) + vf_abs(dx[0] - dx[2]) + vf_abs(dx[0] - dx[3]) +
+              vf_abs(along_x[1] - along_x[0] - along_x[3] + along_x[2]) +
+              2 * vf_abs(grid->spacing - vf3_length(slope));
     vf beyond = vf3_length(vf3_sub(free, at)) * grid->spacing;
-    return (tsl_distances){vf_select(vf_above(beyond, 0),
-                                     vf_abs(vf_lerp(near, far, f.z)) + 0.5f * beyond,
-                                     vf_lerp(near, far, f.z)),
-                           vf3_unit(slope, vf3_all(v3(0, 1, 0)))};
+    return (tsl_distances){
+        vf_select(vf_above(beyond, 0), vf_abs(vf_lerp(near, far, f.z)) + 0.5f * beyond,
+                  vf_lerp(near, far, f.z)),
+        vf3_unit(slope, vf3_all(v3(0, 1, 0))), 0.03f * grid->spacing + 0.5f * bent};
 }
 
 // At the finest level where a point may be within `reach` of the surface. Elsewhere the distance
@@ -76,6 +80,7 @@ TSL_INLINE tsl_distances tsl_distance_within(const tsl_mesh *mesh, vf3 point, vf
         if (level < TSL_FINE) sample.distance -= 0.87f * mesh->surface->grids[level].spacing;
         result.distance = vf_select(wanted, sample.distance, result.distance);
         result.normal = vf3_select(wanted, sample.normal, result.normal);
+        result.doubt = vf_select(wanted, level < TSL_FINE ? vf_all(0) : sample.doubt, result.doubt);
         wanted &= vf_less(sample.distance, reach);
     }
     return result;

@@ -37,6 +37,17 @@ TSL_INLINE void load(tsl_tile *tile, const uint64_t *order, size_t count, bool n
         tile->arc[k] = arc += vf3_length(vf3_sub(tile->rest[k], tile->rest[k - 1]));
 }
 
+// Fetches the next tile's points, and the room for its results, while this one is worked on.
+TSL_INLINE void prefetch(const run *job, const uint64_t *order, size_t count) {
+    for (size_t lane = 0; lane < TSL_MIN(count, LANES); lane++) {
+        size_t first = job->hair->offsets[(uint32_t)order[lane]];
+        for (size_t k = first; k < first + (order[lane] >> 32); k += 5) {
+            __builtin_prefetch(job->hair->positions + k, 0, 2);
+            if (job->positions) __builtin_prefetch(job->positions + k, 1, 2);
+        }
+    }
+}
+
 TSL_INLINE bool evaluate(tsl_context *context, const tsl_tile *tile, struct tsl_tile_input input,
                          vf **scratch, tsl_rows *out) {
     TSL_THIS_PATH(tsl_field_rows)(input.field, tile, *scratch, out);
@@ -88,6 +99,7 @@ TSL_KERNEL_TASK(tsl_tile_block) {
 
     for (size_t at = 0; at < end - begin; at += LANES) {
         load(&tile, order + at, end - begin - at, job->needs_arc);
+        prefetch(job, order + at + LANES, end - begin - TSL_MIN(at + LANES, end - begin));
         vf *scratch = tile.spare + pass->spare * rows;
         for (int i = 0; i < TSL_TILE_FIELDS && pass->in[i].field; i++)
             if (!evaluate(context, &tile, pass->in[i], &scratch, &tile.in[i])) return;

@@ -254,12 +254,12 @@ tsl_status tsl_edit(tsl_context *context, const tsl_strands *hair, const tsl_edi
     TSL_SCOPE(scope, context);
     size_t count = tsl_block_size(options->edits) / sizeof *options->edits, lost = 0;
     tsl_strands *edited = tsl_strands_edit(scope, hair);
-    tsl_map strand_of = tsl_map_new(scope, hair->count);
+    tsl_map strand_of = tsl_map_new(scope, count ? hair->count : 0);
     lock own = {.lengths = TSL_NEW(scope, float, hair->most_points),
                 .arc = TSL_NEW(scope, float, hair->most_points)};
     TSL_TRY(context->status);
     memcpy(edited->positions, hair->positions, hair->point_count * sizeof *hair->positions);
-    for (uint32_t i = 0; i < hair->count; i++) tsl_map_add(&strand_of, hair->ids[i], i);
+    for (uint32_t i = 0; count && i < hair->count; i++) tsl_map_add(&strand_of, hair->ids[i], i);
     for (const tsl_point_edit *edit = options->edits; edit < options->edits + count; edit++) {
         uint32_t i = tsl_map_find(&strand_of, (uint64_t)edit->id)->value;
         own.count = i == TSL_NONE ? 0 : tsl_points_in(hair, i);

@@ -6,7 +6,7 @@
 enum { ANGLE, SWEEP, TURN, BEND };
 
 // The whorl turns hair this far at the crown, and dies away over this fraction of the cranium.
-static const float WHORL_DEGREES = 70, WHORL_SIZE = 0.22f;
+static const float WHORL_DEGREES = 50, WHORL_SIZE = 0.2f;
 
 tsl_cranium tsl_cranium_of(const tsl_strands *hair) {
     if (hair->scalp)
@@ -46,9 +46,13 @@ TSL_INLINE vf3 find_flow(const combing *job, const tsl_tile *tile, vf3 normal, v
                             1.5f * vf_abs(vf3_dot(radial, vf3_all(job->parting.side))));
         away = vf3_unit(vf3_reject(away, normal), flow);
         vf forward = vf3_dot(from_crown, vf3_all(job->parting.forward));
-        flow = vf3_unit(vf3_lerp(flow, away, vf_smoothstep(forward / 0.25f)), away);
+        flow = vf3_unit(vf3_lerp(flow, away, vf_smoothstep(forward / 0.08f)), away);
+        whorl *= vf_smoothstep(-forward / 0.15f);
     }
-    vf frontness = vf_smoothstep(vf3_dot(radial, ahead) * 1.2f + 0.35f);
+    // Hair behind the crown already runs back.
+    vf frontness = (0.4f + 0.6f * vf_smoothstep(vf3_dot(radial, ahead) * 1.2f + 0.35f)) *
+                   vf_smoothstep(1 + vf3_dot(from_crown, vf3_all(job->parting.forward)) / 0.3f);
+    if (!job->options->parted) frontness *= vf_smoothstep(4 * vf_abs(radial.x));
     return turned(flow, normal, sign * frontness * tsl_row(tile->in[SWEEP], 0) + whorl);
 }
 

@@ -9,7 +9,8 @@ static const float FEWEST_POINTS = 8; // a turn, below which a helix looks like 
 typedef struct curling {
     const tsl_curl_options *options;
     const uint32_t *keys;
-    _Atomic uint32_t *coarsest; // the bits of the most turns in one segment; they order as it does
+    _Atomic uint32_t
+        *coarsest; // the bits of any strand's most turns a segment; they order as it does
 } curling;
 
 static void note_coarsest(_Atomic uint32_t *coarsest, float turns) {
@@ -27,7 +28,7 @@ TSL_KERNEL(tsl_curl_tile, tsl_tile *tile, const void *user) {
     bool reverses = !tsl_field_is(options->reversal, 0), tilts = !tsl_field_is(options->tilt, 0);
     vu key = tsl_tile_indices(tile, job->keys);
     vf turns = options->phase ? tsl_row(tile->in[PHASE], 0) / 360 : vf_random(options->seed, key);
-    vf rate = turns_per_metre(tsl_row(tile->in[PITCH], 0)), wound = vf_all(0), coarsest = wound;
+    vf rate = turns_per_metre(tsl_row(tile->in[PITCH], 0)), wound = vf_all(0), total = wound;
     // Winding eases in over half a turn, or over the radius of a tight coil.
     vf per_ease = 1 / vf_at_least(vf_min(vf_max(0.5f * vf_abs(tsl_row(tile->in[PITCH], 0)),
                                                 tsl_row(tile->in[RADIUS], 0)),
@@ -42,7 +43,7 @@ TSL_KERNEL(tsl_curl_tile, tsl_tile *tile, const void *user) {
         if (tile->in[PITCH].stride) rate = turns_per_metre(tsl_row(tile->in[PITCH], k));
         vf advance = (tile->arc[k] - tile->arc[k - 1]) * rate,
            radius = tsl_row(tile->in[RADIUS], k);
-        coarsest = vf_max(coarsest, vf_keep(vf_above(radius, 0), vf_abs(advance)));
+        total += vf_keep(vf_above(radius, 0), vf_abs(advance));
         if (reverses) {
             vf every = tsl_row(tile->in[REVERSAL], k);
             wound += vf_abs(advance) / vf_at_least(every, 0.1f);
@@ -63,6 +64,7 @@ TSL_KERNEL(tsl_curl_tile, tsl_tile *tile, const void *user) {
                               vf3_cross(walker.tangent, walker.outward), across);
         before = centre;
     }
+    vf coarsest = total / vf_at_least(vf_from(tile->last), 1);
     if (vi_bits(vf_above(coarsest, 1 / FEWEST_POINTS)))
         note_coarsest(job->coarsest, -vf_least(-coarsest));
 }
@@ -84,8 +86,7 @@ tsl_status tsl_curl(tsl_context *context, const tsl_strands *hair, const tsl_cur
     TSL_TRY(tsl_tile_shape(context, hair, &pass, out));
     float turns;
     memcpy(&turns, &(uint32_t){coarsest}, sizeof turns);
-    // A little slack, since operators before this one stretch some segments.
-    if (turns > 1.15f / FEWEST_POINTS)
+    if (turns > 1.01f / FEWEST_POINTS)
         tsl_warn(context,
                  "as few as %.1f points a turn will look angular; grow %.0f points or more, or "
                  "lengthen the pitch",

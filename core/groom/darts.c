@@ -10,9 +10,9 @@ enum { PHASES = 8, STEPS = 4, CELL_RADII = 12, MOST_NEAR = 1024 };
 
 static const double GROWTH = 1.2599210498948732; // of the rank in a round
 
-// A dart of rank n keeps SPACING / sqrt(n) clear, which is 0.59 of hexagonal packing. DARTS is the
+// A dart of rank n keeps SPACING / sqrt(n) clear, which is 0.57 of hexagonal packing. DARTS is the
 // number thrown for each that sticks, measured so that rank n comes to n points a square metre.
-static const double SPACING = 0.634, DARTS = 11.6;
+static const double SPACING = 0.612, DARTS = 8.9;
 
 typedef struct cell {
     uint64_t key;
@@ -25,6 +25,12 @@ typedef struct settled {
     uint32_t dart;
 } settled;
 
+// A dart in flight. Most miss, so the rest of a tsl_dart is worked out again for those that stick.
+typedef struct flight {
+    tsl_vec3 point;
+    float rank;
+} flight;
+
 typedef struct volley {
     const tsl_scalp *scalp;
     const double *areas; // before each probe's patch
@@ -36,7 +42,8 @@ typedef struct volley {
     uint64_t serial;
     float cell_size;
     uint32_t *firsts; // each patch's first dart
-    tsl_dart *darts;
+    flight *darts;
+    uint32_t *patch_of;
     tsl_map cell_of;
     cell *cells;
     uint32_t *order, *phase;
@@ -58,48 +65,103 @@ static uint64_t darts_before(const volley *job, size_t patch) {
     return (uint64_t)(int64_t)(job->areas[patch] * job->per_area + job->shift);
 }
 
-static void aim(tsl_context *context, void *user, size_t begin, size_t end) {
-    const volley *job = user;
+typedef struct throws {
+    vf3 points;
+    vf rank, u, v;
+} throws;
+
+// Eight darts at a patch, from their serial numbers.
+TSL_INLINE throws throw_at(const volley *job, size_t patch, uint64_t serial) {
     const tsl_mesh *mesh = job->scalp->mesh;
+    tsl_spot spot = job->patches[patch];
+    uint32_t triangle = job->scalp->triangles[spot.triangle];
+    tsl_vec3 a = tsl_mesh_corner(mesh, triangle, 0);
+    vu low = (vu)VI_LANE + (uint32_t)serial;
+    vu high = (uint32_t)(serial >> 32) -
+              (vu)vi_less((vi)low ^ INT32_MIN, vi_all((int32_t)serial ^ INT32_MIN));
+    vu first = vu_mix(vu_mix(low ^ job->seed) + high), second = vu_mix(first + 0x9e3779b9U);
+    vf x = vf_from((vi)(first >> 16)), y = vf_from((vi)(first & 0xffff)),
+       leg = vf_all(job->legs[patch] * 0x1p-16f);
+    throws made = {.rank = (float)job->low +
+                           vf_from((vi)(second >> 8)) * ((float)(job->high - job->low) * 0x1p-24f),
+                   .u = spot.at.x + leg * (vf_min(x, y) + 0.25f),
+                   .v = spot.at.y + leg * (vf_abs(x - y) + 0.25f)};
+    made.points = vf3_madd(
+        vf3_madd(vf3_all(a), vf3_all(v3_sub(tsl_mesh_corner(mesh, triangle, 1), a)), made.u),
+        vf3_all(v3_sub(tsl_mesh_corner(mesh, triangle, 2), a)), made.v);
+    return made;
+}
+
+TSL_KERNEL_TASK(tsl_darts_aim) {
+    const volley *job = user;
     for (size_t patch = begin; patch < end; patch++) {
         if (job->firsts[patch] == job->firsts[patch + 1]) continue;
-        tsl_spot spot = job->patches[patch];
-        uint32_t triangle = job->scalp->triangles[spot.triangle];
-        tsl_vec3 a = tsl_mesh_corner(mesh, triangle, 0), b = tsl_mesh_corner(mesh, triangle, 1),
-                 c = tsl_mesh_corner(mesh, triangle, 2);
         uint64_t serial = job->serial + darts_before(job, patch);
-        float leg = job->legs[patch] * 0x1p-21f, span = (float)(job->high - job->low) * 0x1p-22f;
-        for (uint32_t i = job->firsts[patch]; i < job->firsts[patch + 1]; i++, serial++) {
-            uint64_t bits = tsl_mix64(serial + ((uint64_t)job->seed << 32));
-            int32_t u = bits & 0x1fffff, v = bits >> 21 & 0x1fffff, near = TSL_MIN(u, v);
-            tsl_vec2 at = {spot.at.x + leg * (float)near,
-                           spot.at.y + leg * (float)(u + v - 2 * near)};
-            job->darts[i] = (tsl_dart){v3_blend(a, b, c, at),
-                                       (float)job->low + span * (float)(int)(bits >> 42),
-                                       serial,
-                                       {spot.triangle, at}};
+        for (size_t at = job->firsts[patch]; at < job->firsts[patch + 1];
+             at += LANES, serial += LANES) {
+            throws made = throw_at(job, patch, serial);
+            vf pairs[4];
+            vf_transpose_halves(made.points.x, made.points.y, made.points.z, made.rank, pairs);
+            const f4 darts[] = {vf_low(pairs[0]),  vf_low(pairs[1]),  vf_low(pairs[2]),
+                                vf_low(pairs[3]),  vf_high(pairs[0]), vf_high(pairs[1]),
+                                vf_high(pairs[2]), vf_high(pairs[3])};
+            // Later patches of the block overwrite the excess.
+            if (at + LANES <= job->firsts[end]) {
+                memcpy(job->darts + at, darts, sizeof darts);
+                vf_store((float *)job->patch_of + at, (vf)vi_all((int32_t)patch));
+                continue;
+            }
+            for (size_t lane = 0; at + lane < job->firsts[end]; lane++)
+                memcpy(job->darts + at + lane, &darts[lane], sizeof(flight)),
+                    job->patch_of[at + lane] = (uint32_t)patch;
         }
+    }
+}
+
+TSL_KERNEL(tsl_darts_keep, const volley *job, const cell *own, tsl_dart *kept) {
+    for (uint32_t i = own->old; i < own->count; i++) {
+        uint32_t dart = job->settled[own->first + i].dart, patch = job->patch_of[dart];
+        uint64_t serial = job->serial + darts_before(job, patch) + (dart - job->firsts[patch]);
+        throws made = throw_at(job, patch, serial);
+        *kept++ = (tsl_dart){vf3_lane(&made.points, 0),
+                             made.rank[0],
+                             serial,
+                             {job->patches[patch].triangle, {made.u[0], made.v[0]}}};
     }
 }
 
 // The points of a cell and its neighbours that can touch its darts.
 TSL_INLINE size_t gather(const volley *job, const cell *own, tsl_vec3 *near) {
     float reach = job->cell_size * (0.5f + 1.01f / CELL_RADII);
-    tsl_vec3 centre =
+    vf3 centre = vf3_all(
         v3_madd(job->corner,
                 v3((float)(own->key & 0x1fffff) - 1.5f, (float)(own->key >> 21 & 0x1fffff) - 1.5f,
                    (float)(own->key >> 42) - 1.5f),
-                job->cell_size);
-    size_t count = 0;
+                job->cell_size));
+    const cell *around[27];
+    size_t count = 0, cells = 0;
     for (int which = 0; which < 27; which++) {
-        uint32_t index = tsl_map_find(&job->cell_of, beside(own->key, (which + 13) % 27))->value;
-        if (index == TSL_NONE) continue;
-        const settled *points = job->settled + job->cells[index].first;
-        for (size_t i = 0; i < job->cells[index].count && count < MOST_NEAR; i++) {
-            tsl_vec3 gap = v3_sub(near[count] = points[i].point, centre);
-            count += v3_largest(v3(fabsf(gap.x), fabsf(gap.y), fabsf(gap.z))) < reach;
-        }
+        uint32_t index = tsl_map_find(&job->cell_of, beside(own->key, which))->value;
+        around[cells] = job->cells + (index != TSL_NONE ? index : 0);
+        cells += index != TSL_NONE;
     }
+    for (size_t c = 0; c < cells; c++)
+        for (uint32_t at = 0; at < around[c]->count && count + LANES <= MOST_NEAR; at += LANES) {
+            // Reading on past a cell's points is safe: each has spare room.
+            const settled *points = job->settled + around[c]->first + at;
+            vf rows[4];
+            vf_transpose_halves(vf_join(f4_load(points), f4_load(points + 4)),
+                                vf_join(f4_load(points + 1), f4_load(points + 5)),
+                                vf_join(f4_load(points + 2), f4_load(points + 6)),
+                                vf_join(f4_load(points + 3), f4_load(points + 7)), rows);
+            vi live = vi_less(VI_LANE, vi_all((int32_t)(around[c]->count - at)));
+            vf3 gap = vf3_sub(
+                (vf3){vf_keep(live, rows[0]), vf_keep(live, rows[1]), vf_keep(live, rows[2])},
+                centre);
+            vi close = vf_below(vf_max(vf_abs(gap.x), vf_max(vf_abs(gap.y), vf_abs(gap.z))), reach);
+            for (unsigned bits = vi_bits(close & live); bits; bits &= bits - 1)
+                near[count++] = points[__builtin_ctz(bits)].point;
+        }
     return count;
 }
 
@@ -108,7 +170,10 @@ TSL_KERNEL_TASK(tsl_darts_settle) {
     tsl_vec3 near[MOST_NEAR];
     for (size_t item = begin; item < end; item++) {
         cell *own = &job->cells[job->phase[item]];
-        size_t count = gather(job, own, near), last = own->darts[STEPS];
+        size_t last = own->darts[STEPS];
+        for (size_t at = own->darts[0]; at < last; at++)
+            __builtin_prefetch(&job->darts[job->order[at]]);
+        size_t count = gather(job, own, near);
         for (size_t at = own->darts[0]; at < last; at += LANES) {
             const float *from[LANES];
             for (size_t lane = 0; lane < LANES; lane++)
@@ -123,7 +188,7 @@ TSL_KERNEL_TASK(tsl_darts_settle) {
             vi clear = vf_above(least * dart[3], (float)(SPACING * SPACING));
             for (unsigned bits = vi_bits(clear); bits && count < MOST_NEAR; bits &= bits - 1) {
                 size_t lane = (size_t)__builtin_ctz(bits);
-                if (!clear[lane] || at + lane >= last || own->count == own->room) continue;
+                if (!clear[lane] || at + lane >= last || own->count + LANES == own->room) continue;
                 near[count] = vf3_lane(&points, (int)lane);
                 job->settled[own->first + own->count++] =
                     (settled){near[count], job->order[at + lane]};
@@ -138,28 +203,26 @@ TSL_KERNEL_TASK(tsl_darts_settle) {
 static size_t bin(tsl_scope *scope, volley *job, size_t thrown, const tsl_list *stuck) {
     const tsl_dart *old = stuck->items;
     size_t total = thrown + stuck->count;
-    uint32_t *homes = TSL_NEW(scope, uint32_t, total), index = 0;
+    uint32_t *homes = TSL_NEW(scope, uint32_t, total);
     tsl_list cells = {0};
     size_t most = 256;
-    job->cell_of = tsl_map_new(scope, most);
-    uint64_t recent = 0;
-    float per_step = STEPS / (float)(job->high - job->low);
-    for (size_t i = 0; i < total && !scope->context->status; i++) {
-        const tsl_dart *dart = i < thrown ? &job->darts[i] : &old[i - thrown];
-        uint64_t key = cell_key(job->corner, job->cell_size, dart->point);
-        if (key != recent) {
-            index = tsl_map_add(&job->cell_of, recent = key, (uint32_t)cells.count);
-            if (index == cells.count) TSL_PUSH(scope, &cells, cell, (cell){key});
-            if (cells.count == most) {
-                job->cell_of = tsl_map_new(scope, most *= 4);
-                for (uint32_t c = 0; c < cells.count && !scope->context->status; c++)
-                    tsl_map_add(&job->cell_of, ((cell *)cells.items)[c].key, c);
-            }
-            if (scope->context->status) break;
+    job->cell_of = tsl_map_new(scope, 4 * most);
+    if (scope->context->status) return 0;
+    float per_step = STEPS / (float)(job->high - job->low), low = (float)job->low;
+    for (size_t i = 0; i < total; i++) {
+        uint64_t key = cell_key(job->corner, job->cell_size,
+                                i < thrown ? job->darts[i].point : old[i - thrown].point);
+        uint32_t index = tsl_map_add(&job->cell_of, key, (uint32_t)cells.count);
+        if (index == cells.count) {
+            TSL_PUSH(scope, &cells, cell, (cell){key});
+            if (cells.count == most) job->cell_of = tsl_map_new(scope, 4 * (most *= 4));
+            if (scope->context->status) return 0;
+            for (uint32_t c = 0; 4 * cells.count == most && c < cells.count; c++)
+                tsl_map_add(&job->cell_of, ((cell *)cells.items)[c].key, c);
         }
         cell *home = (cell *)cells.items + index;
         int step =
-            i < thrown ? (int)clampf((dart->rank - (float)job->low) * per_step, 0, STEPS - 1) : 0;
+            i < thrown ? (int)((job->darts[i].rank - low) * per_step * 0.9999f) & (STEPS - 1) : 0;
         ++*(i < thrown ? &home->darts[step + 1] : &home->old);
         homes[i] = index * STEPS + (uint32_t)step;
     }
@@ -173,7 +236,7 @@ static size_t bin(tsl_scope *scope, volley *job, size_t thrown, const tsl_list *
             darts += size;
         }
         own->first = room;
-        room += own->room = own->old + (darts - own->darts[0]) / 4 + 16;
+        room += own->room = own->old + (darts - own->darts[0]) / 5 + 3 * LANES;
     }
     job->order = TSL_NEW(scope, uint32_t, thrown);
     job->settled = TSL_NEW(scope, settled, room);
@@ -227,8 +290,10 @@ static tsl_status throw_round(tsl_scope *outer, volley *job, const tsl_strands *
     tsl_context *context = outer->context;
     TSL_SCOPE(scope, context);
     size_t thrown = count_darts(scope, job, probes, wanted, widest_patch);
-    job->darts = TSL_NEW(scope, tsl_dart, thrown);
-    TSL_TRY(tsl_parallel(context, probes->count, thrown > 8192 ? 2048 : probes->count, aim, job));
+    job->darts = TSL_NEW(scope, flight, thrown);
+    job->patch_of = TSL_NEW(scope, uint32_t, thrown);
+    TSL_TRY(tsl_parallel(context, probes->count, thrown > 8192 ? 2048 : probes->count,
+                         TSL_PICK(tsl_darts_aim), job));
     size_t cells = bin(scope, job, thrown, stuck);
     job->phase = TSL_NEW(scope, uint32_t, cells);
     for (uint64_t phase = 0; phase < PHASES && !context->status; phase++) {
@@ -244,8 +309,7 @@ static tsl_status throw_round(tsl_scope *outer, volley *job, const tsl_strands *
     for (const cell *own = job->cells; !context->status && own < job->cells + cells; own++) {
         size_t count = own->count - own->old;
         tsl_dart *added = count ? tsl_list_add(outer, stuck, count, sizeof *added) : NULL;
-        for (size_t i = 0; added && i < count; i++)
-            added[i] = job->darts[job->settled[own->first + own->old + i].dart];
+        if (added) TSL_PICK(tsl_darts_keep)(job, own, added);
     }
     return context->status;
 }

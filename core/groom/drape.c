@@ -69,7 +69,7 @@ TSL_INLINE void march(const draping *job, const tsl_tile *tile, vf3 *path, vf3 *
     vf length = tile->arc[tile->rows - 1], step = length / STEPS;
     vf3 point = path[0] = tile->p[0], root = vf3_times(vf3_sub(point, centre), 1 / radius);
     vf3 direction = heading_at(tile, vf_all(0), down);
-    vf side = vf_select(vf_below(root.x + 0.6f * direction.x, 0), vf_all(-1), vf_all(1));
+    vf side = vf_select(vf_below(root.x + 1.5f * direction.x, 0), vf_all(-1), vf_all(1));
     bool steers = tile->in[FRONT].values;
     vi in_front =
         steers ? vf_less(1.5f - 2.7f * tsl_row(tile->in[FRONT], 0), root.z + 0.5f * vf_abs(root.x))

@@ -4,7 +4,7 @@
 
 enum { MOST_PUSHES = 4 };
 
-// The field finds the few points that may be too near, and the mesh itself settles those.
+// The field moves the points where it is plain enough, and the mesh itself settles the rest.
 static tsl_vec3 pushed(const tsl_mesh *mesh, tsl_vec3 point, float margin) {
     for (int push = 0; push < MOST_PUSHES; push++) {
         tsl_hit hit = tsl_mesh_nearest(mesh, point, INFINITY);
@@ -21,16 +21,17 @@ static tsl_vec3 pushed(const tsl_mesh *mesh, tsl_vec3 point, float margin) {
 
 TSL_KERNEL(tsl_push_out_tile, tsl_tile *tile, const void *user) {
     const tsl_body_space *body = user;
-    float doubt = 0.2f * body->mesh->surface->grids[TSL_FINE].spacing;
     for (size_t k = 1; k < tile->rows; k++) {
         vf margin = vf_min(tsl_row(tile->in[0], k), 0.1f * tile->arc[k]) + 1e-5f;
         vf3 point = tsl_into_body(body, tile->p[k]), moved = point;
         vi live = vi_less(vi_all((int32_t)k - 1), tile->last);
-        tsl_distances found = tsl_distance_within(body->mesh, point, margin + doubt, live);
-        unsigned near = vi_bits(vf_less(found.distance, margin + doubt) & live);
-        if (!near) continue;
-        for (; near; near &= near - 1) {
-            int lane = __builtin_ctz(near);
+        tsl_distances found = tsl_distance_within(body->mesh, point, margin, live);
+        vi near = vf_less(found.distance, vf_max(margin, found.doubt)) & live;
+        if (!vi_bits(near)) continue;
+        vi plain = near & vf_less(found.doubt - 0.1f * vf_at_most(found.distance, 0), margin);
+        moved = vf3_madd(moved, found.normal, vf_keep(plain, margin - found.distance));
+        for (unsigned bits = vi_bits(near & ~plain); bits; bits &= bits - 1) {
+            int lane = __builtin_ctz(bits);
             vf3_set(&moved, lane, pushed(body->mesh, vf3_lane(&point, lane), margin[lane]));
         }
         tile->p[k] = vf3_add(tile->p[k], tsl_vector_from_body(body, vf3_sub(moved, point)));

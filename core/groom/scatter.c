@@ -31,10 +31,14 @@ static choice choose(tsl_scope *scope, const tsl_scalp *scalp, const tsl_scatter
     for (size_t i = 0; i < probes->count; i++) wanted[i] = (float)(at_probes[i] * level);
     tsl_list darts = tsl_throw_darts(scope, scalp, probes, wanted, options->seed);
     made.darts = darts.items;
-    tsl_spot *spots = TSL_NEW(scope, tsl_spot, darts.count);
+    bool even =
+        scalp->weight->kind == TSL_FIELD_CONSTANT && options->density->kind == TSL_FIELD_CONSTANT;
+    tsl_spot *spots = even ? NULL : TSL_NEW(scope, tsl_spot, darts.count);
     made.ranked = TSL_NEW(scope, uint64_t, 2 * darts.count);
-    for (size_t i = 0; made.ranked && i < darts.count; i++) spots[i] = made.darts[i].spot;
-    const tsl_strands *all = tsl_scalp_roots(scope, scalp, spots, darts.count, true);
+    for (size_t i = 0; spots && i < darts.count; i++) spots[i] = made.darts[i].spot;
+    // Constants read nothing from the roots but their number.
+    const tsl_strands *all = even ? &(tsl_strands){darts.count}
+                                  : tsl_scalp_roots(scope, scalp, spots, darts.count, true);
     const float *density =
         all ? sample_density(scope, scalp, options->density, all, &made.weight) : NULL;
     if (!density) return made;
@@ -43,7 +47,7 @@ static choice choose(tsl_scope *scope, const tsl_scalp *scalp, const tsl_scatter
             made.ranked[made.count++] =
                 tsl_keyed(tsl_float_key(made.darts[i].rank / density[i]), i);
     tsl_sort_keyed(made.ranked, made.ranked + made.count, made.count);
-    tsl_drop(scope, all);
+
     return made;
 }
 

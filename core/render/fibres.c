@@ -6,9 +6,9 @@
 
 #include <stdlib.h>
 
-enum { BLOCK = 2048, SLABS = 2048, MOST_PIECES = 16 };
+enum { BLOCK = 2048, SLABS = 2048, MOST_PIECES = 16, SQUARE = 4, SLABS_PER_CHECK = 16 };
 
-static const float OPAQUE = 0.012f; // a pixel that lets less than this through is finished
+static const float OPAQUE = 0.02f; // a pixel that lets less than this through is finished
 
 typedef struct segment {
     uint32_t point;       // its first, counting through all the scene's hair
@@ -35,6 +35,7 @@ static void bin_block(tsl_context *context, void *user, size_t begin, size_t end
     size_t *next =
         job->next + (job->first_block + begin / BLOCK) * (size_t)(scene->columns * scene->rows);
     for (size_t i = begin; i < end; i++) {
+        if (tsl_random(10, hair->ids[i]) >= job->fibres->share) continue;
         tsl_vec3 b = tsl_project(scene, v3_add(tsl_root(hair, i), job->fibres->shift));
         for (size_t k = hair->offsets[i]; k + 1 < hair->offsets[i + 1]; k++) {
             tsl_vec3 a = b;
@@ -45,7 +46,8 @@ static void bin_block(tsl_context *context, void *user, size_t begin, size_t end
                   extent = high.x - low.x + high.y - low.y + (high.z - low.z) * scale;
             if (extent > 16000) continue;
             // Room for the spline's bulge, and for the width.
-            float pad = 1 + 0.1f * extent + *tsl_read(job->fibres->widths, i, k) * scale;
+            float pad = 1 + 0.1f * extent +
+                        *tsl_read(job->fibres->widths, i, k) * scale / job->fibres->share;
             int right = TSL_MIN(tile_at(high.x + pad, scene->columns), scene->columns - 1);
             int bottom = TSL_MIN(tile_at(high.y + pad, scene->rows), scene->rows - 1);
             for (int y = TSL_MAX(tile_at(low.y - pad, scene->rows), 0); y <= bottom; y++)
@@ -101,6 +103,8 @@ typedef struct drawing {
     tsl_scope *scope;
     tsl_list pieces;
     uint32_t slabs[SLABS], free;
+    uint32_t
+        open[TILE / SQUARE]; // for each row of squares, a bit for those where hair may yet show
     float near, per_slab;
 } drawing;
 
@@ -109,7 +113,34 @@ TSL_INLINE bool shows(const tsl_canvas *canvas, float x, float y, float depth) {
     return canvas->light[at][3] > OPAQUE && depth < canvas->depth[at];
 }
 
-TSL_INLINE bool may_show(const tsl_canvas *canvas, const segment *own) {
+// Closes the squares in which nothing behind `depth` can show, and returns whether any are left.
+TSL_INLINE bool close_squares(drawing *job, float depth) {
+    uint32_t any = 0;
+    for (int row = 0; row < TILE / SQUARE; row++) {
+        for (uint32_t bits = job->open[row]; bits; bits &= bits - 1) {
+            int column = __builtin_ctz(bits), k = 0;
+            for (; k < SQUARE * SQUARE; k++) {
+                int at = (row * SQUARE + k / SQUARE) * TILE + column * SQUARE + k % SQUARE;
+                if (job->canvas->light[at][3] > OPAQUE && depth < job->canvas->depth[at]) break;
+            }
+            if (k == SQUARE * SQUARE) job->open[row] &= ~(1U << column);
+        }
+        any |= job->open[row];
+    }
+    return any;
+}
+
+TSL_INLINE int square_at(int pixel) { return TSL_MIN(TSL_MAX(pixel, 0), TILE - 1) / SQUARE; }
+
+TSL_INLINE bool may_show(const drawing *job, const segment *own) {
+    const tsl_canvas *canvas = job->canvas;
+    uint32_t open = 0;
+    for (int row = square_at(own->y + TSL_MIN(own->dy, 0));
+         row <= square_at(own->y + TSL_MAX(own->dy, 0)); row++)
+        open |= job->open[row];
+    open &= (2U << square_at(own->x + TSL_MAX(own->dx, 0))) -
+            (1U << square_at(own->x + TSL_MIN(own->dx, 0)));
+    if (!open) return false;
     int steps = 1 + TSL_MAX(abs(own->dx), abs(own->dy)) / 5;
     float dx = (float)own->dx / (float)steps, dy = (float)own->dy / (float)steps;
     for (int i = 0; i <= steps; i++)
@@ -182,11 +213,31 @@ TSL_INLINE tsl_fibre fibre_at(const tsl_fibres *fibres, size_t strand, size_t po
     return (tsl_fibre){v3(sqrtf(color.x), sqrtf(color.y), sqrtf(color.z)), tilt, TSL_GLINT(glint)};
 }
 
+// The hair that a segment belongs to. `*point` gets its first point there.
+TSL_INLINE const tsl_fibres *fibres_of(const tsl_scene *scene, const segment *own, size_t *point) {
+    const tsl_fibres *fibres = scene->fibres;
+    for (*point = own->point; *point >= fibres->hair->point_count; fibres++)
+        *point -= fibres->hair->point_count;
+    return fibres;
+}
+
+TSL_INLINE void prefetch(const tsl_scene *scene, const segment *own) {
+    size_t point;
+    const tsl_fibres *fibres = fibres_of(scene, own, &point);
+    size_t strand = (uint32_t)point / fibres->hair->most_points; // right if the strands are alike
+    const void *places[] = {fibres->hair->positions + point - (point > 0),
+                            fibres->hair->positions + point + 2,
+                            fibres->hair->offsets + strand,
+                            fibres->hair->ids + strand,
+                            tsl_read(fibres->widths, strand, point),
+                            tsl_read(fibres->colors, strand, point)};
+    for (size_t i = 0; i < TSL_COUNT(places); i++) __builtin_prefetch(places[i]);
+}
+
 TSL_INLINE void cut_segment(drawing *job, const segment *own, size_t slab) {
     const tsl_scene *scene = job->scene;
-    const tsl_fibres *fibres = scene->fibres;
-    size_t point = own->point;
-    for (; point >= fibres->hair->point_count; fibres++) point -= fibres->hair->point_count;
+    size_t point;
+    const tsl_fibres *fibres = fibres_of(scene, own, &point);
     const tsl_strands *hair = fibres->hair;
     size_t strand = strand_of(hair, point), first = hair->offsets[strand];
     tsl_span span =
@@ -212,9 +263,9 @@ TSL_INLINE void cut_segment(drawing *job, const segment *own, size_t slab) {
         tsl_vec3 b = next.ends[1] =
             v3_sub(tsl_project(scene, tsl_span_point(&span, ends[1])), corner);
         next.light[0] = next.light[1];
-        next.width =
-            scale * lerpf(*tsl_read(fibres->widths, strand, point),
-                          *tsl_read(fibres->widths, strand, point + 1), (ends[0] + ends[1]) / 2);
+        next.width = scale / fibres->share *
+                     lerpf(*tsl_read(fibres->widths, strand, point),
+                           *tsl_read(fibres->widths, strand, point + 1), (ends[0] + ends[1]) / 2);
         float pad = 1 + next.width, depth = minf(a.z, b.z);
         bool wanted = maxf(a.x, b.x) > -pad && maxf(a.y, b.y) > -pad &&
                       minf(a.x, b.x) < TILE + pad && minf(a.y, b.y) < TILE + pad &&
@@ -257,9 +308,16 @@ TSL_KERNEL(tsl_draw_fibres, tsl_context *context, const tsl_scene *scene, tsl_bi
     for (size_t i = 0; i < count; i++)
         sorted[ends[(int)((segments[i].depth - job.near) * job.per_slab)]++] = segments[i];
 
+    for (int row = 0; row < TILE / SQUARE; row++) job.open[row] = (1U << TILE / SQUARE) - 1;
     for (size_t slab = 0, at = 0; slab < SLABS && !context->status; slab++) {
+        if (slab % SLABS_PER_CHECK == 0 &&
+            !close_squares(&job, job.near + (float)slab / job.per_slab - 0.002f))
+            break;
+        size_t first = at, kept = at;
         for (; at < ends[slab]; at++)
-            if (may_show(canvas, &sorted[at])) cut_segment(&job, &sorted[at], slab);
+            if (may_show(&job, &sorted[at]))
+                prefetch(scene, &sorted[at]), sorted[kept++] = sorted[at];
+        for (; first < kept; first++) cut_segment(&job, &sorted[first], slab);
         for (uint32_t index = job.slabs[slab]; index != TSL_NONE;) {
             piece *own = (piece *)job.pieces.items + index;
             draw_piece(canvas, own);

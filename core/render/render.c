@@ -1,6 +1,8 @@
 #include "geometry/surface.h"
 #include "render/scene.h"
 
+static const float DRAFT_POINTS = 1.2e6f, DRAFT_WIDEST = 0.8f;
+
 typedef struct picture {
     tsl_scene scene;
     tsl_bins solids, fibres;
@@ -59,6 +61,17 @@ TSL_KERNEL_TASK(tsl_render_tile) {
     develop(job, canvas);
 }
 
+// A draft leaves out strands beyond its budget, as long as the rest stay thinner than a pixel.
+static void thin_out(const tsl_scene *scene, tsl_fibres *fibres) {
+    const tsl_strands *hair = fibres->hair;
+    float width = 0;
+    for (size_t i = 0; i < hair->count; i++)
+        width += *tsl_read(fibres->widths, i, hair->offsets[i]) / (float)hair->count;
+    float pixels = width * scene->focal / (SUPERSAMPLE * v3_length(scene->eye));
+    fibres->share =
+        minf(maxf(DRAFT_POINTS / (float)(hair->point_count + 1), pixels / DRAFT_WIDEST), 1);
+}
+
 static tsl_status gather(tsl_scope *scope, tsl_scene *scene) {
     const tsl_render_options *options = scene->options;
     while (options->hair && options->hair[scene->fibre_count]) scene->fibre_count++;
@@ -69,9 +82,12 @@ static tsl_status gather(tsl_scope *scope, tsl_scene *scene) {
     for (size_t i = 0; scene->fibres && i < scene->fibre_count; i++) {
         const tsl_strands *hair = options->hair[i];
         scene->fibres[i] =
-            (tsl_fibres){hair, d3_between(options->target, hair->origin), tsl_width_reader(hair),
+            (tsl_fibres){hair,
+                         d3_between(options->target, hair->origin),
+                         tsl_width_reader(hair),
                          tsl_attribute_reader(hair, "color", 3, &options->hair_color.x),
-                         tsl_attribute_data(hair, "clump", TSL_PER_STRAND, 1)};
+                         tsl_attribute_data(hair, "clump", TSL_PER_STRAND, 1),
+                         1};
         points += hair->point_count;
     }
     if (points > UINT32_MAX)
@@ -107,6 +123,8 @@ tsl_status tsl_render(tsl_context *context, const tsl_render_options *options, t
     scene->lit =
         box_add(box_add(TSL_EMPTY_BOX, d3_between(options->target, options->low)),
                 v3_madd(d3_between(options->target, options->high), v3(1, 1, 1), scene->near));
+    for (size_t i = 0; options->draft && i < scene->fibre_count; i++)
+        thin_out(scene, &scene->fibres[i]);
     TSL_TRY(tsl_light_scene(scope, scene));
     job.solids = tsl_bin_solids(scope, scene);
     job.fibres = tsl_bin_fibres(scope, scene);

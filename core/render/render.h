@@ -20,7 +20,7 @@ typedef struct tsl_render_options {
     tsl_vec3 top, bottom;       // the background, as sRGB
     bool transparent;           // an alpha channel in place of the background
     bool holdout;               // meshes hide hair, but show the background
-    bool draft;                 // coarser shadows and shading
+    bool draft;                 // fewer, wider strands, and coarser shadows
 } tsl_render_options;
 
 typedef struct tsl_lamp {

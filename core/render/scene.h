@@ -13,6 +13,7 @@ typedef struct tsl_fibres {
     tsl_vec3 shift;
     tsl_reader widths, colors;
     const uint32_t *clumps;
+    float share; // of the strands that are drawn, each wider to make up for the rest
 } tsl_fibres;
 
 typedef struct tsl_solid {

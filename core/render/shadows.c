@@ -26,7 +26,7 @@ tsl_lamp tsl_studio_lamp(size_t index) {
 }
 
 // A draft's texels are this much wider, and its samples this much fewer.
-static const float DRAFT_TEXEL = 1.6f, DRAFT_SAMPLES = 0.15f;
+static const float DRAFT_TEXEL = 1.6f, DRAFT_SAMPLES = 0.1f;
 
 typedef struct lighting {
     const tsl_scene *scene;

@@ -4,8 +4,9 @@ local core = require "tousle.native"
 
 local cache = {}
 
--- One address keeps only this many results of this size: a dragged slider or a played shot then
--- reuses the same few buffers, where faulting in fresh ones would cost more than the operator.
+-- A family (one node, or one operator on one input) keeps only this many results of this size: a
+-- dragged slider or a played shot then reuses the same few buffers, where faulting in fresh ones
+-- would cost more than the operator.
 local LARGE, MOST_LARGE = 8 * 2 ^ 20, 2
 
 ---@class tousle.Entry
@@ -82,9 +83,9 @@ end
 
 ---@param key string
 ---@param data any
----@param address? string of the node, if its older large results may be dropped for this one
+---@param families? string[] whose older large results may be dropped for this one
 ---@return number bytes that no other result shares
-function cache.put(key, data, address)
+function cache.put(key, data, families)
   evict(entries[key])
   local entry, before = { key = key, data = data, blocks = {} }, used
   entry.address, entry.edition = address or "", edition
@@ -97,10 +98,10 @@ function cache.put(key, data, address)
   entries[key] = entry
   link(entry)
   local own = used - before
-  if address and own > LARGE then
-    large[address] = large[address] or {}
-    table.insert(large[address], key)
-    local oldest = #large[address] > MOST_LARGE and table.remove(large[address], 1)
+  for _, family in ipairs(own > LARGE and families or {}) do
+    large[family] = large[family] or {}
+    table.insert(large[family], key)
+    local oldest = #large[family] > MOST_LARGE and table.remove(large[family], 1)
     if oldest ~= key then evict(entries[oldest]) end
   end
   fit()

@@ -269,7 +269,10 @@ function graph.data(node, seconds, keep)
   end)
   if keep ~= false then
     local cost = profile.of(node)
-    cost.bytes = math.max(cost.bytes, cache.put(known.key, data, node.address))
+    local input = node.inputs[1]
+    local families =
+      { node.address, input and not input.animated and node.op.identity .. graph.key(input) or nil }
+    cost.bytes = math.max(cost.bytes, cache.put(known.key, data, families))
   end
   return data
 end

@@ -30,7 +30,7 @@ render.options = {
   op.choice(
     "quality",
     { "draft", "final" },
-    { default = "final", doc = "A draft has coarser shadows." }
+    { default = "final", doc = "A draft draws fewer, wider strands, with coarser shadows." }
   ),
   save.TIMING[1],
   save.TIMING[2],

@@ -29,7 +29,7 @@ return tousle.style {
       :scraggle { amount = mm(field.along { 1, 6 }), size = cm(1.4), per = "clump" }
       :curl {
         radius = mm(field.random(1.8, 3.2, { per = "clump" })),
-        pitch = field.random(0.16, 0.2, { per = "clump" }) * o.length,
+        pitch = field.random(0.18, 0.23, { per = "clump" }) * o.length,
         reversal = 2.5,
         seed = o.seed,
       }

@@ -20,16 +20,16 @@ return tousle.style {
     }
     local down = (field.arc() - field.attribute "tie") / o.length
     local hair = guides
-      :grow { count = o.count, points = 72, split = false, seed = o.seed }
+      :grow { count = o.count, points = 64, split = false, seed = o.seed }
       :clump { size = mm(5), amount = 0.4 }
+      :cut { where = down - 1 + 0.1 * field.random() ^ 2 }
       :braid {
         radius = mm(
-          down:ramp { { 0, 25 }, { 0.5, 21 }, { 0.78, 13 }, { 0.83, 5 }, { 0.92, 11 }, { 1, 13 } }
+          down:ramp { { 0, 25 }, { 0.5, 21 }, { 0.76, 13 }, { 0.81, 6 }, { 0.9, 13 }, { 1, 15 } }
         ),
-        pitch = cm(down:ramp { { 0, 11 }, { 0.78, 7 }, { 0.84, 60 } }),
+        pitch = cm(down:ramp { { 0, 11 }, { 0.78, 7 }, { 0.82, 60 } }),
       }
-      :scraggle { amount = mm(down:ramp { { 0.85, 0.9 }, { 1, 6 } }), size = cm(4), per = "clump" }
-      :cut { where = down - 1 + 0.12 * field.random() ^ 2 }
+      :scraggle { amount = mm(field.along { { 0.88, 0.9 }, { 1, 9 } }), size = cm(4), per = "clump" }
       :scraggle { amount = mm(0.2 + 6 * field.random() ^ 70), size = cm(2.5), per = "strand" }
       :width { root = mm(0.08), tip = mm(0.03), taper = 0.08 }
       :polish {}

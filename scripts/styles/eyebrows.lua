@@ -4,7 +4,7 @@ local field, op = tousle.field, tousle.op
 return tousle.style {
   name = "eyebrows",
   doc = "Both brows, rising at the nose and sweeping outward.",
-  count = 2600,
+  count = 1500,
   melanin = 0.82,
   features = { "eyebrows" },
   options = { op.length("length", { default = 0.008, min = 5e-4, doc = "Of a hair." }) },

@@ -31,7 +31,7 @@ return tousle.style {
       :clump { by = "guide", amount = 1 }
       :curl {
         radius = lumps * field.random() ^ 0.3 * field.along { { 0.93, 1 }, { 1, 0.55 } } * o.radius,
-        pitch = cm(field.random(4.6, 7)) * (1 - 2 * field.random():below(0.35)),
+        pitch = field.random(0.17, 0.24) * o.length * (1 - 2 * field.random():below(0.35)),
         phase = field.random(0, 360),
       }
       :scraggle { amount = mm(0.9 + 4 * field.random() ^ 30), size = mm(4), per = "strand" }

@@ -27,14 +27,14 @@ return tousle.style {
       :clump {
         size = mm(14),
         amount = wound
-          * field.random(0.68, 0.85, { per = "clump" })
+          * field.random(0.74, 0.9, { per = "clump" })
           * (1 - 0.7 * field.random() ^ 12),
       }
       :scraggle { amount = mm(field.along { 2, 12 }), size = cm(7), per = "clump" }
       :length { scale = field.random(0.75, 1, { per = "clump" }) * (1 - 0.25 * field.random() ^ 3) }
       :curl {
         radius = wound * field.random(0.8, 1.2, { per = "clump" }) * o.radius,
-        pitch = field.random(4.2, 5.4, { per = "clump" }) * o.radius * (1 - 2 * field
+        pitch = field.random(4.6, 5.8, { per = "clump" }) * o.radius * (1 - 2 * field
           .random(0, 1, { per = "clump" })
           :below(0.4)),
         seed = o.seed,
