@@ -14,6 +14,11 @@ local space = { unit = tousle.arg("unit"), up = tousle.arg("up") }
 local head = tousle.mesh(head_file, space)
 local hair = tousle.hair(hair_file, space):repair({ over = head }):bind(head:scalp { mask = 1 })
 
+-- A game's groom has few strands, and often no widths; these make it read as a full head.
+if not table.concat(hair:stats().attributes, " "):find("width") then
+  hair = hair:width { root = tousle.mm(0.35), tip = tousle.mm(0.1) }
+end
+
 local box = head:stats().bounds
 local body = head:move {
   pivot = { (box.min[1] + box.max[1]) / 2, box.min[2], (box.min[3] + box.max[3]) / 2 },

@@ -3,7 +3,6 @@
 // once, so the frames of a motion share whatever does not move, on disk and again when loaded.
 #pragma once
 
-#include "geometry/strands.h"
 #include "io/file.h"
 #include "io/pack.h"
 
@@ -26,10 +25,6 @@ tsl_status tsl_archive_begin(tsl_context *context, tsl_output *output, tsl_archi
 // that far and its frames turn a little; everything else is always exact.
 tsl_status tsl_archive_put(tsl_context *context, tsl_archive_writer *writer, tsl_value_type type,
                            const void *value, double tolerance, tsl_chunk *out);
-
-// `hair` with its points where storing it with this tolerance would put them.
-tsl_status tsl_archive_preview(tsl_context *context, const tsl_strands *hair, double tolerance,
-                               tsl_strands **out);
 
 // Completes the file. The caller commits the output.
 tsl_status tsl_archive_end(tsl_context *context, tsl_archive_writer *writer, const char *manifest,

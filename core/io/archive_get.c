@@ -64,6 +64,21 @@ static const tsl_image *get_image(const source *from, tsl_chunk chunk) {
     return image;
 }
 
+static void panorama_children(const void *value, tsl_visitor *visit, void *user) {
+    visit(((const tsl_panorama *)value)->image, user);
+}
+
+static const void *get_panorama(source *from, tsl_chunk chunk) {
+    const tsl_panorama_record *record = get_record(from, chunk, sizeof *record);
+    const tsl_image *image = record ? get(from, TSL_IMAGE_VALUE, record->image) : NULL;
+    if (!image || !is_place(record->pose.origin) || !is_rotation(record->pose.rotation) ||
+        !(record->bottom < record->top))
+        return malformed(from, "a field");
+    tsl_panorama *map = tsl_alloc_value(from->scope, sizeof *map, panorama_children);
+    if (map) *map = (tsl_panorama){tsl_retain(image), record->pose, record->bottom, record->top};
+    return map;
+}
+
 static bool is_usable(const tsl_field *field) {
     const double *n = field->numbers;
     int operands = field->kind > TSL_FIELD_RAMP ? 2 : field->kind == TSL_FIELD_RAMP;
@@ -71,7 +86,6 @@ static bool is_usable(const tsl_field *field) {
     switch (field->kind) {
     case TSL_FIELD_NOISE: return n[1] >= 1 && n[1] <= 16;
     case TSL_FIELD_MAP: return field->data && n[0] >= 0 && n[0] <= TSL_VALUE && fabs(n[1]) < 1e6;
-    case TSL_FIELD_PANORAMA: return field->data;
     case TSL_FIELD_ATTRIBUTE: return n[0] >= 0 && n[0] < 4;
     case TSL_FIELD_VALUES: return count_of(field->data, 1) > 0;
     case TSL_FIELD_RAMP: return count_of(field->data, 2) > 0;
@@ -88,8 +102,10 @@ static const tsl_field *get_field(source *from, tsl_chunk chunk) {
     tsl_field field = {record->kind, record->per_point, .seed = record->seed}, *made = NULL;
     memcpy(field.numbers, record->numbers, sizeof field.numbers);
     memcpy(field.name, record->name, sizeof field.name);
-    field.data = tsl_field_holds_image(field.kind) ? get(from, TSL_IMAGE_VALUE, record->data)
-                                                   : get_words(from, record->data, 1);
+    field.data = field.kind == TSL_FIELD_MAP ? get(from, TSL_IMAGE_VALUE, record->data)
+                 : field.kind == TSL_FIELD_PANORAMA
+                     ? get_panorama(from, record->data)
+                     : (const void *)get_words(from, record->data, 1);
     field.a = get_field(from, record->a);
     field.b = get_field(from, record->b);
     if (failed(from) || !is_usable(&field)) return malformed(from, "a field");
@@ -110,6 +126,25 @@ static struct tsl_draft_labels get_labels(const source *from, tsl_chunk text, ts
         {(void *)names, size}, list_of(get_words(from, of_face, 1), 1), count};
 }
 
+static tsl_list get_uvs(const source *from, const tsl_topology_record *record,
+                        const tsl_mesh_draft *draft) {
+    const uint8_t *changes =
+        tsl_chunk_read(from->scope, from->archive, record->uv_changes, (tsl_packing){0});
+    const tsl_vec2 *listed = (const tsl_vec2 *)get_words(from, record->uvs, 2);
+    const uint32_t *corners = draft->corners.items;
+    size_t count = tsl_block_size(changes), taken = 0;
+    tsl_vec2 *last = TSL_ZEROED(from->scope, tsl_vec2, draft->positions.count),
+             *uvs = TSL_NEW(from->scope, tsl_vec2, count);
+    for (size_t c = 0; uvs && c < count; c++) {
+        if (c >= draft->corners.count || corners[c] >= draft->positions.count ||
+            (changes[c] && taken == count_of(listed, 2)))
+            return malformed(from, "a mesh"), (tsl_list){0};
+        if (changes[c]) last[corners[c]] = listed[taken++];
+        uvs[c] = last[corners[c]];
+    }
+    return list_of(uvs, 2);
+}
+
 // Returns a mesh that has the topology. Its triangles and seams were found at rest, and are kept
 // because roots are bound to them.
 static const tsl_mesh *get_topology(const source *from, tsl_chunk chunk) {
@@ -121,7 +156,7 @@ static const tsl_mesh *get_topology(const source *from, tsl_chunk chunk) {
     tsl_mesh_draft draft = {{TSL_ZEROED(from->scope, tsl_dvec3, vertices), vertices}};
     draft.ends = list_of(get_words(from, record->ends, 1), 1);
     draft.corners = list_of(get_words(from, record->corners, 1), 1);
-    draft.uvs = list_of(get_words(from, record->uvs, 2), 2);
+    draft.uvs = get_uvs(from, record, &draft);
     for (int kind = 0; kind < TSL_LABEL_KINDS; kind++)
         draft.labels[kind] = get_labels(from, record->names[kind], record->name_of_face[kind]);
     tsl_mesh *mesh = NULL;

@@ -4,9 +4,9 @@
 
 #include <string.h>
 
-// With a tolerance, frames are kept to about a tenth of a degree.
-#define TWIST_TOLERANCE 1e-3
-#define BASE_TOLERANCE 2e-4
+// With a tolerance, frames are kept to about a quarter of a degree.
+#define TWIST_TOLERANCE 4e-3
+#define BASE_TOLERANCE 4e-4
 
 typedef struct sink {
     tsl_context *context;
@@ -31,17 +31,39 @@ static tsl_chunk put_image(const sink *to, const tsl_image *image) {
     return put_bytes(to, &record, sizeof record);
 }
 
+static tsl_chunk put_field_data(const sink *to, const tsl_field *field) {
+    if (field->kind == TSL_FIELD_MAP) return put_image(to, field->data);
+    if (field->kind != TSL_FIELD_PANORAMA)
+        return put_words(to, field->data, tsl_block_size(field->data) / 4, 1);
+    const tsl_panorama *map = field->data;
+    tsl_panorama_record record = {put_image(to, map->image), map->pose, map->bottom, map->top};
+    return put_bytes(to, &record, sizeof record);
+}
+
 static tsl_chunk put_field(const sink *to, const tsl_field *field) {
     if (!field) return 0;
     tsl_field_record record = {field->kind, field->per_point, field->seed};
     memcpy(record.numbers, field->numbers, sizeof record.numbers);
     memcpy(record.name, field->name, strlen(field->name));
-    record.data = tsl_field_holds_image(field->kind)
-                      ? put_image(to, field->data)
-                      : put_words(to, field->data, tsl_block_size(field->data) / 4, 1);
+    record.data = put_field_data(to, field);
     record.a = put_field(to, field->a);
     record.b = put_field(to, field->b);
     return put_bytes(to, &record, sizeof record);
+}
+
+static void put_uvs(const sink *to, const tsl_topology *topology, tsl_topology_record *record) {
+    TSL_SCOPE(scope, to->context);
+    tsl_vec2 *last = TSL_ZEROED(scope, tsl_vec2, topology->vertex_count),
+             *uvs = TSL_NEW(scope, tsl_vec2, topology->corner_count);
+    uint8_t *changes = TSL_NEW(scope, uint8_t, topology->corner_count);
+    size_t count = 0;
+    for (size_t c = 0; changes && c < topology->corner_count; c++) {
+        tsl_vec2 *own = &last[topology->corners[c]];
+        changes[c] = memcmp(own, &topology->uvs[c], sizeof *own) != 0;
+        if (changes[c]) uvs[count++] = *own = topology->uvs[c];
+    }
+    record->uv_changes = put_bytes(to, changes, topology->corner_count);
+    record->uvs = put_words(to, uvs, count, 2);
 }
 
 static tsl_chunk put_topology(const sink *to, const tsl_topology *topology) {
@@ -52,7 +74,7 @@ static tsl_chunk put_topology(const sink *to, const tsl_topology *topology) {
     tsl_topology_record record = {0};
     record.ends = put_words(to, topology->offsets + 1, topology->face_count, 1);
     record.corners = put_words(to, topology->corners, topology->corner_count, 1);
-    record.uvs = put_words(to, topology->uvs, topology->corner_count, 2);
+    if (topology->uvs) put_uvs(to, topology, &record);
     record.triangle_corners = put_words(to, corners, topology->triangle_count, 3);
     record.welded = put_words(to, topology->welded, topology->vertex_count, 1);
     for (int kind = 0; kind < TSL_LABEL_KINDS; kind++) {
@@ -136,15 +158,4 @@ tsl_status tsl_archive_put(tsl_context *context, tsl_archive_writer *writer, tsl
     case TSL_IMAGE_VALUE: *out = put_image(&to, value); break;
     }
     return context->status;
-}
-
-tsl_status tsl_archive_preview(tsl_context *context, const tsl_strands *hair, double tolerance,
-                               tsl_strands **out) {
-    TSL_SCOPE(scope, context);
-    tsl_strands *rounded = tsl_strands_edit(scope, hair);
-    TSL_TRY(context->status);
-    float *values = memcpy(rounded->positions, hair->positions, tsl_block_size(hair->positions));
-    tsl_pack_round(values, 3 * hair->point_count,
-                   tsl_pack_step(values, hair->point_count, 3, tolerance));
-    return TSL_PUBLISH(context, out, rounded);
 }

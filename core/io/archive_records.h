@@ -24,7 +24,9 @@ typedef struct tsl_hair_record {
 } tsl_hair_record;
 
 typedef struct tsl_topology_record {
-    tsl_chunk ends, corners, uvs, triangle_corners, welded;
+    tsl_chunk ends, corners, triangle_corners, welded;
+    // A byte for each corner: 1 to take the next of `uvs`, 0 to repeat its vertex's last, or zero.
+    tsl_chunk uv_changes, uvs;
     tsl_chunk names[3], name_of_face[3];
 } tsl_topology_record;
 
@@ -50,11 +52,13 @@ typedef struct tsl_image_record {
     tsl_chunk pixels;
 } tsl_image_record;
 
+typedef struct tsl_panorama_record {
+    tsl_chunk image;
+    tsl_pose pose;
+    float bottom, top;
+} tsl_panorama_record;
+
 _Static_assert(offsetof(tsl_hair_record, attributes) == 144 && sizeof(tsl_mesh_record) == 56 &&
                    sizeof(tsl_scalp_record) == 40 && TSL_NAME_SIZE == 64 &&
                    TSL_MAX_ATTRIBUTES == 32 && TSL_INDEX == 4 && TSL_FIELD_MAX == 18,
                "a type that .tousle files store has changed");
-
-static inline bool tsl_field_holds_image(uint32_t kind) {
-    return kind == TSL_FIELD_MAP || kind == TSL_FIELD_PANORAMA;
-}

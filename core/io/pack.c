@@ -47,11 +47,6 @@ void *tsl_pack_malformed(tsl_context *context, const char *what) {
 
 static int32_t in_steps(float value, double step) { return (int32_t)floor(value / step + 0.5); }
 
-void tsl_pack_round(float *values, size_t count, double step) {
-    for (size_t i = 0; step > 0 && i < count; i++)
-        values[i] = (float)(in_steps(values[i], step) * step);
-}
-
 // How many elements before each one in the piece are on its strand, up to three.
 static void find_depths(const job *work, size_t first, size_t count, uint8_t *depths) {
     size_t low = 0, high = tsl_block_size(work->offsets) / sizeof(uint32_t);

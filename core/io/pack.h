@@ -22,8 +22,5 @@ void *tsl_unpack(tsl_scope *scope, const void *packed, size_t size, tsl_packing 
 // The largest step that moves none of these vectors further than `tolerance`; 0 if none does.
 double tsl_pack_step(const float *values, size_t count, int components, double tolerance);
 
-// Rounds floats in place as packing them with this step and unpacking would.
-void tsl_pack_round(float *values, size_t count, double step);
-
 // The failure for any file whose checksums hold but whose contents do not.
 void *tsl_pack_malformed(tsl_context *context, const char *what);

@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+// Text pasted from a web page has these for spaces.
+static const char NO_BREAK_SPACE[] = "\xc2\xa0";
+
 typedef struct parser {
     tsl_scope *scope;
     tsl_usd_layer *layer;
@@ -60,6 +63,8 @@ void tsl_usd_skip_space(tsl_scanner *text) {
         char c = *text->at;
         if (c == ' ' || (c >= '\t' && c <= '\r') || c == 0x1a) {
             text->at++;
+        } else if (c == *NO_BREAK_SPACE && starts_with(text, NO_BREAK_SPACE, 2)) {
+            text->at += 2;
         } else if (c == '#' || (c == '/' && starts_with(text, "//", 2))) {
             tsl_scan_next_line(text);
         } else if (c == '/' && starts_with(text, "/*", 2)) {
@@ -107,7 +112,7 @@ static tsl_word take_word(parser *p, const char *punctuation) {
     for (; p->text.at < p->text.end; p->text.at++) {
         unsigned char c = (unsigned char)*p->text.at;
         bool plain = c >= 0x80 || c == '_' || (c >= '0' && c <= '9') || (c | 0x20U) - 'a' < 26;
-        if (!plain && !(c && strchr(punctuation, c))) break;
+        if (plain ? starts_with(&p->text, NO_BREAK_SPACE, 2) : !c || !strchr(punctuation, c)) break;
     }
     return (tsl_word){start, (size_t)(p->text.at - start)};
 }

@@ -18,9 +18,6 @@ KERNEL(archive_begin, bind_nothing, "archive writer", tsl_archive_begin(context,
 KERNEL(archive_end, manifest_text, NULL,
        tsl_archive_end(context, in[0], options->manifest, tsl_block_size(options->manifest)),
        INPUT("archive writer"), REQUIRED(STRING, manifest))
-KERNEL(archive_preview, stored_value, "hair",
-       tsl_archive_preview(context, in[0], options->tolerance, out), INPUT("hair"),
-       OPTION(DOUBLE, tolerance))
 KERNEL(archive_open, bind_path, "archive", tsl_archive_open(context, options->path, out),
        REQUIRED(STRING, path))
 
@@ -56,5 +53,4 @@ static int l_core_file(lua_State *L) {
 EXPORTS(EXPORT(archive_begin), EXPORT(archive_end), EXPORT(archive_open), EXPORT(archive_manifest),
         EXPORT(archive_put_hair), EXPORT(archive_put_mesh), EXPORT(archive_put_scalp),
         EXPORT(archive_put_image), EXPORT(archive_get_hair), EXPORT(archive_get_mesh),
-        EXPORT(archive_get_scalp), EXPORT(archive_get_image), EXPORT(archive_preview),
-        EXPORT(core_file))
+        EXPORT(archive_get_scalp), EXPORT(archive_get_image), EXPORT(core_file))

@@ -25,6 +25,8 @@ for _, format in ipairs { "obj", "usda", "tousle" } do
 end
 moving:save(out .. "/usda/moving.usda", { frames = { 1, 2 } })
 moving:save(out .. "/tousle/moving.tousle", { frames = { 1, 2 }, tolerance = 1e-4 })
+local scalp = body:scalp { mask = field.noise { min = 0.5, max = 1 } }
+scalp:guides({ count = 2, points = 4 }):curl({ pitch = 1 }):save(out .. "/tousle/bound.tousle")
 
 local file = assert(io.open(out .. "/usda/splines.usda", "wb"))
 file:write [[

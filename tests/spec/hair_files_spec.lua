@@ -13,6 +13,7 @@ describe("hair files", function()
   end)
 
   local function read(name, bytes)
+    os.remove(folder .. "/" .. name) -- overwriting would wait for the disk
     return tousle.hair(support.write(folder .. "/" .. name, bytes)):evaluate()
   end
 

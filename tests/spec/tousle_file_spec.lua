@@ -36,6 +36,20 @@ describe("the .tousle file", function()
     assert.equal(head:hash(), tousle.mesh(path):hash())
   end)
 
+  it("keeps a scalp's hairline, maps and sampled functions", function()
+    local map = folder .. "/map.png"
+    tousle.render(head, map, { size = { 16, 16 } })
+    local mask = field.map(map)
+      * field.noise { min = 0.5, max = 1 }
+      * field.fn(function(at)
+        return at.x > 0 and 1 or 0.2
+      end)
+    local guides =
+      tousle.mannequin():scalp({ hairline = "round", mask = mask }):guides { count = 20 }
+    guides:save(path)
+    assert.equal(guides:grow({ count = 99 }):hash(), tousle.hair(path):grow({ count = 99 }):hash())
+  end)
+
   it("moves no point further than the tolerance, and no attribute at all", function()
     for seed, tolerance in ipairs { 1e-9, 1e-7, 1e-5, 1e-3 } do
       local hair = files.tapered(tousle.hair(files.wandering(seed, 100)))
@@ -110,6 +124,7 @@ describe("the .tousle file", function()
     files.tapered(tousle.hair(files.wandering(1, 2, 3))):save(path)
     local bytes = support.read(path)
     for offset = 0, #bytes - 1 do
+      os.remove(path) -- overwriting would wait for the disk
       support.write(
         path,
         files.patched(bytes, offset, string.char((bytes:byte(offset + 1) + 1) % 256))

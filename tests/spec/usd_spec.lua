@@ -118,12 +118,13 @@ describe("USD text", function()
     assert.same({ 2, 1 }, { hair:strand(2).id, hair:strand(2).attributes.group })
   end)
 
-  it("reads the same with CRLF, CR or a byte-order mark", function()
+  it("reads the same with CRLF, CR, no-break spaces or a byte-order mark", function()
     local expected = read(curves(4, ARCH, "# a comment")):hash()
     local text = support.read(folder .. "/a.usda")
     for _, variant in ipairs {
       (text:gsub("\n", "\r\n")),
       (text:gsub("\n", "\r")),
+      (text:gsub(" = ", "\194\160=\194\160")),
       "\239\187\191" .. text,
       "\255\254" .. text:gsub(".", "%0\0"),
     } do

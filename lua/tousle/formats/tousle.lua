@@ -11,8 +11,6 @@ local space = require "tousle.space"
 local task = require "tousle.task"
 local util = require "tousle.util"
 
-local ATTEMPTS = 3
-
 -- These change only attributes, so they give the same result before the motion as after it.
 local COMMUTING = { cache = true, color = true, paint = true, width = true }
 
@@ -52,39 +50,6 @@ local function mover_of(take)
   return digest_at(again, last) == digest_at(take.node, last) and node or nil
 end
 
-local preview = op.define {
-  name = "preview",
-  doc = "Hair as it would be after storing it with a tolerance.",
-  input = "hair",
-  hidden = true,
-  options = { op.length("tolerance", { required = true }) },
-  evaluate = core.archive_preview,
-}
-
----Motion can magnify an error in the rest pose. This finds a tolerance for that pose which keeps
----every sample within the take's, by trying it.
----@param take tousle.Take
----@param mover tousle.Node
----@return number
-local function rest_tolerance(take, mover)
-  local allowed = take.options.tolerance
-  local tolerance = allowed / 4
-  for _ = 1, allowed > 0 and ATTEMPTS or 0 do
-    local rest = preview.call(take.node.value:rest(), { tolerance = tolerance })
-    local trial, worst = mover.op.call(rest, mover.inputs[2].value, mover.options)._node, 0
-    task.loop(take.file.label, #take.times, function(index)
-      if worst > allowed then return end
-      local seconds = take.times[index]
-      local exact, rounded =
-        graph.data(take.node, seconds, false), graph.data(trial, seconds, false)
-      worst = math.max(worst, task.await(core.hair_deviation(exact, rounded), take.file).distance)
-    end)
-    if worst <= allowed then return tolerance end
-    tolerance = tolerance * allowed / worst / 4
-  end
-  return 0
-end
-
 ---@param file tousle.File
 ---@param take tousle.Take
 local function stream(file, take)
@@ -98,7 +63,8 @@ local function stream(file, take)
     { body = node.body, scalp = node.scalp, guides = follows and mover.inputs[2] or nil }
   if node.type ~= "hair" then members = {} end
   archive.write(file, function(put)
-    local rest = put(take:data(node), mover and rest_tolerance(take, mover) or tolerance)
+    -- Motion would magnify any error in the pose that it starts from.
+    local rest = put(take:data(node), mover and 0 or tolerance)
     local tracks = { value = { type = node.type, rest = rest } }
     local names = util.sorted_keys(members)
     for _, name in ipairs(names) do
