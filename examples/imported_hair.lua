@@ -5,11 +5,11 @@
 
 local tousle = require "tousle"
 
-local hair_file, head_file = tousle.arg("hair"), tousle.arg("head")
+local hair_file, head_file = tousle.arg("hair", nil), tousle.arg("head", nil)
 if not (hair_file and head_file) then
   error("give the files, as in hair=groom.tfx head=head.obj", 0)
 end
-local space = { unit = tousle.arg("unit"), up = tousle.arg("up") }
+local space = { unit = tousle.arg("unit", nil), up = tousle.arg("up", nil) }
 
 local head = tousle.mesh(head_file, space)
 local hair = tousle.hair(hair_file, space):repair({ over = head }):bind(head:scalp { mask = 1 })

@@ -190,7 +190,7 @@ function export.run(scene, given)
   local place = errors.here("export")
   local options = op.check(place, OPTIONS, given)
   local recipe = options.recipe
-  local target = options.frames and recipe.motion or not options.frames and recipe.still
+  local target = recipe[options.frames and "motion" or "still"]
   if not target then errors.raise(place, "this recipe takes no motion; leave out the frames") end
   local convention = util.merge(target)
   convention.format = nil

@@ -15,6 +15,7 @@ local limits = {}
 local function points_for(info, limit)
   local most = info.most_points
   if type(limit) == "number" then return most > limit and limit or nil end
+  ---@cast limit integer[]
   for _, allowed in ipairs(limit) do
     if allowed == most and info.points == most * info.strands then return nil end
     if allowed >= most then return allowed end

@@ -235,8 +235,8 @@ function formats.load(path, convention)
       failure = failure or result
     end
   end
-  if failure then error(failure, 0) end
-  return errors.raise({ label = path }, "is not a known type; use %s", extensions("read", KINDS))
+  local unknown = "is not a known type; use " .. extensions("read", KINDS)
+  error(failure or errors.at({ label = path }, unknown), 0)
 end
 
 return formats

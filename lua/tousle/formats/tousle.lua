@@ -58,9 +58,8 @@ local function stream(file, take)
   end
   local node, tolerance = take.node, take.options.tolerance
   local mover = take.moving and node.type == "hair" and mover_of(take) or nil
-  local follows = mover and mover.op.name == "follow"
-  local members =
-    { body = node.body, scalp = node.scalp, guides = follows and mover.inputs[2] or nil }
+  local follow = mover and mover.op.name == "follow" and mover or nil
+  local members = { body = node.body, scalp = node.scalp, guides = follow and follow.inputs[2] }
   if node.type ~= "hair" then members = {} end
   archive.write(file, function(put)
     -- Motion would magnify any error in the pose that it starts from.
@@ -94,8 +93,8 @@ local function stream(file, take)
       tracks = tracks,
       times = take.times,
       fps = take.moving and take.fps or nil,
-      follow = follows and mover.options or nil,
-      attach = mover and not follows or nil,
+      follow = follow and follow.options,
+      attach = mover and not follow or nil,
     }
   end)
 end
@@ -172,7 +171,7 @@ local function opener(kind)
   return function(file)
     local manifest, get = archive.open(file)
     local held = manifest.tracks.value.type
-    local name = held == kind and "value" or kind == "mesh" and "body"
+    local name = held == kind and "value" or kind == "mesh" and "body" or ""
     if not manifest.tracks[name] then errors.raise(file, "has no %s, only %s", kind, held) end
     local recording = recording_of(manifest, get, name)
     recording.assemble = kind == "hair"
