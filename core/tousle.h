@@ -44,8 +44,11 @@
 #include "io/png_file.h"
 
 #include "motion/blend.h"
+#include "motion/blow.h"
+#include "motion/checks.h"
 #include "motion/follow.h"
 #include "motion/follow_slots.h"
+#include "motion/overlay.h"
 #include "motion/roots.h"
 #include "motion/sculpt.h"
 #include "motion/simulation.h"

@@ -142,7 +142,7 @@ tsl_status tsl_state_advance(tsl_context *context, const tsl_repose *repose, con
                      moments[0],
                      tsl_alloc_copy(scope, state, tsl_block_size(state), 1),
                      .dt = (float)state->timing.step,
-                     .h = (float)(state->timing.step * 2 / 3),
+
                      .obstacles =
                          TSL_ZEROED(scope, tsl_obstacle, state->collider_count + state->grab_count),
                      .marks = marks ? TSL_NEW(scope, tsl_mark, marks) : NULL,

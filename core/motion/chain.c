@@ -39,7 +39,7 @@ TSL_INLINE vsym vsym_sum(vsym a, vsym b) {
 
 // By LDL', which stays accurate when bending is far stiffer than twisting.
 TSL_INLINE vsym vsym_inverse(vsym m) {
-    vf least = 1e-7f * (m.xx + m.yy + m.zz);
+    vf least = 1e-7f * (vf_abs(m.xx) + vf_abs(m.yy) + vf_abs(m.zz));
     vf d0 = 1 / vf_max(m.xx, least), l10 = m.xy * d0, l20 = m.xz * d0;
     vf d1 = 1 / vf_max(m.yy - l10 * m.xy, least), rest = m.yz - l10 * m.xz, l21 = rest * d1;
     vf d2 = 1 / vf_max(m.zz - l20 * m.xz - l21 * rest, least), n20 = l10 * l21 - l20;
@@ -55,7 +55,7 @@ TSL_INLINE void add_load(beyond *b, const tsl_load *load) {
 TSL_INLINE void condense_stretch(beyond *b, vf3 tangent, vf stiffness, vf tension,
                                  tsl_gains *gains) {
     vf3 u = vsym_times(b->P, tangent), w = combine(b->Q, tangent);
-    vf give = 1 / (vf3_dot(tangent, u) + stiffness);
+    vf give = 1 / (vf_abs(vf3_dot(tangent, u)) + stiffness);
     vf stretch = gains->stretch = give * (vf3_dot(tangent, b->p) - tension);
     vf3 gu = gains->stretch_per_shift = vf3_scale(u, give);
     vf3 gw = gains->stretch_per_turn = vf3_scale(w, give);
@@ -109,7 +109,7 @@ TSL_INLINE vf3 half_spin(vquat now, vquat before) {
 }
 
 TSL_INLINE void sweep_in(const tsl_strip *strip) {
-    float rate = 1 / strip->step->dt;
+    float rate = 1 / strip->dt;
     beyond b = {0};
     vf3 spin = half_spin(strip->work[strip->rows - 1].frame, strip->nodes[strip->rows - 1].frame);
     for (size_t k = strip->rows; --k;) {
@@ -127,7 +127,9 @@ TSL_INLINE void sweep_in(const tsl_strip *strip) {
         }
         move_back(&b, vf3_scale(work->tangent, back));
         // A taut edge resists turning. A compressed one would help, and is left out to stay stable.
-        b.R = vsym_add_axial(b.R, work->tangent, vf_at_least(tension, 0) * length, vf_all(0));
+        // Twist has no inertia; a trace of it keeps the rounding of the rest from swamping it.
+        vf trace = 1e-5f * vf_abs(b.R.xx + b.R.yy + b.R.zz);
+        b.R = vsym_add_axial(b.R, work->tangent, vf_at_least(tension, 0) * length + trace, trace);
 
         vf3 inner = half_spin(work[-1].frame, strip->nodes[k - 1].frame);
         vf viscous = traits->viscosity * rate;
@@ -144,7 +146,8 @@ TSL_INLINE void sweep_in(const tsl_strip *strip) {
     }
 }
 
-// Leaves the answer in `free` and `stretch`, and returns the largest turn, squared.
+// Leaves each edge's turn in `free`, its lengthening in `stretch` and its end's shift in
+// `per_shift[0]`. Returns the largest turn, squared.
 TSL_INLINE vf sweep_out(const tsl_strip *strip) {
     vf3 shift = vf3_zero(), turn = vf3_zero();
     vf most = {0};
@@ -157,7 +160,7 @@ TSL_INLINE vf sweep_out(const tsl_strip *strip) {
                          strip->groom[k].length + work->extension);
         gains->stretch -=
             vf3_dot(gains->stretch_per_shift, shift) + vf3_dot(gains->stretch_per_turn, turn);
-        shift = vf3_madd(shift, work->tangent, gains->stretch);
+        gains->per_shift[0] = shift = vf3_madd(shift, work->tangent, gains->stretch);
         most = vf_max(most, vf3_dot(turn, turn));
     }
     return most;
@@ -169,6 +172,7 @@ TSL_KERNEL(tsl_chain_solve, const tsl_strip *strip, const vi *active, vf *turn) 
     vf scale = vf_keep(*active, vf_at_most(MOST_TURN / vf_sqrt(*turn + 1e-20f), 1));
     for (size_t k = 1; k < strip->rows; k++) {
         tsl_work *work = &strip->work[k];
+        work->moved = vf3_madd(work->moved, work->gains.per_shift[0], scale);
         vf3 half = vf3_scale(work->gains.free, 0.5f * scale);
         vquat q = work->frame;
         work->frame = vquat_unit((vquat){vf3_add(vf3_madd(q.v, half, q.w), vf3_cross(half, q.v)),

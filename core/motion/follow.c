@@ -48,13 +48,7 @@ static void sample_guides(tsl_context *context, void *user, size_t begin, size_t
 
 tsl_station *tsl_following_stations(tsl_scope *scope, const tsl_following *following,
                                     const tsl_strands *guides, tsl_dvec3 origin) {
-    const tsl_strands *rest = following->guides;
-    if (guides->count != rest->count ||
-        memcmp(guides->offsets, rest->offsets, (rest->count + 1) * sizeof(uint32_t)) != 0)
-        tsl_fail(scope->context, TSL_INVALID,
-                 "the guides have %zu points in %zu strands, but %zu in %zu at rest; their counts "
-                 "must not change in time",
-                 guides->point_count, guides->count, rest->point_count, rest->count);
+    if (tsl_same_points(scope->context, following->guides, guides, "the guide hair")) return NULL;
     sampling job = {following, guides, d3_between(origin, guides->origin),
                     TSL_NEW(scope, tsl_station, guides->count * following->stations)};
     return tsl_parallel(scope->context, guides->count, 128, sample_guides, &job) ? NULL

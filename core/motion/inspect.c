@@ -47,7 +47,7 @@ tsl_status tsl_state_inspect(tsl_context *context, const tsl_repose *repose, con
     tsl_strands *hair = tsl_clone_value(scope, rods->hair);
     float *exposure = tsl_attribute_add(scope, hair, "exposure", TSL_PER_POINT, TSL_SCALAR, 1);
     uint32_t *groups = tsl_attribute_add(scope, hair, "linked_group", TSL_PER_STRAND, TSL_INDEX, 1);
-    uint32_t *supported = tsl_attribute_add(scope, hair, "supported", TSL_PER_STRAND, TSL_INDEX, 1);
+    float *supported = tsl_attribute_add(scope, hair, "supported", TSL_PER_STRAND, TSL_SCALAR, 1);
     TSL_TRY(context->status);
     *report = (tsl_state_report){0};
     find_groups(rods, state, report, groups);

@@ -84,14 +84,14 @@ TSL_INLINE vf3 link_force(const law *rules, tsl_link *link, vf3 gap, vf3 own, vf
     vf fade = 1 / (1 + vf3_dot(mean, mean) * (rules->per_fade_speed * rules->per_fade_speed));
     vf along = fade * (repel - pull + damper);
 
-    vi tie = vf_below(link->age, 0);
+    vi bond = vf_below(link->age, 0);
     float firm = MOST_STIFFNESS / (rules->dt * rules->dt),
           thick = MOST_DAMPING / (rules->dt * rules->dt);
-    along = vf_select(tie, link->stiction * firm * squeeze - thick * parting, along);
-    rub = vf_select(tie, vf_all(rules->rubbing), fade * rub);
+    along = vf_select(bond, link->stiction * firm * squeeze - thick * parting, along);
+    rub = vf_select(bond, vf_all(rules->rubbing), fade * rub);
     link->rest =
-        vf_select(broken & ~tie & vi_less(vi_all(0), link->partner), vf_all(-1), link->rest);
-    link->age += vf_keep(~tie, vf_all(rules->dt));
+        vf_select(broken & ~bond & vi_less(vi_all(0), link->partner), vf_all(-1), link->rest);
+    link->age += vf_keep(~bond, vf_all(rules->dt));
     return vf3_msub(vf3_scale(normal, along), relative, rub);
 }
 
@@ -111,11 +111,11 @@ TSL_KERNEL(tsl_links_pull, const tsl_strip *strip) {
             if (!vi_bits(used)) continue;
             edges other = edges_at(step->marks, vi_select(used, link->partner, self));
             tsl_approach near = tsl_edges_approach(own.start, own.along, other.start, other.along);
-            vi tie = vf_below(link->age, 0);
-            if (vi_bits(tie)) {
-                near.own = vf_select(tie, vf_all(0.5f), near.own);
-                near.other = vf_select(tie, vf_all(0.5f), near.other);
-                near.gap = vf3_select(tie,
+            vi bond = vf_below(link->age, 0);
+            if (vi_bits(bond)) {
+                near.own = vf_select(bond, vf_all(0.5f), near.own);
+                near.other = vf_select(bond, vf_all(0.5f), near.other);
+                near.gap = vf3_select(bond,
                                       vf3_madd(vf3_sub(own.start, other.start),
                                                vf3_sub(own.along, other.along), vf_all(0.5f)),
                                       near.gap);

@@ -61,13 +61,12 @@ tsl_status tsl_moment_new(tsl_context *context, const tsl_moment *description, t
 
 tsl_status tsl_body_ease(tsl_context *context, const tsl_rods *rods, const tsl_mesh *body,
                          const tsl_ease_options *options, tsl_mesh **out) {
-    TSL_TRY(tsl_rods_match(context, rods, options->hair, "the moving hair"));
+    TSL_TRY(tsl_same_points(context, rods->hair, options->hair, "the moving hair"));
     TSL_SCOPE(scope, context);
     const tsl_mesh *rest = options->rest;
     size_t count = body->topology->vertex_count;
     float blend = tsl_preroll_blend(options->preroll);
-    if (blend == 1 || body->positions == rest->positions || count != rest->topology->vertex_count ||
-        memcmp(body->positions, rest->positions, count * sizeof(tsl_vec3)) == 0)
+    if (blend == 1 || count != rest->topology->vertex_count || tsl_same_shape(body, rest))
         return TSL_PUBLISH(context, out, body);
     tsl_quat unpose = quat_inverse(body->pose.rotation);
     tsl_quat turn = quat_mul(unpose, quat_mul(tsl_lead_base(rods, options->hair),
@@ -87,6 +86,7 @@ tsl_status tsl_body_ease(tsl_context *context, const tsl_rods *rods, const tsl_m
 tsl_status tsl_moment_match(tsl_context *context, const tsl_rods *rods, const tsl_moment *moment) {
     const tsl_strands *poses[] = {moment->hair, moment->before, moment->after};
     for (size_t i = 0; i < TSL_COUNT(poses); i++)
-        if (poses[i]) TSL_TRY(tsl_rods_match(context, rods, poses[i], "the moving hair"));
-    return moment->target ? tsl_rods_match(context, rods, moment->target, "'goal.target'") : TSL_OK;
+        if (poses[i]) TSL_TRY(tsl_same_points(context, rods->hair, poses[i], "the moving hair"));
+    return moment->target ? tsl_same_points(context, rods->hair, moment->target, "'goal.target'")
+                          : TSL_OK;
 }

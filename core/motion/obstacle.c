@@ -1,7 +1,6 @@
 #include "motion/obstacle.h"
 
 #include "geometry/surface.h"
-#include "motion/roots.h"
 
 // A collider that goes this far, or turns this many radians, in one step has been cut.
 static const float JUMP = 0.5f, JUMP_TURN = 1.5f;

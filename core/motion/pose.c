@@ -60,7 +60,7 @@ TSL_KERNEL_TASK(tsl_pose_block) {
 
 tsl_status tsl_state_pose(tsl_context *context, const tsl_rods *rods, const tsl_state *state,
                           const tsl_strands *hair, float fraction, tsl_strands **out) {
-    TSL_TRY(tsl_rods_match(context, rods, hair, "the moving hair"));
+    TSL_TRY(tsl_same_points(context, rods->hair, hair, "the moving hair"));
     TSL_SCOPE(scope, context);
     posing job = {rods,
                   state,

@@ -4,12 +4,12 @@
 
 #include "base/sort.h"
 
-enum { MOST_CANDIDATES = 32, TIES = TSL_LINK_SLOTS - 1 };
+enum { MOST_CANDIDATES = 32, BONDS = TSL_LINK_SLOTS - 1 };
 
 // Cells shrink until they hold about this many edges, so crowded hair costs no more for each edge.
 static const float CROWD = 5;
 
-static const float TIE_REACH = 0.025f; // metres across which tied hair is bound together
+static const float BOND_REACH = 0.025f; // metres across which bonded hair is bound together
 
 static tsl_link *slots_of(const tsl_state *state, uint32_t edge) {
     return tsl_links(state, edge / LANES);
@@ -60,8 +60,10 @@ typedef struct grid {
     uint32_t *proposals;       // TSL_LINK_SLOTS for each, nearest first; 0 for none
 } grid;
 
-TSL_INLINE tsl_vec3 middle_of(const tsl_mark *marks, uint32_t edge) {
-    return v3_scale(v3_add(marks[edge].position, marks[edge - LANES].position), 0.5f);
+// In the head's frame, so that the same links are made whichever way the character faces.
+TSL_INLINE tsl_vec3 middle_of(const tsl_step *step, uint32_t edge) {
+    tsl_vec3 sum = v3_add(step->marks[edge].position, step->marks[edge - LANES].position);
+    return quat_rotate(quat_inverse(step->state->base), v3_scale(sum, 0.5f));
 }
 
 // Cells that are neighbours along x have neighbouring buckets, so three make one run.
@@ -80,7 +82,7 @@ TSL_INLINE float count_buckets(grid *cells) {
     memset(cells->starts, 0, (cells->mask + 5) * sizeof(uint32_t));
     size_t shared = 0;
     for (size_t i = 0; i < cells->count; i++) {
-        tsl_vec3 middle = middle_of(cells->step->marks, cells->free[i]);
+        tsl_vec3 middle = middle_of(cells->step, cells->free[i]);
         cells->keys[i] = bucket(cells, cell_of(cells, middle), 0, 0);
         shared += cells->starts[cells->keys[i] + 2]++;
     }
@@ -99,7 +101,7 @@ TSL_INLINE void sort_edges(grid *cells) {
     for (size_t b = 2; b < cells->mask + 5; b++) cells->starts[b] += cells->starts[b - 1];
     for (size_t i = 0; i < cells->count; i++) {
         uint32_t edge = cells->free[i], at = cells->starts[cells->keys[i] + 1]++;
-        tsl_vec3 middle = middle_of(step->marks, edge);
+        tsl_vec3 middle = middle_of(step, edge);
         cells->edges[at] = edge, cells->strands[at] = step->rods->strand_of[edge];
         cells->x[at] = middle.x, cells->y[at] = middle.y, cells->z[at] = middle.z;
     }
@@ -160,8 +162,10 @@ TSL_KERNEL_TASK(tsl_links_propose) {
                        b = tsl_marks_at(marks, others, 0);
             vf3 gap = tsl_edges_approach(start, along, a.vector, vf3_sub(b.vector, a.vector)).gap;
             vf squared = vf3_dot(gap, gap), touch = b.number + marks[edge].radius;
-            for (unsigned bits = vi_bits(real & vf_less(squared, touch * touch)); bits;
-                 bits &= bits - 1) {
+            vi touching = real & vf_less(squared, touch * touch);
+            // Two edges that share the nearest point would leave the choice to rounding.
+            squared *= 1 + 0.02f * vf_from(others >> 3 & 1);
+            for (unsigned bits = vi_bits(touching); bits; bits &= bits - 1) {
                 int lane = __builtin_ctz(bits), n = TSL_LINK_SLOTS - 1;
                 if (squared[lane] >= least[n]) continue;
                 for (; n && least[n - 1] > squared[lane]; n--)
@@ -260,34 +264,34 @@ static tsl_vec3 groomed_middle(const tsl_rods *rods, uint32_t edge) {
     return v3_lerp(groomed(rods, edge - LANES), groomed(rods, edge), 0.5f);
 }
 
-// Each round pairs the tied edges at random within the cells of another grid. Nearest neighbours
+// Each round pairs the bonded edges at random within the cells of another grid. Nearest neighbours
 // would bind each plait of a braid to itself and let the plaits fall apart.
-tsl_status tsl_links_tie(tsl_context *context, const tsl_rods *rods, const tsl_traits *traits,
-                         tsl_state *state) {
+tsl_status tsl_links_bond(tsl_context *context, const tsl_rods *rods, const tsl_traits *traits,
+                          tsl_state *state) {
     TSL_SCOPE(scope, context);
     size_t edges = rods->row_count * LANES;
     uint64_t *items = TSL_NEW(scope, uint64_t, 2 * edges);
     TSL_TRY(context->status);
-    for (uint32_t round = 0; round < TIES; round++) {
+    for (uint32_t round = 0; round < BONDS; round++) {
         size_t count = 0;
         for (uint32_t edge = 0; edge < edges; edge++) {
-            if (!(traits->rows[edge / LANES].tie[edge % LANES] > 0)) continue;
-            tsl_vec3 p = v3_scale(groomed_middle(rods, edge), 1 / TIE_REACH);
+            if (!(traits->rows[edge / LANES].bond[edge % LANES] > 0)) continue;
+            tsl_vec3 p = v3_scale(groomed_middle(rods, edge), 1 / BOND_REACH);
             uint32_t key = round;
             for (int axis = 0; axis < 3; axis++)
                 key = tsl_salt(key,
-                               (uint32_t)(int64_t)floorf(v3_axis(p, axis) + (float)round / TIES));
+                               (uint32_t)(int64_t)floorf(v3_axis(p, axis) + (float)round / BONDS));
             items[count++] = tsl_keyed(key << 8 | (tsl_salt(round, edge) & 255), edge);
         }
         tsl_sort_keyed(items, items + edges, count);
         for (size_t i = 0; i + 1 < count; i++) {
             uint32_t a = (uint32_t)items[i], b = (uint32_t)items[i + 1];
             float distance = v3_distance(groomed_middle(rods, a), groomed_middle(rods, b));
-            if (distance > 2 * TIE_REACH || items[i] >> 40 != items[i + 1] >> 40 ||
+            if (distance > 2 * BOND_REACH || items[i] >> 40 != items[i + 1] >> 40 ||
                 rods->strand_of[a] == rods->strand_of[b])
                 continue;
-            float firmness = minf(traits->rows[a / LANES].tie[a % LANES],
-                                  traits->rows[b / LANES].tie[b % LANES]);
+            float firmness = minf(traits->rows[a / LANES].bond[a % LANES],
+                                  traits->rows[b / LANES].bond[b % LANES]);
             if (!slot_with(state, a, b)) join(state, a, b, (float[]){distance, -1, firmness, 0});
             i++;
         }

@@ -138,15 +138,3 @@ tsl_status tsl_rods_new(tsl_context *context, const tsl_strands *rest, tsl_rods 
     tsl_digest_add(&rods->layout, rods->strand_of, rods->row_count * LANES * sizeof(uint32_t));
     return TSL_PUBLISH(context, out, rods);
 }
-
-tsl_status tsl_rods_match(tsl_context *context, const tsl_rods *rods, const tsl_strands *hair,
-                          const char *what) {
-    const tsl_strands *rest = rods->hair;
-    if (hair->count == rest->count &&
-        memcmp(hair->offsets, rest->offsets, (rest->count + 1) * sizeof(uint32_t)) == 0)
-        return TSL_OK;
-    return tsl_fail(context, TSL_INVALID,
-                    "%s has %zu points in %zu strands, but the hair at rest has %zu in %zu; they "
-                    "must match strand for strand",
-                    what, hair->point_count, hair->count, rest->point_count, rest->count);
-}

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "base/simd.h"
+#include "motion/roots.h"
 #include "motion/simulation.h"
 
 #define TSL_GRAVITY 9.81f // the unit of forces given in multiples of weight
@@ -44,11 +45,11 @@ typedef struct tsl_traits_row {
     vf damping, viscosity, drag;
     vf goal, pin; // radians per second; that squared
     vf margin, friction;
-    vf radius, stiction, break_distance, tie;
+    vf radius, stiction, break_distance, bond;
 } tsl_traits_row;
 
 struct tsl_traits {
-    bool has_drag, has_goal, has_pins, has_ties;
+    bool has_drag, has_goal, has_pins, has_bonds;
     float mean_radius;
     tsl_traits_row rows[];
 };
@@ -64,10 +65,6 @@ struct tsl_repose {
     tsl_repose_row *rows;
     bool *supported; // for each strand
 };
-
-// Fails unless `hair` has the rods' strands and points.
-tsl_status tsl_rods_match(tsl_context *context, const tsl_rods *rods, const tsl_strands *hair,
-                          const char *what);
 
 TSL_INLINE vf3 tsl_vectors_at(const tsl_vec3 *vectors, vi at) {
     const float *from[LANES];

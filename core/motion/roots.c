@@ -20,6 +20,17 @@ bool tsl_same_shape(const tsl_mesh *a, const tsl_mesh *b) {
             memcmp(a->positions, b->positions, count * sizeof(tsl_vec3)) == 0);
 }
 
+tsl_status tsl_same_points(tsl_context *context, const tsl_strands *rest, const tsl_strands *hair,
+                           const char *what) {
+    if (hair->count == rest->count &&
+        memcmp(hair->offsets, rest->offsets, (rest->count + 1) * sizeof(uint32_t)) == 0)
+        return TSL_OK;
+    return tsl_fail(context, TSL_INVALID,
+                    "%s has %zu points in %zu strands, but %zu in %zu are expected of it; it must "
+                    "match the hair at rest, strand for strand",
+                    what, hair->point_count, hair->count, rest->point_count, rest->count);
+}
+
 static tsl_status refuse(tsl_context *context, const tsl_topology *grown,
                          const tsl_topology *body) {
     const char *advice = "bind the hair to a scalp on this body first";
@@ -207,4 +218,11 @@ tsl_status tsl_posed_finish(tsl_scope *scope, tsl_strands *posed) {
         if (to) TSL_SET(attribute->data, to);
     }
     return scope->context->status;
+}
+
+tsl_status tsl_posed_keep(tsl_context *context, const tsl_strands *posed, tsl_strands **out) {
+    TSL_SCOPE(scope, context);
+    tsl_strands *kept = tsl_clone_value(scope, posed);
+    if (kept) TSL_SET(kept->rest, NULL);
+    return TSL_PUBLISH(context, out, kept);
 }

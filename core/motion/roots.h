@@ -69,12 +69,19 @@ static inline tsl_placement tsl_ride_root(const tsl_ride *ride, const tsl_strand
 // Whether two meshes differ at most by their poses.
 bool tsl_same_shape(const tsl_mesh *a, const tsl_mesh *b);
 
+// Fails, calling it `what`, unless `hair` has as many strands as `rest`, of as many points.
+tsl_status tsl_same_points(tsl_context *context, const tsl_strands *rest, const tsl_strands *hair,
+                           const char *what);
+
 // A copy of `rest` with fresh positions and base frames for the caller to fill, which names `rest`
 // as its rest pose. Its frames will follow its points.
 tsl_strands *tsl_posed_new(tsl_scope *scope, const tsl_strands *rest, tsl_dvec3 origin);
 
 // Once those are filled, moves the attributes that are vectors or points with their strands' roots.
 tsl_status tsl_posed_finish(tsl_scope *scope, tsl_strands *posed);
+
+// Posed hair as a groom of its own, with no rest pose.
+tsl_status tsl_posed_keep(tsl_context *context, const tsl_strands *posed, tsl_strands **out);
 
 // Carries each strand rigidly with its root.
 tsl_status tsl_attach(tsl_context *context, const tsl_strands *hair, const tsl_roots *roots,

@@ -23,8 +23,8 @@ typedef struct tsl_traits_options {
     const tsl_field *damping;                          // per second, on velocity about the root
     const tsl_field *viscosity;                        // seconds, on the rate of bending
     const tsl_field *drag;
-    const tsl_field *goal;      // hertz
-    const tsl_field *pin, *tie; // 0 to 1
+    const tsl_field *goal;       // hertz
+    const tsl_field *pin, *bond; // 0 to 1
     const tsl_field *margin, *friction;
     const tsl_field *contact_radius; // metres; where negative, a multiple of the roots' spacing
     const tsl_field *stiction;       // multiples of the hair's weight

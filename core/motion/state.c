@@ -73,8 +73,8 @@ static tsl_status start_touches(tsl_context *context, starting job) {
 static tsl_status start_links(tsl_context *context, const starting *job) {
     tsl_state *state = job->state;
     memset(tsl_links(state, 0), 0, state->row_count * state->link_slots * sizeof(tsl_link));
-    return state->link_slots && job->moment->traits->has_ties
-               ? tsl_links_tie(context, job->rods, job->moment->traits, state)
+    return state->link_slots && job->moment->traits->has_bonds
+               ? tsl_links_bond(context, job->rods, job->moment->traits, state)
                : TSL_OK;
 }
 
@@ -201,7 +201,7 @@ tsl_status tsl_state_start(tsl_context *context, const tsl_rods *rods, const tsl
                         digest_shapes(moment->colliders),
                         options->timing,
                         rods->row_count,
-                        moment->contact || moment->traits->has_ties ? TSL_LINK_SLOTS : 0,
+                        moment->contact || moment->traits->has_bonds ? TSL_LINK_SLOTS : 0,
                         tsl_shape_count(moment->colliders),
                         tsl_shape_count(moment->grabs)};
     tsl_state *state = tsl_alloc_zeroed(scope, (size_t)tsl_state_size(&header), 1);

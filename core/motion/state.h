@@ -9,6 +9,7 @@ typedef struct tsl_node {
     vquat frame, last_frame;
     vf3 goal;
     vf extension; // of the edge
+    vf roughness; // 0 where the step resolves the motion, up to 1
     vf share;     // of the wind that reaches the point; in row 0, of the support that acts
 } tsl_node;
 
@@ -35,7 +36,7 @@ enum { TSL_LINK_SLOTS = 4 };
 typedef struct tsl_link {
     vi partner; // 0 for none, since row 0 has no edges
     vf rest;    // the distance under which it repels; negative once it has broken
-    vf age;     // seconds; negative for a tie
+    vf age;     // seconds; negative for a bond
     vf stiction, break_distance;
 } tsl_link;
 

@@ -3,10 +3,18 @@
 
 #include "motion/wind.h"
 
-enum { MOST_ITERATIONS = 10 };
+enum { PLAIN_ITERATIONS = 4, MOST_ITERATIONS = 8, LEAST_PARTS = 3, MOST_PARTS = 16 };
+
+// A step that is this many radians from its prediction is taken again in parts, which aim for less.
+static const float WILD_TURN = 0.4f, PART_TURN = 0.04f;
+// So is one in which hair meets something narrow at speed; it then moves this many metres a part.
+static const float PART_TRAVEL = 2e-3f;
 
 // The linear model is trusted for a turn of up to this many radians; a larger one is solved again.
-static const float TRUSTED_TURN = 0.15f;
+static const float TRUSTED_TURN = 0.1f;
+
+// An edge that ends a step this many radians from its prediction is not being resolved.
+static const float ROUGH_TURN = 0.02f;
 
 // Seconds over which the support follows the weight that the head feels.
 static const float SUPPORT_LAG = 0.05f;
@@ -18,16 +26,21 @@ TSL_INLINE vf3 points_of(const tsl_strip *strip, const tsl_strands *hair, size_t
 
 TSL_INLINE vf3 moved_to(const tsl_strip *strip, size_t k) {
     return vf3_add(vf3_sub(strip->work[k].position, strip->nodes[k].position),
-                   vf3_all(strip->step->state->shift));
+                   vf3_all(strip->shift));
 }
 
-TSL_INLINE vf3 velocity_after(const tsl_strip *strip, size_t k, vf3 moved) {
-    return vf3_times(vf3_msub(moved, strip->nodes[k].moved, vf_all(1.f / 3)), 1 / strip->step->h);
+// BDF2 rings and can gain energy where the step does not resolve the motion, as in the crack of a
+// whip. There each point slides towards backward Euler, by reading less of its history.
+TSL_INLINE void read_history(const tsl_node *node, float dt, tsl_work *work) {
+    vf memory = (1 - node->roughness) * (1.f / 3), h = dt * (1 - memory);
+    vf3 velocity = vf3_madd(node->velocity, vf3_sub(node->velocity, node->last_velocity), memory);
+    work->rate = 1 / h;
+    work->momentum = vf3_scale(node->moved, memory);
+    work->coasting = vf3_madd(work->momentum, velocity, h);
 }
 
-TSL_INLINE vf3 coasting(const tsl_node *node, float h) {
-    vf3 velocity = vf3_msub(vf3_times(node->velocity, 4), node->last_velocity, vf_all(1));
-    return vf3_times(vf3_madd(node->moved, velocity, vf_all(h)), 1.f / 3);
+TSL_INLINE vf3 velocity_after(const tsl_work *work, vf3 moved) {
+    return vf3_scale(vf3_sub(moved, work->momentum), work->rate);
 }
 
 // Hair starts out moving with its roots, so that a shot may open in mid-stride.
@@ -47,18 +60,17 @@ TSL_INLINE void launch(const tsl_strip *strip) {
 
 // The support is there to bear weight: it fades as the head tips over or falls.
 TSL_INLINE vf support_share(const tsl_strip *strip) {
-    const tsl_step *step = strip->step;
-    vf3 acceleration = vf3_times(vf3_sub(moved_to(strip, 0), coasting(strip->nodes, step->h)),
-                                 1 / (step->h * step->h));
-    vf felt = vf3_dot(vf3_sub(vf3_all(step->gravity), acceleration),
+    float dt = strip->dt;
+    vf3 acceleration = vf3_times(vf3_sub(moved_to(strip, 0), strip->nodes->moved), 1 / (dt * dt));
+    vf felt = vf3_dot(vf3_sub(vf3_all(strip->step->gravity), acceleration),
                       vquat_rotate(strip->work->frame, strip->repose->support));
     vf *share = &strip->nodes->share;
-    *share = vf_lerp(*share, felt, vf_all(step->dt / (step->dt + SUPPORT_LAG)));
+    *share = vf_lerp(*share, felt, vf_all(dt / (dt + SUPPORT_LAG)));
     return vf_clamp(*share, 0, 1);
 }
 
-// Each edge goes on turning as it was, unless that is too fast to be believed.
-TSL_INLINE void predict(const tsl_strip *strip) {
+// Places the roots, and finds all that stays the same however the step is divided.
+TSL_INLINE void prepare(const tsl_strip *strip) {
     const tsl_step *step = strip->step;
     const tsl_moment *moment = step->moment;
     tsl_work *root = strip->work;
@@ -72,13 +84,6 @@ TSL_INLINE void predict(const tsl_strip *strip) {
     for (size_t k = 1; k < strip->rows; k++) {
         tsl_work *work = &strip->work[k];
         const tsl_node *node = &strip->nodes[k];
-        vf cosine = vquat_dot(node->frame, node->last_frame);
-        vf trust = vf_clamp((cosine - 0.94f) * 33, 0, 1);
-        work->frame = vquat_unit(
-            vquat_mix(node->frame, 1 + trust * (2 * cosine - 1), node->last_frame, -trust));
-        work->extension = node->extension;
-        tsl_work_place(work, strip->groom[k].length, k == 1);
-        work->coasting = coasting(node, step->h);
         vf3 support = strip->repose[k].support;
         work->steady =
             vf3_madd(vf3_madd(vf3_madd(vf3_scale(x, support.x), y, support.y), z, support.z),
@@ -86,11 +91,27 @@ TSL_INLINE void predict(const tsl_strip *strip) {
         work->wind = vf3_zero();
         if (step->wind_count)
             work->wind = vf3_scale(
-                tsl_wind_at(step->winds, step->wind_count, work->position, moment->seconds),
+                tsl_wind_at(step->winds, step->wind_count, node->position, moment->seconds),
                 node->share);
         // The goal is kept up even while it does not pull, so that it can start without a jolt.
         work->goal = work->pinned = points_of(strip, moment->hair, k);
         if (moment->target) work->goal = points_of(strip, moment->target, k);
+    }
+}
+
+// Each edge goes on turning as it was, unless that is too fast to be believed.
+TSL_INLINE void predict(const tsl_strip *strip) {
+    for (size_t k = 1; k < strip->rows; k++) {
+        tsl_work *work = &strip->work[k];
+        const tsl_node *node = &strip->nodes[k];
+        vf cosine = vquat_dot(node->frame, node->last_frame);
+        vf trust = vf_clamp((cosine - 0.94f) * 33, 0, 1);
+        work->frame = vquat_unit(
+            vquat_mix(node->frame, 1 + trust * (2 * cosine - 1), node->last_frame, -trust));
+        work->extension = node->extension;
+        tsl_work_place(work, strip->groom[k].length, k == 1);
+        work->guess = work->tangent;
+        read_history(node, strip->dt, work);
     }
 }
 
@@ -107,23 +128,29 @@ TSL_INLINE void add_spring(vf3 *force, vf *stiffness, vf3 gap, vf3 closing, vf o
 TSL_INLINE void gather_loads(const tsl_strip *strip) {
     const tsl_step *step = strip->step;
     const tsl_moment *moment = step->moment;
-    float inertia = 1 / (step->h * step->h);
-    vf3 root_velocity = velocity_after(strip, 0, moved_to(strip, 0));
+    vf3 root_velocity = vf3_times(moved_to(strip, 0), 1 / strip->dt);
     for (size_t k = 1; k < strip->rows; k++) {
         tsl_work *work = &strip->work[k];
         const tsl_traits_row *traits = &strip->traits[k];
-        vf3 moved = moved_to(strip, k), velocity = velocity_after(strip, k, moved);
-        vf damping = traits->damping + step->damping, stiffness = inertia + damping * (1 / step->h);
-        vf3 force = vf3_madd(vf3_times(vf3_sub(work->coasting, moved), inertia),
+        vf3 moved = work->moved = moved_to(strip, k), velocity = velocity_after(work, moved);
+        vf inertia = work->rate * work->rate;
+        vf damping = traits->damping + step->damping, stiffness = inertia + damping * work->rate;
+        vf3 force = vf3_madd(vf3_scale(vf3_sub(work->coasting, moved), inertia),
                              vf3_sub(root_velocity, velocity), damping);
-        if (moment->traits->has_goal) {
-            vf3 gap = vf3_sub(work->goal, work->position);
-            vf3 closing = vf3_sub(gap, vf3_sub(strip->nodes[k].goal, strip->nodes[k].position));
-            add_spring(&force, &stiffness, gap, closing, traits->goal, moment->goal_damping,
-                       vf_all(moment->goal_limit * TSL_GRAVITY), step->dt);
-        }
+        vf3 goal_moves = vf3_sub(work->goal, strip->nodes[k].goal);
+        if (moment->traits->has_goal)
+            add_spring(
+                &force, &stiffness,
+                vf3_msub(vf3_sub(work->goal, work->position), goal_moves, vf_all(strip->left)),
+                vf3_madd(vf3_sub(strip->nodes[k].position, work->position), goal_moves,
+                         vf_all(strip->part)),
+                traits->goal, moment->goal_damping, vf_all(moment->goal_limit * TSL_GRAVITY),
+                strip->dt);
         if (moment->traits->has_pins) {
-            force = vf3_madd(force, vf3_sub(work->pinned, work->position), traits->pin);
+            force = vf3_madd(
+                force,
+                vf3_msub(vf3_sub(work->pinned, work->position), goal_moves, vf_all(strip->left)),
+                traits->pin);
             stiffness += traits->pin;
         }
         force = vf3_madd(work->steady, force, traits->mass);
@@ -134,7 +161,7 @@ TSL_INLINE void gather_loads(const tsl_strip *strip) {
             vf3 flow = vf3_reject(vf3_sub(work->wind, velocity), tangent);
             vf drag = traits->drag * vf3_length(flow);
             force = vf3_madd(force, flow, drag);
-            matrix = vsym_add_axial(matrix, tangent, drag * (2 / step->h), vf_all(0));
+            matrix = vsym_add_axial(matrix, tangent, 2 * drag * work->rate, vf_all(0));
         }
         work->load = (tsl_load){matrix, force};
         work->pressed = false;
@@ -160,12 +187,14 @@ TSL_INLINE void pull_grips(const tsl_strip *strip, const tsl_obstacle *grab,
     for (size_t k = 1; k < strip->rows; k++) {
         if (!vi_bits(grips[k].held)) continue;
         tsl_work *work = &strip->work[k];
-        vf3 force = vf3_zero(), carried = tsl_rigid_point(&grab->drift, strip->nodes[k].position);
+        vf3 force = vf3_zero(), from = strip->nodes[k].position;
+        vf3 moves = vf3_sub(tsl_rigid_point(&grab->drift, from), from);
         vf stiffness = {0}, mass = vf_keep(grips[k].held, strip->traits[k].mass);
-        add_spring(&force, &stiffness, vf3_sub(grips[k].anchor, work->position),
-                   vf3_sub(carried, work->position),
+        add_spring(&force, &stiffness,
+                   vf3_msub(vf3_sub(grips[k].anchor, work->position), moves, vf_all(strip->left)),
+                   vf3_madd(vf3_sub(from, work->position), moves, vf_all(strip->part)),
                    vf_all(2 * TSL_PIF * shape->frequency * shape->strength), 1,
-                   vf_all(shape->limit * shape->strength * TSL_GRAVITY), strip->step->dt);
+                   vf_all(shape->limit * shape->strength * TSL_GRAVITY), strip->dt);
         work->load.force = vf3_madd(work->load.force, force, mass);
         work->load.stiffness = vsym_add_diagonal(work->load.stiffness, stiffness * mass);
     }
@@ -177,45 +206,96 @@ TSL_INLINE void pull_grips(const tsl_strip *strip, const tsl_obstacle *grab,
         if (grab->shape->closed) act(strip, grab, tsl_grips(state, i) + strip->batch->first); \
     }
 
-// Returns the lanes that are still finite.
-TSL_INLINE vi keep_history(const tsl_strip *strip) {
-    vf sum = {0};
+TSL_INLINE void keep_history(const tsl_strip *strip) {
     for (size_t k = 0; k < strip->rows; k++) {
         const tsl_work *work = &strip->work[k];
         tsl_node *node = &strip->nodes[k];
-        vf3 moved = moved_to(strip, k), velocity = velocity_after(strip, k, moved);
-        node->last_velocity = node->velocity, node->velocity = velocity;
+        node->moved = k ? work->moved : moved_to(strip, 0), node->position = work->position;
         node->last_frame = node->frame, node->frame = work->frame;
-        node->position = work->position, node->moved = moved;
-        if (k) node->extension = work->extension, node->goal = work->goal;
-        sum += vf3_dot(work->position, work->position);
+        if (!k) continue;
+        node->last_velocity = node->velocity, node->velocity = velocity_after(work, node->moved);
+        node->extension = work->extension;
+        if (strip->left == 0) node->goal = work->goal;
+        vf3 surprise = vf3_sub(work->tangent, work->guess);
+        node->roughness =
+            vf_max(vf_at_most(vf3_dot(surprise, surprise) * (1 / (ROUGH_TURN * ROUGH_TURN)), 1),
+                   vf_at_least(node->roughness - 0.125f, 0));
     }
-    return vf_below(sum, 1e18f);
 }
 
-TSL_INLINE vi step_strip(const tsl_strip *strip) {
+// Takes a step or a part of one. A whole step may give up, and returns the parts that it needs.
+static float solve(tsl_strip *strip) {
     const tsl_step *step = strip->step;
     const tsl_state *state = step->state;
     size_t colliders = state->collider_count;
+    bool whole = strip->part == 1;
     predict(strip);
-    if (state->link_slots) TSL_THIS_PATH(tsl_links_pull)(strip);
-    for (size_t i = 0; i < colliders; i++) TSL_THIS_PATH(tsl_touches_carry)(strip, i);
-    EACH_GRAB(carry_grips)
+    for (size_t i = 0; i < colliders; i++) TSL_THIS_PATH(tsl_touches_begin)(strip, i);
     vi active = vi_all(-1);
     for (int iteration = 0;; iteration++) {
-        for (size_t i = 0; i < colliders; i++) TSL_THIS_PATH(tsl_touches_look)(strip, i, &active);
-        if (!vi_bits(active) || iteration == MOST_ITERATIONS) break;
+        tsl_alarm alarm = {active};
+        for (size_t i = 0; i < colliders; i++) TSL_THIS_PATH(tsl_touches_look)(strip, i, &alarm);
+        if (whole && alarm.travel > 0) return alarm.travel / PART_TRAVEL;
+        if (!vi_bits(alarm.surprised) || iteration == MOST_ITERATIONS) break;
+        if (whole && iteration == PLAIN_ITERATIONS) return LEAST_PARTS;
         gather_loads(strip);
         for (size_t i = 0; i < colliders; i++) TSL_THIS_PATH(tsl_touches_press)(strip, i);
         EACH_GRAB(pull_grips)
         vf turn;
-        TSL_THIS_PATH(tsl_chain_solve)(strip, &active, &turn);
+        TSL_THIS_PATH(tsl_chain_solve)(strip, &alarm.surprised, &turn);
+        if (whole && vi_bits(vf_above(turn, WILD_TURN * WILD_TURN)))
+            return sqrtf(sqrtf(-vf_least(-vf_keep(vf_finite(turn), turn))) / PART_TURN) + 1;
         active = vf_above(turn, TRUSTED_TURN * TRUSTED_TURN);
     }
-    vi finite = keep_history(strip);
+    keep_history(strip);
     for (size_t i = 0; i < colliders; i++) TSL_THIS_PATH(tsl_touches_finish)(strip, i);
+    return 0;
+}
+
+// The first part, and the step after the last, read no history, since it has another pace.
+static void solve_in_parts(tsl_strip *strip, int parts) {
+    tsl_work *root = strip->work;
+    vf3 from = strip->nodes->position, to = root->position, shift = vf3_all(strip->shift);
+    vquat last = root->frame;
+    strip->part = 1 / (float)parts;
+    strip->dt *= strip->part, strip->shift = v3_scale(strip->shift, strip->part);
+    for (size_t i = 0; i < strip->step->state->collider_count; i++)
+        TSL_THIS_PATH(tsl_touches_rewind)(strip, i);
+    for (size_t k = 0; k < strip->rows; k++) {
+        tsl_node *node = &strip->nodes[k];
+        strip->work[k].first_frame = node->frame, strip->work[k].first_position = node->position;
+        node->last_frame = vquat_unit(
+            vquat_mix(node->frame, vf_all(1 - strip->part), node->last_frame, vf_all(strip->part)));
+        node->roughness = vf_all(1);
+    }
+    for (int left = parts - 1; left >= 0; left--) {
+        strip->left = (float)left * strip->part;
+        root->position = vf3_lerp(to, from, vf_all(strip->left));
+        root->frame = vquat_unit(
+            vquat_mix(last, vf_all(1 - strip->left), root->first_frame, vf_all(strip->left)));
+        solve(strip);
+    }
+    for (size_t k = 0; k < strip->rows; k++) {
+        tsl_node *node = &strip->nodes[k];
+        node->last_frame = strip->work[k].first_frame;
+        node->moved = vf3_add(vf3_sub(node->position, strip->work[k].first_position), shift);
+        node->roughness = vf_all(1);
+    }
+}
+
+// Returns the lanes that are still finite.
+TSL_INLINE vi step_strip(tsl_strip *strip) {
+    const tsl_step *step = strip->step;
+    const tsl_state *state = step->state;
+    prepare(strip);
+    if (state->link_slots) TSL_THIS_PATH(tsl_links_pull)(strip);
+    for (size_t i = 0; i < state->collider_count; i++) TSL_THIS_PATH(tsl_touches_carry)(strip, i);
+    EACH_GRAB(carry_grips)
+    float parts = solve(strip);
+    if (parts > 0) solve_in_parts(strip, (int)clampf(parts, LEAST_PARTS, MOST_PARTS));
     if (state->link_slots) TSL_THIS_PATH(tsl_marks_write)(step, strip->batch, step->next_marks);
-    return finite;
+    vf3 tip = strip->nodes[strip->rows - 1].position;
+    return vf_below(vf3_dot(tip, tip), 1e18f);
 }
 
 TSL_KERNEL_TASK(tsl_step_block) {
@@ -235,7 +315,10 @@ TSL_KERNEL_TASK(tsl_step_block) {
                            step->repose->rows + batch->first,
                            tsl_nodes(step->state) + batch->first,
                            work,
-                           contacts};
+                           contacts,
+                           step->dt,
+                           step->state->shift,
+                           .part = 1};
         for (unsigned lost = vi_bits(~step_strip(&strip)); lost; lost &= lost - 1) {
             unsigned strand = batch->strand[__builtin_ctz(lost)], known = step->diverged;
             while (strand < known &&

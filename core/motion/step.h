@@ -37,7 +37,15 @@ typedef struct tsl_work {
     vquat frame;
     vf3 position, tangent, axis; // `axis` is the joint's
     vf extension;
-    vf3 coasting; // how far the point would move with no force on it
+    vquat first_frame; // at the start of a step that is taken in parts
+    vf3 first_position;
+    // In the world. It takes the solver's own shift and not the difference of two positions, whose
+    // rounding would become velocity and grow.
+    vf3 moved;
+    vf3 guess;    // the tangent as predicted
+    vf3 momentum; // how far the point moves if it ends the step at rest...
+    vf rate;      // ...and its velocity for each metre more
+    vf3 coasting; // how far it would move with no force on it
     vf3 steady;   // forces that do not change within the step
     vf3 wind, goal, pinned;
     tsl_load load;
@@ -54,14 +62,24 @@ TSL_INLINE void tsl_work_place(tsl_work *work, vf length, bool first) {
     work->axis = first ? work->tangent : tsl_joint_axis(work[-1].tangent, work->tangent);
 }
 
+typedef struct tsl_plane {
+    vf3 normal;
+    vf height; // of the origin
+} tsl_plane;
+
 // A row's dealings with one collider during a step.
 typedef struct tsl_contact {
-    vf3 motion;                 // of the surface, in the state's space
-    vf depth, force, stiffness; // as last given to the solver
-    bool near;                  // some lane is within its clearance, or was
-    unsigned edges;             // lanes whose edge has a plane below
-    vf3 edge_normal;
-    vf edge_offset, edge_along;
+    // The collider is only ever where the step ends, so points are sent ahead to meet it.
+    vf3 motion;                  // of the surface in the whole step
+    vf3 from, at;                // the point at the start of this part, and now
+    tsl_plane start;             // its plane then
+    vf depth, force, stiffness;  // as last given to the solver
+    unsigned searched;           // lanes that have looked afresh
+    bool near;                   // some lane is within its clearance
+    unsigned edges, edges_known; // lanes whose edge has a plane; and whose plane is final
+    tsl_plane edge;              // raised by the clearance
+    vi whole;                    // lanes so fast that both ends of the edge are kept above it
+    vf edge_along, edge_depth, edge_least, edge_clearance;
 } tsl_contact;
 
 // A point as other strands see it.
@@ -77,7 +95,7 @@ typedef struct tsl_step {
     const tsl_repose *repose;
     const tsl_moment *moment;
     tsl_state *state;
-    float dt, h; // seconds; `h` is the two thirds of it that BDF2 treats implicitly
+    float dt;
     tsl_vec3 gravity;
     float damping; // more, during a pre-roll
     bool launching;
@@ -99,6 +117,9 @@ typedef struct tsl_strip {
     tsl_node *nodes;
     tsl_work *work;
     tsl_contact *contacts; // `rows` for each collider
+    float dt;              // of the step, or the part of it in hand
+    tsl_vec3 shift;        // of the state's origin in that time
+    float part, left;      // that part, and what follows it, as shares of the step
 } tsl_strip;
 
 TSL_KERNEL_DECLARE(tsl_step_block, tsl_context *context, void *step, size_t begin, size_t end);
@@ -107,12 +128,19 @@ TSL_KERNEL_DECLARE(tsl_step_block, tsl_context *context, void *step, size_t begi
 // each strand's largest turn, squared, before it was limited. Only `active` strands move.
 TSL_KERNEL_DECLARE(tsl_chain_solve, const tsl_strip *strip, const vi *active, vf *turn);
 
-// Colliders (touch.c). `look` adds the lanes that the last solve has pushed in unawares.
+typedef struct tsl_alarm {
+    vi surprised; // lanes that the last solve has pushed in unawares
+    float travel; // how far hair moves where it meets something narrow at speed
+} tsl_alarm;
+
+// Colliders (touch.c), in the order of a step. `rewind` forgets an attempt that was given up.
 void tsl_touches_start(const tsl_obstacle *obstacle, const tsl_batch *batch,
                        const tsl_groom_row *groom, const tsl_traits_row *traits,
                        const tsl_node *nodes, tsl_touch *touches);
 TSL_KERNEL_DECLARE(tsl_touches_carry, const tsl_strip *strip, size_t collider);
-TSL_KERNEL_DECLARE(tsl_touches_look, const tsl_strip *strip, size_t collider, vi *surprised);
+TSL_KERNEL_DECLARE(tsl_touches_rewind, const tsl_strip *strip, size_t collider);
+TSL_KERNEL_DECLARE(tsl_touches_begin, const tsl_strip *strip, size_t collider);
+TSL_KERNEL_DECLARE(tsl_touches_look, const tsl_strip *strip, size_t collider, tsl_alarm *alarm);
 TSL_KERNEL_DECLARE(tsl_touches_press, const tsl_strip *strip, size_t collider);
 TSL_KERNEL_DECLARE(tsl_touches_finish, const tsl_strip *strip, size_t collider);
 
@@ -120,8 +148,8 @@ TSL_KERNEL_DECLARE(tsl_touches_finish, const tsl_strip *strip, size_t collider);
 TSL_KERNEL_DECLARE(tsl_marks_write, const tsl_step *step, const tsl_batch *batch, tsl_mark *marks);
 TSL_KERNEL_DECLARE(tsl_links_pull, const tsl_strip *strip);
 tsl_status tsl_links_renew(tsl_context *context, const tsl_step *step);
-tsl_status tsl_links_tie(tsl_context *context, const tsl_rods *rods, const tsl_traits *traits,
-                         tsl_state *state);
+tsl_status tsl_links_bond(tsl_context *context, const tsl_rods *rods, const tsl_traits *traits,
+                          tsl_state *state);
 
 // Moves each point's exposure to the wind `rate` of the way to what the shadows now leave it.
 tsl_status tsl_shadow_wind(tsl_context *context, const tsl_step *step, float rate);

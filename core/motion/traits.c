@@ -20,7 +20,7 @@ enum {
     DRAG,
     GOAL,
     PIN,
-    TIE,
+    BOND,
     MARGIN,
     FRICTION,
     CONTACT_RADIUS,
@@ -73,7 +73,7 @@ TSL_INLINE void fill_row(const sampling *job, const tsl_groom_row *row, vf next_
     out->goal = 2 * TSL_PIF * value(job, GOAL, row);
     vf pin = value(job, PIN, row), reach = value(job, CONTACT_RADIUS, row);
     out->pin = PINNED * pin * pin * pin * pin;
-    out->tie = vf_keep(live, value(job, TIE, row));
+    out->bond = vf_keep(live, value(job, BOND, row));
     out->margin = value(job, MARGIN, row);
     out->friction = value(job, FRICTION, row);
     out->radius = vf_keep(live, vf_select(vf_below(reach, 0), -reach * job->rods->spacing, reach));
@@ -98,13 +98,13 @@ TSL_KERNEL_TASK(tsl_traits_block) {
 }
 
 static void summarise(const tsl_rods *rods, tsl_traits *traits) {
-    vf drag = {0}, goal = {0}, pin = {0}, tie = {0}, radius = {0}, count = {0};
+    vf drag = {0}, goal = {0}, pin = {0}, bond = {0}, radius = {0}, count = {0};
     for (const tsl_traits_row *row = traits->rows; row < traits->rows + rods->row_count; row++) {
-        drag += row->drag, goal += row->goal, pin += row->pin, tie += row->tie;
+        drag += row->drag, goal += row->goal, pin += row->pin, bond += row->bond;
         radius += row->radius, count += vf_keep(vf_above(row->radius, 0), vf_all(1));
     }
     traits->has_drag = vf_sum(drag) > 0, traits->has_goal = vf_sum(goal) > 0;
-    traits->has_pins = vf_sum(pin) > 0, traits->has_ties = vf_sum(tie) > 0;
+    traits->has_pins = vf_sum(pin) > 0, traits->has_bonds = vf_sum(bond) > 0;
     traits->mean_radius = vf_sum(radius) / maxf(vf_sum(count), 1);
 }
 
@@ -125,7 +125,7 @@ tsl_status tsl_traits_new(tsl_context *context, const tsl_rods *rods,
         [DRAG] = {"air.drag", options->drag},
         [GOAL] = {"goal.frequency", options->goal},
         [PIN] = {"pin", options->pin},
-        [TIE] = {"tie", options->tie},
+        [BOND] = {"bond", options->bond},
         [MARGIN] = {"collision.margin", options->margin},
         [FRICTION] = {"collision.friction", options->friction},
         [CONTACT_RADIUS] = {"contact.radius", options->contact_radius},

@@ -15,7 +15,7 @@ typedef struct pose_options {
 KERNEL(rods, bind_nothing, "rods", tsl_rods_new(context, in[0], out), INPUT("hair"))
 KERNEL(traits, tsl_traits_options, "traits", tsl_traits_new(context, in[0], options, out),
        INPUT("rods"), FIELD(radius), FIELD(density), FIELD(young), FIELD(shear), FIELD(stiffness),
-       FIELD(damping), FIELD(viscosity), FIELD(drag), FIELD(goal), FIELD(pin), FIELD(tie),
+       FIELD(damping), FIELD(viscosity), FIELD(drag), FIELD(goal), FIELD(pin), FIELD(bond),
        FIELD(margin), FIELD(friction), FIELD(contact_radius), FIELD(stiction),
        FIELD(break_distance), OPTION(FLOAT, air_density))
 KERNEL(repose, tsl_repose_options, "repose", tsl_repose_new(context, in[0], in[1], options, out),

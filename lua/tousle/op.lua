@@ -29,6 +29,7 @@ local op = setmetatable({}, { __index = schema })
 ---@field extra_key? fun(node: tousle.Node, seconds?: number): string whatever else the result depends on
 ---@field key? fun(node: tousle.Node, seconds?: number): string all of that; evaluate then takes `(node, seconds, keep)`
 ---@field follows? function the arguments with which the core follows guides, for the viewer
+---@field report? fun(node: tousle.Node, seconds: number): table what `value:report()` returns
 ---@field quick? boolean its job takes less time than starting a thread
 ---@field example? fun(fixtures: table): table inputs and options of a call that shows it, if defaults will not do
 ---@field inputs? string[] set by define

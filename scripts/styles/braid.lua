@@ -33,6 +33,6 @@ return tousle.style {
       :scraggle { amount = mm(0.2 + 6 * field.random() ^ 70), size = cm(2.5), per = "strand" }
       :width { root = mm(0.08), tip = mm(0.03), taper = 0.08 }
       :polish {}
-    return guides, hair
+    return guides:paint { attribute = "bond", value = 1 }, hair
   end,
 }

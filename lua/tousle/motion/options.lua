@@ -9,6 +9,9 @@ local winds = require "tousle.motion.winds"
 
 local options = {}
 
+-- The hair from the root to just past the tie that `gather` leaves.
+local TIED = field.arc():below(field.attribute("tie", { default = -1 }) + 0.01)
+
 ---@param name string
 ---@param default any
 ---@param range number[] least and most
@@ -155,17 +158,17 @@ options.PHYSICS = {
   }, "A spring from each point to the input's shape."),
   varying(
     "pin",
-    field.attribute("pin", { default = 0 }),
+    field.attribute("pin", { default = 0 }):max(TIED),
     { 0, 1 },
     nil,
-    "At 1 a point keeps its place in the input. The `pin` attribute if absent."
+    "At 1 a point keeps its place in the input. If absent, the `pin` attribute, and hair before its `tie`."
   ),
   varying(
-    "tie",
-    field.attribute("tie", { default = 0 }),
+    "bond",
+    field.attribute("bond", { default = 0 }),
     { 0, 1 },
     nil,
-    "Binds nearby strands to each other for good. The `tie` attribute if absent."
+    "Binds nearby strands to each other for good. The `bond` attribute if absent."
   ),
   switch("air", {
     uniform("density", 1.2, { 0, 2e4 }, "kg/m3", "Sets drag and buoyancy; water is 1000."),

@@ -54,7 +54,7 @@ local function complete(given)
   for _, name in ipairs { "hold_shape", "wind_shadow" } do
     if type(given[name]) == "boolean" then given[name] = given[name] and 1 or 0 end
   end
-  for _, name in ipairs { "damping", "viscosity", "pin", "tie" } do
+  for _, name in ipairs { "damping", "viscosity", "pin", "bond" } do
     if given[name] == false then given[name] = 0 end
   end
   if given.air == nil and given.wind then given.air = true end
@@ -84,7 +84,7 @@ function presets.resolve(given, place)
     local entry = groups[number]
     local changes = util.is_plain(entry) and entry.preset == nil
     local own = changes and lay_over(shared, entry) or load(entry, place, 1)
-    own.pin, own.tie = own.pin or merged.pin, own.tie or merged.tie
+    own.pin, own.bond = own.pin or merged.pin, own.bond or merged.bond
     local prefix = ("groups[%d]."):format(number)
     return { number = number, options = op.check(place, declared.PHYSICS, complete(own), prefix) }
   end)
@@ -102,7 +102,7 @@ local function fields_of(options)
     hold = options.hold_shape,
     goal = options.goal and options.goal.frequency or 0,
     pin = options.pin,
-    tie = options.tie,
+    bond = options.bond,
     drag = air.drag or 0,
     margin = collision.margin or 0,
     friction = collision.friction or 0,

@@ -191,20 +191,16 @@ function Run:state(index)
   return state, rods
 end
 
----The run behind a value, which must be a simulation or a still of one, and that still's time.
+---The node that made a value, looking through stills and disk caches, and the time it is read at.
 ---@param value tousle.Value
----@param place tousle.Place
----@return tousle.Run
+---@return tousle.Node
 ---@return number
-local function behind(value, place)
+local function source(value)
   local node, seconds = value._node, nil
-  while not node.run and (node.op.name == "at" or node.op.name == "cache") do
+  while node.op.name == "at" or node.op.name == "cache" do
     seconds, node = node.options.seconds or seconds, node.inputs[1]
   end
-  if not node.run then
-    errors.raise(place, "works on the result of simulate, not of %s", node.label)
-  end
-  return node.run, seconds or node.start
+  return node, seconds or node.start
 end
 
-return { new = new, behind = behind }
+return { new = new, source = source }

@@ -2,6 +2,8 @@
 
 local core = require "tousle.native"
 local op = require "tousle.op"
+local task = require "tousle.task"
+local terms = require "tousle.terms"
 local util = require "tousle.util"
 
 ---@param name string
@@ -33,8 +35,14 @@ local function define(name, doc, radius, own)
     example = function(fixtures)
       return { fixtures.hair:gather {} }
     end,
-    evaluate = function(hair, given)
-      return core.plait(hair, util.merge({ kind = name, pitch = 1 }, given))
+    evaluate = function(hair, given, node)
+      local laid = task.await(core.plait(hair, util.merge({ kind = name, pitch = 1 }, given)), node)
+      -- `simulate` reads these, so that a bun stays on the head and a plait stays together.
+      local held = name == "bun" and "pin" or "bond"
+      local amount = type(given.mask) == "number"
+          and terms.build(terms.from(given.mask), nil, nil, nil, node)
+        or given.mask
+      return core.paint(laid, { attribute = held, values = { amount }, mask = 1 })
     end,
   }
 end

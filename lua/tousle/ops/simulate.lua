@@ -6,12 +6,58 @@ local op = require "tousle.op"
 local presets = require "tousle.motion.presets"
 local run = require "tousle.motion.run"
 local states = require "tousle.ops.state"
+local task = require "tousle.task"
+local util = require "tousle.util"
 
 local options = { declared.PRESET, declared.GROUPS }
 for _, list in ipairs { declared.PHYSICS, declared.SHOT } do
   for _, option in ipairs(list) do
     options[#options + 1] = option
   end
+end
+
+---@param source tousle.Run
+---@param index integer
+---@return { hair: any, found: table }
+local function inspect(source, index)
+  return graph.shared({ "inspect", source:key(index) }, function()
+    local state, rods = source:state(index)
+    local job = core.state_inspect(source:repose(rods), state, source.moments:data(rods, index))
+    local hair, found = task.await(job, source.node)
+    return { hair = hair, found = found }
+  end)
+end
+
+local inspected = op.define {
+  name = "report",
+  doc = "The groom, with what the solver knows of it at a step as attributes.",
+  input = "hair",
+  hidden = true,
+  options = { op.integer("index", { required = true, doc = "The step." }) },
+  prepare = function(node)
+    node.animated, node.posed = false, false
+    node.body = node.body and node.body.value:rest()._node
+  end,
+  key = function(node)
+    return node.inputs[1].run:key(node.options.index)
+  end,
+  evaluate = function(node)
+    return inspect(node.inputs[1].run, node.options.index).hair
+  end,
+}
+
+---@param node tousle.Node
+---@param seconds number
+---@return table
+local function report(node, seconds)
+  local index = node.run:locate(seconds)
+  local known = inspect(node.run, index)
+  local made = util.merge(known.found, { hair = inspected.call(node.value, { index = index }) })
+  made.supported = {}
+  for strand, flag in ipairs(core.hair_column(known.hair, "supported")) do
+    if flag ~= 0 then table.insert(made.supported, strand) end
+  end
+  return made
 end
 
 return op.define {
@@ -42,4 +88,5 @@ return op.define {
     local hair = graph.data(node.inputs[1], seconds, false)
     return core.state_pose(rods, state, hair, { fraction = fraction })
   end,
+  report = report,
 }

@@ -1,0 +1,85 @@
+#include "motion/checks.h"
+
+#include "base/threads.h"
+#include "geometry/surface.h"
+
+enum { BLOCK = 512 };
+
+// Shallower than this is rounding: a root's neighbour that lies on the skin, say.
+static const float SKIN = 1e-6f;
+
+typedef struct checking {
+    const tsl_strands *hair;
+    const tsl_check_options *options;
+    tsl_worst *blocks;
+} checking;
+
+static double length_of(const tsl_strands *hair, size_t strand) {
+    double length = 0;
+    for (size_t k = hair->offsets[strand] + 1; k < hair->offsets[strand + 1]; k++)
+        length += v3_distance(hair->positions[k - 1], hair->positions[k]);
+    return length;
+}
+
+static double stretch_of(const tsl_strands *hair, const tsl_strands *rest, size_t strand) {
+    double length = length_of(rest, strand);
+    return length > 0 ? fabs(length_of(hair, strand) / length - 1) : 0;
+}
+
+// A point that is clear of the mesh vouches for those within that distance of it.
+static float depth_of(const tsl_strands *hair, const tsl_mesh *mesh, size_t strand) {
+    tsl_vec3 shift = d3_between(mesh->pose.origin, hair->origin), seen = v3(0, 0, 0);
+    float clear = 0, deepest = 0;
+    for (size_t k = hair->offsets[strand] + 1; k < hair->offsets[strand + 1]; k++) {
+        tsl_vec3 point =
+            quat_rotate(quat_inverse(mesh->pose.rotation), v3_add(hair->positions[k], shift));
+        if (v3_distance(point, seen) < clear) continue;
+        clear = tsl_mesh_nearest(mesh, seen = point, INFINITY).distance;
+        if (clear < -SKIN) deepest = maxf(deepest, -clear);
+    }
+    return deepest;
+}
+
+static tsl_vec3 about_root(const tsl_strands *hair, size_t strand, size_t point) {
+    return v3_sub(hair->positions[point], tsl_root(hair, strand));
+}
+
+static float pop_of(const tsl_strands *hair, const tsl_check_options *options, size_t strand) {
+    float most = 0;
+    for (size_t k = hair->offsets[strand]; k < hair->offsets[strand + 1]; k++) {
+        tsl_vec3 midway = v3_lerp(about_root(options->before, strand, k),
+                                  about_root(options->after, strand, k), 0.5f);
+        most = maxf(most, v3_distance(midway, about_root(hair, strand, k)));
+    }
+    return most;
+}
+
+static void check_block(tsl_context *context, void *user, size_t begin, size_t end) {
+    const checking *job = user;
+    const tsl_check_options *options = job->options;
+    tsl_worst *worst = &job->blocks[begin / BLOCK];
+    for (size_t i = begin; i < end; i++) {
+        double amount = options->rest       ? stretch_of(job->hair, options->rest, i)
+                        : options->collider ? depth_of(job->hair, options->collider, i)
+                                            : pop_of(job->hair, options, i);
+        if (amount > worst->amount) *worst = (tsl_worst){amount, i + 1};
+    }
+}
+
+tsl_status tsl_check_motion(tsl_context *context, const tsl_strands *hair,
+                            const tsl_check_options *options, tsl_worst *out) {
+    TSL_SCOPE(scope, context);
+    if (!options->rest && !options->collider && !(options->before && options->after))
+        return tsl_fail(context, TSL_INVALID, "there is nothing to measure the hair against");
+    const tsl_strands *others[] = {options->rest, options->before, options->after};
+    for (size_t i = 0; i < TSL_COUNT(others); i++)
+        if (others[i]) TSL_TRY(tsl_same_points(context, others[i], hair, "the hair"));
+    if (options->collider) TSL_TRY(tsl_mesh_index(context, options->collider));
+    size_t blocks = tsl_block_count(hair->count, BLOCK);
+    checking job = {hair, options, TSL_ZEROED(scope, tsl_worst, blocks)};
+    TSL_TRY(tsl_parallel(context, hair->count, BLOCK, check_block, &job));
+    *out = (tsl_worst){0};
+    for (size_t i = 0; i < blocks; i++)
+        if (job.blocks[i].amount > out->amount) *out = job.blocks[i];
+    return TSL_OK;
+}
