@@ -199,7 +199,7 @@ uint32_t tsl_parting_region(const tsl_parting *parting, tsl_vec3 root, uint32_t 
     float along = v3_dot(from_crown, parting->forward) / maxf(5 * parting->roughness, 1e-6f);
     uint32_t lock = (uint32_t)minf(along, 1e9f);
     float doubt = 2 * lerpf(tsl_random(3, lock), tsl_random(3, lock + 1), along - (float)lock) +
-                  tsl_random(1, id) + tsl_random(2, id) - 2;
+                  2.2f * (tsl_random(1, id) + tsl_random(2, id) - 1) - 1;
     return v3_dot(from_crown, parting->side) > parting->roughness * doubt ? TSL_LEFT_OF_PARTING
                                                                           : TSL_RIGHT_OF_PARTING;
 }

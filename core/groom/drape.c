@@ -10,7 +10,7 @@ enum { VOLUME, HOLD, FACE, FRONT };
 enum { STEPS = 112, SMOOTHINGS = 120 };
 
 // Distances here are in cranium radii, so that one set of figures fits every head.
-static const float LEAST_STAND_OFF = 0.02f, STAND_OFF_EASE = 0.42f, SMOOTHING_REACH = 0.25f;
+static const float LEAST_STAND_OFF = 0.02f, STAND_OFF_EASE = 0.6f, SMOOTHING_REACH = 0.25f;
 
 typedef struct draping {
     tsl_body_space body;
@@ -38,7 +38,7 @@ TSL_INLINE vf3 heading_at(const tsl_tile *tile, vf distance, vf3 fallback) {
 // Sideways and back, round the head, wherever hair would hang before the face.
 TSL_INLINE vf3 steer_from_face(vf3 at, vf side) {
     vf across = vf_at_least(vf_sqrt(at.x * at.x + at.z * at.z), 1e-6f);
-    vf frontal = vf_smoothstep((at.z / across - 0.22f) / 0.5f);
+    vf frontal = vf_smoothstep((at.z / across - 0.4f) / 0.42f);
     vf level = vf_smoothstep((1.1f - at.y) / 0.4f) * vf_smoothstep((at.y + 1.2f) / 0.6f);
     vf3 around = {side * at.z / across, vf_all(0), -side * at.x / across};
     return vf3_scale(around, 2.2f * frontal * level);

@@ -132,7 +132,7 @@ tsl_status tsl_inspect_crossing(tsl_context *context, const tsl_strands *hair, t
                 continue;
             float over =
                 v3_dot(gap, parting->side) * (regions[i] == TSL_LEFT_OF_PARTING ? -1.f : 1.f) -
-                2 * parting->roughness - 0.02f * cranium.radius;
+                3.2f * parting->roughness - 0.02f * cranium.radius;
             if (over > job.amounts[i]) job.amounts[i] = over, job.points[i] = k;
         }
         crossing += job.amounts[i] > 0;

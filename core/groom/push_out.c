@@ -21,11 +21,21 @@ static tsl_vec3 pushed(const tsl_mesh *mesh, tsl_vec3 point, float margin) {
 
 TSL_KERNEL(tsl_push_out_tile, tsl_tile *tile, const void *user) {
     const tsl_body_space *body = user;
+
+    vf clear = vf_all(0); // the body is at least this far from the last point
+    vf3 before = tile->p[0];
     for (size_t k = 1; k < tile->rows; k++) {
+        clear -= vf3_length(vf3_sub(tile->p[k], before));
+        before = tile->p[k];
         vf margin = vf_min(tsl_row(tile->in[0], k), 0.1f * tile->arc[k]) + 1e-5f;
         vf3 point = tsl_into_body(body, tile->p[k]), moved = point;
-        vi live = vi_less(vi_all((int32_t)k - 1), tile->last);
-        tsl_distances found = tsl_distance_within(body->mesh, point, margin, live);
+        vi live = vi_less(vi_all((int32_t)k - 1), tile->last) & vf_less(clear, margin);
+        if (!vi_bits(live)) continue;
+        // Lanes that need no answer get one anyway, so that they all run out of room together.
+
+        tsl_distances found =
+            tsl_distance_from_level(body->mesh, TSL_MEDIUM, point, margin, vi_all(-1));
+        clear = vf_max(clear, found.distance - found.doubt);
         vi near = vf_less(found.distance, vf_max(margin, found.doubt)) & live;
         if (!vi_bits(near)) continue;
         vi plain = near & vf_less(found.doubt - 0.1f * vf_at_most(found.distance, 0), margin);

@@ -25,6 +25,7 @@ local graph = {}
 ---@field start number the time at which it is read when none is given
 ---@field body? tousle.Node the mesh that the hair rides and collides with
 ---@field scalp? tousle.Node where its roots are
+---@field inner? boolean a step inside a style
 ---@field value tousle.Value
 ---@field memo table keys and sampled functions, remembered
 ---@field [string] any whatever its operator notes on it
@@ -131,6 +132,9 @@ function graph.sample(node, options, seconds)
   return sample(node, options, seconds, text), table.concat(text, " ")
 end
 
+-- The first input's data of each node whose options are being realised, which may not be cached.
+local subjects = setmetatable({}, { __mode = "kv" })
+
 ---An attribute varies along the strand or not according to the hair that it is read on.
 ---@param node tousle.Node
 ---@param name string
@@ -139,7 +143,7 @@ end
 local function is_per_point(node, name, seconds)
   local input = node.inputs[1]
   if not input or input.type ~= "hair" then return false end
-  local attribute = core.hair_info(graph.data(input, seconds)).attributes[name]
+  local attribute = core.hair_info(subjects[node] or graph.data(input, seconds)).attributes[name]
   return attribute ~= nil and attribute.per == "point"
 end
 
@@ -237,8 +241,10 @@ local function compute(node, seconds, options, keep)
     for index, input in ipairs(node.inputs) do
       arguments[index] = graph.data(input, input_time(node, seconds), keep)
     end
+    subjects[node] = arguments[1]
     arguments[count + 1], arguments[count + 2], arguments[count + 3] =
       graph.realise(node, options, seconds, keep), node, seconds
+    subjects[node] = nil
     data = node.op.evaluate(util.unpack(arguments, 1, count + 3))
   end
   if core.is_job(data) then
@@ -247,6 +253,10 @@ local function compute(node, seconds, options, keep)
   if data == nil then errors.raise(node, "the operator's evaluate returned nothing") end
   return data
 end
+
+-- The dense steps inside a style are kept only once they are needed a second time, which shows
+-- that someone is editing it. Until then they share a few buffers.
+local seen, seen_count = {}, 0
 
 ---The node's evaluated data.
 ---@param node tousle.Node
@@ -267,7 +277,12 @@ function graph.data(node, seconds, keep)
   data = graph.timed(node, function()
     return compute(node, seconds, known.options, keep)
   end)
-  if keep ~= false then
+  if node.inner and not seen[known.key] then
+    if seen_count > MOST_REMEMBERED then
+      seen, seen_count = {}, 0
+    end
+    seen[known.key], seen_count = true, seen_count + 1
+  elseif keep ~= false then
     local cost = profile.of(node)
     local input = node.inputs[1]
     local families =

@@ -59,16 +59,13 @@ function style.define(declaration)
   if declaration.melanin ~= false then
     table.insert(
       options,
-      op.number(
-        "melanin",
-        {
-          default = declaration.melanin or 0.65,
-          min = 0,
-          max = 1,
-          field = true,
-          doc = "As for `color`.",
-        }
-      )
+      op.number("melanin", {
+        default = declaration.melanin or 0.65,
+        min = 0,
+        max = 1,
+        field = true,
+        doc = "As for `color`.",
+      })
     )
     table.insert(
       options,
@@ -107,7 +104,12 @@ function style.define(declaration)
       hair =
         hair:color { melanin = checked.melanin, redness = checked.redness, seed = checked.seed }
     end
-    return { guides = guides, hair = hair:push_out { margin = head.mm(0.4) } }
+    hair = hair:push_out { margin = head.mm(0.4) }
+    local node = hair._node.inputs[1]
+    while node.inputs[1] and node.op.name ~= "roots" and node ~= guides._node do
+      node.inner, node = true, node.inputs[1]
+    end
+    return { guides = guides, hair = hair }
   end
   style.declared[apply] = util.merge(declaration, { options = options })
   return apply

@@ -17,7 +17,7 @@ return tousle.style {
     local below_top = head.center[2] + head.radius - field.plane()
     local guides = scalp
       :guides { count = 1000, points = 32, length = o.length * 1.1 - below_top * 0.55, seed = o.seed }
-      :comb { parting = o.parting, angle = 20 }
+      :comb { parting = o.parting, angle = 20, sweep = 14 }
       :drape { volume = field.noise { size = cm(2), min = mm(11), max = mm(16) }, front = 0.42 }
     local swing = field.along { { 0.15, 0 }, { 0.6, 1 }, ease = true }
     local hair = guides

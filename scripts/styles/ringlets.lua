@@ -7,7 +7,7 @@ return tousle.style {
   melanin = 0.55,
   options = {
     op.length("length", { default = 0.28, min = 0.05, doc = "Of the curls as they hang." }),
-    op.length("radius", { default = 0.009, min = 0.001, doc = "Of a curl." }),
+    op.length("radius", { default = 0.011, min = 0.001, doc = "Of a curl." }),
     op.parting("left"),
   },
   build = function(scalp, o, head)
@@ -23,18 +23,18 @@ return tousle.style {
       }
     local wound = field.arc():ramp { { cm(1.5), 0.1 }, { cm(9), 1 }, ease = true }
     local hair = guides
-      :grow { count = o.count, points = 72, seed = o.seed }
+      :grow { count = o.count, points = 68, seed = o.seed }
       :clump {
-        size = mm(14),
+        size = mm(19),
         amount = wound
-          * field.random(0.74, 0.9, { per = "clump" })
+          * field.random(0.8, 0.9, { per = "clump" })
           * (1 - 0.7 * field.random() ^ 12),
       }
-      :scraggle { amount = mm(field.along { 2, 12 }), size = cm(7), per = "clump" }
-      :length { scale = field.random(0.75, 1, { per = "clump" }) * (1 - 0.25 * field.random() ^ 3) }
+      :scraggle { amount = mm(field.along { 3, 17 }), size = cm(7), per = "clump" }
+      :length { scale = field.random(0.65, 1, { per = "clump" }) * (1 - 0.25 * field.random() ^ 3) }
       :curl {
         radius = wound * field.random(0.8, 1.2, { per = "clump" }) * o.radius,
-        pitch = field.random(4.6, 5.8, { per = "clump" }) * o.radius * (1 - 2 * field
+        pitch = field.random(3.7, 4.6, { per = "clump" }) * o.radius * (1 - 2 * field
           .random(0, 1, { per = "clump" })
           :below(0.4)),
         seed = o.seed,

@@ -82,13 +82,15 @@ local rows = {
 }
 
 for name in pairs(tousle.styles) do
+  local seed = 0 -- a new one each time, so that every run is a first run
   local function prepare()
+    seed = seed + 1
     local body = name == "grass" and support.plane(1) or tousle.mannequin()
     cache.clear()
     body:evaluate()
     local hair
     return function()
-      hair = tousle.styles[name](body, { count = 100000 }).hair:evaluate()
+      hair = tousle.styles[name](body, { count = 100000, seed = seed }).hair:evaluate()
     end, function()
       return ("%d points"):format(hair:stats().points)
     end

@@ -28,7 +28,7 @@ return op.define {
     ),
     op.length(
       "roughness",
-      { default = 0.0016, min = 0, max = 1, doc = "How far the parting wanders." }
+      { default = 0.002, min = 0, max = 1, doc = "How far the parting wanders." }
     ),
     op.mask,
   },
