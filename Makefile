@@ -5,12 +5,7 @@ CFLAGS ?= -O2 -g
 LUA ?= lua5.4
 
 PACKAGES = libedit libpng libxxhash libzstd
-LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lm -ldl -pthread
-
-# AddressSanitizer must find C++ at start-up, or it stops at assimp's first exception.
-ifneq ($(findstring address,$(CFLAGS)),)
-LIBS += -Wl,--no-as-needed -lstdc++
-endif
+LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -losdCPU -lstdc++ -lm -ldl -pthread
 
 # Contraction into fused multiply-adds would make the bytes depend on the processor.
 FLAGS := -std=gnu11 -D_GNU_SOURCE -fPIC -fvisibility=hidden -ffunction-sections -pthread \
@@ -19,7 +14,7 @@ FLAGS := -std=gnu11 -D_GNU_SOURCE -fPIC -fvisibility=hidden -ffunction-sections 
 	-Icore $(shell pkg-config --cflags $(PACKAGES) $(LUA) 2>/dev/null)
 
 CORE_SOURCES := $(wildcard core/*/*.c)
-CORE := $(CORE_SOURCES:%.c=$(BUILD)/%.o)
+CORE := $(CORE_SOURCES:%.c=$(BUILD)/%.o) $(patsubst %.cpp,$(BUILD)/%.o,$(wildcard core/*/*.cpp))
 BIND := $(patsubst %.c,$(BUILD)/%.o,$(wildcard lua/bind/*.c))
 ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
 CORE += $(patsubst %.c,$(BUILD)/%.avx2.o,$(shell grep -l '^TSL_KERNEL' $(CORE_SOURCES)))
@@ -46,6 +41,11 @@ $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	@echo "cc   $<"
 	@$(CC) $(FLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/core/%.o: core/%.cpp
+	@mkdir -p $(@D)
+	@echo "c++  $<"
+	@$(CC) -std=c++17 $(filter-out -std=%,$(FLAGS)) $(CFLAGS) -MMD -MP -c $< -o $@
 
 # A file with kernels is compiled again for AVX2, and all but those kernels hidden (base/simd.h).
 $(BUILD)/%.avx2.o: %.c

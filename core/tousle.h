@@ -18,6 +18,7 @@
 #include "geometry/field.h"
 #include "geometry/frames.h"
 #include "geometry/image.h"
+#include "geometry/limit.h"
 #include "geometry/measure.h"
 #include "geometry/mesh.h"
 #include "geometry/resample.h"
@@ -34,6 +35,7 @@
 #include "groom/sets.h"
 #include "groom/shape.h"
 #include "groom/style.h"
+#include "groom/warp.h"
 
 #include "render/display.h"
 #include "render/render.h"

@@ -180,3 +180,17 @@ tsl_status tsl_mesh_index(tsl_context *context, const tsl_mesh *mesh) {
     pthread_mutex_unlock(&mesh->surface->lock);
     return context->status;
 }
+
+const tsl_mesh *tsl_mesh_for_search(tsl_scope *scope, const tsl_mesh *mesh,
+                                    const uint32_t *triangles, size_t count) {
+    if (count == mesh->topology->triangle_count) return mesh;
+    tsl_topology *topology = tsl_clone_value(scope, mesh->topology);
+    tsl_triangle *kept = TSL_NEW(scope, tsl_triangle, count);
+    tsl_mesh *part = tsl_mesh_deformed(scope, mesh, mesh->positions, mesh->pose);
+    if (!part) return NULL;
+    for (size_t i = 0; i < count; i++) kept[i] = topology->triangles[triangles[i]];
+    topology->triangle_count = count;
+    TSL_SET(topology->triangles, kept);
+    TSL_SET(part->topology, topology);
+    return part;
+}

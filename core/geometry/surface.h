@@ -35,6 +35,10 @@ const tsl_vec3 *tsl_mesh_normals(tsl_context *context, const tsl_mesh *mesh);
 // Must succeed before tsl_mesh_nearest or tsl_mesh_cast. Fails for a mesh with no faces.
 tsl_status tsl_mesh_index(tsl_context *context, const tsl_mesh *mesh);
 
+// Some of a mesh's triangles, renumbered in this order, as a mesh that is good only for searches.
+const tsl_mesh *tsl_mesh_for_search(tsl_scope *scope, const tsl_mesh *mesh,
+                                    const uint32_t *triangles, size_t count);
+
 typedef struct tsl_hit {
     uint32_t triangle; // TSL_NONE if nothing is within reach
     tsl_vec2 at;

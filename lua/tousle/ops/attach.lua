@@ -1,5 +1,6 @@
 local core = require "tousle.native"
 local graph = require "tousle.graph"
+local limit = require "tousle.limit"
 local op = require "tousle.op"
 local riding = require "tousle.motion.riding"
 
@@ -9,7 +10,7 @@ return op.define {
   input = { "hair", "mesh" },
   poses = true,
   prepare = function(node)
-    node.body = node.inputs[2]
+    node.body = limit.body_for(node.inputs[1], node.inputs[2])
   end,
   key = riding.key,
   evaluate = function(node, seconds, keep)

@@ -6,6 +6,7 @@ local errors = require "tousle.errors"
 local field = require "tousle.field"
 local graph = require "tousle.graph"
 local hairlines = require "tousle.hairlines"
+local head = require "tousle.head"
 local op = require "tousle.op"
 local readings = require "tousle.readings"
 local task = require "tousle.task"
@@ -46,7 +47,7 @@ local function refuse_size(node, radius)
     2 * radius,
     source and source.options.path or "it",
     least < 0.6 and ('"%s"'):format(best) or ("%.3g"):format(USUAL / raw),
-    node.op.name == "head" and "" or ', or with unit = "m" if it really is so large'
+    node.options.head and "" or ', or with unit = "m" if it really is so large'
   )
 end
 
@@ -76,54 +77,6 @@ local AVERAGE = {
   ear_bottom = -0.65,
   ear_front = 0.05,
   ear_back = -0.25,
-}
-
-local LANDMARKS = {}
-for _, landmark in ipairs {
-  { "bridge", "Height of the root of the nose." },
-  { "nose", "Height of the tip of the nose." },
-  { "mouth", "Height of the line of the lips." },
-  { "chin", "Height of the underside of the chin." },
-  { "ear_top", "Height of the top of the ear." },
-  { "ear_bottom", "Height of the ear's lobe." },
-  { "ear_front", "How far forward the ear starts." },
-  { "ear_back", "How far forward the ear ends." },
-} do
-  table.insert(LANDMARKS, op.number(landmark[1], { min = -2, max = 1, doc = landmark[2] }))
-end
-
-local TILT = op.vector("tilt", {
-  unit = "degrees",
-  min = -180,
-  max = 180,
-  doc = "How the head is turned from upright, about X, Y and Z; found if absent.",
-})
-local OVERRIDES = op.group("landmarks", LANDMARKS, {
-  doc = "Replaces what is measured, for a stylised head: in cranium radii from its centre.",
-})
-
-local head = op.define {
-  name = "head",
-  doc = "The head's landmarks, and its outer triangles.",
-  input = "mesh",
-  output = "head",
-  hidden = true,
-  options = { TILT, OVERRIDES },
-  evaluate = function(mesh, options, node)
-    local skin, found = task.await(
-      core.head_measure(mesh, { tilt = options.tilt, finds_tilt = not options.tilt }),
-      node
-    )
-    if found.radius < SMALLEST or found.radius > LARGEST then refuse_size(node, found.radius) end
-    if not found.has_face and not options.landmarks then
-      errors.warn(
-        node,
-        "found no face; if the head does not face +Z with Y up, load it with 'facing' and 'up'"
-      )
-    end
-    found.skin = skin
-    return util.merge(found, options.landmarks)
-  end,
 }
 
 local OUTLINE = {
@@ -185,6 +138,14 @@ local choose = op.define {
   end,
   evaluate = function(mesh, options, node)
     local found = options.head or {}
+    if options.head and (found.radius < SMALLEST or found.radius > LARGEST) then
+      refuse_size(node, found.radius)
+    elseif options.head and not found.has_face then
+      errors.warn(
+        node,
+        "found no face; if the head does not face +Z with Y up, load it with 'facing' and 'up'"
+      )
+    end
     local scalp = task.await(
       core.scalp(mesh, {
         faces = options.faces,
@@ -250,7 +211,7 @@ readings.define(
       found = util.merge(AVERAGE, { centre = cranium.center, radius = cranium.radius })
     end
     local result = { center = util.merge(found.centre), radius = found.radius, width = found.width }
-    for _, landmark in ipairs(LANDMARKS) do
+    for _, landmark in ipairs(head.landmarks) do
       result[landmark.name] = found[landmark.name]
     end
     return result
@@ -279,22 +240,23 @@ return op.define {
       field = "strand",
       doc = "Whole numbers. Hair never blends, clumps or moves with another region's; 0 goes with any.",
     }),
-    TILT,
-    OVERRIDES,
+    head.tilt,
+    head.overrides,
   },
   expand = function(mesh, options)
     if mesh._node.posed or mesh._node.animated then mesh = still.call(mesh) end
     local on_head = options.hairline or #(options.features or {}) > 0
-    local found = on_head
-        and head.call(mesh, { tilt = options.tilt, landmarks = options.landmarks })
-      or nil
+    local found = on_head and head.measure(mesh, options) or nil
     local scalp = choose.call(mesh, { faces = options.faces, head = found })
     local weight = found and soft_edges(found, options)
     if options.mask then weight = weight and weight * options.mask or options.mask end
     if weight then scalp = mask.call(scalp, { mask = weight, refit = not found }) end
     local node = scalp._node
     node.scalp, node.head, node.regions = node, found and found._node, options.regions
-    node.hairline = options.hairline
+    node.hairline, node.outline = options.hairline, { softness = options.softness }
+    for _, option in ipairs(OUTLINE) do
+      node.outline[option.name] = options[option.name]
+    end
     return scalp
   end,
 }
