@@ -14,7 +14,8 @@ local widgets = require "viewer.widgets"
 local controls = {}
 
 local SPARE = 22 -- room for the switch that gives an option back to the script
-local SUFFIXES = { m = " mm", degrees = "°" }
+-- Units that are shown in place of the declared ones, and how many there are to each of those.
+local SHOWN = { m = { " mm", 1000 }, degrees = { "°", 1 }, Pa = { " GPa", 1e-9 } }
 
 ---@param number number
 ---@return number
@@ -43,10 +44,11 @@ end
 ---@param range number[]
 ---@return number?
 local function number_slider(option, value, range)
-  local scale, whole = option.unit == "m" and 1000 or 1, option.type == "integer"
+  local suffix, scale =
+    util.unpack(SHOWN[option.unit] or { option.unit and " " .. option.unit or "", 1 })
+  local whole = option.type == "integer"
   local span = math.max((range[2] - range[1]) * scale, 1e-9)
   local decimals = whole and 0 or math.max(0, math.ceil(2.3 - math.log(span, 10)))
-  local suffix = SUFFIXES[option.unit] or option.unit and " " .. option.unit or ""
   local moved =
     ui.slider("##value", value * scale, range[1] * scale, range[2] * scale, decimals, suffix)
   if not util.is_finite(moved) then return nil end

@@ -35,7 +35,7 @@ local items = {}
 ---@field most_slots number
 
 local MOST_GUIDES, MOST_FRAMES = 5000, 400
-local GUIDE, COLLIDER, SCALP = { 1, 0.36, 0.03, 1 }, { 0.05, 0.55, 0.9, 1 }, { 0.05, 0.3, 0.5, 1 }
+local GUIDE, COLLIDER, SCALP = { 1, 0.36, 0.03, 1 }, { 0.08, 0.3, 0.5, 1 }, { 0.05, 0.3, 0.5, 1 }
 
 local skin
 for _, option in ipairs(render.options) do
@@ -278,7 +278,7 @@ function items.evaluate(request, previous)
           name = name,
           role = "collider",
           node = shape.mesh._node,
-          overlay = true,
+          lift = 1e-3,
           color = COLLIDER,
         }
       else

@@ -140,7 +140,7 @@ function lamps.bank(atlas, shot, pass)
   local each = (#STUDIO - MAIN) / lamps.BANKS
   for place = 1, MAIN + each do
     -- Neighbours on the dome's spiral face different ways, so a run of them lights all round.
-    local dome = (pass + 1) % lamps.BANKS * each
+    local dome = (pass + 1 + math.floor(pass / 16)) % lamps.BANKS * each
     local index = math.floor(place <= MAIN and place or place + dome)
     shot.maps[index] = shot.maps[index] or cast(atlas, index, shot)
     local map, lamp = shot.maps[index], STUDIO[index]

@@ -1,6 +1,5 @@
 -- Loads the viewer's native module, from Lua's C path or the build folder.
 
-local core = require "tousle.native"
 local errors = require "tousle.errors"
 local paths = require "tousle.paths"
 

@@ -183,7 +183,7 @@ function Renderer:draw_mesh(shot, copy, kind)
       shift = shot.shift(item),
       turn = item.turn,
       tint = util.map(item.color, math.sqrt),
-      lift = item.overlay and 2e-3 or 0,
+      lift = item.lift or 0,
     }, { __index = shot.view })
   )
 end
@@ -197,7 +197,7 @@ function Renderer:draw_strands(shot, copy, kind, pass)
   local per_metre = shot.view.lens[1] / self.orbit.distance
   local whole, parts = item.overlay and 1 or self.share, 1
   local widen = item.total / item.count / whole
-  while not item.overlay and parts < MOST_PARTS and item.width * widen * parts * per_metre < 0.55 do
+  while not item.overlay and parts < MOST_PARTS and item.width * widen * parts * per_metre < 0.65 do
     parts = 2 * parts
   end
   local share = math.min(whole / parts, item.overlay and 1 or shot.most(item))
@@ -303,18 +303,15 @@ end
 function Renderer:show(items, orbit, scale)
   local width = math.max(math.floor(orbit.box[3] * scale + 0.5), 1)
   local height = math.max(math.floor(orbit.box[4] * scale + 0.5), 1)
-  local view = table.concat(
-    {
-      width,
-      height,
-      self.share,
-      orbit.around,
-      orbit.above,
-      orbit.distance,
-      util.unpack(orbit.target),
-    },
-    " "
-  )
+  local view = table.concat({
+    width,
+    height,
+    self.share,
+    orbit.around,
+    orbit.above,
+    orbit.distance,
+    util.unpack(orbit.target),
+  }, " ")
   if items == self.items and view == self.view then return end
   self.items, self.view, self.orbit, self.scale = items, view, orbit, scale
   self.work, self.stale, self.progress = nil, true, 0
@@ -376,7 +373,7 @@ return function()
     software = software,
     budget = software and 0.12 or 0.03, -- seconds for a frame
     level = software and #QUALITIES - 1 or 2,
-    passes = software and 16 or 64,
+    passes = software and 32 or 128,
     richest = software and 6e5 or 2e7, -- pieces of splines in a pass
     share = 1,
     progress = 0,

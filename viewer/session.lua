@@ -181,7 +181,8 @@ end
 
 ---Starts the most urgent work, if there is any.
 function Session:begin()
-  local wants, kind, work = self.wants, nil, nil
+  local wants = self.wants
+  local kind, work
   if wants.script then
     kind, work = "script", self.run_script
   elseif self.errands[1] then

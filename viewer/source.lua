@@ -61,7 +61,7 @@ local function catch_variables(path, variables)
     for index = 1, 250 do
       local name, value = debug.getlocal(2, index)
       if not name then break end
-      if name:find("^[%a_]") then variables[name] = value end
+      if name:find("^_*%a") then variables[name] = value end
     end
     setmetatable(variables, { __index = select(2, debug.getupvalue(frame.func, 1)) or _G })
   end, "l", count)

@@ -2,11 +2,13 @@
 -- and polled, so an editor may save in place or by rename, on any file system.
 
 local core = require "tousle.native"
+local library = require "tousle.library"
 local paths = require "tousle.paths"
 local script = require "tousle.script"
 
 ---@class viewer.Watch
 ---@field stamps table<string, string>
+---@field written table<string, boolean> by the script itself, which must not set it off again
 ---@field modules table<string, boolean> those of the user's that have been loaded
 local Watch = {}
 Watch.__index = Watch
@@ -39,7 +41,7 @@ end
 ---@return string? a file that has changed since it was noted
 function Watch:changed()
   for path, stamp in pairs(self.stamps) do
-    if stamp_of(path) ~= stamp then return path end
+    if stamp_of(path) ~= stamp and not self.written[path] then return path end
   end
 end
 
@@ -48,16 +50,16 @@ function Watch:restart()
   for name in pairs(self.modules) do
     package.loaded[name] = nil
   end
-  self.stamps, self.modules = {}, {}
+  self.stamps, self.modules, self.written = {}, {}, {}
 end
 
 ---@param owner table
 ---@param name string of a function whose first argument is a path
----@param reads? fun(...): boolean
-local function spy(owner, name, reads)
+---@param tell? fun(own: viewer.Watch, path: any, ...: any) in place of noting the path
+local function spy(owner, name, tell)
   local original = owner[name]
   owner[name] = function(path, ...)
-    if watch.listening and (not reads or reads(...)) then watch.listening:note(path) end
+    if watch.listening then (tell or Watch.note)(watch.listening, path, ...) end
     return original(path, ...)
   end
 end
@@ -66,8 +68,12 @@ local function install()
   spy(_G, "loadfile")
   spy(_G, "dofile")
   spy(io, "lines")
-  spy(io, "open", function(mode)
-    return (mode or "r"):find("^rb?$") ~= nil
+  spy(io, "open", function(own, path, mode)
+    if tostring(mode or "r"):find("^rb?$") then return own:note(path) end
+    if type(path) == "string" then own.written[path] = true end
+  end)
+  spy(library, "files", function(own, kind)
+    own:note(script.folder and script.folder .. "/" .. kind)
   end)
   local locate = script.locate
   script.locate = function(path) ---@diagnostic disable-line: duplicate-set-field
@@ -95,7 +101,7 @@ local installed = false
 function watch.new()
   if not installed then install() end
   installed = true
-  return setmetatable({ stamps = {}, modules = {} }, Watch)
+  return setmetatable({ stamps = {}, modules = {}, written = {} }, Watch)
 end
 
 return watch

@@ -59,6 +59,21 @@ function script.locate(path)
   return core.stat(beside) and beside or path
 end
 
+-- A variable that is to be closed rules out tail calls, in which `return hair:curl { ... }` would
+-- lose its line before an error could name it.
+local NO_TAIL_CALLS = _VERSION == "Lua 5.4" and "local _ <close> = nil; " or ""
+
+---@param path string
+---@return function? chunk
+---@return string? message
+local function load_script(path)
+  local file, message = io.open(path, "rb")
+  if not file then return nil, message end
+  local text = (file:read("*a") or ""):gsub("^\239\187\191", ""):gsub("^#", "--")
+  file:close()
+  return load(NO_TAIL_CALLS .. text, "@" .. path, "t", setmetatable({}, { __index = _G }))
+end
+
 ---Runs a script in a fresh environment, and returns what it returns.
 ---@param path string
 ---@param given? table<string, string> its arguments
@@ -68,7 +83,7 @@ function script.run(path, given, replay)
   if core.stat(path) ~= "file" then
     errors.raise({ label = path }, "there is no such script; check the path")
   end
-  local chunk, message = loadfile(path, "t", setmetatable({}, { __index = _G }))
+  local chunk, message = load_script(path)
   if not chunk then error(message, 0) end
   arguments, asked, script.folder = given or {}, {}, paths.folder(path)
   local modules = script.folder .. "/?.lua;"

@@ -68,7 +68,7 @@ end
 function Task:watch(check)
   local jit = rawget(_G, "jit")
   if jit then jit.off() end -- compiled loops never call a hook
-  debug.sethook(self.thread, check, "", 10000)
+  debug.sethook(self.thread, check, "", 10007) -- a prime, which no loop can keep step with
 end
 
 ---Stops the task. Nothing unfinished has been cached.

@@ -43,7 +43,7 @@ int theme(lua_State *L) {
     style.WindowBorderSize = 0, style.WindowMinSize = {1, 1};
     style.FrameRounding = style.GrabRounding = style.PopupRounding = 4;
     style.FramePadding = {8, 4}, style.ItemSpacing = {6, 6}, style.WindowPadding = {10, 8};
-    style.ScrollbarSize = 9, style.GrabMinSize = 8;
+    style.ScrollbarSize = 9, style.GrabMinSize = 1;
     return 0;
 }
 
@@ -108,8 +108,17 @@ int checkbox(lua_State *L) {
 // slider(id, value, low, high, decimals[, unit]): with Ctrl, a click lets any number be typed.
 int slider(lua_State *L) {
     double value = luaL_checknumber(L, 2), low = number(L, 3), high = number(L, 4);
-    bool changed =
-        SliderScalar(text(L, 1), ImGuiDataType_Double, &value, &low, &high, format(L, 5));
+    const char *id = text(L, 1), *shown = format(L, 5);
+    // A bar fills up to the value, since a handle would hide the digits.
+    ImVec2 at = GetCursorScreenPos(), size = {CalcItemWidth(), GetFrameHeight()};
+    float share = high > low ? ImSaturate((float)((value - low) / (high - low))) : 0;
+    canvas()->AddRectFilled(at, {at.x + size.x, at.y + size.y}, GetColorU32(ImGuiCol_FrameBg), 4);
+    canvas()->AddRectFilled(at, {at.x + size.x * share, at.y + size.y},
+                            GetColorU32(ImGuiCol_PlotHistogram), 4);
+    PushStyleColor(ImGuiCol_FrameBg, 0), PushStyleColor(ImGuiCol_FrameBgHovered, 0x12ffffff);
+    PushStyleColor(ImGuiCol_FrameBgActive, 0x1cffffff);
+    bool changed = SliderScalar(id, ImGuiDataType_Double, &value, &low, &high, shown);
+    PopStyleColor(3);
     bool typing = TempInputIsActive(GetItemID());
     // Typed digits count once they are all there.
     static double typed;

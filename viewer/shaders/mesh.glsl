@@ -4,7 +4,7 @@
 uniform samplerBuffer positions, normals;
 uniform vec3 shift;
 uniform vec4 turn;
-uniform float lift; // towards the eye, so that wires show over their own surface
+uniform float lift; // towards the eye, so that it shows over another in the same place
 out vec4 surface;
 
 void main() {
