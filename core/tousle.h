@@ -27,6 +27,7 @@
 #include "geometry/surface.h"
 
 #include "groom/brush.h"
+#include "groom/confine.h"
 #include "groom/grow.h"
 #include "groom/head.h"
 #include "groom/inspect.h"
@@ -50,7 +51,9 @@
 #include "motion/checks.h"
 #include "motion/follow.h"
 #include "motion/follow_slots.h"
+#include "motion/joints.h"
 #include "motion/overlay.h"
 #include "motion/roots.h"
 #include "motion/sculpt.h"
 #include "motion/simulation.h"
+#include "motion/super_hair.h"

@@ -11,10 +11,23 @@ TSL_INLINE vf3 tsl_segment(const vf3 *p, size_t rows, size_t k) {
     return k + 1 < rows ? vf3_sub(p[k + 1], p[k]) : vf3_zero();
 }
 
-// The angle from `from` to `to` about `axis`, within half a turn of `near`.
-TSL_INLINE vf tsl_roll_between(vf3 from, vf3 to, vf3 axis, vf near) {
-    vf angle = vf_atan2(vf3_dot(vf3_cross(from, to), axis), vf3_dot(from, to));
-    return angle + (2 * TSL_PIF) * vf_round((near - angle) * (0.5f / TSL_PIF));
+// Replaces sines by their angles, plus `more` unless that is NULL, each within half a turn of the last.
+TSL_INLINE void tsl_unwound_angles(vf *sines, const vf *cosines, const vf *more, size_t rows) {
+    for (size_t k = 0; k < rows; k++) sines[k] = vf_atan2(sines[k], cosines[k]);
+    vf before = vf_all(0), turns = vf_all(0);
+    for (size_t k = 0; k < rows; k++) {
+        vf angle = more ? sines[k] + more[k] : sines[k];
+        turns += vf_round((before - angle) * (0.5f / TSL_PIF));
+        sines[k] = angle + (2 * TSL_PIF) * turns, before = angle;
+    }
+}
+
+// Asks for the values of the strands after the tile's, which the next tile is likely to load.
+TSL_INLINE void tsl_tile_prefetch(const tsl_tile *tile, const void *per_point, size_t components) {
+    size_t next = tile->first[LANES - 1] + tile->rows;
+    size_t end = TSL_MIN(next + LANES * tile->rows, tile->hair->point_count);
+    for (size_t at = next * components; per_point && at < end * components; at += 16)
+        __builtin_prefetch((const float *)per_point + at);
 }
 
 // Unit directions and lengths of the segments of `p`. `before` stands in for an empty first one.
@@ -38,11 +51,20 @@ TSL_INLINE void tsl_tile_normals(const tsl_tile *tile, const vf3 *tangents, vf3 
     vf *twist = scratch + 3 * rows;
     if (moved) tsl_tile_load(tile, &hair->twist_positions->x, 3, scratch);
     if (hair->twist) tsl_tile_load(tile, hair->twist, 1, twist);
+    tsl_tile_prefetch(tile, hair->twist_positions, 3);
+    tsl_tile_prefetch(tile, hair->twist, 1);
     vquat base = tsl_tile_frames(tile, moved ? hair->twist_base : hair->base);
     vquat turn = vquat_mul(tsl_tile_frames(tile, hair->base), vquat_inverse(base));
+    vf3 x = vquat_x(turn), z = vquat_z(turn), y = vf3_cross(z, x);
+    // The old shape is turned with the roots first, which leaves its twist as it was.
+    for (size_t k = 0; moved && k < rows; k++) {
+        vf3 step = tsl_segment(shape, rows, k);
+        shape[k] = vf3_madd(vf3_madd(vf3_scale(x, step.x), y, step.y), z, step.z);
+    }
+    base = tsl_tile_frames(tile, hair->base);
     vf3 along = vquat_z(base), carried = vquat_x(base);
     for (size_t k = 0; k < rows; k++) {
-        vf3 next = moved ? vf3_unit(tsl_segment(shape, rows, k), along) : tangents[k];
+        vf3 next = moved ? vf3_unit(shape[k], along) : tangents[k];
         normals[k] = carried = vf3_transport(carried, along, next);
         shape[k] = along = next;
     }
@@ -52,26 +74,21 @@ TSL_INLINE void tsl_tile_normals(const tsl_tile *tile, const vf3 *tangents, vf3 
                               vf3_cross(shape[k], normals[k]), vf_sin_turns(turns));
     }
     for (size_t k = 0; moved && k < rows; k++)
-        normals[k] = vf3_transport(vquat_rotate(turn, normals[k]), vquat_rotate(turn, shape[k]),
-                                   tangents[k]);
+        normals[k] = vf3_transport(normals[k], shape[k], tangents[k]);
 }
 
 // Stores the twist that gives segments along `tangents` these normals, each rolled on by `roll`
-// radians unless that is NULL. `scratch` is one row.
+// radians unless that is NULL. `scratch` is two rows.
 TSL_INLINE void tsl_tile_twist(const tsl_tile *tile, vquat base, const vf3 *tangents,
                                const vf3 *normals, const vf *roll, vf *scratch, float *twist) {
     vf3 along = vquat_z(base), carried = vquat_x(base);
     for (size_t k = 0; k < tile->rows; k++) {
         carried = vf3_transport(carried, along, tangents[k]);
         along = tangents[k];
-        scratch[k] =
-            vf_atan2(vf3_dot(vf3_cross(carried, normals[k]), along), vf3_dot(carried, normals[k]));
+        scratch[k] = vf3_dot(vf3_cross(carried, normals[k]), along);
+        scratch[tile->rows + k] = vf3_dot(carried, normals[k]);
     }
-    vf before = vf_all(0);
-    for (size_t k = 0; k < tile->rows; k++) {
-        vf angle = roll ? scratch[k] + roll[k] : scratch[k];
-        scratch[k] = before = angle + (2 * TSL_PIF) * vf_round((before - angle) * (0.5f / TSL_PIF));
-    }
+    tsl_unwound_angles(scratch, scratch + tile->rows, roll, tile->rows);
     tsl_tile_store(tile, scratch, 1, twist);
 }
 

@@ -23,7 +23,7 @@ typedef struct pose {
     vf *lengths;
 } pose;
 
-enum { POSE_ROWS = 7, SPARE_ROWS = 2 * POSE_ROWS + 3 + 1 + TSL_NORMALS_SCRATCH + 3 };
+enum { POSE_ROWS = 7, SPARE_ROWS = 3 + 2 * POSE_ROWS + 10 };
 
 // Points the tile at the other hair, and returns the lanes that are there. Others borrow a strand.
 TSL_INLINE vi find_partners(const blending *job, tsl_tile *tile) {
@@ -104,80 +104,121 @@ TSL_INLINE halfway next_halfway(vf3 a, vf3 b, halfway before, bool at_root) {
     return (halfway){found, vf3_dot(found, shortest), vf3_dot(found, across), size};
 }
 
-TSL_INLINE vf3 slerp(vf3 from, vf3 to, vf t) {
-    vf turns = vf_atan2(vf3_length(vf3_sub(from, to)), vf3_length(vf3_add(from, to)));
-    turns = vf_at_least(turns * (1 / TSL_PIF), 1e-4f);
-    return vf3_unit(
-        vf3_madd(vf3_scale(from, vf_sin_turns(turns * (1 - t))), to, vf_sin_turns(turns * t)),
-        from);
+// The stages below are separate loops, because rows of a short loop overlap in the processor.
+typedef struct mixing {
+    size_t rows;
+    pose a, b;
+    vf *weights;  // at each point
+    vf *shares;   // of each segment, from the nearer pose: negative from `b`
+    vf3 *middles; // halfway between the poses' segments
+    vf3 *tangents;
+    vf *scratch; // two rows
+} mixing;
+
+TSL_INLINE vf3 from_nearer(vf share, const vf3 *a, const vf3 *b, size_t k) {
+    return vf3_select((vi)share >> 31, b[k], a[k]);
 }
 
-// Moves `a.p`, and leaves in `a` the new tangents and normals, which `roll` turns further.
-TSL_INLINE void mix(const blending *job, size_t rows, pose a, pose b, const vf *weights, vf *roll) {
-    bool rotational = job->options->mode == TSL_BLEND_ROTATIONAL;
-    vi whole = vi_all(-1), none = vi_all(-1); // so far, from the root
-    halfway half = {vquat_z(vquat_nlerp(a.base, b.base, vf_all(0.5f)))};
-    vf3 at = vf3_lerp(a.p[0], b.p[0], weights[0]);
-    vf apart = vf_all(0);
-    for (size_t k = 0; k < rows; k++) {
-        size_t next = TSL_MIN(k + 1, rows - 1);
-        vi full = ~vf_below(weights[k], 1), empty = ~vf_above(weights[k], 0);
-        whole = rotational ? whole & full : full, none = rotational ? none & empty : empty;
-        vf3 here = a.p[k] = vf3_select(none, a.p[k], vf3_select(whole, b.p[k], at));
-        if (!rotational) at = vf3_lerp(a.p[next], b.p[next], weights[next]);
-        if (!rotational && !job->twist) continue;
+TSL_INLINE void find_middles(const mixing *mix) {
+    halfway half = {vquat_z(vquat_nlerp(mix->a.base, mix->b.base, vf_all(0.5f)))};
+    for (size_t k = 0; k < mix->rows; k++) {
+        half = next_halfway(mix->a.tangents[k], mix->b.tangents[k], half, k == 0);
+        mix->middles[k] = half.direction;
+        vf weight = 0.5f * (mix->weights[k] + mix->weights[TSL_MIN(k + 1, mix->rows - 1)]);
+        mix->shares[k] = vf_select(vf_above(weight, 0.5f), -(1 - weight), vf_abs(weight));
+    }
+}
 
-        vf weight = 0.5f * (weights[k] + weights[next]);
-        vi late = vf_above(weight, 0.5f);
-        vf share = vf_select(late, weight - 1, weight); // from the nearer pose
-        half = next_halfway(a.tangents[k], b.tangents[k], half, k == 0);
-        vf3 middle = half.direction;
-        vf3 nearer = vf3_select(late, b.tangents[k], a.tangents[k]), tangent;
-        if (rotational) {
-            tangent = slerp(nearer, middle, 2 * vf_abs(share));
-            at = vf3_madd(at, tangent, vf_lerp(a.lengths[k], b.lengths[k], weight));
-        } else {
-            vf3 step = vf3_sub(at, here);
-            tangent = vf3_select(vf_above(a.lengths[k] + b.lengths[k], 0), vf3_unit(step, nearer),
-                                 k ? a.tangents[k - 1] : nearer);
-        }
-        if (!job->twist) continue;
-        apart = tsl_roll_between(vf3_transport(a.normals[k], a.tangents[k], middle),
-                                 vf3_transport(b.normals[k], b.tangents[k], middle), middle, apart);
-        roll[k] = apart * share;
-        a.normals[k] = vf3_transport(vf3_select(late, b.normals[k], a.normals[k]), nearer, tangent);
-        a.tangents[k] = tangent;
+// Spherical interpolation from the nearer pose to the middle, which is never 180 degrees away.
+TSL_INLINE void turn_segments(const mixing *mix) {
+    vf *turns = mix->scratch;
+    for (size_t k = 0; k < mix->rows; k++) {
+        // The arc cosine, to 7e-5 radians (Abramowitz and Stegun, 4.4.45).
+        vf cosine = vf3_dot(mix->a.tangents[k], mix->middles[k]), x = vf_at_most(vf_abs(cosine), 1);
+        vf acute = vf_sqrt(1 - x) * (0.24998925f + x * (-0.03375905f + x * (0.01181900f - x * 0.00298086f)));
+        turns[k] = vf_at_least(vf_select(vf_below(cosine, 0), 0.5f - acute, acute), 1e-4f);
+    }
+    for (size_t k = 0; k < mix->rows; k++) {
+        vf done = 2 * vf_abs(mix->shares[k]) * turns[k];
+        vf3 nearer = from_nearer(mix->shares[k], mix->a.tangents, mix->b.tangents, k);
+        mix->tangents[k] = vf3_madd(vf3_scale(nearer, vf_sin_turns(turns[k] - done)), mix->middles[k], vf_sin_turns(done));
+    }
+    for (size_t k = 0; k < mix->rows; k++) mix->tangents[k] = vf3_unit(mix->tangents[k], mix->middles[k]);
+}
+
+// Points are one pose's own for as long as the weight has been 0, or 1, all the way from the root.
+TSL_INLINE void lay_segments(const mixing *mix) {
+    pose a = mix->a, b = mix->b;
+    vi whole = vi_all(-1), none = vi_all(-1);
+    vf3 at = vf3_lerp(a.p[0], b.p[0], mix->weights[0]);
+    for (size_t k = 0; k < mix->rows; k++) {
+        whole &= ~vf_below(mix->weights[k], 1), none &= ~vf_above(mix->weights[k], 0);
+        a.p[k] = vf3_select(none, a.p[k], vf3_select(whole, b.p[k], at));
+        vf weight = mix->shares[k] + vf_keep((vi)mix->shares[k] >> 31, vf_all(1));
+        at = vf3_madd(at, mix->tangents[k], vf_lerp(a.lengths[k], b.lengths[k], weight));
+    }
+}
+
+TSL_INLINE void move_points(const mixing *mix) {
+    for (size_t k = 0; k < mix->rows; k++)
+        mix->a.p[k] = vf3_select(vf_below(mix->weights[k], 1), vf3_lerp(mix->a.p[k], mix->b.p[k], mix->weights[k]), mix->b.p[k]);
+}
+
+// Leaves in `a.normals` the nearer pose's, carried onto the new segments, and in the first row of
+// scratch how much further to roll them: a share of how far apart the two are at the middle.
+TSL_INLINE void mix_normals(const mixing *mix) {
+    pose a = mix->a, b = mix->b;
+    vf *sines = mix->scratch, *cosines = sines + mix->rows;
+    for (size_t k = 0; k < mix->rows; k++) {
+        vf3 from = vf3_transport(a.normals[k], a.tangents[k], mix->middles[k]);
+        vf3 to = vf3_transport(b.normals[k], b.tangents[k], mix->middles[k]);
+        sines[k] = vf3_dot(vf3_cross(from, to), mix->middles[k]), cosines[k] = vf3_dot(from, to);
+    }
+    tsl_unwound_angles(sines, cosines, NULL, mix->rows);
+    for (size_t k = 0; k < mix->rows; k++) {
+        vf share = mix->shares[k];
+        sines[k] *= share;
+        a.normals[k] = vf3_transport(from_nearer(share, a.normals, b.normals, k),
+                                     from_nearer(share, a.tangents, b.tangents, k), mix->tangents[k]);
     }
 }
 
 TSL_KERNEL(tsl_blend_tile, tsl_tile *tile, const void *user) {
     const blending *job = user;
     size_t rows = tile->rows;
+    bool rotational = job->options->mode == TSL_BLEND_ROTATIONAL;
     vf3 *points = (vf3 *)tile->spare;
     vf *poses = tile->spare + 3 * rows, *weights = poses + 2 * POSE_ROWS * rows;
-    vf *scratch = weights + rows;
+    mixing mix = {rows, .weights = weights, weights + rows, (vf3 *)(weights + 2 * rows),
+                  (vf3 *)(weights + 5 * rows), weights + 8 * rows};
     tsl_tile theirs = *tile;
     vi found = find_partners(job, &theirs);
     tsl_tile_load(&theirs, &job->other->positions->x, 3, (vf *)points);
+    tsl_tile_prefetch(&theirs, job->other->positions, 3);
     for (size_t k = 0; k < rows; k++) {
         points[k] = vf3_add(points[k], vf3_all(job->shift));
         weights[k] = vf_keep(found, vf_clamp(tsl_row(tile->in[0], k), 0, 1));
     }
-    pose a = read_pose(job, tile, tile->p, poses, scratch);
-    pose b = read_pose(job, &theirs, points, poses + POSE_ROWS * rows, scratch);
+    mix.a = read_pose(job, tile, tile->p, poses, (vf *)mix.middles);
+    tsl_tile_prefetch(tile, tile->hair->positions, 3);
+    mix.b = read_pose(job, &theirs, points, poses + POSE_ROWS * rows, (vf *)mix.middles);
     if (job->options->space == TSL_ON_ROOTS)
-        carry_pose(&b, rows,
-                   vquat_mul(tsl_tile_root_turn(tile), vquat_inverse(tsl_tile_root_turn(&theirs))),
-                   a.p[0]);
-    b.base = signed_base(tile, &theirs, a.base, b.base);
-    mix(job, rows, a, b, weights, scratch);
+        carry_pose(&mix.b, rows, vquat_mul(tsl_tile_root_turn(tile), vquat_inverse(tsl_tile_root_turn(&theirs))), tile->p[0]);
+    mix.b.base = signed_base(tile, &theirs, mix.a.base, mix.b.base);
+    vquat base = vquat_select(vf_above(weights[0], 0), vquat_nlerp(mix.a.base, mix.b.base, weights[0]), mix.a.base);
+    for (int lane = 0; lane < LANES; lane++) job->base[tile->strand[lane]] = vquat_lane(&base, lane);
 
-    vquat base =
-        vquat_select(vf_above(weights[0], 0), vquat_nlerp(a.base, b.base, weights[0]), a.base);
-    for (int lane = 0; lane < LANES; lane++)
-        job->base[tile->strand[lane]] = vquat_lane(&base, lane);
-    if (job->twist)
-        tsl_tile_twist(tile, base, a.tangents, a.normals, scratch, scratch + rows, job->twist);
+    if (rotational || job->twist) find_middles(&mix);
+    if (rotational) {
+        turn_segments(&mix);
+        lay_segments(&mix);
+    } else {
+        move_points(&mix);
+        if (job->twist) tsl_tile_tangents(tile->p, rows, vquat_z(base), mix.tangents, mix.scratch);
+    }
+    if (!job->twist) return;
+    mix_normals(&mix);
+    tsl_tile_twist(tile, base, mix.tangents, mix.a.normals, mix.scratch, (vf *)mix.middles, job->twist);
 }
 
 static tsl_strands *take_shape(tsl_scope *scope, const tsl_strands *hair,

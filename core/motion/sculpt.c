@@ -4,8 +4,7 @@
 
 #include "geometry/frames.h"
 #include "geometry/resample.h"
-#include "geometry/tile_frames.h"
-#include "motion/chase.h"
+#include "motion/carry.h"
 
 typedef struct carrying {
     const tsl_control_edit *edits;
@@ -62,7 +61,9 @@ TSL_INLINE vi send(const carrying *job, const tsl_tile *tile, vf3 *targets, vqua
         edit own = edit_at(job, controls, stride, aligned, k);
         vf amount = vf_keep(member, vf_clamp(tsl_row(tile->in[0], k), 0, 1) * own.chosen);
         changed |= vf_above(amount, 0);
-        vquat turn = turns[k] = vquat_nlerp(vquat_all(TSL_IDENTITY), own.turn, amount);
+        vquat turn = vquat_lerp(vquat_all(TSL_IDENTITY), own.turn, amount);
+        if (vi_bits(vf_above(amount, 0) & vf_below(amount, 1))) turn = vquat_unit(turn);
+        turns[k] = turn;
         vf3 offset = vf3_sub(tile->p[k], own.centre);
         vf3 swollen = vf3_madd(offset, vf3_reject(offset, own.tangent), own.swell * amount);
         targets[k] = vf3_add(
@@ -74,38 +75,10 @@ TSL_INLINE vi send(const carrying *job, const tsl_tile *tile, vf3 *targets, vqua
 
 TSL_KERNEL(tsl_sculpt_tile, tsl_tile *tile, const void *user) {
     const carrying *job = user;
-    size_t rows = tile->rows;
-    vf3 *p = tile->p, *tangents = (vf3 *)tile->spare, *normals = tangents + rows;
-    vf3 *targets = normals + rows, *axes = targets + rows;
-    vquat *turns = (vquat *)(axes + rows), base = tsl_tile_frames(tile, tile->hair->base);
-    vf *lengths = (vf *)(turns + rows), *scratch = lengths + rows;
-    tsl_tile_tangents(p, rows, vquat_z(base), tangents, lengths);
-    tsl_tile_normals(tile, tangents, normals, scratch);
-    vi changed = send(job, tile, targets, turns, axes);
-    if (vi_bits(changed)) {
-        // The scalp holds a root's offset, but not the direction of the segment that leaves it.
-        for (size_t k = 0; k < rows; k++) {
-            vquat turn =
-                vquat_nlerp(turns[k], turns[TSL_MIN(k + 1, rows - 1)], vf_all(k ? 0.5f : 1));
-            tangents[k] = vquat_rotate(turn, tangents[k]),
-            normals[k] = vquat_rotate(turn, normals[k]);
-        }
-        for (size_t k = 1; k < rows; k++) {
-            vf3 next = targets[k];
-            if (job->keep_length)
-                next = vf3_add(p[k - 1],
-                               tsl_chase(p[k - 1], vf3_scale(tangents[k - 1], lengths[k - 1]),
-                                         lengths[k - 1], next, axes[k]));
-            p[k] = vf3_select(changed, next, p[k]);
-        }
-        vf3 along = vquat_z(base);
-        for (size_t k = 0; k < rows; k++) {
-            along = vf3_select(vf_above(lengths[k], 0), vf3_unit(tsl_segment(p, rows, k), along),
-                               along);
-            normals[k] = vf3_transport(normals[k], tangents[k], along), tangents[k] = along;
-        }
-    }
-    tsl_tile_twist(tile, base, tangents, normals, NULL, scratch, job->twist);
+    tsl_carriage carriage = tsl_carriage_in(tile);
+    vi changed = send(job, tile, carriage.targets, carriage.turns, carriage.axes);
+    tsl_tile_prefetch(tile, tile->hair->positions, 3);
+    tsl_carry(tile, carriage, changed, job->keep_length, job->twist);
 }
 
 static bool is_empty(const tsl_sculpt_options *options) {
@@ -165,8 +138,10 @@ tsl_status tsl_sculpt(tsl_context *context, const tsl_strands *hair,
     tsl_tile_pass pass = {TSL_PICK(tsl_sculpt_tile),
                           &job,
                           {{"mask", options->which.mask}},
-                          .spare = 17 + TSL_NORMALS_SCRATCH + 3,
+                          .spare = TSL_CARRIAGE_ROWS,
                           .ignores_arc = true};
-    tsl_tile_run(context, hair, &pass, made->positions);
+    tsl_strands read = *hair; // only a field needs the rest pose, which is as much again to load
+    if (options->which.mask->kind == TSL_FIELD_CONSTANT) read.rest = NULL;
+    tsl_tile_run(context, &read, &pass, made->positions);
     return TSL_PUBLISH(context, out, made);
 }

@@ -4,7 +4,7 @@
 #include "base/sort.h"
 #include "geometry/resample.h"
 #include "geometry/tile_frames.h"
-#include "motion/chase.h"
+#include "geometry/chase.h"
 #include "motion/sculpt.h"
 
 enum { BENDS = 24, NUDGED_BENDS = 6 };

@@ -26,6 +26,7 @@ local tousle = {
   op = op,
   styles = library.shelf("styles"),
   presets = library.shelf("presets"),
+  rigs = library.shelf("rigs"),
   recipes = library.shelf("recipes"),
 }
 

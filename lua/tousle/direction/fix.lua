@@ -1,5 +1,5 @@
--- What the art direction operators share. A fix to posed hair is part of the pose: the rest shape
--- stays as it was, and balls in its fields meet the hair where it is now.
+-- What the art direction operators share. A fix that moves, or is made to posed hair, leaves the
+-- rest shape as it was; any other is part of the groom. Balls in its fields meet the hair as posed.
 
 local core = require "tousle.native"
 local op = require "tousle.op"
@@ -31,7 +31,7 @@ function fix.define(operator)
     end
   end
   function operator.passes(node, seconds)
-    if node.posed and not seconds then return node.inputs[1], nil end
+    if (node.posed or node.animated) and not seconds then return node.inputs[1], nil end
   end
   function operator.evaluate(hair, ...)
     local node = select(#operator.inputs + 1, ...)
