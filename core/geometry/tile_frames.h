@@ -11,7 +11,8 @@ TSL_INLINE vf3 tsl_segment(const vf3 *p, size_t rows, size_t k) {
     return k + 1 < rows ? vf3_sub(p[k + 1], p[k]) : vf3_zero();
 }
 
-// Replaces sines by their angles, plus `more` unless that is NULL, each within half a turn of the last.
+// Replaces sines by their angles, plus `more` unless that is NULL, each within half a turn of the
+// last.
 TSL_INLINE void tsl_unwound_angles(vf *sines, const vf *cosines, const vf *more, size_t rows) {
     for (size_t k = 0; k < rows; k++) sines[k] = vf_atan2(sines[k], cosines[k]);
     vf before = vf_all(0), turns = vf_all(0);

@@ -17,7 +17,8 @@ typedef struct confining {
 TSL_INLINE tsl_distances clearance(const confining *job, vf3 point, vf margin, vi wanted) {
     tsl_distances found;
     if (job->body.mesh) {
-        found = tsl_distance_within(job->body.mesh, tsl_into_body(&job->body, point), margin + 1e-3f, wanted);
+        found = tsl_distance_within(job->body.mesh, tsl_into_body(&job->body, point),
+                                    margin + 1e-3f, wanted);
         found.normal = tsl_vector_from_body(&job->body, found.normal);
     } else {
         vf3 out = vf3_add(point, vf3_all(job->body.shift));
@@ -41,9 +42,11 @@ TSL_KERNEL(tsl_confine_tile, tsl_tile *tile, const void *user) {
             tsl_distances found = clearance(job, vf3_add(p[k - 1], step), margin, wanted);
             moved |= wanted = vf_below(found.distance, -1e-6f);
             vf rise = vf_max(vf_min(vf3_dot(step, found.normal) - found.distance, length), -length);
-            vf3 level = vf3_unit(vf3_reject(step, found.normal), vf3_unit(vf3_reject(aside, found.normal), aside));
+            vf3 level = vf3_unit(vf3_reject(step, found.normal),
+                                 vf3_unit(vf3_reject(aside, found.normal), aside));
             step = vf3_select(wanted,
-                              vf3_madd(vf3_scale(found.normal, rise), level, vf_sqrt(length * length - rise * rise)),
+                              vf3_madd(vf3_scale(found.normal, rise), level,
+                                       vf_sqrt(length * length - rise * rise)),
                               step);
         }
         step = vf3_scale(vf3_unit(vf3_lerp(free, step, amount), vf3_unit(step, aside)), length);
@@ -54,11 +57,14 @@ TSL_KERNEL(tsl_confine_tile, tsl_tile *tile, const void *user) {
 
 tsl_status tsl_confine(tsl_context *context, const tsl_strands *hair,
                        const tsl_confine_options *options, tsl_strands **out) {
-    confining job = {{NULL, d3_between(options->center, hair->origin)}, options->radius, options->inside ? -1 : 1};
+    confining job = {{NULL, d3_between(options->center, hair->origin)},
+                     options->radius,
+                     options->inside ? -1 : 1};
     if (options->mesh) {
         TSL_TRY(tsl_distance_prepare(context, options->mesh));
         job.body = tsl_body_space_of(options->mesh, hair);
     }
-    tsl_tile_pass pass = {TSL_PICK(tsl_confine_tile), &job, {{"margin", options->margin}, {"mask", options->mask}}};
+    tsl_tile_pass pass = {
+        TSL_PICK(tsl_confine_tile), &job, {{"margin", options->margin}, {"mask", options->mask}}};
     return tsl_tile_shape(context, hair, &pass, out);
 }

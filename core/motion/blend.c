@@ -135,15 +135,18 @@ TSL_INLINE void turn_segments(const mixing *mix) {
     for (size_t k = 0; k < mix->rows; k++) {
         // The arc cosine, to 7e-5 radians (Abramowitz and Stegun, 4.4.45).
         vf cosine = vf3_dot(mix->a.tangents[k], mix->middles[k]), x = vf_at_most(vf_abs(cosine), 1);
-        vf acute = vf_sqrt(1 - x) * (0.24998925f + x * (-0.03375905f + x * (0.01181900f - x * 0.00298086f)));
+        vf acute = vf_sqrt(1 - x) *
+                   (0.24998925f + x * (-0.03375905f + x * (0.01181900f - x * 0.00298086f)));
         turns[k] = vf_at_least(vf_select(vf_below(cosine, 0), 0.5f - acute, acute), 1e-4f);
     }
     for (size_t k = 0; k < mix->rows; k++) {
         vf done = 2 * vf_abs(mix->shares[k]) * turns[k];
         vf3 nearer = from_nearer(mix->shares[k], mix->a.tangents, mix->b.tangents, k);
-        mix->tangents[k] = vf3_madd(vf3_scale(nearer, vf_sin_turns(turns[k] - done)), mix->middles[k], vf_sin_turns(done));
+        mix->tangents[k] = vf3_madd(vf3_scale(nearer, vf_sin_turns(turns[k] - done)),
+                                    mix->middles[k], vf_sin_turns(done));
     }
-    for (size_t k = 0; k < mix->rows; k++) mix->tangents[k] = vf3_unit(mix->tangents[k], mix->middles[k]);
+    for (size_t k = 0; k < mix->rows; k++)
+        mix->tangents[k] = vf3_unit(mix->tangents[k], mix->middles[k]);
 }
 
 // Points are one pose's own for as long as the weight has been 0, or 1, all the way from the root.
@@ -161,7 +164,8 @@ TSL_INLINE void lay_segments(const mixing *mix) {
 
 TSL_INLINE void move_points(const mixing *mix) {
     for (size_t k = 0; k < mix->rows; k++)
-        mix->a.p[k] = vf3_select(vf_below(mix->weights[k], 1), vf3_lerp(mix->a.p[k], mix->b.p[k], mix->weights[k]), mix->b.p[k]);
+        mix->a.p[k] = vf3_select(vf_below(mix->weights[k], 1),
+                                 vf3_lerp(mix->a.p[k], mix->b.p[k], mix->weights[k]), mix->b.p[k]);
 }
 
 // Leaves in `a.normals` the nearer pose's, carried onto the new segments, and in the first row of
@@ -178,8 +182,9 @@ TSL_INLINE void mix_normals(const mixing *mix) {
     for (size_t k = 0; k < mix->rows; k++) {
         vf share = mix->shares[k];
         sines[k] *= share;
-        a.normals[k] = vf3_transport(from_nearer(share, a.normals, b.normals, k),
-                                     from_nearer(share, a.tangents, b.tangents, k), mix->tangents[k]);
+        a.normals[k] =
+            vf3_transport(from_nearer(share, a.normals, b.normals, k),
+                          from_nearer(share, a.tangents, b.tangents, k), mix->tangents[k]);
     }
 }
 
@@ -189,8 +194,12 @@ TSL_KERNEL(tsl_blend_tile, tsl_tile *tile, const void *user) {
     bool rotational = job->options->mode == TSL_BLEND_ROTATIONAL;
     vf3 *points = (vf3 *)tile->spare;
     vf *poses = tile->spare + 3 * rows, *weights = poses + 2 * POSE_ROWS * rows;
-    mixing mix = {rows, .weights = weights, weights + rows, (vf3 *)(weights + 2 * rows),
-                  (vf3 *)(weights + 5 * rows), weights + 8 * rows};
+    mixing mix = {rows,
+                  .weights = weights,
+                  weights + rows,
+                  (vf3 *)(weights + 2 * rows),
+                  (vf3 *)(weights + 5 * rows),
+                  weights + 8 * rows};
     tsl_tile theirs = *tile;
     vi found = find_partners(job, &theirs);
     tsl_tile_load(&theirs, &job->other->positions->x, 3, (vf *)points);
@@ -203,10 +212,14 @@ TSL_KERNEL(tsl_blend_tile, tsl_tile *tile, const void *user) {
     tsl_tile_prefetch(tile, tile->hair->positions, 3);
     mix.b = read_pose(job, &theirs, points, poses + POSE_ROWS * rows, (vf *)mix.middles);
     if (job->options->space == TSL_ON_ROOTS)
-        carry_pose(&mix.b, rows, vquat_mul(tsl_tile_root_turn(tile), vquat_inverse(tsl_tile_root_turn(&theirs))), tile->p[0]);
+        carry_pose(&mix.b, rows,
+                   vquat_mul(tsl_tile_root_turn(tile), vquat_inverse(tsl_tile_root_turn(&theirs))),
+                   tile->p[0]);
     mix.b.base = signed_base(tile, &theirs, mix.a.base, mix.b.base);
-    vquat base = vquat_select(vf_above(weights[0], 0), vquat_nlerp(mix.a.base, mix.b.base, weights[0]), mix.a.base);
-    for (int lane = 0; lane < LANES; lane++) job->base[tile->strand[lane]] = vquat_lane(&base, lane);
+    vquat base = vquat_select(vf_above(weights[0], 0),
+                              vquat_nlerp(mix.a.base, mix.b.base, weights[0]), mix.a.base);
+    for (int lane = 0; lane < LANES; lane++)
+        job->base[tile->strand[lane]] = vquat_lane(&base, lane);
 
     if (rotational || job->twist) find_middles(&mix);
     if (rotational) {
@@ -218,7 +231,8 @@ TSL_KERNEL(tsl_blend_tile, tsl_tile *tile, const void *user) {
     }
     if (!job->twist) return;
     mix_normals(&mix);
-    tsl_tile_twist(tile, base, mix.tangents, mix.a.normals, mix.scratch, (vf *)mix.middles, job->twist);
+    tsl_tile_twist(tile, base, mix.tangents, mix.a.normals, mix.scratch, (vf *)mix.middles,
+                   job->twist);
 }
 
 static tsl_strands *take_shape(tsl_scope *scope, const tsl_strands *hair,

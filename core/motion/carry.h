@@ -41,7 +41,7 @@ TSL_INLINE void tsl_carry(tsl_tile *tile, tsl_carriage carriage, vi changed, boo
     // The scalp holds a root in place, but not the direction of the segment that leaves it.
     for (size_t k = 0; k < rows; k++) {
         vquat turn = vquat_lerp(carriage.turns[k], carriage.turns[TSL_MIN(k + 1, rows - 1)],
-                                 vf_all(k ? 0.5f : 1));
+                                vf_all(k ? 0.5f : 1));
         tangents[k] = vquat_rotate(turn, tangents[k]), normals[k] = vquat_rotate(turn, normals[k]);
     }
     for (size_t k = 1; k < rows; k++) {

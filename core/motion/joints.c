@@ -39,7 +39,8 @@ TSL_KERNEL(tsl_joints_tile, tsl_tile *tile, const void *user) {
     tsl_carriage carriage = tsl_carriage_in(tile);
     vf arcs[TSL_MAX_CHAIN];
     for (size_t j = 0; j < job->count; j++)
-        arcs[j] = vf_max(arc_nearest(tile, &carriage, job->hinges[j].pivot), j ? arcs[j - 1] : vf_all(0));
+        arcs[j] =
+            vf_max(arc_nearest(tile, &carriage, job->hinges[j].pivot), j ? arcs[j - 1] : vf_all(0));
     for (size_t k = 0; k < tile->rows; k++) {
         vf3 point = tile->p[k];
         vquat turn = vquat_all(TSL_IDENTITY);
@@ -59,7 +60,8 @@ TSL_KERNEL(tsl_joints_tile, tsl_tile *tile, const void *user) {
 }
 
 static tsl_affine affine_of(const tsl_move_options *move) {
-    tsl_affine map = tsl_affine_from_pose((tsl_pose){.rotation = tsl_quat_from_degrees(move->rotate)});
+    tsl_affine map =
+        tsl_affine_from_pose((tsl_pose){.rotation = tsl_quat_from_degrees(move->rotate)});
     tsl_dvec3 turned = tsl_affine_point(&map, move->pivot);
     map.m[0][3] = move->pivot.x + move->translate.x - turned.x;
     map.m[1][3] = move->pivot.y + move->translate.y - turned.y;
@@ -68,7 +70,8 @@ static tsl_affine affine_of(const tsl_move_options *move) {
 }
 
 // Fills in the hinges, and returns the motion of a joint that carries the strands.
-static tsl_affine link_chain(chain *job, const tsl_pose_options *options, size_t count, tsl_dvec3 origin) {
+static tsl_affine link_chain(chain *job, const tsl_pose_options *options, size_t count,
+                             tsl_dvec3 origin) {
     tsl_affine above = TSL_AFFINE_IDENTITY, carrier = above;
     tsl_quat turned = TSL_IDENTITY;
     for (const tsl_link *link = options->joints; link < options->joints + count; link++) {
@@ -82,9 +85,9 @@ static tsl_affine link_chain(chain *job, const tsl_pose_options *options, size_t
         if (options->carries && link == options->joints)
             carrier = above;
         else
-            job->hinges[job->count++] =
-                (hinge){d3_between(origin, link->move.pivot),
-                        d3_between(link->move.pivot, tsl_affine_point(&own, link->move.pivot)), turn};
+            job->hinges[job->count++] = (hinge){
+                d3_between(origin, link->move.pivot),
+                d3_between(link->move.pivot, tsl_affine_point(&own, link->move.pivot)), turn};
     }
     return carrier;
 }

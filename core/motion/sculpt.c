@@ -1,5 +1,5 @@
 // Carries strands with their posed controls. Point k of n goes with the place k / n along its
-// control, which is where it was averaged.
+// control, which is where it was averaged, or else walks along the control to stay abreast of it.
 #include "motion/sculpt.h"
 
 #include "geometry/frames.h"
@@ -10,7 +10,7 @@ typedef struct carrying {
     const tsl_control_edit *edits;
     const uint32_t *group_of;
     size_t stations;
-    bool keep_length;
+    const tsl_sculpt_options *options;
     float *twist;
 } carrying;
 
@@ -19,19 +19,18 @@ typedef struct edit {
     vf3 centre;
     vf swell;
     vf3 shift;
-    vf unused;
+    vf spacing;
     vquat turn;
     vf3 tangent;
     vf chosen;
 } edit;
 
-TSL_INLINE edit edit_at(const carrying *job, const float *const *controls, vf stride, bool aligned,
+TSL_INLINE edit edit_at(const carrying *job, const float *const *controls, vf index, bool aligned,
                         size_t k) {
     vf parts[16], next[16];
     if (aligned) {
         for (size_t at = 0; at < 16; at += 4) vf_load_across(controls, 16 * k + at, parts + at);
     } else {
-        vf index = vf_at_most(stride * (float)(int)k, (float)job->stations - 1);
         vi whole = vi_truncate(index);
         const float *from[LANES];
         for (int lane = 0; lane < LANES; lane++) from[lane] = controls[lane] + 16 * whole[lane];
@@ -55,10 +54,19 @@ TSL_INLINE vi send(const carrying *job, const tsl_tile *tile, vf3 *targets, vqua
         controls[lane] = &job->edits[(size_t)(group & member)[lane] * job->stations].centre.x;
     vf stride = ((float)job->stations - 1) / vf_at_least(vf_from(tile->last), 1);
     bool aligned = !vi_bits(vi_less(tile->last, vi_all((int32_t)job->stations - 1))) &&
-                   tile->rows == job->stations;
+                   tile->rows == job->stations && !job->options->abreast;
+    vf index = vf_all(0);
     vi changed = vi_all(0);
     for (size_t k = 0; k < tile->rows; k++) {
-        edit own = edit_at(job, controls, stride, aligned, k);
+        edit own = edit_at(job, controls, vf_at_most(index, (float)job->stations - 1), aligned, k);
+        vf3 next = tile->p[TSL_MIN(k + 1, tile->rows - 1)];
+        if (job->options->abreast) {
+            vf ahead = vf3_dot(vf3_sub(next, own.centre), own.tangent) / (own.spacing + 1e-12f);
+            index = vf_clamp(index + vf_max(vf_min(ahead, 3 * stride), -stride), 0,
+                             (float)job->stations - 1);
+        } else {
+            index = stride * (float)(int)(k + 1);
+        }
         vf amount = vf_keep(member, vf_clamp(tsl_row(tile->in[0], k), 0, 1) * own.chosen);
         changed |= vf_above(amount, 0);
         vquat turn = vquat_lerp(vquat_all(TSL_IDENTITY), own.turn, amount);
@@ -78,7 +86,7 @@ TSL_KERNEL(tsl_sculpt_tile, tsl_tile *tile, const void *user) {
     tsl_carriage carriage = tsl_carriage_in(tile);
     vi changed = send(job, tile, carriage.targets, carriage.turns, carriage.axes);
     tsl_tile_prefetch(tile, tile->hair->positions, 3);
-    tsl_carry(tile, carriage, changed, job->keep_length, job->twist);
+    tsl_carry(tile, carriage, changed, job->options->keep_length, job->twist);
 }
 
 static bool is_empty(const tsl_sculpt_options *options) {
@@ -130,8 +138,7 @@ tsl_status tsl_sculpt(tsl_context *context, const tsl_strands *hair,
     const tsl_strands *controls = controls_of(scope, hair, &groups, options, turns);
     TSL_TRY(context->status);
     carrying job = {tsl_pose_controls(scope, controls, turns, options), groups.of_strand,
-                    controls->most_points, options->keep_length,
-                    TSL_NEW(scope, float, hair->point_count)};
+                    controls->most_points, options, TSL_NEW(scope, float, hair->point_count)};
     tsl_strands *made = tsl_strands_edit(scope, hair);
     TSL_TRY(context->status);
     tsl_frames_set(made, job.twist);

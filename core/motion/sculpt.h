@@ -19,6 +19,7 @@ typedef struct tsl_sculpt_options {
     float from;             // the fraction of each control, from its root, that stays still
     int space;              // a tsl_space, for `move`, `tip`, and a `to` that is not posed
     bool keep_length;       // of every segment; otherwise points go exactly where they are sent
+    bool abreast; // a point goes with the part of the control beside it, whatever its number
 } tsl_sculpt_options;
 
 tsl_status tsl_sculpt(tsl_context *context, const tsl_strands *hair,
@@ -29,7 +30,7 @@ typedef struct tsl_control_edit {
     tsl_vec3 centre; // before the edit
     float swell;     // the scale, less 1
     tsl_vec3 shift;
-    float unused;
+    float spacing; // of the control's points here
     tsl_quat turn;
     tsl_vec3 tangent; // before the edit
     float chosen;     // 1, or 0 if this control is not edited

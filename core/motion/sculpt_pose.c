@@ -2,9 +2,9 @@
 // joint turns as little as it can (damped least squares), which is how an elastic rod gives way to
 // a force at its end.
 #include "base/sort.h"
+#include "geometry/chase.h"
 #include "geometry/resample.h"
 #include "geometry/tile_frames.h"
-#include "geometry/chase.h"
 #include "motion/sculpt.h"
 
 enum { BENDS = 24, NUDGED_BENDS = 6 };
@@ -142,7 +142,7 @@ TSL_KERNEL(tsl_pose_controls_tile, tsl_tile *tile, const void *user) {
             vquat_mul(k ? vquat_lerp(before, after, vf_all(0.5f)) : before,
                       (vquat){vf3_scale(tangent, vf_sin_turns(half)), vf_cos_turns(half)}));
         vf parts[] = {old[k].x,  old[k].y,  old[k].z,  (tsl_row(tile->in[0], k) - 1) * ease,
-                      shift.x,   shift.y,   shift.z,   vf_all(0),
+                      shift.x,   shift.y,   shift.z,   lengths[TSL_MIN(k, rows - 2)],
                       turn.v.x,  turn.v.y,  turn.v.z,  turn.w,
                       tangent.x, tangent.y, tangent.z, chosen};
         for (size_t at = 0; at < 16; at += 4) vf_store_across(to, 16 * k + at, parts + at);

@@ -22,10 +22,11 @@ static void sample_lane(const mimicry *job, const tsl_tile *tile, int lane, vf3 
     for (int k = 0; k < (int)tile->rows; k++) {
         tsl_vec3 sum = job->shift;
         for (size_t n = first; n < first + job->near.most && job->near.source[n] != TSL_NONE; n++)
-            sum = v3_madd(sum,
-                          tsl_polyline_at(job->controllers->positions + job->near.source[n] * points,
-                                          points, (float)TSL_MIN(k, tile->last[lane]) * stride),
-                          job->near.weight[n]);
+            sum =
+                v3_madd(sum,
+                        tsl_polyline_at(job->controllers->positions + job->near.source[n] * points,
+                                        points, (float)TSL_MIN(k, tile->last[lane]) * stride),
+                        job->near.weight[n]);
         vf3_set(&shape[k], lane, sum);
     }
 }
@@ -47,8 +48,10 @@ TSL_KERNEL(tsl_super_hair_tile, tsl_tile *tile, const void *user) {
         vf length = vf3_length(own);
         if (job->keep_length) step = vf3_scale(along, length);
         before = p[k], copy = vf3_add(copy, step);
-        p[k] = vf3_madd(copy, gap, tsl_row(tile->in[1], k) * vf_smoothstep((float)(int)k * per_join));
-        if (job->keep_length) p[k] = vf3_add(p[k - 1], tsl_chase(p[k - 1], step, length, p[k], along));
+        p[k] =
+            vf3_madd(copy, gap, tsl_row(tile->in[1], k) * vf_smoothstep((float)(int)k * per_join));
+        if (job->keep_length)
+            p[k] = vf3_add(p[k - 1], tsl_chase(p[k - 1], step, length, p[k], along));
     }
 }
 
@@ -58,8 +61,9 @@ static tsl_sites roots_of(tsl_scope *scope, const tsl_strands *hair, tsl_vec3 sh
     return (tsl_sites){hair->count, roots};
 }
 
-tsl_status tsl_super_hair(tsl_context *context, const tsl_strands *hair, const tsl_strands *controllers,
-                          const tsl_super_hair_options *options, tsl_strands **out) {
+tsl_status tsl_super_hair(tsl_context *context, const tsl_strands *hair,
+                          const tsl_strands *controllers, const tsl_super_hair_options *options,
+                          tsl_strands **out) {
     TSL_SCOPE(scope, context);
     if (!hair->count || tsl_field_is(options->weight, 0)) return TSL_PUBLISH(context, out, hair);
     if (!controllers->count) return tsl_fail(context, TSL_INVALID, "the controller has no strands");
@@ -68,14 +72,18 @@ tsl_status tsl_super_hair(tsl_context *context, const tsl_strands *hair, const t
     TSL_TRY(tsl_resample(context, controllers, &spacing, &even));
     mimicry job = {tsl_hold(scope, even), d3_between(hair->origin, controllers->origin),
                    .keep_length = options->keep_length};
-    tsl_sites sources = roots_of(scope, controllers, job.shift), roots = roots_of(scope, hair, v3(0, 0, 0));
+    tsl_sites sources = roots_of(scope, controllers, job.shift),
+              roots = roots_of(scope, hair, v3(0, 0, 0));
     TSL_TRY(context->status);
     job.near = tsl_find_weights(scope, sources, roots, hair->base, TSL_NEAREST);
-    tsl_tile_pass pass = {TSL_PICK(tsl_super_hair_tile), &job,
-                          {{"weight", options->weight}, {"converge", options->converge}}, .spare = 3,
+    tsl_tile_pass pass = {TSL_PICK(tsl_super_hair_tile),
+                          &job,
+                          {{"weight", options->weight}, {"converge", options->converge}},
+                          .spare = 3,
                           .ignores_arc = true};
     TSL_TRY(tsl_tile_shape(context, hair, &pass, &alike));
     if (!tsl_hold(scope, alike)) return context->status;
-    return tsl_blend(context, hair, alike,
-                     &(tsl_blend_options){options->weight, options->mode, TSL_IN_WORLD, "the controller"}, out);
+    return tsl_blend(
+        context, hair, alike,
+        &(tsl_blend_options){options->weight, options->mode, TSL_IN_WORLD, "the controller"}, out);
 }

@@ -10,5 +10,6 @@ typedef struct tsl_super_hair_options {
     bool keep_length;          // otherwise strands take the controller's length too
 } tsl_super_hair_options;
 
-tsl_status tsl_super_hair(tsl_context *context, const tsl_strands *hair, const tsl_strands *controllers,
-                          const tsl_super_hair_options *options, tsl_strands **out);
+tsl_status tsl_super_hair(tsl_context *context, const tsl_strands *hair,
+                          const tsl_strands *controllers, const tsl_super_hair_options *options,
+                          tsl_strands **out);

@@ -38,12 +38,16 @@ ON_HAIR(controls, "hair", SELECTION(""), OPTION(SIZE, points))
 ON_HAIR(sock, "mesh", SELECTION(""), REQUIRED(SIZE, circles), REQUIRED(SIZE, sides))
 ON_HAIR(sculpt, "hair", SELECTION(""), OPTION(SIZE, points), DATA(to, "hair"),
         OPTION(STRING, to_name), OPTION(NUMBERS, move), OPTION(FLOATS, tip), FIELD(scale),
-        FIELD(roll), OPTION(FLOAT, from), SPACE, OPTION(BOOL, keep_length))
-ON_HAIR(confine, "hair", DATA(mesh, "mesh"), OPTION(DOUBLES, center), OPTION(FLOAT, radius), OPTION(BOOL, inside), FIELD(margin), FIELD(mask))
-KERNEL(pose_by_joints, tsl_pose_options, "hair", tsl_pose_by_joints(context, in[0], options, out), INPUT("hair"),
- REQUIRED(NUMBERS, joints), OPTION(BOOL, carries), OPTION(BOOL, attached), OPTION(FLOAT, softness), FIELD(mask))
-KERNEL(super_hair, tsl_super_hair_options, "hair", tsl_super_hair(context, in[0], in[1], options, out), INPUT("hair"), INPUT("hair"),
- FIELD(weight), FIELD(converge), MODE, OPTION(BOOL, keep_length))
+        FIELD(roll), OPTION(FLOAT, from), OPTION(BOOL, abreast), SPACE, OPTION(BOOL, keep_length))
+ON_HAIR(confine, "hair", DATA(mesh, "mesh"), OPTION(DOUBLES, center), OPTION(FLOAT, radius),
+        OPTION(BOOL, inside), FIELD(margin), FIELD(mask))
+KERNEL(pose_by_joints, tsl_pose_options, "hair", tsl_pose_by_joints(context, in[0], options, out),
+       INPUT("hair"), REQUIRED(NUMBERS, joints), OPTION(BOOL, carries), OPTION(BOOL, attached),
+       OPTION(FLOAT, softness), FIELD(mask))
+KERNEL(super_hair, tsl_super_hair_options, "hair",
+       tsl_super_hair(context, in[0], in[1], options, out), INPUT("hair"), INPUT("hair"),
+       FIELD(weight), FIELD(converge), MODE, OPTION(BOOL, keep_length))
 
 EXPORTS(EXPORT(as_pose), EXPORT(blend), EXPORT(adopt_levels), EXPORT(name_tubes), EXPORT(subdivide),
-        EXPORT(regroup), EXPORT(clump_map), EXPORT(controls), EXPORT(sock), EXPORT(sculpt), EXPORT(confine), EXPORT(pose_by_joints), EXPORT(super_hair))
+        EXPORT(regroup), EXPORT(clump_map), EXPORT(controls), EXPORT(sock), EXPORT(sculpt),
+        EXPORT(confine), EXPORT(pose_by_joints), EXPORT(super_hair))

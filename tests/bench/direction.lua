@@ -48,7 +48,12 @@ end
 
 local function sculpt(level)
   return function(hair, _, amount)
-    return hair:sculpt { level = level, tip = function(seconds) return { 0.1 * amount(seconds), 0.05, 0 } end }
+    return hair:sculpt {
+      level = level,
+      tip = function(seconds)
+        return { 0.1 * amount(seconds), 0.05, 0 }
+      end,
+    }
   end
 end
 
@@ -60,7 +65,8 @@ end
 
 -- Two grooms, whose frames must each be read, blended and solved for again.
 local function strangers()
-  return dense(guides):attach(body), dense(guides:scraggle { amount = 0.03, size = 0.1 }):attach(body)
+  return dense(guides):attach(body),
+    dense(guides:scraggle { amount = 0.03, size = 0.1 }):attach(body)
 end
 
 local function tree()

@@ -222,6 +222,14 @@ describe("offset", function()
     end
   end)
 
+  it("moves points that are abreast alike, however long their strands", function()
+    local long, short =
+      motion.line({ 0, 0, 0 }, { 0, -0.3, 0 }, 21), motion.line({ 0, 0, 0 }, { 0, -0.15, 0 }, 21)
+    local moved = tousle.hair({ long, short }):offset { tip = { 0.03, 0, 0 }, abreast = true }
+    support.assert_close(moved:strand(1).points[11], moved:strand(2).points[21], 1e-4)
+    motion.assert_above(moved:strand(2).points[21][1], 0.01, "the shift")
+  end)
+
   it("averages only the hair under its mask", function()
     local both = tail:merge { tousle.hair { motion.line({ 1, 0, 0 }, { 1, -0.3, 0 }, 21) } }
     local near = field.plane({ normal = { 1, 0, 0 } }):below(0.5)

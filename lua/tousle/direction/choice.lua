@@ -29,8 +29,8 @@ choice.STRANDS = op.number(
     default = 1,
     min = 0,
     max = 1,
-    field = "strand",
-    doc = "Chooses strands, by their roots at rest.",
+    field = true,
+    doc = "Chooses strands, by its greatest value along each at rest.",
   }
 )
 

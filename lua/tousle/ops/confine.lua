@@ -21,7 +21,10 @@ return fix.define {
   options = {
     volume("outside", { doc = "A mesh, or a ball `{ center, radius }`, to stay out of." }),
     volume("inside", { doc = "The same, to go into and stay in." }),
-    op.length("margin", { default = 0.001, min = 0, field = true, doc = "The gap to leave, less near the root." }),
+    op.length(
+      "margin",
+      { default = 0.001, min = 0, field = true, doc = "The gap to leave, less near the root." }
+    ),
     op.mask,
   },
   prepare = function(node)
@@ -29,12 +32,17 @@ return fix.define {
     if options.inside and options.outside then
       errors.raise(node, "give 'inside' or 'outside', not both; chain two calls for both")
     elseif not (options.inside or options.outside) then
-      if not node.body then errors.raise(node, "this hair has no body; pass 'outside' or 'inside'") end
+      if not node.body then
+        errors.raise(node, "this hair has no body; pass 'outside' or 'inside'")
+      end
       options.outside = node.body.value
     end
   end,
   evaluate = function(hair, options)
     local shape = options.inside or options.outside
-    return core.confine(hair, util.merge(options, util.is_plain(shape) and shape or { mesh = shape }))
+    return core.confine(
+      hair,
+      util.merge(options, util.is_plain(shape) and shape or { mesh = shape })
+    )
   end,
 }

@@ -184,16 +184,13 @@ op.define {
     ),
   },
   expand = function(hair, o)
-    return regrouped(
-      hair,
-      {
-        chosen_level = o.level,
-        chosen_id = o.id,
-        level = o.level - 1,
-        parent = o.parent,
-        must_exist = true,
-      }
-    )
+    return regrouped(hair, {
+      chosen_level = o.level,
+      chosen_id = o.id,
+      level = o.level - 1,
+      parent = o.parent,
+      must_exist = true,
+    })
   end,
   example = function(fixtures)
     return { fixtures.moving:hierarchy {}, id = 1, parent = 2 }

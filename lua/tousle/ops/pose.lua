@@ -11,8 +11,21 @@ local util = require "tousle.util"
 local ZERO = { 0, 0, 0 }
 
 local JOINT = op.group("joint", {
-  op.vector("pivot", { unit = "m", doc = "Where it is at rest. A first joint without one carries the hair whole." }),
-  op.vector("rotate", { default = ZERO, unit = "degrees", min = -1e7, max = 1e7, animated = true, doc = "About fixed X, then Y, then Z." }),
+  op.vector(
+    "pivot",
+    { unit = "m", doc = "Where it is at rest. A first joint without one carries the hair whole." }
+  ),
+  op.vector(
+    "rotate",
+    {
+      default = ZERO,
+      unit = "degrees",
+      min = -1e7,
+      max = 1e7,
+      animated = true,
+      doc = "About fixed X, then Y, then Z.",
+    }
+  ),
   op.vector("translate", { default = ZERO, unit = "m", animated = true, doc = "Its shift." }),
   op.vector("position", { unit = "m", animated = true, doc = "Marks a joint from `mesh:joint`." }),
 }, {})
@@ -24,7 +37,10 @@ local joint = op.type("joint", function(_, value, path, place)
   return checked
 end)
 
-local SOFTNESS = op.length("softness", { default = 0.08, min = 0, doc = "The length of hair over which each joint bends." })
+local SOFTNESS = op.length(
+  "softness",
+  { default = 0.08, min = 0, doc = "The length of hair over which each joint bends." }
+)
 
 local checked = op.type("table", function(_, value)
   return value
@@ -45,7 +61,9 @@ local pose = fix.define {
   evaluate = function(hair, options)
     local numbers = {}
     for _, link in ipairs(options.joints) do
-      for _, number in ipairs(assert(choice.flat { link.translate, link.pivot or ZERO, link.rotate })) do
+      for _, number in
+        ipairs(assert(choice.flat { link.translate, link.pivot or ZERO, link.rotate }))
+      do
         numbers[#numbers + 1] = number
       end
       numbers[#numbers + 1] = link.absolute
@@ -72,7 +90,9 @@ return op.define {
     if #options.joints == 0 then errors.raise(place, "'joints' needs at least one joint") end
     options.joints = util.map(options.joints, function(link, index)
       if type(link) == "string" then
-        if not body then errors.raise(place, "joint '%s' needs a body; attach the hair first", link) end
+        if not body then
+          errors.raise(place, "joint '%s' needs a body; attach the hair first", link)
+        end
         return op.check_one(joint("joint", {}), body.value:joint(link), link, place)
       elseif index > 1 and not link.pivot then
         errors.raise(place, "'joints[%d]' needs a 'pivot'; only the first may go without", index)

@@ -43,13 +43,20 @@ op.define {
   doc = "Play a motion faster, slower, shifted or along a curve of time.",
   input = "any",
   options = {
-    op.number("speed", { default = 1, min = -1e3, max = 1e3, doc = "Seconds of motion in a second." }),
+    op.number(
+      "speed",
+      { default = 1, min = -1e3, max = 1e3, doc = "Seconds of motion in a second." }
+    ),
     seconds_option("offset", { default = 0, doc = "The motion's time at time 0." }),
-    seconds_option("time", { animated = true, doc = "Keys from each time to the motion's, applied first." }),
+    seconds_option(
+      "time",
+      { animated = true, doc = "Keys from each time to the motion's, applied first." }
+    ),
   },
   expand = function(value, o)
     return on_clock(value, function(seconds)
-      return o.offset + o.speed * (type(o.time) == "function" and o.time(seconds) or o.time or seconds)
+      return o.offset
+        + o.speed * (type(o.time) == "function" and o.time(seconds) or o.time or seconds)
     end)
   end,
 }

@@ -10,46 +10,41 @@ local util = require "tousle.util"
 local EDITS = {
   choice.LEVEL,
   choice.IDS,
-  op.vector(
-    "tip",
-    {
-      default = { 0, 0, 0 },
-      unit = "m",
-      min = -1e4,
-      max = 1e4,
-      animated = true,
-      doc = "How far the control's tip moves.",
-    }
-  ),
+  op.vector("tip", {
+    default = { 0, 0, 0 },
+    unit = "m",
+    min = -1e4,
+    max = 1e4,
+    animated = true,
+    doc = "How far the control's tip moves.",
+  }),
   op.list("move", op.vector("move", { unit = "m", min = -1e4, max = 1e4, animated = true }), {
     doc = "Shifts of evenly spaced points of the control; the last is the tip's.",
   }),
-  op.number(
-    "scale",
-    {
-      default = 1,
-      min = 0,
-      max = 1000,
-      field = true,
-      doc = "Widens or narrows the group about its control.",
-    }
-  ),
+  op.number("scale", {
+    default = 1,
+    min = 0,
+    max = 1000,
+    field = true,
+    doc = "Widens or narrows the group about its control.",
+  }),
   op.angle(
     "roll",
     { default = 0, min = -1e5, max = 1e5, field = true, doc = "Turns the group about its control." }
   ),
-  op.number(
-    "from",
-    {
-      default = 0,
-      min = 0,
-      max = 0.95,
-      doc = "The fraction of the control, from its root, that stays still.",
-    }
-  ),
+  op.number("from", {
+    default = 0,
+    min = 0,
+    max = 0.95,
+    doc = "The fraction of the control, from its root, that stays still.",
+  }),
   op.choice("space", { "roots", "world" }, {
     default = "roots",
     doc = "Whether the edit is given at rest and turns with the roots, or is fixed in the world.",
+  }),
+  op.boolean("abreast", {
+    default = false,
+    doc = "Points go with the part of the control beside them, as suits tied or layered hair.",
   }),
   op.mask,
 }

@@ -1,0 +1,28 @@
+-- gusts(calm, windy, options): gusts that go where they are keyed, from one windy simulation.
+
+local tousle = require "tousle"
+local field, op = tousle.field, tousle.op
+
+local GUST = op.group("gust", {
+  op.vector("center", { required = true, unit = "m", animated = true, doc = "Where it is." }),
+  op.length("radius", { default = 0.1, min = 1e-6, animated = true, doc = "Where it dies away." }),
+  op.number("strength", { default = 1, min = 0, max = 1, animated = true, doc = "At its middle." }),
+}, {})
+
+return op.define({
+  name = "gusts",
+  doc = "Show the windy hair inside moving balls, and the calm hair elsewhere.",
+  input = { "hair", "hair" },
+  hidden = true,
+  options = {
+    op.list("gusts", GUST, { required = true, doc = "Each `{ center, radius, strength }`." }),
+  },
+  expand = function(calm, windy, o)
+    local weight = 0
+    for _, gust in ipairs(o.gusts) do
+      local ball = field.ball { center = gust.center, radius = gust.radius, per = "strand" }
+      weight = (ball:ramp { { 0, 0 }, { 0.6, 1 }, ease = true } * gust.strength):max(weight)
+    end
+    return calm:blend { windy, weight = weight, space = "roots" }
+  end,
+}).call
