@@ -14,15 +14,12 @@ return op.define({
       { required = true, min = 0, max = 1, field = "strand", doc = "Chooses the fringe." }
     ),
     op.length("length", { default = 0.15, min = 0, doc = "Longer strands are no part of it." }),
-    op.vector(
-      "tip",
-      {
-        default = { 0.04, 0.03, 0.015 },
-        unit = "m",
-        animated = true,
-        doc = "How far its tip moves.",
-      }
-    ),
+    op.vector("tip", {
+      default = { 0.04, 0.03, 0.015 },
+      unit = "m",
+      animated = true,
+      doc = "How far its tip moves.",
+    }),
     op.integer("locks", { default = 9, min = 1, max = 256, doc = "How many it parts into." }),
     op.number(
       "taper",

@@ -11,7 +11,13 @@ return op.define({
   options = {
     op.number(
       "amount",
-      { default = 0.6, min = 0, max = 1, field = true, doc = "0 is the simulation, and 1 the goal." }
+      {
+        default = 0.6,
+        min = 0,
+        max = 1,
+        field = true,
+        doc = "0 is the simulation, and 1 the goal.",
+      }
     ),
     op.mask,
   },

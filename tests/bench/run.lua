@@ -20,6 +20,8 @@ local TARGETS = {
   roots = { "roots", "cpu_seconds", 2 },
   ["roots-1M"] = { "roots --count 1000000 --repeats 1", "cpu_seconds", 2 },
   follow = { "deform", "cpu_seconds", 6, dense = true },
+  blend = { dense = true },
+  sculpt = { dense = true },
   simulate = { "simulate", "cpu_seconds", 30 },
   contact = { "simulate", "cpu_seconds", 12 },
   style = { "groom", "cpu_seconds", 1 },

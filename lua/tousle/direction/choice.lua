@@ -23,16 +23,13 @@ end
 
 choice.LEVEL = choice.level("1 is the coarsest. If absent, all the hair is one group.")
 choice.IDS = op.list("id", choice.id("id", {}), { doc = "The groups to take; all if absent." })
-choice.STRANDS = op.number(
-  "mask",
-  {
-    default = 1,
-    min = 0,
-    max = 1,
-    field = true,
-    doc = "Chooses strands, by its greatest value along each at rest.",
-  }
-)
+choice.STRANDS = op.number("mask", {
+  default = 1,
+  min = 0,
+  max = 1,
+  field = true,
+  doc = "Chooses strands, by its greatest value along each at rest.",
+})
 
 ---An id without a level is one of the coarsest.
 ---@param node tousle.Node

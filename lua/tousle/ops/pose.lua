@@ -15,17 +15,14 @@ local JOINT = op.group("joint", {
     "pivot",
     { unit = "m", doc = "Where it is at rest. A first joint without one carries the hair whole." }
   ),
-  op.vector(
-    "rotate",
-    {
-      default = ZERO,
-      unit = "degrees",
-      min = -1e7,
-      max = 1e7,
-      animated = true,
-      doc = "About fixed X, then Y, then Z.",
-    }
-  ),
+  op.vector("rotate", {
+    default = ZERO,
+    unit = "degrees",
+    min = -1e7,
+    max = 1e7,
+    animated = true,
+    doc = "About fixed X, then Y, then Z.",
+  }),
   op.vector("translate", { default = ZERO, unit = "m", animated = true, doc = "Its shift." }),
   op.vector("position", { unit = "m", animated = true, doc = "Marks a joint from `mesh:joint`." }),
 }, {})

@@ -7,16 +7,13 @@ return fix.define {
   doc = "Give strands the shape and motion of a controller curve, or of the nearest of several.",
   input = { "hair", "hair" },
   options = {
-    op.number(
-      "weight",
-      {
-        default = 1,
-        min = 0,
-        max = 1,
-        field = true,
-        doc = "How fully; a ball keeps the effect local.",
-      }
-    ),
+    op.number("weight", {
+      default = 1,
+      min = 0,
+      max = 1,
+      field = true,
+      doc = "How fully; a ball keeps the effect local.",
+    }),
     op.number("converge", {
       default = 0,
       min = 0,
