@@ -33,6 +33,7 @@
 #include "groom/inspect.h"
 #include "groom/levels.h"
 #include "groom/scatter.h"
+#include "groom/selection.h"
 #include "groom/sets.h"
 #include "groom/shape.h"
 #include "groom/style.h"

@@ -3,6 +3,7 @@
 #include "geometry/neighbours.h"
 #include "geometry/scalp.h"
 #include "groom/levels.h"
+#include "groom/raster.h"
 
 enum { COLOURS = 1 << 24, SCRAMBLE = 0x9e3779, UNSCRAMBLE = 0xb382c9, PADDING = 2 };
 
@@ -35,43 +36,13 @@ uint32_t *tsl_clump_map_read(tsl_scope *scope, const tsl_strands *hair, const ts
     return ids;
 }
 
-typedef struct raster {
-    int size;
-    uint32_t *spot_at; // for each pixel, its place in `spots`, plus 1; 0 where there is no scalp
-    tsl_list spots;    // tsl_spot
-} raster;
-
-static void rasterise(tsl_scope *scope, raster *map, const tsl_scalp *scalp, uint32_t triangle) {
-    tsl_vec2 at[3] = {{0, 0}, {1, 0}, {0, 1}};
-    for (int c = 0; c < 3; c++) at[c] = tsl_mesh_uv(scalp->mesh, scalp->triangles[triangle], at[c]);
-    float size = (float)map->size, left = floorf((at[0].x + at[1].x + at[2].x) / 3),
-          bottom = floorf((at[0].y + at[1].y + at[2].y) / 3);
-    tsl_vec3 p[3];
-    for (int c = 0; c < 3; c++)
-        p[c] = v3((at[c].x - left) * size, (1 + bottom - at[c].y) * size, 0);
-    tsl_vec3 u = v3_sub(p[1], p[0]), v = v3_sub(p[2], p[0]);
-    tsl_vec3 low = v3_min(p[0], v3_min(p[1], p[2])), high = v3_max(p[0], v3_max(p[1], p[2]));
-    float area = v3_cross(u, v).z;
-    if (!(fabsf(area) > 0) || !v3_finite(v3_sub(high, low))) return;
-    for (int y = (int)clampf(low.y, 0, size); (float)y < minf(high.y, size); y++)
-        for (int x = (int)clampf(low.x, 0, size); (float)x < minf(high.x, size); x++) {
-            tsl_vec3 from = v3_sub(v3((float)x + 0.5f, (float)y + 0.5f, 0), p[0]);
-            tsl_vec2 weights = {v3_cross(from, v).z / area, v3_cross(u, from).z / area};
-            uint32_t *own = &map->spot_at[y * map->size + x];
-            if (*own || minf(minf(weights.x, weights.y), 1 - weights.x - weights.y) < -1e-4f)
-                continue;
-            TSL_PUSH(scope, &map->spots, tsl_spot, (tsl_spot){triangle, weights});
-            *own = (uint32_t)map->spots.count;
-        }
-}
-
 // The group at each pixel that has some of the scalp's weight, and 0 elsewhere.
 static uint32_t *paint_scalp(tsl_scope *scope, const tsl_strands *hair, const uint32_t *ids,
                              int size) {
     const tsl_scalp *scalp = hair->scalp;
-    raster map = {size, TSL_ZEROED(scope, uint32_t, (size_t)size * (size_t)size)};
+    tsl_raster map = {size, TSL_ZEROED(scope, uint32_t, (size_t)size * (size_t)size)};
     for (uint32_t t = 0; t < scalp->count && !tsl_check(scope->context); t++)
-        rasterise(scope, &map, scalp, t);
+        tsl_rasterise(scope, &map, scalp, t);
     tsl_strands *places = tsl_scalp_roots(scope, scalp, map.spots.items, map.spots.count, true);
     tsl_vec3 *roots = TSL_NEW(scope, tsl_vec3, hair->count);
     if (!roots) return NULL;
@@ -84,19 +55,6 @@ static uint32_t *paint_scalp(tsl_scope *scope, const tsl_strands *hair, const ui
     for (uint32_t *own = map.spot_at; own < map.spot_at + size * size; own++)
         *own = *own && weight[*own - 1] > 0 ? ids[near.source[*own - 1]] : 0;
     return map.spot_at;
-}
-
-// Grows each patch by a pixel, for roots at the very edge of an island.
-static uint32_t *pad(tsl_scope *scope, const uint32_t *from, int size) {
-    uint32_t *to = from ? tsl_alloc_copy(scope, from, (size_t)size * (size_t)size, 4) : NULL;
-    for (int y = 0; to && y < size; y++)
-        for (int x = 0, at = y * size; x < size; x++, at++) {
-            if (!to[at] && x > 0) to[at] = from[at - 1];
-            if (!to[at] && x + 1 < size) to[at] = from[at + 1];
-            if (!to[at] && y > 0) to[at] = from[at - size];
-            if (!to[at] && y + 1 < size) to[at] = from[at + size];
-        }
-    return to;
 }
 
 tsl_status tsl_clump_map(tsl_context *context, const tsl_strands *hair,
@@ -117,7 +75,7 @@ tsl_status tsl_clump_map(tsl_context *context, const tsl_strands *hair,
     size_t pixels = (size_t)size * (size_t)size, wrong = 0;
     uint32_t *map =
         hair->count ? paint_scalp(scope, hair, ids, size) : TSL_ZEROED(scope, uint32_t, pixels);
-    for (int round = 0; round < PADDING; round++) map = pad(scope, map, size);
+    for (int round = 0; round < PADDING; round++) map = tsl_raster_pad(scope, map, size);
     TSL_TRY(context->status);
     for (size_t i = 0; i < hair->count; i++) map[pixel_of(uvs[i], size, size)] = ids[i];
     for (size_t i = 0; i < hair->count; i++) wrong += map[pixel_of(uvs[i], size, size)] != ids[i];

@@ -5,24 +5,29 @@
 #include "geometry/field.h"
 #include "geometry/mesh.h"
 
-// Past the first three members, figures are in cranium radii from its centre, in the head's frame.
+// Past the first four members, figures are in cranium radii from its centre, in the head's frame.
 typedef struct tsl_head {
     tsl_dvec3 centre;
     tsl_quat rotation; // from upright
+    tsl_vec3 tilt;     // the same, in degrees about X, Y and Z
     float radius;      // half the skull's length, in metres
     float width;       // half the skull's width
     float nose, bridge, mouth,
         chin;   // heights of the nose's tip and root, the lips and the jaw's underside
     float face; // how far forward the bridge is
     float ear_top, ear_bottom, ear_front, ear_back;
-    float pitch; // degrees by which the line from brow to chin leans back
+    float lean; // degrees by which the line from brow to chin leans forward
     bool has_face, has_ears;
 } tsl_head;
 
 typedef struct tsl_head_options {
+    tsl_names faces; // only these count in choosing the piece; none means all
     bool finds_tilt;
     tsl_vec3 tilt; // degrees about X, Y and Z, unless it is to be found
-    tsl_head head; // the result
+    bool has_centre;
+    tsl_dvec3 centre; // of the cranium
+    float radius;     // 0 measures it
+    tsl_head head;    // the result
 } tsl_head_options;
 
 // `*skin` is a block of the numbers of the head's outer triangles, without ears, eyes or mouth.

@@ -12,11 +12,12 @@ typedef struct mask_options {
 KERNEL(blobs, tsl_blobs_options, "mesh", tsl_blobs(context, options, out), REQUIRED(NUMBERS, blobs),
        REQUIRED(NUMBERS, x), REQUIRED(NUMBERS, y), REQUIRED(NUMBERS, z), OPTION(DOUBLES, pole))
 KERNEL(head_measure, tsl_head_options, "triangles", tsl_head_measure(context, in[0], options, out),
-       INPUT("mesh"), OPTION(BOOL, finds_tilt), OPTION(FLOATS, tilt), HEAD(DOUBLES, centre),
-       HEAD(FLOATS, rotation), HEAD(FLOAT, radius), HEAD(FLOAT, width), HEAD(FLOAT, nose),
-       HEAD(FLOAT, bridge), HEAD(FLOAT, mouth), HEAD(FLOAT, chin), HEAD(FLOAT, face),
-       HEAD(FLOAT, ear_top), HEAD(FLOAT, ear_bottom), HEAD(FLOAT, ear_front), HEAD(FLOAT, ear_back),
-       HEAD(FLOAT, pitch), HEAD(BOOL, has_face), HEAD(BOOL, has_ears))
+       INPUT("mesh"), OPTION(NAMES, faces), OPTION(BOOL, finds_tilt), OPTION(FLOATS, tilt),
+       OPTION(BOOL, has_centre), OPTION(DOUBLES, centre), OPTION(FLOAT, radius),
+       HEAD(DOUBLES, centre), HEAD(FLOATS, rotation), HEAD(FLOAT, radius), HEAD(FLOAT, width),
+       HEAD(FLOAT, nose), HEAD(FLOAT, bridge), HEAD(FLOAT, mouth), HEAD(FLOAT, chin),
+       HEAD(FLOAT, face), HEAD(FLOAT, ear_top), HEAD(FLOAT, ear_bottom), HEAD(FLOAT, ear_front),
+       HEAD(FLOAT, ear_back), HEAD(FLOATS, tilt), HEAD(BOOL, has_face), HEAD(BOOL, has_ears))
 KERNEL(outline, tsl_outline_options, "panorama", tsl_outline(context, options, out),
        OPTION(DOUBLES, centre), REQUIRED(FLOATS, rotation), REQUIRED(FLOAT, radius),
        REQUIRED(NUMBERS, points))

@@ -21,4 +21,10 @@ KERNEL(warp, tsl_warp_options, "warp", tsl_warp_new(context, in[0], in[1], optio
 KERNEL(transfer, bind_nothing, "hair", tsl_transfer(context, in[0], in[1], out), INPUT("hair"),
        INPUT("warp"))
 
-EXPORTS(EXPORT(limit), EXPORT(limit_pose), EXPORT(warp), EXPORT(transfer))
+KERNEL(scalp_store, tsl_store_options, "mesh", tsl_scalp_store(context, in[0], in[1], options, out),
+       INPUT("mesh"), INPUT("scalp"), REQUIRED(STRING, as), OPTION(FLOAT, above))
+KERNEL(weight_map, tsl_weight_map_options, "image", tsl_weight_map(context, in[0], options, out),
+       INPUT("scalp"), REQUIRED(INT, size), OPTION(INT, tile))
+
+EXPORTS(EXPORT(scalp_store), EXPORT(weight_map), EXPORT(limit), EXPORT(limit_pose), EXPORT(warp),
+        EXPORT(transfer))

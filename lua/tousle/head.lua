@@ -22,14 +22,24 @@ for _, landmark in ipairs {
   table.insert(head.landmarks, op.number(landmark[1], { min = -2, max = 1, doc = landmark[2] }))
 end
 
+head.faces = op.list(
+  "faces",
+  op.text("name", {}),
+  { doc = "Grows only on these objects, groups or materials." }
+)
 head.tilt = op.vector("tilt", {
   unit = "degrees",
   min = -180,
   max = 180,
   doc = "How the head is turned from upright, about X, Y and Z; found if absent.",
 })
-head.overrides = op.group("landmarks", head.landmarks, {
-  doc = "Replaces what is measured, for a stylised head: in cranium radii from its centre.",
+head.overrides = op.group("landmarks", {
+  op.vector("center", { unit = "m", doc = "Of the cranium." }),
+  op.length("radius", { min = 1e-3, doc = "Half the skull's length." }),
+  op.number("width", { min = 0.1, max = 3, doc = "Half the skull's width." }),
+  util.unpack(head.landmarks),
+}, {
+  doc = "Replaces what is measured, for a stylised head: metres, then radii from the centre.",
 })
 
 local measure = op.define {
@@ -38,22 +48,34 @@ local measure = op.define {
   input = "mesh",
   output = "head",
   hidden = true,
-  options = { head.tilt, head.overrides },
+  options = { head.faces, head.tilt, head.overrides },
   evaluate = function(mesh, options, node)
+    local given = options.landmarks or {}
     local skin, found = task.await(
-      core.head_measure(mesh, { tilt = options.tilt, finds_tilt = not options.tilt }),
+      core.head_measure(mesh, {
+        faces = options.faces,
+        tilt = options.tilt,
+        finds_tilt = not options.tilt,
+        has_centre = given.center ~= nil,
+        centre = given.center,
+        radius = given.radius,
+      }),
       node
     )
     found.skin, found.has_face = skin, found.has_face or options.landmarks ~= nil
+    found.has_size = given.radius ~= nil
     return util.merge(found, options.landmarks)
   end,
 }
 
 ---@param mesh tousle.Value a still mesh
----@param options table with `tilt` and `landmarks`, if given
+---@param options table with `faces`, `tilt` and `landmarks`, if given
 ---@return tousle.Value
 function head.measure(mesh, options)
-  return measure.call(mesh, { tilt = options.tilt, landmarks = options.landmarks })
+  return measure.call(
+    mesh,
+    { faces = options.faces, tilt = options.tilt, landmarks = options.landmarks }
+  )
 end
 
 return head

@@ -47,7 +47,8 @@ local function refuse_size(node, radius)
     2 * radius,
     source and source.options.path or "it",
     least < 0.6 and ('"%s"'):format(best) or ("%.3g"):format(USUAL / raw),
-    node.options.head and "" or ', or with unit = "m" if it really is so large'
+    node.options.head and ", or give its true size as landmarks = { radius = ... }"
+      or ', or with unit = "m" if it really is so large'
   )
 end
 
@@ -120,30 +121,27 @@ local outline = op.define {
   end,
 }
 
-local FACES = op.list(
-  "faces",
-  op.text("name", {}),
-  { doc = "Grows only on these objects, groups or materials." }
-)
-
 local choose = op.define {
   name = "faces",
   doc = "The triangles that may bear hair.",
   input = "mesh",
   output = "scalp",
   hidden = true,
-  options = { FACES, op.value("head", "head", {}) },
+  options = { head.faces, op.value("head", "head", {}) },
   prepare = function(node)
     node.body = node.inputs[1]
   end,
   evaluate = function(mesh, options, node)
     local found = options.head or {}
-    if options.head and (found.radius < SMALLEST or found.radius > LARGEST) then
+    -- A head is taken at its word if its size is given.
+    local measured = options.head and not found.has_size
+    if measured and (found.radius < SMALLEST or found.radius > LARGEST) then
       refuse_size(node, found.radius)
     elseif options.head and not found.has_face then
       errors.warn(
         node,
-        "found no face; if the head does not face +Z with Y up, load it with 'facing' and 'up'"
+        "found no face; if the head does not face +Z with Y up, load it with 'facing' and 'up'; "
+          .. "if it is stylised, give 'landmarks'"
       )
     end
     local scalp = task.await(
@@ -157,7 +155,7 @@ local choose = op.define {
       node
     )
     local source, radius = source_of(node), core.scalp_info(scalp).radius
-    if source and not source.options.unit and radius > LARGEST_UNDECLARED then
+    if source and not options.head and not source.options.unit and radius > LARGEST_UNDECLARED then
       refuse_size(node, radius)
     end
     return scalp
@@ -203,7 +201,7 @@ end
 readings.define(
   "scalp",
   "landmarks()",
-  "`{ center, radius, width, bridge, nose, mouth, chin, ear_top, ear_bottom, ear_front, ear_back }` of the head: metres, then cranium radii from the centre.",
+  "`{ center, radius, tilt, width, bridge, nose, mouth, chin, ear_top, ear_bottom, ear_front, ear_back }` of the head: metres, degrees, then cranium radii from the centre.",
   function(data, _, scalp)
     local found = scalp._node.head and graph.data(scalp._node.head)
     if not found then
@@ -211,6 +209,7 @@ readings.define(
       found = util.merge(AVERAGE, { centre = cranium.center, radius = cranium.radius })
     end
     local result = { center = util.merge(found.centre), radius = found.radius, width = found.width }
+    result.tilt = util.merge(found.tilt or { 0, 0, 0 })
     for _, landmark in ipairs(head.landmarks) do
       result[landmark.name] = found[landmark.name]
     end
@@ -225,7 +224,7 @@ return op.define {
   output = "scalp",
   options = {
     OUTLINE[1],
-    FACES,
+    head.faces,
     MASK,
     OUTLINE[4],
     OUTLINE[2],

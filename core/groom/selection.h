@@ -1,0 +1,21 @@
+// Keeping a scalp: its faces as a named group of the mesh, and its soft weight as a map.
+#pragma once
+
+#include "geometry/scalp.h"
+
+typedef struct tsl_store_options {
+    const char *as; // one word; a group of that name is replaced, and other groups are kept
+    float above;    // a face is in the group if its mean weight is more than this
+} tsl_store_options;
+
+// `mesh` must be numbered as the scalp's own mesh is.
+tsl_status tsl_scalp_store(tsl_context *context, const tsl_mesh *mesh, const tsl_scalp *scalp,
+                           const tsl_store_options *options, tsl_mesh **out);
+
+typedef struct tsl_weight_map_options {
+    int size;
+    int tile; // a UDIM number, or 0 if the scalp lies on only one
+} tsl_weight_map_options;
+
+tsl_status tsl_weight_map(tsl_context *context, const tsl_scalp *scalp,
+                          const tsl_weight_map_options *options, tsl_image **out);
