@@ -91,15 +91,63 @@ static tsl_dvec3 mix_origins(tsl_dvec3 a, tsl_dvec3 b, double t) {
     return (tsl_dvec3){a.x + (b.x - a.x) * t, a.y + (b.y - a.y) * t, a.z + (b.z - a.z) * t};
 }
 
+// The root that is furthest from the first, leaving out any distance along `axis`.
+static size_t furthest_root(const tsl_strands *hair, tsl_vec3 axis) {
+    size_t best = 0;
+    float most = 0;
+    for (size_t i = 0; i < hair->count; i++) {
+        float gap = v3_length(v3_reject(v3_sub(tsl_root(hair, i), tsl_root(hair, 0)), axis));
+        if (gap > most) most = gap, best = i;
+    }
+    return best;
+}
+
+// How the scalp has turned since rest, judged by three roots far apart.
+static tsl_quat turn_of_roots(const tsl_strands *hair, const tsl_strands *rest) {
+    size_t second = furthest_root(rest, v3(0, 0, 0));
+    tsl_vec3 span = v3_sub(tsl_root(rest, second), tsl_root(rest, 0));
+    tsl_vec3 axis = v3_unit(span, v3(0, 0, 1));
+    size_t third = furthest_root(rest, axis);
+    tsl_vec3 side = v3_sub(tsl_root(rest, third), tsl_root(rest, 0));
+    if (v3_length(v3_reject(side, axis)) <= 1e-3f * v3_length(span)) return TSL_IDENTITY;
+    tsl_quat now = tsl_quat_facing(v3_unit(v3_sub(tsl_root(hair, second), tsl_root(hair, 0)), axis),
+                                   v3_sub(tsl_root(hair, third), tsl_root(hair, 0)));
+    return quat_mul(now, quat_inverse(tsl_quat_facing(axis, side)));
+}
+
+// Most formats have no frames, and those chosen for each sample alone would jump from one to the
+// next, and the hair that follows them too. So they are carried over from the rest pose.
+static const tsl_strands *posed_from(tsl_scope *scope, const tsl_strands *sample,
+                                     const tsl_strands *rest) {
+    if (sample->rest || !rest || !rest->count || !same_points(sample, rest)) return sample;
+    rest = tsl_at_rest(rest);
+    tsl_quat *base = TSL_NEW(scope, tsl_quat, sample->count), turn = turn_of_roots(sample, rest);
+    tsl_strands *hair = tsl_clone_value(scope, sample);
+    if (!hair) return sample;
+    TSL_SET(hair->rest, rest);
+    if (sample->twist || sample->twist_positions || rest->twist || rest->twist_positions ||
+        memcmp(sample->positions, rest->positions, tsl_block_size(rest->positions)) == 0)
+        return hair;
+    for (size_t i = 0; i < hair->count; i++) {
+        tsl_quat carried = quat_mul(turn, rest->base[i]);
+        base[i] =
+            quat_unit(quat_mul(quat_between(quat_z(carried), quat_z(sample->base[i])), carried));
+    }
+    TSL_SET(hair->base, base);
+    TSL_SET(hair->twist_positions, rest->positions);
+    TSL_SET(hair->twist_base, rest->base);
+    return hair;
+}
+
 tsl_status tsl_strands_between(tsl_context *context, const tsl_strands *from, const tsl_strands *to,
                                const tsl_between_options *options, tsl_strands **out) {
     TSL_SCOPE(scope, context);
     float t = (float)options->fraction;
     bool moves = t > 0 && same_points(from, to);
+    from = posed_from(scope, from, options->rest);
+    if (moves) to = posed_from(scope, to, options->rest);
     tsl_strands *hair = moves ? tsl_strands_edit(scope, from) : tsl_clone_value(scope, from);
     TSL_TRY(context->status);
-    if (!hair->rest && options->rest && same_points(hair, options->rest))
-        TSL_SET(hair->rest, tsl_at_rest(options->rest));
     if (!moves) return TSL_PUBLISH(context, out, hair);
     hair->origin = mix_origins(from->origin, to->origin, options->fraction);
     for (size_t k = 0; k < hair->point_count; k++)

@@ -66,6 +66,16 @@ describe("saving motion", function()
     end)
   end
 
+  it("gives guides from a file frames that turn with their roots", function()
+    local head = support.sphere(0.1, 16, true)
+    local guides = head:scalp({ mask = 1 }):guides { count = 20, points = 6 }
+    local dense = guides:grow { count = 50, points = 6 }
+    local turning = head:move { rotate = tousle.keys { [0] = { 0, 0, 0 }, [1] = { 30, 150, 0 } } }
+    guides:attach(turning):save(folder .. "/a.usda", { frames = { 0, 4 }, fps = 4 })
+    local followed = dense:follow(tousle.hair(folder .. "/a.usda"))
+    assert.is_true(files.gap(dense:attach(turning):at(0.75), followed:at(0.75)) < 1e-5)
+  end)
+
   it("numbers the files of a format that holds one frame", function()
     hair:save(folder .. "/a.###.hair", { frames = { 9, 10 }, fps = 10 })
     assert.equal("a.009.hair a.010.hair", files.list(folder))
