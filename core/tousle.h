@@ -41,6 +41,7 @@
 
 #include "render/display.h"
 #include "render/render.h"
+#include "render/sheet.h"
 
 #include "io/file.h"
 #include "io/hair_files.h"

@@ -134,6 +134,16 @@ function cache.next_edition(kept)
   edition = edition + 1
 end
 
+---Notes that one job of many has ended, and drops what the last few have not used, so that a batch
+---takes no more memory than its largest few jobs.
+---@param kept integer
+function cache.next_job(kept)
+  edition = edition + 1
+  while ring.newer ~= ring and ring.newer.edition < edition - kept do
+    evict(ring.newer)
+  end
+end
+
 function cache.clear()
   while ring.newer ~= ring do
     evict(ring.newer)

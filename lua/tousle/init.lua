@@ -23,6 +23,7 @@ local tousle = {
   expect = require("tousle.expect").check,
   style = require("tousle.style").define,
   export = require("tousle.export").run,
+  sequence = require("tousle.shots").new,
   op = op,
   styles = library.shelf("styles"),
   presets = library.shelf("presets"),

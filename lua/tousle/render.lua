@@ -99,6 +99,8 @@ local function draw(nodes, seconds, options, framing, place)
   return task.await(core.render(job), place)
 end
 
+render.drawable, render.draw = drawable, draw
+
 ---Draws a scene, and returns the paths of the pictures.
 ---@param scene any a value, or a table of them
 ---@param path string with #### for the frame number if there are `frames`

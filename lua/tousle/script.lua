@@ -113,6 +113,8 @@ end
 function script.members(scene, place)
   local members, seen = {}, {}
   local function add(name, item)
+    local meta = getmetatable(item)
+    if type(meta) == "table" and meta.__scene then item = meta.__scene(item) end
     if values.is_value(item) then
       members[#members + 1] = { name = name or item._node.type, value = item }
     elseif not util.is_plain(item) or seen[item] then

@@ -223,4 +223,4 @@ function Moments:data(rods, index)
   return task.now(core.moment(moment), node)
 end
 
-return { new = new }
+return { new = new, varies = varies }

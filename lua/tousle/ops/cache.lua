@@ -37,6 +37,13 @@ local function build_digest()
   return build
 end
 
+---What a key of the graph is called on disk.
+---@param key string
+---@return string
+local function disk_key(key)
+  return core.digest(key .. build_digest())
+end
+
 ---A cache that cannot be read or written costs time, never the result.
 ---@param node tousle.Node
 ---@param outcome string
@@ -69,7 +76,7 @@ local cache = op.define {
   end,
   evaluate = function(node, seconds, keep)
     local input, folder = node.inputs[1], node.options.folder
-    local key = core.digest(graph.key(input, seconds) .. build_digest())
+    local key = disk_key(graph.key(input, seconds))
     local path = ("%s/%s.tousle"):format(folder, key)
     local data = core.stat(path)
       and try(node, "computing it afresh", function()
@@ -91,4 +98,4 @@ values.add_method("any", "cache", function(value, folder)
   return cache.call(value, type(folder) == "string" and { folder = folder } or folder or {})
 end)
 
-return cache
+return { disk_key = disk_key }

@@ -12,7 +12,10 @@ local function define(option, inputs)
   expect.define {
     option = option,
     measure = function(at)
-      return task.await(core.check_motion(at.hair, inputs(at)), at)
+      local against = inputs(at)
+      local found = task.await(core.check_motion(at.hair, against), at)
+      found.amount = found.amount * (against.scale or 1)
+      return found
     end,
   }
 end
@@ -48,6 +51,17 @@ define(
       before = graph.data(at.node, at.seconds - frame),
       after = graph.data(at.node, at.seconds + frame),
     }
+  end
+)
+
+define(
+  op.number(
+    "speed",
+    { min = 0, unit = "m/s", doc = "The fastest a point may move about its root, over a frame." }
+  ),
+  function(at)
+    local before = graph.data(at.node, at.seconds - 1 / at.options.fps)
+    return { before = before, after = before, scale = at.options.fps }
   end
 )
 
