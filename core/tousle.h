@@ -39,10 +39,18 @@
 #include "groom/style.h"
 #include "groom/warp.h"
 
+#include "game/bake.h"
+#include "game/cards.h"
+#include "game/overlap.h"
+#include "game/rails.h"
+#include "game/rigging.h"
+#include "game/sway.h"
+
 #include "render/display.h"
 #include "render/render.h"
 #include "render/sheet.h"
 
+#include "io/card_files.h"
 #include "io/file.h"
 #include "io/hair_files.h"
 #include "io/mesh_files.h"

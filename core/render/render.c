@@ -1,11 +1,12 @@
 #include "geometry/surface.h"
+#include "render/cards.h"
 #include "render/scene.h"
 
 static const float DRAFT_POINTS = 1.2e6f, DRAFT_WIDEST = 0.8f;
 
 typedef struct picture {
     tsl_scene scene;
-    tsl_bins solids, fibres;
+    tsl_bins solids, cards, fibres;
     tsl_image *image;
 } picture;
 
@@ -55,7 +56,9 @@ TSL_KERNEL_TASK(tsl_render_tile) {
     for (int i = 0; i < TILE * TILE; i++)
         canvas->light[i] = (f4){0, 0, 0, 1}, canvas->depth[i] = INFINITY;
     tsl_draw_solids(scene, job->solids, begin, canvas);
+    tsl_draw_cards(scene, job->cards, begin, canvas);
     TSL_THIS_PATH(tsl_draw_fibres)(context, scene, job->fibres, begin, canvas);
+    TSL_THIS_PATH(tsl_shade_cards)(scene, job->cards, begin, canvas);
     if (!scene->options->holdout)
         TSL_THIS_PATH(tsl_shade_solids)(scene, job->solids, begin, canvas);
     develop(job, canvas);
@@ -76,7 +79,9 @@ static tsl_status gather(tsl_scope *scope, tsl_scene *scene) {
     const tsl_render_options *options = scene->options;
     while (options->hair && options->hair[scene->fibre_count]) scene->fibre_count++;
     while (options->meshes && options->meshes[scene->solid_count]) scene->solid_count++;
-    scene->fibres = TSL_NEW(scope, tsl_fibres, scene->fibre_count);
+    size_t card_sets = 0;
+    while (options->cards && options->cards[card_sets]) card_sets++;
+    scene->fibres = TSL_NEW(scope, tsl_fibres, scene->fibre_count + card_sets);
     scene->solids = TSL_NEW(scope, tsl_solid, scene->solid_count);
     size_t points = 0;
     for (size_t i = 0; scene->fibres && i < scene->fibre_count; i++) {
@@ -125,7 +130,11 @@ tsl_status tsl_render(tsl_context *context, const tsl_render_options *options, t
                 v3_madd(d3_between(options->target, options->high), v3(1, 1, 1), scene->near));
     for (size_t i = 0; options->draft && i < scene->fibre_count; i++)
         thin_out(scene, &scene->fibres[i]);
+    size_t stand_ins = tsl_card_shadows(scope, scene);
+    scene->fibre_count += stand_ins;
     TSL_TRY(tsl_light_scene(scope, scene));
+    scene->fibre_count -= stand_ins;
+    job.cards = tsl_bin_cards(scope, scene);
     job.solids = tsl_bin_solids(scope, scene);
     job.fibres = tsl_bin_fibres(scope, scene);
     tsl_parallel(context, (size_t)scene->columns * (size_t)scene->rows, 1,

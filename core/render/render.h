@@ -5,6 +5,7 @@
 // through other hair, which each light's deep shadow map (Lokovic and Veach 2000) measures.
 #pragma once
 
+#include "geometry/cards.h"
 #include "geometry/image.h"
 #include "geometry/mesh.h"
 #include "geometry/strands.h"
@@ -12,6 +13,7 @@
 typedef struct tsl_render_options {
     const tsl_strands *const *hair; // each list ends with NULL
     const tsl_mesh *const *meshes;
+    const tsl_cards *const *cards;
     int width, height;
     tsl_dvec3 position, target; // of the camera; the lights turn with it
     float fov;                  // degrees from the top of the picture to the bottom

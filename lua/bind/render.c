@@ -5,7 +5,7 @@
     { #member, BIND_DATA_LIST, offsetof(options_type, member), .type = (data_type) }
 
 KERNEL(render, tsl_render_options, "image", tsl_render(context, options, out), LIST(hair, "hair"),
-       LIST(meshes, "mesh"), REQUIRED(INT, width), REQUIRED(INT, height),
+       LIST(meshes, "mesh"), LIST(cards, "cards"), REQUIRED(INT, width), REQUIRED(INT, height),
        REQUIRED(DOUBLES, position), REQUIRED(DOUBLES, target), REQUIRED(FLOAT, fov),
        REQUIRED(DOUBLES, low), REQUIRED(DOUBLES, high), REQUIRED(FLOATS, skin),
        REQUIRED(FLOATS, hair_color), OPTION(FLOATS, top), OPTION(FLOATS, bottom),

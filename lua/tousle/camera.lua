@@ -134,7 +134,7 @@ function camera.survey(nodes, times, options, place)
   for _, seconds in ipairs(times) do
     for _, node in ipairs(nodes) do
       whole = combine(whole, bounds_of(node, seconds or node.start, place))
-      if node.type == "hair" then
+      if node.type ~= "mesh" then
         subject = combine(subject, subject_of(node, seconds or node.start, place))
       end
     end

@@ -1,6 +1,7 @@
 -- Delivering a scene to another program, by a recipe: a table that says what that program wants.
 
 local core = require "tousle.native"
+local cards = require "tousle.game.delivery"
 local errors = require "tousle.errors"
 local formats = require "tousle.formats"
 local library = require "tousle.library"
@@ -26,7 +27,8 @@ local FILE = {
 
 local RECIPE = {
   op.text("doc", { doc = "What it is for." }),
-  op.group("still", FILE, { required = true, doc = "The file for a still." }),
+  op.group("still", FILE, { doc = "The file for still strands." }),
+  cards.RECIPE,
   op.group("motion", FILE, { doc = "The file for `frames`, if the program takes motion." }),
   op.boolean("rest", { default = false, doc = "A still is the rest pose, to be rigged there." }),
   op.boolean(
@@ -190,6 +192,16 @@ function export.run(scene, given)
   local place = errors.here("export")
   local options = op.check(place, OPTIONS, given)
   local recipe = options.recipe
+  if not (recipe.still or recipe.cards) then
+    errors.raise(place, "the recipe needs 'still' or 'cards'")
+  end
+  local write_cards = recipe.cards and cards.plan(scene, options, place)
+  if write_cards and not (recipe.still and cards.has_hair(scene, place)) then
+    return write_cards()
+  end
+  if not recipe.still then
+    errors.raise(place, "the scene has no hair or cards to export; return some")
+  end
   local target = recipe[options.frames and "motion" or "still"]
   if not target then errors.raise(place, "this recipe takes no motion; leave out the frames") end
   local convention = util.merge(target)
@@ -215,6 +227,9 @@ function export.run(scene, given)
       local note = options.frames and ("frames %d to %d"):format(util.unpack(options.frames))
       table.insert(delivery.notes, note or "its first frame only")
     end
+  end
+  for _, delivery in ipairs(write_cards and write_cards() or {}) do
+    table.insert(deliveries, delivery)
   end
   return deliveries, recipe.advice
 end

@@ -15,6 +15,7 @@ local render = {}
 
 local SIDE = op.integer("size", { min = 1, max = 8192 })
 local SURVEYED_FRAMES = 5
+local LISTS = { hair = "hair", mesh = "meshes", cards = "cards" } -- the renderer's, by type
 
 local size = op.type("size", function(_, value, path, place)
   local pair = util.is_plain(value) and value or { value, value }
@@ -66,7 +67,7 @@ local function drawable(scene, place)
     if node.type == "scalp" then
       node = member.value:guides({ count = 60000, length = 0.002, points = 2 })._node
     end
-    if node.type == "hair" or node.type == "mesh" then nodes[#nodes + 1] = node end
+    if LISTS[node.type] then nodes[#nodes + 1] = node end
   end
   if #nodes == 0 then
     errors.raise(place, "the scene has no hair or mesh; return some from the script")
@@ -83,12 +84,9 @@ end
 local function draw(nodes, seconds, options, framing, place)
   local clock = { start = 0, memo = {}, where = place.where, label = place.label }
   local job = camera.aim(framing[1], framing[2], (graph.sample(clock, options, seconds or nil)))
-  job.hair, job.meshes = {}, {}
+  job.hair, job.meshes, job.cards = {}, {}, {}
   for _, node in ipairs(nodes) do
-    table.insert(
-      node.type == "hair" and job.hair or job.meshes,
-      graph.data(node, seconds or node.start)
-    )
+    table.insert(job[LISTS[node.type]], graph.data(node, seconds or node.start))
   end
   job.top, job.bottom =
     util.unpack(options.background and { options.background, options.background } or render.STUDIO)

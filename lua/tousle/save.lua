@@ -69,6 +69,8 @@ function Take:data(node, seconds)
     data = task.await(core.hair_for_export(data), file)
   elseif node.type == "mesh" and core.mesh_info(data).faces == 0 then
     errors.raise(file, "there is nothing to write: the mesh has no faces")
+  elseif node.type == "cards" and core.cards_info(data).faces == 0 then
+    errors.raise(file, "there is nothing to write: there are no cards")
   end
   if not self.matrix then return data end
   return task.await(core[node.type .. "_transform"](data, { matrix = self.matrix }), file)
@@ -199,6 +201,13 @@ function save.write(value, path, given)
   local node = value._node
   op.check_one(op.text("path", {}), path, "path", errors.here("save"))
   local file = { path = path, where = errors.where(), label = path }
+  if
+    node.type == "cards"
+    and not formats.handles(path, "write", "cards")
+    and formats.handles(path, "write", "mesh")
+  then
+    node = value:mesh()._node
+  end
   local handler, format = formats.handler(file, "write", node.type)
   if format.points and node.type == "hair" then
     local fitted, note = limits.fit_points(value, format.points, file)

@@ -1,8 +1,18 @@
 -- Unity is left-handed, but its Alembic importer mirrors X itself, so the file is not mirrored.
 return {
-  doc = "Alembic curves for Unity, in metres with Y up.",
+  doc = "Alembic curves and cards for Unity, in metres with Y up.",
   still = { format = "abc" },
   motion = { format = "abc" },
   rest = true,
+  cards = {
+    levels = { 12000, 5000, 1500 },
+    atlas = 2048,
+    bones = 48,
+    springs = true,
+    shaders = { "Hair.shader", "hair.hlsl", "HairSway.cs" },
+    note = [[
+In Unity: import the .glb files with glTFast or UniGLTF, and put them in an LOD Group. Give them a
+material with Hair.shader and the four maps, with sRGB off for all but the colour. Add HairSway.cs.]],
+  },
   advice = "In Unity's Alembic importer: Scale Factor 1, with Swap Handedness and Import Curves on.",
 }

@@ -2,11 +2,21 @@
 local groom = { format = "abc", unit = "cm", up = "z", facing = "y", handed = "left" }
 
 return {
-  doc = "An Alembic groom for Unreal Engine, in centimetres with Z up, left-handed.",
+  doc = "An Alembic groom for Unreal Engine, in centimetres with Z up, left-handed; and cards.",
   still = groom,
   motion = groom,
   rest = true,
   guides = true,
+  cards = {
+    levels = { 12000, 5000, 1500 },
+    atlas = 2048,
+    bones = 64,
+    shaders = { "hair.ush", "hair_sway.h" },
+    note = [[
+In Unreal: import the .glb as a skeletal mesh, and the others as its LODs; the importer converts
+glTF's units and axes. Make a masked, two-sided material, and flip the normal map's green channel.
+hair.ush gives the World Position Offset, and hair_sway.h its two parameters.]],
+  },
   most_points = 255, -- the importer cuts off the rest
   most_strands = 4000000,
   most_total_points = 16000000,

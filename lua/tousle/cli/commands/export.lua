@@ -27,7 +27,12 @@ return {
   takes_script = true,
   declare = function(parser)
     parser:argument("script", "A Lua file that returns a scene, or a hair file.")
-    parser:option("--recipe", "blender, houdini, tressfx, unity, unreal, or your own."):count(1)
+    parser
+      :option(
+        "--recipe",
+        "blender, godot, houdini, tier1 to tier3, tressfx, unity, unreal, web, or your own."
+      )
+      :count(1)
     parser:option("--out", "The folder for the files."):argname("DIR"):count(1)
     timing.declare(parser)
   end,
