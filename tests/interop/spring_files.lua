@@ -1,0 +1,59 @@
+-- Fits spring bones to one motion, and writes what another should look like, for spring_check.mjs.
+
+local core = require "tousle.native"
+local footage = require "tousle.game.footage"
+local graph = require "tousle.graph"
+local json = require "tousle.game.json"
+local task = require "tousle.task"
+local tousle = require "tousle"
+local util = require "tousle.util"
+
+local out, name = tousle.arg("out", "."), tousle.arg("style", "bob")
+local head = tousle.mannequin()
+local style = tousle.styles[name](head:scalp { hairline = "round" }, { count = 8000 })
+local guides = style.guides:guides({ count = tousle.arg("guides", 60) }):resample { points = 12 }
+
+local function simulated(body)
+  return guides:attach(body):simulate { preset = tousle.arg("preset", "Medium") }
+end
+
+-- A little of everything: turning, nodding, stepping and bobbing, at unrelated rates.
+local function wave(t, amount, hertz)
+  return amount * math.min(t / 0.4, 1) * math.sin(2 * math.pi * hertz * t)
+end
+local workout = head:move {
+  pivot = { 0, 0.05, 0 },
+  rotate = function(t)
+    return { wave(t, 10, 0.7), wave(t, 30, 0.9), wave(t, 5, 0.55) }
+  end,
+  translate = function(t)
+    return { wave(t, 0.05, 1.2), wave(t, 0.03, 1.7), wave(t, 0.05, 0.8) }
+  end,
+}
+
+local cards = style.hair:cards { triangles = 2000, atlas = tousle.atlas { size = 256 } }
+local sprung = cards:bones({ count = 48 }):springs { fit = simulated(workout) }
+sprung:save(("%s/%s.glb"):format(out, name))
+
+local clips = {}
+for clip in tousle.arg("clips", "shake walk"):gmatch("%a+") do
+  local body, times = head:play { clip, loop = true }, {}
+  for frame = 0, 2 * footage.RATE do
+    times[frame + 1] = frame / footage.RATE
+  end
+  clips[clip] = task.finish(function()
+    local take = footage.take({ footage.shoot(sprung:follow(simulated(body)), times) }, { label = clip })
+    return util.map(times, function(seconds, index)
+      local frame = { hair = core.glimpse_joints(take.glimpses[index], graph.data(sprung._node)), body = {} }
+      for _, joint in ipairs(body:joints()) do
+        local own = body:joint(joint)
+        table.insert(frame.body, { name = joint, position = own.position(seconds), rotate = own.rotate(seconds) })
+      end
+      return frame
+    end)
+  end)
+end
+
+local rig = sprung:rig()
+print(("%s: fitted to %.1f mm, from %.1f mm"):format(name, rig.error * 1000, rig.default_error * 1000))
+assert(io.open(("%s/%s.json"):format(out, name), "wb")):write(json.encode(clips)):close()
