@@ -31,7 +31,7 @@ tsl_atlas *tsl_atlas_new(tsl_scope *scope, int size) {
     return scope->context->status ? NULL : atlas;
 }
 
-void tsl_atlas_sample(const tsl_atlas *atlas, tsl_sheet sheet, int level, tsl_vec2 uv,
+void tsl_atlas_sample(const tsl_atlas *atlas, tsl_atlas_sheet sheet, int level, tsl_vec2 uv,
                       float rgba[4]) {
     int side = atlas->size >> level;
     float x = clampf(uv.x * (float)side - 0.5f, 0, (float)side - 1.001f),

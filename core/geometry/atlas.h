@@ -6,13 +6,13 @@
 #include "geometry/image.h"
 
 // Each is four bytes a texel.
-typedef enum tsl_sheet {
+typedef enum tsl_atlas_sheet {
     TSL_SHEET_COLOR,  // a grey to be tinted, as sRGB; alpha
     TSL_SHEET_NORMAL, // in tangent space, with green up
     TSL_SHEET_FLOW,   // the direction from root to tip, with green up; anisotropy
     TSL_SHEET_DATA,   // depth, root-to-tip, id, occlusion
     TSL_SHEETS,
-} tsl_sheet;
+} tsl_atlas_sheet;
 
 typedef enum tsl_atlas_tile {
     TSL_TILE_DENSE,
@@ -47,7 +47,7 @@ tsl_rect tsl_tile_rect(tsl_atlas_tile tile);
 tsl_atlas *tsl_atlas_new(tsl_scope *scope, int size);
 
 // Bilinear, from 0 to 1.
-void tsl_atlas_sample(const tsl_atlas *atlas, tsl_sheet sheet, int level, tsl_vec2 uv,
+void tsl_atlas_sample(const tsl_atlas *atlas, tsl_atlas_sheet sheet, int level, tsl_vec2 uv,
                       float rgba[4]);
 
 static inline float tsl_atlas_cover(const tsl_atlas *atlas, tsl_vec2 uv) {

@@ -112,7 +112,7 @@ static void append(png_structp png, png_bytep bytes, size_t size) {
 }
 
 static void encode_sheet(png_structp png, png_infop info, const tsl_atlas *atlas,
-                         const tsl_sheet_options *options, png_bytep row) {
+                         const tsl_atlas_png_options *options, png_bytep row) {
     if (setjmp(png_jmpbuf(png))) return;
     size_t side = (size_t)atlas->size >> options->level;
     bool has_alpha = options->sheet == TSL_SHEET_COLOR || options->sheet == TSL_SHEET_DATA;
@@ -140,7 +140,7 @@ static void on_failure(png_structp png, const char *message) {
 }
 
 tsl_status tsl_atlas_png(tsl_context *context, const tsl_atlas *atlas,
-                         const tsl_sheet_options *options, char **out) {
+                         const tsl_atlas_png_options *options, char **out) {
     TSL_SCOPE(scope, context);
     png_bytep row = tsl_alloc(scope, (size_t)atlas->size, 4);
     TSL_TRY(context->status);

@@ -38,11 +38,11 @@ tsl_card_colors tsl_cards_colors(const tsl_cards *cards);
 tsl_status tsl_obj_write_cards(tsl_context *context, const tsl_cards *cards, const char *path,
                                const char *library);
 
-typedef struct tsl_sheet_options {
+typedef struct tsl_atlas_png_options {
     int sheet, level;
     bool across; // turn the flow a quarter turn, to the way in which a highlight stretches
-} tsl_sheet_options;
+} tsl_atlas_png_options;
 
 // The bytes of a PNG with no colour profile. Only the colour and data sheets have alpha.
 tsl_status tsl_atlas_png(tsl_context *context, const tsl_atlas *atlas,
-                         const tsl_sheet_options *options, char **out);
+                         const tsl_atlas_png_options *options, char **out);

@@ -148,7 +148,7 @@ void tsl_draw_cards(const tsl_scene *scene, tsl_bins bins, size_t tile, tsl_canv
 
 TSL_INLINE tsl_card_surface surface_at(const facet *own, tsl_vec2 at) {
     float maps[TSL_SHEETS][4];
-    for (tsl_sheet sheet = 0; sheet < TSL_SHEETS; sheet++)
+    for (tsl_atlas_sheet sheet = 0; sheet < TSL_SHEETS; sheet++)
         tsl_atlas_sample(own->cards->atlas, sheet, own->level, uv_at(own, at), maps[sheet]);
     tsl_vec3 normal = v3_unit(BLENDED(normal), v3(0, 1, 0));
     tsl_vec3 across = v3_unit(v3_reject(BLENDED(tangent), normal), v3(1, 0, 0)),

@@ -46,7 +46,7 @@ KERNEL(cards_colors, tsl_card_colors, NULL, (*options = tsl_cards_colors(in[0]),
 KERNEL(write_obj_cards, obj_options, NULL,
        tsl_obj_write_cards(context, in[0], options->path, options->library), INPUT("cards"),
        REQUIRED(STRING, path), OPTION(STRING, library))
-KERNEL(atlas_png, tsl_sheet_options, "bytes", tsl_atlas_png(context, in[0], options, out),
+KERNEL(atlas_png, tsl_atlas_png_options, "bytes", tsl_atlas_png(context, in[0], options, out),
        INPUT("atlas"), TYPED(CHOICE, sheet, "color normal flow data"), OPTION(INT, level),
        OPTION(BOOL, across))
 
