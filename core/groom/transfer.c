@@ -27,6 +27,24 @@ static tsl_vec3 normal_at(const tsl_mesh *mesh, const tsl_vec3 *normals, tsl_hit
     return v3_unit(tsl_mesh_blend(mesh, normals, hit.triangle, hit.at), v3(0, 1, 0));
 }
 
+// On the head a strand stretches with the skull and the face, so that a bob still ends at the jaw.
+// Further off it keeps its proportion, whatever the neck and shoulders do.
+static void keep_hanging_length(const carrying *job, size_t strand) {
+    const tsl_warp *warp = job->warp;
+    const tsl_vec3 *was = job->hair->positions + job->hair->offsets[strand];
+    tsl_vec3 *now = job->moved->positions + job->hair->offsets[strand];
+    tsl_vec3 centre = v3_sub(warp->from_centre, job->shift), slack = {0}, before = now[0];
+    for (size_t k = 1; k < tsl_points_in(job->hair, strand); k++) {
+        tsl_vec3 step = v3_sub(now[k], before);
+        float hangs = smoothstepf(1.4f, 2, v3_distance(was[k], centre) / warp->radius);
+        if (hangs > 0) {
+            float missing = v3_distance(was[k - 1], was[k]) * warp->scale - v3_length(step);
+            slack = v3_madd(slack, v3_unit(step, v3(0, 0, 0)), hangs * missing);
+        }
+        before = now[k], now[k] = v3_add(before, slack);
+    }
+}
+
 static void carry(tsl_context *context, void *user, size_t begin, size_t end) {
     carrying *job = user;
     const tsl_warp *warp = job->warp;
@@ -54,6 +72,7 @@ static void carry(tsl_context *context, void *user, size_t begin, size_t end) {
                 v3_madd(tsl_warp_point(warp, v3_add(hair->positions[k], job->shift)), gap,
                         1 - smoothstepf(0, ease, arc));
         }
+        keep_hanging_length(job, i);
     }
 }
 

@@ -95,10 +95,21 @@ function limit.subdivide(cage, options)
   return surface.call(cage, stencils.call(cage, options))
 end
 
+---Deforms a mesh; or its cage, if it has just been subdivided, since clips and caches fit that.
+---@param mesh tousle.Value
+---@param deform fun(mesh: tousle.Value, options: table): tousle.Value
+---@param options table
+---@return tousle.Value
+function limit.deform(mesh, deform, options)
+  local node = mesh._node
+  if node.op ~= surface then return deform(mesh, options) end
+  return surface.call(deform(node.inputs[1].value, options), node.inputs[2].value)
+end
+
 ---The step that subdivided a mesh, if any did.
 ---@param node? tousle.Node
 ---@return tousle.Node?
-function limit.find(node)
+local function find(node)
   while node and node.op ~= surface do
     node = node.inputs[1]
   end
@@ -110,8 +121,8 @@ end
 ---@param body tousle.Node
 ---@return tousle.Node
 function limit.body_for(hair, body)
-  local grown_on = limit.find(hair.body)
-  if not grown_on or limit.find(body) then return body end
+  local grown_on = find(hair.body)
+  if not grown_on or find(body) then return body end
   return surface.call(body.value, grown_on.inputs[2].value)._node
 end
 

@@ -4,6 +4,7 @@ local characters = require "tousle.characters"
 local core = require "tousle.native"
 local errors = require "tousle.errors"
 local formats = require "tousle.formats"
+local limit = require "tousle.limit"
 local op = require "tousle.op"
 local playback = require "tousle.characters.playback"
 local space = require "tousle.space"
@@ -105,6 +106,6 @@ return op.define {
         "'joint' and 'pivot' go with a .bvh file; for a prop, see mesh:joint"
       )
     end
-    return deform.call(mesh, options)
+    return limit.deform(mesh, deform.call, options)
   end,
 }
