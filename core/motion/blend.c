@@ -255,6 +255,7 @@ tsl_status tsl_blend(tsl_context *context, const tsl_strands *hair, const tsl_st
                     options, d3_between(hair->origin, other->origin)};
     if (context->status || !hair->count || tsl_field_is(options->weight, 0))
         return TSL_PUBLISH(context, out, hair);
+    if (options->space == TSL_ON_ROOTS) job.shift = v3(0, 0, 0); // it would only cost precision
     bool as_it_stands = !job.partners && options->space == TSL_IN_WORLD;
     if (as_it_stands && tsl_field_is(options->weight, 1)) {
         tsl_strands *taken = take_shape(scope, hair, other);

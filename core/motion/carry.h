@@ -31,7 +31,8 @@ TSL_INLINE tsl_carriage tsl_carriage_in(const tsl_tile *tile) {
     return made;
 }
 
-// Roots stay, and so does every point of a lane that is not `changed`. Stores the new twist.
+// Roots stay, and so does every point of a lane that is not `changed`. Leaves the new tangents in
+// the carriage, and stores the new twist unless that is NULL.
 TSL_INLINE void tsl_carry(tsl_tile *tile, tsl_carriage carriage, vi changed, bool keep_length,
                           float *twist) {
     size_t rows = vi_bits(changed) ? tile->rows : 0;
@@ -57,5 +58,5 @@ TSL_INLINE void tsl_carry(tsl_tile *tile, tsl_carriage carriage, vi changed, boo
                            vf3_unit(tsl_segment(p, rows, k), along), along);
         normals[k] = vf3_transport(normals[k], tangents[k], along), tangents[k] = along;
     }
-    tsl_tile_twist(tile, base, tangents, normals, NULL, carriage.scratch, twist);
+    if (twist) tsl_tile_twist(tile, base, tangents, normals, NULL, carriage.scratch, twist);
 }

@@ -1,93 +1,9 @@
-// Carries strands with their posed controls. Point k of n goes with the place k / n along its
-// control, which is where it was averaged, or else walks along the control to stay abreast of it.
-#include "motion/sculpt.h"
-
-#include "geometry/frames.h"
+// An edit is handed down the hierarchy: the posed controls carry those of the next level, and so on
+// to the finest, which carry the strands. So every clump keeps its cross-section about its own
+// centre.
+#include "base/sort.h"
 #include "geometry/resample.h"
-#include "motion/carry.h"
-
-typedef struct carrying {
-    const tsl_control_edit *edits;
-    const uint32_t *group_of;
-    size_t stations;
-    const tsl_sculpt_options *options;
-    float *twist;
-} carrying;
-
-// A tsl_control_edit for each lane.
-typedef struct edit {
-    vf3 centre;
-    vf swell;
-    vf3 shift;
-    vf spacing;
-    vquat turn;
-    vf3 tangent;
-    vf chosen;
-} edit;
-
-TSL_INLINE edit edit_at(const carrying *job, const float *const *controls, vf index, bool aligned,
-                        size_t k) {
-    vf parts[16], next[16];
-    if (aligned) {
-        for (size_t at = 0; at < 16; at += 4) vf_load_across(controls, 16 * k + at, parts + at);
-    } else {
-        vi whole = vi_truncate(index);
-        const float *from[LANES];
-        for (int lane = 0; lane < LANES; lane++) from[lane] = controls[lane] + 16 * whole[lane];
-        for (size_t at = 0; at < 16; at += 4)
-            vf_load_across(from, at, parts + at), vf_load_across(from, 16 + at, next + at);
-        for (size_t at = 0; at < 15; at++)
-            parts[at] = vf_lerp(parts[at], next[at], index - vf_from(whole));
-    }
-    edit found;
-    memcpy(&found, parts, sizeof found);
-    return found;
-}
-
-// Where each point is sent, how it turns, and which way its control then runs. Returns the lanes
-// that change at all.
-TSL_INLINE vi send(const carrying *job, const tsl_tile *tile, vf3 *targets, vquat *turns,
-                   vf3 *axes) {
-    vi group = (vi)tsl_tile_indices(tile, job->group_of), member = vi_less(vi_all(-1), group);
-    const float *controls[LANES];
-    for (int lane = 0; lane < LANES; lane++)
-        controls[lane] = &job->edits[(size_t)(group & member)[lane] * job->stations].centre.x;
-    vf stride = ((float)job->stations - 1) / vf_at_least(vf_from(tile->last), 1);
-    bool aligned = !vi_bits(vi_less(tile->last, vi_all((int32_t)job->stations - 1))) &&
-                   tile->rows == job->stations && !job->options->abreast;
-    vf index = vf_all(0);
-    vi changed = vi_all(0);
-    for (size_t k = 0; k < tile->rows; k++) {
-        edit own = edit_at(job, controls, vf_at_most(index, (float)job->stations - 1), aligned, k);
-        vf3 next = tile->p[TSL_MIN(k + 1, tile->rows - 1)];
-        if (job->options->abreast) {
-            vf ahead = vf3_dot(vf3_sub(next, own.centre), own.tangent) / (own.spacing + 1e-12f);
-            index = vf_clamp(index + vf_max(vf_min(ahead, 3 * stride), -stride), 0,
-                             (float)job->stations - 1);
-        } else {
-            index = stride * (float)(int)(k + 1);
-        }
-        vf amount = vf_keep(member, vf_clamp(tsl_row(tile->in[0], k), 0, 1) * own.chosen);
-        changed |= vf_above(amount, 0);
-        vquat turn = vquat_lerp(vquat_all(TSL_IDENTITY), own.turn, amount);
-        if (vi_bits(vf_above(amount, 0) & vf_below(amount, 1))) turn = vquat_unit(turn);
-        turns[k] = turn;
-        vf3 offset = vf3_sub(tile->p[k], own.centre);
-        vf3 swollen = vf3_madd(offset, vf3_reject(offset, own.tangent), own.swell * amount);
-        targets[k] = vf3_add(
-            tile->p[k], vf3_madd(vf3_sub(vquat_rotate(turn, swollen), offset), own.shift, amount));
-        axes[k] = vquat_rotate(turn, own.tangent);
-    }
-    return changed;
-}
-
-TSL_KERNEL(tsl_sculpt_tile, tsl_tile *tile, const void *user) {
-    const carrying *job = user;
-    tsl_carriage carriage = tsl_carriage_in(tile);
-    vi changed = send(job, tile, carriage.targets, carriage.turns, carriage.axes);
-    tsl_tile_prefetch(tile, tile->hair->positions, 3);
-    tsl_carry(tile, carriage, changed, job->options->keep_length, job->twist);
-}
+#include "motion/sculpt_steps.h"
 
 static bool is_empty(const tsl_sculpt_options *options) {
     bool moves = v3_length(options->tip) > 0;
@@ -112,19 +28,90 @@ static void simplify(tsl_scope *scope, tsl_strands *controls, size_t points) {
     }
 }
 
+// Controls with a rest pose if the hair has one. It holds their roots' frames, but its points are
+// averaged only if the edit reads them.
 static tsl_strands *controls_of(tsl_scope *scope, const tsl_strands *hair, const tsl_groups *groups,
                                 const tsl_sculpt_options *options, tsl_quat *turns) {
     size_t stations = tsl_average_points(hair);
     tsl_strands *controls = tsl_average(scope, hair, groups, stations, turns);
-    if (!controls) return NULL;
-    if (options->points > 1 && options->points < stations)
-        simplify(scope, controls, options->points);
-    // Fields read the controls at rest, and may tell them apart by their level's attribute.
-    tsl_level_set(scope->context, controls, TSL_MAX(options->which.level, 1), controls->ids);
-    if (hair->rest && (options->to || options->scale->kind != TSL_FIELD_CONSTANT ||
-                       options->roll->kind != TSL_FIELD_CONSTANT))
+    if (!controls || !hair->rest) return controls;
+    if (options->to || options->scale->kind != TSL_FIELD_CONSTANT ||
+        options->roll->kind != TSL_FIELD_CONSTANT) {
         TSL_SET(controls->rest, tsl_average(scope, hair->rest, groups, stations, NULL));
+        return controls;
+    }
+    tsl_quat *base = TSL_NEW(scope, tsl_quat, groups->count);
+    tsl_strands *rest = tsl_clone_value(scope, controls);
+    if (!rest) return NULL;
+    for (size_t g = 0; g < groups->count; g++)
+        base[g] = quat_mul(quat_inverse(turns[g]), controls->base[g]);
+    TSL_SET(rest->base, base);
+    TSL_SET(controls->rest, rest);
     return controls;
+}
+
+static tsl_edited_groups pose_groups(tsl_scope *scope, const tsl_strands *hair,
+                                     const tsl_groups *groups, const tsl_sculpt_options *options) {
+    tsl_quat *turns = TSL_NEW(scope, tsl_quat, groups->count);
+    tsl_strands *controls = controls_of(scope, hair, groups, options, turns);
+    if (scope->context->status) return (tsl_edited_groups){0};
+    if (options->points > 1 && options->points < controls->most_points)
+        simplify(scope, controls, options->points);
+    // Fields may tell controls apart by their level's attribute.
+    tsl_level_set(scope->context, controls, TSL_MAX(options->which.level, 1), controls->ids);
+    return (tsl_edited_groups){tsl_pose_controls(scope, controls, turns, options),
+                               groups->of_strand, controls->most_points};
+}
+
+// Parts the chosen groups by all their levels down to `finest`, so that the parts nest even where
+// strands have no parent.
+static tsl_groups descendants(tsl_scope *scope, const tsl_strands *hair, const tsl_groups *chosen,
+                              int level, int finest) {
+    const uint32_t *levels[TSL_MAX_LEVELS + 1];
+    for (int at = level; at <= finest; at++) levels[at] = tsl_level(hair, at);
+    tsl_map paths = tsl_map_new(scope, hair->count);
+    uint32_t *labels = TSL_ZEROED(scope, uint32_t, hair->count), next = 1;
+    for (size_t i = 0; labels && i < hair->count; i++) {
+        if (chosen->of_strand[i] == TSL_NONE) continue;
+        uint64_t path = 0;
+        for (int at = level; at <= finest; at++) path = tsl_mix64(path + levels[at][i] + 1);
+        next += (labels[i] = tsl_map_add(&paths, path, next)) == next;
+    }
+    tsl_groups groups = tsl_groups_by(scope, labels, hair->count);
+    groups.weights = chosen->weights;
+    return groups;
+}
+
+// The edit as it reaches the groups of level `finest`.
+static tsl_edited_groups edit_down_to(tsl_scope *scope, const tsl_strands *hair,
+                                      const tsl_groups *chosen, int finest,
+                                      const tsl_sculpt_options *options) {
+    int level = options->which.level;
+    if (finest <= level) return pose_groups(scope, hair, chosen, options);
+    tsl_groups groups = descendants(scope, hair, chosen, level, finest);
+    // Clumps of a strand or two have no cross-section to keep.
+    if (2 * groups.count > chosen->first[chosen->count] - chosen->first[0] && !chosen->weights)
+        return edit_down_to(scope, hair, chosen, finest - 1, options);
+    float *sizes = TSL_ZEROED(scope, float, groups.count);
+    tsl_strands *controls =
+        controls_of(scope, hair, &groups, options, TSL_NEW(scope, tsl_quat, groups.count));
+    for (int at = level; at < finest; at++) {
+        const uint32_t *ids = tsl_level(hair, at);
+        uint32_t *own = TSL_NEW(scope, uint32_t, groups.count);
+        for (size_t g = 0; own && g < groups.count; g++)
+            own[g] = ids[groups.members[groups.first[g]]];
+        tsl_level_set(scope->context, controls, at, own);
+    }
+    if (scope->context->status) return (tsl_edited_groups){0};
+    for (size_t i = 0; i < hair->count; i++)
+        if (groups.of_strand[i] != TSL_NONE)
+            sizes[groups.of_strand[i]] += groups.weights ? groups.weights[i] : 1;
+    tsl_groups ancestors = tsl_groups_by(scope, tsl_level(controls, level), groups.count);
+    ancestors.weights = sizes;
+    if (scope->context->status) return (tsl_edited_groups){0};
+    tsl_edited_groups parents = edit_down_to(scope, controls, &ancestors, finest - 1, options);
+    return (tsl_edited_groups){tsl_hand_down(scope, controls, parents, options), groups.of_strand,
+                               controls->most_points};
 }
 
 tsl_status tsl_sculpt(tsl_context *context, const tsl_strands *hair,
@@ -132,23 +119,11 @@ tsl_status tsl_sculpt(tsl_context *context, const tsl_strands *hair,
     TSL_SCOPE(scope, context);
     tsl_selection which = options->which;
     if (which.level) which.mask = NULL; // a level's controls are the same whatever the mask
-    tsl_groups groups = tsl_find_groups(scope, hair, which);
-    if (!groups.count || is_empty(options)) return TSL_PUBLISH(context, out, hair);
-    tsl_quat *turns = TSL_NEW(scope, tsl_quat, groups.count);
-    const tsl_strands *controls = controls_of(scope, hair, &groups, options, turns);
+    tsl_groups chosen = tsl_find_groups(scope, hair, which);
+    if (!chosen.count || is_empty(options)) return TSL_PUBLISH(context, out, hair);
+    int finest =
+        which.level && options->keep_length ? TSL_MIN(tsl_level_count(hair), TSL_MAX_LEVELS) : 0;
+    tsl_edited_groups groups = edit_down_to(scope, hair, &chosen, finest, options);
     TSL_TRY(context->status);
-    carrying job = {tsl_pose_controls(scope, controls, turns, options), groups.of_strand,
-                    controls->most_points, options, TSL_NEW(scope, float, hair->point_count)};
-    tsl_strands *made = tsl_strands_edit(scope, hair);
-    TSL_TRY(context->status);
-    tsl_frames_set(made, job.twist);
-    tsl_tile_pass pass = {TSL_PICK(tsl_sculpt_tile),
-                          &job,
-                          {{"mask", options->which.mask}},
-                          .spare = TSL_CARRIAGE_ROWS,
-                          .ignores_arc = true};
-    tsl_strands read = *hair; // only a field needs the rest pose, which is as much again to load
-    if (options->which.mask->kind == TSL_FIELD_CONSTANT) read.rest = NULL;
-    tsl_tile_run(context, &read, &pass, made->positions);
-    return TSL_PUBLISH(context, out, made);
+    return tsl_carry_strands(context, hair, groups, options, out);
 }

@@ -24,18 +24,3 @@ typedef struct tsl_sculpt_options {
 
 tsl_status tsl_sculpt(tsl_context *context, const tsl_strands *hair,
                       const tsl_sculpt_options *options, tsl_strands **out);
-
-// What an edit does at one point of a control: sixteen floats, which are loaded four at a time.
-typedef struct tsl_control_edit {
-    tsl_vec3 centre; // before the edit
-    float swell;     // the scale, less 1
-    tsl_vec3 shift;
-    float spacing; // of the control's points here
-    tsl_quat turn;
-    tsl_vec3 tangent; // before the edit
-    float chosen;     // 1, or 0 if this control is not edited
-} tsl_control_edit;
-
-// One for each point of the controls, whose roots have made `turns` since rest. NULL on failure.
-tsl_control_edit *tsl_pose_controls(tsl_scope *scope, const tsl_strands *controls,
-                                    const tsl_quat *turns, const tsl_sculpt_options *options);

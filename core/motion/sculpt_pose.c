@@ -5,7 +5,7 @@
 #include "geometry/chase.h"
 #include "geometry/resample.h"
 #include "geometry/tile_frames.h"
-#include "motion/sculpt.h"
+#include "motion/sculpt_steps.h"
 
 enum { BENDS = 24, NUDGED_BENDS = 6 };
 
@@ -223,12 +223,10 @@ static void find_targets(tsl_scope *scope, posing *job, const tsl_strands *contr
 
 tsl_control_edit *tsl_pose_controls(tsl_scope *scope, const tsl_strands *controls,
                                     const tsl_quat *turns, const tsl_sculpt_options *options) {
-    posing job = {options, turns,
-                  .edits = TSL_NEW(scope, tsl_control_edit, controls->point_count + 1)};
+    posing job = {options, turns, .edits = tsl_control_edits_new(scope, controls)};
     if (options->to) find_targets(scope, &job, controls);
     if (options->move) job.moves = spread_moves(scope, options, controls->most_points);
     if (scope->context->status) return NULL;
-    job.edits[controls->point_count] = (tsl_control_edit){0};
     tsl_tile_pass pass = {TSL_PICK(tsl_pose_controls_tile),
                           &job,
                           {{"scale", options->scale}, {"roll", options->roll}},

@@ -14,16 +14,13 @@ return op.define({
   hidden = true,
   options = {
     anything("joints", { required = true, doc = "The chain, as for `pose`." }),
-    op.number(
-      "weight",
-      {
-        default = 1,
-        min = 0,
-        max = 1,
-        field = true,
-        doc = "0 is the groom, and 1 the rigged hair.",
-      }
-    ),
+    op.number("weight", {
+      default = 1,
+      min = 0,
+      max = 1,
+      field = true,
+      doc = "0 is the groom, and 1 the rigged hair.",
+    }),
     op.mask,
   },
   expand = function(still, o)

@@ -9,16 +9,13 @@ return op.define({
   input = { "hair", "hair" },
   hidden = true,
   options = {
-    op.number(
-      "amount",
-      {
-        default = 0.6,
-        min = 0,
-        max = 1,
-        field = true,
-        doc = "0 is the simulation, and 1 the goal.",
-      }
-    ),
+    op.number("amount", {
+      default = 0.6,
+      min = 0,
+      max = 1,
+      field = true,
+      doc = "0 is the simulation, and 1 the goal.",
+    }),
     op.mask,
   },
   expand = function(sim, goal, o)

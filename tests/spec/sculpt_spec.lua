@@ -87,6 +87,24 @@ describe("sculpt", function()
     end
   end)
 
+  it("keeps the small clumps of a whole head when a large one is posed", function()
+    local head = motion.locks(900, 24, 0.3):hierarchy { levels = 7, count = 2, children = 2 }
+    local after = clumps_of(head:sculpt { level = 1, tip = { 0.04, 0.01, 0.03 } }, 7)
+    for id, clump in ipairs(clumps_of(head, 7)) do
+      for k = 4, 22, 6 do
+        assert.near(1, spread(after[id], k) / spread(clump, k), 0.05)
+      end
+    end
+  end)
+
+  it("carries finer levels through a swell and a roll as it carries strands", function()
+    local edit = { level = 1, scale = 1.4, roll = field.along { 0, 60 } }
+    local flat = tail:hierarchy { levels = 1, count = 1 }
+    local nested =
+      flat:subdivide({ count = 3 }):subdivide({ count = 2 }):ungroup { level = 2, id = 1 }
+    motion.assert_below(motion.gap(flat:sculpt(edit), nested:sculpt(edit)), 0.001, "the difference")
+  end)
+
   it("leaves other clumps untouched, and changes nothing when it is empty", function()
     local after = clumps_of(tree:sculpt { level = 4, id = 3, tip = { 0.05, 0, 0 } }, 4)
     for id, clump in ipairs(clumps_of(tree, 4)) do
