@@ -1,0 +1,36 @@
+# Linters, the type checker and sanitizers. `.ci/run` installs what these need.
+
+C_FILES = $(shell find core lua tests viewer -name '*.[ch]' -o -name '*.cpp')
+LUA_FILES = $(shell find lua scripts examples viewer tests -name '*.lua')
+TIDIED = $(patsubst %.c,$(BUILD)/%.tidy,$(filter %.c,$(C_FILES)))
+
+.PHONY: format lint sanitize types
+
+format: ## format all code
+	clang-format -i $(C_FILES)
+	stylua $(LUA_FILES)
+
+lint: all $(TIDIED) ## check layers, formatting, the linters and the generated reference
+	@sh .ci/layers
+	@clang-format --dry-run -Werror $(C_FILES)
+	@stylua --check $(LUA_FILES)
+	@luacheck --quiet $(LUA_FILES)
+	@for file in $(LUA_FILES); do luajit -bl $$file > /dev/null || exit 1; done
+	@$(BUILD)/tousle help --markdown | cmp -s - docs/reference.md \
+		|| { echo "docs/reference.md is stale; run 'make docs'"; exit 1; }
+
+$(BUILD)/%.tidy: %.c .clang-tidy
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- $(FLAGS) -Ilua > $@ 2>&1 || { cat $@; exit 1; }
+
+types: ## check the type annotations of the Lua source
+	lua-language-server --check=. --checklevel=Warning --logpath=$(BUILD)/types
+
+# The core's tests and every operator under the address and undefined-behaviour sanitizers, and the
+# core's tests under the thread sanitizer.
+sanitize: ## run under the sanitizers
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/address VIEWER=0 test-core $(BUILD)/address/tousle \
+		CFLAGS='-O1 -fsanitize=address,undefined -fno-sanitize-recover=all'
+	$(BUILD)/address/tousle tests/every_operator.lua
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/thread VIEWER=0 test-core \
+		CFLAGS='-O1 -fsanitize=thread' RUN='setarch -R'
