@@ -4,6 +4,16 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 LUA ?= lua5.4
 
+# `setup` installs what the rest of this file looks for, so other goals wait for a fresh make.
+ifneq ($(and $(filter setup,$(MAKECMDGOALS)),$(filter-out setup,$(MAKECMDGOALS))),)
+.PHONY: $(MAKECMDGOALS)
+$(filter-out setup,$(MAKECMDGOALS)): setup
+	@:
+setup:
+	@$(MAKE) --no-print-directory setup
+	@$(MAKE) --no-print-directory $(filter-out setup,$(MAKECMDGOALS))
+else
+
 PACKAGES = libedit libpng libxxhash libzstd
 LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -losdCPU -lstdc++ -lm -ldl -pthread
 
@@ -11,7 +21,7 @@ LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -losdCPU -lstdc++ -lm
 FLAGS := -std=gnu11 -D_GNU_SOURCE -fPIC -fvisibility=hidden -ffunction-sections -pthread \
 	-ffp-contract=off -fno-math-errno -fno-strict-aliasing \
 	-Wall -Wextra -Wshadow -Wno-unused-parameter -Wno-missing-field-initializers -Wno-psabi \
-	-Icore $(shell pkg-config --cflags $(PACKAGES) $(LUA) 2>/dev/null)
+	$(if $(WERROR),-Werror) -Icore $(shell pkg-config --cflags $(PACKAGES) $(LUA) 2>/dev/null)
 
 CORE_SOURCES := $(wildcard core/*/*.c)
 CORE := $(CORE_SOURCES:%.c=$(BUILD)/%.o) $(patsubst %.cpp,$(BUILD)/%.o,$(wildcard core/*/*.cpp))
@@ -24,7 +34,7 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections -o $@ $^ $(LIBS)
 MAKEFLAGS += -j$(shell nproc)
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all clean format help test
+.PHONY: all bench clean demo docs gallery help setup test test-core
 
 all: $(BUILD)/tousle $(BUILD)/lib/tousle/core.so ## build the command and the Lua module
 
@@ -53,19 +63,46 @@ $(BUILD)/%.avx2.o: %.c
 	@$(CC) $(FLAGS) $(CFLAGS) -mavx2 -DTSL_AVX2_COPY -MMD -MP -c $< -o $@
 	@objcopy --wildcard --keep-global-symbol='*_avx2' $@
 
-format: ## format all code
-	clang-format -i $(shell find core lua tests -name '*.[ch]')
-	stylua .
+setup: ## install the Debian packages that are missing
+	@VIEWER=$(VIEWER) sh .ci/setup
 
-test: all ## run the tests
+demo: all ## groom, simulate and draw; HEAD=file UNIT=cm takes your own head
+	@$(BUILD)/tousle examples/demo.lua out=$(BUILD)/demo "head=$$HEAD" "unit=$$UNIT"
+
+test: all test-core ## run the tests
 	TOUSLE_BUILD=$(abspath $(BUILD)) $(LUA) /usr/bin/busted
+
+test-core: $(BUILD)/core-tests
+	@$(RUN) $<
+
+$(BUILD)/core-tests: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/core/*.c)) $(CORE)
+	@echo "link $@"
+	@$(LINK) -lcmocka
+
+bench: all ## time Tousle beside Blender; ONLY=pattern chooses rows
+	@TOUSLE_BUILD=$(abspath $(BUILD)) $(BUILD)/tousle tests/bench/run.lua "only=$$ONLY"
+
+docs: all ## write docs/reference.md from the declarations
+	$(BUILD)/tousle help --markdown > $(BUILD)/reference.md && mv $(BUILD)/reference.md docs
+
+gallery: all ## draw the pictures in docs/gallery; needs ImageMagick
+	$(BUILD)/tousle examples/gallery.lua out=$(BUILD)/gallery
+	@mkdir -p docs/gallery
+	@for style in $(basename $(notdir $(wildcard scripts/styles/*.lua))); do \
+		convert $(BUILD)/gallery/$${style}_?.png +append -resize 900x -quality 82 -strip \
+			docs/gallery/$$style.jpg || exit 1; \
+	done
+	convert $(foreach style,wavy_1 bob_1 ringlets_1 afro_1 braid_3,$(BUILD)/gallery/$(style).png) \
+		+append -quality 85 -strip docs/gallery/cover.jpg
 
 clean: ## remove everything that was built
 	rm -rf $(BUILD)
 
 help: ## list these targets
-	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/make \1\t\2/p' Makefile | expand -t 18
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/make \1\t\2/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 18
 
 include viewer/viewer.mk
+include tests/checks.mk
 -include tests/fuzz/fuzz.mk
 -include $(shell find $(BUILD)/core $(BUILD)/lua $(BUILD)/tests -name '*.d' 2>/dev/null)
+endif

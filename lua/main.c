@@ -19,8 +19,9 @@ static void stop_script(lua_State *L, lua_Debug *unused) {
 // Stops the work in hand, so that temporary files are removed. A second signal ends the process.
 static void on_signal(int number) {
     signal(number, SIG_DFL);
-    bind_interrupt();
-    lua_sethook(state, stop_script, LUA_MASKCOUNT, 1000); // NOLINT: Lua allows this in a handler
+    lua_State *task = bind_interrupt();
+    lua_sethook(task ? task : state, stop_script, LUA_MASKCOUNT,
+                1000); // NOLINT: Lua allows this in a handler
 }
 
 // The library is in the nearest folder above the program that has lua/tousle in it.

@@ -114,6 +114,47 @@ function support.assert_fails(work, ...)
   end
 end
 
+-- A PNG one pixel high, of 16-bit greys, in one uncompressed block.
+function support.grey_png(path, levels)
+  local function number(value, bytes)
+    return bytes == 0 and ""
+      or number(math.floor(value / 256), bytes - 1) .. string.char(value % 256)
+  end
+  local function xor(a, b)
+    local result, bit = 0, 1
+    while a + b > 0 do
+      result, a, b, bit = result + (a + b) % 2 * bit, math.floor(a / 2), math.floor(b / 2), 2 * bit
+    end
+    return result
+  end
+  local function chunk(body)
+    local crc = 0xffffffff
+    for index = 1, #body do
+      crc = xor(crc, body:byte(index))
+      for _ = 1, 8 do
+        crc = xor(math.floor(crc / 2), crc % 2 * 0xedb88320)
+      end
+    end
+    return number(#body - 4, 4) .. body .. number(0xffffffff - crc, 4)
+  end
+  local row, low, high = "\0", 1, 0
+  for _, level in ipairs(levels) do
+    row = row .. number(math.floor(level * 65535 + 0.5), 2)
+  end
+  for index = 1, #row do
+    low = (low + row:byte(index)) % 65521
+    high = (high + low) % 65521
+  end
+  local block = "\120\1\1" .. number(#row, 2):reverse() .. number(65535 - #row, 2):reverse() .. row
+  return support.write(
+    path,
+    "\137PNG\r\n\26\n"
+      .. chunk("IHDR" .. number(#levels, 4) .. number(1, 4) .. "\16\0\0\0\0")
+      .. chunk("IDAT" .. block .. number(high, 2) .. number(low, 2))
+      .. chunk("IEND")
+  )
+end
+
 function support.roots(hair)
   local roots = {}
   for i = 1, hair:count() do

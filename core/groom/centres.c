@@ -9,7 +9,8 @@ enum { MOST_REFUSALS = 40, CANDIDATES = 4 };
 
 static const float CLEARANCE = 0.72f; // in sizes, at which centres end up one size apart on average
 
-static const float PARTED = 0.22f; // radians between two strands' courses
+// Radians between two strands' courses, past which another centre is sought, and none will do.
+static const float PARTED = 0.22f, ESTRANGED = 1.2f;
 
 typedef struct choosing {
     const tsl_vec3 *roots;
@@ -114,7 +115,7 @@ static void keep_best(tsl_scope *scope, const tsl_strands *hair, tsl_centres cen
                 v3_distance(normal, ways[own[n]].normal) * maxf(v3_dot(course, normal), 0);
             if (apart < least) least = apart, best = own[n];
         }
-        candidates[i] = best;
+        candidates[i] = least < ESTRANGED ? best : TSL_NONE;
     }
 }
 

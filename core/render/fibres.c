@@ -150,6 +150,27 @@ TSL_INLINE bool may_show(const drawing *job, const segment *own) {
     return false;
 }
 
+// A strand several pixels wide, such as a blade of grass. Pieces overlap a little, to close bends.
+static void draw_wide_piece(tsl_canvas *canvas, const piece *own) {
+    tsl_vec3 a = own->ends[0], step = v3_sub(own->ends[1], a);
+    float length = maxf(sqrtf(step.x * step.x + step.y * step.y), 1e-6f), half = 0.5f * own->width;
+    tsl_vec3 low = v3_min(a, own->ends[1]), high = v3_max(a, own->ends[1]);
+    int right = (int)clampf(high.x + half + 1.5f, 0, TILE),
+        bottom = (int)clampf(high.y + half + 1.5f, 0, TILE);
+    for (int y = (int)clampf(low.y - half - 0.5f, 0, TILE); y < bottom; y++)
+        for (int x = (int)clampf(low.x - half - 0.5f, 0, TILE); x < right; x++) {
+            float dx = (float)x + 0.5f - a.x, dy = (float)y + 0.5f - a.y;
+            float along = (dx * step.x + dy * step.y) / length, t = clampf(along / length, 0, 1);
+            float covered = minf(half + 0.5f - fabsf(dx * step.y - dy * step.x) / length, 1);
+            int at = y * TILE + x;
+            if (covered <= 0 || fabsf(along - t * length) > 0.15f * half ||
+                a.z + step.z * t >= canvas->depth[at])
+                continue;
+            canvas->light[at] += (own->light[0] + (own->light[1] - own->light[0]) * t) *
+                                 (covered * canvas->light[at][3]);
+        }
+}
+
 // Steps along the longer axis, covering each pixel across it by the area that the line has there.
 TSL_INLINE void draw_piece(tsl_canvas *canvas, const piece *own) {
     tsl_vec3 a = own->ends[0], step = v3_sub(own->ends[1], a);
@@ -320,7 +341,10 @@ TSL_KERNEL(tsl_draw_fibres, tsl_context *context, const tsl_scene *scene, tsl_bi
         for (; first < kept; first++) cut_segment(&job, &sorted[first], slab);
         for (uint32_t index = job.slabs[slab]; index != TSL_NONE;) {
             piece *own = (piece *)job.pieces.items + index;
-            draw_piece(canvas, own);
+            if (own->width > 2)
+                draw_wide_piece(canvas, own);
+            else
+                draw_piece(canvas, own);
             uint32_t next = own->next;
             own->next = job.free, job.free = index, index = next;
         }

@@ -138,7 +138,8 @@ void bind_register(bind_exports *exports);
 void bind_open_data(lua_State *L);
 void bind_open_jobs(lua_State *L);
 
-// Asks the running job and script to stop. Safe in a signal handler.
-void bind_interrupt(void);
+// Asks the running job to stop, and returns the task's coroutine if one is running Lua code. Safe
+// in a signal handler.
+lua_State *bind_interrupt(void);
 
 int luaopen_tousle_core(lua_State *L);

@@ -24,7 +24,12 @@ typedef struct job {
 
 static atomic_bool interrupted;
 
-void bind_interrupt(void) { interrupted = true; }
+static _Atomic(lua_State *) resumed;
+
+lua_State *bind_interrupt(void) {
+    interrupted = true;
+    return resumed;
+}
 
 static void *keep(job *call, const void *block) {
     return tsl_hold(&call->arguments, tsl_retain(block));
@@ -265,7 +270,13 @@ static int l_interrupted(lua_State *L) {
     return 1;
 }
 
-EXPORTS(EXPORT(is_job), EXPORT(interrupted))
+// resuming([coroutine]): names the task that is about to run, so that a signal can stop its loops.
+static int l_resuming(lua_State *L) {
+    resumed = lua_tothread(L, 1);
+    return 0;
+}
+
+EXPORTS(EXPORT(is_job), EXPORT(resuming), EXPORT(interrupted))
 
 void bind_open_jobs(lua_State *L) {
     static const luaL_Reg methods[] = {{"wait", job_wait},     {"progress", job_progress},

@@ -39,6 +39,7 @@ end
 ---@param ok boolean
 ---@param ... any
 function Task:resumed(ok, ...)
+  core.resuming(nil)
   if not ok then error((...), 0) end
   if coroutine.status(self.thread) == "dead" then self.results = { n = select("#", ...), ... } end
 end
@@ -50,6 +51,7 @@ function Task:step(seconds)
   local deadline = core.clock() + seconds
   while not self.results do
     if self.job and not self.job:wait(math.max(deadline - core.clock(), 0)) then return false end
+    core.resuming(self.thread)
     self:resumed(coroutine.resume(self.thread))
     if core.clock() > deadline then break end
   end

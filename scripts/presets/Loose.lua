@@ -1,5 +1,5 @@
 -- Fine, silky hair: it flies out, goes on swinging, and falls where it will.
-local field = require "tousle.field"
+local field = require("tousle").field
 
 return {
   preset = "Medium",

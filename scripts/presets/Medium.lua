@@ -1,5 +1,5 @@
 -- Clean, dry hair: it swings freely, keeps its style near the roots, and settles in about a second.
-local field = require "tousle.field"
+local field = require("tousle").field
 
 return {
   hold_shape = true,

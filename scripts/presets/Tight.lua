@@ -1,5 +1,5 @@
 -- Lacquered or tied hair: it follows the head closely and settles within a few frames.
-local field = require "tousle.field"
+local field = require("tousle").field
 
 return {
   preset = "Medium",

@@ -1,10 +1,9 @@
 -- How the REPL prints values, and its help.
 
-local errors = require "tousle.errors"
+local manual = require "tousle.manual"
 local op = require "tousle.op"
 local readings = require "tousle.readings"
 local style = require "tousle.style"
-local terms = require "tousle.terms"
 local util = require "tousle.util"
 local values = require "tousle.values"
 
@@ -79,26 +78,6 @@ function describe.value(value, depth)
   return "{" .. indent .. "  " .. table.concat(parts, "," .. indent .. "  ") .. "," .. indent .. "}"
 end
 
----@param options? tousle.Option[]
----@param prefix string
----@param lines string[]
----@return string[]
-local function list_options(options, prefix, lines)
-  for _, option in ipairs(options or {}) do
-    local facts =
-      { option.choices and table.concat(option.choices, " | ") or option.unit or option.type }
-    facts[#facts + 1] = option.field and "or a field" or nil
-    if option.default ~= nil and not terms.is_field(option.default) then
-      facts[#facts + 1] = "default " .. describe.value(option.default, 1)
-    end
-    local text = "  %-18s %s (%s)"
-    lines[#lines + 1] =
-      text:format(prefix .. option.name, option.doc or "", table.concat(facts, ", "))
-    list_options(option.options or (option.item or {}).options, prefix .. option.name .. ".", lines)
-  end
-  return lines
-end
-
 local INTRODUCTION = [[
 Type Lua. `tousle`, `field`, `cm` and `mm` are ready, and `_` is the last result.
   head = tousle.mannequin()
@@ -107,16 +86,7 @@ Type Lua. `tousle`, `field`, `cm` and `mm` are ready, and `_` is the last result
   help(curl)              describes an operator; Tab completes names and options
 Ctrl-C stops the work in hand, and Ctrl-D leaves.]]
 
----@param names string[]
----@return string
-function describe.columns(names)
-  local lines = { "" }
-  for _, name in ipairs(names) do
-    if #lines[#lines] + #name + 2 > WIDTH then lines[#lines + 1] = "" end
-    lines[#lines] = lines[#lines] .. "  " .. name
-  end
-  return table.concat(lines, "\n")
-end
+describe.columns = manual.filled
 
 ---The names of the operators and readings of a type of value, or of all.
 ---@param kind? string
@@ -144,35 +114,12 @@ function describe.help(topic)
       describe.columns(describe.methods(topic._node.type))
     )
   end
-  local lines, declared = {}, style.declared[topic]
-  if declared then
-    lines[1] = ("tousle.styles.%s(scalp, { ... })\n%s"):format(declared.name, declared.doc)
-    list_options(declared.options, "", lines)
-  end
+  local name = (style.declared[topic] or {}).name or topic
   for _, operator in ipairs(op.all) do
-    if operator.name == topic or operator.call == topic then
-      local owner = operator.inputs[1] and operator.inputs[1] .. ":" or "tousle."
-      local others = table.concat(operator.inputs, ", ", 2)
-      others = others ~= "" and others .. ", " or ""
-      lines[#lines + 1] = ("%s%s { %s... }\n%s"):format(
-        owner,
-        operator.name,
-        others,
-        operator.doc or ""
-      )
-      list_options(operator.options, "", lines)
-    end
+    if operator.call == topic then name = operator.name end
   end
-  for _, reading in ipairs(readings.all) do
-    if reading.name == topic then
-      lines[#lines + 1] = ("%s:%s\n%s"):format(reading.type, reading.usage, reading.doc)
-    end
-  end
-  if #lines > 0 then return table.concat(lines, "\n") end
-  return ("no help on %s; %s"):format(
-    errors.describe(topic),
-    errors.suggest(topic, describe.methods())
-  )
+  local text, complaint = manual.help(tostring(name))
+  return text or complaint --[[@as string]]
 end
 
 return describe

@@ -1,0 +1,52 @@
+#include "base/simd.h"
+#include "base/sort.h"
+#include "suites.h"
+
+static void elementary_functions_agree_with_the_c_library(void **state) {
+    for (uint32_t i = 0; i < 4000; i++) {
+        tsl_vec3 p = v3_scale(test_point(1, i), 20);
+        assert_true(fabs(tsl_sin(p.x) - sin(p.x)) < 1e-13);
+        assert_true(fabs(tsl_atan2(p.y, p.x) - atan2(p.y, p.x)) < 1e-13);
+        assert_true(fabs(vf_sin_turns(vf_all(p.x))[3] - sin(2 * TSL_PI * p.x)) < 2e-6);
+        assert_true(fabs(vf_exp(vf_all(p.x))[3] / exp(p.x) - 1) < 6e-6);
+        assert_true(fabs(vf_log(vf_all(fabsf(p.x)))[3] - log(fabs((double)p.x))) < 2e-6);
+        assert_true(fabs(vf_atan2(vf_all(p.y), vf_all(p.x))[3] - atan2(p.y, p.x)) < 4e-6);
+    }
+}
+
+static void sorting_keeps_the_order_of_equal_keys(void **state) {
+    enum { COUNT = 5000 };
+    static uint64_t items[2 * COUNT];
+    for (uint32_t i = 0; i < COUNT; i++) items[i] = tsl_keyed(tsl_mix(i % 700), i);
+    tsl_sort_keyed(items, items + COUNT, COUNT);
+    for (size_t i = 1; i < COUNT; i++) assert_true(items[i - 1] < items[i]);
+}
+
+static void count_visits(tsl_context *context, void *visits, size_t begin, size_t end) {
+    for (size_t i = begin; i < end; i++) ((int *)visits)[i]++;
+}
+
+static void the_pool_visits_each_item_once(void **state) {
+    static int visits[1001];
+    tsl_context context = {0};
+    for (int threads = 1; threads <= 7; threads += 3) {
+        tsl_set_threads(threads);
+        assert_int_equal(tsl_parallel(&context, TSL_COUNT(visits), 16, count_visits, visits),
+                         TSL_OK);
+    }
+    for (size_t i = 0; i < TSL_COUNT(visits); i++) assert_int_equal(visits[i], 3);
+    context.cancel = true;
+    assert_int_equal(tsl_parallel(&context, TSL_COUNT(visits), 16, count_visits, visits),
+                     TSL_CANCELLED);
+    assert_int_equal(visits[1000], 3);
+    tsl_set_threads(0);
+}
+
+int test_base(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(elementary_functions_agree_with_the_c_library),
+        cmocka_unit_test(sorting_keeps_the_order_of_equal_keys),
+        cmocka_unit_test(the_pool_visits_each_item_once),
+    };
+    return cmocka_run_group_tests_name("base", tests, NULL, NULL);
+}
