@@ -53,13 +53,16 @@ local EXAMPLES = {
   end,
   part = function()
     local path = support.folder() .. "/named.obj"
-    return { tousle.mesh(support.write(path, "v 0 0 0\nv 1 0 0\nv 0 1 0\ng top\nf 1 2 3\n")), "top" }
+    return {
+      tousle.mesh(support.write(path, "v 0 0 0\nv 1 0 0\nv 0 1 0\ng top\nf 1 2 3\n")),
+      names = "top",
+    }
   end,
   play = function()
-    return { tousle.mannequin(), "nod" }
+    return { tousle.mannequin(), clip = "nod" }
   end,
   state = function(f)
-    return { f.moving:simulate {}, seconds = 0.02 }
+    return { f.moving:simulate {} }
   end,
 }
 
