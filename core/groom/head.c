@@ -327,6 +327,18 @@ static void find_ears(survey *job) {
     head->ear_front = maxf(box.max.z, box.min.z + 0.52f * box_size(box).y);
 }
 
+// Whether a way leads out from a place, level or a little downward. From inside the mouth, nose
+// and eyes none does.
+static bool is_exposed(const survey *job, tsl_vec3 at, tsl_vec3 normal) {
+    normal = quat_rotate(quat_inverse(job->head.rotation), normal);
+    tsl_vec3 outward = v3_unit(v3(at.x, 0, at.z), v3(0, 0, 1));
+    const tsl_vec3 ways[] = {outward, v3_unit(v3_add(outward, v3(0, -0.6f, 0)), outward),
+                             v3(0, 0, at.z < 0 ? -1 : 1)};
+    for (size_t i = 0; i < TSL_COUNT(ways); i++)
+        if (cast(job, v3_madd(at, normal, 0.01f), ways[i], 1.5f).triangle == TSL_NONE) return true;
+    return false;
+}
+
 typedef struct skinning {
     const survey *head;
     bool *outer;
@@ -344,14 +356,9 @@ static void find_skin(tsl_context *context, void *user, size_t begin, size_t end
         tsl_vec3 out = v3_unit(tsl_mesh_cross(mesh, i), v3(0, 1, 0));
         bool by_ear = fabsf(at.x) > 0.6f * head->width && at.y > head->ear_bottom - 0.1f &&
                       at.z < head->ear_front + 0.1f;
-        // The insides of the mouth and eyes are closed in; skin behind an ear only looks so.
+        // Skin behind an ear is hidden from outside too, but bears hair.
         job->outer[i] =
-            by_ear ? !is_thin(job->head, (uint32_t)i, middle)
-                   : tsl_mesh_cast(mesh, v3_madd(middle, out, 0.004f * head->radius), out,
-                                   0.5f * head->radius)
-                                 .triangle == TSL_NONE ||
-                         cast(job->head, v3_add(at, v3(0, 0, 0.01f)), v3(0, 0, 1), 1).triangle ==
-                             TSL_NONE;
+            by_ear ? !is_thin(job->head, (uint32_t)i, middle) : is_exposed(job->head, at, out);
     }
 }
 

@@ -62,8 +62,10 @@ static void carry(tsl_context *context, void *user, size_t begin, size_t end) {
         job->moved->base[i] = quat_unit(quat_mul(quat_mul(turn, warp->rotation), hair->base[i]));
 
         tsl_vec3 foot = tsl_mesh_blend(from, from->positions, old.triangle, old.at);
-        tsl_vec3 gap = v3_sub(tsl_mesh_blend(to, to->positions, hit.triangle, hit.at),
-                              tsl_warp_point(warp, foot));
+        tsl_vec3 seat = tsl_warp_is_recut(warp, old, hit)
+                            ? v3_add(foot, d3_between(to->pose.origin, from->pose.origin))
+                            : tsl_mesh_blend(to, to->positions, hit.triangle, hit.at);
+        tsl_vec3 gap = v3_sub(seat, tsl_warp_point(warp, foot));
         float arc = 0, ease = EASE * warp->radius + 4 * v3_length(gap) / warp->scale;
         for (size_t k = hair->offsets[i]; k < hair->offsets[i + 1]; k++) {
             if (k > hair->offsets[i] && arc < ease)

@@ -130,6 +130,25 @@ tsl_hit tsl_warp_root(const tsl_warp *warp, uint32_t triangle, tsl_vec2 at, bool
     return hit;
 }
 
+static bool corners_lie_on(const tsl_mesh *mesh, uint32_t triangle, const tsl_mesh *other,
+                           float reach) {
+    tsl_vec3 shift = d3_between(other->pose.origin, mesh->pose.origin);
+    for (int k = 0; k < 3; k++)
+        if (tsl_mesh_nearest(other, v3_add(tsl_mesh_corner(mesh, triangle, k), shift), reach)
+                .triangle == TSL_NONE)
+            return false;
+    return true;
+}
+
+bool tsl_warp_is_recut(const tsl_warp *warp, tsl_hit from, tsl_hit to) {
+    const tsl_mesh *a = warp->from->mesh, *b = warp->to->mesh;
+    float touching = TOUCHING * warp->radius;
+    return warp->in_place &&
+           v3_distance(aligned(warp, place_of(a, from)), place_of(b, to)) < 8 * touching &&
+           corners_lie_on(a, from.triangle, b, touching / 30) &&
+           corners_lie_on(b, to.triangle, a, touching / 30);
+}
+
 static tsl_box scalp_box(const tsl_scalp *scalp) {
     tsl_box box = TSL_EMPTY_BOX;
     for (size_t i = 0; i < 3 * scalp->count; i++)
@@ -273,6 +292,7 @@ tsl_status tsl_warp_new(tsl_context *context, const tsl_scalp *from, const tsl_s
     warp->from_centre = box_centre(box), warp->radius = v3_length(box_size(box)) / 3.5f;
     int align = options->unless_near && is_in_place(warp) ? TSL_ALIGN_NONE : options->align;
     warp->in_place = align == TSL_ALIGN_NONE;
+    if (warp->in_place) TSL_TRY(tsl_mesh_index(context, from->mesh));
     set_similarity(warp, options, align);
     TSL_TRY(fit(scope, warp,
                 align == TSL_ALIGN_LANDMARKS ? landmark_pins(scope, warp, options) : (pins){0}));

@@ -46,6 +46,10 @@ tsl_vec3 tsl_warp_point(const tsl_warp *warp, tsl_vec3 point);
 // The place on the second mesh for a place on the first. `*by_uv` says whether UVs found it.
 tsl_hit tsl_warp_root(const tsl_warp *warp, uint32_t triangle, tsl_vec2 at, bool *by_uv);
 
+// Whether the two places lie on the same polygons, only cut into other triangles. A root then has
+// no cause to move, since neither cut is truer than the other.
+bool tsl_warp_is_recut(const tsl_warp *warp, tsl_hit from, tsl_hit to);
+
 // Carries hair that is bound to the first scalp through the warp, and binds it to the second. Hair
 // that would enter the second body slides along it instead. Ids and widths stay as they are.
 tsl_status tsl_transfer(tsl_context *context, const tsl_strands *hair, const tsl_warp *warp,

@@ -127,6 +127,11 @@ static tsl_status read_file(reader *obj, const char *bytes, size_t size) {
 }
 
 tsl_status tsl_obj_read_mesh(tsl_context *context, const char *bytes, size_t size, tsl_mesh **out) {
+    return tsl_obj_read_scaled(context, bytes, size, 1, out);
+}
+
+tsl_status tsl_obj_read_scaled(tsl_context *context, const char *bytes, size_t size, double unit,
+                               tsl_mesh **out) {
     TSL_SCOPE(scope, context);
     reader obj = {.scope = scope};
     TSL_TRY(read_file(&obj, bytes, size));
@@ -135,6 +140,8 @@ tsl_status tsl_obj_read_mesh(tsl_context *context, const char *bytes, size_t siz
                         obj.line_sizes.count ? "read its lines with tousle.hair"
                                              : "if it was cut short, copy or export it again");
     if (!obj.any_uv) obj.draft.uvs.count = 0;
+    double *numbers = obj.draft.positions.items;
+    for (size_t i = 0; i < 3 * obj.draft.positions.count; i++) numbers[i] *= unit;
     return tsl_mesh_build(context, &obj.draft, out);
 }
 

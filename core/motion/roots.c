@@ -33,7 +33,7 @@ tsl_status tsl_same_points(tsl_context *context, const tsl_strands *rest, const 
 
 static tsl_status refuse(tsl_context *context, const tsl_topology *grown,
                          const tsl_topology *body) {
-    const char *advice = "bind the hair to a scalp on this body first";
+    const char *advice = "transfer the hair to this body first";
     if (grown->vertex_count != body->vertex_count || grown->face_count != body->face_count)
         return tsl_fail(context, TSL_INVALID,
                         "the hair grew on a mesh of %zu vertices and %zu faces, but the body's "

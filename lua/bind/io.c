@@ -18,7 +18,13 @@ KERNEL(write_text, text_file, NULL,
        tsl_file_write(context, options->path, options->text, tsl_block_size(options->text)),
        REQUIRED(STRING, path), REQUIRED(STRING, text))
 
-READER(read_obj_mesh, "mesh", tsl_obj_read_mesh)
+typedef struct unit_options {
+    double unit;
+} unit_options;
+
+KERNEL(read_obj_mesh, unit_options, "mesh",
+       tsl_obj_read_scaled(context, in[0], tsl_block_size(in[0]), options->unit, out),
+       INPUT("bytes"), REQUIRED(DOUBLE, unit))
 READER(read_obj_hair, "hair", tsl_obj_read_hair)
 READER(read_png, "image", tsl_png_read)
 KERNEL(write_png, bind_path, NULL, tsl_png_write(context, in[0], options->path), INPUT("image"),

@@ -36,7 +36,9 @@ function recordings.import(node, data, declared)
   if node.options.parts then
     data = task.await(core.mesh_part(data, { names = node.options.parts }), node.file)
   end
-  local matrix = space.matrix(util.merge(declared or {}, node.options), node)
+  local convention = util.merge(declared or {}, node.options)
+  if convention.applied then convention.unit = 1 end -- the reader has scaled it already
+  local matrix = space.matrix(convention, node)
   if not matrix then return data end
   return task.await(core[node.type .. "_transform"](data, { matrix = matrix }), node.file)
 end

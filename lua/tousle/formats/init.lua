@@ -193,7 +193,7 @@ local function source(kind, doc, options)
     end,
     evaluate = function(node, seconds)
       if node.recording then return recordings.play(node, seconds) end
-      return recordings.import(node, node.read(node.file, node.options))
+      return recordings.import(node, node.read(node.file, node.options, node.options.unit))
     end,
   }
   return function(path, opts)

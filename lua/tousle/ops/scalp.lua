@@ -133,6 +133,16 @@ local choose = op.define {
   end,
   evaluate = function(mesh, options, node)
     local found = options.head or {}
+    local scalp = task.await(
+      core.scalp(mesh, {
+        faces = options.faces,
+        weight = 1,
+        within = found.skin,
+        centre = found.centre,
+        radius = found.radius,
+      }),
+      node
+    )
     -- A head is taken at its word if its size is given.
     local measured = options.head and not found.has_size
     if measured and (found.radius < SMALLEST or found.radius > LARGEST) then
@@ -144,16 +154,6 @@ local choose = op.define {
           .. "if it is stylised, give 'landmarks'"
       )
     end
-    local scalp = task.await(
-      core.scalp(mesh, {
-        faces = options.faces,
-        weight = 1,
-        within = found.skin,
-        centre = found.centre,
-        radius = found.radius,
-      }),
-      node
-    )
     local source, radius = source_of(node), core.scalp_info(scalp).radius
     if source and not options.head and not source.options.unit and radius > LARGEST_UNDECLARED then
       refuse_size(node, radius)
