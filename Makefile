@@ -52,10 +52,11 @@ $(BUILD)/%.o: %.c
 	@echo "cc   $<"
 	@$(CC) $(FLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
+# Programs are linked as C, which lacks the runtime for that one check.
 $(BUILD)/core/%.o: core/%.cpp
 	@mkdir -p $(@D)
 	@echo "c++  $<"
-	@$(CC) -std=c++17 $(filter-out -std=%,$(FLAGS)) $(CFLAGS) -MMD -MP -c $< -o $@
+	@$(CC) -std=c++17 $(filter-out -std=%,$(FLAGS)) $(CFLAGS) -fno-sanitize=vptr -MMD -MP -c $< -o $@
 
 # A file with kernels is compiled again for AVX2, and all but those kernels hidden (base/simd.h).
 $(BUILD)/%.avx2.o: %.c
