@@ -42,7 +42,7 @@ static uint32_t relabel(tsl_scope *scope, tsl_mesh_draft *draft, const char *lab
     int used = 0;
     for (int length; *label && used < LABEL_SIZE; label += length + (label[length] != 0)) {
         length = (int)TSL_MIN(strcspn(label, " "), LABEL_SIZE);
-        if (length && (strncasecmp(label, name, (size_t)length) || name[length]))
+        if (length && (strncasecmp(label, name, (size_t)length) != 0 || name[length]))
             used += snprintf(words + used, LABEL_SIZE + 2, "%.*s ", length, label);
     }
     if (used + strlen(name) >= LABEL_SIZE) {

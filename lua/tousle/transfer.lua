@@ -27,7 +27,7 @@ transfer.options = { BY, ALIGN }
 local function landmark_points(found)
   local points = {}
   local function add(x, y, z)
-    for side = x == 0 and 1 or -1, 1, 2 do
+    for _, side in ipairs(x == 0 and { 0 } or { -1, 1 }) do
       points[#points + 1], points[#points + 2], points[#points + 3] = side * x, y, z
     end
   end
@@ -54,6 +54,7 @@ local warp = op.define {
   hidden = true,
   options = { BY, ALIGN, op.value("from", "head", {}), op.value("to", "head", {}) },
   evaluate = function(from, to, options, node)
+    ---@type table<string, any>
     local given = { by = options.by, align = options.align, unless_near = not options.align }
     local are_heads = options.from ~= nil
     for side, scalp in pairs { from = node.inputs[1], to = node.inputs[2] } do
