@@ -33,8 +33,16 @@ end
 local function digest_of(value)
   local kind = value._node.type
   if core[kind .. "_digest"] then return value:at(SECONDS):hash() end
-  return kind == "scalp" and value:guides({ count = 50 }):hash()
-    or require("dkjson").encode(value:at(SECONDS):stats().bounds)
+  if kind == "scalp" then return value:guides({ count = 50 }):hash() end
+  -- Other types have no digest, and are compared by the sizes of their buffers.
+  local sizes, total, data = {}, 0, data_of(value)
+  for _, part in pairs(type(data) == "table" and data or { data }) do
+    if core.type_of(part) then core.blocks(part, sizes) end
+  end
+  for _, size in pairs(sizes) do
+    total = total + size
+  end
+  return total
 end
 
 describe("every operator", function()
