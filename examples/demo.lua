@@ -10,12 +10,13 @@ local head = file == "" and tousle.mannequin() or tousle.mesh(file, { unit = uni
 local scalp = head:scalp { hairline = "round" }
 local groom = tousle.styles[tousle.arg("style", "long")](scalp, { count = tousle.arg("count", 100000) })
 
--- Turn from side to side about the neck, starting gently.
+-- Turn from side to side about the middle of the head, starting gently.
 local skull = scalp:stats().center
 local body = head:move {
   pivot = skull,
   rotate = function(seconds)
-    return { 0, 40 * math.sin(5 * seconds) * math.min(2 * seconds, 1), 0 }
+    local swing = math.sin(6 * seconds) * math.min(2 * seconds, 1)
+ return { 0, 50 * swing, 8 * swing }
   end,
 }
 local guides = groom.guides:attach(body):simulate { preset = "Medium" }
@@ -29,7 +30,8 @@ tousle.render(moving, out .. "/swing_##.png", { frames = { 1, 6 }, fps = 4, size
 
 groom.hair:save(out .. "/hair.hair")
 groom.guides:save(out .. "/guides.obj")
-guides:save(out .. "/guides.usda", { frames = { 1, 36 } })
+groom.guides:save(out .. "/guides.usda")
+guides:save(out .. "/guides.abc", { frames = { 1, 36 } })
 moving.hair:save(out .. "/shot.tousle", { frames = { 1, 36 } })
 
 print(("The pictures and hair files are in %s"):format(out))

@@ -6,7 +6,7 @@
 enum { ANGLE, SWEEP, TURN, BEND };
 
 // The whorl turns hair this far at the crown, and dies away over this fraction of the cranium.
-static const float WHORL_DEGREES = 50, WHORL_SIZE = 0.2f;
+static const float WHORL_DEGREES = 130, WHORL_SIZE = 0.13f;
 
 tsl_cranium tsl_cranium_of(const tsl_strands *hair) {
     if (hair->scalp)
@@ -46,8 +46,8 @@ TSL_INLINE vf3 find_flow(const combing *job, const tsl_tile *tile, vf3 normal, v
                             1.5f * vf_abs(vf3_dot(radial, vf3_all(job->parting.side))));
         away = vf3_unit(vf3_reject(away, normal), flow);
         vf forward = vf3_dot(from_crown, vf3_all(job->parting.forward));
-        flow = vf3_unit(vf3_lerp(flow, away, vf_smoothstep(forward / 0.08f)), away);
-        whorl *= vf_smoothstep(-forward / 0.15f);
+        flow = vf3_unit(vf3_lerp(flow, away, vf_smoothstep(forward / 0.12f)), away);
+        whorl *= vf_smoothstep(0.6f - forward / 0.1f);
     }
     // Hair behind the crown already runs back.
     vf frontness = (0.4f + 0.6f * vf_smoothstep(vf3_dot(radial, ahead) * 1.2f + 0.35f)) *

@@ -10,7 +10,7 @@ enum { VOLUME, HOLD, FACE, FRONT };
 enum { STEPS = 112, SMOOTHINGS = 120 };
 
 // Distances here are in cranium radii, so that one set of figures fits every head.
-static const float LEAST_STAND_OFF = 0.02f, STAND_OFF_EASE = 0.6f, SMOOTHING_REACH = 0.25f;
+static const float LEAST_STAND_OFF = 0.02f, STAND_OFF_EASE = 0.36f, SMOOTHING_REACH = 0.25f;
 
 typedef struct draping {
     tsl_body_space body;

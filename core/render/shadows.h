@@ -16,7 +16,7 @@ TSL_INLINE bool tsl_shadow_covers(const tsl_shadow_map *map, float x, float y) {
 }
 
 // The layers of hair between the light and a depth in one texel.
-TSL_INLINE float tsl_layers_above(const tsl_shadow_map *map, size_t texel, float depth) {
+TSL_INLINE float tsl_layers_above(const tsl_shadow_map *map, int texel, float depth) {
     const float *from = (const float *)&map->deep[texel];
     if (from[7] == 0) return 0;
     const vf steps = {0.3f, 0.5f, 0.9f, 1.6f, 3.2f, 6.5f, 0, 0};
@@ -36,7 +36,7 @@ TSL_INLINE tsl_shade tsl_shade_strand(const tsl_lights *lights, tsl_vec3 point, 
         const tsl_shadow_map *map = &lights->maps[lane];
         tsl_vec3 at = tsl_shadow_lookup(map, point);
         if (!tsl_shadow_covers(map, at.x + jitter.x, at.y + jitter.y)) continue;
-        size_t texel = (size_t)((int)(at.y + jitter.y) * map->width + (int)(at.x + jitter.x));
+        int texel = (int)(at.y + jitter.y) * map->width + (int)(at.x + jitter.x);
         shade.open[lane] = clampf(2 + (map->solid[texel] - at.z) / (2 * map->texel), 0, 1);
         if (shade.open[lane] > 0)
             shade.layers[lane] = tsl_layers_above(map, texel, at.z - 0.45f * map->texel);

@@ -73,7 +73,7 @@ TSL_INLINE f4 filtered(const tsl_shadow_map *map, tsl_vec3 point, tsl_vec3 norma
             float dx = (float)x + 0.5f - at.x, dy = (float)y + 0.5f - at.y;
             float weight = ((float)reach - fabsf(dx)) * ((float)reach - fabsf(dy));
             float depth = at.z + dx * slope_x + dy * slope_y;
-            size_t texel = (size_t)(y * map->width + x);
+            int texel = y * map->width + x;
             float open = clampf(1.3f + (map->solid[texel] - depth) / (3 * map->texel), 0, 1);
             float layers =
                 open > 0 ? tsl_layers_above(map, texel, depth + map->texel) * TSL_SHADOW_DENSITY

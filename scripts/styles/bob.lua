@@ -22,13 +22,13 @@ return tousle.style {
     local bangs = brow - field.plane { per = "point" }
     local guides = scalp
       :guides { count = 1200, points = 28, length = cm(36), seed = o.seed }
-      :comb { parting = o.parting, angle = 20, sweep = 8 }
+      :comb { parting = o.parting, angle = 28, sweep = 8 }
     if o.fringe then
       guides = guides:comb { direction = { 0, -0.5, 1 }, angle = 15, mask = fringe }
     end
     guides = guides
       :drape {
-        volume = field.noise { size = cm(2), min = mm(12), max = mm(16) } * (1 - 0.45 * fringe),
+        volume = field.noise { size = cm(2), min = mm(8), max = mm(12) } * field.along { 1, 1.7, 1.7 } * (1 - 0.45 * fringe),
         face = 1 - fringe,
         front = false,
       }

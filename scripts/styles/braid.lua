@@ -21,7 +21,7 @@ return tousle.style {
     local down = (field.arc() - field.attribute "tie") / o.length
     local hair = guides
       :grow { count = o.count, points = 64, split = false, seed = o.seed }
-      :clump { size = mm(5), amount = 0.4 }
+      :clump { size = mm(5), amount = field.along { { 0.02, 0 }, { 0.15, 0.4 } } }
       :cut { where = down - 1 + 0.1 * field.random() ^ 2 }
       :braid {
         radius = mm(

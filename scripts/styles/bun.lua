@@ -25,7 +25,7 @@ return tousle.style {
       :bun { radius = o.radius, turns = 2.2 }
     local hair = guides
       :grow { count = o.count, points = 64, split = false, seed = o.seed }
-      :clump { size = mm(5), amount = 0.4 }
+      :clump { size = mm(5), amount = field.along { { 0.02, 0 }, { 0.15, 0.4 } } }
       :scraggle { amount = mm(field.along { 0.8, 2 }), size = cm(4), per = "clump" }
       :scraggle { amount = mm(0.2 + 6 * field.random() ^ 60), size = cm(2.5), per = "strand" }
       :width { root = mm(0.08), tip = mm(0.03), taper = 0.1 }

@@ -10,15 +10,15 @@ return tousle.style {
       { default = 0.36, min = 0.05, doc = "Of the hair from the top of the head." }
     ),
     op.parting("left"),
-    op.length("wave", { default = 0.0025, min = 0, doc = "How far the lengths swing." }),
+    op.length("wave", { default = 0.0035, min = 0, doc = "How far the lengths swing." }),
   },
   build = function(scalp, o, head)
     local cm, mm = head.cm, head.mm
     local below_top = head.center[2] + head.radius - field.plane()
     local guides = scalp
       :guides { count = 1000, points = 32, length = o.length * 1.1 - below_top * 0.55, seed = o.seed }
-      :comb { parting = o.parting, angle = 20, sweep = 14 }
-      :drape { volume = field.noise { size = cm(2), min = mm(11), max = mm(16) }, front = 0.42 }
+      :comb { parting = o.parting, angle = 28, sweep = 14 }
+      :drape { volume = field.along { 1, 1.15, 1.9 } * field.noise { size = cm(2), min = mm(7), max = mm(13) }, front = 0.5 }
     local swing = field.along { { 0.15, 0 }, { 0.6, 1 }, ease = true }
     local hair = guides
       :grow { count = o.count, points = 40, seed = o.seed }
@@ -34,7 +34,7 @@ return tousle.style {
         phase = field.noise { size = cm(6), max = 300 } + field.random(0, 90, { per = "clump" }),
         flatten = 0.35,
       }
-      :scraggle { amount = mm(field.along { 1.5, 5 }), size = cm(6), per = "clump" }
+      :scraggle { amount = mm(field.along { 1.2, 4, 9 }), size = cm(6), per = "clump" }
       :length { scale = (1 - 0.3 * field.random() ^ 3) * field.random(0.9, 1, { per = "clump" }) }
       :scraggle { amount = mm(0.3 + 4 * field.random() ^ 8), size = cm(2.5), per = "strand" }
       :flyaways { amount = mm(9), lift = mm(12) }

@@ -32,7 +32,7 @@ return tousle.style {
     local tail = past:ramp { { cm(1), 0 }, { cm(14), 1 }, ease = true }
     local hair = guides
       :grow { count = o.count, points = 48, split = false, seed = o.seed }
-      :clump { size = mm(5), amount = 0.3 + 0.5 * tail }
+      :clump { size = mm(5), amount = field.along { { 0.02, 0 }, { 0.15, 0.3 } } + 0.5 * tail }
       :scraggle { amount = mm(0.7 * free + 4 * tail), size = cm(5), per = "clump" }
       :clump { size = mm(25), amount = 0.5 * tail }
       :curl { radius = mm(6) * tail, pitch = cm(16), phase = field.random(0, 150, { per = "clump" }) }

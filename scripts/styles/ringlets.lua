@@ -17,7 +17,7 @@ return tousle.style {
       :guides { count = 700, points = 24, length = o.length * 1.1 - below_top * 0.7, seed = o.seed }
       :comb { parting = o.parting, angle = 30 }
       :drape {
-        volume = mm(field.along { 10, 34, 44 })
+        volume = mm(field.along { 6, 30, 44 })
           * field.noise { size = cm(1.5), min = 0.6, max = 1.25 },
         front = 0.4,
       }
