@@ -9,7 +9,7 @@
 // The three lobes: reflected at the surface, passed through, and returned from the far wall.
 #define TSL_R_SHIFT 0.12f
 #define TSL_R_WIDTH 0.11f
-#define TSL_R_GAIN 0.29f
+#define TSL_R_GAIN 0.25f
 #define TSL_TT_SHIFT 0.06f
 #define TSL_TT_WIDTH 0.09f
 #define TSL_TT_GAIN 0.6f

@@ -147,7 +147,7 @@ end
 ---@param subject tousle.Box
 ---@param whole tousle.Box
 ---@param options table sampled
----@return { position: number[], target: number[], fov: number, low: number[], high: number[] }
+---@return table job with `position`, `target`, `fov`, `low` and `high`
 function camera.aim(subject, whole, options)
   local centre, reach, radius = spread(subject)
   local around_by, up_by = math.rad(options.view[1]), math.rad(options.view[2])

@@ -159,7 +159,7 @@ function field.attribute(name, opts)
   return terms.new {
     kind = "attribute",
     name = name,
-    numbers = { opts.component - 1, opts.default or 0 / 0 },
+    numbers = { opts.component - 1, opts.default or (0 / 0) },
   }
 end
 

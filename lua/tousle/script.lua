@@ -28,7 +28,7 @@ local BOOLEANS = {
 ---`name=value` from the command line, typed like its default.
 ---@generic T
 ---@param name string
----@param default T
+---@param default? T
 ---@return T
 function script.arg(name, default)
   if type(name) ~= "string" then

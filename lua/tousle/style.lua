@@ -15,7 +15,7 @@ local USUAL_RADIUS = 0.095
 ---@field doc string
 ---@field options? tousle.Option[] its own; lengths among their defaults are sized to the head
 ---@field count? integer the default number of hairs
----@field melanin? number the default pigment; false if the style colours its hair itself
+---@field melanin? number|false the default pigment; false if the style colours its hair itself
 ---@field features? string[] the part of the face that it grows on, whatever scalp it is given
 ---@field anywhere? boolean it is not for a head, so its lengths are not sized
 ---@field build fun(scalp: tousle.Value, options: table, head: tousle.Sizing): tousle.Value, tousle.Value the guides and the hair

@@ -40,6 +40,7 @@ function progress.install()
   if not core.is_terminal(2) then return end
   task.on_progress = draw
   local warn = errors.on_warning
+  ---@diagnostic disable-next-line: duplicate-set-field
   errors.on_warning = function(text)
     progress.clear()
     warn(text)

@@ -94,7 +94,9 @@ describe.columns = manual.filled
 function describe.methods(kind)
   local names = {}
   for _, list in ipairs { op.all, readings.all } do
-    for _, method in ipairs(list) do
+    for _, method in
+      ipairs(list --[[@as table[] ]])
+    do
       local takes = method.type or method.inputs[1]
       names[method.name] = (not kind or takes == kind or takes == "any") or names[method.name]
     end
