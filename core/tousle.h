@@ -14,6 +14,7 @@
 #include "base/memory.h"
 #include "base/threads.h"
 
+#include "geometry/aim.h"
 #include "geometry/blobs.h"
 #include "geometry/field.h"
 #include "geometry/frames.h"
@@ -26,6 +27,7 @@
 #include "geometry/strands.h"
 #include "geometry/surface.h"
 
+#include "groom/add_guides.h"
 #include "groom/brush.h"
 #include "groom/confine.h"
 #include "groom/grow.h"

@@ -177,7 +177,7 @@ function App:frame(target)
   viewport.draw(self, target ~= nil)
   if session.edits and not ui.held() then self.plugins:try(session.edits.commit, session.edits) end
   window.end_frame(target)
-  self.shown = { session.items, session.failure, session.said, session.kind }
+  self.shown = { session.items, session.failure, session.said, session.kind or session.errands[1] }
 end
 
 ---Whether the last frame is out of date.
@@ -235,6 +235,7 @@ function App:screenshot(path)
   local target = gl.target(texture)
   for _ = 1, SETTLING_FRAMES do
     self:frame(target)
+    self.session:settle() -- for whatever a panel has asked
   end
   local image = core.image_from(gl.pixels(target, width, height), width, height)
   gl.free(target)

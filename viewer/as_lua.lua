@@ -13,6 +13,7 @@ function as_lua.value(value)
   if type(value) ~= "table" then return tostring(value) end
   local parts = util.map(value, as_lua.value)
   if type(value.node) == "string" then return (value.node:gsub("^.*/", ""):gsub("[^%w_]", "_")) end
+  if value.ball then return "tousle.field.ball " .. as_lua.value(value.ball) end
   if type(value.keys) == "table" then
     parts = util.map(value.keys, function(key)
       return ("[%s] = %s"):format(as_lua.value(key[1]), as_lua.value(key[2]))

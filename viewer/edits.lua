@@ -119,10 +119,10 @@ function Edits:toggle_bypass(call)
 end
 
 ---An edit that adds an operator after a call, under an address that no edit uses yet.
----@param call tousle.Call
+---@param after string
 ---@param name string
 ---@return tousle.Edit
-function Edits:addition(call, name)
+function Edits:addition(after, name)
   local used, address, ordinal = {}, "+" .. name, 1
   for _, edit in ipairs(self.saved) do
     used[edit.as or edit.node] = true
@@ -131,7 +131,7 @@ function Edits:addition(call, name)
     ordinal = ordinal + 1
     address = ("+%s#%d"):format(name, ordinal)
   end
-  return { node = call.address, add = name, as = address }
+  return { node = after, add = name, as = address }
 end
 
 ---Removes an added node. What was added after it moves up to its input.

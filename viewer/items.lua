@@ -27,8 +27,9 @@ local items = {}
 ---@field [string] any
 
 ---@class viewer.Request
----@field members { name: string, node: tousle.Node }[]
----@field seconds number
+---@field members { name: string, node: tousle.Node, shift?: number[] }[]
+---@field handles { name: string, node: tousle.Node, thickness?: number }[] for a tool to aim at
+---@field seconds? number nil for rest
 ---@field show table<string, boolean> "guides", "frames" and "colliders"
 ---@field lines table<string, boolean> by member, whether it is drawn as guides, if the user has said
 ---@field plot? string|tousle.Field
@@ -52,7 +53,7 @@ local derived = setmetatable({}, { __mode = "k" })
 ---@param purpose any
 ---@param make fun(value: tousle.Value): tousle.Value
 ---@return tousle.Node
-local function derive(node, purpose, make)
+function items.derive(node, purpose, make)
   derived[node] = derived[node] or {}
   derived[node][purpose] = derived[node][purpose] or make(node.value)._node
   return derived[node][purpose]
@@ -128,7 +129,7 @@ end
 ---@param request viewer.Request
 local function fill_hair(item, before, request)
   local node, seconds = item.node, request.seconds
-  local follows = node.op.follows ~= nil and node.posed
+  local follows = node.op.follows ~= nil and node.posed and seconds ~= nil
   if follows then
     node, seconds = node.inputs[1], riding.groom_time(node, seconds)
   end
@@ -139,14 +140,15 @@ local function fill_hair(item, before, request)
   item.overlay = item.overlay or request.lines[item.name]
   if item.overlay == nil then item.overlay = plain and info.strands <= MOST_GUIDES end
   if type(plot) == "table" then
-    node = derive(node, plot, function(value)
+    node = items.derive(node, plot, function(value)
       return value:paint { attribute = "field", value = plot }
     end)
     hair, item.plot = graph.data(node, seconds), "field"
   elseif info.attributes[plot] then
     item.plot = plot
   end
-  item.thickness, item.color = 1.2, item.color or item.overlay and not item.plot and GUIDE or nil
+  item.thickness = item.thickness or 1.2
+  item.color = item.color or item.overlay and not item.plot and GUIDE or nil
   add_strands(item, hair, before, request)
   if follows and info.strands > 0 then return add_following(item, before, request.seconds) end
   local still = before.box and not before.follow and before.data == hair
@@ -170,7 +172,7 @@ end
 items.FILL = { hair = fill_hair, mesh = fill_mesh }
 
 function items.FILL.scalp(item, before, request)
-  item.node = derive(item.node, "stubble", function(scalp)
+  item.node = items.derive(item.node, "stubble", function(scalp)
     return scalp:guides({ count = 30000, length = 0.003, points = 2 }):width { root = 6e-4 }
   end)
   fill_hair(item, before, util.merge(request, { plot = false }))
@@ -233,12 +235,17 @@ function items.evaluate(request, previous)
   end
   local function add(item)
     item.id, item.arrays = item.name .. "\n" .. (item.role or item.node.type), {}
-    items.FILL[item.node.type](item, before[item.id] or { arrays = {} }, request)
+    items.FILL[item.node.type](item, not item.shift and before[item.id] or { arrays = {} }, request)
+    if item.shift and item.box then
+      item.origin = vector.add(item.origin, item.shift)
+      item.box =
+        { min = vector.add(item.box.min, item.shift), max = vector.add(item.box.max, item.shift) }
+    end
     made[#made + 1] = item
     return item
   end
   for _, member in ipairs(request.members) do
-    local item = items.FILL[member.node.type] and add { name = member.name, node = member.node }
+    local item = items.FILL[member.node.type] and add(util.merge(member))
     if item and member.node.type == "hair" then
       dense[#dense + 1], outlined = not item.overlay and item or nil, outlined or item.overlay
     end
@@ -248,6 +255,15 @@ function items.evaluate(request, previous)
       and #dense > 0
       and not (request.show.guides or request.lines[item.name])
   end
+  for _, handle in ipairs(request.handles) do
+    local hair = graph.data(handle.node, request.seconds)
+    local item = util.merge(handle, { role = "handles", overlay = true, data = hair })
+    if handle.thickness and core.hair_info(hair).strands <= MOST_GUIDES then
+      outlined = add(item)
+    else
+      item.id, item.hidden, made[#made + 1] = handle.name .. " unseen", true, item
+    end
+  end
   for _, item in ipairs(request.show.guides and not outlined and dense or {}) do
     local guides = items.guides_of(item.node)
     if guides then
@@ -256,7 +272,12 @@ function items.evaluate(request, previous)
   end
   for index = 1, request.show.frames and #made or 0 do
     local item = made[index]
-    if item.node.type == "hair" and (item.overlay or not outlined) then
+    if
+      item.box
+      and not item.shift
+      and item.node.type == "hair"
+      and (item.overlay or not outlined)
+    then
       local hair = graph.data(item.node, request.seconds)
       local ticks =
         { name = item.name, role = "frames", node = item.node, arrays = {}, box = item.box }
@@ -271,7 +292,7 @@ function items.evaluate(request, previous)
     end
   end
   for index, node in ipairs(request.show.colliders and items.simulations(request.members) or {}) do
-    for number, shape in ipairs((node.run.moments.colliders(request.seconds))) do
+    for number, shape in ipairs((node.run.moments.colliders(request.seconds or node.start))) do
       local name = ("collider %d.%d"):format(index, number)
       if shape.mesh then
         add {

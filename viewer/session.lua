@@ -27,6 +27,9 @@ local watch = require "viewer.watch"
 ---@field hidden table<string, boolean> by member
 ---@field isolated? string
 ---@field viewed? string the address of the call that is shown in place of the scene
+---@field compared? { address: string, shift: number[] } a call that is shown beside that
+---@field at_rest? boolean show the groom before anything moves it
+---@field handles? fun(session: viewer.Session): table[] a tool's `{ name, node, thickness }`; it may evaluate
 ---@field timeline viewer.Timeline
 ---@field items viewer.Item[] the last that were evaluated whole
 ---@field failure? string
@@ -78,6 +81,9 @@ function Session:show(scene, calls)
     return { name = member.name, value = member.value, node = member.value._node }
   end)
   self.replay, self.script_failure = calls or self.replay, nil
+  for _, call in ipairs(self.replay.calls) do
+    call.value._node.inner = nil -- any of a style's steps may be tuned next, so all are cached
+  end
   if not self.replay.by_address[self.viewed] then self.viewed = nil end
   self.surveyed, self.wants.items, self.wants.ahead = nil, true, true
 end
@@ -102,15 +108,20 @@ end
 ---The members that are drawn: the scene's, or one call's result with the body that it is on.
 ---@return { name: string, node: tousle.Node }[]
 function Session:visible()
-  local call, list = self.replay.by_address[self.viewed], {}
-  if call then
+  local list = {}
+  local function add(address, prefix, shift)
+    local call = self.replay.by_address[address]
+    if not call then return false end
     local node = call.value._node
     local body = node.type ~= "mesh" and node.body
-    list[1] = body and { name = "body", node = body } or nil
-    list[#list + 1] = { name = node.type, node = node }
-    return list
+    list[#list + 1] = body and { name = prefix .. "body", node = body, shift = shift } or nil
+    list[#list + 1] = { name = prefix .. node.type, node = node, shift = shift }
+    return true
   end
-  for _, member in ipairs(self.members) do
+  if self.compared and not add(self.compared.address, "other ", self.compared.shift) then
+    self.compared = nil
+  end
+  for _, member in ipairs(add(self.viewed, "") and {} or self.members) do
     local shown = member.name == self.isolated or not (self.isolated or self.hidden[member.name])
     list[#list + 1] = shown and member or nil
   end
@@ -142,13 +153,14 @@ function Session:evaluate()
   self.surveyed, self.frame_begun = names, frame
   local made, shapes = items.evaluate({
     members = members,
-    seconds = timeline:seconds(),
+    seconds = not self.at_rest and timeline:seconds() or nil,
+    handles = self.handles and self.handles(self) or {},
     show = self.overlays,
     lines = self.lines,
     plot = self.plot,
     most_slots = self.most_slots,
   }, self.items)
-  if timeline.animated then timeline:identify(frame) end
+  if timeline.animated and not self.at_rest then timeline:identify(frame) end
   if self.framing and #made > 0 then self.subject = self:survey(made, frame) end
   self:note_costs()
   self.items, self.shapes, self.frame = made, shapes, frame
@@ -169,6 +181,10 @@ function Session:survey(made, frame)
     { frame = self.framing },
     { label = "view" }
   )
+  for axis, shift in ipairs(self.compared and self.compared.shift or {}) do
+    box.min[axis], box.max[axis] =
+      box.min[axis] + math.min(shift, 0), box.max[axis] + math.max(shift, 0)
+  end
   self.framing = nil
   return box
 end
@@ -192,7 +208,7 @@ function Session:begin()
   elseif
     wants.ahead
     and self.timeline.animated
-    and not self.failure
+    and not (self.failure or self.at_rest)
     and not self.timeline.playing
   then
     kind, work = "ahead", function()

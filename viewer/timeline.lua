@@ -51,7 +51,8 @@ function Timeline:survey(members)
   local simulations = items.simulations(members)
   self.animated, self.simulated, self.keys = #moving > 0, #simulations > 0, {}
   self.anchors = self.simulated and simulations or moving
-  if self.fixed or not self.animated then return end
+  if self.fixed then return end
+  start = self.animated and start or 0
   self.first = math.floor(start * self.fps + 0.5)
   self.last =
     math.max(math.floor((finish or start + USUAL_SECONDS) * self.fps + 0.5), self.first + 1)

@@ -12,6 +12,8 @@ local viewport = {}
 ---@field name string
 ---@field doc string
 ---@field order? number
+---@field at_rest? boolean it works on the groom at rest, which is then what is shown
+---@field handles? fun(app: viewer.App): table[] hair to aim at, as `{ name, node, thickness }`; it may evaluate
 ---@field options? fun(app: viewer.App) draws its widgets
 ---@field overlay? fun(app: viewer.App, hovered: boolean) draws over the picture
 ---@field press? fun(app: viewer.App): table? starts a gesture, and returns what the next two are given
@@ -39,6 +41,7 @@ viewport.MOUSE = {
   { "Drag, Alt+left or middle", "Orbit" },
   { "Shift+drag, right or Alt+middle", "Pan" },
   { "Wheel, Alt+right or Ctrl+middle", "Zoom" },
+  { "See it; with Shift, only select it; with Ctrl, compare", "A node" },
 }
 
 viewport.keys = {

@@ -160,6 +160,23 @@ TSL_INLINE vf power(vf x, vf y) {
            (x + y) * 0;
 }
 
+static vf read_strokes(const tsl_field *field, vf3 at) {
+    const tsl_dab *dabs = field->data;
+    vf value = vf_all((float)field->numbers[3]), nearest = vf_all(INFINITY);
+    for (size_t i = 0; i < tsl_block_size(dabs) / sizeof *dabs; i++) {
+        tsl_vec3 step = v3_sub(dabs[i && !dabs[i - 1].last ? i - 1 : i].position, dabs[i].position);
+        vf3 gap = vf3_sub(at, vf3_all(dabs[i].position));
+        vf t = vf_clamp(vf3_dot(gap, vf3_all(step)) / maxf(v3_dot(step, step), 1e-30f), 0, 1);
+        gap = vf3_madd(gap, vf3_all(step), -t);
+        nearest = vf_min(nearest, vf3_dot(gap, gap));
+        if (!dabs[i].last) continue;
+        // The inner half of the brush has its whole strength.
+        vf weight = vf_smoothstep(2 - 2 * vf_sqrt(nearest) / dabs[i].radius) * dabs[i].strength;
+        value += (dabs[i].value - value) * weight, nearest = vf_all(INFINITY);
+    }
+    return value;
+}
+
 #define EACH_ROW(value)                                    \
     for (size_t k = 0; k < rows; k++) result[k] = (value); \
     break
@@ -188,6 +205,7 @@ TSL_KERNEL(tsl_field_rows, const tsl_field *field, const tsl_tile *tile, vf *scr
             vf3_dot(relative_to(tile, n, k), vf3_all(v3((float)n[3], (float)n[4], (float)n[5]))));
     case TSL_FIELD_BALL:
         EACH_ROW(vf_smoothstep(1 - vf3_length(from_ball(tile, n, k)) / (float)n[3]));
+    case TSL_FIELD_STROKES: EACH_ROW(read_strokes(field, relative_to(tile, n, k)));
     case TSL_FIELD_MAP: EACH_ROW(read_map(field, tile));
     case TSL_FIELD_PANORAMA: EACH_ROW(read_panorama(field->data, tile, k));
     case TSL_FIELD_ATTRIBUTE: EACH_ROW(read_attribute(field, tile, k));

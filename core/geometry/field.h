@@ -18,14 +18,22 @@ typedef enum tsl_field_kind {
     TSL_FIELD_ATTRIBUTE, // name; numbers: component, value when absent
     TSL_FIELD_VALUES,    // data: floats, one for each strand, point or scalp probe
     TSL_FIELD_RAMP,      // of `a`; data: ascending tsl_vec2 stops; numbers: whether to ease
-    TSL_FIELD_ADD,       // this and the rest combine `a` and `b`
+    TSL_FIELD_ADD,       // this and the next six combine `a` and `b`
     TSL_FIELD_SUBTRACT,
     TSL_FIELD_MULTIPLY,
     TSL_FIELD_DIVIDE,
     TSL_FIELD_POWER,
     TSL_FIELD_MIN,
     TSL_FIELD_MAX,
+    TSL_FIELD_STROKES, // data: tsl_dab; numbers: their origin, the value where nothing is painted
 } tsl_field_kind;
+
+// A point of a painted stroke, which draws the value towards its own within `radius` of its path.
+typedef struct tsl_dab {
+    tsl_vec3 position;
+    float radius, value, strength;
+    float last; // 1 at the end of a stroke
+} tsl_dab;
 
 // A map wrapped round a head: U is azimuth, with the face in the middle, and V is height.
 typedef struct tsl_panorama {

@@ -18,7 +18,7 @@ typedef struct stroke {
 } stroke;
 
 typedef struct brushing {
-    const tsl_strands *hair, *rest;
+    const tsl_strands *hair, *rest, *start;
     tsl_vec3 *positions, centre;
     const float *mask;
     const stroke *strokes;
@@ -166,12 +166,13 @@ static void brush_block(tsl_context *context, void *user, size_t begin, size_t e
     for (size_t i = begin; own.arc && i < end; i++) {
         own.original = job->rest->positions + job->rest->offsets[i],
         own.count = tsl_points_in(job->rest, i);
-        memcpy(own.points, own.original, own.count * sizeof *own.points);
-        measure(&own);
+        memcpy(own.points, job->start->positions + job->rest->offsets[i],
+               own.count * sizeof *own.points);
         for (const stroke *with = job->strokes; with < job->strokes + job->count; with++) {
             float radius = (float)with->given->radius,
                   strength = (float)with->given->strength * job->mask[i];
             if (!(strength > 0) || !reaches(with, &own, job->hair->ids[i])) continue;
+            measure(&own); // so that a stroke depends on nothing but the points before it
             float length = own.arc[own.count - 1];
             if (with->given->tool == TSL_BRUSH_COMB) {
                 drag(&own, with, radius, strength);
@@ -214,7 +215,9 @@ tsl_status tsl_brush(tsl_context *context, const tsl_strands *hair,
                      const tsl_brush_options *options, tsl_strands **out) {
     TSL_SCOPE(scope, context);
     tsl_strands *brushed = tsl_strands_edit(scope, hair);
-    brushing job = {hair, tsl_at_rest(hair),
+    if (options->so_far && (hair->rest || options->so_far->point_count != hair->point_count))
+        return tsl_fail(context, TSL_INVALID, "the earlier strokes were on other hair");
+    brushing job = {hair, tsl_at_rest(hair), options->so_far ? options->so_far : tsl_at_rest(hair),
                     .mask = tsl_field_sample(scope, options->mask, "mask", hair, TSL_PER_STRAND)};
     TSL_TRY(context->status);
     job.positions = brushed->positions, job.centre = tsl_cranium_of(job.rest).centre;

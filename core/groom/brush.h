@@ -23,7 +23,8 @@ typedef struct tsl_stroke {
 
 typedef struct tsl_brush_options {
     const double *strokes;
-    const tsl_field *mask; // scales every stroke's strength, per strand
+    const tsl_strands *so_far; // or NULL: what earlier strokes made of the same unposed hair
+    const tsl_field *mask;     // scales every stroke's strength, per strand
 } tsl_brush_options;
 
 // Segments keep their lengths, except under the cut and scale tools.

@@ -82,6 +82,7 @@ static const void *get_panorama(source *from, tsl_chunk chunk) {
 static bool is_usable(const tsl_field *field) {
     const double *n = field->numbers;
     int operands = field->kind > TSL_FIELD_RAMP ? 2 : field->kind == TSL_FIELD_RAMP;
+    if (field->kind == TSL_FIELD_STROKES) operands = 0;
     if (!!field->a != (operands > 0) || !!field->b != (operands > 1)) return false;
     switch (field->kind) {
     case TSL_FIELD_NOISE: return n[1] >= 1 && n[1] <= 16;
@@ -96,7 +97,8 @@ static bool is_usable(const tsl_field *field) {
 static const tsl_field *get_field(source *from, tsl_chunk chunk) {
     if (!chunk || failed(from)) return NULL;
     const tsl_field_record *record = get_record(from, chunk, sizeof *record);
-    if (!record || record->kind > TSL_FIELD_MAX || !is_name(record->name, sizeof record->name) ||
+    if (!record || record->kind > TSL_FIELD_STROKES ||
+        !is_name(record->name, sizeof record->name) ||
         ++from->field_terms > 2 * TSL_MAX_FIELD_TERMS)
         return malformed(from, "a field");
     tsl_field field = {record->kind, record->per_point, .seed = record->seed}, *made = NULL;

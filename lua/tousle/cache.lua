@@ -88,7 +88,7 @@ end
 function cache.put(key, data, families)
   evict(entries[key])
   local entry, before = { key = key, data = data, blocks = {} }, used
-  entry.address, entry.edition = address or "", edition
+  entry.address, entry.edition = families and families[1] or "", edition
   entry.blocks[entry] = 1024 -- for the entry itself, so that tiny results are bounded too
   weigh(data, entry.blocks)
   for block, size in pairs(entry.blocks) do

@@ -127,6 +127,33 @@ function field.ball(opts)
   }
 end
 
+local STROKE = op.group("stroke", {
+  op.list("path", op.vector("point", { unit = "m" }), { required = true, doc = "Its points." }),
+  op.length("radius", { default = 0.02, min = 1e-5, doc = "Its reach." }),
+  op.number("value", { default = 0, doc = "What it paints." }),
+  op.number("strength", { default = 1, min = 0, max = 1, doc = "Its opacity." }),
+}, {})
+
+---Paint on the scalp, read at each root: 1, with strokes laid over it in order.
+---@param strokes { path: number[][], radius?: number, value?: number, strength?: number }[]
+---@return tousle.Field
+function field.strokes(strokes)
+  local declared = op.list("strokes", STROKE, { required = true, doc = "A list of strokes." })
+  local origin, dabs = nil, {}
+  for _, stroke in ipairs(options("strokes", { declared }, { strokes = strokes }).strokes) do
+    for index, point in ipairs(stroke.path) do
+      origin = origin or point
+      local x, y, z = point[1] - origin[1], point[2] - origin[2], point[3] - origin[3]
+      local last = index == #stroke.path and 1 or 0
+      for _, number in ipairs { x, y, z, stroke.radius, stroke.value, stroke.strength, last } do
+        dabs[#dabs + 1] = number
+      end
+    end
+  end
+  if not origin then return terms.from(1) end
+  return terms.new { kind = "strokes", numbers = { origin, 1 }, stops = dabs }
+end
+
 ---Metres in front of a plane: with the defaults, the height of the root.
 ---@param opts? { point?: number[], normal?: number[], per?: string }
 ---@return tousle.Field

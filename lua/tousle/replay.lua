@@ -6,6 +6,7 @@
 
 local core = require "tousle.native"
 local errors = require "tousle.errors"
+local field = require "tousle.field"
 local op = require "tousle.op"
 local side_file = require "tousle.side_file"
 local terms = require "tousle.terms"
@@ -94,11 +95,12 @@ function replay.fingerprint(value)
   return core.digest(table.concat(spell(value, {}), " ")):sub(1, 8)
 end
 
----Turns `{ node = address }` into that call's value, and `{ keys = { { seconds, value } } }` into keys.
+---Turns `{ node = address }` into that call's value, `{ keys = { { seconds, value } } }` into keys,
+---and `{ ball = { center, radius } }` into a field.
 ---@param data any
 ---@return any
 function Replay:realise(data)
-  if type(data) ~= "table" then return data end
+  if type(data) ~= "table" or util.frozen[data] then return data end
   if data.node ~= nil then
     local call = self.by_address[data.node]
     return call and call.value
@@ -110,12 +112,16 @@ function Replay:realise(data)
       keys[key[1]] = key[2]
     end
     return time.keys(keys)
+  elseif type(data.ball) == "table" then
+    return field.ball(self:realise(data.ball))
   end
-  local made = {}
+  local made, same = {}, true
   for key, part in pairs(data) do
     made[key] = self:realise(part)
+    same = same and made[key] == part
   end
-  return made
+  util.frozen[data] = same or nil
+  return same and data or made
 end
 
 ---@param declared? tousle.Option[]
@@ -193,7 +199,7 @@ local function extend(call, lists)
     local option, before = items.option, replay.get(call.given, path)
     items.option = nil
     if not option.item then
-      local strokes = require("tousle.field").strokes(items)
+      local strokes = field.strokes(items)
       items = scaled(before or option.default or 1, strokes)
     elseif call.operator.adapt and call.given[1] ~= nil then -- the script's own are listed by position
       call.given = call.operator.adapt(util.merge(call.given), { label = call.operator.name })

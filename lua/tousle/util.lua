@@ -5,6 +5,10 @@ local util = {}
 ---@type fun(list: table, first?: integer, last?: integer): ...
 util.unpack = table.unpack or rawget(_G, "unpack") -- luacheck: ignore
 
+---Tables that nothing will change again, so that what is worked out from one may be kept.
+---@type table<table, boolean>
+util.frozen = setmetatable({}, { __mode = "k" })
+
 ---`pairs` order changes between runs, so whatever is hashed or printed goes through this.
 ---@param map table
 ---@return any[]

@@ -39,7 +39,7 @@ describe("the REPL on a terminal", function()
     for _, endless in ipairs {
       "while true do pcall(function() while true do end end) end",
       "hair:length { scale = field.fn(function() while true do end end) }:count()",
-      "hair:resample { points = 20000 }:simulate {}:at(3000):count()",
+      "hair:resample { points = 20000 }:simulate {}:at(30):count()",
     } do
       terminal:send("print(6 * 7); " .. endless .. "\r", "\n42")
       terminal:send("\3", "interrupted\r\n> ")

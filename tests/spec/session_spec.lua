@@ -109,7 +109,10 @@ describe("a session", function()
 
   it("drops a long simulation that a save has outdated", function()
     local session = open("return guides")
-    support.write(session.path, GROOM .. "return guides:simulate {}:at(5000)")
+    support.write(
+      session.path,
+      GROOM .. "return guides:resample { points = 20000 }:simulate {}:at(10)"
+    )
     repeat
       session:step(0.01)
     until session.kind == "items"

@@ -5,6 +5,7 @@ local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
 local util = require "tousle.util"
 local values = require "tousle.values"
+local vector = require "viewer.vector"
 local widgets = require "viewer.widgets"
 
 local HEIGHT, PITCH, LANE = 22, 30, 7
@@ -113,10 +114,15 @@ local function draw_node(app, call, name, box, edited)
   local session, x, y, width = app.session, box[1], box[2], box[3]
   local color, state = state_of(session, call)
   local viewed, selected = session.viewed == call.address, app.selected == call.address
+  local compared = session.compared and session.compared.address == call.address
   ui.move_to(x, y)
   local hovered, _, pressed = ui.area(call.address, width, HEIGHT)
   ui.tip(("%s\n%s\n%s"):format(call.address, call.where or "added in the viewer", state))
-  if pressed then
+  if pressed and app.input.ctrl then
+    local shift = vector.scale(app.orbit:axes(), 0.2 * app.orbit.distance)
+    session.compared = not compared and { address = call.address, shift = shift } or nil
+    session:find("hair")
+  elseif pressed then
     app.selected = call.address
     if app.input.left and not app.input.shift then
       session.viewed = not viewed and call.address or nil
@@ -131,7 +137,9 @@ local function draw_node(app, call, name, box, edited)
     viewed and theme.accent_dark or hovered and theme.hover or theme.field,
     5
   )
-  if selected then ui.rect(x, y, width, HEIGHT, theme.accent, 5, 1.2) end
+  if selected or compared then
+    ui.rect(x, y, width, HEIGHT, compared and theme.collider or theme.accent, 5, 1.2)
+  end
   ui.circle(x + 11.5, y + HEIGHT / 2, 3.5, color)
   local seconds = (session.costs[call.address] or { seconds = 0 }).seconds
   local cost = state:find("GPU") and "GPU"

@@ -56,7 +56,7 @@ local function draw_actions(app, call, edits)
     ui.child("operators", 150, 360)
     for _, name in ipairs(addable(call)) do
       if ui.row(name) then
-        local edit = edits:addition(call, name)
+        local edit = edits:addition(call.address, name)
         edits:preview(edits:changed(nil, edit))
         app.selected, app.session.viewed = edit.as, nil
         ui.close_popup()

@@ -56,8 +56,8 @@ local function escape(app)
     app:memory("keys").open = false
   elseif session.task and core.clock() - session.began > 0.1 then
     session:stop()
-  elseif session.viewed then
-    session.viewed = nil
+  elseif session.viewed or session.compared then
+    session.viewed, session.compared = nil, nil
     session:refresh()
   else
     app.tool, session.warning = nil, nil

@@ -84,7 +84,7 @@ return {
   order = 10,
   height = 47,
   shown = function(app)
-    return app.session.timeline.animated
+    return app.session.timeline.animated or app:memory("tools").keying
   end,
   keys = {
     { "space", "Play or pause", play },

@@ -1,8 +1,11 @@
 -- `brush` and `edit`: hand work as data that can be replayed.
 
+local cache = require "tousle.cache"
 local core = require "tousle.native"
 local errors = require "tousle.errors"
+local graph = require "tousle.graph"
 local op = require "tousle.op"
+local task = require "tousle.task"
 local util = require "tousle.util"
 
 local TOOLS = { "comb", "push", "pull", "cut", "scale", "relax", "recomb", "curve" }
@@ -35,6 +38,82 @@ local function append(numbers, more)
   end
 end
 
+---A checked stroke as the core takes it.
+---@param stroke table
+---@return number[]
+local function numbers_of(stroke)
+  local ids, code = stroke.ids or {}, 0
+  while TOOLS[code + 1] ~= stroke.tool do
+    code = code + 1
+  end
+  table.sort(ids)
+  local numbers = { code, stroke.radius, stroke.strength, stroke.scale, stroke.mirror and 1 or 0 }
+  append(numbers, { #stroke.path, stroke.ids and #ids or -1 })
+  for _, point in ipairs(stroke.path) do
+    append(numbers, point)
+  end
+  append(numbers, ids)
+  return numbers
+end
+
+---Strokes from a side file never change, so each is checked and hashed once for all reloads.
+local known = setmetatable({}, { __mode = "k" })
+
+---The strokes as one digest, which is all that a key needs. They are in its metatable, each with
+---the digest of the list up to it, so that a new stroke can start from the result before it.
+---@param option tousle.Option
+---@param given any
+---@param path string
+---@param place tousle.Place
+---@return { digest: string }
+local function check_strokes(option, given, path, place)
+  if not util.is_plain(given) or (#given == 0 and next(given)) then given = { given } end
+  local strokes, digests = {}, { [0] = "" }
+  for index, written in ipairs(given) do
+    local stroke = known[written]
+    if not stroke then
+      local checked = op.check_one(option.item, written, ("%s[%d]"):format(path, index), place)
+      if #checked.path == 0 then
+        errors.raise(place, "stroke %d has an empty path; give it a point", index)
+      end
+      stroke = { numbers = numbers_of(checked) }
+      stroke.text = select(2, graph.sample(place, stroke.numbers))
+      known[written] = util.frozen[written] and stroke
+    end
+    if stroke.after ~= digests[index - 1] then
+      stroke.after, stroke.digest =
+        digests[index - 1], core.digest(digests[index - 1] .. stroke.text)
+    end
+    strokes[index], digests[index] = stroke.numbers, stroke.digest
+  end
+  return setmetatable({ digest = digests[#strokes] }, { strokes = strokes, digests = digests })
+end
+
+---@param hair any
+---@param options table
+---@param node tousle.Node
+---@return any
+local function brush(hair, options, node)
+  local list, done, so_far = getmetatable(node.options.strokes), 0, nil
+  local function brush_to(last)
+    local numbers = {}
+    for index = done + 1, last do
+      append(numbers, list.strokes[index])
+    end
+    return core.brush(hair, { strokes = numbers, so_far = so_far, mask = options.mask })
+  end
+  local count = #list.strokes
+  if node.posed or node.animated or count == 0 then return brush_to(count) end
+  -- A drag changes only the last stroke, so the results before and after that are kept.
+  local stem = graph.key(node.inputs[1]) .. select(2, graph.sample(node, { node.options.mask }))
+  for last = math.max(count - 1, 1), count do
+    local key = stem .. list.digests[last]
+    so_far, done = cache.get(key) or task.await(brush_to(last), node), last
+    cache.put(key, so_far, { node.address .. " so far" })
+  end
+  return so_far
+end
+
 op.define {
   name = "brush",
   doc = "Replay brush strokes, given in rest space. Only cut and scale change length.",
@@ -64,7 +143,7 @@ op.define {
         ),
         op.list("ids", ID, { doc = "Only these strands." }),
       }, {}),
-      { default = {}, doc = "In order. They may also be given by position." }
+      { default = {}, check = check_strokes, doc = "In order. They may also be given by position." }
     ),
     op.number("mask", { default = 1, min = 0, max = 1, field = "strand", doc = op.mask.doc }),
   },
@@ -75,39 +154,7 @@ op.define {
       strokes = { { path = { { 0, 0.1, 0 }, { 0.05, 0.1, 0 } }, radius = 0.1 } },
     }
   end,
-  prepare = function(node)
-    for index, stroke in ipairs(node.options.strokes) do
-      if #stroke.path == 0 then
-        errors.raise(node, "stroke %d has an empty path; give it a point", index)
-      end
-    end
-  end,
-  evaluate = function(hair, options)
-    local numbers, codes = {}, {}
-    for index, tool in ipairs(TOOLS) do
-      codes[tool] = index - 1
-    end
-    for _, stroke in ipairs(options.strokes) do
-      local ids = stroke.ids or {}
-      table.sort(ids)
-      append(
-        numbers,
-        {
-          codes[stroke.tool],
-          stroke.radius,
-          stroke.strength,
-          stroke.scale,
-          stroke.mirror and 1 or 0,
-        }
-      )
-      append(numbers, { #stroke.path, stroke.ids and #ids or -1 })
-      for _, point in ipairs(stroke.path) do
-        append(numbers, point)
-      end
-      append(numbers, ids)
-    end
-    return core.brush(hair, { strokes = numbers, mask = options.mask })
-  end,
+  evaluate = brush,
 }
 
 return op.define {
@@ -119,15 +166,12 @@ return op.define {
       "points",
       op.group("point", {
         ID,
-        op.integer(
-          "point",
-          {
-            default = -1,
-            min = -65536,
-            max = 65536,
-            doc = "From 1 at the root, or from -1 at the tip.",
-          }
-        ),
+        op.integer("point", {
+          default = -1,
+          min = -65536,
+          max = 65536,
+          doc = "From 1 at the root, or from -1 at the tip.",
+        }),
         op.vector("offset", { required = true, unit = "m", doc = "How far it moves." }),
       }, {}),
       { default = {}, doc = "In order. They may also be given by position." }

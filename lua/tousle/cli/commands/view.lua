@@ -53,6 +53,9 @@ return {
     parser:option("--size", "Of the window, like 1280x800.")
     parser:option("--scale", "Pixels in each point of that size; the monitor's own if absent.")
     parser:option("--node", "Open at this node of the graph."):argname("ADDRESS")
+    parser
+      :option("--drawover", "A PNG to show over the view; #### stands for the frame.")
+      :argname("PNG")
     parser:flag("--bare", "Hide the panels.")
   end,
   run = function(args)
@@ -60,10 +63,13 @@ return {
     if core.stat(args.source) ~= "file" then
       errors.raise({ label = args.source }, "there is no such file; check the path")
     end
+    if args.drawover and not args.drawover:find("#") and core.stat(args.drawover) ~= "file" then
+      errors.raise({ label = args.drawover }, "there is no such file; check the path")
+    end
     timeline.arguments = args.settings
     local session = viewing("session")(args.source, timeline)
     local app = viewing("app")(session, options)
-    app.selected, session.viewed = args.node, args.node
+    app.selected, session.viewed, app.drawover = args.node, args.node, args.drawover
     local ok, message = pcall(function()
       if not args.screenshot then return app:run() end
       session:settle()

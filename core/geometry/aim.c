@@ -1,0 +1,46 @@
+#include "geometry/aim.h"
+
+#include "geometry/surface.h"
+
+// A miss by a millimetre is as bad as being this many further away.
+static const float MISS_COST = 12;
+
+tsl_status tsl_aim_at_hair(tsl_context *context, const tsl_strands *hair, tsl_aim *aim) {
+    tsl_vec3 from = d3_between(hair->origin, aim->from),
+             way = d3_between((tsl_dvec3){0}, aim->direction);
+    float best = INFINITY;
+    for (size_t i = 0; i < hair->count; i++) {
+        size_t first = hair->offsets[i], last = aim->roots ? first : hair->offsets[i + 1] - 1;
+        for (size_t k = first; k < last || k == first; k++) {
+            tsl_vec3 a = hair->positions[k],
+                     step = v3_sub(hair->positions[TSL_MIN(k + 1, last)], a);
+            tsl_vec3 beside = v3_reject(v3_sub(a, from), way), across = v3_reject(step, way);
+            float t = clampf(-v3_dot(beside, across) / maxf(v3_dot(across, across), 1e-30f), 0, 1);
+            tsl_vec3 nearest = v3_madd(a, step, t);
+            float miss = v3_length(v3_madd(beside, across, t)),
+                  along = v3_dot(v3_sub(nearest, from), way);
+            if (miss > aim->spread * along || along > aim->reach ||
+                along + MISS_COST * miss >= best)
+                continue;
+            best = along + MISS_COST * miss;
+            aim->found = true, aim->distance = along, aim->id = hair->ids[i];
+            aim->strand = i + 1, aim->point = k - first + 1 + (t > 0.5f);
+            aim->position = d3_offset(hair->origin, nearest);
+        }
+    }
+    return tsl_check(context);
+}
+
+tsl_status tsl_aim_at_mesh(tsl_context *context, const tsl_mesh *mesh, tsl_aim *aim) {
+    if (!mesh->topology->triangle_count) return TSL_OK;
+    TSL_TRY(tsl_mesh_index(context, mesh));
+    tsl_quat back = quat_inverse(mesh->pose.rotation);
+    tsl_vec3 way = d3_between((tsl_dvec3){0}, aim->direction);
+    tsl_hit hit = tsl_mesh_cast(mesh, quat_rotate(back, d3_between(mesh->pose.origin, aim->from)),
+                                quat_rotate(back, way), (float)aim->reach);
+    aim->found = hit.triangle != TSL_NONE;
+    if (!aim->found) return TSL_OK;
+    aim->distance = hit.distance, aim->position = d3_offset(aim->from, v3_scale(way, hit.distance));
+    aim->id = mesh->topology->triangles[hit.triangle].face + 1;
+    return TSL_OK;
+}

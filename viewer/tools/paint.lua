@@ -1,0 +1,82 @@
+-- Paints on the scalp a number that multiplies any option that takes a field.
+
+local hand = require "viewer.hand"
+local outline = require "viewer.outline"
+local theme = require "viewer.theme"
+local ui = require("viewer.native").ui
+local widgets = require "viewer.widgets"
+
+---@param app viewer.App
+---@return table
+local function memory(app)
+  return app:memory("paint", { value = 0 })
+end
+
+---The selected call, or else the last that grows hair; its options that can be painted; and the
+---one that is.
+---@param app viewer.App
+---@return tousle.Call?
+---@return string[]
+---@return string?
+local function canvas(app)
+  local call, names, chosen = app:selection(), {}, nil
+  for _, other in ipairs(call and {} or app.session.replay.calls) do
+    if other.options.density and not other.operator.poses then call = other end
+  end
+  for _, option in ipairs(call and call.operator.options or {}) do
+    if
+      option.field and (option.default or option.name == "mask" or call and call.given[option.name])
+    then
+      names[#names + 1] = option.name
+      local usual = option.name == "density" or option.name == "mask"
+      if
+        option.name == memory(app).option
+        or usual and chosen ~= memory(app).option
+        or usual and not chosen
+      then
+        chosen = option.name
+      end
+    end
+  end
+  return call, names, chosen or names[1]
+end
+
+---@param app viewer.App
+---@param gesture table
+local function drag(app, gesture)
+  local brush, hit = hand.brush(app), hand.surface(app)
+  if not (hit and hand.extend(gesture, hit.position, brush.radius / 3)) then return end
+  local stroke = { path = gesture.path, radius = hand.rounded({ brush.radius })[1] }
+  stroke.value, stroke.strength = gesture.value, brush.strength
+  hand.preview(app, gesture.slot, nil, { { paint = gesture.option, value = stroke } })
+end
+
+---@type viewer.Tool
+return {
+  name = "Paint",
+  doc = "Paint density on the scalp, or any field of the selected node. Ctrl paints 1 back.",
+  order = 50,
+  at_rest = true,
+  options = function(app)
+    local own, call, names, name = memory(app), canvas(app)
+    if not (call and name) then return ui.text("This node has nothing to paint.", theme.warning) end
+    widgets.field(call.operator.name)
+    own.option = widgets.menu("option", name, names) or own.option
+    widgets.field("times", "What the option is multiplied by under the brush")
+    own.value = ui.slider("##times", own.value, 0, 2, 2) or own.value
+    hand.brush_options(app)
+  end,
+  press = function(app)
+    local call, _, name = canvas(app)
+    if not (call and name) then return nil end
+    local gesture = { slot = { address = call.address }, option = name, path = {} }
+    gesture.value = app.input.ctrl and 1 or memory(app).value
+    drag(app, gesture)
+    return gesture
+  end,
+  drag = drag,
+  overlay = function(app, hovered)
+    if hovered then hand.brush_ring(app, (hand.surface(app) or {}).position) end
+    if app.gesture then outline.path(app.orbit, app.gesture.path, theme.text - 0x80) end
+  end,
+}
