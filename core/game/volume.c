@@ -67,7 +67,8 @@ static void fill(tsl_hair_volume *volume, const tsl_strands *hair, const uint32_
             total += length;
         }
     for (int i = 0; i < CELLS; i++) {
-        tsl_vec3 at = v3((float)(i % SIDE), (float)(i / SIDE % SIDE), (float)(i / SIDE / SIDE));
+        size_t slab = i / SIDE / SIDE;
+        tsl_vec3 at = v3((float)(i % SIDE), (float)(i / SIDE % SIDE), (float)slab);
         bool in_head = v3_distance(v3_madd(volume->corner, at, volume->spacing),
                                    volume->cranium.centre) < volume->cranium.radius;
         volume->filled[i] = minf(volume->filled[i] * used / maxf(total, 1e-12f), 1);

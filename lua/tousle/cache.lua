@@ -83,7 +83,7 @@ end
 
 ---@param key string
 ---@param data any
----@param families? string[] whose older large results may be dropped for this one
+---@param families? string[] its address and any others, whose older large results may be dropped for this one
 ---@return number bytes that no other result shares
 function cache.put(key, data, families)
   evict(entries[key])
