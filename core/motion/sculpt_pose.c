@@ -7,7 +7,10 @@
 #include "geometry/tile_frames.h"
 #include "motion/sculpt_steps.h"
 
-enum { BENDS = 24, NUDGED_BENDS = 6 };
+enum { BENDS = 24 };
+
+// The first root of tan x = x, and radians of bow for the square root of the span lost; 2 is exact.
+static const float COLUMN = 4.4934f, BOW = 2.4f;
 
 // Fractions of a control: over which scale and roll come in, and over which it joins a sketch.
 static const float EASE = 0.2f, JOIN = 0.4f;
@@ -68,24 +71,38 @@ TSL_INLINE void bend_to(vf3 *p, const vf *give, size_t rows, vf3 target) {
     }
 }
 
-// A straight control that is pushed along itself could bow any way, so it is nudged off the scalp.
+// Left to itself, a control that must shorten its span would buckle to whichever side it happened
+// to lean, and snap across as it swings. So it is first bowed away from the scalp, in the shape of
+// a clamped column's first buckling mode and by a little more than a straight one would need.
+TSL_INLINE void bow_out(const posing *job, const tsl_tile *tile, vf length, vf3 target) {
+    size_t rows = tile->rows;
+    vf3 *p = tile->p, chord = vf3_sub(p[rows - 1], p[0]), before = p[0];
+    vf excess = vf_at_least(vf3_length(chord) - vf3_length(vf3_sub(target, p[0])), 0) /
+                (length * (1 - job->options->from));
+    vf turns = vf_at_most(BOW * excess / vf_sqrt(excess + 0.02f), 2) / (4 * TSL_PIF);
+    vquat base = tsl_tile_frames(tile, tile->hair->base);
+    vf3 out = vf3_add(vquat_z(base), vf3_unit(vf3_sub(p[1], p[0]), vf3_zero()));
+    vf3 axis =
+        vf3_unit(vf3_cross(chord, vf3_madd(out, vquat_x(base), vf_all(0.1f))), vquat_x(base));
+    for (size_t k = 1; k < rows; k++) {
+        vf phase = vf_all(progress(job->options, k, rows) * COLUMN / (2 * TSL_PIF));
+        vf half = turns * (vf_sin_turns(phase) + (vf_cos_turns(phase) - 1) / COLUMN);
+        vquat turn = vquat_unit((vquat){vf3_scale(axis, vf_sin_turns(half)), vf_cos_turns(half)});
+        vf3 step = vquat_rotate(turn, vf3_sub(p[k], before));
+        before = p[k], p[k] = vf3_add(p[k - 1], step);
+    }
+}
+
 TSL_INLINE void pull_tip(const posing *job, const tsl_tile *tile, const vf *lengths, vf *give,
                          vf3 by) {
     size_t rows = tile->rows;
-    vf3 *p = tile->p, chord = vf3_sub(p[rows - 1], p[0]), target = vf3_add(p[rows - 1], by);
+    vf3 target = vf3_add(tile->p[rows - 1], by);
     vf length = vf_all(1e-20f);
     for (size_t k = 0; k < rows; k++) length += lengths[k];
     for (size_t k = 0; k < rows; k++)
         give[k] = lengths[k] / length * smoothstepf(0, 0.1f, progress(job->options, k + 1, rows));
-    vquat base = tsl_tile_frames(tile, tile->hair->base);
-    vf3 along = vf3_unit(chord, vquat_z(base));
-    vf3 side = vf3_reject(vf3_madd(vquat_z(base), vquat_x(base), vf_all(0.05f)), along);
-    vf straight = vf_smoothstep(10 * vf3_length(chord) / length - 9);
-    vf3 nudge =
-        vf3_scale(vf3_unit(side, vquat_x(base)), straight * vf_at_least(-vf3_dot(by, along), 0));
-    for (int round = 0; round < BENDS; round++)
-        bend_to(p, give, rows,
-                vf3_madd(target, nudge, vf_all(maxf(1 - (float)round / NUDGED_BENDS, 0))));
+    bow_out(job, tile, length, target);
+    for (int round = 0; round < BENDS; round++) bend_to(tile->p, give, rows, target);
 }
 
 TSL_INLINE void pose(const posing *job, const tsl_tile *tile, const vf3 *tangents,

@@ -130,6 +130,23 @@ describe("sculpt", function()
     end
   end)
 
+  it("bows to one side all through a swing, and never snaps across", function()
+    for _, degrees in ipairs { 0, 90, 200 } do
+      local swing = tousle.keys {
+        [0] = motion.turn({ -0.04, 0, 0 }, degrees),
+        [1] = motion.turn({ 0.04, 0, 0 }, degrees),
+      }
+      local raised = bundle(1, 0):offset({ tip = swing }):sculpt { tip = { 0, 0.05, 0 } }
+      for frame = 1, 40 do
+        motion.assert_below(
+          motion.gap(raised:at((frame - 1) / 40), raised:at(frame / 40)),
+          0.004,
+          "a step"
+        )
+      end
+    end
+  end)
+
   it("only straightens towards a tip that is out of reach", function()
     local posed = tail:sculpt { tip = { 3, 0.3, 0 } }
     motion.assert_below(worst_stretch(tail, posed), 1e-4, "the worst stretch")
