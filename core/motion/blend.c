@@ -37,12 +37,11 @@ TSL_INLINE vi find_partners(const blending *job, tsl_tile *tile) {
     return found;
 }
 
-TSL_INLINE pose read_pose(const blending *job, const tsl_tile *tile, vf3 *p, vf *rows,
+TSL_INLINE pose read_pose(const blending *job, bool turns, const tsl_tile *tile, vf3 *p, vf *rows,
                           vf *scratch) {
     pose read = {tsl_tile_frames(tile, tile->hair->base), p, (vf3 *)rows, (vf3 *)rows + tile->rows,
                  rows + 6 * tile->rows};
-    if (job->twist || job->options->mode == TSL_BLEND_ROTATIONAL)
-        tsl_tile_tangents(p, tile->rows, vquat_z(read.base), read.tangents, read.lengths);
+    if (turns) tsl_tile_tangents(p, tile->rows, vquat_z(read.base), read.tangents, read.lengths);
     if (job->twist) tsl_tile_normals(tile, read.tangents, read.normals, scratch);
     return read;
 }
@@ -149,6 +148,43 @@ TSL_INLINE void turn_segments(const mixing *mix) {
         mix->tangents[k] = vf3_unit(mix->tangents[k], mix->middles[k]);
 }
 
+// sin(t x) / sin(x), from 1 - cos(x), by a series whose last term stands for all the rest. Up to 90
+// degrees, it turns a segment to within 0.02 of a degree.
+TSL_INLINE vf slerp_weight(vf t, vf fall) {
+    vf tt = t * t, sum = 1 + fall * (16 - tt) * (1.79f / 36);
+    sum = 1 + fall * (9 - tt) * (1.f / 21) * sum;
+    sum = 1 + fall * (4 - tt) * (1.f / 10) * sum;
+    return t * (1 + fall * (1 - tt) * (1.f / 3) * sum);
+}
+
+// The usual case in one step: no frames to blend, and no segment over 90 degrees from its partner.
+// Returns whether it was so; if not, nothing has moved.
+TSL_INLINE bool turn_nearby(const mixing *mix, vf3 *a, const vf3 *b) {
+    size_t rows = mix->rows;
+    vf3 *steps = mix->tangents;
+    for (size_t k = 0; k + 1 < rows; k++) {
+        vf3 from = vf3_sub(a[k + 1], a[k]), to = vf3_sub(b[k + 1], b[k]);
+        vf from_length = vf3_length(from) + 1e-12f, to_length = vf3_length(to) + 1e-12f;
+        vf both = from_length * to_length, weight = 0.5f * (mix->weights[k] + mix->weights[k + 1]);
+        vf fall = vf_keep(vf_above(both, 1e-23f), 1 - vf3_dot(from, to) / both);
+        if (vi_bits(vf_above(fall, 1))) return false;
+        steps[k] = vf3_madd(vf3_scale(from, slerp_weight(1 - weight, fall) * to_length), to,
+                            slerp_weight(weight, fall) * from_length);
+        mix->scratch[k] = vf_lerp(from_length, to_length, weight);
+    }
+    vi whole = vi_all(-1), none = vi_all(-1);
+    vf3 at = vf3_lerp(a[0], b[0], mix->weights[0]);
+    for (size_t k = 0; k < rows; k++) {
+        if (k)
+            at = vf3_madd(at, steps[k - 1],
+                          mix->scratch[k - 1] /
+                              vf_sqrt(vf3_dot(steps[k - 1], steps[k - 1]) + 1e-36f));
+        whole &= ~vf_below(mix->weights[k], 1), none &= ~vf_above(mix->weights[k], 0);
+        a[k] = vf3_select(none, a[k], vf3_select(whole, b[k], at));
+    }
+    return true;
+}
+
 // Points are one pose's own for as long as the weight has been 0, or 1, all the way from the root.
 TSL_INLINE void lay_segments(const mixing *mix) {
     pose a = mix->a, b = mix->b;
@@ -208,9 +244,13 @@ TSL_KERNEL(tsl_blend_tile, tsl_tile *tile, const void *user) {
         points[k] = vf3_add(points[k], vf3_all(job->shift));
         weights[k] = vf_keep(found, vf_clamp(tsl_row(tile->in[0], k), 0, 1));
     }
-    mix.a = read_pose(job, tile, tile->p, poses, (vf *)mix.middles);
     tsl_tile_prefetch(tile, tile->hair->positions, 3);
-    mix.b = read_pose(job, &theirs, points, poses + POSE_ROWS * rows, (vf *)mix.middles);
+    bool done = rotational && !job->twist && job->options->space == TSL_IN_WORLD &&
+                turn_nearby(&mix, tile->p, points);
+    bool turns = !done && (rotational || job->twist);
+    mix.a = read_pose(job, turns, tile, tile->p, poses, (vf *)mix.middles);
+    if (tile->hair->rest) tsl_tile_prefetch(tile, tile->hair->rest->positions, 3);
+    mix.b = read_pose(job, turns, &theirs, points, poses + POSE_ROWS * rows, (vf *)mix.middles);
     if (job->options->space == TSL_ON_ROOTS)
         carry_pose(&mix.b, rows,
                    vquat_mul(tsl_tile_root_turn(tile), vquat_inverse(tsl_tile_root_turn(&theirs))),
@@ -221,7 +261,8 @@ TSL_KERNEL(tsl_blend_tile, tsl_tile *tile, const void *user) {
     for (int lane = 0; lane < LANES; lane++)
         job->base[tile->strand[lane]] = vquat_lane(&base, lane);
 
-    if (rotational || job->twist) find_middles(&mix);
+    if (done) return;
+    if (turns) find_middles(&mix);
     if (rotational) {
         turn_segments(&mix);
         lay_segments(&mix);

@@ -4,22 +4,23 @@
 #include "geometry/resample.h"
 #include "geometry/scalp.h"
 
-// A group is summed in batches of this many strands, so that one large group uses every thread.
-enum { BATCH = 1024, PREFETCHED = 6 };
+// Strands are read in the order they are stored, and each block of them keeps its own sums for all
+// groups. A block has at least this many strands, and this many for each group.
+enum { BLOCK = 4096, PER_GROUP = 32 };
 
-typedef struct batch {
-    uint32_t group, begin, end; // in the groups' members
+typedef struct tally {
     float weight;
     tsl_vec3 normal; // at rest
     tsl_quat turn;
-} batch;
+} tally;
 
 typedef struct averaging {
     const tsl_strands *hair;
     const tsl_groups *groups;
     size_t points, row; // a row is the floats of one sum, in whole vectors
-    batch *batches;
-    float *sums;
+    size_t block;
+    tally *tallies; // for each block and group
+    float *sums;    // a row for each of those
 } averaging;
 
 TSL_INLINE void add_strand(const averaging *job, size_t strand, float weight, float *sum) {
@@ -39,55 +40,46 @@ TSL_INLINE void add_strand(const averaging *job, size_t strand, float weight, fl
 TSL_KERNEL_TASK(tsl_average_block) {
     const averaging *job = user;
     const tsl_strands *hair = job->hair, *rest = tsl_at_rest(hair);
-    const uint32_t *members = job->groups->members;
-    for (batch *own = job->batches + begin; own < job->batches + end; own++) {
-        for (size_t m = own->begin; m < own->end; m++) {
-            if (m + PREFETCHED < hair->count) {
-                const float *soon = &hair->positions[hair->offsets[members[m + PREFETCHED]]].x;
-                for (size_t at = 0; at < job->row; at += 16) __builtin_prefetch(soon + at);
-            }
-            size_t i = members[m];
-            float weight = job->groups->weights ? job->groups->weights[i] : 1;
-            add_strand(job, i, weight, job->sums + (size_t)(own - job->batches) * job->row);
-            own->weight += weight;
-            own->normal = v3_madd(own->normal, quat_z(rest->base[i]), weight);
-            if (hair->rest)
-                own->turn = quat_accumulate(
-                    own->turn, quat_mul(hair->base[i], quat_inverse(rest->base[i])), weight);
-        }
+    size_t first = begin / job->block * job->groups->count;
+    for (size_t i = begin; i < end; i++) {
+        if (job->groups->of_strand[i] == TSL_NONE) continue;
+        size_t at = first + job->groups->of_strand[i];
+        float weight = job->groups->weights ? job->groups->weights[i] : 1;
+        add_strand(job, i, weight, job->sums + at * job->row);
+        tally *own = &job->tallies[at];
+        own->weight += weight;
+        own->normal = v3_madd(own->normal, quat_z(rest->base[i]), weight);
+        if (hair->rest)
+            own->turn = quat_accumulate(
+                own->turn, quat_mul(hair->base[i], quat_inverse(rest->base[i])), weight);
     }
 }
 
 tsl_strands *tsl_average(tsl_scope *scope, const tsl_strands *hair, const tsl_groups *groups,
                          size_t points, tsl_quat *turns) {
-    tsl_list batches = {0};
-    for (uint32_t g = 0; g < groups->count; g++)
-        for (uint32_t m = groups->first[g]; m < groups->first[g + 1]; m += BATCH)
-            TSL_PUSH(scope, &batches, batch,
-                     (batch){g, m, TSL_MIN(m + BATCH, groups->first[g + 1])});
     averaging job = {hair, groups, points, LANES * tsl_block_count(3 * points, LANES),
-                     batches.items};
-    job.sums = TSL_ZEROED(scope, float, job.row *batches.count);
+                     TSL_MAX(BLOCK, PER_GROUP * groups->count)};
+    size_t tallies = groups->count * tsl_block_count(hair->count, job.block);
+    job.tallies = TSL_ZEROED(scope, tally, tallies);
+    job.sums = TSL_ZEROED(scope, float, job.row *tallies);
     tsl_strands *means = tsl_strands_new(scope, groups->count, NULL, points);
-    if (tsl_parallel(scope->context, batches.count, 1 + batches.count / 64,
-                     TSL_PICK(tsl_average_block), &job))
+    if (tsl_parallel(scope->context, hair->count, job.block, TSL_PICK(tsl_average_block), &job))
         return NULL;
     means->origin = hair->origin;
-    for (size_t first = 0, next = 0; first < batches.count; first = next) {
-        batch all = job.batches[first];
-        float *sum = job.sums + first * job.row;
-        for (next++; next < batches.count && job.batches[next].group == all.group; next++) {
-            all.weight += job.batches[next].weight;
-            all.normal = v3_add(all.normal, job.batches[next].normal);
-            all.turn = quat_accumulate(all.turn, job.batches[next].turn, 1);
-            for (size_t at = 0; at < 3 * points; at++) sum[at] += job.sums[next * job.row + at];
+    for (size_t g = 0; g < groups->count; g++) {
+        tally all = job.tallies[g];
+        float *sum = job.sums + g * job.row;
+        for (size_t more = g + groups->count; more < tallies; more += groups->count) {
+            all.weight += job.tallies[more].weight;
+            all.normal = v3_add(all.normal, job.tallies[more].normal);
+            all.turn = quat_accumulate(all.turn, job.tallies[more].turn, 1);
+            for (size_t at = 0; at < 3 * points; at++) sum[at] += job.sums[more * job.row + at];
         }
         for (size_t k = 0; k < points; k++)
-            means->positions[all.group * points + k] =
-                v3_scale(((tsl_vec3 *)sum)[k], 1 / all.weight);
-        means->ids[all.group] = groups->ids[all.group];
-        means->base[all.group] = quat_mul(quat_unit(all.turn), tsl_base_frame(all.normal));
-        if (turns) turns[all.group] = quat_unit(all.turn);
+            means->positions[g * points + k] = v3_scale(((tsl_vec3 *)sum)[k], 1 / all.weight);
+        means->ids[g] = groups->ids[g];
+        means->base[g] = quat_mul(quat_unit(all.turn), tsl_base_frame(all.normal));
+        if (turns) turns[g] = quat_unit(all.turn);
     }
     return means;
 }

@@ -74,7 +74,8 @@ static tsl_groups descendants(tsl_scope *scope, const tsl_strands *hair, const t
     for (size_t i = 0; labels && i < hair->count; i++) {
         if (chosen->of_strand[i] == TSL_NONE) continue;
         uint64_t path = 0;
-        for (int at = level; at <= finest; at++) path = tsl_mix64(path + levels[at][i] + 1);
+        for (int at = level; at <= finest; at++)
+            path = (path + levels[at][i]) * 0xbf58476d1ce4e5b9U;
         next += (labels[i] = tsl_map_add(&paths, path, next)) == next;
     }
     tsl_groups groups = tsl_groups_by(scope, labels, hair->count);

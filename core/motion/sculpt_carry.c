@@ -5,6 +5,10 @@
 #include "geometry/frames.h"
 #include "motion/carry.h"
 
+// Guides have their frames turned with their controls, since other hair is carried in them. That
+// doubles the cost, so unless it is rolled, denser hair defers its frames as other edits do.
+enum { DENSE_POINTS = 200000 };
+
 typedef struct carrying {
     const tsl_control_edit *edits;
     const uint32_t *group_of;
@@ -55,6 +59,7 @@ TSL_INLINE vi send(const carrying *job, const tsl_tile *tile, tsl_carriage to, v
     bool aligned = !vi_bits(vi_less(tile->last, vi_all((int32_t)job->stations - 1))) &&
                    tile->rows == job->stations && !job->options->abreast;
     vf index = vf_all(0);
+    bool swells_at_all = !tsl_field_is(job->options->scale, 1);
     vi changed = vi_all(0);
     for (size_t k = 0; k < tile->rows; k++) {
         edit own = edit_at(job, controls, vf_at_most(index, (float)job->stations - 1), aligned, k);
@@ -72,12 +77,33 @@ TSL_INLINE vi send(const carrying *job, const tsl_tile *tile, tsl_carriage to, v
         if (vi_bits(vf_above(amount, 0) & vf_below(amount, 1))) turn = vquat_unit(turn);
         to.turns[k] = turn, swells[k] = own.swell;
         vf3 offset = vf3_sub(tile->p[k], own.centre);
-        vf3 swollen = vf3_madd(offset, vf3_reject(offset, own.tangent), own.swell * amount);
+        vf3 swollen = swells_at_all
+                          ? vf3_madd(offset, vf3_reject(offset, own.tangent), own.swell * amount)
+                          : offset;
         to.targets[k] = vf3_add(
             tile->p[k], vf3_madd(vf3_sub(vquat_rotate(turn, swollen), offset), own.shift, amount));
         to.axes[k] = vquat_rotate(turn, own.tangent);
     }
     return changed;
+}
+
+// The same as tsl_sculpt_tile, for hair whose frames are left to follow its points.
+TSL_KERNEL(tsl_sculpt_points_tile, tsl_tile *tile, const void *user) {
+    const carrying *job = user;
+    size_t rows = tile->rows;
+    vf3 *p = tile->p, *spare = (vf3 *)tile->spare, before = p[0], at = before;
+    tsl_carriage to = {spare, spare + rows, (vquat *)(spare + 2 * rows)};
+    tsl_tile_prefetch(tile, tile->hair->positions, 3);
+    vi changed = send(job, tile, to, (vf *)(to.turns + rows));
+    for (size_t k = 1; vi_bits(changed) && k < rows; k++) {
+        vf3 step = vf3_sub(p[k], before);
+        vquat turn = vquat_lerp(to.turns[k - 1], to.turns[k], vf_all(k > 1 ? 0.5f : 1));
+        at = !job->options->keep_length
+                 ? to.targets[k]
+                 : vf3_add(at, tsl_chase(at, vquat_rotate(turn, step), vf3_length(step),
+                                         to.targets[k], to.axes[k]));
+        before = p[k], p[k] = vf3_select(changed, at, before);
+    }
 }
 
 TSL_KERNEL(tsl_sculpt_tile, tsl_tile *tile, const void *user) {
@@ -141,12 +167,13 @@ tsl_status tsl_carry_strands(tsl_context *context, const tsl_strands *hair,
                              tsl_edited_groups groups, const tsl_sculpt_options *options,
                              tsl_strands **out) {
     TSL_SCOPE(scope, context);
-    carrying job = {groups.edits, groups.of_strand, groups.stations, options,
-                    TSL_NEW(scope, float, hair->point_count)};
+    carrying job = {groups.edits, groups.of_strand, groups.stations, options};
     tsl_strands *made = tsl_strands_edit(scope, hair);
     TSL_TRY(context->status);
-    tsl_frames_set(made, job.twist);
-    tsl_tile_pass pass = {TSL_PICK(tsl_sculpt_tile),
+    if (hair->point_count < DENSE_POINTS || !tsl_field_is(options->roll, 0))
+        tsl_frames_set(made, job.twist = TSL_NEW(scope, float, hair->point_count));
+    TSL_TRY(context->status);
+    tsl_tile_pass pass = {job.twist ? TSL_PICK(tsl_sculpt_tile) : TSL_PICK(tsl_sculpt_points_tile),
                           &job,
                           {{"mask", options->which.mask}},
                           .spare = TSL_CARRIAGE_ROWS,

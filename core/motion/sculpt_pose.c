@@ -81,9 +81,9 @@ TSL_INLINE void bow_out(const posing *job, const tsl_tile *tile, vf length, vf3 
                 (length * (1 - job->options->from));
     vf turns = vf_at_most(BOW * excess / vf_sqrt(excess + 0.02f), 2) / (4 * TSL_PIF);
     vquat base = tsl_tile_frames(tile, tile->hair->base);
-    vf3 out = vf3_add(vquat_z(base), vf3_unit(vf3_sub(p[1], p[0]), vf3_zero()));
-    vf3 axis =
-        vf3_unit(vf3_cross(chord, vf3_madd(out, vquat_x(base), vf_all(0.1f))), vquat_x(base));
+    vf3 first = vf3_unit(vf3_sub(p[1], p[0]), vquat_z(base)), out = vf3_add(vquat_z(base), first);
+    vf upright = vf_smoothstep(5 * vf3_dot(first, vquat_z(base)) - 4); // so it has no outward side
+    vf3 axis = vf3_unit(vf3_cross(chord, vf3_madd(out, vquat_x(base), upright)), vquat_x(base));
     for (size_t k = 1; k < rows; k++) {
         vf phase = vf_all(progress(job->options, k, rows) * COLUMN / (2 * TSL_PIF));
         vf half = turns * (vf_sin_turns(phase) + (vf_cos_turns(phase) - 1) / COLUMN);

@@ -100,6 +100,16 @@ describe("blend", function()
     end
   end)
 
+  it("turns nearby segments at an even rate", function()
+    local turned = ray(0):rotate { axis = { 0, 0, -1 }, angle = 45 }
+    local lean = motion.scale(tip(turned), 1 / 0.3)
+    for _, weight in ipairs { 0.1, 0.3, 0.8 } do
+      local mixed = tip(ray(0):blend { turned, weight = weight })
+      assert.near(45 * weight, math.deg(math.acos(mixed[2] / 0.3)), 0.02)
+      assert.near(45 * (1 - weight), math.deg(math.acos(support.dot(mixed, lean) / 0.3)), 0.02)
+    end
+  end)
+
   it("weights along the strand", function()
     local points =
       ray(0):blend({ ray(90), weight = field.along { 0, 1 }, mode = "linear" }):strand(1).points

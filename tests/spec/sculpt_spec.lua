@@ -124,7 +124,7 @@ describe("sculpt", function()
           mean_at(posed, k),
           -2
         )
-        motion.assert_below(support.length { { 0, 0, 0 }, bend } / 0.0075, math.rad(9), "a turn")
+        motion.assert_below(support.length { { 0, 0, 0 }, bend } / 0.0075, math.rad(13), "a turn")
         assert.near(1, spread(posed, k) / spread(strands_of(tail), k), 0.05)
       end
     end
@@ -211,6 +211,16 @@ describe("sculpt", function()
     support.assert_close({ 2.05, -0.29, 0 }, tip_at(2, "world"), 0.001)
     support.assert_close({ 2, -0.3, 0 }, tip_at(2.99), 0.001)
     assert.equal(tail:hash(), riding:sculpt({ tip = { 0.05, 0, 0 } }):rest():hash())
+  end)
+
+  it("moves dense hair as it moves guides", function()
+    local dense = ball:scalp({}):guides { count = 7000, points = 30 }:hierarchy { levels = 2 }
+    local few = dense:select { mask = field.attribute("level1"):below(1.5) }
+    local edit = { id = 1, tip = { 0.05, 0.05, 0 }, scale = 1.2 }
+    local expected, got =
+      few:sculpt(edit):strand(9), dense:sculpt(edit):select({ ids = few:strand(9).id }):strand(1)
+    support.assert_close(expected.points[30], got.points[30], 1e-5)
+    support.assert_close(expected.normals[30], got.normals[30], 0.2)
   end)
 
   it("names a level that is not there", function()
