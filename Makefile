@@ -103,6 +103,7 @@ help: ## list these targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/make \1\t\2/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 18
 
 include viewer/viewer.mk
+include tests/farm/farm.mk
 include tests/checks.mk
 -include tests/fuzz/fuzz.mk
 -include $(shell find $(BUILD)/core $(BUILD)/lua $(BUILD)/tests -name '*.d' 2>/dev/null)

@@ -52,8 +52,9 @@ local function cast(crow, queen)
   return { Crow = stand(crow, -0.26), Queen = stand(queen, 0.26), Player = stand("walk", 0.78) }
 end
 
-local function lift_tips(sim, shot)
-  return sim:blend { shot.goal, weight = field.along { 0, 0.4 } }
+---A fix: less swing at the tips, and whatever that puts in the body steered out again.
+local function calm(sim, shot)
+  return sim:blend { shot.goal, weight = field.along { 0, 0.4 } }:confine {}
 end
 
 local sequence = tousle.sequence {
@@ -75,7 +76,7 @@ local sequence = tousle.sequence {
       name = "shot05",
       frames = { 105, 128 },
       body = cast("nod", "shake"),
-      fixes = { Queen_Hair = lift_tips },
+      fixes = { Queen_Hair = calm },
     },
   },
 }

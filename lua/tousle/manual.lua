@@ -27,6 +27,7 @@ local manual = {}
 local FUNCTIONS = {
   { "render(scene, path, { ... })", "Draw a value, or a table of them, as a PNG. Returns the paths.", render.options },
   { "expect(hair, { ... })", "Fail the script unless the hair keeps these limits. Returns what was measured.", expect.options },
+  { "sequence { rigs, shots, ... }", "Rigs by shots, for `tousle bake`.", require("tousle.shots.options").SEQUENCE },
   { "keys { [seconds] = value, ease = false }", "A number or vector that varies in time, held at its ends." },
   { "arg(name, default)", "`name=value` from the command line, typed like its default." },
   { "cm(length)", "Centimetres, in metres. `tousle.mm` is the same for millimetres. Both take fields." },

@@ -66,7 +66,8 @@ delivery.RECIPE = op.group("cards", {
 ---@param node tousle.Node
 ---@return tousle.Node? the last simulation that it is made from
 local function simulation_in(node)
-  if node.run or not node.animated then return node.run and node end
+  if node.run or node.baked then return node end
+  if not node.animated then return nil end
   for _, input in ipairs(node.inputs) do
     local found = simulation_in(input)
     if found then return found end

@@ -277,6 +277,7 @@ end
 function Cell:values()
   if self.scene then return self.scene end
   local scene = { guides = fixed(self, play(self)) }
+  scene.guides._node.baked = true -- they stand for the simulation when cards are fitted to it
   for _, kind in ipairs(cell.DRIVEN) do
     scene[kind] = self.rig[kind] and self.rig[kind]:follow(scene.guides)
   end

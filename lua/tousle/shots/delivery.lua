@@ -1,5 +1,6 @@
 -- Writing a cell for other programs: by a recipe of `export`, or as .tousle files.
 
+local core = require "tousle.native"
 local export = require "tousle.export"
 local names = require "tousle.shots.names"
 local util = require "tousle.util"
@@ -18,12 +19,64 @@ end
 ---@param cell tousle.Cell
 ---@param order table
 ---@return table<string, tousle.Value>
-function delivery.members(cell, order)
+local function members_of(cell, order)
   local all = cell:values()
   if order.as == "guides" then return { guides = all.guides } end
   local members = util.merge(all)
   if order.as == "hair" and (all.hair or all.cards or all.mesh) then members.guides = nil end
   return members
+end
+
+---@param cell tousle.Cell
+---@return table
+local function timing_of(cell)
+  return { frames = cell.frames, fps = cell.sequence.fps, shutter = cell.sequence.options.shutter }
+end
+
+---Strands and meshes: one file of each, or one for each frame if the recipe takes no motion.
+---@param cell tousle.Cell
+---@param members table<string, tousle.Value>
+---@param recipe table
+---@param folder string
+---@param files string[] gains their paths
+local function write_strands(cell, members, recipe, folder, files)
+  local store = assert(cell.store)
+  local options = { recipe = util.merge(recipe, { rest = false }), out = store:path(folder) }
+  local function write(scene, timing)
+    for _, written in ipairs(export.run(scene, util.merge(options, timing))) do
+      files[#files + 1] = written.path:sub(#store:path("") + 1)
+    end
+  end
+  options.recipe.cards = nil
+  members.guides = members.guides or not members.hair and cell:values().guides or nil
+  if recipe.motion then return write({ [cell.rig.stem] = members }, timing_of(cell)) end
+  for frame = cell.frames[1], cell.frames[2] do
+    local stills = {}
+    for kind, value in pairs(members) do
+      stills[kind] = value:at(frame / cell.sequence.fps)
+    end
+    write { [("%s.%04d"):format(cell.rig.stem, frame)] = stills }
+  end
+end
+
+---Cards, with the shot as their clip. They come with maps and shaders, so each rig has a folder.
+---@param cell tousle.Cell
+---@param members table<string, tousle.Value>
+---@param recipe table
+---@param folder string
+---@param files string[] gains their paths
+local function write_cards(cell, members, recipe, folder, files)
+  local store, own = assert(cell.store), folder .. "/" .. cell.rig.stem
+  store:remove(own)
+  export.run(members, {
+    recipe = { cards = util.merge(recipe.cards, { loop = false }) },
+    out = store:path(own),
+    frames = cell.frames,
+    fps = cell.sequence.fps,
+  })
+  for _, entry in ipairs(core.list(store:path(own))) do
+    files[#files + 1] = own .. "/" .. entry
+  end
 end
 
 ---Writes the files, and returns their paths within the store.
@@ -32,21 +85,22 @@ end
 ---@param shot_folder string
 ---@return string[]
 function delivery.write(cell, order, shot_folder)
-  local store, members = assert(cell.store), delivery.members(cell, order)
-  local folder = (shot_folder .. "/" .. delivery.folder(order)):gsub("/$", "")
-  local sequence = cell.sequence
-  local timing = { frames = cell.frames, fps = sequence.fps, shutter = sequence.options.shutter }
-  if not order.recipe then
-    return util.map(util.sorted_keys(members), function(kind)
-      local name = ("%s/%s.%s.tousle"):format(folder, cell.rig.stem, kind)
-      local value = kind == "cards" and members.cards:mesh() or members[kind]
-      value:save(store:path(name), timing)
-      return name
-    end)
+  local members, recipe = members_of(cell, order), order.recipe and order.recipe.value
+  local folder, files = (shot_folder .. "/" .. delivery.folder(order)):gsub("/$", ""), {}
+  if recipe and recipe.cards and (members.cards or not recipe.still) then
+    write_cards(cell, members.cards and { cards = members.cards } or members, recipe, folder, files)
+    members.cards = nil
+    if not (recipe.still and next(members)) then return files end
   end
-  local options = util.merge(timing, { recipe = order.recipe.value, out = store:path(folder) })
-  return util.map(export.run({ [cell.rig.stem] = members }, options), function(written)
-    return written.path:sub(#store:path("") + 1)
+  members.cards = members.cards and members.cards:mesh()
+  if recipe then
+    write_strands(cell, members, recipe, folder, files)
+    return files
+  end
+  return util.map(util.sorted_keys(members), function(kind)
+    local name = ("%s/%s.%s.tousle"):format(folder, cell.rig.stem, kind)
+    members[kind]:save(cell.store:path(name), timing_of(cell))
+    return name
   end)
 end
 
