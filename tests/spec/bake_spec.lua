@@ -165,15 +165,12 @@ describe("bake", function()
     flip("shots/s04/Hair.guides.tousle")
     local result = bake(script, out, PLAIN)
     assert.same({ 3, 1, 0 }, counts(result))
-    assert.same(
-      {
-        s01 = "cache damaged",
-        s02 = "cache damaged",
-        s03 = "cache missing",
-        s04 = "delivery damaged",
-      },
-      shots.reasons(result)
-    )
+    assert.same({
+      s01 = "cache damaged",
+      s02 = "cache damaged",
+      s03 = "cache missing",
+      s04 = "delivery damaged",
+    }, shots.reasons(result))
     assert.equal(whole, shots.listing(out))
   end)
 
@@ -188,6 +185,14 @@ describe("bake", function()
       assert.same({ 2, 2, 0 }, counts(bake(script, out, PLAIN, jobs, "chained=3")))
       assert.is_nil(support.read(out .. "/review.html"):find('<b class="failed">'))
     end
+  end)
+
+  it("continues from a shot whose delivery failed", function()
+    local script, folder = shots.script()
+    support.shell("mkdir -p " .. quote(folder .. "/shots/s01/Hair.guides.tousle"))
+    local result = bake(script, folder, PLAIN, "count=2", "chained=2")
+    assert.same({ 1, 0, 1 }, counts(result))
+    assert.matches("it is a folder", result.cells[1].error)
   end)
 
   it("outlives a worker that dies", function()

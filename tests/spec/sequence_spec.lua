@@ -112,7 +112,7 @@ describe("sequence", function()
       .sequence({
         rigs = { Collar = { guides = guides, mesh = patch, preset = false } },
         shots = {
-          { name = "a", frames = { 1, 6 }, body = sway, wind = { velocity = { 0, 0, 9 } } },
+          { name = "a", frames = { 1, 6 }, body = floor, wind = { velocity = { 0, 0, 9 } } },
         },
       })
       :scene("a", { guides = true }).Collar
@@ -219,6 +219,7 @@ describe("a CSV shot list", function()
       :gsub("shot,first", "Shot Name,First Frame")
       :gsub("Hair", "HAIR"),
     ["formatted numbers"] = CLEAN:gsub("1001", '"1,001"'):gsub("1004", "1004.00"),
+    ["a total"] = CLEAN .. "Total,2006,2012\n",
     ["Windows-1252"] = latin,
     ["UTF-16"] = "\255\254" .. latin:gsub(".", "%0\0"),
   } do

@@ -207,7 +207,7 @@ function Farm:wait(progress)
     pause = math.min(pause * 1.1, LONGEST_PAUSE)
   end
   for _, job in ipairs(jobs) do
-    local blocked, result = plan.blocked(job), util.merge(job)
+    local blocked, result = bake:blocked(job), util.merge(job)
     if not blocked then bake:inspect(result, true) end
     if blocked then
       job.error = job.rig and blocked or nil

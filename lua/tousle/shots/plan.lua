@@ -230,12 +230,14 @@ function Plan:can_draw(job)
   return true
 end
 
----Why a job cannot run, if one that it waits for has failed.
+---Why a job cannot run, if one that it waits for has failed. A cell needs only the other's cache.
 ---@param job tousle.Job
 ---@return string?
-function plan.blocked(job)
+function Plan:blocked(job)
   for _, other in ipairs(job.after) do
-    local lost = other.error and (not job.rig or not other.cache or other.simulates)
+    local cached = other.error and job.rig and other.cache
+    local lost = other.error
+      and not (cached and self.store:check("cache/" .. other.cache, other.cache) == "fresh")
     if lost and job.rig then
       return ("continues from %s, which failed"):format(names.shown(other.shot.name))
     elseif lost then
@@ -248,7 +250,7 @@ end
 ---@param progress? fun(fraction: number)
 function Plan:survey(progress)
   for index, job in ipairs(self.jobs) do
-    local blocked = plan.blocked(job)
+    local blocked = self:blocked(job)
     if job.rig and blocked then
       job.error = blocked
     elseif job.rig or (not blocked and self:can_draw(job)) then

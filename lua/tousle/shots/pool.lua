@@ -75,7 +75,7 @@ local function queue(bake, jobs)
       if not job then
         job, head = ready[head], head + 1
       end
-      local blocked = plan.blocked(job)
+      local blocked = bake:blocked(job)
       if not blocked then return job end
       job.error = job.rig and blocked or nil
       bake:note(job)

@@ -58,7 +58,7 @@ function report.of(bake, done)
       })
     elseif job.error then
       table.insert(made.errors, ("%s: %s"):format(plan.title(job), job.error))
-    elseif job.stale and not plan.blocked(job) then
+    elseif job.stale and not bake:blocked(job) then
       made.pictures = made.pictures + 1
     end
   end

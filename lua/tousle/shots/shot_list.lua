@@ -23,7 +23,7 @@ local HEADINGS = {
   preroll = "preroll",
   continues = "continues continuesfrom",
   teleports = "teleports teleport",
-  notes = "notes note comments comment description",
+  notes = "notes note comments comment remarks description status artist",
 }
 
 local COLUMNS = {}
@@ -33,6 +33,7 @@ for column, headings in pairs(HEADINGS) do
   end
 end
 
+local SUMS = { total = true, totals = true, grandtotal = true }
 local ANSWERS = { yes = true, ["true"] = true, previous = true, no = false, ["false"] = false }
 
 ---@param heading string
@@ -48,6 +49,8 @@ end
 local function whole(text, column, place)
   local digits = text:gsub("^'", ""):gsub("\226\136\146", "-"):gsub("[.,]00?$", "")
   if digits:find("^%-?[1-9]%d?%d?[,.' ]%d%d%d$") then digits = digits:gsub("[,.' ]", "") end
+  local scientific = digits:find("^[%d.-]+[Ee]%+%d%d?$") and tonumber(digits)
+  if scientific and scientific % 1 == 0 then return scientific end
   if not digits:find("^[+-]?%d+$") then
     errors.raise(
       place,
@@ -177,7 +180,7 @@ local function read_row(sequence, columns, cells, place)
       if READERS[option] then shot[option] = READERS[option](text, place, sequence) end
     end
   end
-  if not next(shot) then return nil end
+  if not next(shot) or SUMS[squeezed(shot.name or "")] then return nil end
   if not shot.name then errors.raise(place, "has no shot name") end
   if not shot.frames and not (shot.first and shot.last) then
     errors.raise(place, "%s needs its first and last frames", errors.describe(shot.name))

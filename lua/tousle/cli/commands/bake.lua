@@ -141,7 +141,7 @@ local function do_job(bake, args)
     bake:inspect(other)
     if other.simulates or (other.stale and not job.rig) then other.error = "not baked" end
   end
-  local blocked = plan.blocked(job)
+  local blocked = bake:blocked(job)
   if blocked then
     job.error = job.rig and blocked or nil
     bake:note(job)
