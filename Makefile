@@ -105,6 +105,7 @@ help: ## list these targets
 include viewer/viewer.mk
 include tests/farm/farm.mk
 include tests/checks.mk
+include docs/direction.mk
 -include tests/fuzz/fuzz.mk
 -include $(shell find $(BUILD)/core $(BUILD)/lua $(BUILD)/tests -name '*.d' 2>/dev/null)
 endif

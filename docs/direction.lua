@@ -3,8 +3,8 @@
 local script = require "tousle.script"
 local tousle = require "tousle"
 
-local only, folder = tousle.arg("only", ""), tousle.arg("out", "docs/images")
-local size = tousle.arg("size", 256)
+local only, folder = tousle.arg("only", ""), tousle.arg("out", ".")
+local size = tousle.arg("size", 320)
 
 local function camera(position, target, fov)
   return { position = position, target = target, fov = fov }
