@@ -107,5 +107,6 @@ include tests/farm/farm.mk
 include tests/checks.mk
 include docs/direction.mk
 -include tests/fuzz/fuzz.mk
+-include tests/interop/game.mk
 -include $(shell find $(BUILD)/core $(BUILD)/lua $(BUILD)/tests -name '*.d' 2>/dev/null)
 endif

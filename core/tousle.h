@@ -23,6 +23,7 @@
 #include "geometry/measure.h"
 #include "geometry/mesh.h"
 #include "geometry/resample.h"
+#include "geometry/rig.h"
 #include "geometry/scalp.h"
 #include "geometry/strands.h"
 #include "geometry/surface.h"

@@ -25,6 +25,12 @@ local function fixtures(count)
       return { 0, 200 * seconds, 0 }
     end,
   })
+  local tiles = {}
+  for _, name in ipairs(require("tousle.game.tiles").NAMES) do
+    tiles[name] = made.guides:width { root = 0.02 }
+  end
+  made.atlas = tousle.atlas { size = 128, tiles = tiles }
+  made.cards = made.guides:cards { triangles = 300, atlas = made.atlas }
   return made
 end
 

@@ -17,7 +17,7 @@ local function source_of(name)
   local file = assert(io.open(gpu.SHADERS .. "/" .. name, "rb"))
   local text = file:read("*a")
   file:close()
-  return (text:gsub('#include "([%w_.]+)"', source_of))
+  return (text:gsub('#include "([%w_./]+)"', source_of))
 end
 
 ---@param name string of a file in shaders/

@@ -1,6 +1,7 @@
 -- Evaluates a scene at one time into items: flat arrays for the GPU, and how to draw them.
 -- This runs inside a task, and needs no OpenGL.
 
+local cards = require "viewer.cards"
 local core = require "tousle.native"
 local graph = require "tousle.graph"
 local render = require "tousle.render"
@@ -34,6 +35,7 @@ local items = {}
 ---@field lines table<string, boolean> by member, whether it is drawn as guides, if the user has said
 ---@field plot? string|tousle.Field
 ---@field most_slots number
+---@field tier? integer of cards
 
 local MOST_GUIDES, MOST_FRAMES = 5000, 400
 local GUIDE, COLLIDER, SCALP = { 1, 0.36, 0.03, 1 }, { 0.08, 0.3, 0.5, 1 }, { 0.05, 0.3, 0.5, 1 }
@@ -170,6 +172,11 @@ end
 ---How each type of value is drawn. Others are left out.
 ---@type table<string, fun(item: table, before: table, request: viewer.Request)>
 items.FILL = { hair = fill_hair, mesh = fill_mesh }
+
+function items.FILL.cards(item, before, request)
+  item.box = box_of(graph.data(item.node, request.seconds), item.node)
+  cards.fill(item, before, request, add_strands, add_arrays)
+end
 
 function items.FILL.scalp(item, before, request)
   item.node = items.derive(item.node, "stubble", function(scalp)

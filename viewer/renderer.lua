@@ -6,6 +6,7 @@
 -- slow GPU shows while things move.
 
 local core = require "tousle.native"
+local draw_cards = require "viewer.draw_cards"
 local gl = require("viewer.native").gl
 local gpu = require "viewer.gpu"
 local lamps = require "viewer.lamps"
@@ -36,7 +37,7 @@ local REST = 0.2 -- seconds without a change, after which a draft is refined
 
 -- Stencil values, and the functions of light.glsl that light them. Guides have the lowest bit, and
 -- hair leaves such pixels alone, so they show through it.
-local KINDS = { flat = 1, hair = 2, skin = 4, plot = 6 }
+local KINDS = { flat = 1, hair = 2, skin = 4, plot = 6, card = 8 }
 local OWN_LOOK = { -1, 0, 0, 0 }
 
 ---One picture being made.
@@ -240,11 +241,14 @@ function Renderer:draw_pass(shot, pass)
     for _, copy in ipairs(list) do
       local item = copy.item
       local kind = item.overlay and "flat"
+        or item.cards and "card"
         or item.plot and "plot"
         or item.display and "hair"
         or "skin"
       present[kind] = true
-      if item.display then
+      if item.cards then
+        draw_cards(copy, shot, { target = self.nearest, stencil = { KINDS.card, 1, 1 } })
+      elseif item.display then
         self:draw_strands(shot, copy, kind, pass)
       else
         self:draw_mesh(shot, copy, kind)

@@ -159,6 +159,7 @@ function Session:evaluate()
     lines = self.lines,
     plot = self.plot,
     most_slots = self.most_slots,
+    tier = self.tier,
   }, self.items)
   if timeline.animated and not self.at_rest then timeline:identify(frame) end
   if self.framing and #made > 0 then self.subject = self:survey(made, frame) end

@@ -51,7 +51,7 @@ tsl_status tsl_cards_make(tsl_context *context, const tsl_strands *hair,
 
 typedef struct tsl_decimate_options {
     size_t triangles; // or 0 for no budget
-    float fold;       // a ridge lower than this share of its card's width is flattened
+    float fold;       // a card is flattened if that moves it by less than this share of its width
     float curvature;  // a row goes if its card moves by less than this percentage of its length
 } tsl_decimate_options;
 

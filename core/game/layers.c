@@ -98,8 +98,7 @@ static const tsl_cards *prune_for(tsl_scope *scope, const tsl_cards *cards, size
     kept = TSL_MAX(TSL_MIN(kept, (budget - cap) / TSL_MIN(triangles / count, 6)), 1);
     if (kept >= count) return cards;
     tsl_cards *pruned = tsl_prune_cards(scope, cards, kept);
-    if (pruned)
-        widen(pruned, minf((float)tsl_exp(0.15 * tsl_log((double)count / (double)kept)), 2));
+    if (pruned) widen(pruned, minf((float)tsl_exp(0.1 * tsl_log((double)count / (double)kept)), 2));
     return pruned;
 }
 
@@ -118,8 +117,9 @@ tsl_status tsl_cards_decimate(tsl_context *context, const tsl_cards *cards,
     TSL_TRY(context->status);
     if (!thinned || thinned->triangle_count == cards->triangle_count)
         return TSL_PUBLISH(context, out, cards);
-    tsl_clear_body(context, thinned);
+    tsl_clear_body(context, thinned, true);
     tsl_fit_outline(context, thinned, &(tsl_outline_goal){.cards = cards});
+    tsl_clear_body(context, thinned, true);
     tsl_report_exposure(context, thinned);
     return TSL_PUBLISH(context, out, thinned);
 }

@@ -106,12 +106,15 @@ static float triangles_per_card(const making *job, float *arc) {
     const tsl_reader *divisions = &job->controls[TSL_CARD_DIVISIONS];
     const tsl_field *fold = job->options->controls[TSL_CARD_FOLD];
     float segments = 0, scale = sqrtf(sqrtf((float)job->options->triangles / 6000));
+    // Upper layers make the outline, where a corner shows.
+    if (job->options->kind != TSL_LAYER_BASE)
+        scale = job->options->kind == TSL_LAYER_OVER ? 1.3f : 2;
     for (size_t i = 0; i < job->count; i++) {
         float length = tsl_strand_arcs(job->source.hair, job->strands[i], arc);
         segments += divisions->data
                         ? floorf(*tsl_read(*divisions, job->strands[i], 0) + 0.5f)
                         : clampf(1.5f + 1.6f * length / job->volume.cranium.radius, 2, 8) *
-                              minf(scale, 1.5f);
+                              clampf(scale, 0.8f, 2);
     }
     bool flyaways = job->options->kind == TSL_LAYER_FLYAWAYS;
     float across = fold ? tsl_field_is(fold, 0) ? 2 : 4 : divisions->data || flyaways ? 2 : 3.4f;
@@ -260,8 +263,11 @@ tsl_status tsl_cards_make(tsl_context *context, const tsl_strands *hair,
     const tsl_cards *fine = tsl_cards_from(scope, like, &draft);
     tsl_cards *cards = fine ? tsl_thin_cards(scope, fine, how) : NULL;
     TSL_TRY(context->status);
-    tsl_clear_body(context, cards);
-    if (takes_outline(&job)) tsl_fit_outline(context, cards, &goal);
+    tsl_clear_body(context, cards, false);
+    if (takes_outline(&job)) {
+        tsl_fit_outline(context, cards, &goal);
+        tsl_clear_body(context, cards, true);
+    }
     tsl_report_exposure(context, cards);
     return TSL_PUBLISH(context, out, cards);
 }

@@ -6,7 +6,14 @@
 
 #include <string.h>
 
-enum { SIDE = 240, PIXELS = SIDE * SIDE, ROUNDS = 6, REACH = 7, MOST_STRANDS = 12000 };
+enum {
+    SIDE = 240,
+    PIXELS = SIDE * SIDE,
+    ROUNDS = 6,
+    FEW_TRIANGLES = 2000,
+    REACH = 7,
+    MOST_STRANDS = 12000
+};
 
 static const float RESISTANCE = 2.5f;                // pixels' worth of votes for staying put
 static const float NARROWEST = 0.75f, WIDEST = 1.3f; // what one round may do to a width
@@ -153,13 +160,14 @@ static void gather_pulls(tsl_context *context, void *user, size_t index, size_t 
             fragment own = {triangle, at, opacity};
             covered[pixel] += (1 - covered[pixel]) * opacity;
             if (opacity > densest[pixel].opacity) densest[pixel] = own;
-            int target = inside[pixel] || opacity < 0.3f ? -1 : nearest_set(inside, x, y);
+            int target = inside[pixel] || covered[pixel] < 0.5f ? -1 : nearest_set(inside, x, y);
             if (target >= 0) vote(job, index, own, pixel, target, opacity * 0.6f);
         });
     for (int i = 0; i < PIXELS; i++) shows[i] = covered[i] >= 0.5f;
     for (int i = 0; i < PIXELS && !job->goal->trim_only; i++) {
         int source = inside[i] && !shows[i] ? nearest_set(shows, i % SIDE, i / SIDE) : -1;
-        if (source >= 0) vote(job, index, densest[source], source, i, 1.5f);
+        if (source >= 0)
+            vote(job, index, densest[source], source, i, job->goal->cards ? 0.8f : 1.3f);
     }
 }
 
@@ -230,7 +238,9 @@ void tsl_fit_outline(tsl_context *context, tsl_cards *cards, const tsl_outline_g
                    tsl_alloc(scope, TSL_OUTLINE_VIEWS, sizeof *job.inside),
                    TSL_NEW(scope, pull, TSL_OUTLINE_VIEWS * cards->vertex_count)};
     if (tsl_parallel(context, TSL_OUTLINE_VIEWS, 1, draw_goal, &job)) return;
-    for (int round = 0; round < ROUNDS; round++) {
+    // A few large cards have further to go, and cost less to draw.
+    int rounds = cards->triangle_count < FEW_TRIANGLES ? 2 * ROUNDS : ROUNDS;
+    for (int round = 0; round < rounds; round++) {
         if (tsl_parallel(context, TSL_OUTLINE_VIEWS, 1, gather_pulls, &job)) return;
         for (const tsl_card *card = cards->cards; card < cards->cards + cards->count; card++) {
             if (card->is_cap && !goal->trim_only) move_hairline(&job, card);

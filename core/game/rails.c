@@ -71,7 +71,7 @@ static void settle_on(tsl_scope *scope, tsl_cards *cards, const tsl_rails_option
                                        d3_between(cards->origin, cards->scalp->mesh->pose.origin));
     }
     if (scope->context->status) return;
-    tsl_clear_body(scope->context, cards);
+    tsl_clear_body(scope->context, cards, false);
     tsl_fit_capsules(scope->context, cards);
 }
 

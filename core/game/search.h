@@ -9,13 +9,13 @@ typedef float tsl_misfit(const float *numbers, const void *user);
 static inline float tsl_compass_search(tsl_misfit *misfit, const void *user, float *numbers,
                                        size_t count) {
     float best = misfit(numbers, user), step = 0.125f;
-    for (int round = 0; round < 60 && step > 0.002f; round++) {
+    for (int round = 0; round < 60 && step > 0.01f; round++) {
         bool improved = false;
         for (size_t trial = 0; trial < 2 * count; trial++) {
             float *number = &numbers[trial / 2], was = *number;
             *number = clampf(was + (trial % 2 ? -step : step), 0, 1);
             float now = *number == was ? best : misfit(numbers, user);
-            if (now < 0.9995f * best)
+            if (now < 0.998f * best)
                 best = now, improved = true;
             else
                 *number = was;

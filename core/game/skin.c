@@ -6,21 +6,22 @@
 
 enum { ROUNDS = 3 };
 
-static const float CAP_CLEARANCE = 0.0005f, CLEARANCE = 0.001f; // metres
-static const float DEEPEST = 0.03f; // anything further in is not just a corner being cut
+static const float CLEARANCE = 0.001f; // metres
+static const float DEEPEST = 0.03f;    // anything further in is not just a corner being cut
 static const float MOST_AT_HAIRLINE = 0.0015f;
 static const double MOST_BARE = 0.02, MOST_CAP_ONLY = 0.4;
 
 typedef struct clearing {
     tsl_cards *cards;
     const tsl_vec3 *normals;
+    float clearance; // of cards over the cap
 } clearing;
 
 // Raises `lifts` for the corners of one face to what would take all of it out of the body.
 static void test_face(const clearing *job, const tsl_card *card, size_t row, size_t column,
                       tsl_vec3 *lifts) {
-    static const float places[][2] = {{0.5f, 0.5f}, {0, 0.5f}, {1, 0.5f},
-                                      {0.5f, 1},    {0, 1},    {1, 1}};
+    static const float places[][2] = {{0.5f, 0.5f}, {0.3f, 0.7f}, {0.7f, 0.3f}, {0, 0.5f},
+                                      {1, 0.5f},    {0.5f, 1},    {0, 1},       {1, 1}};
     const tsl_mesh *body = job->cards->body;
     const tsl_card_vertex *vertices = job->cards->vertices + card->first;
     size_t above = row * card->columns + column, below = above + card->columns;
@@ -35,12 +36,14 @@ static void test_face(const clearing *job, const tsl_card *card, size_t row, siz
             outward = v3_madd(outward, vertices[corners[k]].normal, weights[k]);
         }
         tsl_hit hit = tsl_mesh_nearest(body, point, DEEPEST);
-        float short_by = (card->is_cap ? CAP_CLEARANCE : CLEARANCE) - hit.distance;
-        if (hit.triangle == TSL_NONE || short_by <= 0) continue;
+        tsl_vec3 radial = v3_sub(v3_add(point, d3_between(job->cards->origin, body->pose.origin)),
+                                 job->cards->cranium.centre);
+        bool over_cap = !card->is_cap && v3_length(radial) < 1.3f * job->cards->cranium.radius;
+        float short_by = (over_cap ? job->clearance : CLEARANCE) - hit.distance;
+        if (hit.triangle == TSL_NONE || short_by <= 0.3f * CLEARANCE) continue;
         tsl_vec3 normal = tsl_mesh_blend(body, job->normals, hit.triangle, hit.at);
         // An ear comes through a cap, and the back of one is no way out for a card.
-        if (card->is_cap)
-            outward = v3_sub(vertices[corners[3]].position, job->cards->cranium.centre);
+        if (card->is_cap) outward = radial;
         if (v3_dot(normal, v3_unit(outward, normal)) < (card->is_cap ? 0.8f : 0)) continue;
         if (card->is_cap && row + 2 == card->rows) short_by = minf(short_by, MOST_AT_HAIRLINE);
         // A card's root stays where it is, so the rest must do more.
@@ -91,9 +94,9 @@ static void clear_block(tsl_context *context, void *user, size_t begin, size_t e
     }
 }
 
-void tsl_clear_body(tsl_context *context, tsl_cards *cards) {
+void tsl_clear_body(tsl_context *context, tsl_cards *cards, bool again) {
     if (!cards->body || tsl_mesh_index(context, cards->body)) return;
-    clearing job = {cards, tsl_mesh_normals(context, cards->body)};
+    clearing job = {cards, tsl_mesh_normals(context, cards->body), again ? -CLEARANCE : CLEARANCE};
     tsl_parallel(context, cards->count, 8, clear_block, &job);
 }
 

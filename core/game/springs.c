@@ -3,16 +3,17 @@
 #include "game/rigging.h"
 #include "game/search.h"
 
-enum { MOST_JOINTS = 8 };
+enum { MOST_JOINTS = 8, SETTINGS = 4 };
 
 static const tsl_spring FORMAT_DEFAULT = {1, 0.5f, 0, 0};
-static const float MOST_RADIUS = 0.01f;
+static const float MOST_RADIUS = 0.01f, MOST_FITTED_RADIUS = 0.05f;
 
 typedef struct trial {
     const tsl_cards *cards;
     const tsl_footage *footage;
     size_t first; // joint
     tsl_spring *springs;
+    float clearances[MOST_JOINTS]; // the largest radii that leave the rest pose alone
 } trial;
 
 static tsl_vec3 at_length(tsl_vec3 from, tsl_vec3 to, tsl_vec3 bone) {
@@ -61,22 +62,30 @@ static float play(const trial *job, const tsl_spring *springs) {
     return sum / (float)(frame * (chains->joints - 1));
 }
 
-// Stiffness, drag and gravity are each given at the root and at the tip.
-static void spread_settings(const trial *job, const float *numbers) {
-    size_t bones = job->cards->chains.joints - 1;
-    for (size_t k = 0; k <= bones; k++) {
-        float along = minf((float)k / maxf((float)bones - 1, 1), 1),
-              gravity = lerpf(numbers[4], numbers[5], along);
-        job->springs[k].stiffness = tsl_by_ratio(0.01f, 20, lerpf(numbers[0], numbers[1], along));
-        job->springs[k].drag = tsl_by_ratio(0.02f, 1, lerpf(numbers[2], numbers[3], along));
-        job->springs[k].gravity = 2 * gravity * gravity;
-    }
-}
-
+// Each bone has its stiffness, drag, gravity and radius, each from 0 to 1.
 static float misfit(const float *numbers, const void *user) {
     const trial *job = user;
-    spread_settings(job, numbers);
+    size_t bones = job->cards->chains.joints - 1;
+    for (size_t k = 0; k < bones; k++, numbers += SETTINGS)
+        job->springs[k] =
+            (tsl_spring){tsl_by_ratio(0.01f, 20, numbers[0]), tsl_by_ratio(0.01f, 1, numbers[1]),
+                         4 * numbers[2] * numbers[2], numbers[3] * job->clearances[k]};
+    job->springs[bones] = job->springs[bones - 1];
     return play(job, job->springs);
+}
+
+// From those of the first bone and the last.
+static void spread_settings(const trial *job, const float *ends, float *numbers) {
+    size_t bones = job->cards->chains.joints - 1;
+    for (size_t i = 0; i < bones * SETTINGS; i++)
+        numbers[i] = lerpf(ends[i % SETTINGS], ends[SETTINGS + i % SETTINGS],
+                           (float)(i / SETTINGS) / maxf((float)bones - 1, 1));
+}
+
+static float misfit_of_ends(const float *ends, const void *user) {
+    float numbers[MOST_JOINTS * SETTINGS];
+    spread_settings(user, ends, numbers);
+    return misfit(numbers, user);
 }
 
 typedef struct fitting {
@@ -89,17 +98,20 @@ static void fit_chain(tsl_context *context, void *user, size_t chain, size_t end
     const fitting *all = user;
     size_t first = chain * all->cards->chains.joints;
     trial job = {all->cards, all->footage, first, all->cards->chains.springs + first};
+    for (size_t k = 0; k < all->cards->chains.joints; k++)
+        job.clearances[k] = job.springs[k].radius;
     tsl_spring defaults[MOST_JOINTS];
     for (int k = 0; k < MOST_JOINTS; k++) defaults[k] = FORMAT_DEFAULT;
     all->errors[chain][1] = play(&job, defaults);
     // The misfit has several hollows, so the search starts from soft, middling and stiff hair.
-    float best[6] = {0}, least = INFINITY;
-    for (int start = 0; start < 6 && !tsl_check(context); start++) {
-        float stiffness = 0.3f + 0.2f * (float)(start % 3), drag = start < 3 ? 0.35f : 0.75f;
-        float numbers[] = {stiffness, stiffness, drag, drag, 0, 0};
-        float error = tsl_compass_search(misfit, &job, numbers, TSL_COUNT(numbers));
-        if (error < least) least = error, __builtin_memcpy(best, numbers, sizeof best);
+    float best[MOST_JOINTS * SETTINGS] = {0}, least = INFINITY;
+    for (int start = 0; start < 4 && !tsl_check(context); start++) {
+        float stiffness = 0.3f + 0.3f * (float)(start % 2), drag = start < 2 ? 0.4f : 0.75f;
+        float ends[] = {stiffness, drag, 0.15f, 0.7f, stiffness, drag, 0.15f, 0.7f};
+        float error = tsl_compass_search(misfit_of_ends, &job, ends, TSL_COUNT(ends));
+        if (error < least) least = error, spread_settings(&job, ends, best);
     }
+    tsl_compass_search(misfit, &job, best, (all->cards->chains.joints - 1) * SETTINGS);
     all->errors[chain][0] = misfit(best, &job);
 }
 
@@ -118,11 +130,12 @@ tsl_status tsl_cards_springs(tsl_context *context, const tsl_cards *cards,
     tsl_chains *chains = &sprung->chains;
     TSL_SET(chains->springs, springs);
     for (size_t i = 0; i < count; i++) {
-        springs[i] = options->spring, springs[i].radius = MOST_RADIUS;
+        springs[i] = options->spring,
+        springs[i].radius = options->footage.glimpses ? MOST_FITTED_RADIUS : MOST_RADIUS;
         tsl_vec3 tail = chains->points[i + ((i + 1) % chains->joints != 0)];
         for (size_t k = 0; k < chains->capsule_count; k++)
             springs[i].radius =
-                clampf(0.8f * tsl_capsule_distance(&chains->capsules[k], tail, NULL), 0,
+                clampf(0.98f * tsl_capsule_distance(&chains->capsules[k], tail, NULL), 0,
                        springs[i].radius);
     }
     if (options->footage.glimpses)

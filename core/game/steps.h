@@ -35,8 +35,9 @@ tsl_cards *tsl_thin_cards(tsl_scope *scope, const tsl_cards *cards, tsl_thinning
 // Keeps the cap and `count` cards, those that do most to fill the outline from all sides.
 tsl_cards *tsl_prune_cards(tsl_scope *scope, const tsl_cards *cards, size_t count);
 
-// Lifts unpublished cards wherever a face cuts into the body.
-void tsl_clear_body(tsl_context *context, tsl_cards *cards);
+// Lifts unpublished cards wherever a face cuts into the body. Done `again`, it lets slight
+// cuts into the scalp be, which the cap hides.
+void tsl_clear_body(tsl_context *context, tsl_cards *cards, bool again);
 
 // Warns if too much of the scalp shows.
 void tsl_report_exposure(tsl_context *context, const tsl_cards *cards);

@@ -68,7 +68,7 @@ static void price(grid *own, int axis, size_t line) {
             worst = maxf(worst, gap), sum += gap * weight;
         }
     }
-    own->error[axis][line] = axis == COLUMNS && !is_cap ? sum / others : worst;
+    own->error[axis][line] = axis == COLUMNS && !is_cap ? sum / others / 2 : worst;
     float cost = sum / others / (float)last * own->extent[ROWS] * sqrtf(own->extent[COLUMNS]);
     if (!is_cap && axis == COLUMNS) cost *= FOLD_WORTH;
     if (!is_cap && axis == ROWS && rolls_too_far(own, from, to))
@@ -119,7 +119,7 @@ static bool choose(const thinning *job, const grid *own, removal *best) {
             now - tsl_grid_triangles(own->left[ROWS] - (axis == ROWS),
                                      own->left[COLUMNS] - (axis == COLUMNS), own->card->is_cap);
         int by = own->card->is_cap ? ROWS : axis;
-        float limit = limits[by] * own->extent[by] * (own->card->is_cap ? 2 : 1);
+        float limit = limits[by] * own->extent[by];
         for (size_t line = own->after[axis][0]; line + 1 < own->size[axis];
              line = own->after[axis][line]) {
             float cost = own->cost[axis][line] / (float)saved;

@@ -1,12 +1,12 @@
 #include "render/cards.h"
 
 #include "render/card_light.h"
+#include "render/display.h"
 #include "render/fibre_light.h"
 
 enum { SHADOW_LINES = 24 };
 
 static const uint32_t IS_CARD = 1U << 31;
-static const float SHADOW_BIAS = 0.0018f; // metres, so that a card does not shade itself
 
 typedef struct facet {
     const tsl_cards *cards;
@@ -15,7 +15,7 @@ typedef struct facet {
     int level;           // of the atlas
 } facet;
 
-static tsl_strands *shadow_lines(tsl_scope *scope, const tsl_cards *cards) {
+tsl_strands *tsl_card_lines(tsl_scope *scope, const tsl_cards *cards) {
     uint32_t *counts = TSL_NEW(scope, uint32_t, cards->count * SHADOW_LINES);
     if (!counts) return NULL;
     for (size_t i = 0; i < cards->count * SHADOW_LINES; i++)
@@ -23,6 +23,7 @@ static tsl_strands *shadow_lines(tsl_scope *scope, const tsl_cards *cards) {
     tsl_strands *lines = tsl_strands_new(scope, cards->count * SHADOW_LINES, counts, 0);
     float *widths =
         lines ? tsl_attribute_add(scope, lines, "width", TSL_PER_POINT, TSL_LENGTH, 1) : NULL;
+    if (lines) lines->origin = cards->origin;
     for (size_t i = 0, point = 0; widths && i < lines->count; i++) {
         const tsl_card *card = &cards->cards[i / SHADOW_LINES];
         float across =
@@ -45,7 +46,7 @@ static tsl_strands *shadow_lines(tsl_scope *scope, const tsl_cards *cards) {
 size_t tsl_card_shadows(tsl_scope *scope, const tsl_scene *scene) {
     size_t count = 0;
     for (const tsl_cards *const *set = scene->options->cards; set && *set; set++) {
-        const tsl_strands *lines = shadow_lines(scope, *set);
+        const tsl_strands *lines = tsl_card_lines(scope, *set);
         if (!lines) break;
         scene->fibres[scene->fibre_count + count++] = (tsl_fibres){
             lines, d3_between(scene->options->target, (*set)->origin), tsl_width_reader(lines)};
@@ -170,12 +171,13 @@ TSL_INLINE f4 light_pixel(const tsl_scene *scene, const facet *own, int x, int y
     tsl_vec3 to_eye = v3_unit(v3_sub(scene->eye, point), scene->up);
     uint32_t pixel = (uint32_t)(y * scene->width + x);
     tsl_vec2 jitter = {2 * tsl_random(27, pixel) - 1, 2 * tsl_random(28, pixel) - 1};
-    point = v3_madd(point, surface.normal, SHADOW_BIAS);
+    point = v3_madd(point, surface.normal, TSL_CARD_BIAS);
     f4 sum = {0};
     for (const tsl_lights *lights = scene->lights; lights < scene->lights + LIGHT_BANKS; lights++) {
         tsl_shade shade = tsl_shade_strand(lights, point, jitter);
         tsl_card_response response = tsl_light_card(&surface, lights->toward, to_eye);
-        vf through = vf_exp(-0.55f * shade.layers), arriving = shade.open * through / TSL_PIF;
+        vf through = vf_exp(-TSL_CARD_SHADOW * shade.layers),
+           arriving = shade.open * through / TSL_PIF;
         for (int channel = 0; channel < 3; channel++)
             sum[channel] +=
                 vf_sum(((response.diffuse + response.glint) * v3_axis(surface.albedo, channel) +

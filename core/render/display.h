@@ -5,6 +5,7 @@
 // is then one strip, whose joins have no area.
 #pragma once
 
+#include "geometry/cards.h"
 #include "geometry/mesh.h"
 #include "geometry/strands.h"
 
@@ -48,6 +49,9 @@ typedef struct tsl_display_mesh {
     uint32_t *coarse;    // the same, with vertices that share a cell merged: for soft shadows
     float cell;
 } tsl_display_mesh;
+
+// Strands that cast about the same shadow as the cards, or NULL on failure.
+tsl_strands *tsl_card_lines(tsl_scope *scope, const tsl_cards *cards);
 
 // `previous` may be NULL.
 tsl_status tsl_display_mesh_new(tsl_context *context, const tsl_mesh *mesh,

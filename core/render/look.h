@@ -32,4 +32,8 @@
 #define TSL_SKIN_GLOWS 0.42f, 0.27f, 0.17f
 #define TSL_SKIN_SHEEN 0.022f
 
+// Cards: how far off one its shadow is read, in metres, and the light lost in each layer of hair.
+#define TSL_CARD_BIAS 0.0018f
+#define TSL_CARD_SHADOW 0.55f
+
 #define TSL_EXPOSURE 1.5f

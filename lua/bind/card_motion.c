@@ -1,8 +1,6 @@
 // Moving cards: rails, bones, springs and sway; and what their files are made of.
 #include "bind.h"
 
-#include "geometry/rig.h"
-
 #define FOOTAGE                                                                                \
     {"glimpses", BIND_DATA_LIST, offsetof(options_type, footage.glimpses), .type = "glimpse"}, \
         {"frames", BIND_SIZE, BIND_MEMBER(footage.frames)}, {                                  \
@@ -170,20 +168,22 @@ static int l_rig_skeleton(lua_State *L) {
     return 1;
 }
 
-// rig_holder(rig, point): the joint that has most hold on the vertex nearest a point in the file's
-// space.
+// rig_holder(rig, mesh, point): the joint with most hold on the mesh's vertex nearest a point.
 static int l_rig_holder(lua_State *L) {
     const tsl_rig *rig = bind_check(L, 1, "rig");
+    const tsl_mesh *mesh = bind_check(L, 2, "mesh");
     tsl_dvec3 point;
-    bind_read_numbers(L, 2, &point.x, 3);
+    bind_read_numbers(L, 3, &point.x, 3);
+    tsl_vec3 inside =
+        quat_rotate(quat_inverse(mesh->pose.rotation), d3_between(mesh->pose.origin, point));
     double least = INFINITY, most = 0;
     uint32_t joint = TSL_NONE;
-    for (size_t i = 0; rig->mesh && i < rig->lists.influences.count; i++) {
+    for (size_t i = 0; i < rig->lists.influences.count; i++) {
         const tsl_skin_weight *own = TSL_ITEMS(rig->lists.influences, tsl_skin_weight) + i;
-        double distance = v3_distance(rig->mesh->positions[own->vertex],
-                                      d3_between(rig->mesh->pose.origin, point));
+        if (own->vertex >= mesh->topology->vertex_count) continue;
+        double distance = v3_distance(mesh->positions[own->vertex], inside);
         if (distance > least || (distance == least && own->weight <= most)) continue;
-        least = distance, most = own->weight,
+        least = distance, most = own->weight;
         joint = TSL_ITEMS(rig->lists.bones, tsl_bone)[own->bone].joint;
     }
     if (joint != TSL_NONE) lua_pushinteger(L, joint + 1);

@@ -58,6 +58,14 @@ KERNEL(image_overlap, tsl_overlap, NULL, (*options = tsl_image_overlap(in[0], in
        INPUT("image"), INPUT("image"), RESULT(SIZE, both), RESULT(SIZE, first),
        RESULT(SIZE, second))
 
+static tsl_status card_lines(tsl_context *context, const tsl_cards *cards, tsl_strands **out) {
+    TSL_SCOPE(scope, context);
+    const tsl_strands *lines = tsl_card_lines(scope, cards);
+    return TSL_PUBLISH(context, out, lines);
+}
+
+KERNEL(cards_lines, bind_nothing, "hair", card_lines(context, in[0], out), INPUT("cards"))
+
 static void set_integer(lua_State *L, const char *key, size_t value) {
     lua_pushinteger(L, (lua_Integer)value);
     lua_setfield(L, -2, key);
@@ -176,4 +184,4 @@ EXPORTS(EXPORT(atlas), EXPORT(atlas_map), EXPORT(atlas_shrink), EXPORT(atlas_dig
         EXPORT(atlas_info), EXPORT(cards), EXPORT(cards_decimate), EXPORT(cards_merge),
         EXPORT(cards_select), EXPORT(cards_retexture), EXPORT(cards_mesh), EXPORT(cards_transform),
         EXPORT(cards_measure), EXPORT(cards_exposure), EXPORT(cards_digest), EXPORT(cards_info),
-        EXPORT(cards_card), EXPORT(cards_atlas), EXPORT(image_overlap))
+        EXPORT(cards_card), EXPORT(cards_atlas), EXPORT(cards_lines), EXPORT(image_overlap))

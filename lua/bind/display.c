@@ -82,6 +82,10 @@ static int l_arrays(lua_State *L) {
         const tsl_display_mesh *own = block;
         ARRAY(own->mesh, positions), ARRAY(own, normals), ARRAY(own, triangles), ARRAY(own, coarse);
         NUMBER(own, cell), set_pose(L, own->mesh->pose);
+    } else if (strcmp(type, "cards") == 0) {
+        const tsl_cards *own = block;
+        set_array(L, "cards", own->vertices), ARRAY(own, triangles);
+        SET("stride", (double)sizeof(tsl_card_vertex) / sizeof(float));
     } else if (strcmp(type, "following") == 0) {
         const tsl_following *own = block;
         ARRAY(own, influences), ARRAY(own, rest), NUMBER(own, neighbours), NUMBER(own, stations);

@@ -24,6 +24,7 @@ local TARGETS = {
   sculpt = { dense = true },
   simulate = { "simulate", "cpu_seconds", 30 },
   contact = { "simulate", "cpu_seconds", 12 },
+  export = { "groom", "cpu_seconds", 0.2 },
   style = { "groom", "cpu_seconds", 1 },
   draft = { "groom", "cpu_seconds", 1 },
   final = { "groom", "cpu_seconds", 0.2 },

@@ -17,22 +17,27 @@ local function simulated(body)
   return guides:attach(body):simulate { preset = tousle.arg("preset", "Medium") }
 end
 
--- A little of everything: turning, nodding, stepping and bobbing, at unrelated rates.
-local function wave(t, amount, hertz)
-  return amount * math.min(t / 0.4, 1) * math.sin(2 * math.pi * hertz * t)
+-- A take shakes the bust one way, from slowly to quickly.
+local function sweep(axis, amounts)
+  return head:move {
+    pivot = { 0, 0.08, 0 },
+    [axis] = function(t)
+      return util.map(amounts, function(amount, index)
+        return amount
+          * math.min(t / 0.4, 1)
+          * math.sin(2 * math.pi * t * (0.4 + 0.1 * index + 0.22 * t))
+      end)
+    end,
+  }
 end
-local workout = head:move {
-  pivot = { 0, 0.05, 0 },
-  rotate = function(t)
-    return { wave(t, 10, 0.7), wave(t, 30, 0.9), wave(t, 5, 0.55) }
-  end,
-  translate = function(t)
-    return { wave(t, 0.05, 1.2), wave(t, 0.03, 1.7), wave(t, 0.05, 0.8) }
-  end,
+local takes = {
+  sweep("rotate", { 0, 28, 0 }),
+  sweep("rotate", { 14, 0, 4 }),
+  sweep("translate", { 0.025, 0.02, 0.02 }),
 }
 
 local cards = style.hair:cards { triangles = 2000, atlas = tousle.atlas { size = 256 } }
-local sprung = cards:bones({ count = 48 }):springs { fit = simulated(workout) }
+local sprung = cards:bones({ count = 48 }):springs { fit = util.map(takes, simulated) }
 sprung:save(("%s/%s.glb"):format(out, name))
 
 local clips = {}
@@ -42,12 +47,19 @@ for clip in tousle.arg("clips", "shake walk"):gmatch("%a+") do
     times[frame + 1] = frame / footage.RATE
   end
   clips[clip] = task.finish(function()
-    local take = footage.take({ footage.shoot(sprung:follow(simulated(body)), times) }, { label = clip })
+    local take = footage.take(
+      { footage.shoot(sprung:follow(simulated(body)), times) },
+      { label = clip }
+    )
     return util.map(times, function(seconds, index)
-      local frame = { hair = core.glimpse_joints(take.glimpses[index], graph.data(sprung._node)), body = {} }
+      local frame =
+        { hair = core.glimpse_joints(take.glimpses[index], graph.data(sprung._node)), body = {} }
       for _, joint in ipairs(body:joints()) do
         local own = body:joint(joint)
-        table.insert(frame.body, { name = joint, position = own.position(seconds), rotate = own.rotate(seconds) })
+        table.insert(
+          frame.body,
+          { name = joint, position = own.position(seconds), rotate = own.rotate(seconds) }
+        )
       end
       return frame
     end)
@@ -55,5 +67,7 @@ for clip in tousle.arg("clips", "shake walk"):gmatch("%a+") do
 end
 
 local rig = sprung:rig()
-print(("%s: fitted to %.1f mm, from %.1f mm"):format(name, rig.error * 1000, rig.default_error * 1000))
+print(
+  ("%s: fitted to %.1f mm, from %.1f mm"):format(name, rig.error * 1000, rig.default_error * 1000)
+)
 assert(io.open(("%s/%s.json"):format(out, name), "wb")):write(json.encode(clips)):close()

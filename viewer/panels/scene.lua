@@ -11,6 +11,7 @@ local widgets = require "viewer.widgets"
 local function size_of(item)
   if not item then return "" end
   if item.image then return ("%.0f x %.0f"):format(item.image.width, item.image.height) end
+  if item.cards then return util.thousands(item.triangles) .. " tris" end
   if item.total then return util.thousands(item.total) end
   return util.thousands(item.triangles or core.mesh_info(item.data).triangles) .. " tris"
 end

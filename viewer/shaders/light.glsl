@@ -115,6 +115,8 @@ vec3 light_flat(int lamp, vec3 point, vec3 rootward, vec3 to_eye, vec4 look) {
     return 0.17 * look.rgb * look.rgb;
 }
 
+#include "card_light.glsl"
+
 void main() {
     vec4 surface = texelFetch(surfaces, ivec2(gl_FragCoord.xy), 0);
     vec4 look = texelFetch(looks, ivec2(gl_FragCoord.xy), 0);

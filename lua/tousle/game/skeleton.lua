@@ -2,8 +2,8 @@
 
 local characters = require "tousle.characters"
 local core = require "tousle.native"
+local graph = require "tousle.graph"
 local maths = require "tousle.game.maths"
-local space = require "tousle.space"
 local util = require "tousle.util"
 
 local skeleton = {}
@@ -56,16 +56,9 @@ local function body_joints(body, rig, place)
   local motion = source and characters.own_motion(source)
   if motion and motion.rig then
     local convention = util.merge(motion.convention or {}, source.file and source.options)
-    local back = space.matrix(convention, place, true) or characters.UNCHANGED
     local joints, renumbered = named_joints(motion, characters.space(place, convention))
     local function holder(point)
-      local inside = {}
-      for row = 0, 2 do
-        inside[row + 1] = back[4 * row + 1] * point[1]
-          + back[4 * row + 2] * point[2]
-          + back[4 * row + 3] * point[3]
-      end
-      return renumbered[core.rig_holder(motion.rig, inside) or 0] or 1
+      return renumbered[core.rig_holder(motion.rig, graph.data(source), point) or 0] or 1
     end
     if #joints > 0 then return joints, holder end
   end

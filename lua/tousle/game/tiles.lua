@@ -46,10 +46,10 @@ end
 ---@return tousle.Value
 local function cap(seed)
   return strip(0.55)
-    :guides({ count = 7000, points = 6, length = 0.03, seed = seed })
-    :length({ scale = 1 - 0.62 * field.random() ^ 0.6 })
+    :guides({ count = 4500, points = 6, length = 0.03, seed = seed })
+    :length({ scale = 1 - 0.6 * field.random() ^ 0.7 })
     :scraggle({ amount = 0.0012, size = 0.02, per = "strand", seed = seed })
-    :width { root = 0.0005, tip = 0.00025 }
+    :width { root = 0.00042, tip = 0.00018 }
 end
 
 ---@param name string

@@ -4,6 +4,7 @@ local core = require "tousle.native"
 local errors = require "tousle.errors"
 local op = require "tousle.op"
 local readings = require "tousle.readings"
+local task = require "tousle.task"
 local tiles = require "tousle.game.tiles"
 local util = require "tousle.util"
 
@@ -41,6 +42,9 @@ local atlas = op.define {
     op.group("tiles", OWN_TILES, { default = true, doc = "Your own hair for any of the tiles." }),
     op.seed,
   },
+  example = function()
+    return { size = 128 }
+  end,
   expand = function(options)
     local hair = util.map(tiles.NAMES, function(name, index)
       return options.tiles[name] or tiles.groom(name, (options.seed + index) % 2 ^ 32)
@@ -110,5 +114,9 @@ readings.define(
     return stats
   end
 )
+
+readings.define("atlas", "hash()", "A digest of its texels.", function(data, place)
+  return task.now(core.atlas_digest(data), place).digest
+end)
 
 return atlas

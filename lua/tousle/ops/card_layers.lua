@@ -25,7 +25,7 @@ op.define {
       default = 0,
       min = 0,
       max = 100,
-      doc = "Flattens cards whose ridge is lower than this share of their width.",
+      doc = "Flattens a card if that moves it by less than this share of its width.",
     }),
     op.number("curvature", {
       default = 0,
@@ -36,11 +36,17 @@ op.define {
   },
   prepare = before_motion,
   evaluate = core.cards_decimate,
+  example = function(fixtures)
+    return { fixtures.cards, curvature = 1 }
+  end,
 }
 
 op.define {
   name = "merge",
   doc = "Join layers of cards, as in `base:merge { over, flyaways }`.",
+  example = function(fixtures)
+    return { fixtures.cards, with = fixtures.cards }
+  end,
   input = "cards",
   options = {
     op.list("with", op.value("cards", "cards", {}), { default = {}, doc = "The others." }),

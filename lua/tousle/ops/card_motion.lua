@@ -24,6 +24,9 @@ op.define {
   name = "follow",
   doc = "Move cards with nearby moving guides, such as a simulation.",
   input = { "cards", "hair" },
+  example = function(fixtures)
+    return { fixtures.cards, fixtures.moving }
+  end,
   expand = function(cards, guides)
     -- The edges of a card must not part, as strands may.
     return rails.pose(cards, function(hair)
@@ -75,6 +78,9 @@ local bones = op.define {
 op.define {
   name = "springs",
   doc = "Make the bones spring bones, fitted to a simulation or set by hand.",
+  example = function(fixtures)
+    return { fixtures.cards:bones { count = 6 }, fit = fixtures.moving, seconds = 0.2 }
+  end,
   input = "cards",
   options = {
     footage.FIT,

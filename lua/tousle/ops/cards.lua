@@ -202,7 +202,7 @@ return op.define {
   output = "cards",
   options = { TIERS, util.unpack(OPTIONS) },
   example = function(fixtures)
-    return { fixtures.hair, triangles = 1500, atlas = atlas.call { size = 128 } }
+    return { fixtures.hair, triangles = 400, atlas = fixtures.atlas }
   end,
   expand = function(hair, options)
     local node, tiers = hair._node, options.tiers

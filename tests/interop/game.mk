@@ -1,0 +1,27 @@
+# Checks game hair against other programs. NPM is a folder in which gltf-validator, three and
+# @pixiv/three-vrm-springbone are installed.
+
+NPM ?= $(BUILD)/npm
+GAME = $(abspath $(BUILD))/game
+
+.PHONY: interop-game interop-springs
+
+interop-game: all ## give game hair to the glTF validator, Blender, Godot and glslang; set NPM
+	@rm -rf $(GAME)
+	$(BUILD)/tousle tests/interop/game_files.lua out=$(GAME)
+	node tests/interop/game_check.mjs $(abspath $(NPM)) $(GAME)
+	b=$$(command -v blender) && PATH=/usr/bin:/bin "$$b" -b --factory-startup --python-exit-code 1 \
+		-P tests/interop/game_blender.py -- $(GAME) > $(GAME)/blender.log; \
+		status=$$?; grep '^Blender.*files' $(GAME)/blender.log; exit $$status
+	@printf 'config_version=4\n' > $(GAME)/project.godot && cp tests/interop/game_godot.gd $(GAME)
+	@rm $(GAME)/*/*.png $(GAME)/head.obj # importing them would only take time
+	cd $(GAME) && godot3-server --path . -e -q > godot.log 2>&1; godot3-server --path . -s game_godot.gd
+	@printf '%s\n' '#include "unreal/hair.ush"' 'float4 main(float3 p : POSITION) : SV_Position' \
+		'{ return float4(TousleOffset(p, p, p, p.xy, p.xyzz, p.xxyz), tousle_light(p, p, p, p, 0, 1).x); }' \
+		> $(GAME)/main.hlsl
+	glslangValidator -D -V -S vert -e main -o $(GAME)/main.spv $(GAME)/main.hlsl
+	$(CXX) -std=c++17 -Wall -Werror -fsyntax-only -include $(GAME)/unreal/hair_sway.h -x c++ /dev/null
+
+interop-springs: all ## play fitted spring bones in three-vrm; set NPM
+	$(BUILD)/tousle tests/interop/spring_files.lua out=$(GAME)
+	node tests/interop/spring_check.mjs $(abspath $(NPM)) $(GAME)/bob
