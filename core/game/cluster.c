@@ -158,6 +158,12 @@ float tsl_space_evenly(const tsl_vec3 *points, size_t count, float reach, float 
         float distance = arc[count - 1] * reach * (float)k / (float)(wanted - 1);
         float index = tsl_index_at(arc, count, distance, &cursor);
         out[k] = tsl_polyline_at(points, count, index);
+        // Past its tip, a curl carries on as its last quarter does on the whole.
+        tsl_vec3 tip = points[count - 1];
+        if (distance > arc[count - 1])
+            out[k] = v3_madd(tip, v3_sub(tip, points[(count - 1) * 3 / 4]),
+                             (distance - arc[count - 1]) /
+                                 maxf(arc[count - 1] - arc[(count - 1) * 3 / 4], 1e-9f));
         if (indices) indices[k] = minf(index, (float)(count - 1));
     }
     return arc[count - 1];

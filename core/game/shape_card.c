@@ -88,7 +88,7 @@ static tsl_rect choose_tile(const shaping *job, bool from_guides,
     if (options->kind != TSL_LAYER_BASE)
         density = TSL_MAX(density, options->kind == TSL_LAYER_OVER ? 1 : 2);
     int tile = lock->waviness > 0.15f   ? TSL_TILE_DENSE_CURLY + TSL_MIN(density, 1)
-               : lock->waviness > 0.04f ? TSL_TILE_DENSE_WAVY + density
+               : lock->waviness > 0.07f ? TSL_TILE_DENSE_WAVY + density
                                         : density;
     return tsl_tile_rect((tsl_atlas_tile)(control(job, TSL_CARD_TILE, 0, (float)tile + 1) - 0.5f));
 }

@@ -2,6 +2,7 @@
 
 local field = require "tousle.field"
 local literal = require "tousle.literal"
+local util = require "tousle.util"
 
 local tiles = {}
 
@@ -28,7 +29,7 @@ local DENSITIES = {
 }
 local CURLS = {
   wavy = { radius = 0.0018, pitch = 0.06 },
-  curly = { radius = 0.0045, pitch = 0.03 },
+  curly = { radius = 0.0075, pitch = 0.04, size = 0.02, pull = 0.75 },
 }
 
 ---@param width number
@@ -58,6 +59,7 @@ end
 function tiles.groom(name, seed)
   if name == "cap" then return cap(seed) end
   local density, curl = DENSITIES[name:match("^%a+")], CURLS[name:match("_(%a+)")]
+  density = util.merge(density, curl) -- a curl is one or two whole ringlets
   -- Hair thins and shortens towards the edges, so that no card shows a straight side.
   local across = field.plane { point = { WIDTH / 2, 0, 0 }, normal = { 1, 0, 0 } } * (2 / WIDTH)
   local edge = across * across
@@ -82,7 +84,7 @@ function tiles.groom(name, seed)
         * (1 - 0.1 * edge),
     }
   if curl then
-    local phase = field.random(0, name:find("curly") and 70 or 200, { per = "clump" })
+    local phase = field.random(0, 200, { per = "clump" })
     hair = hair:curl { radius = curl.radius, pitch = curl.pitch, phase = phase }
   end
   return hair
