@@ -72,10 +72,10 @@ TSL_INLINE tsl_distances tsl_distance_sample(const tsl_mesh *mesh, int level, vf
 
 // At the finest level where a point may be within `reach` of the surface. Elsewhere the distance
 // is a lower bound that is at least `reach`.
-TSL_INLINE tsl_distances tsl_distance_from_level(const tsl_mesh *mesh, int first, vf3 point,
+TSL_INLINE tsl_distances tsl_distance_within(const tsl_mesh *mesh, vf3 point,
                                                  vf reach, vi wanted) {
     tsl_distances result = {vf_all(INFINITY), vf3_zero()};
-    for (int level = first; level <= TSL_FINE && vi_bits(wanted); level++) {
+    for (int level = TSL_COARSE; level <= TSL_FINE && vi_bits(wanted); level++) {
         tsl_distances sample = tsl_distance_sample(mesh, level, point, wanted);
         // Interpolation overshoots by at most half the cell's diagonal.
         if (level < TSL_FINE) sample.distance -= 0.87f * mesh->surface->grids[level].spacing;
@@ -85,8 +85,4 @@ TSL_INLINE tsl_distances tsl_distance_from_level(const tsl_mesh *mesh, int first
         wanted &= vf_less(sample.distance, reach);
     }
     return result;
-}
-
-TSL_INLINE tsl_distances tsl_distance_within(const tsl_mesh *mesh, vf3 point, vf reach, vi wanted) {
-    return tsl_distance_from_level(mesh, TSL_COARSE, point, reach, wanted);
 }

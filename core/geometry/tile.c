@@ -13,10 +13,12 @@ typedef struct run {
     bool needs_arc;
 } run;
 
-static void order_block(const tsl_strands *hair, size_t begin, size_t end,
+static void order_block(const tsl_strands *hair, const uint32_t *given, size_t begin, size_t end,
                         uint64_t order[2 * BLOCK]) {
-    for (size_t i = begin; i < end; i++)
-        order[i - begin] = tsl_keyed((uint32_t)tsl_points_in(hair, i), (uint32_t)i);
+    for (size_t at = begin; at < end; at++) {
+        uint32_t i = given ? given[at] : (uint32_t)at;
+        order[at - begin] = tsl_keyed((uint32_t)tsl_points_in(hair, i), i);
+    }
     if (hair->point_count != hair->count * hair->most_points)
         tsl_sort_keyed(order, order + BLOCK, end - begin);
 }
@@ -86,7 +88,7 @@ TSL_KERNEL_TASK(tsl_tile_block) {
     const run *job = user;
     const tsl_tile_pass *pass = job->pass;
     uint64_t order[2 * BLOCK];
-    order_block(job->hair, begin, end, order);
+    order_block(job->hair, pass->order, begin, end, order);
     size_t rows = (order[end - begin - 1] >> 32) + 1;
     vf *memory = TSL_NEW(scope, vf, rows * (10 + pass->spare + job->terms));
     if (!memory) return;

@@ -40,6 +40,7 @@ typedef struct tsl_tile_pass {
     } in[TSL_TILE_FIELDS];
     const tsl_field *mask; // how much of the change to keep; strands at 0 are left exactly
     size_t spare;          // vectors of scratch for each row
+    const uint32_t *order; // in which to take the strands, or NULL
     bool ignores_arc;      // the kernel does not read `arc`
 } tsl_tile_pass;
 

@@ -1,3 +1,4 @@
+#include "base/sort.h"
 #include "geometry/distance.h"
 #include "groom/shape.h"
 #include "groom/walk.h"
@@ -33,12 +34,18 @@ TSL_KERNEL(tsl_push_out_tile, tsl_tile *tile, const void *user) {
         if (!vi_bits(live)) continue;
         // Lanes that need no answer get one anyway, so that they all run out of room together.
 
-        tsl_distances found =
-            tsl_distance_from_level(body->mesh, TSL_MEDIUM, point, margin, vi_all(-1));
+        tsl_distances found = tsl_distance_sample(body->mesh, TSL_MEDIUM, point, vi_all(-1));
         clear = vf_max(clear, found.distance - found.doubt);
-        vi near = vf_less(found.distance, vf_max(margin, found.doubt)) & live;
+        vi unsure = live & vf_less(found.distance - 2 * found.doubt, margin) & vf_less(2 * margin, found.doubt);
+        if (vi_bits(unsure)) {
+            tsl_distances fine = tsl_distance_sample(body->mesh, TSL_FINE, point, unsure);
+            found = (tsl_distances){vf_select(unsure, fine.distance, found.distance),
+                                    vf3_select(unsure, fine.normal, found.normal),
+                                    vf_select(unsure, fine.doubt, found.doubt)};
+        }
+        vi near = vf_less(found.distance, vf_max(margin, 0.5f * found.doubt)) & live;
         if (!vi_bits(near)) continue;
-        vi plain = near & vf_less(found.doubt - 0.1f * vf_at_most(found.distance, 0), margin);
+        vi plain = near & vf_less(0.5f * found.doubt - 0.03f * vf_at_most(found.distance, 0), margin);
         moved = vf3_madd(moved, found.normal, vf_keep(plain, margin - found.distance));
         for (unsigned bits = vi_bits(near & ~plain); bits; bits &= bits - 1) {
             int lane = __builtin_ctz(bits);
@@ -52,7 +59,10 @@ tsl_status tsl_push_out(tsl_context *context, const tsl_strands *hair,
                         const tsl_push_out_options *options, tsl_strands **out) {
     TSL_TRY(tsl_distance_prepare(context, options->of));
     tsl_body_space body = tsl_body_space_of(options->of, hair);
-    tsl_tile_pass pass = {
-        TSL_PICK(tsl_push_out_tile), &body, {{"margin", options->margin}}, options->mask};
+    // Strands of one guide pass through the same cells of the field.
+    TSL_SCOPE(scope, context);
+    const uint32_t *guides = tsl_attribute_data(hair, "guide", TSL_PER_STRAND, 1);
+    tsl_tile_pass pass = {TSL_PICK(tsl_push_out_tile), &body, {{"margin", options->margin}}, options->mask,
+                          .order = guides ? tsl_order_by(scope, guides, hair->count) : NULL};
     return tsl_tile_shape(context, hair, &pass, out);
 }

@@ -23,7 +23,9 @@ local tousle = {
   expect = require("tousle.expect").check,
   style = require("tousle.style").define,
   export = require("tousle.export").run,
-  sequence = require("tousle.shots").new,
+  sequence = function(...) -- loaded when first used, as most scripts have no shots
+    return require("tousle.shots").new(...)
+  end,
   op = op,
   styles = library.shelf("styles"),
   presets = library.shelf("presets"),

@@ -51,7 +51,7 @@ end
 
 ---`tousle SCRIPT` is short for `tousle run SCRIPT`.
 ---@param words string[]
----@param commands table<string, tousle.Command>
+---@param commands table<string, true>
 local function imply_run(words, commands)
   for index, word in ipairs(words) do
     if not word:find("^%-") and words[index - 1] ~= "--threads" then
@@ -69,10 +69,23 @@ local function imply_run(words, commands)
   if #words == 0 then words[1] = "repl" end
 end
 
+---Loads only the command that is named first, unless the words may ask for the list of them.
+---@param words string[]
+---@return table<string, tousle.Command>
+local function commands_for(words)
+  local names = {}
+  for _, file in ipairs(core.list(paths.library .. "/cli/commands")) do
+    names[file:gsub("%.lua$", "")] = true
+  end
+  imply_run(words, names)
+  if not names[words[1]] then return library.require_all("cli/commands") end
+  return { [words[1]] = require("tousle.cli.commands." .. words[1]) }
+end
+
 ---@param words string[]
 local function dispatch(words)
-  local commands = library.require_all("cli/commands")
-  imply_run(words, commands)
+  collectgarbage("stop") -- nearly all that loading makes is kept
+  local commands = commands_for(words)
   local ok, args = make_parser(commands):pparse(words)
   if not ok then cli.wrong_usage("%s; see 'tousle --help'", (args:gsub("\n", "; "))) end
   args.settings = {}
@@ -82,6 +95,7 @@ local function dispatch(words)
     args.settings[name] = text
   end
   local tousle = require "tousle"
+  collectgarbage("restart")
   if args.threads then
     local count = args.threads:find("^%d+$") and tonumber(args.threads) or 0
     if count < 1 or count > 256 then
