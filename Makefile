@@ -70,8 +70,20 @@ setup: ## install the Debian packages that are missing
 demo: all ## groom, simulate and draw; HEAD=file UNIT=cm takes your own head
 	@$(BUILD)/tousle examples/demo.lua out=$(BUILD)/demo "head=$$HEAD" "unit=$$UNIT"
 
-test: all test-core ## run the tests
-	TOUSLE_BUILD=$(abspath $(BUILD)) $(LUA) /usr/bin/busted
+# The spec files run side by side. A failing one shows its log.
+SPEC_LOGS = $(patsubst tests/spec/%.lua,$(BUILD)/spec/%.log,$(wildcard tests/spec/*_spec.lua))
+
+test: test-core $(SPEC_LOGS) ## run the tests
+	@awk '/^[0-9]+ success(es)? \/ / { good += $$1; bad += $$4; errors += $$7; skipped += $$10 } \
+		END { printf "%d successes / %d failures / %d errors / %d pending\n", good, bad, errors, skipped }' \
+		$(SPEC_LOGS)
+	@! ls $(SPEC_LOGS:=.failed) 2> /dev/null | grep .
+
+$(BUILD)/spec/%.log: tests/spec/%.lua all
+	@mkdir -p $(@D) && rm -f $@.failed
+	@TOUSLE_BUILD=$(abspath $(BUILD)) TOUSLE_SUITE=$* $(LUA) /usr/bin/busted $< > $@ 2>&1 \
+		|| { sed 's/^/    /' $@; touch $@.failed; }
+	@echo "$*: $$(grep -E '^[0-9]+ success' $@)"
 
 test-core: $(BUILD)/core-tests
 	@$(RUN) $<

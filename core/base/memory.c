@@ -21,7 +21,7 @@ typedef struct header {
 enum {
     HUGE_PAGE = 2 << 20,
     POOL_SLOTS = 64,
-    POOL_ALLOWANCE = 192 << 20, // idle bytes kept, besides a quarter of the live bytes
+    POOL_ALLOWANCE = 448 << 20, // idle bytes kept, besides a quarter of the live bytes
 };
 
 // AddressSanitizer sees overruns and stale pointers only in heap blocks.
