@@ -203,7 +203,7 @@ local EASE = 0.5 -- seconds over which a first key comes and goes
 ---@param neutral? any what it is away from its first key; held if absent
 ---@return any
 function hand.keyed(app, before, value, neutral)
-  local keys, now = type(before) == "table" and before.keys, app.session.timeline:seconds()
+  local keys, now = type(before) == "table" and before.keys or nil, app.session.timeline:seconds()
   if not keys and not app:memory("tools").keying then return value end
   keys = keys
     or neutral and { { now - EASE, before or neutral }, { now + EASE, before or neutral } }
@@ -239,7 +239,7 @@ function hand.brush_options(app)
   local brush = hand.brush(app)
   widgets.field("radius", "[ and ] change it too")
   brush.radius = math.max(
-    ui.slider("##radius", 1000 * brush.radius, 2, 120, 0, " mm") or 1000 * brush.radius,
+    ui.slider("##radius", 1000 * brush.radius, 2, 120, 0, " mm") or (1000 * brush.radius),
     0.1
   ) / 1000
   widgets.field("strength")

@@ -13,6 +13,7 @@ local paths = require "tousle.paths"
 local profile = require "tousle.profile"
 local replay = require "tousle.replay"
 local script = require "tousle.script"
+local shots = require "tousle.shots"
 local source = require "viewer.source"
 local task = require "tousle.task"
 local util = require "tousle.util"
@@ -80,6 +81,8 @@ function Session:show(scene, calls)
   self.members = util.map(script.members(scene, { label = self.path or "show" }), function(member)
     return { name = member.name, value = member.value, node = member.value._node }
   end)
+  self.sequence = shots.is_sequence(scene) and scene or nil
+  self.timeline.fps = self.sequence and self.sequence.fps or self.timeline.fps
   self.replay, self.script_failure = calls or self.replay, nil
   for _, call in ipairs(self.replay.calls) do
     call.value._node.inner = nil -- any of a style's steps may be tuned next, so all are cached

@@ -88,7 +88,7 @@ function source.run(path, arguments, replay)
   local undo = catch_variables(path, variables)
   local scene = script.run(path, arguments, replay)
   undo()
-  local skipped = source.skipped
+  local skipped = source.skipped or {}
   source.skipped = nil
   if scene ~= nil then return scene, variables end
   -- A script that only saves or renders shows what it would have written.

@@ -352,10 +352,29 @@ function Replay:start()
   end
 end
 
----Warns of each edit that could not be applied. It stays in the file.
-function Replay:finish()
+---@param sequence any
+---@param edit tousle.Edit
+local function set_cell(sequence, edit)
+  if not require("tousle.shots").is_sequence(sequence) then
+    error("the script returns no sequence", 0)
+  end
+  sequence:apply(
+    sequence.shot_index:find(edit.shot, {}),
+    { presets = { [edit.rig] = edit.preset } },
+    {}
+  )
+  sequence.ends = {}
+end
+
+---Sets the cells of a sequence, and warns of each edit that could not be applied. It stays in the file.
+---@param scene? any what the script returned
+function Replay:finish(scene)
   op.intercept = nil
   for _, edit in ipairs(self.edits) do
+    if edit.preset then
+      local ok, fault = pcall(set_cell, scene, edit)
+      self.faults[edit] = not ok and tostring(fault) or nil
+    end
     if self.faults[edit] and not self.quiet then
       errors.warn(
         { label = self.path },

@@ -19,6 +19,9 @@ local side_file = {}
 ---@field bypass? boolean verb: the call returns its first input
 ---@field add? string verb: an operator to call on the result, whose address is `as`
 ---@field input? integer verb: the input that becomes the result of the call at `from`
+---@field preset? string verb: what `rig` has in `shot` of the script's sequence, or "off"
+---@field shot? string
+---@field rig? string
 ---@field value? any
 ---@field was? any what the script gave the option then; once that changes, the script wins
 ---@field as? string
@@ -35,9 +38,24 @@ local VERBS = {
   paint = { paint = "string", value = "table" },
   bypass = { bypass = "boolean" },
   add = { add = "string", as = "string" },
+  preset = { preset = "string", shot = "string", rig = "string" },
   input = { input = "number", from = "string" },
 }
-local FIRST = { "node", "set", "scale", "append", "paint", "bypass", "add", "as", "input", "from" }
+local FIRST = {
+  "node",
+  "set",
+  "scale",
+  "append",
+  "paint",
+  "bypass",
+  "add",
+  "as",
+  "input",
+  "from",
+  "shot",
+  "rig",
+  "preset",
+}
 
 ---@param script string
 ---@return string

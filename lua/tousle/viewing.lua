@@ -7,5 +7,5 @@ local paths = require "tousle.paths"
 return function(name)
   local entry = paths.root .. "/?.lua;"
   if not package.path:find(entry, 1, true) then package.path = entry .. package.path end
-  return require("viewer." .. name)
+  return (require("viewer." .. name))
 end

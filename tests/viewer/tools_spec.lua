@@ -185,16 +185,47 @@ describe("with real gestures", function()
     assert.is_true(plain:select({ ids = changed[1].id }):strand(1).points[1][1] > 0)
 
     viewer:click("Orbit")
+    viewer:xdotool("click --repeat 10 --delay 1 5") -- scrolls to the end of the inspector
     gesture(function()
       viewer:click("input1")
       viewer:click("mesh/scraggle mesh/width")
     end)
     gesture(function()
+      viewer:xdotool("click --repeat 10 --delay 1 4")
       viewer:click("Add…")
       viewer:click("clump")
     end)
-    viewer:drag({ viewer:place("mesh/grow") }, 1, "ctrl")
+    viewer:drag({ viewer:place("graph mesh/grow") }, 1, "ctrl")
     assert.equal("other hair", viewer:ask("session.items[2].name"))
     assert.is_true(viewer:ask("session.items[2].box.min[1]") > 0)
+  end)
+
+  it("the shot table sets presets and bakes in the background", function()
+    open [[return tousle.sequence {
+      rigs = { Hair = { guides = guides } },
+      shots = { { name = "a", frames = { 1, 2 } }, { name = "b", frames = { 1, 2 } } },
+    }]]
+    local function wait_for_mark(status)
+      local function waited()
+        return status .. "; " .. tostring(viewer:ask("session.warning or app.plugins.failure"))
+      end
+      driver.wait_for(waited, function()
+        return viewer:ask(
+          "not app.state.shots.child and (app.state.shots.cells['a\\nHair'] or {}).status"
+        ) == status
+      end)
+    end
+    viewer:click("b Hair on")
+    wait_for_mark("simulated")
+    viewer:click("Bake")
+    wait_for_mark("reused")
+    viewer:click("a Hair preset")
+    viewer:click("a Hair Loose")
+    wait_for_mark("simulated")
+    local sequence = scene()
+    local rig, shots = sequence.rigs[1], sequence.shots
+    assert.same({ "Loose" }, { sequence:label(rig, shots[1]), sequence:label(rig, shots[2]) })
+    viewer:key("ctrl+z")
+    wait_for_mark("reused")
   end)
 end)

@@ -157,6 +157,7 @@ describe("the viewer's window", function()
     local shaded = viewer:picture()
     viewer:click("plot")
     viewer:click("root_uv")
+    assert.equal("root_uv", viewer:ask("session.items[1].plot"))
     assert.are_not.equal(shaded, viewer:picture())
     viewer:key("g n")
     assert.same(

@@ -4,6 +4,7 @@ local hand = require "viewer.hand"
 local outline = require "viewer.outline"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
+local widgets = require "viewer.widgets"
 
 local MODES = { "comb", "curve", "cut", "grow", "shrink", "push", "pull", "relax", "recomb" }
 local SCALES = { grow = 1.2, shrink = 0.8 }
@@ -50,8 +51,8 @@ return {
   options = function(app)
     local own, brush = app:memory("brush mode", { mode = "comb" }), hand.brush(app)
     own.mode = hand.modes(MODES, own.mode)
-    ui.same_line(0, 12)
-    if ui.checkbox("mirror", brush.mirror) ~= nil then brush.mirror = not brush.mirror end
+    widgets.field("mirror", "Repeat each stroke on the other side of the head")
+    if ui.checkbox("##mirror", brush.mirror) ~= nil then brush.mirror = not brush.mirror end
     hand.brush_options(app)
   end,
   press = function(app)

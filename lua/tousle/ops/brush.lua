@@ -77,7 +77,7 @@ local function check_strokes(option, given, path, place)
         errors.raise(place, "stroke %d has an empty path; give it a point", index)
       end
       stroke = { numbers = numbers_of(checked) }
-      stroke.text = select(2, graph.sample(place, stroke.numbers))
+      stroke.text = select(2, graph.sample(place --[[@as tousle.Node]], stroke.numbers))
       known[written] = util.frozen[written] and stroke
     end
     if stroke.after ~= digests[index - 1] then

@@ -4,6 +4,7 @@ local core = require "tousle.native"
 local errors = require "tousle.errors"
 local paths = require "tousle.paths"
 local timing = require "tousle.cli.timing"
+local util = require "tousle.util"
 local viewing = require "tousle.viewing"
 
 ---@param args table
@@ -66,8 +67,8 @@ return {
     if args.drawover and not args.drawover:find("#") and core.stat(args.drawover) ~= "file" then
       errors.raise({ label = args.drawover }, "there is no such file; check the path")
     end
-    timeline.arguments = args.settings
-    local session = viewing("session")(args.source, timeline)
+    local session =
+      viewing("session")(args.source, util.merge(timeline, { arguments = args.settings }))
     local app = viewing("app")(session, options)
     app.selected, session.viewed, app.drawover = args.node, args.node, args.drawover
     local ok, message = pcall(function()
@@ -75,7 +76,7 @@ return {
       session:settle()
       if session.failure then error(session.failure, 0) end
       if args.node and not session.viewed then
-        local addresses = require("tousle.util").sorted_keys(session.replay.by_address)
+        local addresses = util.sorted_keys(session.replay.by_address)
         errors.raise(
           { label = args.source },
           "has no node '%s'; %s",

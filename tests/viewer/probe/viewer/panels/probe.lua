@@ -69,10 +69,10 @@ return {
   order = 100,
   draw = function(app)
     local session, own = app.session, app:memory("probe", { frames = 0 })
-    app.renderer.passes, own.frames = 4, own.frames + 1
-    app.message_time, app.message = core.clock(), "" -- keeps frames coming
-    app.touched = core.clock()
-    local behind = session:is_behind() or app.input.more or session.watch:changed() ~= nil
+    app.renderer.passes, own.frames = tonumber(os.getenv("PASSES") or "4"), own.frames + 1
+
+    app.touched = core.clock() -- keeps frames coming
+    local behind = session:is_behind() or app.settling > 0 or session.watch:changed() ~= nil
     put("state", {
       frames = own.frames,
       behind = behind,
