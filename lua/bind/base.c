@@ -3,6 +3,7 @@
 
 #include <dirent.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -69,16 +70,18 @@ static int l_stat(lua_State *L) {
     return 3;
 }
 
-// list(folder): its entries in no order, leaving out those that start with a dot.
+// list(folder, [hidden]): its entries in no order: those that start with a dot, or else the others.
 static int l_list(lua_State *L) {
     const char *path = luaL_checkstring(L, 1);
+    bool hidden = lua_toboolean(L, 2);
     lua_newtable(L);
     DIR *folder = opendir(path);
     if (!folder) return 1;
     int count = 0;
     for (const struct dirent *entry; (entry = readdir(folder));) {
-        if (entry->d_name[0] == '.') continue;
-        lua_pushstring(L, entry->d_name);
+        const char *name = entry->d_name;
+        if ((name[0] == '.') != hidden || !strcmp(name, ".") || !strcmp(name, "..")) continue;
+        lua_pushstring(L, name);
         lua_rawseti(L, -2, ++count);
     }
     closedir(folder);

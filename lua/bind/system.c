@@ -2,7 +2,6 @@
 // shell.
 #include "bind.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -158,21 +157,4 @@ static int l_real_path(lua_State *L) {
     return 1;
 }
 
-// list_hidden(folder): the entries that `list` leaves out.
-static int l_list_hidden(lua_State *L) {
-    const char *path = luaL_checkstring(L, 1);
-    lua_newtable(L);
-    DIR *folder = opendir(path);
-    if (!folder) return 1;
-    int count = 0;
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        const char *name = entry->d_name;
-        if (name[0] != '.' || !strcmp(name, ".") || !strcmp(name, "..")) continue;
-        lua_pushstring(L, name);
-        lua_rawseti(L, -2, ++count);
-    }
-    closedir(folder);
-    return 1;
-}
-
-EXPORTS(EXPORT(spawn), EXPORT(poll), EXPORT(lock), EXPORT(real_path), EXPORT(list_hidden))
+EXPORTS(EXPORT(spawn), EXPORT(poll), EXPORT(lock), EXPORT(real_path))

@@ -162,6 +162,8 @@ describe("bake", function()
     flip(cells[1].cache)
     flip((cells[2].cache:gsub("tousle$", "json")))
     os.remove(out .. "/" .. cells[3].cache)
+    local left = quote(out .. "/" .. cells[4].cache:gsub("tousle$", "parts")) -- by a late kill
+    support.shell(("mkdir %s && touch %s/1.state"):format(left, left))
     flip("shots/s04/Hair.guides.tousle")
     local result = bake(script, out, PLAIN)
     assert.same({ 3, 1, 0 }, counts(result))

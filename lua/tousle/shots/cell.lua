@@ -58,10 +58,11 @@ local function choice(rig, shot)
   local own = shot.presets[rig.name]
   if own == nil or own == "off" then return rig.preset, {} end
   if not util.is_plain(own) then return own, {} end
-  local overrides = util.merge(own)
+  local overrides = util.merge(own --[[@as table]])
+  local preset = overrides.preset
   overrides.preset = nil
-  if own.preset == nil then return rig.preset, overrides end
-  return own.preset, overrides
+  if preset == nil then return rig.preset, overrides end
+  return preset, overrides
 end
 
 ---@param preset any
@@ -172,6 +173,7 @@ local function body_of(rig, shot)
   if not own then
     errors.raise({}, "the guides have no mesh to play '%s' on; give the shot a moving mesh", body)
   end
+  ---@cast own tousle.Node
   return (own.posed and own.value:rest() or own.value):play(body)
 end
 

@@ -214,7 +214,7 @@ function Farm:wait(progress)
     elseif result.stale or result.error then
       local log = bake.store:path(("farm/%s.log"):format(self.elements[job.id]))
       job.error = (bake.store:get(plan.error_record(job)) or result).error
-        or "its job ended with nothing to show; see " .. log
+        or ("its job ended with nothing to show; see " .. log)
     end
     bake:note(job)
   end

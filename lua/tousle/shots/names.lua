@@ -74,7 +74,7 @@ function Index:find(name, place)
   end)
   local advice = errors.suggest(name, known):gsub("^(" .. ("[^,]*,"):rep(12) .. ").*", "%1 ...")
   local text = ("no %s named '%s'; %s"):format(self.kind, tostring(name), advice)
-  return errors.raise(place, "%s", names.shown(text))
+  error(errors.at(place, names.shown(text)), 0)
 end
 
 ---@param name string

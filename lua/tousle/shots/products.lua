@@ -23,7 +23,7 @@ local products = {}
 ---@param shot tousle.Shot
 ---@return string
 function products.folder(shot)
-  return shot.folder or "shots/" .. shot.stem
+  return shot.folder or ("shots/" .. shot.stem)
 end
 
 ---The name of a record of a shot, or of one rig in it.

@@ -49,7 +49,7 @@ end
 ---@param folder string
 ---@return tousle.Part[]
 local function resume(cell, folder)
-  local store, parts, usable = cell.store, {}, {}
+  local store, parts, usable = assert(cell.store), {}, {}
   while true do
     local first = #parts > 0 and parts[#parts].last + 1 or 1
     local name = ("%s/%d"):format(folder, first)

@@ -144,7 +144,7 @@ end
 function Store:remove(name)
   local path = self:path(name)
   if os.remove(path) or core.stat(path) ~= "folder" then return end
-  for _, list in ipairs { core.list(path), core.list_hidden(path) } do
+  for _, list in ipairs { core.list(path), core.list(path, true) } do
     for _, entry in ipairs(list) do
       os.remove(path .. "/" .. entry)
     end
@@ -210,17 +210,23 @@ function Store:if_idle(work)
   return true
 end
 
----Removes the temporary files of processes that were killed. No other bake may be running.
+---Removes what killed processes left: temporary files, and the checkpoints of finished caches. No
+---other bake may be running.
 ---@param name? string a folder within the store
 function Store:sweep(name)
   local path = self:path(name or "")
-  for _, entry in ipairs(core.list_hidden(path)) do
+  for _, entry in ipairs(core.list(path, true)) do
     if entry:find("^%.tousle%-%d+%-%d+%.part") then os.remove(path .. "/" .. entry) end
   end
   if name and select(2, name:gsub("/", "")) >= 3 then return end
   for _, entry in ipairs(name and core.list(path) or { "cache", "records", "shots", "wedges" }) do
     local inner = name and name .. "/" .. entry or entry
-    if core.stat(self:path(inner)) == "folder" then self:sweep(inner) end
+    local key = inner:match("^cache/(%x+)%.parts$")
+    if key and self:check("cache/" .. key, key) == "fresh" then
+      self:remove(inner)
+    elseif core.stat(self:path(inner)) == "folder" then
+      self:sweep(inner)
+    end
   end
 end
 

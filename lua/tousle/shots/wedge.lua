@@ -25,7 +25,7 @@ local function values_of(text)
     return values
   end
   for word in text:gmatch("[^,]+") do
-    local value = tonumber(word) or word
+    local value = tonumber(word) or word ---@type any
     if word == "true" or word == "false" then value = word == "true" end
     values[#values + 1] = value
   end
