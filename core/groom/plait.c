@@ -13,6 +13,7 @@ typedef struct spine {
     tsl_vec3 line[STATIONS];
     tsl_quat frames[STATIONS];
     float length, girth;
+    tsl_quat turn; // of its first strand's root, from rest
     uint32_t sampled;
 } spine;
 
@@ -37,6 +38,8 @@ static void add_strand(const plaiting *job, const tsl_strands *hair, size_t i, f
     float length = tsl_strand_arcs(hair, i, arc), start = minf(start_of(job, i), length);
     tsl_vec3 from = tsl_polyline_at(points, count, tsl_index_at(arc, count, start, &cursor));
     if (pass == 0) {
+        if (own->sampled == 1 && hair->rest)
+            own->turn = quat_mul(hair->base[i], quat_inverse(hair->rest->base[i]));
         own->length = maxf(own->length, length - start);
         own->line[0] = v3_lerp(own->line[0], from, 1 / (float)own->sampled);
     } else if (pass == 2) {
@@ -58,7 +61,13 @@ static void find_spines(const plaiting *job, const tsl_strands *hair, size_t gro
             own->sampled = 0;
             if (pass != 1) continue;
             tsl_vec3 first = v3_unit(own->line[1], v3(0, -1, 0));
-            tsl_quat frame = own->frames[0] = tsl_quat_facing(first, v3_perpendicular(first));
+            // The side is chosen at rest, so that a plait turns with the head.
+            tsl_vec3 side =
+                hair->rest
+                    ? quat_rotate(own->turn,
+                                  v3_perpendicular(quat_rotate(quat_inverse(own->turn), first)))
+                    : v3_perpendicular(first);
+            tsl_quat frame = own->frames[0] = tsl_quat_facing(first, side);
             for (int k = 1; k < STATIONS; k++) {
                 tsl_vec3 way = v3_unit(own->line[k], quat_z(frame));
                 own->frames[k] = frame =

@@ -18,4 +18,12 @@ function body.option(name, doc)
   return op.value(name, "mesh", { doc = doc .. "; the hair's own if absent." }), prepare
 end
 
+---Refuses attached hair, for an operator that steers by where the head is at rest.
+---@param node tousle.Node
+function body.need_rest(node)
+  if node.posed and node.scalp then
+    errors.raise(node, "works on hair at rest; call it before the hair is attached")
+  end
+end
+
 return body

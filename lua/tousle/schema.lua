@@ -29,6 +29,14 @@ local schema = {}
 
 -- Larger numbers would overflow single precision once squared.
 local LARGEST = 1e12
+-- Single precision keeps a larger angle to worse than a tenth of a degree, and soon has no sine of it.
+local LARGEST_ANGLE = 1e6
+
+---@param option tousle.Option
+---@return number
+local function largest(option)
+  return option.unit == "degrees" and LARGEST_ANGLE or LARGEST
+end
 
 ---@param place tousle.Place
 ---@param path string
@@ -62,7 +70,7 @@ local function check_number(option, value, path, place)
   if not util.is_finite(value) then
     refuse(place, path, option.field and "a finite number or a field" or "a finite number", value)
   end
-  local min, max = option.min or -LARGEST, option.max or LARGEST
+  local min, max = option.min or -largest(option), option.max or largest(option)
   if value < min then refuse(place, path, ("at least %.10g"):format(min), value) end
   if value > max then refuse(place, path, ("at most %.10g"):format(max), value) end
   return value
@@ -177,8 +185,9 @@ local function check_field(option, value, path, place)
     errors.raise(place, "'%s' takes one value for each strand, so it cannot vary along it", path)
   end
   value = terms.salted(value, ("%s %s %s"):format(place.label, path, place.seed or 0))
-  if option.min then value = value:max(option.min) end
-  return value:min(option.max or LARGEST)
+  local min = option.min or option.unit == "degrees" and -LARGEST_ANGLE
+  if min then value = value:max(min) end
+  return value:min(option.max or largest(option))
 end
 
 ---@param option tousle.Option

@@ -1,3 +1,4 @@
+local body = require "tousle.body"
 local core = require "tousle.native"
 local op = require "tousle.op"
 local util = require "tousle.util"
@@ -32,6 +33,9 @@ return op.define {
     ),
     op.mask,
   },
+  prepare = function(node)
+    if node.options.parting or not node.options.direction then body.need_rest(node) end
+  end,
   evaluate = function(hair, options)
     return core.comb(hair, util.merge(options, { parted = options.parting and true }))
   end,

@@ -37,6 +37,9 @@ return op.define {
     }),
     op.mask,
   },
-  prepare = prepare,
+  prepare = function(node)
+    body.need_rest(node)
+    prepare(node)
+  end,
   evaluate = core.drape,
 }

@@ -9,14 +9,11 @@ return op.define {
   doc = "Draw the hair over the head into a tie, and hang it from there. Sets the attribute `tie`, the length before the tie.",
   input = "hair",
   options = {
-    op.vector(
-      "toward",
-      {
-        default = { 0, 0.35, -1 },
-        unit_length = true,
-        doc = "The tie's direction from the middle of the head.",
-      }
-    ),
+    op.vector("toward", {
+      default = { 0, 0.35, -1 },
+      unit_length = true,
+      doc = "The tie's direction from the middle of the head.",
+    }),
     op.vector("at", { unit = "m", doc = "The tie's place, in place of a direction." }),
     op.length("radius", { default = 0.012, min = 1e-5, max = 1, doc = "Radius of the tie." }),
     op.length(
@@ -35,6 +32,7 @@ return op.define {
     OVER,
   },
   prepare = function(node)
+    body.need_rest(node)
     prepare(node)
     if node.options.at then node.options.toward = nil end
   end,

@@ -10,6 +10,7 @@ return op.define {
     op.length("add", { default = 0, field = "strand", doc = "Added after scaling." }),
     op.length("to", { min = 0, field = "strand", doc = "Replaces the length, before scaling." }),
     op.number("mask", { default = 1, min = 0, max = 1, field = "strand", doc = op.mask.doc }),
+    op.seed,
   },
   evaluate = core.length,
 }

@@ -3,6 +3,7 @@ local errors = require "tousle.errors"
 local op = require "tousle.op"
 local transfer = require "tousle.transfer"
 local util = require "tousle.util"
+local values = require "tousle.values"
 
 local carry = op.define {
   name = "carry",
@@ -16,7 +17,11 @@ local carry = op.define {
   evaluate = core.transfer,
 }
 
-local body = op.type("mesh or scalp", function(_, value)
+local body = op.type("mesh or scalp", function(_, value, path, place)
+  local kind = values.is_value(value) and value._node.type
+  if kind ~= "mesh" and kind ~= "scalp" then
+    errors.raise(place, "'%s' must be a mesh or a scalp, not %s", path, errors.describe(value))
+  end
   return transfer.scalp_of(value)
 end)
 

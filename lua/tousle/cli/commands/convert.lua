@@ -1,35 +1,10 @@
 local cli = require "tousle.cli"
+local conventions = require "tousle.cli.conventions"
 local errors = require "tousle.errors"
 local formats = require "tousle.formats"
-local op = require "tousle.op"
 local save = require "tousle.save"
-local space = require "tousle.space"
 local timing = require "tousle.cli.timing"
 local util = require "tousle.util"
-
-local SPACE = {
-  { "unit", "unit: m, dm, cm, mm, in, or metres per unit" },
-  { "up", "up axis, like z" },
-  { "facing", "forward axis, like --%sfacing=-y" },
-  { "handed", "axes: right or left" },
-}
-
----@param args table
----@param prefix string
----@return tousle.Convention
-local function read_space(args, prefix)
-  local convention = {}
-  for _, entry in ipairs(SPACE) do
-    local name = entry[1]
-    local given = args[prefix:gsub("-", "_") .. name]
-    if given then
-      local ok, checked = pcall(op.check_one, space[name], given, "--" .. prefix .. name, {})
-      if not ok then cli.wrong_usage("%s", checked) end
-      convention[name] = checked
-    end
-  end
-  return convention
-end
 
 ---The frames, rate and shutter that give a recording's samples again, or come near to them.
 ---@param recording tousle.Recording
@@ -62,22 +37,19 @@ return {
   declare = function(parser)
     parser:argument("input", "The file to read.")
     parser:argument("output", "The file to write; #### in its name numbers the frames.")
-    for _, side in ipairs { { "", "The input's " }, { "to-", "The output's " } } do
-      for _, entry in ipairs(SPACE) do
-        parser:option("--" .. side[1] .. entry[1], side[2] .. entry[2]:format(side[1]) .. ".")
-      end
-    end
+    conventions.declare(parser, "", "The input's")
+    conventions.declare(parser, "to-", "The output's")
     parser:option("--tolerance", "Metres that a point may move in a .tousle file."):argname("M")
     timing.declare(parser)
   end,
   run = function(args)
-    local options = util.merge(read_space(args, "to-"), timing.read(args))
+    local options = util.merge(conventions.read(args, "to-"), timing.read(args))
     options.tolerance = args.tolerance
       and (
         tonumber(args.tolerance)
         or cli.wrong_usage("--tolerance takes metres, like 1e-5, not '%s'", args.tolerance)
       )
-    local value = formats.load(args.input, read_space(args, ""))
+    local value = formats.load(args.input, conventions.read(args, ""))
     local node, file = value._node, { path = args.output, label = args.output }
     local _, format = formats.handler(file, "write", node.type)
     if node.animated then

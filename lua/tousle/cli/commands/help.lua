@@ -12,6 +12,9 @@ return {
       return print("'tousle help NAME' describes one of these, and 'tousle --help' the commands.\n\n" .. manual.index())
     end
     local text, complaint = manual.help(args.topic)
+    if not text and require("tousle.library").require_all("cli/commands")[args.topic] then
+      complaint = ("'%s' is a command; see 'tousle %s --help'"):format(args.topic, args.topic)
+    end
     if not text then require("tousle.cli").wrong_usage("%s", complaint) end
     print(text)
   end,

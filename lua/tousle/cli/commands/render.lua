@@ -1,3 +1,4 @@
+local conventions = require "tousle.cli.conventions"
 local formats = require "tousle.formats"
 local paths = require "tousle.paths"
 local render = require "tousle.render"
@@ -32,6 +33,7 @@ return {
     parser:option("--zoom", "Magnifies the view.")
     parser:flag("--all", "Frame the whole scene, and not just its hair.")
     parser:flag("--draft", "Coarser shadows, for playblasts.")
+    conventions.declare(parser, "", "A file's")
   end,
   run = function(args)
     local angles = args.view and args.view:find(",", 1, true)
@@ -47,8 +49,12 @@ return {
       quality = args.draft and "draft" or nil,
     }
     local is_script = paths.extension(args.source) == "lua"
+    local convention = conventions.read(args, "")
+    if is_script and next(convention) then
+      require("tousle.cli").wrong_usage("a unit or axis is for a file; a script gives its own")
+    end
     local scene = is_script and script.run(args.source, args.settings)
-      or not is_script and formats.load(args.source)
+      or not is_script and formats.load(args.source, convention)
     for _, path in ipairs(render.write(scene or {}, args.out, options)) do
       print(path)
     end
