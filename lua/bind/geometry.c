@@ -31,6 +31,17 @@ KERNEL(mesh_digest, digest_result, NULL, (options->digest = tsl_mesh_digest(in[0
 KERNEL(hair_transform, map_options, "hair",
        tsl_strands_transform(context, in[0], &options->matrix, out), INPUT("hair"),
        REQUIRED(DOUBLES, matrix))
+
+// The default width is in metres already, so a file that has no widths gains none from its unit.
+static tsl_status import_strands(tsl_context *context, const tsl_strands *hair,
+                                 const tsl_affine *map, tsl_strands **out) {
+    TSL_TRY(tsl_strands_transform(context, hair, map, out));
+    if (!tsl_attribute_find(hair, "width")) tsl_attribute_remove(*out, "width");
+    return TSL_OK;
+}
+
+KERNEL(hair_import, map_options, "hair", import_strands(context, in[0], &options->matrix, out),
+       INPUT("hair"), REQUIRED(DOUBLES, matrix))
 KERNEL(hair_measure, tsl_strand_stats, NULL, tsl_strands_measure(context, in[0], options),
        INPUT("hair"), RESULT(DOUBLE, shortest), RESULT(DOUBLE, longest), RESULT(DOUBLE, total),
        RESULT(DOUBLES, min), RESULT(DOUBLES, max))
@@ -262,7 +273,7 @@ static int l_image_pixel(lua_State *L) {
 
 EXPORTS(EXPORT(mesh_move), EXPORT(mesh_transform), EXPORT(mesh_part), EXPORT(mesh_measure),
         EXPORT(mesh_digest), EXPORT(mesh_info), EXPORT(mesh_from), EXPORT(hair_transform),
-        EXPORT(hair_measure), EXPORT(hair_digest), EXPORT(hair_validate), EXPORT(hair_from),
-        EXPORT(hair_info), EXPORT(hair_strand), EXPORT(scalp), EXPORT(scalp_probes),
-        EXPORT(scalp_area), EXPORT(scalp_info), EXPORT(image_digest), EXPORT(image_info),
-        EXPORT(image_pixel))
+        EXPORT(hair_import), EXPORT(hair_measure), EXPORT(hair_digest), EXPORT(hair_validate),
+        EXPORT(hair_from), EXPORT(hair_info), EXPORT(hair_strand), EXPORT(scalp),
+        EXPORT(scalp_probes), EXPORT(scalp_area), EXPORT(scalp_info), EXPORT(image_digest),
+        EXPORT(image_info), EXPORT(image_pixel))

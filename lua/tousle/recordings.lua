@@ -40,7 +40,8 @@ function recordings.import(node, data, declared)
   if convention.applied then convention.unit = 1 end -- the reader has scaled it already
   local matrix = space.matrix(convention, node)
   if not matrix then return data end
-  return task.await(core[node.type .. "_transform"](data, { matrix = matrix }), node.file)
+  local convert = core[node.type == "hair" and "hair_import" or node.type .. "_transform"]
+  return task.await(convert(data, { matrix = matrix }), node.file)
 end
 
 ---The last sample at or before a time, and how far that time is towards the next.

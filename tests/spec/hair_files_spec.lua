@@ -96,6 +96,14 @@ describe("hair files", function()
     end
   end)
 
+  it("gives the default width, in any unit, to a file that holds no widths", function()
+    local hair = tousle.hair { { { 0, 0, 0 }, { 0.1, 0.2, 0.3 } } }
+    for _, name in ipairs { "/a.obj", "/a.data" } do
+      hair:save(folder .. name, { unit = "cm" })
+      assert.near(8e-5, tousle.hair(folder .. name, { unit = "cm" }):strand(1).widths[1], 1e-10)
+    end
+  end)
+
   it("keeps hair 10 km out to a micron, or warns that it cannot", function()
     local hair = tousle.hair { { { 1e4, 1.5, 0 }, { 1e4 + 0.012345, 1.6, 0 } } }
     for _, format in ipairs { "obj", "tousle", "usda" } do
