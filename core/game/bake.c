@@ -50,14 +50,16 @@ static void draw_strand(easel *job, const tsl_strands *hair, size_t strand, bool
                : -1;
     tsl_vec3 from = to_texels(job, points[0]);
     for (size_t step = 1; step <= 4 * (count - 1); step++) {
-        float index = (float)step / 4, along = index / (float)(count - 1);
+        float index = (float)step / 4;
         tsl_vec3 a = from, b = from = to_texels(job, tsl_spline_at(points, count, index));
         float run = b.y - a.y, slope = (b.x - a.x) / (fabsf(run) > 1e-3f ? run : 1e-3f);
         float slant = minf(sqrtf(1 + slope * slope), 6),
               width = *tsl_read(widths, strand, hair->offsets[strand] + step / 4) * job->scale.x;
         int last = (int)clampf(maxf(a.y, b.y) + 0.5f, 0, (float)job->height);
         for (int row = (int)maxf(minf(a.y, b.y) + 0.5f, 0); row < last; row++) {
-            tsl_vec3 at = v3_lerp(a, b, ((float)row + 0.5f - a.y) / run);
+            float t = ((float)row + 0.5f - a.y) / run;
+            float along = (index + (t - 1) / 4) / (float)(count - 1);
+            tsl_vec3 at = v3_lerp(a, b, t);
             float down = ((float)row - job->shift.y) / (float)job->height;
             float occlusion = 0.25f + 0.75f * smoothstepf(0.1f, 0.9f, at.z);
             float shade = (0.45f + 0.33f * id + 0.22f * lock) * (0.2f + 0.8f * occlusion);

@@ -79,7 +79,7 @@ static void spread_settings(const trial *job, const float *ends, float *numbers)
     size_t bones = job->cards->chains.joints - 1;
     for (size_t i = 0; i < bones * SETTINGS; i++)
         numbers[i] = lerpf(ends[i % SETTINGS], ends[SETTINGS + i % SETTINGS],
-                           (float)(i / SETTINGS) / maxf((float)bones - 1, 1));
+                           floorf((float)i / SETTINGS) / maxf((float)bones - 1, 1));
 }
 
 static float misfit_of_ends(const float *ends, const void *user) {

@@ -15,7 +15,12 @@ interop-game: all ## give game hair to the glTF validator, Blender, Godot and gl
 		status=$$?; grep '^Blender.*files' $(GAME)/blender.log; exit $$status
 	@printf 'config_version=4\n' > $(GAME)/project.godot && cp tests/interop/game_godot.gd $(GAME)
 	@rm $(GAME)/*/*.png $(GAME)/head.obj # importing them would only take time
-	cd $(GAME) && godot3-server --path . -e -q > godot.log 2>&1; godot3-server --path . -s game_godot.gd
+	@# Godot 3.2's editor does not always quit, so it is stopped once every file is imported.
+	@cd $(GAME); timeout 600 godot3-server --path . -e -q > godot.log 2>&1 & editor=$$!; \
+		count() { find . -name "$$1" | wc -l; }; \
+		while kill -0 $$editor 2> /dev/null && [ $$(count '*.glb-*.md5') -lt $$(count '*.glb') ]; \
+		do sleep 1; done; kill $$editor 2> /dev/null; wait
+	cd $(GAME) && timeout 300 godot3-server --path . -s game_godot.gd 2> inspect.log
 	@printf '%s\n' '#include "unreal/hair.ush"' 'float4 main(float3 p : POSITION) : SV_Position' \
 		'{ return float4(TousleOffset(p, p, p, p.xy, p.xyzz, p.xxyz), tousle_light(p, p, p, p, 0, 1).x); }' \
 		> $(GAME)/main.hlsl

@@ -11,7 +11,7 @@ local util = require "tousle.util"
 local out, name = tousle.arg("out", "."), tousle.arg("style", "bob")
 local head = tousle.mannequin()
 local style = tousle.styles[name](head:scalp { hairline = "round" }, { count = 8000 })
-local guides = style.guides:guides({ count = tousle.arg("guides", 60) }):resample { points = 12 }
+local guides = style.guides:guides({ count = tousle.arg("guides", 40) }):resample { points = 12 }
 
 local function simulated(body)
   return guides:attach(body):simulate { preset = tousle.arg("preset", "Medium") }
@@ -41,7 +41,7 @@ local sprung = cards:bones({ count = 48 }):springs { fit = util.map(takes, simul
 sprung:save(("%s/%s.glb"):format(out, name))
 
 local clips = {}
-for clip in tousle.arg("clips", "shake walk"):gmatch("%a+") do
+for clip in tousle.arg("clips", "nod shake walk"):gmatch("%a+") do
   local body, times = head:play { clip, loop = true }, {}
   for frame = 0, 2 * footage.RATE do
     times[frame + 1] = frame / footage.RATE

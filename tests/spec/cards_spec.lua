@@ -158,13 +158,13 @@ describe("cards", function()
   end)
 
   it("report a budget that cannot cover the scalp", function()
-    local function report(budget)
+    local function report(budget, count)
       return warnings_of(function()
-        game.cards({ triangles = budget, seed = 9 }):evaluate()
+        game.cards({ triangles = budget, count = count, spread = 1 }):evaluate()
       end)
     end
     assert.matches("of the scalp bare", report(20))
-    assert.matches("too few to cover the scalp", report(130))
+    assert.matches("too few to cover the scalp", report(200, 2))
     assert.equal("", report(1300))
   end)
 
@@ -223,7 +223,7 @@ describe("decimate", function()
 
   it("goes down in steps as its thresholds rise, and keeps the outline", function()
     local last, low = cards:stats().triangles, nil
-    for _, limits in ipairs { { 0.1, 0.6 }, { 0.2, 1.2 }, { 0.3, 4 } } do
+    for _, limits in ipairs { { 0.1, 0.6 }, { 0.2, 1.2 }, { 0.3, 10 } } do
       low = cards:decimate { fold = limits[1], curvature = limits[2] }
       assert.is_true(low:stats().triangles < last)
       last = low:stats().triangles

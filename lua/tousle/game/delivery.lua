@@ -100,8 +100,8 @@ local function make_cards(hair, body, recipe)
     total = total + shares[index]
   end
   local layers = util.map(hair, function(member, index)
-    local function share(budget)
-      return math.max(math.floor(budget * (shares[index] / total)), 2)
+    local function share(budget, tier)
+      return math.max(math.floor(budget * (shares[index] / total)), 20 * (tier or 0), 2)
     end
     return member.value:cards {
       triangles = not recipe.tiers and share(recipe.levels[1]) or nil,

@@ -37,12 +37,15 @@ function expression.parse(text, path, place)
   if #text > MOST_LENGTH then
     errors.raise(place, "'%s' may be up to %d characters long", path, MOST_LENGTH)
   end
-  local at, names, sum = 1, {}, nil
+  local at, names = 1, {}
+  ---@type fun(): tousle.Expression
+  local sum
   local function take(pattern)
     local token, after = text:match("^%s*(" .. pattern .. ")()", at)
     at = after or at
     return token
   end
+  ---@return any
   local function need(pattern, what)
     return take(pattern) or errors.raise(place, "'%s' needs %s at character %d", path, what, at)
   end

@@ -86,7 +86,7 @@ end
 ---The options that kernels take for footage.
 ---@param shoots tousle.Shoot[]
 ---@param place tousle.Place
----@return { glimpses: any[], frames: integer, step: number }
+---@return table with `glimpses`, `frames` and `step`
 function footage.take(shoots, place)
   local glimpses = {}
   for _, shoot in ipairs(shoots) do

@@ -62,7 +62,7 @@ local Gltf = {}
 Gltf.__index = Gltf
 
 ---@param list string
----@param item table
+---@param item table|string
 ---@return integer index from 0
 function Gltf:add(list, item)
   self.root[list] = self.root[list] or {}

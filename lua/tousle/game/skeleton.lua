@@ -54,7 +54,7 @@ end
 local function body_joints(body, rig, place)
   local source = body and characters.trace(body).source
   local motion = source and characters.own_motion(source)
-  if motion and motion.rig then
+  if source and motion and motion.rig then
     local convention = util.merge(motion.convention or {}, source.file and source.options)
     local joints, renumbered = named_joints(motion, characters.space(place, convention))
     local function holder(point)

@@ -52,7 +52,10 @@ function templates.read(name, place)
   end
   local shipped = core.list(paths.root .. "/scripts/shaders")
   table.sort(shipped)
-  return errors.raise(place, "no shader named '%s'; %s", name, errors.suggest(name, shipped))
+  error(
+    errors.at(place, ("no shader named '%s'; %s"):format(name, errors.suggest(name, shipped))),
+    0
+  )
 end
 
 ---@param name string of a template
