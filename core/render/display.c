@@ -43,6 +43,12 @@ static void fill_slots(tsl_context *context, void *user, size_t begin, size_t en
     tsl_reader widths = tsl_width_reader(hair);
     for (size_t i = begin; i < end; i++) {
         size_t strand = own->order[i];
+        if (i + 4 < end) { // the shuffle defeats the processor's own prefetching
+            const tsl_vec3 *soon = hair->positions + hair->offsets[own->order[i + 4]];
+            for (size_t k = 0; k < TSL_MIN(hair->most_points, 48); k += 5)
+                __builtin_prefetch(soon + k);
+        }
+        if (i + 8 < end) __builtin_prefetch(hair->offsets + own->order[i + 8]);
         tsl_slot *slot = own->slots + own->starts[i];
         *slot++ = (tsl_slot){tsl_root(hair, strand), -1};
         for (size_t k = hair->offsets[strand]; k < hair->offsets[strand + 1]; k++)
@@ -157,7 +163,8 @@ tsl_status tsl_display_new(tsl_context *context, const tsl_strands *hair,
     if (!own) return context->status;
     TSL_SET(own->hair, hair);
     const tsl_display *before = options->previous;
-    if (before && before->hair->offsets == hair->offsets) {
+    if (before && before->hair->count == hair->count &&
+        memcmp(before->hair->offsets, hair->offsets, (hair->count + 1) * sizeof(uint32_t)) == 0) {
         own->count = before->count;
         TSL_SET(own->order, before->order);
         TSL_SET(own->starts, before->starts);
