@@ -62,6 +62,32 @@ describe("a side file", function()
     support.assert_close({ 0.01, 0.2, 0.02 }, made:strand(1).points[3], 1e-6)
   end)
 
+  it("paints a field, which a .tousle file keeps with its scalp", function()
+    local hair = run(
+      [[local floor = tousle.mesh { points = { { 0, 0, 0 }, { 1, 0, 0 }, { 1, 0, -1 }, { 0, 0, -1 } }, faces = { { 1, 2, 3, 4 } } }
+      return floor:scalp {}:guides { count = 300, points = 2 }]],
+      '{"node":"mesh/scalp","paint":"mask","value":{"path":[[0,0,-0.5],[1,0,-0.5]],"radius":0.4}}'
+    )
+    for index = 1, 300 do -- the inner half of the brush paints at full strength
+      assert.is_true(math.abs(hair:strand(index).points[1][3] + 0.5) > 0.2)
+    end
+    local path = support.folder() .. "/painted.tousle"
+    hair:save(path)
+    assert.equal(hair:hash(), tousle.hair(path):hash())
+  end)
+
+  it("gives the same hair for strokes made one by one as for all at once", function()
+    local strokes, one_by_one = {}, nil
+    for index, tool in ipairs { "comb", "scale", "recomb", "cut", "comb" } do
+      strokes[index] =
+        { tool = tool, path = { { 0, 0.19, 0 }, { 0.01 * index, 0.18, 0.01 } }, radius = 0.05 }
+      one_by_one = run("return hair"):brush({ strokes = strokes }):hash()
+    end
+    require("tousle.cache").clear()
+    assert.equal(one_by_one, run("return hair"):brush({ strokes = strokes }):hash())
+    assert.are_not.equal(one_by_one, run("return hair"):hash())
+  end)
+
   it("keeps its target when other operators come and go", function()
     local edit = '{"node":"hair/length","set":"scale","value":3}'
     assert.near(0.6, length("return hair:width {}:resample { points = 9 }:length {}", edit), 1e-6)
