@@ -101,19 +101,6 @@ function files.gap(a, b, stride)
   return worst
 end
 
--- Runs `work`, and returns the warnings that it gave as one text.
-function files.warnings(work)
-  local errors, heard = require "tousle.errors", {}
-  local before = errors.on_warning
-  errors.on_warning = function(text)
-    heard[#heard + 1] = text
-  end
-  local ok, message = pcall(work)
-  errors.on_warning = before
-  assert(ok, message)
-  return table.concat(heard, "\n")
-end
-
 -- A square that slides along X at 2 m/s.
 function files.slider()
   return support.plane(0.2):move {

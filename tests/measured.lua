@@ -1,6 +1,5 @@
 -- Checks against the real files in the test data, and against files that are cut short.
 
-local errors = require "tousle.errors"
 local json = require "dkjson"
 local support = require "support"
 local task = require "tousle.task"
@@ -50,18 +49,6 @@ function measured.assert_cuts_fail(name, bytes, read, spare, stride)
     assert(not ok, ("%s was read with %d of its %d bytes"):format(name, size, #bytes))
     assert(message:find(name, 1, true) and not message:find("\n"), message)
   end
-end
-
--- The warnings that `work` gives, as one text.
-function measured.warnings(work)
-  local before, heard = errors.on_warning, {}
-  errors.on_warning = function(text)
-    heard[#heard + 1] = text
-  end
-  local ok, message = pcall(work)
-  errors.on_warning = before
-  assert(ok, message)
-  return table.concat(heard, "\n")
 end
 
 -- A mesh's vertices, vertex UVs and faces, as an OBJ file of it gives them.

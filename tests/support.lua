@@ -155,6 +155,19 @@ function support.grey_png(path, levels)
   )
 end
 
+-- Runs `work`, and returns the warnings that it gave as one text.
+function support.warnings(work)
+  local errors, heard = require "tousle.errors", {}
+  local before = errors.on_warning
+  errors.on_warning = function(text)
+    heard[#heard + 1] = text
+  end
+  local ok, message = pcall(work)
+  errors.on_warning = before
+  assert(ok, message)
+  return table.concat(heard, "\n")
+end
+
 function support.roots(hair)
   local roots = {}
   for i = 1, hair:count() do

@@ -118,7 +118,7 @@ describe("hair files", function()
   end)
 
   it("names a one-point strand and leaves it out", function()
-    local heard = files.warnings(function()
+    local heard = support.warnings(function()
       tousle.hair({ { { 0, 0, 0 }, { 0, 1, 0 } }, { { 1, 0, 0 } } }):save(folder .. "/a.usda")
     end)
     assert.truthy(heard:find("strand 2 has only one point"))
@@ -176,7 +176,7 @@ describe("hair files", function()
 
     it(".tfx is resampled to a count that it allows", function()
       local hair = tousle.hair(files.wandering(1, 3, 20))
-      local heard = files.warnings(function()
+      local heard = support.warnings(function()
         hair:save(folder .. "/a.tfx")
       end)
       local points = tousle.hair(folder .. "/a.tfx"):strand(3).points
@@ -227,7 +227,7 @@ describe("hair files", function()
           support.assert_close(facts.bbox.min, stats.bounds.min, slack)
           support.assert_close(facts.bbox.max, stats.bounds.max, slack)
         end
-        files.warnings(function()
+        support.warnings(function()
           local first = tousle.hair(support.data(name)):strand(1).points[1]
           support.assert_close(facts.first_point, first, slack)
         end)

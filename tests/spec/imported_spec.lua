@@ -13,7 +13,7 @@ end
 describe("repair", function()
   local function repaired(hair, options)
     local mended = hair:repair(options or {})
-    return mended, files.warnings(function()
+    return mended, support.warnings(function()
       mended:evaluate()
     end)
   end

@@ -146,7 +146,7 @@ describe("play", function()
   end)
 
   it("passes through cubic keys, and says that it joins them straight", function()
-    local heard = measured.warnings(function()
+    local heard = support.warnings(function()
       local eased = square(function(document)
         document.animations[5].samplers[1].interpolation = "CUBICSPLINE"
       end):play("Ease")
@@ -287,7 +287,7 @@ describe("caches", function()
   it("take the unit of the mesh's own file", function()
     local mesh = tousle.mesh(measured.file("a.obj", samples.obj(samples.SQUARE)), { unit = "cm" })
     assert.is_near(0.04, top(mesh:play(measured.file("a.mdd", MDD)), 2), 1e-7)
-    local heard = measured.warnings(function()
+    local heard = support.warnings(function()
       mesh:play(measured.file("b.mdd", MDD), { unit = "m" }):evaluate()
     end)
     assert.matches("100 times the size", heard)
@@ -371,7 +371,7 @@ describe("the character examples", function()
   for name, file in pairs { fur = "Fox.glb", spin = "kaykit_Barbarian.glb" } do
     it(("move hair on %s without a warning"):format(file), function()
       local arguments = { file = support.data("characters/" .. file), count = "2000" }
-      local heard = measured.warnings(function()
+      local heard = support.warnings(function()
         local scene = require("tousle.script").run(("examples/%s.lua"):format(name), arguments)
         local hair = scene.fur or scene.hair
         local before, after = hair:at(0):stats(), hair:at(0.05):stats()
