@@ -71,7 +71,8 @@ TSL_KERNEL(tsl_search_nearest, const tsl_surface *surface, const tsl_vec3 *from,
     }
 }
 
-static bool is_on_rim(unsigned open_sides, tsl_vec2 at) {
+bool tsl_mesh_on_rim(const tsl_mesh *mesh, uint32_t triangle, tsl_vec2 at) {
+    unsigned open_sides = mesh->surface->open_sides[triangle];
     const float weights[] = {1 - at.x - at.y, at.x, at.y};
     for (int k = 0; k < 3; k++)
         if ((weights[k] < 1e-6f && open_sides >> k & 1) ||
@@ -85,8 +86,7 @@ tsl_hit tsl_mesh_nearest(const tsl_mesh *mesh, tsl_vec3 point, float reach) {
     tsl_hit hit = {TSL_NONE, .distance = reach * reach};
     TSL_PICK(tsl_search_nearest)(surface, &point, &hit);
     hit.distance = sqrtf(hit.distance);
-    if (hit.triangle == TSL_NONE || is_on_rim(surface->open_sides[hit.triangle], hit.at))
-        return hit;
+    if (hit.triangle == TSL_NONE || tsl_mesh_on_rim(mesh, hit.triangle, hit.at)) return hit;
     bool on_face = hit.at.x > 0 && hit.at.y > 0 && hit.at.x + hit.at.y < 0.999999f;
     tsl_vec3 normal = on_face ? tsl_mesh_cross(mesh, hit.triangle)
                               : tsl_mesh_blend(mesh, surface->normals, hit.triangle, hit.at);

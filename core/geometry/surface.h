@@ -48,5 +48,8 @@ typedef struct tsl_hit {
 // The distance is negative behind the surface. Past the rim of an open mesh counts as outside.
 tsl_hit tsl_mesh_nearest(const tsl_mesh *mesh, tsl_vec3 point, float reach);
 
+// Whether a place on a triangle of an indexed mesh is on an edge that no other triangle shares.
+bool tsl_mesh_on_rim(const tsl_mesh *mesh, uint32_t triangle, tsl_vec2 at);
+
 // The first triangle, facing either way, along a unit direction.
 tsl_hit tsl_mesh_cast(const tsl_mesh *mesh, tsl_vec3 from, tsl_vec3 direction, float reach);

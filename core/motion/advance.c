@@ -2,7 +2,7 @@
 #include "motion/step.h"
 
 // Links are renewed and shadows cast about this many times a second.
-static const float UPKEEP_RATE = 60;
+static const float UPKEEP_RATE = 30;
 static const float SHADOW_LAG = 0.1f;    // seconds
 static const float PREROLL_DAMPING = 10; // per second
 

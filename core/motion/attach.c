@@ -1,6 +1,4 @@
-#include "motion/roots.h"
-
-#include "base/simd.h"
+#include "motion/ride.h"
 
 typedef struct attaching {
     const tsl_strands *hair;
@@ -10,21 +8,28 @@ typedef struct attaching {
 
 TSL_INLINE f4 padded(tsl_vec3 a) { return (f4){a.x, a.y, a.z, 0}; }
 
+TSL_INLINE void carry(const tsl_vec3 *from, size_t count, tsl_quat turn, tsl_vec3 root,
+                      tsl_vec3 *out) {
+    f4 x = padded(quat_x(turn)), y = padded(quat_y(turn)), z = padded(quat_z(turn));
+    f4 first = f4_load(from), to = padded(root);
+    for (size_t k = 0; k < count; k++) {
+        f4 arm = f4_load(from + k) - first, p = to + (x * arm[0] + y * arm[1] + z * arm[2]);
+        memcpy(out + k, &p, sizeof *out);
+    }
+}
+
 TSL_KERNEL_TASK(tsl_attach_block) {
     const attaching *job = user;
     const tsl_strands *hair = job->hair;
-    for (size_t i = begin; i < end; i++) {
-        tsl_placement root = tsl_ride_root(&job->ride, hair, i);
-        job->posed->base[i] = quat_mul(root.turn, hair->base[i]);
-        f4 x = padded(quat_x(root.turn)), y = padded(quat_y(root.turn)),
-           z = padded(quat_z(root.turn)), to = padded(root.position);
-        const tsl_vec3 *from = hair->positions + hair->offsets[i];
-        tsl_vec3 *out = job->posed->positions + hair->offsets[i];
-        f4 first = f4_load(from);
-        for (size_t k = 0, count = tsl_points_in(hair, i); k < count; k++) {
-            f4 arm = f4_load(from + k) - first, p = to + (x * arm[0] + y * arm[1] + z * arm[2]);
-            memcpy(out + k, &p, sizeof *out);
-        }
+    for (size_t first = begin; first < end; first += LANES) {
+        vi strands = tsl_lanes_from(first, end);
+        tsl_placements roots = tsl_ride_roots(&job->ride, hair, strands);
+        tsl_turn_bases(hair, strands, roots.turn, job->posed->base);
+        for (size_t i = first; i < TSL_MIN(first + LANES, end); i++)
+            carry(hair->positions + hair->offsets[i], tsl_points_in(hair, i),
+                  vquat_lane(&roots.turn, (int)(i - first)),
+                  vf3_lane(&roots.position, (int)(i - first)),
+                  job->posed->positions + hair->offsets[i]);
     }
 }
 

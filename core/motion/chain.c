@@ -117,6 +117,7 @@ TSL_INLINE void sweep_in(const tsl_strip *strip) {
         const tsl_traits_row *traits = &strip->traits[k];
         vf length = strip->groom[k].length + work->extension;
         vf tension = traits->stretch * work->extension + strip->repose[k].preload;
+        if (strip->fetches) tsl_fetch_next(strip, k);
         add_load(&b, &work->load);
         condense_stretch(&b, work->tangent, traits->stretch, tension, &work->gains);
         vf back = length;

@@ -1,9 +1,11 @@
-// Moves dense hair with its guides. A station is eight floats, so one vector blends a whole
-// station; eight points' stations are then transposed, and their offsets turned together.
+// Moves dense hair with its guides. The stations are laid out by component, so one load takes eight
+// in a row; those of a hair's guides are blended, and up to eight points pick theirs by a shuffle.
 #include "motion/follow.h"
 
-#include "base/simd.h"
 #include "geometry/frames.h"
+#include "motion/ride.h"
+
+enum { AHEAD = 256 }; // points to fetch before they are needed
 
 typedef struct sampling {
     const tsl_following *following;
@@ -55,53 +57,75 @@ tsl_station *tsl_following_stations(tsl_scope *scope, const tsl_following *follo
                                                                                  : job.stations;
 }
 
+enum { PARTS = 7 }; // of a station: its position, and its turn
+
 typedef struct follower {
     const tsl_following *following;
-    const tsl_station *stations;
+    const tsl_vec3 *tips; // of each guide: now, and at rest
+    const float *now[PARTS], *rest[3];
     const tsl_ride *ride;
     float split;
     tsl_strands *posed;
 } follower;
 
-// `line` gets a spare station at its end, so that the last needs no special case.
-TSL_INLINE void blend(const tsl_station *table, size_t stations, const tsl_influence *influences,
-                      size_t count, vf *line) {
-    const vf *rows[TSL_MAX_FOLLOWED];
-    float weights[TSL_MAX_FOLLOWED];
-    for (size_t n = 0; n < count; n++)
-        rows[n] = (const vf *)table + influences[n].guide * stations,
-        weights[n] = influences[n].weight;
-    for (size_t s = 0; s < stations; s++) {
-        vf sum = rows[0][s] * weights[0];
-#pragma GCC unroll 4
-        for (size_t n = 1; n < count; n++) sum += rows[n][s] * weights[n];
-        line[s] = sum;
+static void spread(tsl_scope *scope, const tsl_station *stations, size_t count, size_t parts,
+                   const float **out) {
+    float *table = TSL_NEW(scope, float, count *parts);
+    for (size_t part = 0; table && part < parts; part++) {
+        out[part] = table + part * count;
+        for (size_t i = 0; i < count; i++)
+            table[part * count + i] = (&stations[i].position.x)[part + (part > 2)];
     }
-    line[stations] = line[stations - 1];
 }
 
-// Takes the say from guides that have strayed from the first. Returns whether any has.
-TSL_INLINE bool split(const follower *job, const tsl_influence *bound, size_t count,
-                      tsl_influence *now) {
-    size_t stations = job->following->stations;
-    vf gaps[2];
-    for (int pose = 0; pose < 2; pose++) {
-        const tsl_station *tips = (pose ? job->stations : job->following->rest) + stations - 1;
-        const float *from[LANES];
-        for (size_t n = 0; n < LANES; n++)
-            from[n] = &tips[bound[n < count ? n : 0].guide * stations].position.x;
-        vf tip[4];
-        vf_load_across(from, 0, tip);
-        gaps[pose] = vf3_length((vf3){tip[0] - tip[0][0], tip[1] - tip[1][0], tip[2] - tip[2][0]});
+// A hair's guides: where each one's stations start, and its weight.
+typedef struct mix {
+    size_t first[TSL_MAX_FOLLOWED];
+    vf weight[TSL_MAX_FOLLOWED];
+} mix;
+
+// Eight points' places among the eight stations from `first`.
+typedef struct window {
+    size_t first;
+    vi below, above;
+    vf share;
+} window;
+
+TSL_INLINE vf sample(const float *part, const mix *guides, size_t count, const window *at) {
+    part += at->first;
+    vf sum = vf_load(part + guides->first[0]) * guides->weight[0];
+#pragma GCC unroll 4
+    for (size_t n = 1; n < count; n++) sum += vf_load(part + guides->first[n]) * guides->weight[n];
+    return vf_lerp(vf_shuffle(sum, at->below), vf_shuffle(sum, at->above), at->share);
+}
+
+TSL_INLINE vf3 sample3(const float *const *parts, const mix *guides, size_t count,
+                       const window *at) {
+    return (vf3){sample(parts[0], guides, count, at), sample(parts[1], guides, count, at),
+                 sample(parts[2], guides, count, at)};
+}
+
+// For eight hairs, the weights that are left once guides that have strayed from the first lose
+// their say. Returns the lanes in which any has.
+TSL_INLINE unsigned split(const follower *job, vi strands, size_t count, vf *weights) {
+    const tsl_following *following = job->following;
+
+    vf3 now = {0}, rest = {0};
+    vf total = {0};
+    vi any = vi_all(0);
+    for (size_t n = 0; n < count; n++) {
+        vquat influence = tsl_quads_at(following->influences + n, 2 * count, strands);
+        vf3 own_now = tsl_quads_at(job->tips, 6, (vi)influence.v.x).v,
+            own_rest = tsl_quads_at(job->tips + 1, 6, (vi)influence.v.x).v;
+        if (!n) now = own_now, rest = own_rest;
+        vf strayed = (vf3_length(vf3_sub(own_now, now)) - vf3_length(vf3_sub(own_rest, rest))) *
+                         (1.5f / job->split) -
+                     0.5f;
+        any |= vf_above(strayed, 0);
+        total += weights[n] = influence.v.y * (1 - vf_smoothstep(strayed));
     }
-    vf strayed = (gaps[1] - gaps[0]) * (1.5f / job->split) - 0.5f;
-    if (!vi_bits(vf_above(strayed, 0))) return false;
-    vf kept = 1 - vf_smoothstep(strayed);
-    float total = 0;
-    for (size_t n = 0; n < count; n++) total += bound[n].weight * kept[n];
-    for (size_t n = 0; n < count; n++)
-        now[n] = (tsl_influence){bound[n].guide, bound[n].weight * kept[n] / total};
-    return true;
+    for (size_t n = 0; n < count; n++) weights[n] /= total;
+    return vi_bits(any);
 }
 
 TSL_INLINE vf3 turn_by(vquat q, vf3 a) {
@@ -109,103 +133,110 @@ TSL_INLINE vf3 turn_by(vquat q, vf3 a) {
     return vf3_add(vf3_madd(a, twice, q.w), vf3_cross(q.v, twice));
 }
 
-// Other weights move the hair's own guide at rest too; this puts the hair back beside it.
-TSL_INLINE void keep_offsets(const follower *job, const tsl_influence *bound, tsl_influence *now,
-                             size_t count, vf *line, vf *spare) {
-    size_t stations = job->following->stations;
-    for (size_t n = 0; n < count; n++) now[n].weight = bound[n].weight - now[n].weight;
-    blend(job->following->rest, stations, now, count, spare);
-    for (size_t s = 0; s < stations; s += LANES) {
-        const float *lines[LANES], *shifts[LANES];
-        float *to[LANES];
-        for (size_t lane = 0; lane < LANES; lane++)
-            lines[lane] = to[lane] = (float *)&line[s + lane],
-            shifts[lane] = (float *)&spare[s + lane];
-        vf at[8], shift[4];
-        vf_load_across(lines, 0, at), vf_load_across(lines, 4, at + 4);
-        vf_load_across(shifts, 0, shift);
-        vf3 moved =
-            turn_by((vquat){{at[4], at[5], at[6]}, at[7]}, (vf3){shift[0], shift[1], shift[2]});
-        at[0] += moved.x, at[1] += moved.y, at[2] += moved.z;
-        vf_store_across(to, 0, at);
-    }
-    line[stations] = line[stations - 1];
-}
-
-// Eight points. Tethers past the strand's end belong to the next one, or are the block's slack.
-TSL_INLINE vf3 place(const vf *line, const tsl_tether *tethers) {
-    const float *from[LANES], *below[LANES];
-    for (int lane = 0; lane < LANES; lane++) from[lane] = &tethers[lane].offset.x;
-    vf tether[4], low[8], high[8];
-    vf_load_across(from, 0, tether);
-#pragma GCC unroll 8
-    for (int lane = 0; lane < LANES; lane++)
-        below[lane] = (const float *)&line[(int)tethers[lane].station];
-    vf t = tether[3] - vf_from(vi_truncate(tether[3]));
-    vf_load_across(below, 4, low + 4), vf_load_across(below, 12, high + 4);
-    vquat q = {vf3_lerp((vf3){low[4], low[5], low[6]}, (vf3){high[4], high[5], high[6]}, t),
-               vf_lerp(low[7], high[7], t)};
-    vf3 turned = turn_by(q, (vf3){tether[0], tether[1], tether[2]});
-    vf_load_across(below, 0, low), vf_load_across(below, 8, high);
-    return vf3_add(turned,
-                   vf3_lerp((vf3){low[0], low[1], low[2]}, (vf3){high[0], high[1], high[2]}, t));
-}
-
-// Each store spills one float into the next point, so the order matters and the last is exact.
-TSL_INLINE void store_points(vf3 p, size_t count, tsl_vec3 *to) {
+// Writes all eight points, or as many as there is room for; later ones overwrite any that are
+// spare.
+TSL_INLINE void store_points(vf3 p, size_t room, tsl_vec3 *to) {
     vf pairs[4];
     vf_transpose_halves(p.x, p.y, p.z, p.z, pairs);
-    f4 points[LANES] = {vf_low(pairs[0]),  vf_low(pairs[1]),  vf_low(pairs[2]),  vf_low(pairs[3]),
-                        vf_high(pairs[0]), vf_high(pairs[1]), vf_high(pairs[2]), vf_high(pairs[3])};
-    if (count < LANES) {
-        for (size_t k = 0; k < count; k++) memcpy(to + k, &points[k], sizeof *to);
+    if (room < LANES) {
+        tsl_vec3 points[LANES + 1];
+        for (int k = 0; k < LANES; k++) {
+            f4 point = k < 4 ? vf_low(pairs[k]) : vf_high(pairs[k - 4]);
+            memcpy(points + k, &point, sizeof point);
+        }
+        for (size_t k = 0; k < room; k++) to[k] = points[k];
         return;
     }
-#pragma GCC unroll 7
-    for (int k = 0; k < LANES - 1; k++) memcpy(to + k, &points[k], sizeof(f4));
-    memcpy(to + LANES - 1, &points[LANES - 1], sizeof *to);
+#pragma GCC unroll 8
+    for (int k = 0; k < LANES; k++) {
+        f4 point = k < 4 ? vf_low(pairs[k & 3]) : vf_high(pairs[k & 3]);
+        memcpy(to + k, &point, k < LANES - 1 ? sizeof point : sizeof *to);
+    }
 }
 
-TSL_INLINE void follow_strand(const follower *job, size_t strand, size_t count, vf *line,
-                              vf *spare) {
-    const tsl_following *following = job->following;
-    const tsl_strands *hair = following->hair;
-    const tsl_influence *bound = following->influences + strand * count;
-    tsl_influence now[TSL_MAX_FOLLOWED];
-    if (job->split > 0 && split(job, bound, count, now)) {
-        blend(job->stations, following->stations, now, count, line);
-        keep_offsets(job, bound, now, count, line, spare);
-    } else {
-        blend(job->stations, following->stations, bound, count, line);
-    }
-    tsl_placement root = {0};
-    if (job->ride)
-        root = tsl_ride_root(job->ride, hair, strand);
-    else
-        root.turn = quat_unit((tsl_quat){line[0][4], line[0][5], line[0][6], line[0][7]});
-    job->posed->base[strand] = quat_mul(root.turn, hair->base[strand]);
-
+// Other weights than the bound ones move the hair's own guide at rest too: `change` makes up for
+// it. Tethers past the strand's end belong to the next one, or are the block's slack.
+TSL_INLINE void lay_strand(const follower *job, size_t strand, size_t count, const mix *guides,
+                           const mix *change, const tsl_vec3 *root) {
+    const tsl_strands *hair = job->following->hair;
     size_t first = hair->offsets[strand], points = tsl_points_in(hair, strand);
-    for (size_t k = 0; k < points; k += LANES) {
-        vf3 p = place(line, following->tethers + first + k);
-        if (!k && job->ride) {
-            vf3 gap = vf3_all(v3_sub(root.position, v3(p.x[0], p.y[0], p.z[0])));
-            p = vf3_madd(p, gap, (vf){1, 0.957f, 0.844f, 0.684f, 0.5f, 0.316f, 0.156f, 0.043f});
+    const tsl_tether *tethers = job->following->tethers + first;
+    tsl_vec3 *out = job->posed->positions + first;
+    vf3 gap = vf3_zero();
+    for (size_t k = 0; k < points;) {
+        tsl_prefetch(tethers + k + AHEAD, LANES * sizeof *tethers);
+        tsl_prefetch(out + k + AHEAD, LANES * sizeof *out);
+        vquat tether = tsl_quads_at(tethers + k, 4, VI_LANE);
+        int32_t lowest = (int32_t)tethers[k].station;
+        vf along = tether.w - (float)lowest;
+        window at = {(size_t)lowest, vi_truncate(along)};
+        at.share = along - vf_from(at.below);
+        // On a station, the next one may be another guide's; it gets no share.
+        at.above = at.below + 1;
+        vf3 offset = tether.v;
+        if (change) offset = vf3_add(offset, sample3(job->rest, change, count, &at));
+        vquat turn = {sample3(job->now + 3, guides, count, &at),
+                      sample(job->now[6], guides, count, &at)};
+        vf3 p = vf3_add(turn_by(turn, offset), sample3(job->now, guides, count, &at));
+        if (root && k < LANES) {
+            static const float fade[2 * LANES] = {1,    0.957f, 0.844f, 0.684f,
+                                                  0.5f, 0.316f, 0.156f, 0.043f};
+            if (!k) gap = vf3_all(v3_sub(*root, v3(p.x[0], p.y[0], p.z[0])));
+            p = vf3_madd(p, gap, vf_load(fade + k));
         }
-        store_points(p, points - k, job->posed->positions + first + k);
+        store_points(p, points - k, out + k);
+        k += (size_t)__builtin_ctz(vi_bits(vf_above(along, LANES - 1)) | 1U << LANES);
     }
+}
+
+// For hair with no body: the turn of its guides' roots.
+TSL_INLINE tsl_quat root_turn(const follower *job, const mix *guides, size_t count) {
+    window at = {0};
+    vquat turn = {sample3(job->now + 3, guides, count, &at),
+                  sample(job->now[6], guides, count, &at)};
+    return quat_unit(vquat_lane(&turn, 0));
+}
+
+TSL_INLINE void follow_eight(const follower *job, size_t first, size_t end, size_t count) {
+    const tsl_following *following = job->following;
+    vi strands = tsl_lanes_from(first, end);
+    vf weights[TSL_MAX_FOLLOWED];
+    unsigned parted = job->split > 0 ? split(job, strands, count, weights) : 0;
+    tsl_placements roots = {vquat_all(TSL_IDENTITY)};
+    if (job->ride) roots = tsl_ride_roots(job->ride, following->hair, strands);
+    for (int lane = 0; lane < LANES; lane++) {
+        size_t strand = TSL_MIN(first + (size_t)lane, end - 1);
+        const tsl_influence *bound = following->influences + strand * count;
+        tsl_vec3 root = vf3_lane(&roots.position, lane);
+        mix guides;
+#pragma GCC unroll 4
+        for (size_t n = 0; n < count; n++)
+            guides.first[n] = bound[n].guide * following->stations,
+            guides.weight[n] = vf_all(bound[n].weight);
+        if (!job->ride) vquat_set(&roots.turn, lane, root_turn(job, &guides, count));
+        if (!(parted >> lane & 1)) {
+            lay_strand(job, strand, count, &guides, NULL, job->ride ? &root : NULL);
+            continue;
+        }
+        mix now, change;
+        for (size_t n = 0; n < count; n++) {
+            now.first[n] = change.first[n] = bound[n].guide * following->stations;
+            now.weight[n] = vf_all(weights[n][lane]),
+            change.weight[n] = bound[n].weight - now.weight[n];
+        }
+        lay_strand(job, strand, count, &now, &change, job->ride ? &root : NULL);
+    }
+    tsl_turn_bases(following->hair, strands, roots.turn, job->posed->base);
 }
 
 TSL_KERNEL_TASK(tsl_follow_block) {
-    TSL_SCOPE(scope, context);
-    const follower *job = user;
-    size_t count = job->following->neighbours, room = job->following->stations + LANES;
-    vf *line = TSL_ZEROED(scope, vf, 2 * room);
-    for (size_t i = begin; line && i < end; i++) {
+    follower job = *(const follower *)user; // a copy that no store can alias
+    size_t count = job.following->neighbours;
+    for (size_t first = begin; first < end; first += LANES) {
         if (count == 4)
-            follow_strand(job, i, 4, line, line + room);
+            follow_eight(&job, first, end, 4);
         else
-            follow_strand(job, i, count, line, line + room);
+            follow_eight(&job, first, end, count);
     }
 }
 
@@ -216,9 +247,15 @@ tsl_status tsl_follow(tsl_context *context, const tsl_following *following,
     const tsl_strands *hair = following->hair;
     tsl_ride ride = {.origin = guides->origin};
     if (options->roots) ride = tsl_roots_ride(scope, options->roots, hair, options->body);
-    follower job = {following, tsl_following_stations(scope, following, guides, ride.origin),
-                    options->roots ? &ride : NULL, options->split,
-                    tsl_posed_new(scope, hair, ride.origin)};
+    const tsl_station *stations = tsl_following_stations(scope, following, guides, ride.origin);
+    size_t each = following->stations;
+    tsl_vec3 *tips = TSL_NEW(scope, tsl_vec3, 2 * guides->count);
+    for (size_t i = 0; tips && i < 2 * guides->count; i++)
+        tips[i] = (i % 2 ? following->rest : stations)[i / 2 * each + each - 1].position;
+    follower job = {following, tips, .ride = options->roots ? &ride : NULL, .split = options->split,
+                    .posed = tsl_posed_new(scope, hair, ride.origin)};
+    spread(scope, stations, guides->count * each, PARTS, job.now);
+    if (job.split > 0) spread(scope, following->rest, guides->count * each, 3, job.rest);
     TSL_TRY(tsl_parallel(context, hair->count, 2048, TSL_PICK(tsl_follow_block), &job));
     tsl_posed_finish(scope, job.posed);
     return TSL_PUBLISH(context, out, job.posed);

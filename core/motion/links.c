@@ -7,11 +7,16 @@
 // makes the springs explicit: their stiffness is limited to what the step can bear.
 #include "motion/links.h"
 
-// Per link and unit mass, in units of the step. Twice the slots' number may bear on one point.
-static const float MOST_STIFFNESS = 0.14f, MOST_DAMPING = 0.05f;
+// Per link and unit mass, in units of the step. Twice the slots' number may bear on one point, and
+// BDF2 with extrapolated forces is stable while twice their summed stiffness is under 1.
+static const float MOST_STIFFNESS = 0.08f, MOST_DAMPING = 0.07f;
 
-static const float RUBBING = 10;    // per second: the most that friction slows sliding, per link
-static const float SETTING = 0.02f; // seconds in which a new link comes to repel fully
+static const float RUBBING = 10; // per second: the most that friction slows sliding, per link
+
+// Edges may overlap before they are linked, and pushing them straight apart would heat the hair
+// without end. So a link starts relaxed, and opens by a share of the way that the hair moves about
+// the head, beyond a calm speed in metres a second.
+static const float OPENING = 10, CALM = 0.05f;
 
 TSL_KERNEL(tsl_marks_write, const tsl_step *step, const tsl_batch *batch, tsl_mark *marks) {
     for (size_t row = batch->first; row < batch->first + batch->rows; row++) {
@@ -52,7 +57,7 @@ static law law_of(const tsl_step *step) {
     float stiffness = minf(omega * omega, MOST_STIFFNESS / (dt * dt));
     return (law){dt,
                  stiffness,
-                 minf(0.14f * sqrtf(stiffness) / dt, MOST_DAMPING / (dt * dt)),
+                 minf(0.25f * sqrtf(stiffness) / dt, MOST_DAMPING / (dt * dt)),
                  minf(RUBBING / dt, MOST_DAMPING / (dt * dt)),
                  moment->contact_friction,
                  moment->break_speed > 0 ? 1 / (moment->break_speed * dt) : 0,
@@ -62,12 +67,16 @@ static law law_of(const tsl_step *step) {
 }
 
 // The force on this edge per unit mass. Ages the link, and marks it if it breaks.
-TSL_INLINE vf3 link_force(const law *rules, tsl_link *link, vf3 gap, vf3 own, vf3 other, vf touch) {
-    vf distance = vf3_length(gap);
-    vf3 normal = vf3_scale(gap, 1 / (distance + 1e-5f));
+TSL_INLINE vf3 link_force(const law *rules, tsl_link *link, tsl_approach near, vf3 own, vf3 other,
+                          vf touch) {
+    vf distance = vf_sqrt(near.squared);
+    vf3 normal = vf3_scale(near.gap, 1 / (distance + 1e-5f));
     vf3 relative = vf3_sub(own, other), mean = vf3_add(own, other);
     vf speed = vf3_length(relative), parting = vf3_dot(relative, normal);
-    vf squeeze = link->rest - distance, stretch = distance - touch;
+    vf pace = 0.5f * vf3_length(mean);
+    vf opening = OPENING * vf_at_least(pace - CALM * rules->dt, 0);
+    link->opened = vf_min(link->rest, vf_max(link->opened + opening, distance));
+    vf squeeze = link->opened - distance, stretch = distance - touch;
 
     vf hold = link->stiction * vf_at_most(link->age * rules->per_stick_time, 1) *
               vf_at_least(1 - speed * rules->per_break_speed, 0);
@@ -76,10 +85,9 @@ TSL_INLINE vf3 link_force(const law *rules, tsl_link *link, vf3 gap, vf3 own, vf
     vi broken = vf_below(left, 0) | (vf_less(0.1f * touch, stretch) & ~vf_above(hold, 0));
     // It lets go over the last tenth of the way, so that nothing snaps.
     hold *= vf_clamp(10 * left / (link->break_distance + 1e-9f), 0, 1);
-    vf repel =
-        rules->stiffness * vf_at_least(squeeze, 0) * vf_at_most(link->age * (1 / SETTING), 1);
+    vf repel = rules->stiffness * vf_at_least(squeeze, 0);
     vf pull = vf_min(rules->stiffness * vf_at_least(stretch, 0), hold);
-    vf most = repel + pull, damper = vf_max(vf_min(-rules->damping * parting, most), -most);
+    vf most = 3 * (repel + pull), damper = vf_max(vf_min(-rules->damping * parting, most), -most);
     vf rub = vf_at_most(rules->friction * (repel + hold) / (speed + 1e-12f), rules->rubbing);
     vf fade = 1 / (1 + vf3_dot(mean, mean) * (rules->per_fade_speed * rules->per_fade_speed));
     vf along = fade * (repel - pull + damper);
@@ -95,12 +103,22 @@ TSL_INLINE vf3 link_force(const law *rules, tsl_link *link, vf3 gap, vf3 own, vf
     return vf3_msub(vf3_scale(normal, along), relative, rub);
 }
 
+TSL_INLINE void fetch_partners(const tsl_mark *marks, const tsl_link *link) {
+#pragma GCC unroll 8
+    for (int lane = 0; lane < LANES; lane++) {
+        const tsl_mark *mark = marks + ((const int32_t *)&link->partner)[lane];
+        __builtin_prefetch(mark), __builtin_prefetch((const char *)mark - LANES * sizeof *mark);
+    }
+}
+
 TSL_KERNEL(tsl_links_pull, const tsl_strip *strip) {
     const tsl_step *step = strip->step;
     law rules = law_of(step);
     for (size_t k = 1; k < strip->rows; k++) {
         size_t row = strip->batch->first + k;
         tsl_link *links = tsl_links(step->state, row);
+        for (int slot = 0; k + 2 < strip->rows && slot < TSL_LINK_SLOTS; slot++)
+            fetch_partners(step->marks, &links[2 * TSL_LINK_SLOTS + slot]);
         vi self = VI_LANE + (int32_t)(row * LANES), any = vi_all(0);
         for (int slot = 0; slot < TSL_LINK_SLOTS; slot++) any |= links[slot].partner;
         if (!vi_bits(vi_less(vi_all(0), any))) continue;
@@ -119,9 +137,10 @@ TSL_KERNEL(tsl_links_pull, const tsl_strip *strip) {
                                       vf3_madd(vf3_sub(own.start, other.start),
                                                vf3_sub(own.along, other.along), vf_all(0.5f)),
                                       near.gap);
+                near.squared = vf_select(bond, vf3_dot(near.gap, near.gap), near.squared);
             }
             vf3 force = link_force(
-                &rules, link, near.gap, vf3_madd(own.moved, own.moved_along, near.own),
+                &rules, link, near, vf3_madd(own.moved, own.moved_along, near.own),
                 vf3_madd(other.moved, other.moved_along, near.other), own.radius + other.radius);
             force = vf3_scale(force, vf_keep(used, vf_min(own.mass, other.mass)));
             sum = vf3_add(sum, force), at_end = vf3_madd(at_end, force, near.own);

@@ -6,6 +6,7 @@
 typedef struct tsl_approach {
     vf own, other; // how far along each edge
     vf3 gap;       // from the other edge to this one
+    vf squared; // their distance; it counts the pull below, so that a link's force has a potential
 } tsl_approach;
 
 // Where the edges from `a` along `u` and from `b` along `v` come nearest. A slight pull towards
@@ -20,8 +21,10 @@ TSL_INLINE tsl_approach tsl_edges_approach(vf3 a, vf3 u, vf3 b, vf3 v) {
        t = vf_clamp((uu * vm - uv * um) * inverse, -0.5f, 0.5f);
     vf own = vf_clamp((uv * t - um) / uu, -0.5f, 0.5f),
        other = vf_clamp((uv * s + vm) / vv, -0.5f, 0.5f);
-    return (tsl_approach){own + 0.5f, other + 0.5f,
-                          vf3_add(middle, vf3_msub(vf3_scale(u, own), v, other))};
+    vf3 gap = vf3_add(middle, vf3_msub(vf3_scale(u, own), v, other));
+    return (tsl_approach){own + 0.5f, other + 0.5f, gap,
+                          vf3_dot(gap, gap) +
+                              (0.02f / 1.02f) * (uu * own * own + vv * other * other)};
 }
 
 typedef struct tsl_marked {
@@ -31,9 +34,6 @@ typedef struct tsl_marked {
 
 // Eight marks' positions and radii (`half` 0), or their motions and masses (`half` 1).
 TSL_INLINE tsl_marked tsl_marks_at(const tsl_mark *marks, vi at, size_t half) {
-    const float *from[LANES];
-    for (int lane = 0; lane < LANES; lane++) from[lane] = &marks[at[lane]].position.x;
-    vf parts[4];
-    vf_load_across(from, 4 * half, parts);
-    return (tsl_marked){{parts[0], parts[1], parts[2]}, parts[3]};
+    vquat quad = tsl_quads_at(&marks->position.x + 4 * half, sizeof *marks / sizeof(float), at);
+    return (tsl_marked){quad.v, quad.w};
 }

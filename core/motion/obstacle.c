@@ -5,6 +5,9 @@
 // A collider that goes this far, or turns this many radians, in one step has been cut.
 static const float JUMP = 0.5f, JUMP_TURN = 1.5f;
 
+// Parts of a mesh further than this from the hair's bounds cannot reach it in a step.
+static const float BORDER = 0.06f;
+
 // A point that starts deeper than this under an open mesh is taken to be behind it.
 static const float SKIN_DEEP = 0.03f;
 
@@ -28,7 +31,7 @@ void tsl_obstacle_place(tsl_scope *scope, tsl_obstacle *obstacle, const tsl_shap
                         tsl_dvec3 origin) {
     tsl_rigid still = rigid(TSL_IDENTITY, v3(0, 0, 0), v3(0, 0, 0));
     *obstacle = (tsl_obstacle){shape,
-                               .refitted = obstacle->refitted,
+                               .refit = obstacle->refit,
                                .rotation = TSL_IDENTITY,
                                .position = d3_between(origin, shape->from),
                                .axis = axis_of(shape),
@@ -39,10 +42,10 @@ void tsl_obstacle_place(tsl_scope *scope, tsl_obstacle *obstacle, const tsl_shap
     obstacle->position = d3_between(origin, shape->mesh->pose.origin);
     obstacle->mesh = shape->rest;
     if (tsl_same_shape(shape->mesh, shape->rest)) return;
-    if (!obstacle->refitted) obstacle->refitted = tsl_refit_new(scope, shape->rest);
-    tsl_mesh *refitted = obstacle->refitted;
+    if (!obstacle->refit.mesh) obstacle->refit = tsl_refit_new(scope, shape->rest);
+    tsl_mesh *refitted = obstacle->refit.mesh;
     if (refitted && !(refitted->positions && tsl_same_shape(refitted, shape->mesh)))
-        TSL_PICK(tsl_refit)(refitted, shape->mesh->positions);
+        TSL_PICK(tsl_refit_to)(&obstacle->refit, shape->mesh->positions);
     obstacle->mesh = refitted;
 }
 
@@ -54,19 +57,12 @@ static float find_unrest(const tsl_obstacle *obstacle, const tsl_mesh *before,
               then =
                   rigid(quat_mul(passage->turn, before->pose.rotation), v3(0, 0, 0),
                         quat_rotate(passage->turn, d3_between(passage->from, before->pose.origin)));
-    vf3 centre = vf3_all(box_centre(passage->hair));
-    tsl_vec3 half = v3_madd(v3(0.15f, 0.15f, 0.15f), box_size(passage->hair), 0.5f);
-    vf most = {0};
-    for (size_t i = 0, count = mesh->topology->vertex_count; i < count; i += LANES) {
-        vi at = (VI_LANE + (int32_t)i) & vi_less(VI_LANE, vi_all((int32_t)(count - i)));
-        vf3 p = tsl_rigid_point(&now, tsl_vectors_at(mesh->positions, at));
-        vf3 gap = vf3_sub(p, tsl_rigid_point(&then, tsl_vectors_at(before->positions, at)));
-        p = vf3_sub(p, centre);
-        vi near = vf_below(vf_abs(p.x), half.x) & vf_below(vf_abs(p.y), half.y) &
-                  vf_below(vf_abs(p.z), half.z);
-        most = vf_max(most, vf_keep(near, vf3_dot(gap, gap)));
-    }
-    return sqrtf(-vf_least(-most));
+    tsl_vec3 border = v3(BORDER, BORDER, BORDER);
+    tsl_box within = {v3_sub(passage->hair.min, border), v3_add(passage->hair.max, border)};
+    float unrest;
+    TSL_PICK(tsl_find_unrest)
+    ((const tsl_mesh *[]){mesh, before}, (tsl_rigid[]){now, then}, &within, &unrest);
+    return unrest;
 }
 
 void tsl_obstacle_move(tsl_scope *scope, tsl_obstacle *obstacle, const tsl_shape *before,
@@ -108,20 +104,49 @@ void tsl_obstacle_move(tsl_scope *scope, tsl_obstacle *obstacle, const tsl_shape
     obstacle->catching = shape->closed && !before->closed;
 }
 
+static tsl_vec3 into_mesh(const tsl_obstacle *obstacle, tsl_vec3 point) {
+    return quat_rotate(quat_inverse(obstacle->rotation), v3_sub(point, obstacle->position));
+}
+
+bool tsl_obstacle_near(const tsl_obstacle *obstacle, tsl_vec3 point, float reach) {
+    return tsl_mesh_nearest(obstacle->mesh, into_mesh(obstacle, point), reach).triangle != TSL_NONE;
+}
+
+static tsl_quat triangle_frame(const tsl_mesh *mesh, uint32_t triangle) {
+    return tsl_quat_facing(
+        v3_unit(tsl_mesh_cross(mesh, triangle), v3(0, 1, 0)),
+        v3_sub(tsl_mesh_corner(mesh, triangle, 1), tsl_mesh_corner(mesh, triangle, 0)));
+}
+
+// At an edge or corner the sign comes from the normals at rest, turned with the triangle.
+static float deformed_distance(const tsl_obstacle *obstacle, tsl_hit hit, tsl_vec3 away) {
+    const tsl_mesh *mesh = obstacle->mesh, *rest = obstacle->shape->rest;
+    float distance = fabsf(hit.distance);
+    tsl_vec3 face = tsl_mesh_cross(mesh, hit.triangle);
+    float facing = v3_dot(face, away);
+    if (facing > 0 && facing * facing > 0.5f * v3_dot(face, face) * v3_dot(away, away))
+        return distance;
+    if (tsl_mesh_on_rim(mesh, hit.triangle, hit.at)) return distance;
+    tsl_quat turn = quat_mul(triangle_frame(mesh, hit.triangle),
+                             quat_inverse(triangle_frame(rest, hit.triangle)));
+    tsl_vec3 normal = tsl_mesh_blend(rest, rest->surface->normals, hit.triangle, hit.at);
+    return v3_dot(quat_rotate(turn, normal), away) < 0 ? -distance : distance;
+}
+
 static tsl_probe probe_mesh(const tsl_obstacle *obstacle, tsl_vec3 point, float reach) {
     const tsl_mesh *mesh = obstacle->mesh;
-    tsl_vec3 local =
-        quat_rotate(quat_inverse(obstacle->rotation), v3_sub(point, obstacle->position));
+    tsl_vec3 local = into_mesh(obstacle, point);
     tsl_hit hit = tsl_mesh_nearest(mesh, local, reach);
     if (hit.triangle == TSL_NONE) hit = tsl_mesh_nearest(mesh, local, INFINITY);
     if (hit.triangle == TSL_NONE) return (tsl_probe){point, v3(0, 1, 0), 1e9f};
-    // Close in, the line to the nearest point is mostly rounding.
     bool on_face = hit.at.x > 0 && hit.at.y > 0 && hit.at.x + hit.at.y < 0.999999f;
-    tsl_vec3 normal =
-        on_face || fabsf(hit.distance) < 1e-5f
-            ? tsl_mesh_cross(mesh, hit.triangle)
-            : v3_scale(v3_sub(local, tsl_mesh_blend(mesh, mesh->positions, hit.triangle, hit.at)),
-                       hit.distance < 0 ? -1 : 1);
+    tsl_vec3 away = v3_sub(local, tsl_mesh_blend(mesh, mesh->positions, hit.triangle, hit.at));
+    if (!on_face && mesh != obstacle->shape->rest)
+        hit.distance = deformed_distance(obstacle, hit, away);
+    // Close in, the line to the nearest point is mostly rounding.
+    tsl_vec3 normal = on_face || fabsf(hit.distance) < 1e-5f
+                          ? tsl_mesh_cross(mesh, hit.triangle)
+                          : v3_scale(away, hit.distance < 0 ? -1 : 1);
     return (tsl_probe){point, quat_rotate(obstacle->rotation, v3_unit(normal, v3(0, 1, 0))),
                        hit.distance, hit.triangle, hit.at};
 }

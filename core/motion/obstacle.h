@@ -16,11 +16,17 @@ TSL_INLINE vf3 tsl_rigid_point(const tsl_rigid *map, vf3 a) {
     return vf3_add(tsl_rigid_vector(map, a), vf3_all(map->shift));
 }
 
+// A deformed mesh that keeps the hierarchy's layout, and the normals, of its rest pose.
+typedef struct tsl_refit {
+    tsl_mesh *mesh;
+    vi *corners; // three for each leaf
+} tsl_refit;
+
 // Zero-initialise it, and keep it from one step to the next.
 typedef struct tsl_obstacle {
     const tsl_shape *shape;
     const tsl_mesh *mesh; // searchable, in its own space
-    tsl_mesh *refitted;   // room for a deformed one
+    tsl_refit refit;      // room for a deformed one
     tsl_quat rotation;
     tsl_vec3 position, axis; // a capsule's first end and the way to its second; a plane's normal
 
@@ -67,8 +73,14 @@ tsl_probe tsl_obstacle_probe(const tsl_obstacle *obstacle, tsl_vec3 point, const
 float tsl_obstacle_cast(const tsl_obstacle *obstacle, tsl_vec3 from, tsl_vec3 direction,
                         float reach);
 
-// A mesh that shares the hierarchy's layout with `rest`, which must be indexed; NULL on failure.
-tsl_mesh *tsl_refit_new(tsl_scope *scope, const tsl_mesh *rest);
+// Whether any part of a mesh is within `reach`, which is far cheaper to learn than where.
+bool tsl_obstacle_near(const tsl_obstacle *obstacle, tsl_vec3 point, float reach);
 
-// Gives such a mesh other positions (retained), and fits its boxes and normals to them.
-TSL_KERNEL_DECLARE(tsl_refit, tsl_mesh *mesh, const tsl_vec3 *positions);
+// `rest` must be indexed. The mesh is NULL on failure, and has no positions until it is fitted.
+tsl_refit tsl_refit_new(tsl_scope *scope, const tsl_mesh *rest);
+TSL_KERNEL_DECLARE(tsl_refit_to, const tsl_refit *refit, const tsl_vec3 *positions);
+
+// The furthest that a vertex of the first mesh within the box is from the second's, each in its
+// place.
+TSL_KERNEL_DECLARE(tsl_find_unrest, const tsl_mesh *const meshes[2], const tsl_rigid places[2],
+                   const tsl_box *within, float *unrest);

@@ -1,69 +1,96 @@
-// Keeps the rest pose's hierarchy for a deformed mesh, which costs a twentieth of building one.
+// Keeps the rest pose's hierarchy for a deformed mesh, which costs a fiftieth of building one.
 #include "motion/obstacle.h"
 
 #include "geometry/bvh.h"
 
-tsl_mesh *tsl_refit_new(tsl_scope *scope, const tsl_mesh *rest) {
-    tsl_mesh *mesh = tsl_mesh_deformed(scope, rest, NULL, rest->pose);
-    if (!mesh) return NULL;
+tsl_refit tsl_refit_new(tsl_scope *scope, const tsl_mesh *rest) {
     const tsl_surface *from = rest->surface;
-    tsl_surface *to = mesh->surface;
+    size_t leaves = tsl_block_size(from->leaves) / sizeof *from->leaves;
+    tsl_refit refit = {tsl_mesh_deformed(scope, rest, NULL, rest->pose),
+                       TSL_NEW(scope, vi, 3 * leaves)};
+    if (!refit.corners) return (tsl_refit){0};
+    tsl_surface *to = refit.mesh->surface;
     TSL_SET(to->nodes, tsl_alloc_copy(scope, from->nodes, tsl_block_size(from->nodes), 1));
-    TSL_SET(to->leaves, tsl_alloc_copy(scope, from->leaves, tsl_block_size(from->leaves), 1));
-    TSL_SET(to->normals, TSL_NEW(scope, tsl_vec3, rest->topology->vertex_count));
+    TSL_SET(to->leaves, TSL_NEW(scope, tsl_bvh_leaf, leaves));
+    TSL_SET(to->normals, from->normals);
     TSL_SET(to->open_sides, from->open_sides);
-    return scope->context->status ? NULL : mesh;
-}
-
-// Also adds its triangles to their vertices' normals, each by its angle there.
-TSL_INLINE tsl_box fit_leaf(const tsl_mesh *mesh, tsl_bvh_leaf *leaf) {
-    const tsl_triangle *triangles = mesh->topology->triangles;
-    vf3 corner[3];
-    for (int k = 0; k < 3; k++) {
-        const float *from[LANES];
-        for (int lane = 0; lane < LANES; lane++)
-            from[lane] = &mesh->positions[triangles[leaf->triangle[lane]].vertex[k]].x;
-        vf parts[4];
-        vf_load_across(from, 0, parts);
-        corner[k] = (vf3){parts[0], parts[1], parts[2]};
+    if (scope->context->status) return (tsl_refit){0};
+    for (size_t i = 0; i < leaves; i++) {
+        to->leaves[i].triangle = from->leaves[i].triangle;
+        for (size_t lane = 0; lane < LANES; lane++)
+            for (size_t k = 0; k < 3; k++)
+                refit.corners[3 * i + k][lane] =
+                    (int32_t)rest->topology->triangles[from->leaves[i].triangle[lane]].vertex[k];
     }
-    vf3 ab = vf3_sub(corner[1], corner[0]), ac = vf3_sub(corner[2], corner[0]);
-    leaf->a = corner[0], leaf->ab = ab, leaf->ac = ac;
-    vf3 cross = vf3_cross(ab, ac);
-    vf area = vf3_length(cross) + 1e-30f, angle[3];
-    angle[0] = vf_atan2(area, vf3_dot(ab, ac));
-    angle[1] = vf_atan2(area, vf3_dot(ab, vf3_sub(ab, ac)));
-    angle[2] = TSL_PIF - angle[0] - angle[1];
-    cross = vf3_scale(cross, 1 / area);
-    for (int lane = 0; lane < LANES && (!lane || leaf->triangle[lane] != leaf->triangle[lane - 1]);
-         lane++)
-        for (int k = 0; k < 3; k++) {
-            uint32_t vertex = mesh->topology->welded[triangles[leaf->triangle[lane]].vertex[k]];
-            tsl_vec3 *sum = &mesh->surface->normals[vertex];
-            *sum = v3_madd(*sum, vf3_lane(&cross, lane), angle[k][lane]);
-        }
-    return vf3_bounds(vf3_min(vf3_min(corner[0], corner[1]), corner[2]),
-                      vf3_max(vf3_max(corner[0], corner[1]), corner[2]));
+    return refit;
 }
 
-static tsl_box fit_node(const tsl_mesh *mesh, tsl_bvh_node *node) {
-    for (int lane = 0; lane < LANES && node->child[lane]; lane++) {
+// The least and the greatest of each axis; the greatest is negated, so one routine finds both.
+typedef struct extent {
+    vf parts[6];
+} extent;
+
+TSL_INLINE extent extent_of(vf3 min, vf3 max) {
+    return (extent){{min.x, min.y, min.z, -max.x, -max.y, -max.z}};
+}
+
+// The least of each of eight vectors, one to a lane.
+TSL_INLINE vf least_of_each(const extent *children, int part) {
+    vf low[4], high[4];
+    vf_transpose_halves(children[0].parts[part], children[1].parts[part], children[2].parts[part],
+                        children[3].parts[part], low);
+    vf_transpose_halves(children[4].parts[part], children[5].parts[part], children[6].parts[part],
+                        children[7].parts[part], high);
+    vf a = vf_min(vf_min(low[0], low[1]), vf_min(low[2], low[3])),
+       b = vf_min(vf_min(high[0], high[1]), vf_min(high[2], high[3]));
+    return vf_min(vf_join(vf_low(a), vf_low(b)), vf_join(vf_high(a), vf_high(b)));
+}
+
+TSL_INLINE extent fit_leaf(const tsl_refit *refit, size_t index) {
+    const tsl_vec3 *positions = refit->mesh->positions;
+    const vi *corners = refit->corners + 3 * index;
+    vf3 a = tsl_vectors_at(positions, corners[0]), b = tsl_vectors_at(positions, corners[1]),
+        c = tsl_vectors_at(positions, corners[2]);
+    tsl_bvh_leaf *leaf = &refit->mesh->surface->leaves[index];
+    leaf->a = a, leaf->ab = vf3_sub(b, a), leaf->ac = vf3_sub(c, a);
+    return extent_of(vf3_min(vf3_min(a, b), c), vf3_max(vf3_max(a, b), c));
+}
+
+static void fit_node(const tsl_refit *refit, tsl_bvh_node *node) {
+    extent children[LANES];
+    for (int lane = 0; lane < LANES; lane++) {
         int child = node->child[lane];
-        tsl_box box = child < 0 ? fit_leaf(mesh, &mesh->surface->leaves[~child])
-                                : fit_node(mesh, &mesh->surface->nodes[child]);
-        vf3_set(&node->min, lane, box.min);
-        vf3_set(&node->max, lane, box.max);
+        tsl_bvh_node *below = &refit->mesh->surface->nodes[TSL_MAX(child, 0)];
+        if (child > 0) fit_node(refit, below);
+        children[lane] = child < 0 ? fit_leaf(refit, (size_t)~child)
+                         : child > 0
+                             ? extent_of(below->min, below->max)
+                             : extent_of(vf3_all(TSL_EMPTY_BOX.min), vf3_all(TSL_EMPTY_BOX.max));
     }
-    return vf3_bounds(node->min, node->max);
+    node->min =
+        (vf3){least_of_each(children, 0), least_of_each(children, 1), least_of_each(children, 2)};
+    node->max = (vf3){-least_of_each(children, 3), -least_of_each(children, 4),
+                      -least_of_each(children, 5)};
 }
 
-TSL_KERNEL(tsl_refit, tsl_mesh *mesh, const tsl_vec3 *positions) {
-    const tsl_topology *topology = mesh->topology;
-    tsl_vec3 *normals = mesh->surface->normals;
-    TSL_SET(mesh->positions, positions);
-    memset(normals, 0, topology->vertex_count * sizeof *normals);
-    mesh->surface->box = fit_node(mesh, mesh->surface->nodes);
-    for (size_t i = 0; i < topology->vertex_count; i++)
-        normals[i] = topology->welded[i] == i ? v3_unit(normals[i], v3(0, 1, 0))
-                                              : normals[topology->welded[i]];
+TSL_KERNEL(tsl_refit_to, const tsl_refit *refit, const tsl_vec3 *positions) {
+    TSL_SET(refit->mesh->positions, positions);
+    fit_node(refit, refit->mesh->surface->nodes);
+}
+
+TSL_KERNEL(tsl_find_unrest, const tsl_mesh *const meshes[2], const tsl_rigid places[2],
+           const tsl_box *within, float *unrest) {
+    vf3 centre = vf3_all(box_centre(*within));
+    tsl_vec3 half = v3_scale(box_size(*within), 0.5f);
+    vf most = {0};
+    for (size_t i = 0, count = meshes[0]->topology->vertex_count; i < count; i += LANES) {
+        vi at = tsl_lanes_from(i, count);
+        vf3 p = tsl_rigid_point(&places[0], tsl_vectors_at(meshes[0]->positions, at));
+        vf3 gap = vf3_sub(p, tsl_rigid_point(&places[1], tsl_vectors_at(meshes[1]->positions, at)));
+        p = vf3_sub(p, centre);
+        vi near = vf_below(vf_abs(p.x), half.x) & vf_below(vf_abs(p.y), half.y) &
+                  vf_below(vf_abs(p.z), half.z);
+        most = vf_max(most, vf_keep(near, vf3_dot(gap, gap)));
+    }
+    *unrest = sqrtf(-vf_least(-most));
 }

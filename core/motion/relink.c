@@ -27,6 +27,7 @@ static void set_half(tsl_link *link, uint32_t edge, uint32_t partner, const floa
     int lane = edge % LANES;
     link->partner[lane] = (int32_t)partner;
     link->rest[lane] = numbers[0], link->age[lane] = numbers[1];
+    link->opened[lane] = numbers[1] < 0 ? numbers[0] : 0;
     link->stiction[lane] = numbers[2], link->break_distance[lane] = numbers[3];
 }
 
@@ -52,7 +53,8 @@ TSL_INLINE void remove_broken(tsl_state *state) {
 typedef struct grid {
     const tsl_step *step;
     size_t count;
-    float cell;
+    float cell, per_cell;
+    f4 *middles;               // of the edges as they were found
     uint32_t mask, *starts;    // of each bucket among the sorted edges
     uint32_t *free, *keys;     // the edges as they were found, and their buckets
     uint32_t *edges, *strands; // sorted
@@ -60,30 +62,24 @@ typedef struct grid {
     uint32_t *proposals;       // TSL_LINK_SLOTS for each, nearest first; 0 for none
 } grid;
 
-// In the head's frame, so that the same links are made whichever way the character faces.
-TSL_INLINE tsl_vec3 middle_of(const tsl_step *step, uint32_t edge) {
-    tsl_vec3 sum = v3_add(step->marks[edge].position, step->marks[edge - LANES].position);
-    return quat_rotate(quat_inverse(step->state->base), v3_scale(sum, 0.5f));
-}
-
 // Cells that are neighbours along x have neighbouring buckets, so three make one run.
 TSL_INLINE uint32_t bucket(const grid *cells, i4 cell, int dy, int dz) {
     uint32_t row = (uint32_t)(cell[1] + dy) * 0x9e3779b1U + (uint32_t)(cell[2] + dz) * 0x85ebca77U;
     return 1 + (((row >> 8) + (uint32_t)cell[0]) & cells->mask);
 }
 
-TSL_INLINE i4 cell_of(const grid *cells, tsl_vec3 p) {
-    vf at = vf_clamp((vf){p.x, p.y, p.z} * (1 / cells->cell), -1e6f, 1e6f);
-    return (i4)vf_low((vf)vi_floor(at));
+TSL_INLINE i4 cell_of(const grid *cells, f4 p) {
+    f4 at = p * cells->per_cell + 0x1p12f;
+    return __builtin_convertvector(at, i4);
 }
 
 // Counts the edges in each bucket, and returns how many share one with the typical edge.
 TSL_INLINE float count_buckets(grid *cells) {
     memset(cells->starts, 0, (cells->mask + 5) * sizeof(uint32_t));
+    cells->per_cell = 1 / cells->cell;
     size_t shared = 0;
     for (size_t i = 0; i < cells->count; i++) {
-        tsl_vec3 middle = middle_of(cells->step, cells->free[i]);
-        cells->keys[i] = bucket(cells, cell_of(cells, middle), 0, 0);
+        cells->keys[i] = bucket(cells, cell_of(cells, cells->middles[i]), 0, 0);
         shared += cells->starts[cells->keys[i] + 2]++;
     }
     return 2 * (float)shared / (float)cells->count;
@@ -92,18 +88,18 @@ TSL_INLINE float count_buckets(grid *cells) {
 TSL_INLINE void sort_edges(grid *cells) {
     const tsl_step *step = cells->step;
     float touch = 2 * step->moment->traits->mean_radius, along = 0.7f * step->rods->mean_edge;
-    cells->cell = sqrtf(touch * touch + along * along);
+    cells->cell = maxf(sqrtf(touch * touch + along * along), 1e-4f);
     for (int pass = 0; pass < 3; pass++) {
         float crowd = count_buckets(cells);
         if (pass == 2 || crowd < 1.5f * CROWD || cells->cell <= 1.2f * touch) break;
-        cells->cell = maxf(cells->cell * sqrtf(CROWD / crowd), 1.2f * touch);
+        cells->cell = maxf(cells->cell * sqrtf(CROWD / crowd), maxf(1.2f * touch, 1e-4f));
     }
     for (size_t b = 2; b < cells->mask + 5; b++) cells->starts[b] += cells->starts[b - 1];
     for (size_t i = 0; i < cells->count; i++) {
         uint32_t edge = cells->free[i], at = cells->starts[cells->keys[i] + 1]++;
-        tsl_vec3 middle = middle_of(step, edge);
+        f4 middle = cells->middles[i];
         cells->edges[at] = edge, cells->strands[at] = step->rods->strand_of[edge];
-        cells->x[at] = middle.x, cells->y[at] = middle.y, cells->z[at] = middle.z;
+        cells->x[at] = middle[0], cells->y[at] = middle[1], cells->z[at] = middle[2];
     }
 }
 
@@ -115,13 +111,11 @@ TSL_INLINE vi strands_linked_to(const tsl_step *step, uint32_t edge) {
     return strands;
 }
 
-TSL_INLINE vi differs(vi a, int32_t b) { return vi_less(a, vi_all(b)) | vi_less(vi_all(b), a); }
-
 // Edges of strands that this one is not yet linked to. Each pair is seen from one side only.
 TSL_INLINE size_t find_candidates(const grid *cells, size_t i, int32_t *found) {
     static const int rows[][2] = {{0, 0}, {1, 0}, {-1, 1}, {0, 1}, {1, 1}};
     tsl_vec3 p = v3(cells->x[i], cells->y[i], cells->z[i]);
-    i4 cell = cell_of(cells, p);
+    i4 cell = cell_of(cells, (f4){p.x, p.y, p.z});
     vi known = strands_linked_to(cells->step, cells->edges[i]);
     size_t count = 0;
     for (size_t r = 0; r < TSL_COUNT(rows); r++) {
@@ -133,11 +127,13 @@ TSL_INLINE size_t find_candidates(const grid *cells, size_t i, int32_t *found) {
             vi near = vf_below(vf3_dot(gap, gap), cells->cell * cells->cell) &
                       vi_less(VI_LANE, vi_all((int32_t)(end - at)));
             vi strands = (vi)vf_load((const float *)cells->strands + at);
-            for (int slot = 0; slot <= TSL_LINK_SLOTS; slot++)
-                near &= differs(strands, known[slot]);
+#pragma GCC unroll 5
+            for (int slot = 0; slot <= TSL_LINK_SLOTS; slot++) near &= strands != known[slot];
+            unsigned bits = vi_bits(near);
+#pragma GCC unroll 8
             for (int lane = 0; lane < LANES; lane++)
                 found[count] = (int32_t)cells->edges[at + (size_t)lane],
-                count -= (size_t)near[lane];
+                count += (size_t)(bits >> lane & 1);
         }
     }
     return count;
@@ -160,8 +156,9 @@ TSL_KERNEL_TASK(tsl_links_propose) {
                 vi_select(real, (vi)vf_load((const float *)found + at), vi_all((int32_t)edge));
             tsl_marked a = tsl_marks_at(marks, others - LANES, 0),
                        b = tsl_marks_at(marks, others, 0);
-            vf3 gap = tsl_edges_approach(start, along, a.vector, vf3_sub(b.vector, a.vector)).gap;
-            vf squared = vf3_dot(gap, gap), touch = b.number + marks[edge].radius;
+            vf squared =
+                tsl_edges_approach(start, along, a.vector, vf3_sub(b.vector, a.vector)).squared;
+            vf touch = b.number + marks[edge].radius;
             vi touching = real & vf_less(squared, touch * touch);
             // Two edges that share the nearest point would leave the choice to rounding.
             squared *= 1 + 0.02f * vf_from(others >> 3 & 1);
@@ -185,7 +182,7 @@ TSL_INLINE tsl_vec3 groomed(const tsl_rods *rods, uint32_t point) {
 TSL_INLINE float groomed_distance(const tsl_rods *rods, uint32_t a, uint32_t b) {
     vf3 starts, ends;
     for (int lane = 0; lane < LANES; lane++) {
-        int64_t edge = b + (int64_t)(lane - 3) * LANES;
+        int64_t edge = b + (int64_t)(lane % 3 - 1) * LANES;
         if (edge < 0 || edge >= (int64_t)rods->row_count * LANES ||
             rods->strand_of[edge] != rods->strand_of[b])
             edge = b;
@@ -193,10 +190,8 @@ TSL_INLINE float groomed_distance(const tsl_rods *rods, uint32_t a, uint32_t b) 
         vf3_set(&ends, lane, groomed(rods, (uint32_t)edge));
     }
     vf3 start = vf3_all(groomed(rods, a - LANES));
-    vf3 gap = tsl_edges_approach(start, vf3_sub(vf3_all(groomed(rods, a)), start), starts,
-                                 vf3_sub(ends, starts))
-                  .gap;
-    return sqrtf(vf_least(vf3_dot(gap, gap)));
+    vf3 along = vf3_sub(vf3_all(groomed(rods, a)), start);
+    return sqrtf(vf_least(tsl_edges_approach(start, along, starts, vf3_sub(ends, starts)).squared));
 }
 
 // An edge needs only one link to any other strand.
@@ -227,18 +222,36 @@ TSL_INLINE void grant(const grid *cells) {
         }
 }
 
+// Middles are in the head's frame, so that the same links are made whichever way it faces.
+TSL_INLINE void find_free_edges(grid *cells) {
+    const tsl_step *step = cells->step;
+    vquat back = vquat_all(quat_inverse(step->state->base));
+    for (size_t row = 1; row < step->rods->row_count; row++) {
+        vi edges = VI_LANE + (int32_t)(row * LANES), full = vi_all(-1);
+        for (int slot = 0; slot < TSL_LINK_SLOTS; slot++)
+            full &= vi_less(vi_all(0), tsl_links(step->state, row)[slot].partner);
+        if (!vi_bits(~full)) continue;
+        tsl_marked end = tsl_marks_at(step->marks + row * LANES, VI_LANE, 0);
+        vf3 sum =
+            vf3_add(end.vector, tsl_marks_at(step->marks + (row - 1) * LANES, VI_LANE, 0).vector);
+        vf3 middle = vquat_rotate(back, vf3_times(sum, 0.5f));
+        vi near = vf_below(vf3_dot(middle, middle), 1e6f);
+        for (unsigned bits = vi_bits(~full & near & vf_above(end.number, 0)); bits;
+             bits &= bits - 1) {
+            int lane = __builtin_ctz(bits);
+            cells->middles[cells->count] = (f4){middle.x[lane], middle.y[lane], middle.z[lane]};
+            cells->free[cells->count++] = (uint32_t)edges[lane];
+        }
+    }
+}
+
 TSL_KERNEL(tsl_links_update, tsl_scope *scope, const tsl_step *step) {
     remove_broken(step->state);
     if (!step->moment->contact) return;
-    grid cells = {step, .free = TSL_NEW(scope, uint32_t, step->rods->row_count * LANES)};
-    for (size_t row = 0; cells.free && row < step->rods->row_count; row++) {
-        vi full = vi_all(-1);
-        for (int slot = 0; slot < TSL_LINK_SLOTS; slot++)
-            full &= vi_less(vi_all(0), tsl_links(step->state, row)[slot].partner);
-        for (unsigned bits = vi_bits(~full & vf_above(step->moment->traits->rows[row].radius, 0));
-             bits; bits &= bits - 1)
-            cells.free[cells.count++] = (uint32_t)(row * LANES) + (uint32_t)__builtin_ctz(bits);
-    }
+    size_t most = step->rods->row_count * LANES;
+    grid cells = {step, .free = TSL_NEW(scope, uint32_t, most),
+                  .middles = TSL_NEW(scope, f4, most)};
+    if (!scope->context->status) find_free_edges(&cells);
     if (!cells.count) return;
     for (cells.mask = 255; cells.mask < cells.count;) cells.mask = 2 * cells.mask + 1;
     size_t count = cells.count;

@@ -4,6 +4,9 @@
 #include "geometry/frames.h"
 #include "geometry/neighbours.h"
 
+// A clump is at most this many times as wide as the strands around it are apart.
+static const float CROWDING = 2.5f;
+
 static void rods_children(const void *value, tsl_visitor *visit, void *user) {
     const tsl_rods *rods = value;
     const void *blocks[] = {rods->hair, rods->twist, rods->batches, rods->rows, rods->strand_of};
@@ -103,6 +106,32 @@ static void lay_strands(tsl_context *context, tsl_rods *rods) {
                  kinked + 1, kink, kinks);
 }
 
+static uint64_t cell_of(const tsl_rods *rods, size_t edge, float size) {
+    tsl_vec3 p = vf3_lane(&rods->rows[edge / LANES].position, edge % LANES);
+    uint64_t key = 0;
+    for (int axis = 0; axis < 3; axis++)
+        key = key << 21 | (uint64_t)(clampf(v3_axis(p, axis) / size, -1e6f, 1e6f) + 0x1p20f);
+    return key;
+}
+
+// A guide has the room that the roots' spacing gives it, but less where the groom is crowded, as in
+// a ponytail: there it would overlap far more neighbours than it can be linked to.
+static void find_room(tsl_scope *scope, tsl_rods *rods) {
+    size_t edges = rods->row_count * LANES;
+    tsl_map cells = tsl_map_new(scope, edges);
+    uint32_t *owner = TSL_NEW(scope, uint32_t, edges);
+    float *lengths = TSL_ZEROED(scope, float, edges),
+          size = maxf(rods->spacing, 2 * rods->mean_edge);
+    for (uint32_t edge = 0; lengths && edge < edges; edge++) {
+        owner[edge] = tsl_map_add(&cells, cell_of(rods, edge, size), edge);
+        lengths[owner[edge]] += rods->rows[edge / LANES].length[edge % LANES];
+    }
+    for (size_t edge = 0; lengths && edge < edges; edge++) {
+        float apart = size * sqrtf(size / (lengths[owner[edge]] + 1e-12f));
+        rods->rows[edge / LANES].room[edge % LANES] = minf(rods->spacing, CROWDING * apart);
+    }
+}
+
 tsl_status tsl_rods_new(tsl_context *context, const tsl_strands *rest, tsl_rods **out) {
     TSL_SCOPE(scope, context);
     tsl_rods *rods = tsl_alloc_value(scope, sizeof *rods, rods_children);
@@ -135,6 +164,7 @@ tsl_status tsl_rods_new(tsl_context *context, const tsl_strands *rest, tsl_rods 
     TSL_SET(rods->strand_of, TSL_NEW(scope, uint32_t, rods->row_count * LANES));
     TSL_TRY(context->status);
     lay_strands(context, rods);
+    find_room(scope, rods);
     tsl_digest_add(&rods->layout, rods->strand_of, rods->row_count * LANES * sizeof(uint32_t));
     return TSL_PUBLISH(context, out, rods);
 }

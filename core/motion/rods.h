@@ -6,7 +6,7 @@
 // go along. Masses and forces are divided by the strand's mean mass per metre.
 #pragma once
 
-#include "base/simd.h"
+#include "motion/lanes.h"
 #include "motion/roots.h"
 #include "motion/simulation.h"
 
@@ -23,6 +23,7 @@ typedef struct tsl_groom_row {
     vf3 position;
     vquat frame; // z along the edge, transported from the root without twist
     vf length;
+    vf room;  // the width of the clump that the guide stands for here
     vi point; // in the hair
 } tsl_groom_row;
 
@@ -65,43 +66,6 @@ struct tsl_repose {
     tsl_repose_row *rows;
     bool *supported; // for each strand
 };
-
-TSL_INLINE vf3 tsl_vectors_at(const tsl_vec3 *vectors, vi at) {
-    const float *from[LANES];
-    for (int lane = 0; lane < LANES; lane++) from[lane] = &vectors[at[lane]].x;
-    vf parts[4];
-    vf_load_across(from, 0, parts);
-    return (vf3){parts[0], parts[1], parts[2]};
-}
-
-TSL_INLINE vquat tsl_bases_of(const tsl_strands *hair, vu strand) {
-    const float *from[LANES];
-    for (int lane = 0; lane < LANES; lane++) from[lane] = &hair->base[strand[lane]].x;
-    vf parts[4];
-    vf_load_across(from, 0, parts);
-    return (vquat){{parts[0], parts[1], parts[2]}, parts[3]};
-}
-
-TSL_INLINE vf3 vf3_min(vf3 a, vf3 b) {
-    return (vf3){vf_min(a.x, b.x), vf_min(a.y, b.y), vf_min(a.z, b.z)};
-}
-TSL_INLINE vf3 vf3_max(vf3 a, vf3 b) {
-    return (vf3){vf_max(a.x, b.x), vf_max(a.y, b.y), vf_max(a.z, b.z)};
-}
-
-TSL_INLINE tsl_box vf3_bounds(vf3 min, vf3 max) {
-    return (tsl_box){{vf_least(min.x), vf_least(min.y), vf_least(min.z)},
-                     {-vf_least(-max.x), -vf_least(-max.y), -vf_least(-max.z)}};
-}
-
-// Whichever of q and -q is nearer to `near`.
-TSL_INLINE vquat vquat_toward(vquat q, vquat near) {
-    return vquat_scale(q, vf_select(vf_below(vquat_dot(q, near), 0), vf_all(-1), vf_all(1)));
-}
-
-TSL_INLINE vquat vquat_mix(vquat a, vf of_a, vquat b, vf of_b) {
-    return (vquat){vf3_madd(vf3_scale(a.v, of_a), b.v, of_b), a.w * of_a + b.w * of_b};
-}
 
 // A joint's turn away from its relaxed angle, as a vector in the world. The factor is within 0.04%
 // of the true angle's up to a radian, and the moment keeps growing past half a turn.

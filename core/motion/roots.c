@@ -1,5 +1,6 @@
 #include "motion/roots.h"
 
+#include "base/sort.h"
 #include "base/threads.h"
 #include "geometry/scalp.h"
 #include "geometry/surface.h"
@@ -8,7 +9,7 @@
 
 static void roots_children(const void *value, tsl_visitor *visit, void *user) {
     const tsl_roots *roots = value;
-    const void *blocks[] = {roots->mesh, roots->seats, roots->vertices, roots->facets};
+    const void *blocks[] = {roots->mesh, roots->seats, roots->vertices, roots->spokes};
     for (size_t i = 0; i < TSL_COUNT(blocks); i++) visit(blocks[i], user);
 }
 
@@ -81,43 +82,70 @@ static void seat_block(tsl_context *context, void *user, size_t begin, size_t en
     }
 }
 
-static bool describe_facet(const tsl_mesh *mesh, size_t triangle, const uint32_t *slots,
-                           tsl_facet *facet) {
-    bool used = false;
-    for (int k = 0; k < 3; k++) {
-        facet->vertex[k] = mesh->topology->triangles[triangle].vertex[k];
-        facet->corner[k] = slots[mesh->topology->welded[facet->vertex[k]]];
-        used |= facet->corner[k] != TSL_NONE;
+// The rotation nearest to the tangents, which favours neither.
+static tsl_quat hub_frame(const tsl_roots *roots, size_t hub, const tsl_vec3 *positions) {
+    tsl_vec3 centre = positions[roots->vertices[hub].vertex], u = v3(0, 0, 0), v = u;
+    for (size_t i = hub ? roots->vertices[hub - 1].end : 0; i < roots->vertices[hub].end; i++) {
+        tsl_vec3 edge = v3_sub(positions[roots->spokes[i].vertex], centre);
+        u = v3_madd(u, edge, roots->spokes[i].weight.x),
+        v = v3_madd(v, edge, roots->spokes[i].weight.y);
     }
-    tsl_vec3 cross = tsl_mesh_cross(mesh, triangle), a = tsl_mesh_corner(mesh, triangle, 0);
-    facet->area = v3_length(cross);
-    if (!used || !(facet->area > 1e-14f)) return false;
-    tsl_vec3 ab = v3_sub(tsl_mesh_corner(mesh, triangle, 1), a),
-             ac = v3_sub(tsl_mesh_corner(mesh, triangle, 2), a);
-    float base = v3_length(ab), height = facet->area / base;
-    facet->u = (tsl_vec2){1 / base, 0};
-    facet->v = (tsl_vec2){-v3_dot(ab, ac) / (base * base * height), 1 / height};
-    facet->unturn = quat_inverse(tsl_quat_facing(v3_scale(cross, 1 / facet->area), ab));
-    return true;
+    tsl_vec3 normal = v3_unit(v3_cross(u, v), v3(0, 1, 0));
+    return tsl_quat_facing(normal, v3_add(u, v3_cross(v, normal)));
 }
 
-static void gather_facets(tsl_scope *scope, tsl_roots *roots, size_t count) {
-    const tsl_topology *topology = roots->mesh->topology;
+// Adds the two edges that leave a triangle's corner, weighted so that they sum to the vertex's
+// tangents laid into the triangle, times its area.
+static void add_spokes(const tsl_mesh *mesh, size_t triangle, int corner, tsl_vec3 normal,
+                       tsl_spoke *spokes, uint32_t *count) {
+    const uint32_t *vertex = mesh->topology->triangles[triangle].vertex;
+    tsl_vec3 x = v3_perpendicular(normal), y = v3_cross(normal, x),
+             face = v3_unit(tsl_mesh_cross(mesh, triangle), v3(0, 0, 0));
+    for (int side = 1; side < 3; side++) {
+        tsl_vec3 other = v3_sub(tsl_mesh_corner(mesh, triangle, (corner + 3 - side) % 3),
+                                tsl_mesh_corner(mesh, triangle, corner));
+        tsl_vec3 dual = v3_scale(v3_cross(other, face), side == 1 ? 1e4f : -1e4f);
+        uint32_t far = mesh->topology->welded[vertex[(corner + side) % 3]], at = 0;
+        // A fan of thousands is not worth searching; a repeated spoke only costs time.
+        while (at < *count && (spokes[at].vertex != far || *count > 32))
+            at = *count > 32 ? *count : at + 1;
+        if (at == *count) spokes[(*count)++] = (tsl_spoke){far};
+        spokes[at].weight.x += v3_dot(dual, x), spokes[at].weight.y += v3_dot(dual, y);
+    }
+}
+
+static void gather_spokes(tsl_scope *scope, tsl_roots *roots, size_t count) {
+    const tsl_mesh *mesh = roots->mesh;
+    const tsl_topology *topology = mesh->topology;
+    size_t corners = 3 * topology->triangle_count;
+    const tsl_vec3 *normals = tsl_mesh_normals(scope->context, mesh);
     uint32_t *slots = TSL_NEW(scope, uint32_t, topology->vertex_count);
-    uint32_t *vertices = TSL_NEW(scope, uint32_t, topology->vertex_count);
-    tsl_facet *facets = TSL_NEW(scope, tsl_facet, topology->triangle_count);
-    if (!facets) return;
+    tsl_hub *hubs = TSL_ZEROED(scope, tsl_hub, TSL_MIN(topology->vertex_count, 3 * count));
+    uint64_t *order = TSL_NEW(scope, uint64_t, 2 * corners);
+    if (!order) return;
     memset(slots, 0xff, topology->vertex_count * sizeof *slots);
     for (size_t i = 0; i < 3 * count; i++) {
         uint32_t *corner = &roots->seats[i / 3].corner[i % 3];
         if (slots[*corner] == TSL_NONE)
-            vertices[slots[*corner] = (uint32_t)roots->vertex_count++] = *corner;
+            hubs[slots[*corner] = (uint32_t)roots->vertex_count++].vertex = *corner;
         *corner = slots[*corner];
     }
-    for (size_t t = 0; t < topology->triangle_count; t++)
-        roots->facet_count += describe_facet(roots->mesh, t, slots, &facets[roots->facet_count]);
-    TSL_SET(roots->vertices, tsl_alloc_copy(scope, vertices, roots->vertex_count, sizeof *slots));
-    TSL_SET(roots->facets, tsl_alloc_copy(scope, facets, roots->facet_count, sizeof *facets));
+    size_t used = 0;
+    for (uint32_t i = 0; i < corners; i++) {
+        uint32_t slot = slots[topology->welded[topology->triangles[i / 3].vertex[i % 3]]];
+        if (slot != TSL_NONE) order[used++] = tsl_keyed(slot, i);
+    }
+    tsl_sort_keyed(order, order + corners, used);
+    TSL_SET(roots->vertices, hubs);
+    TSL_SET(roots->spokes, TSL_NEW(scope, tsl_spoke, 2 * used));
+    for (size_t hub = 0, at = 0; roots->spokes && hub < roots->vertex_count; hub++) {
+        uint32_t first = hub ? hubs[hub - 1].end : 0, own = 0;
+        for (; at < used && order[at] >> 32 == hub; at++)
+            add_spokes(mesh, (uint32_t)order[at] / 3, (uint32_t)order[at] % 3,
+                       normals[hubs[hub].vertex], roots->spokes + first, &own);
+        hubs[hub].end = first + own;
+        hubs[hub].unturn = quat_inverse(hub_frame(roots, hub, mesh->positions));
+    }
 }
 
 tsl_status tsl_roots_new(tsl_context *context, const tsl_strands *hair, const tsl_mesh *body,
@@ -142,19 +170,8 @@ tsl_status tsl_roots_new(tsl_context *context, const tsl_strands *hair, const ts
     TSL_TRY(tsl_parallel(context, hair->count, 4096, seat_block, &job));
     TSL_SET(roots->mesh, job.mesh);
     TSL_SET(roots->seats, job.seats);
-    gather_facets(scope, roots, hair->count);
+    gather_spokes(scope, roots, hair->count);
     return TSL_PUBLISH(context, out, roots);
-}
-
-// The rotation nearest to the triangle's deformation, whichever of its edges comes first.
-static tsl_quat facet_turn(const tsl_facet *facet, const tsl_vec3 *positions) {
-    tsl_vec3 a = positions[facet->vertex[0]];
-    tsl_vec3 ab = v3_sub(positions[facet->vertex[1]], a),
-             ac = v3_sub(positions[facet->vertex[2]], a);
-    tsl_vec3 u = v3_madd(v3_scale(ab, facet->u.x), ac, facet->u.y),
-             v = v3_madd(v3_scale(ab, facet->v.x), ac, facet->v.y);
-    tsl_vec3 normal = v3_unit(v3_cross(u, v), v3(0, 1, 0));
-    return quat_mul(tsl_quat_facing(normal, v3_add(u, v3_cross(v, normal))), facet->unturn);
 }
 
 tsl_ride tsl_roots_ride(tsl_scope *scope, const tsl_roots *roots, const tsl_strands *hair,
@@ -171,20 +188,13 @@ tsl_ride tsl_roots_ride(tsl_scope *scope, const tsl_roots *roots, const tsl_stra
             tsl_affine_point(&pose, (tsl_dvec3){to.x - from.x, to.y - from.y, to.z - from.z});
         return ride;
     }
-    tsl_placement *vertices = TSL_ZEROED(scope, tsl_placement, roots->vertex_count);
-    if (!vertices) return ride;
-    for (const tsl_facet *facet = roots->facets; facet < roots->facets + roots->facet_count;
-         facet++) {
-        tsl_quat turn = facet_turn(facet, body->positions);
-        for (int k = 0; k < 3; k++) {
-            if (facet->corner[k] == TSL_NONE) continue;
-            tsl_quat *sum = &vertices[facet->corner[k]].turn;
-            *sum = quat_accumulate(*sum, turn, 1e6f * facet->area);
-        }
+    tsl_placement *vertices = TSL_NEW(scope, tsl_placement, roots->vertex_count);
+    for (size_t i = 0; vertices && i < roots->vertex_count; i++) {
+        const tsl_hub *hub = &roots->vertices[i];
+        vertices[i] = (tsl_placement){
+            quat_mul(ride.turn, quat_mul(hub_frame(roots, i, body->positions), hub->unturn)),
+            quat_rotate(ride.turn, body->positions[hub->vertex])};
     }
-    for (size_t i = 0; i < roots->vertex_count; i++)
-        vertices[i] = (tsl_placement){quat_mul(ride.turn, quat_unit(vertices[i].turn)),
-                                      quat_rotate(ride.turn, body->positions[roots->vertices[i]])};
     ride.vertices = vertices;
     return ride;
 }

@@ -1,6 +1,6 @@
 // How roots ride a body. A rigid body carries them all by its pose. On a deforming one, each vertex
-// takes the mean rotation of the triangles around it, and a root blends its triangle's corners, so
-// neighbouring strands turn alike however the skin shears.
+// takes the rotation nearest to the mean deformation of the triangles around it, and a root blends
+// its triangle's corners, so neighbouring strands turn alike however the skin shears.
 #pragma once
 
 #include "geometry/mesh.h"
@@ -12,21 +12,23 @@ typedef struct tsl_seat {
     tsl_vec3 offset;    // from that point of the skin to the root, at rest
 } tsl_seat;
 
-// A triangle that touches a seat, as it is at rest.
-typedef struct tsl_facet {
-    uint32_t vertex[3]; // in the mesh
-    uint32_t corner[3]; // in `tsl_roots.vertices`, or TSL_NONE
-    tsl_vec2 u, v;      // its frame's x and y axes, as multiples of its first two edges
-    tsl_quat unturn;    // the inverse of that frame
-    float area;
-} tsl_facet;
+// A vertex's two tangents are sums of its edges, each by these weights.
+typedef struct tsl_spoke {
+    uint32_t vertex; // at the edge's far end, in the mesh
+    tsl_vec2 weight;
+} tsl_spoke;
+
+typedef struct tsl_hub {
+    uint32_t vertex, end; // in the mesh; and where its spokes end
+    tsl_quat unturn;      // the inverse of its frame at rest
+} tsl_hub;
 
 typedef struct tsl_roots {
     const tsl_mesh *mesh; // at rest
-    size_t vertex_count, facet_count;
+    size_t vertex_count;
     tsl_seat *seats; // one for each strand
-    uint32_t *vertices;
-    tsl_facet *facets;
+    tsl_hub *vertices;
+    tsl_spoke *spokes;
 } tsl_roots;
 
 // Seats hair on the mesh that it grew on, which must be numbered as `body` is. Hair with no scalp
@@ -50,21 +52,6 @@ typedef struct tsl_ride {
 // Check the scope's context for failure.
 tsl_ride tsl_roots_ride(tsl_scope *scope, const tsl_roots *roots, const tsl_strands *hair,
                         const tsl_mesh *body);
-
-static inline tsl_placement tsl_ride_root(const tsl_ride *ride, const tsl_strands *hair,
-                                          size_t strand) {
-    if (!ride->vertices)
-        return (tsl_placement){ride->turn, quat_rotate(ride->turn, tsl_root(hair, strand))};
-    const tsl_seat *seat = &ride->roots->seats[strand];
-    const tsl_placement *a = &ride->vertices[seat->corner[0]],
-                        *b = &ride->vertices[seat->corner[1]],
-                        *c = &ride->vertices[seat->corner[2]];
-    tsl_quat sum = quat_accumulate((tsl_quat){0}, a->turn, 1 - seat->at.x - seat->at.y);
-    sum = quat_accumulate(sum, b->turn, seat->at.x);
-    tsl_quat turn = quat_unit(quat_accumulate(sum, c->turn, seat->at.y));
-    return (tsl_placement){turn, v3_add(v3_blend(a->position, b->position, c->position, seat->at),
-                                        quat_rotate(turn, seat->offset))};
-}
 
 // Whether two meshes differ at most by their poses.
 bool tsl_same_shape(const tsl_mesh *a, const tsl_mesh *b);

@@ -26,7 +26,7 @@ typedef struct tsl_traits_options {
     const tsl_field *goal;       // hertz
     const tsl_field *pin, *bond; // 0 to 1
     const tsl_field *margin, *friction;
-    const tsl_field *contact_radius; // metres; where negative, a multiple of the roots' spacing
+    const tsl_field *contact_radius; // metres; where negative, a share of the strand's room
     const tsl_field *stiction;       // multiples of the hair's weight
     const tsl_field *break_distance;
     float air_density;

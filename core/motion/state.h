@@ -36,6 +36,7 @@ enum { TSL_LINK_SLOTS = 4 };
 typedef struct tsl_link {
     vi partner; // 0 for none, since row 0 has no edges
     vf rest;    // the distance under which it repels; negative once it has broken
+    vf opened;  // what that distance has grown to so far
     vf age;     // seconds; negative for a bond
     vf stiction, break_distance;
 } tsl_link;

@@ -241,6 +241,7 @@ static float solve(tsl_strip *strip) {
         gather_loads(strip);
         for (size_t i = 0; i < colliders; i++) TSL_THIS_PATH(tsl_touches_press)(strip, i);
         EACH_GRAB(pull_grips)
+        strip->fetches = whole && !iteration;
         vf turn;
         TSL_THIS_PATH(tsl_chain_solve)(strip, &alarm.surprised, &turn);
         if (whole && vi_bits(vf_above(turn, WILD_TURN * WILD_TURN)))

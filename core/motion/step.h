@@ -120,7 +120,23 @@ typedef struct tsl_strip {
     float dt;              // of the step, or the part of it in hand
     tsl_vec3 shift;        // of the state's origin in that time
     float part, left;      // that part, and what follows it, as shares of the step
+    bool fetches;          // this is its first solve
 } tsl_strip;
+
+// A state is larger than the fast caches. The solve needs no memory, so it fetches the next batch.
+TSL_INLINE void tsl_fetch_next(const tsl_strip *strip, size_t k) {
+    const tsl_state *state = strip->step->state;
+    size_t row = strip->batch->first + strip->rows + k;
+    if (row >= state->row_count) return;
+    tsl_prefetch(strip->nodes + strip->rows + k, sizeof *strip->nodes);
+    tsl_prefetch(strip->traits + strip->rows + k, sizeof *strip->traits);
+    tsl_prefetch(strip->groom + strip->rows + k, sizeof *strip->groom);
+    tsl_prefetch(strip->repose + strip->rows + k, sizeof *strip->repose);
+    if (state->collider_count) tsl_prefetch(tsl_touches(state, 0) + row, sizeof(tsl_touch));
+    if (!state->link_slots) return;
+    tsl_prefetch(tsl_links(state, row), TSL_LINK_SLOTS * sizeof(tsl_link));
+    tsl_prefetch(strip->step->next_marks + row * LANES, LANES * sizeof(tsl_mark));
+}
 
 TSL_KERNEL_DECLARE(tsl_step_block, tsl_context *context, void *step, size_t begin, size_t end);
 

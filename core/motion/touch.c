@@ -140,9 +140,18 @@ TSL_KERNEL(tsl_touches_look, const tsl_strip *strip, size_t collider, tsl_alarm 
         vi live = ~vi_less(strip->batch->last, vi_all((int32_t)k));
         vf moved = vf3_length(vf3_sub(contact->at, touch->seen));
         vf trust = vf_at_least(0.75f * touch->distance, TSL_LEAST_TRUST);
-        unsigned doubted =
-            vi_bits(live & (vf_less(trust, moved) |
-                            vf_less(vf_at_least(trust - moved, least_unrest), touch->stale)));
+        unsigned doubted = vi_bits(live & vf_less(trust, moved));
+        vi stale = live & vf_less(vf_at_least(touch->distance - moved, least_unrest), touch->stale);
+        for (unsigned bits = vi_bits(stale) & ~doubted; bits; bits &= bits - 1) {
+            int lane = __builtin_ctz(bits);
+            // If the nearest part is still the nearest, or nearly, the plane stands.
+            float reach = touch->distance[lane] - moved[lane];
+            if (obstacle->deforming && reach > 0 &&
+                !tsl_obstacle_near(obstacle, vf3_lane(&contact->at, lane), 0.7f * reach))
+                touch->stale[lane] = 0.3f * reach;
+            else
+                doubted |= 1U << lane;
+        }
         contact->searched |= doubted;
         for (; doubted; doubted &= doubted - 1) {
             int lane = __builtin_ctz(doubted);
@@ -153,8 +162,16 @@ TSL_KERNEL(tsl_touches_look, const tsl_strip *strip, size_t collider, tsl_alarm 
         }
         if (!k) continue;
         vf depth = touch->clearance - tsl_heights_over(touch, contact->at);
-        alarm->surprised |=
+        vi surprised =
             live & vf_above(depth, 2 * TSL_SOFT_DEPTH) & vf_less(contact->depth, 0.5f * depth);
+        if (!vi_bits(surprised)) continue;
+        // A point that one plane has pushed into another is in a crease. It makes do with less
+        // room, or it would go back and forth for ever.
+        vi creased = surprised & vf_above(contact->depth, -TSL_SOFT_DEPTH) &
+                     vf_less(depth + TSL_SOFT_DEPTH, touch->clearance);
+        touch->clearance -= vf_keep(creased, depth);
+        touch->full_clearance = vf_select(creased, touch->clearance, touch->full_clearance);
+        alarm->surprised |= surprised & ~creased;
     }
 }
 

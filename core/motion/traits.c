@@ -76,7 +76,7 @@ TSL_INLINE void fill_row(const sampling *job, const tsl_groom_row *row, vf next_
     out->bond = vf_keep(live, value(job, BOND, row));
     out->margin = value(job, MARGIN, row);
     out->friction = value(job, FRICTION, row);
-    out->radius = vf_keep(live, vf_select(vf_below(reach, 0), -reach * job->rods->spacing, reach));
+    out->radius = vf_keep(live, vf_select(vf_below(reach, 0), -reach * row->room, reach));
     out->stiction = TSL_GRAVITY * value(job, STICTION, row);
     out->break_distance = value(job, BREAK_DISTANCE, row);
 }

@@ -5,7 +5,7 @@ return {
   preset = "Medium",
   hold_shape = true,
   stiffness = 1,
-  damping = 0.8,
+  damping = 1.5,
   goal = { frequency = field.along { { 0, 1.5 }, { 0.3, 0.3 }, { 0.6, 0 } } },
   air = { drag = 0.15 },
   collision = { friction = 0.15 },

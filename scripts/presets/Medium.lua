@@ -4,7 +4,7 @@ local field = require("tousle").field
 return {
   hold_shape = true,
   stiffness = 2, -- hairs in a lock rub on each other, so it is stiffer than they are alone
-  damping = 1.5,
+  damping = 2.5,
   viscosity = 0.005,
   goal = { frequency = field.along { { 0, 3 }, { 0.4, 0.8 }, { 1, 0.3 } }, damping = 0.4 },
   air = { density = 1.2, drag = 0.3 }, -- and they shelter each other

@@ -5,7 +5,7 @@ return {
   preset = "Medium",
   hold_shape = true,
   stiffness = 8,
-  damping = 5,
+  damping = 6,
   viscosity = 0.01,
   goal = { frequency = field.along { 6, 2.5 }, damping = 0.5 },
   contact = { stiction = 0.2 },

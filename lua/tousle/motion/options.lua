@@ -202,7 +202,7 @@ options.PHYSICS = {
       "m",
       "Of the clump that a guide stands for; from the roots' spacing if absent."
     ),
-    uniform("frequency", 14, { 0, 1000 }, "Hz", "Firmness of a link; the step limits it."),
+    uniform("frequency", 11, { 0, 1000 }, "Hz", "Firmness of a link; the step limits it."),
     uniform("friction", 0.3, { 0, 10 }, nil, "The coefficient of friction."),
     varying(
       "stiction",

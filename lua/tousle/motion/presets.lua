@@ -12,8 +12,8 @@ local presets = {}
 
 local DEEPEST = 16
 
--- With no radius given, a guide's clump is this share of the roots' spacing.
-local CLUMP_SHARE = 0.3
+-- With no radius given, a guide's clump has this share of its room as radius.
+local CLUMP_SHARE = 0.62
 
 ---`true` turns on what the preset has, and does not replace it with defaults.
 ---@param base table
