@@ -7,6 +7,9 @@
 // A clump is at most this many times as wide as the strands around it are apart.
 static const float CROWDING = 2.5f;
 
+// Under this share of the roots' spacing hair is a bundle, which large links would keep stirring.
+static const float BUNDLED = 0.65f;
+
 static void rods_children(const void *value, tsl_visitor *visit, void *user) {
     const tsl_rods *rods = value;
     const void *blocks[] = {rods->hair, rods->twist, rods->batches, rods->rows, rods->strand_of};
@@ -128,7 +131,9 @@ static void find_room(tsl_scope *scope, tsl_rods *rods) {
     }
     for (size_t edge = 0; lengths && edge < edges; edge++) {
         float apart = size * sqrtf(size / (lengths[owner[edge]] + 1e-12f));
-        rods->rows[edge / LANES].room[edge % LANES] = minf(rods->spacing, CROWDING * apart);
+        float room = minf(rods->spacing, CROWDING * apart);
+        rods->rows[edge / LANES].room[edge % LANES] =
+            room * minf(room / (BUNDLED * rods->spacing + 1e-12f), 1);
     }
 }
 

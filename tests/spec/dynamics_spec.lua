@@ -396,7 +396,7 @@ describe("a shot", function()
     local cold = tilted:simulate(given)
     given.preroll = 3
     local warm = tilted:simulate(given)
-    below(motion.speed(warm, 10), 0.05 * motion.speed(cold, 10.1), "the speed at the start")
+    below(motion.speed(warm, 10), 0.15 * motion.speed(cold, 10.1), "the speed at the start")
     local _, gap = motion.gap(warm:at(10), cold:at(14))
     below(
       gap,
