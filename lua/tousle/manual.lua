@@ -25,13 +25,34 @@ local manual = {}
 -- The functions that are not operators.
 ---@type [string, string, tousle.Option[]?][]
 local FUNCTIONS = {
-  { "render(scene, path, { ... })", "Draw a value, or a table of them, as a PNG. Returns the paths.", render.options },
-  { "expect(hair, { ... })", "Fail the script unless the hair keeps these limits. Returns what was measured.", expect.options },
-  { "sequence { rigs, shots, ... }", "Rigs by shots, for `tousle bake`.", require("tousle.shots.options").SEQUENCE },
-  { "keys { [seconds] = value, ease = false }", "A number or vector that varies in time, held at its ends." },
+  {
+    "render(scene, path, { ... })",
+    "Draw a value, or a table of them, as a PNG. Returns the paths.",
+    render.options,
+  },
+  {
+    "expect(hair, { ... })",
+    "Fail the script unless the hair keeps these limits. Returns what was measured.",
+    expect.options,
+  },
+  {
+    "sequence { rigs, shots, ... }",
+    "Rigs by shots, for `tousle bake`.",
+    require("tousle.shots.options").SEQUENCE,
+  },
+  {
+    "keys { [seconds] = value, ease = false }",
+    "A number or vector that varies in time, held at its ends.",
+  },
   { "arg(name, default)", "`name=value` from the command line, typed like its default." },
-  { "cm(length)", "Centimetres, in metres. `tousle.mm` is the same for millimetres. Both take fields." },
-  { "configure { threads, cache, memory }", "Set the threads, and the bytes for the cache and for all work. None changes a result." },
+  {
+    "cm(length)",
+    "Centimetres, in metres. `tousle.mm` is the same for millimetres. Both take fields.",
+  },
+  {
+    "configure { threads, cache, memory }",
+    "Set the threads, and the bytes for the cache and for all work. None changes a result.",
+  },
   { "style { name, doc, options, build }", "Declare a style." },
   { "op.define { name, doc, input, options, expand }", "Declare an operator." },
 }
@@ -46,10 +67,19 @@ local function add_commented(module, prefix, shown, topics)
   for line in io.lines(("%s/%s.lua"):format(paths.library, module)) do
     local name, arguments = line:match("^function " .. prefix .. "(%l[%w_]*)(%b())")
     if name and #doc > 0 then
-      table.insert(topics, { section = "Fields", name = name, usage = shown .. name .. arguments, doc = table.concat(doc, " ") })
+      table.insert(
+        topics,
+        {
+          section = "Fields",
+          name = name,
+          usage = shown .. name .. arguments,
+          doc = table.concat(doc, " "),
+        }
+      )
     end
     local parameter, about = line:match("^%-%-%-@param opts%?? (%b{}) ?(.*)")
-    doc[#doc + 1] = line:match("^%-%-%-([^@].*)") or parameter and ("Options: `%s`%s."):format(parameter, about ~= "" and "; " .. about or "")
+    doc[#doc + 1] = line:match("^%-%-%-([^@].*)")
+      or parameter and ("Options: `%s`%s."):format(parameter, about ~= "" and "; " .. about or "")
     if not line:find("^%-%-%-") then doc = {} end
   end
 end
@@ -58,16 +88,30 @@ end
 function manual.topics()
   local topics = {}
   for _, entry in ipairs(FUNCTIONS) do
-    table.insert(topics, { section = "Functions", name = entry[1]:match("^[%w.]+"), usage = "tousle." .. entry[1], doc = entry[2], options = entry[3] })
+    table.insert(
+      topics,
+      {
+        section = "Functions",
+        name = entry[1]:match("^[%w.]+"),
+        usage = "tousle." .. entry[1],
+        doc = entry[2],
+        options = entry[3],
+      }
+    )
   end
   add_commented("field", "field%.", "field.", topics)
   add_commented("terms", "Field:", "a_field:", topics)
   for _, operator in ipairs(op.all) do
     local subject, others = operator.inputs[1], table.concat(operator.inputs, ", ", 2)
     table.insert(topics, {
-      section = subject and "Methods of " .. (subject == "any" and "any value" or subject) or "Functions",
+      section = subject and "Methods of " .. (subject == "any" and "any value" or subject)
+        or "Functions",
       name = operator.name,
-      usage = ("%s%s { %s... }"):format(subject and subject:gsub("^any$", "value") .. ":" or "tousle.", operator.name, others ~= "" and others .. ", " or ""),
+      usage = ("%s%s { %s... }"):format(
+        subject and subject:gsub("^any$", "value") .. ":" or "tousle.",
+        operator.name,
+        others ~= "" and others .. ", " or ""
+      ),
       doc = operator.doc or "",
       options = operator.options,
       operator = operator,
@@ -85,7 +129,16 @@ function manual.topics()
   for _, name in ipairs(util.sorted_keys(library.files("styles"))) do
     local ok, found = pcall(library.load, "styles", name)
     local declared = ok and style.declared[found] or { doc = "A style." }
-    table.insert(topics, { section = "Styles", name = name, usage = ("tousle.styles.%s(scalp, { ... })"):format(name), doc = declared.doc, options = declared.options })
+    table.insert(
+      topics,
+      {
+        section = "Styles",
+        name = name,
+        usage = ("tousle.styles.%s(scalp, { ... })"):format(name),
+        doc = declared.doc,
+        options = declared.options,
+      }
+    )
   end
   table.sort(topics, function(a, b)
     if a.section ~= b.section then return a.section < b.section end
@@ -108,7 +161,9 @@ end
 local function takes(option)
   local own = option.item or option
   local text = own.choices and table.concat(own.choices, ", ") or own.of or own.type
-  if own.unit and own.unit ~= "share" then text = own.type == "number" and own.unit or ("%s, %s"):format(text, own.unit) end
+  if own.unit and own.unit ~= "share" then
+    text = own.type == "number" and own.unit or ("%s, %s"):format(text, own.unit)
+  end
   if own.type == "group" then text = "table" end
   if option.item then text = "list: " .. text end
   if own.field or own.animated then text = text .. (own.field and ", or a field" or ", or keys") end
@@ -124,7 +179,9 @@ local function option_rows(options, prefix, rows)
   rows, prefix = rows or {}, prefix or ""
   for _, option in ipairs(options or {}) do
     local default = option.required and "required" or ""
-    if option.default ~= nil and not terms.is_field(option.default) and not option.options then default = literal(option.default) end
+    if option.default ~= nil and not terms.is_field(option.default) and not option.options then
+      default = literal(option.default)
+    end
     rows[#rows + 1] = { prefix .. option.name, takes(option), default, option.doc or "" }
     option_rows(option.options or (option.item or {}).options, prefix .. option.name .. ".", rows)
   end
@@ -155,7 +212,9 @@ function manual.index()
     end
   end
   for _, kind in ipairs { "presets", "rigs", "recipes" } do
-    parts[#parts + 1] = kind:gsub("^%l", string.upper) .. "\n" .. manual.filled(util.sorted_keys(library.files(kind)))
+    parts[#parts + 1] = kind:gsub("^%l", string.upper)
+      .. "\n"
+      .. manual.filled(util.sorted_keys(library.files(kind)))
   end
   return table.concat(parts, "\n\n")
 end
@@ -169,10 +228,15 @@ function manual.help(name)
   local wanted = name:match("[%w_]*$"):lower()
   for index, topic in ipairs(manual.topics()) do
     names[index] = topic.name
-    if topic.name:match("[%w_]*$"):lower() == wanted then
+    if
+      topic.name:match("[%w_]*$"):lower() == wanted
+      or topic.section:lower():gsub("s$", "") == wanted:gsub("s$", "")
+    then
       lines[#lines + 1] = ("%s%s\n%s"):format(#lines > 0 and "\n" or "", topic.usage, topic.doc)
       for _, row in ipairs(option_rows(topic.options)) do
-        local default = row[3] == "" and "" or row[3] == "required" and "; required" or "; default " .. row[3]
+        local default = row[3] == "" and ""
+          or row[3] == "required" and "; required"
+          or "; default " .. row[3]
         lines[#lines + 1] = ("  %-18s %s (%s%s)"):format(row[1], row[4], row[2], default)
       end
     end
@@ -182,42 +246,66 @@ function manual.help(name)
       local file = found:lower() == wanted and io.open(path)
       names[#names + 1] = found
       if file then
-        lines[#lines + 1] = ("%s%s\n%s"):format(#lines > 0 and "\n" or "", path, (file:read("*a"):gsub("\n$", "")))
+        lines[#lines + 1] = ("%s%s\n%s"):format(
+          #lines > 0 and "\n" or "",
+          path,
+          (file:read("*a"):gsub("\n$", ""))
+        )
         file:close()
       end
     end
   end
   if #lines > 0 then return table.concat(lines, "\n") end
   local hint = errors.suggest(wanted, names)
-  return nil, ("no help on %s; %s"):format(errors.describe(name), hint:find("^did") and hint or "'tousle help' lists the topics")
+  return nil,
+    ("no help on %s; %s"):format(
+      errors.describe(name),
+      hint:find("^did") and hint or "'tousle help' lists the topics"
+    )
 end
 
 ---@return string
 function manual.markdown()
-  local lines, section = {
-    "# Reference",
-    "",
-    "Made from the declarations by `make docs`; `tousle help NAME` prints any entry. Every operator",
-    "also takes `name`. An option that takes a field also takes keys or a function of seconds.",
-  }, nil
+  local lines, section =
+    {
+      "# Reference",
+      "",
+      "Made from the declarations by `make docs`; `tousle help NAME` prints any entry. Every operator",
+      "also takes `name`. An option that takes a field also takes keys or a function of seconds.",
+    }, nil
   for _, topic in ipairs(manual.topics()) do
     if topic.section ~= section then lines[#lines + 1] = "\n## " .. topic.section end
     section = topic.section
     lines[#lines + 1] = ("\n### `%s`\n\n%s"):format(topic.usage, topic.doc)
     for index, row in ipairs(option_rows(topic.options)) do
-      if index == 1 then lines[#lines + 1] = "\n| Option | Takes | Default | |\n|---|---|---|---|" end
-      lines[#lines + 1] = ("| `%s` | %s | %s | %s |"):format(row[1], row[2], row[3], (row[4]:gsub("|", "\\|")))
+      if index == 1 then
+        lines[#lines + 1] = "\n| Option | Takes | Default | |\n|---|---|---|---|"
+      end
+      lines[#lines + 1] = ("| `%s` | %s | %s | %s |"):format(
+        row[1],
+        row[2],
+        row[3],
+        (row[4]:gsub("|", "\\|"))
+      )
     end
   end
   return table.concat(lines, "\n")
 end
 
-local LUA_TYPES = { number = "number", integer = "integer", boolean = "boolean", string = "string", vector = "number[]", group = "table" }
+local LUA_TYPES = {
+  number = "number",
+  integer = "integer",
+  boolean = "boolean",
+  string = "string",
+  vector = "number[]",
+  group = "table",
+}
 
 ---Annotations from which the Lua language server completes operators and their options.
 ---@return string
 function manual.annotations()
-  local lines, classes = { "---@meta tousle", "---@class tousle", "---@field [string] any", "local tousle = {}" }, {}
+  local lines, classes =
+    { "---@meta tousle", "---@class tousle", "---@field [string] any", "local tousle = {}" }, {}
   for _, topic in ipairs(manual.topics()) do
     local operator = topic.operator
     if operator then
@@ -225,16 +313,38 @@ function manual.annotations()
       local owner = subject and subject:gsub("^%l", string.upper) or "tousle"
       if subject and not classes[owner] then
         classes[owner] = true
-        lines[#lines + 1] = ("\n---@class tousle.%s%s\n---@field [string] function\nlocal %s = {}"):format(subject, subject == "any" and "" or ": tousle.any", owner)
+        lines[#lines + 1] = ("\n---@class tousle.%s%s\n---@field [string] function\nlocal %s = {}"):format(
+          subject,
+          subject == "any" and "" or ": tousle.any",
+          owner
+        )
       end
-      lines[#lines + 1] = ("\n---@class tousle.%s.%s\n---@field [integer] any\n---@field name? string"):format(owner, topic.name)
+      lines[#lines + 1] = ("\n---@class tousle.%s.%s\n---@field [integer] any\n---@field name? string"):format(
+        owner,
+        topic.name
+      )
       for _, option in ipairs(operator.options) do
-        local kind = option.choices and '"' .. table.concat(option.choices, '"|"') .. '"' or LUA_TYPES[option.type] or "any"
-        local more = ((option.field or option.animated) and "|table|function" or "") .. (option.optional and "|false" or "")
-        lines[#lines + 1] = ("---@field %s? %s%s %s"):format(option.name, kind, more, option.doc or "")
+        local kind = option.choices and '"' .. table.concat(option.choices, '"|"') .. '"'
+          or LUA_TYPES[option.type]
+          or "any"
+        local more = ((option.field or option.animated) and "|table|function" or "")
+          .. (option.optional and "|false" or "")
+        lines[#lines + 1] = ("---@field %s? %s%s %s"):format(
+          option.name,
+          kind,
+          more,
+          option.doc or ""
+        )
       end
       lines[#lines + 1] = ("\n---%s\n---@param options? tousle.%s.%s|any\n---@return tousle.%s\nfunction %s%s%s(options, ...) end"):format(
-        topic.doc, owner, topic.name, operator.output, owner, subject and ":" or ".", topic.name)
+        topic.doc,
+        owner,
+        topic.name,
+        operator.output,
+        owner,
+        subject and ":" or ".",
+        topic.name
+      )
     end
   end
   return table.concat(lines, "\n") .. "\n\nreturn tousle"

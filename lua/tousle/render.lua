@@ -86,7 +86,11 @@ local function draw(nodes, seconds, options, framing, place)
   local job = camera.aim(framing[1], framing[2], (graph.sample(clock, options, seconds or nil)))
   job.hair, job.meshes, job.cards = {}, {}, {}
   for _, node in ipairs(nodes) do
-    table.insert(job[LISTS[node.type]], graph.data(node, seconds or node.start))
+    local data = graph.data(node, seconds or node.start)
+    if node.type == "hair" and core.hair_info(data).strands == 0 then
+      errors.warn(node, "leaves no strands to draw")
+    end
+    table.insert(job[LISTS[node.type]], data)
   end
   job.top, job.bottom =
     util.unpack(options.background and { options.background, options.background } or render.STUDIO)

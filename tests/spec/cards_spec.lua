@@ -1,20 +1,8 @@
-local errors = require "tousle.errors"
 local game = require "game"
 local support = require "support"
 local tousle = require "tousle"
 
 local field = tousle.field
-
-local function warnings_of(work)
-  local heard, usual = {}, errors.on_warning
-  errors.on_warning = function(text)
-    heard[#heard + 1] = text
-  end
-  local ok, message = pcall(work)
-  errors.on_warning = usual
-  assert(ok, message)
-  return table.concat(heard, "\n")
-end
 
 describe("a card's controls", function()
   local line = tousle.hair { { { 0, 0, 0 }, { 0, -0.2, 0 } } }
@@ -159,7 +147,7 @@ describe("cards", function()
 
   it("report a budget that cannot cover the scalp", function()
     local function report(budget, count)
-      return warnings_of(function()
+      return support.warnings(function()
         game.cards({ triangles = budget, count = count, spread = 1 }):evaluate()
       end)
     end

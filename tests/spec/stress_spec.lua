@@ -1,7 +1,6 @@
 -- Stress scenarios for the solver. Every run must stay finite and stretch under 1%.
 -- "Still" means that no point moves at 1 mm a second.
 
-local errors = require "tousle.errors"
 local motion = require "motion"
 local support = require "support"
 local tousle = require "tousle"
@@ -33,17 +32,6 @@ local function shaking(speed, hertz, seconds)
     local rate = 2 * math.pi * hertz
     return { 0, t < seconds and speed / rate * (1 - math.cos(rate * t)) or 0, 0 }
   end
-end
-
-local function warnings_of(work)
-  local heard, usual = {}, errors.on_warning
-  errors.on_warning = function(text)
-    table.insert(heard, text)
-  end
-  local ok, message = pcall(work)
-  errors.on_warning = usual
-  assert(ok, message)
-  return table.concat(heard, "\n")
 end
 
 -- Positive where a strand winds as a right-handed screw does.
@@ -229,7 +217,7 @@ describe("under stress, hair", function()
     end
     local hair = tousle.hair { motion.line({ 0, 0, 1 }, { 0, -0.3, 1 }, 9), kinked }
     local sim = hair:simulate(options { hold_shape = false })
-    local heard = warnings_of(function()
+    local heard = support.warnings(function()
       assert_still(sim, 5)
     end)
     assert.truthy(heard:find("strand 2 doubles back on itself at point 9", 1, true))

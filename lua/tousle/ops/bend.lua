@@ -11,6 +11,7 @@ local op = require "tousle.op"
 ---@return tousle.Operator
 local function define(name, doc, options, example)
   table.insert(options, op.mask)
+  table.insert(options, op.seed)
   return op.define {
     name = name,
     doc = doc,
@@ -29,16 +30,13 @@ define(
   "straighten",
   "Turn each strand towards the line from its root to its tip, keeping length.",
   {
-    op.number(
-      "amount",
-      {
-        default = 1,
-        min = -1,
-        max = 1,
-        field = true,
-        doc = "1 is straight; negative deepens the bends.",
-      }
-    ),
+    op.number("amount", {
+      default = 1,
+      min = -1,
+      max = 1,
+      field = true,
+      doc = "1 is straight; negative deepens the bends.",
+    }),
   }
 )
 
@@ -63,14 +61,11 @@ define("rotate", "Turn each strand about its root.", {
 })
 
 define("displace", "Move points in one direction. Roots stay.", {
-  op.length(
-    "amount",
-    {
-      default = field.along { 0, 0.01 },
-      field = true,
-      doc = "How far; rising to 1 cm at the tip if absent.",
-    }
-  ),
+  op.length("amount", {
+    default = field.along { 0, 0.01 },
+    field = true,
+    doc = "How far; rising to 1 cm at the tip if absent.",
+  }),
   op.vector("direction", { unit_length = true, doc = "Which way; the scalp's normal if absent." }),
   op.boolean("keep_length", { default = true, doc = "False lets strands stretch." }),
 })

@@ -32,6 +32,7 @@ return op.define {
       { default = 0.002, min = 0, max = 1, doc = "How far the parting wanders." }
     ),
     op.mask,
+    op.seed,
   },
   prepare = function(node)
     if node.options.parting or not node.options.direction then body.need_rest(node) end

@@ -36,6 +36,7 @@ return op.define {
       doc = "From 0, all behind the shoulders, to 1, all in front; false steers neither way.",
     }),
     op.mask,
+    op.seed,
   },
   prepare = function(node)
     body.need_rest(node)

@@ -14,7 +14,10 @@ return op.define {
       unit_length = true,
       doc = "The tie's direction from the middle of the head.",
     }),
-    op.vector("at", { unit = "m", doc = "The tie's place, in place of a direction." }),
+    op.vector(
+      "at",
+      { unit = "m", min = -1e6, max = 1e6, doc = "The tie's place, in place of a direction." }
+    ),
     op.length("radius", { default = 0.012, min = 1e-5, max = 1, doc = "Radius of the tie." }),
     op.length(
       "tail",

@@ -14,6 +14,7 @@ return op.define {
       doc = "How far each segment turns outward; negative flattens.",
     }),
     op.mask,
+    op.seed,
   },
   evaluate = core.loft,
 }
