@@ -41,7 +41,7 @@ end
 ---@param options table
 ---@return fun(seconds: number): table, string
 local function sampler(node, options)
-  local moving, sampled, digest = varies(options), nil, nil
+  local moving, sampled, digest = varies(options), nil, ""
   return function(seconds)
     if moving or not sampled then
       local text

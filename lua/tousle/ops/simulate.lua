@@ -67,7 +67,8 @@ return op.define {
   options = options,
   adapt = function(given, place)
     local resolved = presets.resolve(given, place)
-    if type(resolved.from) == "string" then resolved.from = states.load(resolved.from) end
+    local from = resolved.from --[[@as any]]
+    if type(from) == "string" then resolved.from = states.load(from) end
     return resolved
   end,
   poses = true,
