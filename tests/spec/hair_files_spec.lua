@@ -110,7 +110,7 @@ describe("hair files", function()
       hair:save(folder .. "/far." .. format)
       assert.is_true(files.gap(hair, tousle.hair(folder .. "/far." .. format)) < 1e-6)
     end
-    assert.truthy(files
+    assert.truthy(support
       .warnings(function()
         hair:save(folder .. "/far.hair")
       end)

@@ -66,7 +66,8 @@ describe("following on the GPU", function()
     local parting = hair:follow { sim, split = 0.01 }
     assert.are_not.equal(parting:at(0.5):hash(), hair:follow({ sim, split = false }):at(0.5):hash())
     local worst, ride = disagreement(parting, 12)
-    assert.is_true(worst < 1e-5 and ride == 1)
+    assert.equal(1, ride)
+    assert.near(0, worst, 1e-5)
   end)
 
   it("agrees on a deforming body, with eight neighbours", function()

@@ -33,23 +33,27 @@ void weigh(int strand) {
     for (int n = 0; n < NEIGHBOURS; n++) weights[n] /= total;
 }
 
-// One station of the hair's own guide.
-vec3 blend(int station, out vec4 turned) {
-    vec3 position = vec3(0), lost = vec3(0);
-    turned = vec4(0);
+// One station of the hair's own guide. `lost` is how far splitting moved it at rest.
+vec3 blend(int station, out vec4 turned, out vec3 lost) {
+    vec3 position = vec3(0);
+    turned = vec4(0), lost = vec3(0);
     for (int n = 0; n < NEIGHBOURS; n++) {
         int at = rows[n] + 2 * min(station, per_guide - 1);
         position += weights[n] * texelFetch(stations, at).xyz;
         turned += weights[n] * texelFetch(stations, at + 1);
         lost += (bound[n] - weights[n]) * texelFetch(rest, at).xyz;
     }
-    return position + rotate(turned, lost);
+    return position;
 }
 
 vec3 place(int slot) {
     vec4 tether = texelFetch(tethers, slot), below, above;
-    vec3 low = blend(int(tether.w), below), high = blend(int(tether.w) + 1, above);
-    return mix(low, high, fract(tether.w)) + rotate(mix(below, above, fract(tether.w)), tether.xyz);
+    vec3 lost_below, lost_above;
+    vec3 low = blend(int(tether.w), below, lost_below);
+    vec3 high = blend(int(tether.w) + 1, above, lost_above);
+    float t = fract(tether.w);
+    return mix(low, high, t) +
+           rotate(mix(below, above, t), tether.xyz + mix(lost_below, lost_above, t));
 }
 
 vec3 root_of(int strand, int slot) {
