@@ -31,7 +31,9 @@ CORE += $(patsubst %.c,$(BUILD)/%.avx2.o,$(shell grep -l '^TSL_KERNEL' $(CORE_SO
 endif
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections -o $@ $^ $(LIBS)
 
+ifeq ($(findstring -j,$(MAKEFLAGS)),)
 MAKEFLAGS += -j$(shell nproc)
+endif
 .DELETE_ON_ERROR:
 .SECONDARY:
 .PHONY: all bench clean demo docs gallery help setup test test-core

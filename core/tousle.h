@@ -69,5 +69,5 @@
 #include "motion/roots.h"
 #include "motion/sculpt.h"
 #include "motion/simulation.h"
-#include "motion/wrap.h"
 #include "motion/super_hair.h"
+#include "motion/wrap.h"

@@ -3,12 +3,15 @@
 
 local tousle = require "tousle"
 
-local file, unit, out = tousle.arg("head", ""), tousle.arg("unit", ""), tousle.arg("out", "build/demo")
+local file, unit, out =
+  tousle.arg("head", ""), tousle.arg("unit", ""), tousle.arg("out", "build/demo")
 local size = tousle.arg("size", 1000)
 
-local head = file == "" and tousle.mannequin() or tousle.mesh(file, { unit = unit ~= "" and unit or nil })
+local head = file == "" and tousle.mannequin()
+  or tousle.mesh(file, { unit = unit ~= "" and unit or nil })
 local scalp = head:scalp { hairline = "round" }
-local groom = tousle.styles[tousle.arg("style", "long")](scalp, { count = tousle.arg("count", 100000) })
+local groom =
+  tousle.styles[tousle.arg("style", "long")](scalp, { count = tousle.arg("count", 100000) })
 
 -- Turn from side to side about the middle of the head, starting gently.
 local skull = scalp:stats().center
@@ -16,17 +19,25 @@ local body = head:move {
   pivot = skull,
   rotate = function(seconds)
     local swing = math.sin(6 * seconds) * math.min(2 * seconds, 1)
- return { 0, 50 * swing, 8 * swing }
+    return { 0, 50 * swing, 8 * swing }
   end,
 }
 local guides = groom.guides:attach(body):simulate { preset = "Medium" }
 local moving = { body = body, hair = groom.hair:follow(guides) }
 
 for _, view in ipairs { "quarter", "back" } do
-  tousle.render({ head, groom.hair }, ("%s/%s.png"):format(out, view), { view = view, size = { 0.8 * size, size } })
+  tousle.render(
+    { head, groom.hair },
+    ("%s/%s.png"):format(out, view),
+    { view = view, size = { 0.8 * size, size } }
+  )
 end
 -- Every sixth frame of the first second and a half.
-tousle.render(moving, out .. "/swing_##.png", { frames = { 1, 6 }, fps = 4, size = 0.7 * size, quality = "draft" })
+tousle.render(
+  moving,
+  out .. "/swing_##.png",
+  { frames = { 1, 6 }, fps = 4, size = 0.7 * size, quality = "draft" }
+)
 
 groom.hair:save(out .. "/hair.hair")
 groom.guides:save(out .. "/guides.obj")

@@ -3,7 +3,8 @@
 
 local tousle = require "tousle"
 
-local file, only, out = tousle.arg("head", ""), tousle.arg("only", ""), tousle.arg("out", "build/gallery")
+local file, only, out =
+  tousle.arg("head", ""), tousle.arg("only", ""), tousle.arg("out", "build/gallery")
 local size = tousle.arg("size", 500)
 local head = file == "" and tousle.mannequin() or tousle.mesh(file, { unit = tousle.arg("unit") })
 local lawn = tousle.mesh {

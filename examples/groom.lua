@@ -7,7 +7,10 @@ local cm, mm, field = tousle.cm, tousle.mm, tousle.field
 local head = tousle.mannequin()
 local scalp = head:scalp { hairline = "round" }
 
-local guides = scalp:guides({ count = 400, points = 24, length = cm(30) }):comb({ parting = "left" }):drape { over = head }
+local guides = scalp
+  :guides({ count = 400, points = 24, length = cm(30) })
+  :comb({ parting = "left" })
+  :drape { over = head }
 
 local hair = guides
   :grow({ count = tousle.arg("count", 100000), points = 32, seed = 7 })

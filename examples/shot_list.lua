@@ -5,7 +5,8 @@
 local tousle = require "tousle"
 
 local head = tousle.mannequin()
-local bob = tousle.styles.bob(head:scalp { hairline = "round" }, { count = tousle.arg("count", 10000) })
+local bob =
+  tousle.styles.bob(head:scalp { hairline = "round" }, { count = tousle.arg("count", 10000) })
 
 return tousle.sequence {
   rigs = { Hair = { guides = bob.guides:guides { count = 200 }, hair = bob.hair } },

@@ -49,7 +49,10 @@ local folders, scratch = 0, nil
 -- A new empty folder, under one that is emptied once for each run.
 function support.folder()
   if not scratch then
-    scratch = ("%s/scratch/%s"):format(os.getenv("TOUSLE_BUILD") or "build", os.getenv("TOUSLE_SUITE") or "all")
+    scratch = ("%s/scratch/%s"):format(
+      os.getenv("TOUSLE_BUILD") or "build",
+      os.getenv("TOUSLE_SUITE") or "all"
+    )
     support.shell("rm -rf " .. support.quote(scratch))
   end
   folders = folders + 1

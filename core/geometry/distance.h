@@ -72,8 +72,7 @@ TSL_INLINE tsl_distances tsl_distance_sample(const tsl_mesh *mesh, int level, vf
 
 // At the finest level where a point may be within `reach` of the surface. Elsewhere the distance
 // is a lower bound that is at least `reach`.
-TSL_INLINE tsl_distances tsl_distance_within(const tsl_mesh *mesh, vf3 point,
-                                                 vf reach, vi wanted) {
+TSL_INLINE tsl_distances tsl_distance_within(const tsl_mesh *mesh, vf3 point, vf reach, vi wanted) {
     tsl_distances result = {vf_all(INFINITY), vf3_zero()};
     for (int level = TSL_COARSE; level <= TSL_FINE && vi_bits(wanted); level++) {
         tsl_distances sample = tsl_distance_sample(mesh, level, point, wanted);

@@ -6,12 +6,13 @@
 
 #include <string.h>
 
-#define EACH_LIST(DO)                                                                            \
-    DO(joints, tsl_joint)                                                                        \
-    DO(bones, tsl_bone)                                                                          \
-    DO(influences, tsl_skin_weight)                                                              \
-    DO(deltas, tsl_morph_shift) DO(clips, tsl_clip) DO(tracks, tsl_track) DO(keys, tsl_keyframe) \
-        DO(points, tsl_dvec3) DO(morphs, double)
+#define EACH_LIST(DO)               \
+    DO(joints, tsl_joint)           \
+    DO(bones, tsl_bone)             \
+    DO(influences, tsl_skin_weight) \
+    DO(deltas, tsl_morph_shift)     \
+    DO(clips, tsl_clip)             \
+    DO(tracks, tsl_track) DO(keys, tsl_keyframe) DO(points, tsl_dvec3) DO(morphs, double)
 
 static void rig_children(const void *value, tsl_visitor *visit, void *user) {
     const tsl_rig *rig = value;

@@ -36,7 +36,8 @@ TSL_KERNEL(tsl_push_out_tile, tsl_tile *tile, const void *user) {
 
         tsl_distances found = tsl_distance_sample(body->mesh, TSL_MEDIUM, point, vi_all(-1));
         clear = vf_max(clear, found.distance - found.doubt);
-        vi unsure = live & vf_less(found.distance - 2 * found.doubt, margin) & vf_less(2 * margin, found.doubt);
+        vi unsure = live & vf_less(found.distance - 2 * found.doubt, margin) &
+                    vf_less(2 * margin, found.doubt);
         if (vi_bits(unsure)) {
             tsl_distances fine = tsl_distance_sample(body->mesh, TSL_FINE, point, unsure);
             found = (tsl_distances){vf_select(unsure, fine.distance, found.distance),
@@ -45,7 +46,8 @@ TSL_KERNEL(tsl_push_out_tile, tsl_tile *tile, const void *user) {
         }
         vi near = vf_less(found.distance, vf_max(margin, 0.5f * found.doubt)) & live;
         if (!vi_bits(near)) continue;
-        vi plain = near & vf_less(0.5f * found.doubt - 0.03f * vf_at_most(found.distance, 0), margin);
+        vi plain =
+            near & vf_less(0.5f * found.doubt - 0.03f * vf_at_most(found.distance, 0), margin);
         moved = vf3_madd(moved, found.normal, vf_keep(plain, margin - found.distance));
         for (unsigned bits = vi_bits(near & ~plain); bits; bits &= bits - 1) {
             int lane = __builtin_ctz(bits);
@@ -62,7 +64,10 @@ tsl_status tsl_push_out(tsl_context *context, const tsl_strands *hair,
     // Strands of one guide pass through the same cells of the field.
     TSL_SCOPE(scope, context);
     const uint32_t *guides = tsl_attribute_data(hair, "guide", TSL_PER_STRAND, 1);
-    tsl_tile_pass pass = {TSL_PICK(tsl_push_out_tile), &body, {{"margin", options->margin}}, options->mask,
+    tsl_tile_pass pass = {TSL_PICK(tsl_push_out_tile),
+                          &body,
+                          {{"margin", options->margin}},
+                          options->mask,
                           .order = guides ? tsl_order_by(scope, guides, hair->count) : NULL};
     return tsl_tile_shape(context, hair, &pass, out);
 }

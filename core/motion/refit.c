@@ -62,7 +62,7 @@ static void fit_node(const tsl_refit *refit, tsl_bvh_node *node) {
         int child = node->child[lane];
         tsl_bvh_node *below = &refit->mesh->surface->nodes[TSL_MAX(child, 0)];
         if (child > 0) fit_node(refit, below);
-        children[lane] = child < 0 ? fit_leaf(refit, (size_t)~child)
+        children[lane] = child < 0 ? fit_leaf(refit, ~(size_t)child)
                          : child > 0
                              ? extent_of(below->min, below->max)
                              : extent_of(vf3_all(TSL_EMPTY_BOX.min), vf3_all(TSL_EMPTY_BOX.max));

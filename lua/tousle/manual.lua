@@ -67,15 +67,12 @@ local function add_commented(module, prefix, shown, topics)
   for line in io.lines(("%s/%s.lua"):format(paths.library, module)) do
     local name, arguments = line:match("^function " .. prefix .. "(%l[%w_]*)(%b())")
     if name and #doc > 0 then
-      table.insert(
-        topics,
-        {
-          section = "Fields",
-          name = name,
-          usage = shown .. name .. arguments,
-          doc = table.concat(doc, " "),
-        }
-      )
+      table.insert(topics, {
+        section = "Fields",
+        name = name,
+        usage = shown .. name .. arguments,
+        doc = table.concat(doc, " "),
+      })
     end
     local parameter, about = line:match("^%-%-%-@param opts%?? (%b{}) ?(.*)")
     doc[#doc + 1] = line:match("^%-%-%-([^@].*)")
@@ -88,16 +85,13 @@ end
 function manual.topics()
   local topics = {}
   for _, entry in ipairs(FUNCTIONS) do
-    table.insert(
-      topics,
-      {
-        section = "Functions",
-        name = entry[1]:match("^[%w.]+"),
-        usage = "tousle." .. entry[1],
-        doc = entry[2],
-        options = entry[3],
-      }
-    )
+    table.insert(topics, {
+      section = "Functions",
+      name = entry[1]:match("^[%w.]+"),
+      usage = "tousle." .. entry[1],
+      doc = entry[2],
+      options = entry[3],
+    })
   end
   add_commented("field", "field%.", "field.", topics)
   add_commented("terms", "Field:", "a_field:", topics)
@@ -129,16 +123,13 @@ function manual.topics()
   for _, name in ipairs(util.sorted_keys(library.files("styles"))) do
     local ok, found = pcall(library.load, "styles", name)
     local declared = ok and style.declared[found] or { doc = "A style." }
-    table.insert(
-      topics,
-      {
-        section = "Styles",
-        name = name,
-        usage = ("tousle.styles.%s(scalp, { ... })"):format(name),
-        doc = declared.doc,
-        options = declared.options,
-      }
-    )
+    table.insert(topics, {
+      section = "Styles",
+      name = name,
+      usage = ("tousle.styles.%s(scalp, { ... })"):format(name),
+      doc = declared.doc,
+      options = declared.options,
+    })
   end
   table.sort(topics, function(a, b)
     if a.section ~= b.section then return a.section < b.section end

@@ -28,7 +28,9 @@ return tousle.style {
     end
     guides = guides
       :drape {
-        volume = field.noise { size = cm(2), min = mm(8), max = mm(12) } * field.along { 1, 1.7, 1.7 } * (1 - 0.45 * fringe),
+        volume = field.noise { size = cm(2), min = mm(8), max = mm(12) }
+          * field.along { 1, 1.7, 1.7 }
+          * (1 - 0.45 * fringe),
         face = 1 - fringe,
         front = false,
       }

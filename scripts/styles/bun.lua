@@ -7,10 +7,12 @@ return tousle.style {
   melanin = 0.75,
   options = {
     op.length("radius", { default = 0.042, min = 0.01, doc = "Of the bun." }),
-    op.number(
-      "height",
-      { default = 1, min = -1, max = 5, doc = "Of the bun: 0 is level with the middle of the head." }
-    ),
+    op.number("height", {
+      default = 1,
+      min = -1,
+      max = 5,
+      doc = "Of the bun: 0 is level with the middle of the head.",
+    }),
   },
   build = function(scalp, o, head)
     local cm, mm = head.cm, head.mm

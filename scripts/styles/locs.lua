@@ -23,7 +23,11 @@ return tousle.style {
         seed = o.seed,
       }
       :comb { parting = "center", angle = 48, sweep = 35, roughness = 0 }
-      :drape { volume = mm(field.random(8, 18) * field.along { 1, 2, 2 }), hold = cm(4), front = 0.42 }
+      :drape {
+        volume = mm(field.random(8, 18) * field.along { 1, 2, 2 }),
+        hold = cm(4),
+        front = 0.42,
+      }
       :scraggle { amount = mm(field.along { 2, 9 }), size = cm(5), per = "strand" }
     local lumps = field.noise { size = cm(1.2), min = 0.75, max = 1.15, per = "point" }
     local hair = guides

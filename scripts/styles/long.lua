@@ -18,7 +18,11 @@ return tousle.style {
     local guides = scalp
       :guides { count = 1000, points = 32, length = o.length * 1.1 - below_top * 0.55, seed = o.seed }
       :comb { parting = o.parting, angle = 28, sweep = 14 }
-      :drape { volume = field.along { 1, 1.15, 1.9 } * field.noise { size = cm(2), min = mm(7), max = mm(13) }, front = 0.5 }
+      :drape {
+        volume = field.along { 1, 1.15, 1.9 }
+          * field.noise { size = cm(2), min = mm(7), max = mm(13) },
+        front = 0.5,
+      }
     local swing = field.along { { 0.15, 0 }, { 0.6, 1 }, ease = true }
     local hair = guides
       :grow { count = o.count, points = 40, seed = o.seed }

@@ -7,15 +7,12 @@ return tousle.style {
   melanin = 0.35,
   options = {
     op.length("length", { default = 0.26, min = 0.02, doc = "Of the tail." }),
-    op.number(
-      "height",
-      {
-        default = 0.55,
-        min = -1,
-        max = 5,
-        doc = "Of the tie: 0 is level with the middle of the head.",
-      }
-    ),
+    op.number("height", {
+      default = 0.55,
+      min = -1,
+      max = 5,
+      doc = "Of the tie: 0 is level with the middle of the head.",
+    }),
   },
   build = function(scalp, o, head)
     local cm, mm = head.cm, head.mm

@@ -10,17 +10,14 @@ return op.define {
       "translate",
       { default = { 0, 0, 0 }, unit = "m", animated = true, doc = "The shift." }
     ),
-    op.vector(
-      "rotate",
-      {
-        default = { 0, 0, 0 },
-        unit = "degrees",
-        min = -1e7,
-        max = 1e7,
-        animated = true,
-        doc = "About fixed X, then Y, then Z.",
-      }
-    ),
+    op.vector("rotate", {
+      default = { 0, 0, 0 },
+      unit = "degrees",
+      min = -1e7,
+      max = 1e7,
+      animated = true,
+      doc = "About fixed X, then Y, then Z.",
+    }),
     op.vector(
       "pivot",
       { default = { 0, 0, 0 }, unit = "m", animated = true, doc = "The centre of rotation." }

@@ -6,26 +6,20 @@ return op.define {
   doc = "Soften a hairline: at the scalp's edge, hair is finer, and some is short and strays. Use it after `width`.",
   input = "hair",
   options = {
-    op.number(
-      "fineness",
-      {
-        default = 0.5,
-        min = 0,
-        max = 1,
-        field = "strand",
-        doc = "The share of width lost at the very edge.",
-      }
-    ),
-    op.number(
-      "fraction",
-      {
-        default = 0.4,
-        min = 0,
-        max = 1,
-        field = "strand",
-        doc = "The share of edge hairs that are short.",
-      }
-    ),
+    op.number("fineness", {
+      default = 0.5,
+      min = 0,
+      max = 1,
+      field = "strand",
+      doc = "The share of width lost at the very edge.",
+    }),
+    op.number("fraction", {
+      default = 0.4,
+      min = 0,
+      max = 1,
+      field = "strand",
+      doc = "The share of edge hairs that are short.",
+    }),
     op.length(
       "length",
       { default = 0.035, min = 0, field = "strand", doc = "The longest of those." }

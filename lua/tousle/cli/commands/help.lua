@@ -9,7 +9,10 @@ return {
     local manual = require "tousle.manual"
     if args.markdown then return print(manual.markdown()) end
     if not args.topic then
-      return print("'tousle help NAME' describes one of these, and 'tousle --help' the commands.\n\n" .. manual.index())
+      return print(
+        "'tousle help NAME' describes one of these, and 'tousle --help' the commands.\n\n"
+          .. manual.index()
+      )
     end
     local text, complaint = manual.help(args.topic)
     if not text and require("tousle.library").require_all("cli/commands")[args.topic] then
