@@ -20,7 +20,7 @@ typedef struct header {
 
 enum {
     HUGE_PAGE = 2 << 20,
-    POOL_SLOTS = 64,
+    POOL_SLOTS = 256,
     POOL_ALLOWANCE = 448 << 20, // idle bytes kept, besides a quarter of the live bytes
 };
 

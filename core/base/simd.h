@@ -182,6 +182,8 @@ TSL_INLINE void vf_load_across(const float *const from[LANES], size_t at, vf *ou
 TSL_INLINE void vf_store_across(float *const to[LANES], size_t at, const vf *in) {
     vf pairs[4];
     vf_transpose_halves(in[0], in[1], in[2], in[3], pairs);
+
+#pragma GCC unroll 4
     for (int i = 0; i < 4; i++) {
         f4 low = vf_low(pairs[i]), high = vf_high(pairs[i]);
         memcpy(to[i] + at, &low, sizeof low);

@@ -23,6 +23,8 @@ void tsl_distance_fill(const tsl_mesh *mesh, int level, int index);
 
 TSL_INLINE vf tsl_distance_corner(const tsl_distance_grid *grid, vi index, int offset) {
     float values[LANES];
+
+#pragma GCC unroll 8
     for (int lane = 0; lane < LANES; lane++)
         values[lane] =
             atomic_load_explicit(&grid->values[index[lane] + offset], memory_order_relaxed);
@@ -44,6 +46,8 @@ TSL_INLINE tsl_distances tsl_distance_sample(const tsl_mesh *mesh, int level, vf
     vf c[8];
     for (;;) {
         vf least = vf_all(1);
+
+#pragma GCC unroll 8
         for (int k = 0; k < 8; k++) {
             c[k] = tsl_distance_corner(grid, index, (k & 1) + (k >> 1 & 1) * row + (k >> 2) * slab);
             least = vf_min(least, vf_abs(c[k]));
@@ -55,6 +59,8 @@ TSL_INLINE tsl_distances tsl_distance_sample(const tsl_mesh *mesh, int level, vf
     }
     vf3 f = {at.x - vf_from(x), at.y - vf_from(y), at.z - vf_from(z)};
     vf dx[4], along_x[4];
+
+#pragma GCC unroll 4
     for (int k = 0; k < 4; k++)
         dx[k] = c[2 * k + 1] - c[2 * k], along_x[k] = c[2 * k] + dx[k] * f.x;
     vf near = vf_lerp(along_x[0], along_x[1], f.y), far = vf_lerp(along_x[2], along_x[3], f.y);

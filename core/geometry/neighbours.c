@@ -3,7 +3,7 @@
 #include "base/simd.h"
 #include "base/sort.h"
 
-enum { BLOCK = 4096, LEAF_QUERIES = 32, LEAF_SOURCES = 16, MOST_DEPTH = 12 };
+enum { BLOCK = 4096, LEAF_QUERIES = 64, LEAF_SOURCES = 16, MOST_DEPTH = 12 };
 
 typedef struct search {
     tsl_sites sources, queries;
@@ -34,6 +34,7 @@ TSL_INLINE void search_leaf(const search *job, const candidate *queries, size_t 
             vf3 gap = vf3_sub((vf3){query[0], query[1], query[2]}, vf3_all(sources[i].point));
             vf squared = vf3_dot(gap, gap);
             vi source = vi_all((int32_t)sources[i].source), placed = vi_all(0);
+#pragma GCC unroll 5
             for (size_t n = 0; n < most; n++) {
                 placed |= vf_less(squared, best[n]);
                 vi displaced = vi_select(placed, which[n], source);
@@ -55,8 +56,16 @@ TSL_INLINE void search_leaf(const search *job, const candidate *queries, size_t 
 // Copies out the sources that may be among the nearest to any of the queries.
 static size_t narrow(const candidate *queries, size_t count, const candidate *sources, size_t size,
                      size_t most, candidate *kept) {
-    tsl_box box = TSL_EMPTY_BOX;
-    for (size_t i = 0; i < count; i++) box = box_add(box, queries[i].point);
+    // Two queries to a vector; an odd last one is taken twice.
+    const vi wanted = {-1, -1, -1, 0, -1, -1, -1, 0};
+    vf low = vf_all(INFINITY), high = -low;
+    for (size_t i = 0; i < count; i += 2) {
+        vf pair = vf_keep(
+            wanted, vf_join(f4_load(queries + i), f4_load(queries + TSL_MIN(i + 1, count - 1))));
+        low = vf_min(low, pair), high = vf_max(high, pair);
+    }
+    tsl_box box = box_join((tsl_box){{low[0], low[1], low[2]}, {high[0], high[1], high[2]}},
+                           (tsl_box){{low[4], low[5], low[6]}, {high[4], high[5], high[6]}});
     tsl_vec3 centre = box_centre(box), half = v3_scale(box_size(box), 0.5f);
     float bound[TSL_MAX_NEIGHBOURS];
     for (size_t n = 0; n < TSL_MAX_NEIGHBOURS; n++) bound[n] = INFINITY;
@@ -91,7 +100,8 @@ static void descend(const search *job, const candidate *queries, size_t count, c
         sources += size;
         size = kept;
     }
-    if (count > LEAF_QUERIES || (count > LANES && size > 2 * LEAF_SOURCES)) {
+    if ((count > LEAF_QUERIES && size > 2 * most + 8) ||
+        (count > LANES && size > 2 * LEAF_SOURCES)) {
         size_t half = tsl_block_count(count, 2 * LANES) * LANES;
         descend(job, queries, half, sources, size);
         descend(job, queries + half, count - half, sources, size);
@@ -99,6 +109,8 @@ static void descend(const search *job, const candidate *queries, size_t count, c
         search_leaf(job, queries, count, sources, size, 1);
     } else if (most == 4) {
         search_leaf(job, queries, count, sources, size, 4);
+    } else if (most == 5) {
+        search_leaf(job, queries, count, sources, size, 5);
     } else {
         search_leaf(job, queries, count, sources, size, most);
     }

@@ -44,6 +44,8 @@ TSL_KERNEL(tsl_clump_tile, tsl_tile *tile, const void *user) {
     for (size_t k = 1; k < tile->rows; k++) {
         vf index = tile->arc[k] * per_metre;
         vi whole = vi_truncate(vf_at_most(index, (float)job->stations - 2)), at = first + whole;
+
+#pragma GCC unroll 8
         for (int lane = 0; lane < LANES; lane++) from[lane] = &job->table[at[lane]].x;
         vf_load_across(from, 0, near);
         vf_load_across(from, 3, far);

@@ -181,6 +181,8 @@ TSL_KERNEL_TASK(tsl_darts_settle) {
             vf dart[4], least = vf_all(INFINITY);
             vf_load_across(from, 0, dart);
             vf3 points = {dart[0], dart[1], dart[2]};
+
+#pragma GCC unroll 4
             for (size_t i = 0; i < count; i++) {
                 vf3 gap = vf3_sub(points, vf3_all(near[i]));
                 least = vf_min(least, vf3_dot(gap, gap));
@@ -258,13 +260,18 @@ static size_t count_darts(tsl_scope *scope, volley *job, const tsl_strands *prob
     size_t done = 0, total = 0;
     bool worth_skipping = job->areas[probes->count] * job->per_area > (double)probes->count;
     for (size_t i = 0; worth_skipping && i < probes->count; i++) done += wanted[i] <= job->low;
-    float size = maxf(job->cell_size, 1.5f * widest_patch);
+    float size = maxf(job->cell_size, 0.7f * widest_patch);
     tsl_map wanting = done ? tsl_map_new(scope, probes->count - done) : (tsl_map){0};
     if (scope->context->status) return 0;
     for (size_t i = 0; done && i < probes->count; i++)
         if (wanted[i] > job->low)
             tsl_map_add(&wanting, cell_key(job->corner, size, probes->positions[i]), 0);
     uint64_t recent = 0, before = darts_before(job, 0);
+    if (!done && darts_before(job, probes->count) < INT32_MAX) {
+        const volley own = *job; // a copy that no store can alias
+        for (size_t i = 0; i <= probes->count; i++) own.firsts[i] = (uint32_t)darts_before(&own, i);
+        return own.firsts[probes->count];
+    }
     bool near = true;
     for (size_t i = 0; i < probes->count && total < INT32_MAX; i++) {
         bool live = !done || wanted[i] > job->low;

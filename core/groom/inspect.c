@@ -127,7 +127,8 @@ tsl_status tsl_inspect_crossing(tsl_context *context, const tsl_strands *hair, t
         for (uint32_t k = 0; k < tsl_points_in(hair, i); k++) {
             tsl_vec3 point = hair->positions[hair->offsets[i] + k],
                      gap = v3_sub(point, parting->crown);
-            if (v3_dot(gap, parting->forward) < 0 ||
+            // The parting starts beyond the whorl, which winds hair right round the crown.
+            if (v3_dot(gap, parting->forward) < 0.15f * cranium.radius ||
                 point.y < cranium.centre.y + 0.5f * cranium.radius)
                 continue;
             float over =

@@ -9,6 +9,7 @@ enum { MOST_GUIDES = 16 };
 // What decides whether two guides go the same way.
 typedef struct course {
     tsl_vec3 normal, middle, tip; // the last two from the root
+    float span;                   // from root to tip
     float upright;                // how far the tip stands out along the normal
 } course;
 
@@ -48,6 +49,7 @@ static void tabulate(tsl_context *context, void *user, size_t begin, size_t end)
         course *own = &job->courses[i];
         *own = (course){quat_z(job->guides->base[i]), v3_sub(points[count / 2], points[0]),
                         v3_sub(points[count - 1], points[0])};
+        own->span = v3_length(own->tip);
         own->upright = maxf(v3_dot(own->tip, own->normal), 0);
         job->guide_roots[i] = v3_add(points[0], job->shift);
     }
@@ -59,7 +61,7 @@ TSL_INLINE float agreement(const course *a, const course *b, float split) {
     float turn = v3_distance(a->normal, b->normal),
           fan = minf(turn, 1) * minf(a->upright, b->upright);
     float gap = maxf(v3_distance(a->tip, b->tip), 1.5f * v3_distance(a->middle, b->middle));
-    float reach = minf(split, 0.5f * (v3_length(a->tip) + v3_length(b->tip)) + 1e-9f);
+    float reach = minf(split, 0.5f * (a->span + b->span) + 1e-9f);
     return 1 - smoothstepf(0.5f, 1, (gap - fan) / reach);
 }
 
@@ -104,6 +106,8 @@ TSL_KERNEL_TASK(tsl_loft_block) {
             vf sums[3] = {{0}};
             for (size_t n = 0; n < count; n++) {
                 const float *rows = job->table + 4 * row * guides[n] + at;
+
+#pragma GCC unroll 3
                 for (size_t part = 0; part < 3; part++, rows += LANES)
                     sums[part] += (vf_load(rows) * weights[n] + vf_load(rows + row) * pulls[n].x) +
                                   (vf_load(rows + 2 * row) * pulls[n].y +

@@ -10,17 +10,17 @@ typedef struct scraggling {
 } scraggling;
 
 TSL_INLINE vf3 noise_at(const scraggling *job, vf3 place, vf along, vu key) {
-    vf3 sum = vf3_zero();
-    float weight = 1;
-    for (uint32_t octave = 0; octave < (uint32_t)job->options->octaves; octave++) {
+    uint32_t octaves = (uint32_t)job->options->octaves, seed = job->options->seed;
+    vf3 sum = job->keys ? noise_on_line(along, key) : noise_in_space(place, seed);
+    float weight = 0.5f;
+    for (uint32_t octave = 1; octave < octaves; octave++, weight /= 2) {
         uint32_t salt = octave * 0x632be5abU;
-        vf3 noise = job->keys ? noise_on_line(along, key + salt)
-                              : noise_in_space(place, job->options->seed + salt);
+        along += along, place = vf3_add(place, place);
+        vf3 noise =
+            job->keys ? noise_on_line(along, key + salt) : noise_in_space(place, seed + salt);
         sum = vf3_madd(sum, noise, vf_all(weight));
-        weight /= 2, along *= 2, place = vf3_add(place, place);
     }
-    // Scaled so that the largest displacements come to about the amount.
-    return vf3_times(sum, (job->keys ? 1.4f : 1) / (2 - 2 * weight));
+    return sum;
 }
 
 TSL_KERNEL(tsl_scraggle_tile, tsl_tile *tile, const void *user) {
@@ -38,13 +38,15 @@ TSL_KERNEL(tsl_scraggle_tile, tsl_tile *tile, const void *user) {
     vquat turn = hair->rest ? vquat_mul(tsl_tile_frames(tile, hair->base),
                                         vquat_inverse(tsl_tile_frames(tile, hair->rest->base)))
                             : vquat_all(TSL_IDENTITY);
+    // Scaled so that the largest displacements come to about the amount.
+    float gain = (job->keys ? 1.4f : 1) / (2 - 2 / (float)(1 << job->options->octaves));
     vf3 before = tile->p[0];
     for (size_t k = 1; k < tile->rows; k++) {
         if (tile->in[SIZE].stride) per_metre = 1 / tsl_row(tile->in[SIZE], k);
         along += (tile->arc[k] - tile->arc[k - 1]) * per_metre;
         vf3 offset = noise_at(job, vf3_scale(tile->rest[k], per_metre), along, key);
         if (hair->rest) offset = vquat_rotate(turn, offset);
-        offset = vf3_scale(offset, tsl_row(tile->in[AMOUNT], k));
+        offset = vf3_scale(offset, tsl_row(tile->in[AMOUNT], k) * gain);
         if (lifts) {
             tsl_walker_turn(&walker, vf3_sub(tile->p[k], before));
             offset = vf3_madd(offset, walker.outward, tsl_row(tile->in[LIFT], k));

@@ -1,6 +1,7 @@
 -- Finding a scalp, subdividing a cage and transferring a groom.
 
 local surfaces = require "surfaces"
+local cache = require "tousle.cache"
 local tousle = require "tousle"
 
 local function cage()
@@ -17,6 +18,7 @@ return {
   {
     name = "find the mannequin's hairline",
     prepare = function()
+      cache.clear()
       local scalp = tousle.mannequin():evaluate():scalp { hairline = "round" }
       return function()
         scalp:evaluate()
@@ -28,6 +30,7 @@ return {
   {
     name = "subdivide a 96-face cage",
     prepare = function()
+      cache.clear()
       local smooth = cage():evaluate():subdivide {}
       return function()
         smooth:evaluate()
@@ -37,6 +40,7 @@ return {
   {
     name = "pose the subdivided mannequin, 24 frames",
     prepare = function()
+      cache.clear()
       local smooth = tousle.mannequin():subdivide({}):play("nod"):evaluate()
       return function()
         for frame = 1, 24 do
@@ -49,6 +53,7 @@ return {
   {
     name = "transfer 100,000 long hairs",
     prepare = function()
+      cache.clear()
       local head = tousle.mannequin()
       local hair = tousle.styles.long(head, { count = 100000 }).hair:evaluate()
       local moved = hair:transfer(head:move { rotate = { 0, 15, 0 }, translate = { 1, 0, 0 } })
