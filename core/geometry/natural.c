@@ -67,8 +67,8 @@ static float area_of(const polygon *shape) {
 static float squared(site s) { return s.x * s.x + s.y * s.y; }
 
 // `ranked` lists the sources by their distance from a point `slack` away from the query.
-static size_t find_cell(const sharing *job, size_t query, const uint64_t *ranked,
-                        const float *distances, float slack, polygon *cell, site *sites) {
+static void find_cell(const sharing *job, size_t query, const uint64_t *ranked,
+                      const float *distances, float slack, polygon *cell, site *sites) {
     tsl_vec3 point = job->queries.points[query], x = quat_x(job->frames[query]),
              y = quat_y(job->frames[query]);
     uint32_t region =
@@ -108,7 +108,6 @@ static size_t find_cell(const sharing *job, size_t query, const uint64_t *ranked
             furthest = maxf(furthest, squared((site){cell->corners[k].x, cell->corners[k].y}));
         reach = 2 * sqrtf(furthest);
     }
-    return count;
 }
 
 // Returns false where there is no cell to share, as on top of a source.

@@ -6,7 +6,6 @@
 typedef struct clumping {
     const tsl_strands *hair;
     tsl_centres centres;
-    float size;
     size_t stations;
     tsl_vec3 *table; // each centre, evenly spaced
     float *per_metre;
@@ -59,8 +58,7 @@ TSL_KERNEL(tsl_clump_tile, tsl_tile *tile, const void *user) {
 tsl_status tsl_clump(tsl_context *context, const tsl_strands *hair,
                      const tsl_clump_options *options, tsl_strands **out) {
     TSL_SCOPE(scope, context);
-    clumping job = {hair, tsl_choose_centres(scope, hair, options), options->size,
-                    TSL_MAX(hair->most_points, 2)};
+    clumping job = {hair, tsl_choose_centres(scope, hair, options), TSL_MAX(hair->most_points, 2)};
     job.table = TSL_NEW(scope, tsl_vec3, job.centres.count * job.stations);
     job.per_metre = TSL_NEW(scope, float, job.centres.count);
     TSL_TRY(tsl_parallel(context, job.centres.count, 512, tabulate, &job));
