@@ -84,7 +84,8 @@ bool tsl_mesh_on_rim(const tsl_mesh *mesh, uint32_t triangle, tsl_vec2 at) {
 tsl_hit tsl_mesh_nearest(const tsl_mesh *mesh, tsl_vec3 point, float reach) {
     const tsl_surface *surface = mesh->surface;
     tsl_hit hit = {TSL_NONE, .distance = reach * reach};
-    TSL_PICK(tsl_search_nearest)(surface, &point, &hit);
+    // To a NaN every box is near, even a node's empty ones, and the search would never end.
+    if (v3_finite(point)) TSL_PICK(tsl_search_nearest)(surface, &point, &hit);
     hit.distance = sqrtf(hit.distance);
     if (hit.triangle == TSL_NONE || tsl_mesh_on_rim(mesh, hit.triangle, hit.at)) return hit;
     bool on_face = hit.at.x > 0 && hit.at.y > 0 && hit.at.x + hit.at.y < 0.999999f;

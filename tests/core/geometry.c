@@ -39,6 +39,7 @@ static void distances_to_a_ball_follow_its_radius(void **state) {
         tsl_hit hit = tsl_mesh_cast(ball, v3(0, 0, 0), v3_unit(point, v3(0, 1, 0)), 2);
         assert_true(fabsf(hit.distance - 0.7f) < 1e-3f);
     }
+    assert_int_equal(tsl_mesh_nearest(ball, v3(NAN, NAN, NAN), INFINITY).triangle, TSL_NONE);
 }
 
 static void neighbours_agree_with_brute_force(void **state) {
