@@ -156,6 +156,25 @@ TSL_INLINE vf vf_gather(const float *from, vi at) {
                 from[at[4]], from[at[5]], from[at[6]], from[at[7]]};
 }
 
+// The lanes of `x` that `at` names, counting round past the last.
+TSL_INLINE vf vf_shuffle(vf x, vi at) {
+#ifdef __AVX2__
+    return _mm256_permutevar8x32_ps(x, (__m256i)at);
+#else
+    return vf_gather((const float *)&x, at & (LANES - 1));
+#endif
+}
+
+// The shuffle that brings the lanes whose bits are set to the front, and how many those are.
+TSL_INLINE vi vi_packing(unsigned bits, size_t *count) {
+    static const uint16_t lanes[16] = {0x0, 0x0,  0x1,  0x10,  0x2,  0x20,  0x21,  0x210,
+                                       0x3, 0x30, 0x31, 0x310, 0x32, 0x320, 0x321, 0x3210};
+    static const uint8_t set[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
+    uint32_t digits = lanes[bits & 15] | (lanes[bits >> 4] + 0x4444U) << 4 * set[bits & 15];
+    *count = (size_t)set[bits & 15] + set[bits >> 4];
+    return vi_all((int32_t)digits) >> 4 * VI_LANE;
+}
+
 // Transposes the two 4 x 4 matrices in the low and high halves of four vectors.
 TSL_INLINE void vf_transpose_halves(vf a, vf b, vf c, vf d, vf *out) {
 #ifdef __AVX2__

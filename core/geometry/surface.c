@@ -1,6 +1,7 @@
 #include "geometry/bvh.h"
 
 #include "base/sort.h"
+#include "geometry/divide.h"
 
 static void surface_children(const void *value, tsl_visitor *visit, void *user) {
     const tsl_surface *surface = value;
@@ -76,11 +77,6 @@ static uint8_t *find_open_sides(tsl_scope *scope, const tsl_topology *topology) 
     return open;
 }
 
-typedef struct item {
-    tsl_vec3 centre;
-    uint32_t triangle;
-} item;
-
 typedef struct builder {
     const tsl_mesh *mesh;
     tsl_bvh_node *nodes;
@@ -88,42 +84,19 @@ typedef struct builder {
     int node_count, leaf_count;
 } builder;
 
-// Reorders so that the `split` items lowest along the longest axis come first (Hoare's FIND).
-static void divide(item *items, size_t count, size_t split) {
-    tsl_box box = TSL_EMPTY_BOX;
-    for (size_t i = 0; i < count; i++) box = box_add(box, items[i].centre);
-    tsl_vec3 size = box_size(box);
-    int axis = size.x == v3_largest(size) ? 0 : size.y == v3_largest(size) ? 1 : 2;
-    for (ptrdiff_t low = 0, high = (ptrdiff_t)count - 1; low < high;) {
-        float pivot =
-            v3_axis(items[low + tsl_mix((uint32_t)(low + high)) % (high - low + 1)].centre, axis);
-        ptrdiff_t i = low, j = high;
-        while (i <= j) {
-            while (v3_axis(items[i].centre, axis) < pivot) i++;
-            while (v3_axis(items[j].centre, axis) > pivot) j--;
-            if (i > j) break;
-            item swapped = items[i];
-            items[i++] = items[j];
-            items[j--] = swapped;
-        }
-        if (j < (ptrdiff_t)split) low = i;
-        if ((ptrdiff_t)split < i) high = j;
-    }
-}
-
 // Divides into spatially compact runs of `run` items.
-static void divide_runs(item *items, size_t count, size_t run) {
+static void divide_runs(tsl_located *items, size_t count, size_t run) {
     if (count <= run) return;
     size_t split = tsl_block_count(count, run) / 2 * run;
-    divide(items, count, split);
+    tsl_divide(items, count, split);
     divide_runs(items, split, run);
     divide_runs(items + split, count - split, run);
 }
 
-static int build_leaf(builder *tree, const item *items, size_t count, tsl_box *box) {
+static int build_leaf(builder *tree, const tsl_located *items, size_t count, tsl_box *box) {
     tsl_bvh_leaf *leaf = &tree->leaves[tree->leaf_count];
     for (int lane = 0; lane < LANES; lane++) {
-        uint32_t t = leaf->triangle[lane] = items[TSL_MIN((size_t)lane, count - 1)].triangle;
+        uint32_t t = leaf->triangle[lane] = items[TSL_MIN((size_t)lane, count - 1)].index;
         tsl_vec3 a = tsl_mesh_corner(tree->mesh, t, 0), b = tsl_mesh_corner(tree->mesh, t, 1),
                  c = tsl_mesh_corner(tree->mesh, t, 2);
         vf3_set(&leaf->a, lane, a);
@@ -134,7 +107,7 @@ static int build_leaf(builder *tree, const item *items, size_t count, tsl_box *b
     return ~tree->leaf_count++;
 }
 
-static int build_node(builder *tree, item *items, size_t count, tsl_box *box) {
+static int build_node(builder *tree, tsl_located *items, size_t count, tsl_box *box) {
     int index = tree->node_count++;
     tsl_bvh_node *node = &tree->nodes[index];
     size_t run = LANES;
@@ -155,14 +128,14 @@ static int build_node(builder *tree, item *items, size_t count, tsl_box *box) {
 
 static void build_index(tsl_scope *scope, const tsl_mesh *mesh, tsl_surface *surface) {
     size_t count = mesh->topology->triangle_count, leaves = tsl_block_count(count, LANES);
-    item *items = TSL_NEW(scope, item, count);
+    tsl_located *items = TSL_NEW(scope, tsl_located, count);
     builder tree = {mesh, TSL_NEW(scope, tsl_bvh_node, leaves / (LANES - 1) + 12),
                     .leaves = TSL_NEW(scope, tsl_bvh_leaf, leaves)};
     uint8_t *open_sides = find_open_sides(scope, mesh->topology);
     if (scope->context->status) return;
     for (uint32_t t = 0; t < count; t++)
-        items[t] =
-            (item){tsl_mesh_blend(mesh, mesh->positions, t, (tsl_vec2){1.f / 3, 1.f / 3}), t};
+        items[t] = (tsl_located){
+            tsl_mesh_blend(mesh, mesh->positions, t, (tsl_vec2){1.f / 3, 1.f / 3}), t};
     surface->box = TSL_EMPTY_BOX;
     build_node(&tree, items, count, &surface->box);
     surface->nodes = tsl_retain(tree.nodes);

@@ -1,68 +1,133 @@
-// Darts are thrown in rounds, three to each doubling of the density. A round bins its darts and
-// the points so far into cubes a dozen radii wide, each few enough to compare by brute force in
-// vectors. Cubes are settled in eight phases, so those running at once are never neighbours.
+// Darts are thrown in rounds, three to each doubling of the density. A round walks down a tree of
+// patches, and each half takes from its parent only the points that could touch it. So a leaf has a
+// few dozen darts and as many points, which are compared by brute force in vectors. The top of the
+// tree is a fixed set of plots, and those that run at once are never neighbours.
 #include "groom/darts.h"
 
 #include "base/simd.h"
 #include "base/sort.h"
+#include "groom/patches.h"
 
-enum { PHASES = 8, STEPS = 4, CELL_RADII = 12, MOST_NEAR = 1024 };
+enum { PLOTS = 64, LEAF_DARTS = 64, MOST_VECTORS = LEAF_DARTS / LANES + 1 };
 
 static const double GROWTH = 1.2599210498948732; // of the rank in a round
 
-// A dart of rank n keeps SPACING / sqrt(n) clear, which is 0.57 of hexagonal packing. DARTS is the
+// A dart of rank n keeps SPACING / sqrt(n) clear, which is 0.56 of hexagonal packing. DARTS is the
 // number thrown for each that sticks, measured so that rank n comes to n points a square metre.
-static const double SPACING = 0.612, DARTS = 8.9;
+static const double SPACING = 0.602, DARTS = 8.5;
 
-typedef struct cell {
-    uint64_t key;
-    uint32_t darts[STEPS + 1]; // bounds in `order`, which is by cell and then roughly by rank
-    uint32_t first, old, count, room; // in `settled`: earlier rounds' points, then this one's
-} cell;
+// Radii from wanted hair, beyond which leaving darts out changes nothing that is wanted.
+static const float MARGIN = 16;
 
-typedef struct settled {
-    tsl_vec3 point;
-    uint32_t dart;
-} settled;
+// Points by component, with a vector to spare after the last.
+typedef struct cloud {
+    float *x, *y, *z;
+    size_t count, room;
+} cloud;
 
-// A dart in flight. Most miss, so the rest of a tsl_dart is worked out again for those that stick.
-typedef struct flight {
-    tsl_vec3 point;
-    float rank;
-} flight;
+typedef struct span {
+    size_t begin, end;
+} span;
+
+typedef struct plot {
+    tsl_scope scope;
+    tsl_list patches; // its own first
+    tsl_box box;
+    cloud points;
+    tsl_list darts;  // one for each point
+    uint64_t beside; // a bit for each plot within a radius, itself included
+} plot;
 
 typedef struct volley {
-    const tsl_scalp *scalp;
-    const double *areas; // before each probe's patch
-    const tsl_spot *patches;
-    const float *legs;
-    tsl_vec3 corner; // of the cells
+    tsl_quilt quilt;
+    plot plots[PLOTS];
     uint32_t seed;
     double low, high, per_area, shift; // ranks; darts a square metre; where their count starts
     uint64_t serial;
-    float cell_size;
-    uint32_t *firsts; // each patch's first dart
-    flight *darts;
-    uint32_t *patch_of;
-    tsl_map cell_of;
-    cell *cells;
-    uint32_t *order, *phase;
-    settled *settled;
+    float radius, margin;
+    cloud wanted;           // empty if darts are wanted everywhere
+    uint8_t running[PLOTS]; // the plots in hand
 } volley;
 
-static uint64_t cell_key(tsl_vec3 corner, float size, tsl_vec3 point) {
-    tsl_vec3 at = v3_scale(v3_sub(point, corner), 1 / size);
-    return (uint64_t)((int32_t)at.x + 2) | (uint64_t)((int32_t)at.y + 2) << 21 |
-           (uint64_t)((int32_t)at.z + 2) << 42;
+// One plot's walk. The spans of all the patches on the way down lie in `stack`.
+typedef struct walk {
+    const volley *job;
+    plot *own;
+    tsl_scope *scope;
+    cloud stack;
+} walk;
+
+static bool grow_cloud(tsl_scope *scope, cloud *points, size_t more) {
+    size_t room = 2 * (points->count + more + LANES), bytes = points->count * sizeof(float);
+    float *x = TSL_NEW(scope, float, 3 * room);
+    if (!x) return false;
+    if (bytes) {
+        memcpy(x, points->x, bytes);
+        memcpy(x + room, points->y, bytes);
+        memcpy(x + 2 * room, points->z, bytes);
+    }
+    tsl_drop(scope, points->x);
+    *points = (cloud){x, x + room, x + 2 * room, points->count, room};
+    return true;
 }
 
-static uint64_t beside(uint64_t key, int which) {
-    return key + (uint64_t)(which % 3 - 1) + ((uint64_t)(which / 3 % 3 - 1) << 21) +
-           ((uint64_t)(which / 9 - 1) << 42);
+TSL_INLINE bool reserve(tsl_scope *scope, cloud *points, size_t more) {
+    return points->count + more + LANES <= points->room || grow_cloud(scope, points, more);
 }
 
-static uint64_t darts_before(const volley *job, size_t patch) {
-    return (uint64_t)(int64_t)(job->areas[patch] * job->per_area + job->shift);
+TSL_INLINE void append(cloud *points, tsl_vec3 point) {
+    size_t at = points->count++;
+    points->x[at] = point.x, points->y[at] = point.y, points->z[at] = point.z;
+}
+
+TSL_INLINE vf3 cloud_at(const cloud *points, size_t at) {
+    return (vf3){vf_all(points->x[at]), vf_all(points->y[at]), vf_all(points->z[at])};
+}
+
+// Pushes those of some points that are within reach of a box. `from` may be the stack itself.
+TSL_INLINE void push_near(walk *at, const cloud *from, span some, tsl_box box, float reach) {
+    if (some.begin == some.end || !reserve(at->scope, &at->stack, some.end - some.begin)) return;
+    vf3 centre = vf3_all(box_centre(box));
+    vf3 half = vf3_all(v3_madd(v3(reach, reach, reach), box_size(box), 0.5f));
+    const cloud source = *from, stack = at->stack; // copies that no store can alias
+    size_t count = stack.count, added;
+    for (size_t i = some.begin; i < some.end; i += LANES, count += added) {
+        vi live = vi_less(VI_LANE, vi_all((int32_t)TSL_MIN(some.end - i, (size_t)LANES)));
+        vf3 p = {vf_keep(live, vf_load(source.x + i)), vf_keep(live, vf_load(source.y + i)),
+                 vf_keep(live, vf_load(source.z + i))};
+        vi packing = vi_packing(vi_bits(live & vf_less(vf_abs(p.x - centre.x), half.x) &
+                                        vf_less(vf_abs(p.y - centre.y), half.y) &
+                                        vf_less(vf_abs(p.z - centre.z), half.z)),
+                                &added);
+        vf_store(stack.x + count, vf_shuffle(p.x, packing));
+        vf_store(stack.y + count, vf_shuffle(p.y, packing));
+        vf_store(stack.z + count, vf_shuffle(p.z, packing));
+    }
+    at->stack.count = count;
+}
+
+static uint64_t darts_before(const volley *job, double area) {
+    return (uint64_t)(int64_t)(area * job->per_area + job->shift);
+}
+
+// The triangle under each dart of a leaf, and under as many more as fill its last vector.
+TSL_INLINE void aim(const volley *job, const tsl_patch *leaf, uint64_t first, size_t count,
+                    uint32_t *triangles) {
+    size_t done = 0;
+    for (uint32_t i = leaf->first, last = i + leaf->count - 1; done < count; i++) {
+        // Where there are many triangles to a dart, most are passed over.
+        for (uint32_t step = leaf->count / LEAF_DARTS; step; step /= 2)
+            while (i + step <= last &&
+                   darts_before(job, job->quilt.ends[i + step - 1]) <= first + done)
+                i += step;
+        uint64_t end = i < last ? darts_before(job, job->quilt.ends[i]) - first : count;
+        vf triangle = (vf)vi_all((int32_t)job->quilt.order[i].index);
+        end = TSL_MIN(end, count);
+        vf_store((float *)triangles + done, triangle);
+        for (size_t at = done + LANES; at < end + LANES - 1; at += LANES)
+            vf_store((float *)triangles + at, triangle);
+        done = end;
+    }
 }
 
 typedef struct throws {
@@ -70,299 +135,228 @@ typedef struct throws {
     vf rank, u, v;
 } throws;
 
-// Eight darts at a patch, from their serial numbers.
-TSL_INLINE throws throw_at(const volley *job, size_t patch, uint64_t serial) {
-    const tsl_mesh *mesh = job->scalp->mesh;
-    tsl_spot spot = job->patches[patch];
-    uint32_t triangle = job->scalp->triangles[spot.triangle];
-    tsl_vec3 a = tsl_mesh_corner(mesh, triangle, 0);
+// Eight darts, from their serial numbers.
+TSL_INLINE throws throw_at(const volley *job, const tsl_patch *leaf, const uint32_t *triangles,
+                           uint64_t serial) {
     vu low = (vu)VI_LANE + (uint32_t)serial;
     vu high = (uint32_t)(serial >> 32) -
               (vu)vi_less((vi)low ^ INT32_MIN, vi_all((int32_t)serial ^ INT32_MIN));
     vu first = vu_mix(vu_mix(low ^ job->seed) + high), second = vu_mix(first + 0x9e3779b9U);
-    vf x = vf_from((vi)(first >> 16)), y = vf_from((vi)(first & 0xffff)),
-       leg = vf_all(job->legs[patch] * 0x1p-16f);
+    vf x = vf_from((vi)(first >> 16)), y = vf_from((vi)(first & 0xffff));
+    vf s = (vf_min(x, y) + 0.25f) * 0x1p-16f, t = (vf_abs(x - y) + 0.25f) * 0x1p-16f;
+    const tsl_vec2 *c = leaf->corners;
     throws made = {.rank = (float)job->low +
                            vf_from((vi)(second >> 8)) * ((float)(job->high - job->low) * 0x1p-24f),
-                   .u = spot.at.x + leg * (vf_min(x, y) + 0.25f),
-                   .v = spot.at.y + leg * (vf_abs(x - y) + 0.25f)};
-    made.points = vf3_madd(
-        vf3_madd(vf3_all(a), vf3_all(v3_sub(tsl_mesh_corner(mesh, triangle, 1), a)), made.u),
-        vf3_all(v3_sub(tsl_mesh_corner(mesh, triangle, 2), a)), made.v);
+                   .u = c[0].x + (s * (c[1].x - c[0].x) + t * (c[2].x - c[0].x)),
+                   .v = c[0].y + (s * (c[1].y - c[0].y) + t * (c[2].y - c[0].y))};
+    const float *from[LANES];
+#pragma GCC unroll 8
+    for (int lane = 0; lane < LANES; lane++) from[lane] = &job->quilt.facets[triangles[lane]].a.x;
+    vf f[12];
+    vf_load_across(from, 0, f), vf_load_across(from, 4, f + 4), vf_load_across(from, 8, f + 8);
+    made.points = vf3_madd(vf3_madd((vf3){f[0], f[1], f[2]}, (vf3){f[3], f[4], f[5]}, made.u),
+                           (vf3){f[6], f[7], f[8]}, made.v);
     return made;
 }
 
-TSL_KERNEL_TASK(tsl_darts_aim) {
-    const volley *job = user;
-    for (size_t patch = begin; patch < end; patch++) {
-        if (job->firsts[patch] == job->firsts[patch + 1]) continue;
-        uint64_t serial = job->serial + darts_before(job, patch);
-        for (size_t at = job->firsts[patch]; at < job->firsts[patch + 1];
-             at += LANES, serial += LANES) {
-            throws made = throw_at(job, patch, serial);
-            vf pairs[4];
-            vf_transpose_halves(made.points.x, made.points.y, made.points.z, made.rank, pairs);
-            const f4 darts[] = {vf_low(pairs[0]),  vf_low(pairs[1]),  vf_low(pairs[2]),
-                                vf_low(pairs[3]),  vf_high(pairs[0]), vf_high(pairs[1]),
-                                vf_high(pairs[2]), vf_high(pairs[3])};
-            // Later patches of the block overwrite the excess.
-            if (at + LANES <= job->firsts[end]) {
-                memcpy(job->darts + at, darts, sizeof darts);
-                vf_store((float *)job->patch_of + at, (vf)vi_all((int32_t)patch));
-                continue;
-            }
-            for (size_t lane = 0; at + lane < job->firsts[end]; lane++)
-                memcpy(job->darts + at + lane, &darts[lane], sizeof(flight)),
-                    job->patch_of[at + lane] = (uint32_t)patch;
-        }
-    }
+TSL_INLINE vi clears(const throws *darts, vf squared) {
+    return vf_above(squared * darts->rank, (float)(SPACING * SPACING));
 }
 
-TSL_KERNEL(tsl_darts_keep, const volley *job, const cell *own, tsl_dart *kept) {
-    for (uint32_t i = own->old; i < own->count; i++) {
-        uint32_t dart = job->settled[own->first + i].dart, patch = job->patch_of[dart];
-        uint64_t serial = job->serial + darts_before(job, patch) + (dart - job->firsts[patch]);
-        throws made = throw_at(job, patch, serial);
-        *kept++ = (tsl_dart){vf3_lane(&made.points, 0),
-                             made.rank[0],
-                             serial,
-                             {job->patches[patch].triangle, {made.u[0], made.v[0]}}};
-    }
-}
+TSL_INLINE vf squared_gap(vf3 a, vf3 b) { return vf3_dot(vf3_sub(a, b), vf3_sub(a, b)); }
 
-// The points of a cell and its neighbours that can touch its darts.
-TSL_INLINE size_t gather(const volley *job, const cell *own, tsl_vec3 *near) {
-    float reach = job->cell_size * (0.5f + 1.01f / CELL_RADII);
-    vf3 centre = vf3_all(
-        v3_madd(job->corner,
-                v3((float)(own->key & 0x1fffff) - 1.5f, (float)(own->key >> 21 & 0x1fffff) - 1.5f,
-                   (float)(own->key >> 42) - 1.5f),
-                job->cell_size));
-    const cell *around[27];
-    size_t count = 0, cells = 0;
-    for (int which = 0; which < 27; which++) {
-        uint32_t index = tsl_map_find(&job->cell_of, beside(own->key, which))->value;
-        around[cells] = job->cells + (index != TSL_NONE ? index : 0);
-        cells += index != TSL_NONE;
-    }
-    for (size_t c = 0; c < cells; c++)
-        for (uint32_t at = 0; at < around[c]->count && count + LANES <= MOST_NEAR; at += LANES) {
-            // Reading on past a cell's points is safe: each has spare room.
-            const settled *points = job->settled + around[c]->first + at;
-            vf rows[4];
-            vf_transpose_halves(vf_join(f4_load(points), f4_load(points + 4)),
-                                vf_join(f4_load(points + 1), f4_load(points + 5)),
-                                vf_join(f4_load(points + 2), f4_load(points + 6)),
-                                vf_join(f4_load(points + 3), f4_load(points + 7)), rows);
-            vi live = vi_less(VI_LANE, vi_all((int32_t)(around[c]->count - at)));
-            vf3 gap = vf3_sub(
-                (vf3){vf_keep(live, rows[0]), vf_keep(live, rows[1]), vf_keep(live, rows[2])},
-                centre);
-            vi close = vf_below(vf_max(vf_abs(gap.x), vf_max(vf_abs(gap.y), vf_abs(gap.z))), reach);
-            for (unsigned bits = vi_bits(close & live); bits; bits &= bits - 1)
-                near[count++] = points[__builtin_ctz(bits)].point;
-        }
-    return count;
-}
-
-TSL_KERNEL_TASK(tsl_darts_settle) {
-    const volley *job = user;
-    tsl_vec3 near[MOST_NEAR];
-    for (size_t item = begin; item < end; item++) {
-        cell *own = &job->cells[job->phase[item]];
-        size_t last = own->darts[STEPS];
-        for (size_t at = own->darts[0]; at < last; at++)
-            __builtin_prefetch(&job->darts[job->order[at]]);
-        size_t count = gather(job, own, near);
-        for (size_t at = own->darts[0]; at < last; at += LANES) {
-            const float *from[LANES];
-            for (size_t lane = 0; lane < LANES; lane++)
-                from[lane] = &job->darts[job->order[TSL_MIN(at + lane, last - 1)]].point.x;
-            vf dart[4], least = vf_all(INFINITY);
-            vf_load_across(from, 0, dart);
-            vf3 points = {dart[0], dart[1], dart[2]};
-
+// `near` is the top of the stack, where each dart that sticks joins it.
+TSL_INLINE void throw_at_leaf(walk *at, const tsl_patch *leaf, size_t near) {
+    const volley *job = at->job;
+    plot *own = at->own;
+    uint64_t first = darts_before(job, leaf->before);
+    size_t count = darts_before(job, leaf->after) - first;
+    tsl_dart *stuck = tsl_list_add(&own->scope, &own->darts, count, sizeof *stuck);
+    if (!stuck) return;
+    own->darts.count -= count;
+    if (!reserve(at->scope, &at->stack, count) || !reserve(&own->scope, &own->points, count))
+        return;
+    uint32_t triangles[(MOST_VECTORS + 2) * LANES];
+    aim(job, leaf, first, count, triangles);
+    cloud stack = at->stack;
+    for (size_t done = 0; done < count; done += LANES) {
+        uint64_t serial = job->serial + first + done;
+        throws darts = throw_at(job, leaf, triangles + done, serial);
+        vf least = vf_all(INFINITY);
 #pragma GCC unroll 4
-            for (size_t i = 0; i < count; i++) {
-                vf3 gap = vf3_sub(points, vf3_all(near[i]));
-                least = vf_min(least, vf3_dot(gap, gap));
-            }
-            vi clear = vf_above(least * dart[3], (float)(SPACING * SPACING));
-            for (unsigned bits = vi_bits(clear); bits && count < MOST_NEAR; bits &= bits - 1) {
-                size_t lane = (size_t)__builtin_ctz(bits);
-                if (!clear[lane] || at + lane >= last || own->count + LANES == own->room) continue;
-                near[count] = vf3_lane(&points, (int)lane);
-                job->settled[own->first + own->count++] =
-                    (settled){near[count], job->order[at + lane]};
-                vf3 gap = vf3_sub(points, vf3_all(near[count++]));
-                clear &= vf_above(vf3_dot(gap, gap) * dart[3], (float)(SPACING * SPACING));
-            }
+        for (size_t i = near; i < stack.count; i++)
+            least = vf_min(least, squared_gap(darts.points, cloud_at(&stack, i)));
+        unsigned clear = vi_bits(clears(&darts, least)) & ((1U << TSL_MIN(count - done, 8)) - 1);
+        while (clear) {
+            int lane = __builtin_ctz(clear);
+            tsl_vec3 point = vf3_lane(&darts.points, lane);
+            append(&stack, point), append(&own->points, point);
+            *stuck++ = (tsl_dart){serial + (uint64_t)lane,
+                                  darts.rank[lane],
+                                  {triangles[done + (size_t)lane], {darts.u[lane], darts.v[lane]}}};
+            clear &=
+                (clear - 1) & vi_bits(clears(&darts, squared_gap(darts.points, vf3_all(point))));
         }
+    }
+    own->darts.count = own->points.count;
+}
+
+// `near` is the top of the stack. `wanted` is empty where darts are wanted everywhere.
+static void descend(walk *at, uint32_t index, span wanted, span near) {
+    const volley *job = at->job;
+    plot *own = at->own;
+    tsl_patch patch = ((tsl_patch *)own->patches.items)[index];
+    if ((patch.after - patch.before) * job->per_area <= LEAF_DARTS) {
+        throw_at_leaf(at, &patch, near.begin);
+        return;
+    }
+    if (!patch.halves) {
+        patch.halves = (uint32_t)own->patches.count;
+        tsl_patch *halves = tsl_list_add(&own->scope, &own->patches, 2, sizeof *halves);
+        if (!halves) return;
+        tsl_halve_patch(&job->quilt, &patch, halves);
+        ((tsl_patch *)own->patches.items)[index].halves = patch.halves;
+    }
+    size_t settled = own->points.count;
+    for (uint32_t half = patch.halves; half < patch.halves + 2; half++) {
+        tsl_box box = ((tsl_patch *)own->patches.items)[half].box;
+        at->stack.count = near.end;
+        push_near(at, &at->stack, wanted, box, job->margin);
+        span still = {near.end, at->stack.count};
+        if (wanted.begin < wanted.end && still.begin == still.end) continue;
+        push_near(at, &at->stack, near, box, job->radius);
+        push_near(at, &own->points, (span){settled, own->points.count}, box, job->radius);
+        if (at->scope->context->status || at->scope->context->cancel) return;
+        descend(at, half, still, (span){still.end, at->stack.count});
     }
 }
 
-// Sorts the darts and the earlier points into cells, and returns the number of cells.
-static size_t bin(tsl_scope *scope, volley *job, size_t thrown, const tsl_list *stuck) {
-    const tsl_dart *old = stuck->items;
-    size_t total = thrown + stuck->count;
-    uint32_t *homes = TSL_NEW(scope, uint32_t, total);
-    tsl_list cells = {0};
-    size_t most = 256;
-    job->cell_of = tsl_map_new(scope, 4 * most);
-    if (scope->context->status) return 0;
-    float per_step = STEPS / (float)(job->high - job->low), low = (float)job->low;
-    for (size_t i = 0; i < total; i++) {
-        uint64_t key = cell_key(job->corner, job->cell_size,
-                                i < thrown ? job->darts[i].point : old[i - thrown].point);
-        uint32_t index = tsl_map_add(&job->cell_of, key, (uint32_t)cells.count);
-        if (index == cells.count) {
-            TSL_PUSH(scope, &cells, cell, (cell){key});
-            if (cells.count == most) job->cell_of = tsl_map_new(scope, 4 * (most *= 4));
-            if (scope->context->status) return 0;
-            for (uint32_t c = 0; 4 * cells.count == most && c < cells.count; c++)
-                tsl_map_add(&job->cell_of, ((cell *)cells.items)[c].key, c);
+TSL_KERNEL_TASK(tsl_darts_plot) {
+    TSL_SCOPE(scope, context);
+    volley *job = user;
+    walk at = {job, .scope = scope};
+    for (size_t item = begin; item < end; item++) {
+        plot *own = at.own = &job->plots[job->running[item]];
+        at.stack.count = 0;
+        push_near(&at, &job->wanted, (span){0, job->wanted.count}, own->box, job->margin);
+        span wanted = {0, at.stack.count};
+        if (job->wanted.count && !wanted.end) continue;
+        for (uint64_t rest = own->beside; rest; rest &= rest - 1) {
+            const cloud *points = &job->plots[__builtin_ctzll(rest)].points;
+            push_near(&at, points, (span){0, points->count}, own->box, job->radius);
         }
-        cell *home = (cell *)cells.items + index;
-        int step =
-            i < thrown ? (int)((job->darts[i].rank - low) * per_step * 0.9999f) & (STEPS - 1) : 0;
-        ++*(i < thrown ? &home->darts[step + 1] : &home->old);
-        homes[i] = index * STEPS + (uint32_t)step;
+        if (!context->status) descend(&at, 0, wanted, (span){wanted.end, at.stack.count});
     }
-    job->cells = cells.items;
-    uint32_t darts = 0, room = 0;
-    for (cell *own = job->cells; own && own < job->cells + cells.count; own++) {
-        own->darts[0] = darts;
-        for (int step = 1; step <= STEPS; step++) {
-            uint32_t size = own->darts[step];
-            own->darts[step] = darts;
-            darts += size;
-        }
-        own->first = room;
-        room += own->room = own->old + (darts - own->darts[0]) / 5 + 3 * LANES;
-    }
-    job->order = TSL_NEW(scope, uint32_t, thrown);
-    job->settled = TSL_NEW(scope, settled, room);
-    if (scope->context->status) return 0;
-    for (uint32_t i = 0; i < total; i++) {
-        cell *home = &job->cells[homes[i] / STEPS];
-        if (i < thrown)
-            job->order[home->darts[homes[i] % STEPS + 1]++] = i;
-        else
-            job->settled[home->first + home->count++].point = old[i - thrown].point;
-    }
-    return cells.count;
 }
 
-// Numbers the darts of the patches near any probe that still wants more. The margin is wide enough
-// that leaving out the others changes nothing that is wanted.
-static size_t count_darts(tsl_scope *scope, volley *job, const tsl_strands *probes,
-                          const float *wanted, float widest_patch) {
-    size_t done = 0, total = 0;
-    bool worth_skipping = job->areas[probes->count] * job->per_area > (double)probes->count;
-    for (size_t i = 0; worth_skipping && i < probes->count; i++) done += wanted[i] <= job->low;
-    float size = maxf(job->cell_size, 0.7f * widest_patch);
-    tsl_map wanting = done ? tsl_map_new(scope, probes->count - done) : (tsl_map){0};
-    if (scope->context->status) return 0;
-    for (size_t i = 0; done && i < probes->count; i++)
-        if (wanted[i] > job->low)
-            tsl_map_add(&wanting, cell_key(job->corner, size, probes->positions[i]), 0);
-    uint64_t recent = 0, before = darts_before(job, 0);
-    if (!done && darts_before(job, probes->count) < INT32_MAX) {
-        const volley own = *job; // a copy that no store can alias
-        for (size_t i = 0; i <= probes->count; i++) own.firsts[i] = (uint32_t)darts_before(&own, i);
-        return own.firsts[probes->count];
+// Marks, a radius or so apart, for the probes that still want darts, unless all do or darts are
+// few.
+static void mark_wanted(tsl_scope *scope, volley *job, const tsl_strands *probes,
+                        const float *wanted, double area) {
+    size_t wanting = 0;
+    job->wanted = (cloud){0};
+    if (area * job->per_area < (double)probes->count) return;
+    for (size_t i = 0; i < probes->count; i++) wanting += wanted[i] > job->low;
+    if (wanting == probes->count) return;
+    tsl_map cells = tsl_map_new(scope, wanting);
+    if (!reserve(scope, &job->wanted, wanting)) return;
+    float size = MARGIN / 2 * job->radius;
+    for (uint32_t i = 0; i < probes->count; i++) {
+        if (wanted[i] <= job->low) continue;
+        tsl_vec3 at = v3_scale(v3_sub(probes->positions[i], probes->positions[0]), 1 / size);
+        uint64_t key = (uint64_t)(at.x + 0x1p20f) | (uint64_t)(at.y + 0x1p20f) << 21 |
+                       (uint64_t)(at.z + 0x1p20f) << 42;
+        if (tsl_map_add(&cells, key, i) == i) append(&job->wanted, probes->positions[i]);
     }
-    bool near = true;
-    for (size_t i = 0; i < probes->count && total < INT32_MAX; i++) {
-        bool live = !done || wanted[i] > job->low;
-        uint64_t key = live ? recent : cell_key(job->corner, size, probes->positions[i]);
-        if (key != recent) near = false;
-        for (int which = 0; key != recent && which < 27 && !near; which++)
-            near = tsl_map_find(&wanting, beside(key, which))->value != TSL_NONE;
-        recent = key;
-        uint64_t after = darts_before(job, i + 1);
-        job->firsts[i] = (uint32_t)total;
-        total += live || near ? after - before : 0;
-        before = after;
-    }
-    job->firsts[probes->count] = (uint32_t)total;
-    if (total >= INT32_MAX)
-        tsl_fail(scope->context, TSL_MEMORY,
-                 "the density is too uneven; choose a scalp that fits the dense part");
-    return total;
+    job->margin += size;
 }
 
-static tsl_status throw_round(tsl_scope *outer, volley *job, const tsl_strands *probes,
-                              const float *wanted, float widest_patch, tsl_list *stuck) {
+static bool within(tsl_box a, tsl_box b, float reach) {
+    return v3_largest(v3_max(v3_sub(a.min, b.max), v3_sub(b.min, a.max))) < reach;
+}
+
+static void throw_round(tsl_context *context, volley *job) {
+    uint64_t waiting = 0;
+    for (int i = 0; i < PLOTS; i++) {
+        plot *own = &job->plots[i];
+        const tsl_patch *patch = own->patches.items;
+        if (darts_before(job, patch->before) == darts_before(job, patch->after)) continue;
+        waiting |= 1ULL << i;
+        own->beside = 0;
+        for (int k = 0; k < PLOTS; k++)
+            own->beside |= (uint64_t)within(own->box, job->plots[k].box, job->radius) << k;
+    }
+    const tsl_patch *last = job->plots[PLOTS - 1].patches.items;
+    size_t together = darts_before(job, last->after) < 16384 ? PLOTS : 1;
+    while (waiting && !context->status) {
+        size_t count = 0;
+        for (uint64_t open = waiting; open; count++) {
+            int i = job->running[count] = (uint8_t)__builtin_ctzll(open);
+            waiting &= ~(1ULL << i);
+            open &= waiting & ~job->plots[i].beside;
+        }
+        tsl_parallel(context, count, together, TSL_PICK(tsl_darts_plot), job);
+    }
+}
+
+static void lay_out_plots(tsl_context *context, const tsl_quilt *quilt, tsl_patch patch,
+                          plot *plots, size_t count) {
+    if (count == 1) {
+        *plots = (plot){{context}, .box = patch.box};
+        TSL_PUSH(&plots->scope, &plots->patches, tsl_patch, patch);
+        return;
+    }
+    tsl_patch halves[2];
+    tsl_halve_patch(quilt, &patch, halves);
+    lay_out_plots(context, quilt, halves[0], plots, count / 2);
+    lay_out_plots(context, quilt, halves[1], plots + count / 2, count / 2);
+}
+
+// How far a place on the scalp can be from its probe.
+static float widest_probe(const tsl_scalp *scalp, const tsl_quilt *quilt) {
+    float widest = 0;
+    for (size_t i = 0; i < scalp->count; i++)
+        widest = maxf(widest, maxf(v3_length(quilt->facets[i].ab), v3_length(quilt->facets[i].ac)) /
+                                  (float)tsl_probe_cuts(scalp, i));
+    return widest;
+}
+
+tsl_list tsl_throw_darts(tsl_scope *outer, const tsl_scalp *scalp, const tsl_strands *probes,
+                         const float *wanted, uint32_t seed) {
     tsl_context *context = outer->context;
     TSL_SCOPE(scope, context);
-    size_t thrown = count_darts(scope, job, probes, wanted, widest_patch);
-    job->darts = TSL_NEW(scope, flight, thrown);
-    job->patch_of = TSL_NEW(scope, uint32_t, thrown);
-    TSL_TRY(tsl_parallel(context, probes->count, thrown > 8192 ? 2048 : probes->count,
-                         TSL_PICK(tsl_darts_aim), job));
-    size_t cells = bin(scope, job, thrown, stuck);
-    job->phase = TSL_NEW(scope, uint32_t, cells);
-    for (uint64_t phase = 0; phase < PHASES && !context->status; phase++) {
-        size_t count = 0;
-        for (uint32_t i = 0; i < cells; i++) {
-            uint64_t key = job->cells[i].key;
-            job->phase[count] = i;
-            count += ((key & 1) | (key >> 20 & 2) | (key >> 40 & 4)) == phase &&
-                     job->cells[i].darts[0] < job->cells[i].darts[STEPS];
-        }
-        tsl_parallel(context, count, 16, TSL_PICK(tsl_darts_settle), job);
-    }
-    for (const cell *own = job->cells; !context->status && own < job->cells + cells; own++) {
-        size_t count = own->count - own->old;
-        tsl_dart *added = count ? tsl_list_add(outer, stuck, count, sizeof *added) : NULL;
-        if (added) TSL_PICK(tsl_darts_keep)(job, own, added);
-    }
-    return context->status;
-}
-
-tsl_list tsl_throw_darts(tsl_scope *scope, const tsl_scalp *scalp, const tsl_strands *probes,
-                         const float *wanted, uint32_t seed) {
     tsl_list stuck = {0};
-    double *areas = TSL_ZEROED(scope, double, probes->count + 1);
-    tsl_spot *patches = TSL_NEW(scope, tsl_spot, probes->count);
-    float *legs = TSL_NEW(scope, float, probes->count), widest = 0, highest = 0;
-    volley job = {scalp,
-                  areas,
-                  patches,
-                  legs,
-                  .seed = tsl_salt(seed, 1),
-                  .firsts = TSL_NEW(scope, uint32_t, probes->count + 1)};
-    if (!job.firsts) return stuck;
-    tsl_box box = TSL_EMPTY_BOX;
-    for (uint32_t i = 0, at = 0; i < scalp->count; i++) {
-        tsl_box own = TSL_EMPTY_BOX;
-        for (int k = 0; k < 3; k++)
-            own = box_add(own, tsl_mesh_corner(scalp->mesh, scalp->triangles[i], k));
-        box = box_join(box, own);
-        uint32_t cuts = tsl_probe_cuts(scalp, i);
-        widest = maxf(widest, v3_largest(box_size(own)) / (float)cuts);
-        double area = 0.5 * v3_length(tsl_mesh_cross(scalp->mesh, scalp->triangles[i]));
-        for (uint32_t part = 0; part < cuts * cuts; part++, at++) {
-            patches[at].triangle = i;
-            tsl_triangle_part(cuts, part, &patches[at].at, &legs[at]);
-            areas[at + 1] = areas[at] + area / (cuts * cuts);
-            highest = maxf(highest, wanted[at]);
-        }
-    }
-    job.low = 0.5 / areas[probes->count];
+    volley job = {.seed = tsl_salt(seed, 1)};
+    tsl_patch whole = tsl_whole_patch(scope, scalp, &job.quilt);
+    if (context->status) return stuck;
+    lay_out_plots(context, &job.quilt, whole, job.plots, PLOTS);
+    float widest = widest_probe(scalp, &job.quilt), highest = 0;
+    for (size_t i = 0; i < probes->count; i++) highest = maxf(highest, wanted[i]);
+
+    job.low = 0.5 / whole.after;
     for (uint32_t index = 0; job.low < highest || !index; index++, job.low = job.high) {
+        TSL_SCOPE(round, context);
         job.high = job.low * GROWTH;
         job.per_area = DARTS * (job.high - job.low);
         job.shift = tsl_random(job.seed, index);
-        job.cell_size = (float)(CELL_RADII * SPACING / sqrt(job.low));
-        job.corner = v3_madd(box.min, v3(1, 1, 1), -job.cell_size * (float)job.shift);
-        if (v3_largest(box_size(box)) > 2e6f * job.cell_size)
-            tsl_fail(scope->context, TSL_INVALID,
+        job.radius = (float)(1.01 * SPACING / sqrt(job.low));
+        job.margin = MARGIN * job.radius + widest;
+        if (v3_largest(box_size(whole.box)) > 4e6f * job.radius)
+            tsl_fail(context, TSL_INVALID,
                      "the roots are too close for so wide a scalp; split it, or lower the count");
-        if (scope->context->status || throw_round(scope, &job, probes, wanted, widest, &stuck))
-            break;
-        job.serial += darts_before(&job, probes->count);
+        mark_wanted(round, &job, probes, wanted, whole.after);
+        if (tsl_check(context)) break;
+        throw_round(context, &job);
+        job.serial += darts_before(&job, whole.after);
+    }
+
+    size_t total = 0;
+    for (int i = 0; i < PLOTS; i++) total += job.plots[i].darts.count;
+    tsl_dart *next = tsl_list_add(outer, &stuck, total, sizeof *next);
+    for (plot *own = job.plots; own < job.plots + PLOTS; own++) {
+        for (size_t i = 0; next && i < own->darts.count; i++)
+            *next++ = ((tsl_dart *)own->darts.items)[i];
+        tsl_scope_close(&own->scope);
     }
     return stuck;
 }

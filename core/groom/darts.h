@@ -4,9 +4,8 @@
 #include "geometry/scalp.h"
 
 typedef struct tsl_dart {
-    tsl_vec3 point;
-    float rank;      // points per square metre when it appears
     uint64_t serial; // its place among all darts, thrown or not
+    float rank;      // points per square metre when it appears
     tsl_spot spot;
 } tsl_dart;
 

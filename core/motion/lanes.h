@@ -23,15 +23,6 @@ TSL_INLINE vquat tsl_bases_of(const tsl_strands *hair, vu strand) {
     return tsl_quads_at(hair->base, 4, (vi)strand);
 }
 
-// The lanes of `x` that `at` names, counting round past the last.
-TSL_INLINE vf vf_shuffle(vf x, vi at) {
-#ifdef __AVX2__
-    return _mm256_permutevar8x32_ps(x, (__m256i)at);
-#else
-    return vf_gather((const float *)&x, at & (LANES - 1));
-#endif
-}
-
 // Indices from `first`, with the last before `end` repeated in spare lanes.
 TSL_INLINE vi tsl_lanes_from(size_t first, size_t end) {
     vi at = VI_LANE + (int32_t)first, last = vi_all((int32_t)end - 1);

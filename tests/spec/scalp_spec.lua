@@ -57,12 +57,12 @@ for _, name in ipairs(surfaces.heads) do
     it("is the same when the head is tilted 15 degrees", function()
       local head = surfaces.head(name)
       local options = { hairline = "round", features = { "beard", "eyebrows" } }
-      local level = sprouts(head:scalp(options), 12000)
+      local level = sprouts(head:scalp(options), 30000)
       for _, turn in ipairs { { 15, 0, 0 }, { -15, 0, 0 }, { 0, 15, 0 }, { 0, 0, -15 }, { 9, -9, 9 } } do
         local tilted = head:move { rotate = turn }
         assert.near(1, area(tilted, options) / area(head, options), 0.01)
         local a = level:attach(tilted):stats().bounds
-        local b = sprouts(tilted:scalp(options), 12000):stats().bounds
+        local b = sprouts(tilted:scalp(options), 30000):stats().bounds
         support.assert_close(a.min, b.min, 0.005)
         support.assert_close(a.max, b.max, 0.005)
         local centre = tousle.hair({ { head:scalp(options):landmarks().center, { 0, 0, 0 } } })

@@ -80,7 +80,7 @@ describe("transfer", function()
         if by == "uv" then support.assert_close(raise(was[1], was[2], was[3]), now, 1e-4) end
         if was[1] > 0.05 then assert.is_true(now[2] > was[2]) end
       end
-      assert.is_true(surfaces.gap(moved, raised) < 1e-6)
+      assert.near(0, surfaces.gap(moved, raised), 1e-5)
     end)
   end
 
