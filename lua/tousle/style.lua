@@ -2,6 +2,7 @@
 -- lengths to the head, and colours the result and pushes it out of the body.
 
 local errors = require "tousle.errors"
+local field = require "tousle.field"
 local op = require "tousle.op"
 local util = require "tousle.util"
 local values = require "tousle.values"
@@ -24,6 +25,7 @@ local USUAL_RADIUS = 0.095
 ---@class tousle.Sizing
 ---@field cm fun(length: any): any centimetres on an average head, in metres on this one
 ---@field mm fun(length: any): any
+---@field crown? any a field: 1 on the crown, which the weight of long hair covers over
 ---@field [string] any
 
 ---The declaration behind each style's function, for help.
@@ -93,6 +95,10 @@ function style.define(declaration)
     end
     function head.mm(length)
       return length * (scale / 1000)
+    end
+    if head.center then
+      local toward = field.plane { point = head.center, normal = { 0, 0.8, -0.6 } } / head.radius
+      head.crown = toward:ramp { { 0.85, 0 }, { 0.97, 1 } }
     end
     for _, option in ipairs(options) do
       if option.unit == "m" and (given or {})[option.name] == nil and checked[option.name] then

@@ -22,7 +22,7 @@ return tousle.style {
     local bangs = brow - field.plane { per = "point" }
     local guides = scalp
       :guides { count = 1200, points = 28, length = cm(36), seed = o.seed }
-      :comb { parting = o.parting, angle = 28, sweep = 8 }
+      :comb { parting = o.parting, angle = 28, sweep = 8 + 170 * head.crown }
     if o.fringe then
       guides = guides:comb { direction = { 0, -0.5, 1 }, angle = 15, mask = fringe }
     end

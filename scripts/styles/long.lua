@@ -17,7 +17,7 @@ return tousle.style {
     local below_top = head.center[2] + head.radius - field.plane()
     local guides = scalp
       :guides { count = 1000, points = 32, length = o.length * 1.1 - below_top * 0.55, seed = o.seed }
-      :comb { parting = o.parting, angle = 28, sweep = 14 }
+      :comb { parting = o.parting, angle = 28, sweep = 14 + 170 * head.crown }
       :drape {
         volume = field.along { 1, 1.15, 1.9 }
           * field.noise { size = cm(2), min = mm(7), max = mm(13) },

@@ -38,11 +38,11 @@ return tousle.style {
       :scraggle { amount = mm(field.along { 0.5, 2 }), size = cm(3), per = "clump" }
       :clump {
         size = mm(14),
-        amount = field.along { 0, 0.8 } * field.random(0.5, 1.2, { per = "clump" }),
+        amount = field.along { 0, 0.65 } * field.random(0.5, 1.2, { per = "clump" }),
       }
       :scraggle { amount = mm(field.along { 0, 6 }) * (0.3 + 0.7 * top), size = cm(5), per = "clump" }
-      :length { scale = 1 - 0.45 * field.random() ^ 2 }
-      :scraggle { amount = mm(0.2 + 3 * field.random() ^ 8), size = cm(2), per = "strand" }
+      :length { scale = 1.15 - 0.55 * field.random() ^ 0.7 }
+      :scraggle { amount = mm(0.2 + 4 * field.random() ^ 5), size = cm(2), per = "strand" }
       :flyaways { fraction = 0.01, amount = mm(4), lift = mm(7) }
       :width { root = mm(0.085), tip = mm(0.03), taper = 0.4 }
       :polish { length = cm(1.5) }

@@ -15,10 +15,10 @@ return tousle.style {
     local below_top = head.center[2] + head.radius - field.plane()
     local guides = scalp
       :guides { count = 700, points = 24, length = o.length * 1.1 - below_top * 0.7, seed = o.seed }
-      :comb { parting = o.parting, angle = 30 }
+      :comb { parting = o.parting, angle = 30, sweep = 23 + 150 * head.crown }
       :drape {
-        volume = mm(field.along { 6, 30, 44 })
-          * field.noise { size = cm(1.5), min = 0.6, max = 1.25 },
+        volume = mm(field.along { 6, 34, 62 })
+          * field.noise { size = cm(1.5), min = 0.35, max = 1.3 },
         front = 0.4,
       }
     local wound = field.arc():ramp { { cm(1.5), 0.1 }, { cm(9), 1 }, ease = true }
@@ -27,14 +27,14 @@ return tousle.style {
       :clump {
         size = mm(19),
         amount = wound
-          * field.random(0.8, 0.9, { per = "clump" })
+          * field.random(0.85, 0.93, { per = "clump" })
           * (1 - 0.7 * field.random() ^ 12),
       }
-      :scraggle { amount = mm(field.along { 3, 17 }), size = cm(7), per = "clump" }
-      :length { scale = field.random(0.65, 1, { per = "clump" }) * (1 - 0.25 * field.random() ^ 3) }
+      :scraggle { amount = mm(field.along { 3, 12, 24 }), size = cm(7), per = "clump" }
+      :length { scale = field.random(0.5, 1.05, { per = "clump" }) * (1 - 0.25 * field.random() ^ 3) }
       :curl {
         radius = wound * field.random(0.8, 1.2, { per = "clump" }) * o.radius,
-        pitch = field.random(3.7, 4.6, { per = "clump" }) * o.radius * (1 - 2 * field
+        pitch = field.random(4, 5, { per = "clump" }) * o.radius * (1 - 2 * field
           .random(0, 1, { per = "clump" })
           :below(0.4)),
         seed = o.seed,
