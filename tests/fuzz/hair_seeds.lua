@@ -27,6 +27,7 @@ moving:save(out .. "/usda/moving.usda", { frames = { 1, 2 } })
 moving:save(out .. "/tousle/moving.tousle", { frames = { 1, 2 }, tolerance = 1e-4 })
 local scalp = body:scalp { mask = field.noise { min = 0.5, max = 1 } }
 scalp:guides({ count = 2, points = 4 }):curl({ pitch = 1 }):save(out .. "/tousle/bound.tousle")
+tousle.render(hair, out .. "/png/hair.png", { size = { 8, 6 } })
 
 local file = assert(io.open(out .. "/usda/splines.usda", "wb"))
 file:write [[

@@ -1,0 +1,92 @@
+// A solver state is too large and too exact to find by mutation, so the input is a list of words to
+// write over a real one. That is signed, read back, and simulated on.
+#include "fuzz.h"
+
+#define MAKE(result, function, ...)                            \
+    do {                                                       \
+        void *made_ = NULL;                                    \
+        function(scope->context, __VA_ARGS__, (void *)&made_); \
+        if (!((result) = tsl_hold(scope, made_))) return;      \
+    } while (0)
+
+typedef struct patch {
+    uint32_t at, word;
+} patch;
+
+static const tsl_strands *three_strands(tsl_scope *scope) {
+    tsl_dvec3 points[9];
+    for (int strand = 0; strand < 3; strand++)
+        for (int k = 0; k < 3; k++)
+            points[3 * strand + k] = (tsl_dvec3){0.002 * strand, 0.001 * k, -0.02 * k};
+    return tsl_strands_from_points(scope, 3, (uint32_t[]){3, 3, 3}, points);
+}
+
+static const tsl_shape **list_of(tsl_scope *scope, const tsl_shape *shape) {
+    return tsl_alloc_copy(scope, (const tsl_shape *[]){shape, NULL}, 2, sizeof(void *));
+}
+
+FUZZ(scope, bytes, size) {
+    static const char square[] = "v -1 0 1\nv 1 0 1\nv 1 0 -1\nv -1 0 -1\nf 1 2 3 4\n";
+    const tsl_field *one = tsl_field_constant(scope, 1), *zero = tsl_field_constant(scope, 0),
+                    *thin = tsl_field_constant(scope, 0.002),
+                    *hard = tsl_field_constant(scope, 1e6);
+    const tsl_strands *hair = three_strands(scope), *posed;
+    const tsl_mesh *floor;
+    const tsl_shape *collider, *grab;
+    const tsl_rods *rods;
+    const tsl_traits *traits;
+    const tsl_repose *repose;
+    const tsl_moment *moment;
+    const tsl_state *state;
+    void *file;
+    MAKE(floor, tsl_obj_read_mesh, square, sizeof square - 1);
+    MAKE(collider, tsl_shape_new, &(tsl_shape){TSL_MESH, floor, floor});
+    MAKE(grab, tsl_shape_new,
+         &(tsl_shape){TSL_CAPSULE, .radius = 0.03f, .closed = true, .strength = 1, .frequency = 5,
+                      .limit = 10});
+    MAKE(rods, tsl_rods_new, hair);
+    MAKE(traits, tsl_traits_new, rods,
+         &(tsl_traits_options){.radius = thin,
+                               .density = hard,
+                               .young = hard,
+                               .shear = hard,
+                               .stiffness = one,
+                               .damping = one,
+                               .viscosity = zero,
+                               .drag = one,
+                               .goal = one,
+                               .pin = zero,
+                               .bond = one,
+                               .margin = thin,
+                               .friction = one,
+                               .contact_radius = thin,
+                               .stiction = one,
+                               .break_distance = one,
+                               .air_density = 1});
+    MAKE(repose, tsl_repose_new, rods, traits, &(tsl_repose_options){one, {0, -9.8f, 0}});
+    MAKE(moment, tsl_moment_new,
+         &(tsl_moment){.hair = hair,
+                       .traits = traits,
+                       .gravity = {0, -9.8f, 0},
+                       .contact = true,
+                       .contact_frequency = 10,
+                       .colliders = list_of(scope, collider),
+                       .grabs = list_of(scope, grab)});
+    const tsl_moment *const moments[] = {moment, moment, moment, NULL};
+    tsl_start_options start = {.timing.step = 0.01};
+    MAKE(state, tsl_state_start, rods, moment, &start);
+    MAKE(state, tsl_state_advance, repose, state, moments);
+
+    size_t words = tsl_block_size(state) / 4;
+    uint32_t *damaged = tsl_alloc_copy(scope, state, words, 4);
+    for (const patch *p = (const void *)bytes; p < (const patch *)bytes + size / sizeof *p; p++)
+        damaged[p->at % words] = p->word;
+    MAKE(file, tsl_state_encode, (const tsl_state *)damaged);
+    MAKE(start.from, tsl_state_decode, file, tsl_block_size(file));
+    MAKE(state, tsl_state_start, rods, moment, &start);
+    MAKE(state, tsl_state_advance, repose, state, moments);
+    tsl_state_report report;
+    MAKE(posed, tsl_state_inspect, repose, state, moment, &report);
+    MAKE(posed, tsl_state_pose, rods, state, hair, 0.5f);
+    fuzz_hair(scope, tsl_retain(posed));
+}
