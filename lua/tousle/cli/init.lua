@@ -87,7 +87,10 @@ local function dispatch(words)
   collectgarbage("stop") -- nearly all that loading makes is kept
   local commands = commands_for(words)
   local ok, args = make_parser(commands):pparse(words)
-  if not ok then cli.wrong_usage("%s; see 'tousle --help'", (args:gsub("\n", "; "))) end
+  if not ok then
+    local topic = commands[words[1]] and words[1] .. " " or ""
+    cli.wrong_usage("%s; see 'tousle %s--help'", args:gsub("\n", "; "), topic)
+  end
   args.settings = {}
   for _, word in ipairs(args.words or {}) do
     local name, text = word:match("^([%a_][%w_]*)=(.*)$")

@@ -1,5 +1,6 @@
 local export = require "tousle.export"
 local formats = require "tousle.formats"
+local library = require "tousle.library"
 local paths = require "tousle.paths"
 local script = require "tousle.script"
 local timing = require "tousle.cli.timing"
@@ -27,12 +28,8 @@ return {
   takes_script = true,
   declare = function(parser)
     parser:argument("script", "A Lua file that returns a scene, or a hair file.")
-    parser
-      :option(
-        "--recipe",
-        "blender, godot, houdini, tier1 to tier3, tressfx, unity, unreal, web, or your own."
-      )
-      :count(1)
+    local recipes = table.concat(util.sorted_keys(library.files("recipes")), ", ")
+    parser:option("--recipe", recipes .. ", or your own."):count(1)
     parser:option("--out", "The folder for the files."):argname("DIR"):count(1)
     timing.declare(parser)
   end,
