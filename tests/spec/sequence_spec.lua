@@ -82,6 +82,42 @@ describe("sequence", function()
     assert.is_nil(scene.Collar)
   end)
 
+  it(
+    "starts a clip with a shot that it would not reach, and carries it on through a cut",
+    function()
+      local head = tousle.mannequin()
+      local made = tousle.sequence {
+        rigs = { Hair = { guides = guides:attach(head) } },
+        body = "turn",
+        shots = {
+          { name = "own", frames = { 13, 24 } },
+          { name = "late", frames = { 1001, 1012 } },
+          { name = "next", frames = { 1001, 1012 }, continues = true },
+          { name = "cued", frames = { 1001, 1012 }, clip_start = 911, loop = true },
+        },
+      }
+      for name, case in pairs {
+        own = { 18, 18 },
+        late = { 1007, 6 },
+        next = { 1007, 18 },
+        cued = { 1001, 18 },
+      } do
+        local expected = head:play("turn"):joint("head").rotate(case[2] / 24)[2]
+        assert.is_true(math.abs(expected) > 5)
+        assert.near(
+          expected,
+          made:scene(name).Hair.body:joint("head").rotate(case[1] / 24)[2],
+          1e-3
+        )
+      end
+      made:set("late", { body = head:play "turn" })
+      local warnings = support.warnings(function()
+        made:scene("late")
+      end)
+      assert.matches("the body stands still", warnings)
+    end
+  )
+
   it("leaves out a rig whose character is not in the shot", function()
     local made = tousle.sequence {
       rigs = {

@@ -1,6 +1,7 @@
 -- One rig in one shot: its part of the graph, and the keys that say what it depends on.
 
 local archive = require "tousle.archive"
+local bodies = require "tousle.shots.bodies"
 local core = require "tousle.native"
 local disk_key = require("tousle.ops.cache").disk_key
 local errors = require "tousle.errors"
@@ -17,8 +18,6 @@ local cell = {}
 
 ---The kinds of value that a rig's guides may drive.
 cell.DRIVEN = { "hair", "cards", "mesh" }
-
-local NO_CAST = {}
 
 ---@class tousle.Cell
 ---@field sequence tousle.Sequence
@@ -45,8 +44,8 @@ Cell.__index = Cell
 ---@param shot tousle.Shot
 ---@return boolean
 function cell.is_on(rig, shot)
-  local absent = util.is_plain(shot.body) and not shot.body[rig.character or NO_CAST]
-  return rig.enabled and shot.presets[rig.name] ~= "off" and not (absent and rig.character)
+  local absent = rig.character and util.is_plain(shot.body) and not bodies.given(rig, shot)
+  return rig.enabled and shot.presets[rig.name] ~= "off" and not absent
 end
 
 ---The cell's options for `simulate`, as far as the table gives them.
@@ -163,20 +162,6 @@ local function play(self)
   return node.value
 end
 
----@param rig tousle.Rig
----@param shot tousle.Shot
----@return tousle.Value?
-local function body_of(rig, shot)
-  local body, own = shot.body, rig.guides._node.body
-  if util.is_plain(body) then body = body[rig.character or NO_CAST] end
-  if type(body) ~= "string" then return body end
-  if not own then
-    errors.raise({}, "the guides have no mesh to play '%s' on; give the shot a moving mesh", body)
-  end
-  ---@cast own tousle.Node
-  return (own.posed and own.value:rest() or own.value):play(body)
-end
-
 ---@param sequence tousle.Sequence
 ---@param frames integer[]
 ---@return number[]
@@ -203,7 +188,7 @@ end
 ---@return tousle.Handover
 local function handover_from(self, source)
   local rig, chain = self.rig, {}
-  local known = self.sequence:handovers(rig)
+  local known = self.sequence:memo("handovers", rig)
   local shot = source ---@type tousle.Shot?
   while shot and not known[shot] do
     chain[#chain + 1], shot = shot, cell.source(rig, shot)
@@ -267,7 +252,7 @@ function cell.new(sequence, rig, shot, store)
   local self = setmetatable({ sequence = sequence, rig = rig, shot = shot, store = store }, Cell)
   self.frames = cell.frames(shot)
   self.times = times_of(sequence, self.frames)
-  local body = body_of(rig, shot)
+  local body = bodies.of(sequence, rig, shot)
   self.goal = body and rig.guides:attach(body) or rig.guides
   self.body = self.goal._node.body and self.goal._node.body.value
   self.sim = self.goal:simulate(solver_options(self))
@@ -320,7 +305,7 @@ function Cell:key()
   if self.known_key then return self.known_key end
   local run, step = self.sim._node.run, self:final_step()
   self.known_key = disk_key(self:trace(self.sim) .. run:key(step))
-  self.sequence:handovers(self.rig)[self.shot] = {
+  self.sequence:memo("handovers", self.rig)[self.shot] = {
     step_key = run:key(step),
     key = self.known_key,
     timing = { start = run.clock.origin, step = run.clock.step, index = step },
@@ -348,7 +333,7 @@ function Cell:inputs()
     groom = graph.key(self.rig.guides._node),
     animation = self:trace(self.body or self.goal),
     frames = self:digest { self.shot.frames, self.frames, self.sequence.fps, #self.times },
-    continues = source and self.sequence:handovers(self.rig)[source].step_key or "",
+    continues = source and self.sequence:memo("handovers", self.rig)[source].step_key or "",
   }
   for _, name in ipairs { "wind", "grabs", "colliders", "teleports", "preroll" } do
     inputs[name], options[name] = self:digest(options[name]), nil
@@ -383,15 +368,15 @@ end
 ---@param with_guides? boolean even where something follows them
 ---@return table
 function cell.visible(cells, with_guides)
-  local scene, bodies = {}, {}
+  local scene, seen = {}, {}
   for _, one in ipairs(cells) do
     local own = util.merge(one:values())
     if not with_guides and (own.hair or own.cards or own.mesh) then own.guides = nil end
     local key = one.body and task.finish(function()
       return one:trace(one.body)
     end)
-    if key and not bodies[key] then
-      own.body, bodies[key] = one.body, true
+    if key and not seen[key] then
+      own.body, seen[key] = one.body, true
     end
     scene[one.rig.name] = own
   end

@@ -42,7 +42,7 @@ local shots = {}
 ---@field rig_index tousle.Index
 ---@field shot_index tousle.Index
 ---@field preset_index tousle.Index
----@field ends table<tousle.Rig, table>
+---@field memos table<string, table>
 ---@field shown string the shot that commands other than `bake` show
 ---@field baked string the folder that they read it from, or ""
 local Sequence = {}
@@ -104,12 +104,14 @@ function Sequence:predecessor(shot, wanted, place)
   return other
 end
 
----Where a rig's simulation ends in each shot, as far as that has been worked out.
+---What has been worked out for a rig in each shot, until a shot is changed.
+---@param subject string
 ---@param rig tousle.Rig
----@return table<tousle.Shot, tousle.Handover>
-function Sequence:handovers(rig)
-  self.ends[rig] = self.ends[rig] or {}
-  return self.ends[rig]
+---@return table<tousle.Shot, any>
+function Sequence:memo(subject, rig)
+  local key = subject .. rig.index
+  self.memos[key] = self.memos[key] or {}
+  return self.memos[key]
 end
 
 ---Lays checked settings over a shot's.
@@ -160,7 +162,7 @@ function Sequence:set(selection, given)
     errors.raise(place, 'call it with a colon, as in sequence:set("shot01..shot05", { ... })')
   end
   local settings = op.check(place, declared.SETTINGS, given)
-  self.ends = {}
+  self.memos = {}
   for _, shot in ipairs(self.shot_index:select(selection, place)) do
     self:apply(shot, settings, { where = place.where, label = shot.name })
   end
@@ -226,7 +228,7 @@ end
 function shots.new(given)
   local place = errors.here("sequence")
   local options = op.check(place, declared.SEQUENCE, given)
-  local self = setmetatable({ options = options, fps = options.fps, ends = {} }, Sequence)
+  local self = setmetatable({ options = options, fps = options.fps, memos = {} }, Sequence)
   self.rig_index, self.shot_index = names.index("rig"), names.index("shot")
   self.rigs, self.shots = self.rig_index.items, self.shot_index.items
   self.preset_index = names.index("preset", library.files("presets"))

@@ -121,6 +121,8 @@ options.SHARED = {
 ---@type tousle.Option[]
 options.SETTINGS = joined(options.SHARED, {
   save.TIMING[1],
+  op.integer("clip_start", { min = -1e7, max = 1e7, doc = "The frame at which the clip starts." }),
+  op.boolean("loop", { doc = "Repeat the clip, instead of holding its ends." }),
   solvers(named(solver.PHYSICS, "grabs")),
   solvers(named(solver.PHYSICS, "colliders")),
   solvers(named(solver.SHOT, "teleports")),

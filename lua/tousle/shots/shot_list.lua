@@ -18,6 +18,8 @@ local HEADINGS = {
   last = "last end out cutout lastframe endframe",
   handles = "handles handle",
   body = "body animation clip",
+  clip_start = "clipstart",
+  loop = "loop",
   camera = "camera",
   wind = "wind",
   preroll = "preroll",
@@ -80,6 +82,15 @@ local READERS = {
   end,
   handles = function(text, place)
     return whole(text, "handles", place)
+  end,
+  clip_start = function(text, place)
+    return whole(text, "clip start", place)
+  end,
+  loop = function(text, place)
+    if ANSWERS[text:lower()] == nil then
+      errors.raise(place, "'loop' must be yes or no, not %s", errors.describe(text))
+    end
+    return ANSWERS[text:lower()]
   end,
   preroll = function(text, place, sequence)
     return whole(text, "preroll", place) / sequence.fps
