@@ -34,6 +34,14 @@ STORED(mesh, TSL_MESH_VALUE)
 STORED(scalp, TSL_SCALP_VALUE)
 STORED(image, TSL_IMAGE_VALUE)
 
+static tsl_status weight_of(const tsl_scalp *scalp, void **out) {
+    *out = tsl_retain(scalp->weight);
+    return TSL_OK;
+}
+
+// A file keeps a field as the weight of a scalp.
+KERNEL(scalp_weight, bind_nothing, "field", weight_of(in[0], out), INPUT("scalp"))
+
 static int l_archive_manifest(lua_State *L) {
     const char *manifest = tsl_archive_manifest(bind_check(L, 1, "archive"));
     lua_pushlstring(L, manifest, tsl_block_size(manifest));
@@ -53,4 +61,5 @@ static int l_core_file(lua_State *L) {
 EXPORTS(EXPORT(archive_begin), EXPORT(archive_end), EXPORT(archive_open), EXPORT(archive_manifest),
         EXPORT(archive_put_hair), EXPORT(archive_put_mesh), EXPORT(archive_put_scalp),
         EXPORT(archive_put_image), EXPORT(archive_get_hair), EXPORT(archive_get_mesh),
-        EXPORT(archive_get_scalp), EXPORT(archive_get_image), EXPORT(core_file))
+        EXPORT(archive_get_scalp), EXPORT(archive_get_image), EXPORT(scalp_weight),
+        EXPORT(core_file))

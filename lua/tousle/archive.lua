@@ -24,6 +24,7 @@ local LONGEST_MANIFEST = 64 * 2 ^ 20
 ---@field times? number[]
 ---@field fps? number
 ---@field follow? table the options with which the value follows the `guides` track
+---@field outline? table the options of `scalp` that drew its hairline
 ---@field attach? boolean the value rides the `body` track
 
 ---JSON with sorted keys and exact numbers. A manifest's strings are all our own plain words.
@@ -94,11 +95,12 @@ local function is_manifest(manifest)
   local function has(name, kind)
     return (manifest.tracks[name] or {}).type == kind
   end
-  for name, kind in pairs { guides = "hair", body = "mesh", scalp = "scalp" } do
+  for name, kind in pairs { guides = "hair", body = "mesh", scalp = "scalp", regions = "scalp" } do
     if manifest.tracks[name] and not has(name, kind) then return false end
   end
   return manifest.tracks.value ~= nil
     and (not manifest.follow or type(manifest.follow) == "table" and has("guides", "hair"))
+    and type(manifest.outline or {}) == "table"
     and (not manifest.attach or has("body", "mesh"))
 end
 

@@ -191,6 +191,7 @@ end
 ---@param place tousle.Place
 ---@return any
 function terms.build(term, data, a, b, place)
+  if term.kind == "weight" then return task.now(core.scalp_weight(data), place) end
   local numbers, count = { 0, 0, 0, 0, 0, 0 }, 0
   for _, entry in ipairs(term.numbers or {}) do
     for _, number in ipairs(type(entry) == "table" and entry or { entry }) do

@@ -36,6 +36,26 @@ describe("the .tousle file", function()
     assert.equal(head:hash(), tousle.mesh(path):hash())
   end)
 
+  it("keeps a scalp's regions for the roots that grow later", function()
+    local side = field.plane { normal = { 1, 0, 0 } } + field.noise { size = 0.05, max = 0.02 }
+    local guides = head:scalp({ regions = 1 + side:above(0) }):guides { count = 6 }
+    guides:save(path)
+    tousle.hair(path):save(folder .. "/again.tousle")
+    local regrown = tousle.hair(folder .. "/again.tousle"):grow { count = 300, points = 4 }
+    assert.equal(guides:grow({ count = 300, points = 4 }):hash(), regrown:hash())
+  end)
+
+  it("keeps the hairline that a transfer draws on the new head", function()
+    local mannequin = tousle.mannequin()
+    local guides = mannequin:scalp({ hairline = "square" }):guides { count = 40, length = 0.01 }
+    local moved = mannequin:move { translate = { 1, 0, 0 } }
+    guides:save(path)
+    local regrown = tousle.hair(path):transfer(moved):grow { count = 200 }
+    local expected = guides:transfer(moved):grow { count = 200 }
+    assert.is_true(expected:diff(regrown).max < 1e-4)
+    assert.equal(0, #expected:diff(regrown).added)
+  end)
+
   it("keeps a scalp's hairline, maps and sampled functions", function()
     local map = folder .. "/map.png"
     tousle.render(head, map, { size = { 16, 16 } })

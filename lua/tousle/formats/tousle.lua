@@ -9,6 +9,7 @@ local op = require "tousle.op"
 local recordings = require "tousle.recordings"
 local space = require "tousle.space"
 local task = require "tousle.task"
+local terms = require "tousle.terms"
 local util = require "tousle.util"
 
 -- These change only attributes, so they give the same result before the motion as after it.
@@ -50,6 +51,33 @@ local function mover_of(take)
   return digest_at(again, last) == digest_at(take.node, last) and node or nil
 end
 
+local carrier = op.define {
+  name = "regions",
+  doc = "A scalp that only holds a field, as its weight.",
+  input = "mesh",
+  output = "scalp",
+  hidden = true,
+  options = { op.number("weight", { field = "strand" }) },
+  evaluate = core.scalp,
+}
+
+---@param term any
+---@return boolean
+local function calls_lua(term)
+  return terms.is_field(term) and (term.fn ~= nil or calls_lua(term.a) or calls_lua(term.b))
+end
+
+---@param scalp? tousle.Node
+---@param file tousle.File
+---@return tousle.Node?
+local function regions_of(scalp, file)
+  if not (scalp and scalp.regions and scalp.body) then return nil end
+  if not calls_lua(scalp.regions) then
+    return carrier.call(scalp.body.value, { weight = scalp.regions })._node
+  end
+  errors.warn(file, "cannot keep `regions` that use field.fn for new roots; use other fields")
+end
+
 ---@param file tousle.File
 ---@param take tousle.Take
 local function stream(file, take)
@@ -60,6 +88,7 @@ local function stream(file, take)
   local mover = take.moving and node.type == "hair" and mover_of(take) or nil
   local follow = mover and mover.op.name == "follow" and mover or nil
   local members = { body = node.body, scalp = node.scalp, guides = follow and follow.inputs[2] }
+  members.regions = regions_of(node.scalp, file)
   if node.type ~= "hair" then members = {} end
   archive.write(file, function(put)
     -- Motion would magnify any error in the pose that it starts from.
@@ -82,7 +111,7 @@ local function stream(file, take)
         end, tolerance)
       end
       for _, name in ipairs(names) do
-        if name ~= "scalp" then
+        if members[name].type ~= "scalp" then
           add(tracks[name], members[name], index, function()
             return graph.data(members[name], seconds, false)
           end)
@@ -94,6 +123,7 @@ local function stream(file, take)
       times = take.times,
       fps = take.moving and take.fps or nil,
       follow = follow and follow.options,
+      outline = members.scalp and members.scalp.outline,
       attach = mover and not follow or nil,
     }
   end)
@@ -138,11 +168,10 @@ end
 local function assemble(hair, manifest, get)
   local node = hair._node
   local function play(name, body, scalp)
-    if not manifest.tracks[name] or (name == "scalp" and space.matrix(node.options, node)) then
-      return nil
-    end
+    local kind = (manifest.tracks[name] or {}).type
+    if not kind or (kind == "scalp" and space.matrix(node.options, node)) then return nil end
     local track = player.call()._node
-    track.type, track.body, track.scalp = manifest.tracks[name].type, body, scalp
+    track.type, track.body, track.scalp = kind, body, scalp
     track.file, track.label, track.options = node.file, node.label, node.options
     track.digest = name .. task.finish(function()
       return graph.key(node)
@@ -153,6 +182,11 @@ local function assemble(hair, manifest, get)
   local body = play("body")
   node.body = body and body.posed and not node.posed and body.value:rest()._node or body
   node.scalp = play("scalp", body and body.value:rest()._node)
+  if node.scalp then
+    local regions = play("regions")
+    node.scalp.scalp, node.scalp.outline = node.scalp, manifest.outline
+    node.scalp.regions = regions and terms.new { kind = "weight", image = regions.value }
+  end
   local moving = hair
   if manifest.follow then
     moving = hair:follow(play("guides", body, node.scalp).value, manifest.follow)

@@ -69,6 +69,7 @@ local cache = op.define {
     end
     if node.type == "scalp" then
       node.scalp, node.head, node.regions = node, input.head, input.regions
+      node.hairline, node.outline = input.hairline, input.outline
     end
   end,
   key = function(node, seconds)
