@@ -1,8 +1,20 @@
 # `make` builds build/tousle and the Lua module. `make help` lists the other targets.
 
-BUILD ?= build
 CFLAGS ?= -O2 -g
 LUA ?= lua5.4
+
+# LUA=luajit builds, tests or installs the same for LuaJIT. The core knows no Lua, so it is shared.
+ifeq ($(LUA),luajit)
+BUILD ?= build/luajit
+override VIEWER = 0
+endif
+BUILD ?= build
+CORE_BUILD = $(patsubst %/luajit,%,$(BUILD))
+
+# Inner makes share these jobs, and -j on the command line overrides them.
+ifeq ($(MAKELEVEL)$(findstring -j,$(MAKEFLAGS)),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
 
 # `setup` installs what the rest of this file looks for, so other goals wait for a fresh make.
 ifneq ($(and $(filter setup,$(MAKECMDGOALS)),$(filter-out setup,$(MAKECMDGOALS))),)
@@ -24,19 +36,16 @@ FLAGS := -std=gnu11 -D_GNU_SOURCE -fPIC -fvisibility=hidden -ffunction-sections 
 	$(if $(WERROR),-Werror) -Icore $(shell pkg-config --cflags $(PACKAGES) $(LUA) 2>/dev/null)
 
 CORE_SOURCES := $(wildcard core/*/*.c)
-CORE := $(CORE_SOURCES:%.c=$(BUILD)/%.o) $(patsubst %.cpp,$(BUILD)/%.o,$(wildcard core/*/*.cpp))
+CORE := $(patsubst %,$(CORE_BUILD)/%.o,$(basename $(CORE_SOURCES) $(wildcard core/*/*.cpp)))
 BIND := $(patsubst %.c,$(BUILD)/%.o,$(wildcard lua/bind/*.c))
 ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
-CORE += $(patsubst %.c,$(BUILD)/%.avx2.o,$(shell grep -l '^TSL_KERNEL' $(CORE_SOURCES)))
+CORE += $(patsubst %.c,$(CORE_BUILD)/%.avx2.o,$(shell grep -l '^TSL_KERNEL' $(CORE_SOURCES)))
 endif
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections -o $@ $^ $(LIBS)
 
-ifeq ($(findstring -j,$(MAKEFLAGS)),)
-MAKEFLAGS += -j$(shell nproc)
-endif
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all bench clean demo docs gallery help setup test test-core
+.PHONY: all bench clean demo docs gallery help setup test test-core test-specs
 
 all: $(BUILD)/tousle $(BUILD)/lib/tousle/core.so ## build the command and the Lua module
 
@@ -49,19 +58,26 @@ $(BUILD)/lib/tousle/core.so: $(BIND) $(CORE)
 	@echo "link $@"
 	@$(LINK) -shared
 
-$(BUILD)/%.o: %.c
+define compile
 	@mkdir -p $(@D)
 	@echo "cc   $<"
 	@$(CC) $(FLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+endef
+
+$(CORE_BUILD)/core/%.o: core/%.c
+	$(compile)
+
+$(BUILD)/%.o: %.c
+	$(compile)
 
 # Programs are linked as C, which lacks the runtime for that one check.
-$(BUILD)/core/%.o: core/%.cpp
+$(CORE_BUILD)/core/%.o: core/%.cpp
 	@mkdir -p $(@D)
 	@echo "c++  $<"
 	@$(CC) -std=c++17 $(filter-out -std=%,$(FLAGS)) $(CFLAGS) -fno-sanitize=vptr -MMD -MP -c $< -o $@
 
 # A file with kernels is compiled again for AVX2, and all but those kernels hidden (base/simd.h).
-$(BUILD)/%.avx2.o: %.c
+$(CORE_BUILD)/%.avx2.o: %.c
 	@mkdir -p $(@D)
 	@$(CC) $(FLAGS) $(CFLAGS) -mavx2 -DTSL_AVX2_COPY -MMD -MP -c $< -o $@
 	@objcopy --wildcard --keep-global-symbol='*_avx2' $@
@@ -73,9 +89,12 @@ demo: all ## groom, simulate and draw; HEAD=file UNIT=cm takes your own head
 	@$(BUILD)/tousle examples/demo.lua out=$(BUILD)/demo "head=$$HEAD" "unit=$$UNIT"
 
 # The spec files run side by side. A failing one shows its log.
-SPEC_LOGS = $(patsubst tests/spec/%.lua,$(BUILD)/spec/%.log,$(wildcard tests/spec/*_spec.lua))
+SPECS ?= $(wildcard tests/spec/*_spec.lua)
+SPEC_LOGS = $(patsubst tests/spec/%.lua,$(BUILD)/spec/%.log,$(SPECS))
 
-test: test-core $(SPEC_LOGS) ## run the tests
+test: test-core test-specs ## run the tests
+
+test-specs: $(SPEC_LOGS)
 	@awk '/^[0-9]+ success(es)? \/ / { good += $$1; bad += $$4; errors += $$7; skipped += $$10 } \
 		END { printf "%d successes / %d failures / %d errors / %d pending\n", good, bad, errors, skipped }' \
 		$(SPEC_LOGS)
@@ -95,6 +114,7 @@ $(BUILD)/core-tests: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/core/*.c)) $(C
 	@$(LINK) -lcmocka
 
 bench: all ## time Tousle beside Blender; ONLY=pattern chooses rows
+	@! pkg-config --exists luajit || $(MAKE) -s LUA=luajit BUILD=$(BUILD)/luajit
 	@TOUSLE_BUILD=$(abspath $(BUILD)) $(BUILD)/tousle tests/bench/run.lua "only=$$ONLY"
 
 docs: all ## write docs/reference.md from the declarations
@@ -122,5 +142,5 @@ include tests/checks.mk
 include docs/direction.mk
 -include tests/fuzz/fuzz.mk
 -include tests/interop/game.mk
--include $(shell find $(BUILD)/core $(BUILD)/lua $(BUILD)/tests -name '*.d' 2>/dev/null)
+-include $(shell find $(CORE_BUILD)/core $(BUILD)/lua $(BUILD)/tests -name '*.d' 2>/dev/null)
 endif

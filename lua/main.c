@@ -24,31 +24,47 @@ static void on_signal(int number) {
                 1000); // NOLINT: Lua allows this in a handler
 }
 
-// The library is in the nearest folder above the program that has lua/tousle in it.
-static bool find_library(char *folder, size_t size) {
-    ssize_t length = readlink("/proc/self/exe", folder, size - 32);
+#if LUA_VERSION_NUM == 501
+#define LUA_FOLDER "lua/5.1"
+#else
+#define LUA_FOLDER "lua/5.4"
+#endif
+
+// Finds the nearest folder above the program that is a checkout or an installation's prefix, and
+// returns where the library is under it.
+static const char *find_library(char *folder, size_t size) {
+    static const char *const places[] = {"/lua", "/share/" LUA_FOLDER};
+    enum { ROOM = 64 };
+    ssize_t length = readlink("/proc/self/exe", folder, size - ROOM);
     folder[TSL_MAX(length, 0)] = 0;
-    for (char *slash; (slash = strrchr(folder, '/')); *slash = 0) {
-        snprintf(slash, 32, "/lua/tousle/init.lua");
-        if (access(folder, R_OK) != 0) continue;
-        slash[strlen("/lua")] = 0;
-        return true;
+    for (char *slash; (slash = strrchr(folder, '/'));) {
+        for (size_t i = 0; i < TSL_COUNT(places); i++) {
+            snprintf(slash, ROOM, "%s/tousle/init.lua", places[i]);
+            bool found = access(folder, R_OK) == 0;
+            *slash = 0;
+            if (found) return places[i];
+        }
     }
-    return false;
+    return NULL;
 }
 
 static int run(lua_State *L) {
-    char **arguments = lua_touserdata(L, 1), library[PATH_MAX];
-    if (!find_library(library, sizeof library))
-        luaL_error(
-            L,
-            "cannot find lua/tousle above the program; link to the program in place of copying it");
+    char **arguments = lua_touserdata(L, 1), top[PATH_MAX];
+    const char *place = find_library(top, sizeof top);
+    if (!place)
+        luaL_error(L, "cannot find its Lua library above the program; link to the program in place "
+                      "of copying it");
     luaL_openlibs(L);
     lua_getglobal(L, "package");
-    lua_getfield(L, -1, "path");
-    lua_pushfstring(L, "%s/?.lua;%s/?/init.lua;%s", library, library, lua_tostring(L, -1));
-    lua_setfield(L, -3, "path");
-    lua_getfield(L, -2, "preload");
+    lua_getfield(L, -1, "cpath");
+    lua_pushfstring(L, "%s/lib/" LUA_FOLDER "/?.so;%s", top, lua_tostring(L, -1));
+    lua_setfield(L, -3, "cpath");
+    lua_getfield(L, -2, "path");
+    lua_pushfstring(L, "%s%s/?.lua;%s%s/?/init.lua;%s", top, place, top, place,
+                    lua_tostring(L, -1));
+    lua_setfield(L, -4, "path");
+    lua_pop(L, 2);
+    lua_getfield(L, -1, "preload");
     lua_pushcfunction(L, luaopen_tousle_core);
     lua_setfield(L, -2, "tousle.core");
 

@@ -4,7 +4,7 @@ C_FILES = $(shell find core lua tests viewer -name '*.[ch]' -o -name '*.cpp')
 LUA_FILES = $(shell find lua scripts examples viewer tests -name '*.lua')
 TIDIED = $(patsubst %.c,$(BUILD)/%.tidy,$(filter %.c,$(C_FILES)))
 
-.PHONY: format lint sanitize types
+.PHONY: format lint sanitize test-clang test-luajit types
 
 format: ## format all code
 	clang-format -i $(C_FILES)
@@ -34,3 +34,22 @@ sanitize: ## run under the sanitizers
 	$(BUILD)/address/tousle tests/every_operator.lua
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/thread VIEWER=0 test-core \
 		CFLAGS='-O1 -fsanitize=thread' RUN='setarch -R'
+
+$(BUILD)/hashes.txt: all
+	@TOUSLE_BUILD=$(abspath $(BUILD)) TOUSLE_SUITE=hashes $(BUILD)/tousle tests/hashes.lua > $@
+
+# same_hashes NAME, SETTINGS: builds under $(BUILD)/NAME, and compares the results with this build's.
+define same_hashes
+	@+$(MAKE) --no-print-directory BUILD=$(BUILD)/$(1) $(2) $(BUILD)/$(1)/hashes.txt
+	@diff $(BUILD)/hashes.txt $(BUILD)/$(1)/hashes.txt
+	@echo "$(1) gives the same $$(wc -l < $(BUILD)/hashes.txt) hashes"
+endef
+
+# The manual's snippets may use all of Lua 5.4.
+test-luajit: $(BUILD)/hashes.txt ## run the specs under LuaJIT, and compare its hashes
+	$(call same_hashes,luajit,LUA=luajit)
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/luajit LUA=luajit test-specs \
+		SPECS='$(filter-out %/docs_spec.lua,$(SPECS))'
+
+test-clang: $(BUILD)/hashes.txt ## build with clang and no warnings, and compare its hashes
+	$(call same_hashes,clang,CC=clang CXX=clang++ CFLAGS=-O2 WERROR=1)

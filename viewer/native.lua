@@ -3,11 +3,7 @@
 local errors = require "tousle.errors"
 local paths = require "tousle.paths"
 
-local folder = os.getenv("TOUSLE_BUILD") or paths.root .. "/build"
-local path = package.searchpath(
-  "tousle.viewer",
-  ("%s/lib/?.so;%s/../?.so;%s"):format(folder, folder, package.cpath)
-)
+local path = package.searchpath("tousle.viewer", paths.build .. "/lib/?.so;" .. package.cpath)
 if not path then
   errors.raise(
     { label = "view" },

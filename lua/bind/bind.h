@@ -7,6 +7,11 @@
 #include <lauxlib.h>
 #include <lua.h>
 
+// Of what the bindings use, LuaJIT lacks only this.
+#if LUA_VERSION_NUM == 501
+#define lua_rawlen lua_objlen
+#endif
+
 // Data: a core block in a userdata, tagged with a type name such as "hair".
 
 // Pushes empty data and returns where its block goes, so the owner exists before the resource.

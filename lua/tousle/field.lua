@@ -200,7 +200,7 @@ function field.layer(name, default)
 end
 
 ---A Lua function of place. It is given `{ x, y, z }` at rest, which also has `x`, `y`, `z`, `id`,
----`along`, and the root's `u` and `v`. It may return a boolean for 1 or 0.
+---`along`, and the root's `u` and `v`. That table is reused. It may return a boolean for 1 or 0.
 ---@param f fun(place: table): number|boolean
 ---@param opts? { per?: string }
 ---@return tousle.Field

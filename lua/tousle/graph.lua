@@ -73,8 +73,7 @@ local function sample_function(node, term, seconds)
   local sites = input and graph.data(input, seconds)
   if core.type_of(sites) == "scalp" then sites = task.await(core.scalp_probes(sites), node) end
   if core.type_of(sites) ~= "hair" then errors.raise(node, "cannot use field.fn here") end
-  local ok, data, digest = pcall(core.sample_function, sites, term.fn, term.per_point)
-  if not ok then errors.raise(node, "field.fn: %s", tostring(data)) end
+  local data, digest = require("tousle.buffers").sample(sites, term, node)
   node.memo[term] = { sites = sites_key, data = data, digest = digest }
   return node.memo[term]
 end

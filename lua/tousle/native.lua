@@ -1,12 +1,10 @@
--- Loads the C core. The command has it built in; stock Lua finds it on its C path or, in a
--- checkout, in the build folder.
+-- Loads the C core. The command has it built in; stock Lua finds it in the build folder of a
+-- checkout, or else on its C path.
 
 local paths = require "tousle.paths"
 
-if not package.preload["tousle.core"] and not package.searchpath("tousle.core", package.cpath) then
-  local build = os.getenv("TOUSLE_BUILD") or paths.root .. "/build"
-  package.cpath = build .. "/lib/?.so;" .. package.cpath
-end
+-- A checkout's own comes first, since an installed one may be of another version.
+package.cpath = paths.build .. "/lib/?.so;" .. package.cpath
 
 ---@type table<string, any>
 local core = require "tousle.core"

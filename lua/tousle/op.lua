@@ -20,6 +20,7 @@ local op = setmetatable({}, { __index = schema })
 ---@field version? integer raise it when the same options start to give another result
 ---@field hidden? boolean a step of other operators, and no method
 ---@field evaluate? function `(input data..., options, node, seconds)`: returns data, or a job for it
+---@field each_strand? fun(points: tousle.Point[], options: table) moves the points of one strand, in place of evaluate
 ---@field expand? function `(input values..., options)`: returns other operators' result instead
 ---@field adapt? fun(given: table, place: tousle.Place): table rewrites the options before they are checked
 ---@field prepare? fun(node: tousle.Node) runs at the call, to check or annotate the node
@@ -178,7 +179,8 @@ local sources = {}
 ---@param operator tousle.Operator
 ---@return string
 local function source_digest(operator)
-  local source = operator.evaluate and debug.getinfo(operator.evaluate, "S").source or ""
+  local code = operator.each_strand or operator.evaluate
+  local source = code and debug.getinfo(code, "S").source or ""
   local path = source:match("^@(.*)")
   if not path or source:find("@" .. require("tousle.paths").library, 1, true) == 1 then
     return path and "" or core.digest(source)
@@ -196,10 +198,11 @@ end
 ---@param operator tousle.Operator
 ---@return tousle.Operator
 function op.define(operator)
+  if operator.each_strand then operator.evaluate = require("tousle.buffers").shaper(operator) end
   if
     type(operator.name) ~= "string" or not (operator.evaluate or operator.expand or operator.passes)
   then
-    errors.raise("op.define", "an operator needs a name, and an evaluate or expand function")
+    errors.raise("op.define", "an operator needs a name, and an each_strand or expand function")
   end
   local input = operator.input
   operator.inputs = type(input) == "table" and input or { input }

@@ -26,8 +26,18 @@ end
 ---@type string
 paths.library = paths.folder(debug.getinfo(1, "S").source:sub(2))
 
----The folder that holds lua/ and scripts/.
+local shipped = io.open(paths.library .. "/shipped/scripts")
+if shipped then shipped:close() end
+
+---The folder that holds scripts/ and viewer/: inside an installed library, or else the checkout.
 ---@type string
-paths.root = paths.library:match("^(.*)/lua/tousle$") or paths.library .. "/../.."
+paths.root = shipped and paths.library .. "/shipped"
+  or paths.library:match("^(.*)/lua/tousle$")
+  or paths.library .. "/../.."
+
+---Where a checkout's native modules are, for this interpreter.
+---@type string
+paths.build = os.getenv("TOUSLE_BUILD")
+  or paths.root .. (_VERSION == "Lua 5.1" and "/build/luajit" or "/build")
 
 return paths

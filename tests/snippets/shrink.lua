@@ -39,7 +39,8 @@ function core.blobs(options)
     for index = 1, #options[axis], 2 do
       coarse[#coarse + 1] = options[axis][index]
     end
-    coarse[#coarse], options[axis] = options[axis][#options[axis]], coarse
+    coarse[#coarse] = options[axis][#options[axis]]
+    options[axis] = coarse
   end
   return blobs(options)
 end
