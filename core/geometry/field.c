@@ -138,17 +138,20 @@ static vf read_values(const tsl_field *field, const tsl_tile *tile, size_t k) {
                                                                    sizeof(float)))));
 }
 
-TSL_INLINE vf ramp(const tsl_field *field, size_t count, vf x) {
+TSL_INLINE void ramp(const tsl_field *field, tsl_rows x, size_t rows, vf *y) {
     const tsl_vec2 *stops = field->data;
-    vf y = vf_all(stops[0].y);
-    for (size_t i = 1; i < count; i++) {
-        vf t =
-            vf_clamp((x - stops[i - 1].x) * (1 / maxf(stops[i].x - stops[i - 1].x, 1e-20f)), 0, 1);
-        y = vf_select(vf_below(t, 1),
-                      y + (field->numbers[0] ? vf_ease(t) : t) * (stops[i].y - stops[i - 1].y),
-                      vf_all(stops[i].y));
+    bool eased = field->numbers[0];
+    // Adding 0 times the input carries a NaN on to be reported.
+    for (size_t k = 0; k < rows; k++) y[k] = stops[0].y + tsl_row(x, k) * 0;
+    for (size_t i = 1; i < tsl_block_size(stops) / sizeof *stops; i++) {
+        tsl_vec2 from = stops[i - 1], to = stops[i];
+        float rate = 1 / maxf(to.x - from.x, 1e-20f);
+        for (size_t k = 0; k < rows; k++) {
+            vf t = vf_clamp((tsl_row(x, k) - from.x) * rate, 0, 1);
+            y[k] = vf_select(vf_below(t, 1), y[k] + (eased ? vf_ease(t) : t) * (to.y - from.y),
+                             to.y + y[k] * 0);
+        }
     }
-    return y + x * 0; // so that a NaN goes on to be reported
 }
 
 TSL_INLINE vf power(vf x, vf y) {
@@ -210,10 +213,7 @@ TSL_KERNEL(tsl_field_rows, const tsl_field *field, const tsl_tile *tile, vf *scr
     case TSL_FIELD_PANORAMA: EACH_ROW(read_panorama(field->data, tile, k));
     case TSL_FIELD_ATTRIBUTE: EACH_ROW(read_attribute(field, tile, k));
     case TSL_FIELD_VALUES: EACH_ROW(read_values(field, tile, k));
-    case TSL_FIELD_RAMP: {
-        size_t stops = tsl_block_size(field->data) / sizeof(tsl_vec2);
-        EACH_ROW(ramp(field, stops, tsl_row(a, k)));
-    }
+    case TSL_FIELD_RAMP: ramp(field, a, rows, result); break;
     case TSL_FIELD_ADD: EACH_ROW(tsl_row(a, k) + tsl_row(b, k));
     case TSL_FIELD_SUBTRACT: EACH_ROW(tsl_row(a, k) - tsl_row(b, k));
     case TSL_FIELD_MULTIPLY: EACH_ROW(tsl_row(a, k) * tsl_row(b, k));

@@ -24,33 +24,58 @@ TSL_INLINE void search_leaf(const search *job, const candidate *queries, size_t 
                             const candidate *sources, size_t size, size_t most) {
     for (size_t at = 0; at < count; at += LANES) {
         const float *from[LANES];
-        for (size_t lane = 0; lane < LANES; lane++)
-            from[lane] = &queries[TSL_MIN(at + lane, count - 1)].point.x;
+        for (size_t lane = 0; lane < LANES; lane++) {
+            const candidate *own = &queries[TSL_MIN(at + lane, count - 1)];
+            from[lane] = &own->point.x;
+            __builtin_prefetch(job->found.source + own->source * most + most / 2, 1);
+            __builtin_prefetch(job->found.distance + own->source * most + most / 2, 1);
+        }
         vf query[4], best[TSL_MAX_NEIGHBOURS];
         vi which[TSL_MAX_NEIGHBOURS];
         vf_load_across(from, 0, query);
+#pragma GCC unroll 5
         for (size_t n = 0; n < most; n++) best[n] = vf_all(INFINITY), which[n] = vi_all(-1);
         for (size_t i = 0; i < size; i++) {
             vf3 gap = vf3_sub((vf3){query[0], query[1], query[2]}, vf3_all(sources[i].point));
             vf squared = vf3_dot(gap, gap);
-            vi source = vi_all((int32_t)sources[i].source), placed = vi_all(0);
+            vi source = vi_all((int32_t)sources[i].source);
+            vi here = vf_less(squared, best[most - 1]);
 #pragma GCC unroll 5
-            for (size_t n = 0; n < most; n++) {
-                placed |= vf_less(squared, best[n]);
-                vi displaced = vi_select(placed, which[n], source);
-                vf further = vf_max(squared, best[n]);
-                which[n] = vi_select(placed, source, which[n]);
-                best[n] = vf_min(squared, best[n]);
-                source = displaced, squared = further;
+            for (size_t n = most - 1; n; n--) {
+                vi earlier = vf_less(squared, best[n - 1]);
+                which[n] = vi_select(earlier, which[n - 1], vi_select(here, source, which[n]));
+                best[n] = vf_min(best[n], vf_max(best[n - 1], squared));
+                here = earlier;
             }
+            which[0] = vi_select(here, source, which[0]), best[0] = vf_min(best[0], squared);
         }
-        for (size_t n = 0; n < most; n++) best[n] = vf_sqrt(best[n]);
-        for (size_t lane = 0; lane < TSL_MIN((size_t)LANES, count - at); lane++)
-            for (size_t n = 0, row = queries[at + lane].source * most; n < most; n++) {
-                job->found.source[row + n] = (uint32_t)which[n][lane];
-                job->found.distance[row + n] = best[n][lane];
-            }
+        float *to_source[LANES], *to_distance[LANES];
+        for (size_t lane = 0; lane < LANES; lane++) {
+            size_t row = queries[TSL_MIN(at + lane, count - 1)].source * most;
+            to_source[lane] = (float *)job->found.source + row;
+            to_distance[lane] = job->found.distance + row;
+        }
+        vf found[TSL_MAX_NEIGHBOURS], distance[TSL_MAX_NEIGHBOURS];
+#pragma GCC unroll 5
+        for (size_t n = 0; n < most; n++) found[n] = (vf)which[n], distance[n] = vf_sqrt(best[n]);
+        for (size_t n = 0; n + 4 <= most; n += 4)
+            vf_store_across(to_source, n, found + n), vf_store_across(to_distance, n, distance + n);
+        for (size_t n = most / 4 * 4; n < most; n++)
+            for (size_t lane = 0; lane < LANES; lane++)
+                to_source[lane][n] = found[n][lane], to_distance[lane][n] = distance[n][lane];
     }
+}
+
+// How far up to eight sources are from a point along each axis. Spare lanes are out of reach.
+TSL_INLINE vf3 offsets_of(const candidate *sources, size_t count, vf3 point) {
+    const float *from[LANES];
+    for (size_t lane = 0; lane < LANES; lane++) from[lane] = &sources[lane].point.x;
+    vf parts[4];
+    vf_load_across(from, 0, parts);
+    vi live = vi_less(VI_LANE, vi_all((int32_t)TSL_MIN(count, (size_t)LANES)));
+    return (vf3){vf_select(live, vf_abs(parts[0] - point.x), vf_all(INFINITY)),
+                 vf_abs(vf_keep(live, parts[1]) - point.y),
+                 vf_abs(vf_keep(live, parts[2]) - point.z)};
 }
 
 // Copies out the sources that may be among the nearest to any of the queries.
@@ -66,27 +91,32 @@ static size_t narrow(const candidate *queries, size_t count, const candidate *so
     }
     tsl_box box = box_join((tsl_box){{low[0], low[1], low[2]}, {high[0], high[1], high[2]}},
                            (tsl_box){{low[4], low[5], low[6]}, {high[4], high[5], high[6]}});
-    tsl_vec3 centre = box_centre(box), half = v3_scale(box_size(box), 0.5f);
-    float bound[TSL_MAX_NEIGHBOURS];
-    for (size_t n = 0; n < TSL_MAX_NEIGHBOURS; n++) bound[n] = INFINITY;
-    for (size_t i = 0; i < size; i++) {
-        tsl_vec3 gap = v3_sub(sources[i].point, centre),
-                 far = v3(fabsf(gap.x) + half.x, fabsf(gap.y) + half.y, fabsf(gap.z) + half.z);
-        float squared = v3_dot(far, far);
-        if (squared >= bound[most - 1]) continue;
-        for (size_t n = 0; n < most; n++) {
-            float further = maxf(squared, bound[n]);
-            bound[n] = minf(squared, bound[n]);
-            squared = further;
-        }
+    vf3 centre = vf3_all(box_centre(box)), half = vf3_all(v3_scale(box_size(box), 0.5f));
+
+    // No query's furthest neighbour is beyond the `most`th of the two nearest sources of each lane.
+    vf best[2] = {vf_all(INFINITY), vf_all(INFINITY)};
+    for (size_t i = 0; i < size; i += LANES) {
+        vf3 far = vf3_add(offsets_of(sources + i, size - i, centre), half);
+        vf squared = vf3_dot(far, far);
+        best[1] = vf_min(best[1], vf_max(best[0], squared));
+        best[0] = vf_min(best[0], squared);
     }
+    vi nearer[2] = {{0}};
+    for (int i = 0; i < 2 * LANES; i++) {
+        vf other = vf_all(((const float *)best)[i]);
+        nearer[0] -= vf_less(other, best[0]), nearer[1] -= vf_less(other, best[1]);
+    }
+    vi limit = vi_all((int32_t)most);
+    float bound = -1.001f * vf_least(-vf_max(vf_keep(vi_less(nearer[0], limit), best[0]),
+                                             vf_keep(vi_less(nearer[1], limit), best[1])));
     size_t used = 0;
-    for (size_t i = 0; i < size; i++) {
-        tsl_vec3 gap =
-            v3_max(v3_max(v3_sub(box.min, sources[i].point), v3_sub(sources[i].point, box.max)),
-                   v3(0, 0, 0));
-        kept[used] = sources[i];
-        used += v3_dot(gap, gap) <= bound[most - 1] * 1.001f;
+    for (size_t i = 0; i < size; i += LANES) {
+        vf3 gap = vf3_sub(offsets_of(sources + i, size - i, centre), half);
+        gap = (vf3){vf_at_least(gap.x, 0), vf_at_least(gap.y, 0), vf_at_least(gap.z, 0)};
+        vi near =
+            ~vf_above(vf3_dot(gap, gap), bound + 1e-6f * v3_dot(box_size(box), box_size(box)));
+        for (size_t lane = 0; lane < TSL_MIN(size - i, (size_t)LANES); lane++)
+            kept[used] = sources[i + lane], used += (size_t)-near[lane];
     }
     return used;
 }
@@ -141,7 +171,7 @@ TSL_KERNEL_TASK(tsl_neighbours_block) {
     TSL_SCOPE(scope, context);
     const search *job = user;
     candidate *queries = TSL_NEW(scope, candidate, end - begin);
-    candidate *sources = TSL_NEW(scope, candidate, job->sources.count * MOST_DEPTH + 1);
+    candidate *sources = TSL_NEW(scope, candidate, job->sources.count * MOST_DEPTH + LANES);
     if (!sources) return;
     const uint32_t *order = job->found.order;
     while (begin < end) {
@@ -170,11 +200,13 @@ static uint32_t *order_queries(tsl_scope *scope, tsl_sites queries) {
     tsl_box box = TSL_EMPTY_BOX;
     for (size_t i = 0; i < queries.count; i++) box = box_add(box, queries.points[i]);
     float scale = 1023 / maxf(v3_largest(box_size(box)), 1e-20f);
+    // Coarser keys sort in fewer passes.
+    int spare_bits = queries.count < 1 << 20 ? 8 : 0;
     for (uint32_t i = 0; i < queries.count; i++) {
         tsl_vec3 at = v3_scale(v3_sub(queries.points[i], box.min), scale);
-        items[i] = tsl_keyed(spread_bits((uint32_t)at.x) | spread_bits((uint32_t)at.y) << 1 |
-                                 spread_bits((uint32_t)at.z) << 2,
-                             i);
+        uint32_t key = spread_bits((uint32_t)at.x) | spread_bits((uint32_t)at.y) << 1 |
+                       spread_bits((uint32_t)at.z) << 2;
+        items[i] = tsl_keyed(key >> spare_bits, i);
     }
     tsl_sort_keyed(items, items + queries.count, queries.count);
     if (queries.regions) {

@@ -13,14 +13,17 @@ typedef struct run {
     bool needs_arc;
 } run;
 
+static bool is_even(const tsl_strands *hair) {
+    return hair->point_count == hair->count * hair->most_points;
+}
+
 static void order_block(const tsl_strands *hair, const uint32_t *given, size_t begin, size_t end,
                         uint64_t order[2 * BLOCK]) {
     for (size_t at = begin; at < end; at++) {
         uint32_t i = given ? given[at] : (uint32_t)at;
         order[at - begin] = tsl_keyed((uint32_t)tsl_points_in(hair, i), i);
     }
-    if (hair->point_count != hair->count * hair->most_points)
-        tsl_sort_keyed(order, order + BLOCK, end - begin);
+    if (!is_even(hair)) tsl_sort_keyed(order, order + BLOCK, end - begin);
 }
 
 TSL_INLINE void load(tsl_tile *tile, const uint64_t *order, size_t count, bool needs_arc) {
@@ -98,10 +101,17 @@ TSL_KERNEL_TASK(tsl_tile_block) {
                      .spare = memory + 10 * rows};
     tile.rest = job->hair->rest ? tile.p + rows : tile.p;
     bool masked = pass->mask && !tsl_field_is(pass->mask, 1);
+    bool in_a_row = pass->fetches && job->positions && !pass->order && is_even(job->hair);
 
     for (size_t at = 0; at < end - begin; at += LANES) {
         load(&tile, order + at, end - begin - at, job->needs_arc);
-        prefetch(job, order + at + LANES, end - begin - TSL_MIN(at + LANES, end - begin));
+        if (in_a_row && begin + at + 2 * (size_t)LANES <= job->hair->count) {
+            tile.next = job->hair->positions + tile.first[0] + LANES * tile.rows;
+            tile.next_out = job->positions + tile.first[0] + LANES * tile.rows;
+        } else {
+            tile.next = tile.next_out = (const tsl_vec3 *)tile.arc;
+            prefetch(job, order + at + LANES, end - begin - TSL_MIN(at + LANES, end - begin));
+        }
         vf *scratch = tile.spare + pass->spare * rows;
         for (int i = 0; i < TSL_TILE_FIELDS && pass->in[i].field; i++)
             if (!evaluate(context, &tile, pass->in[i], &scratch, &tile.in[i])) return;

@@ -26,8 +26,18 @@ typedef struct tsl_tile {
     const vf3 *rest;                      // positions at rest: `p` itself unless the hair is posed
     vf *arc; // metres from the root, at rest; the last row is the length
     tsl_rows in[TSL_TILE_FIELDS];
-    vf *spare; // the rows that the pass asked for
+    vf *spare;                       // the rows that the pass asked for, and one more
+    const tsl_vec3 *next, *next_out; // for tsl_tile_fetch
 } tsl_tile;
+
+// Fetches a row's share of the next tile, and of the room for its results. A kernel that calls this
+// as it goes overlaps memory with its arithmetic; asking for a whole tile at once stalls.
+TSL_INLINE void tsl_tile_fetch(const tsl_tile *tile, size_t k) {
+    __builtin_prefetch(tile->next + LANES * k - 4);
+    __builtin_prefetch(tile->next + LANES * k);
+    __builtin_prefetch(tile->next_out + LANES * k - 4, 1);
+    __builtin_prefetch(tile->next_out + LANES * k, 1);
+}
 
 typedef void tsl_tile_kernel(tsl_tile *tile, const void *job);
 
@@ -41,6 +51,7 @@ typedef struct tsl_tile_pass {
     const tsl_field *mask; // how much of the change to keep; strands at 0 are left exactly
     size_t spare;          // vectors of scratch for each row
     const uint32_t *order; // in which to take the strands, or NULL
+    bool fetches;          // the kernel calls tsl_tile_fetch for each row
     bool ignores_arc;      // the kernel does not read `arc`
 } tsl_tile_pass;
 

@@ -41,6 +41,7 @@ TSL_KERNEL(tsl_clump_tile, tsl_tile *tile, const void *user) {
     vf gap = vf3_length(vf3_sub((vf3){near[0], near[1], near[2]}, tile->p[0]));
     vf per_ease = 1 / vf_at_least(vf_min(3 * gap, 0.5f * tile->arc[tile->rows - 1]), 1e-12f);
     for (size_t k = 1; k < tile->rows; k++) {
+        tsl_tile_fetch(tile, k);
         vf index = tile->arc[k] * per_metre;
         vi whole = vi_truncate(vf_at_most(index, (float)job->stations - 2)), at = first + whole;
 
@@ -68,7 +69,10 @@ tsl_status tsl_clump(tsl_context *context, const tsl_strands *hair,
     for (size_t i = 0; i < hair->count; i++)
         clumps[i] = hair->ids[job.centres.strands[job.centres.of_strand[i]]];
     named->clump_size = options->by ? INFINITY : options->size;
-    tsl_tile_pass pass = {
-        TSL_PICK(tsl_clump_tile), &job, {{"amount", options->amount}}, options->mask};
+    tsl_tile_pass pass = {TSL_PICK(tsl_clump_tile),
+                          &job,
+                          {{"amount", options->amount}},
+                          options->mask,
+                          .fetches = true};
     return tsl_tile_shape(context, named, &pass, out);
 }

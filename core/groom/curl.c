@@ -38,6 +38,7 @@ TSL_KERNEL(tsl_curl_tile, tsl_tile *tile, const void *user) {
     tsl_walker walker = tsl_walker_start(tile);
     vf3 before = tile->p[0];
     for (size_t k = 1; k < tile->rows; k++) {
+        tsl_tile_fetch(tile, k);
         vf3 centre = tile->p[k];
         tsl_walker_turn(&walker, vf3_sub(tile->p[TSL_MIN(k + 1, tile->rows - 1)], before));
         if (tile->in[PITCH].stride) rate = turns_per_metre(tsl_row(tile->in[PITCH], k));
@@ -82,7 +83,8 @@ tsl_status tsl_curl(tsl_context *context, const tsl_strands *hair, const tsl_cur
                            {"tilt", options->tilt},
                            {"reversal", options->reversal},
                            {"phase", options->phase}},
-                          options->mask};
+                          options->mask,
+                          .fetches = true};
     TSL_TRY(tsl_tile_shape(context, hair, &pass, out));
     float turns;
     memcpy(&turns, &(uint32_t){coarsest}, sizeof turns);

@@ -65,16 +65,31 @@ TSL_INLINE float agreement(const course *a, const course *b, float split) {
     return 1 - smoothstepf(0.5f, 1, (gap - fan) / reach);
 }
 
+// Hairs come in order of place, so the same few pairs of guides recur.
+enum { RECENT = 256 };
+typedef struct pair {
+    uint32_t nearest, other;
+    float agreement;
+} pair;
+
+TSL_INLINE float recall(const lofting *job, pair recent[RECENT], uint32_t nearest, uint32_t other) {
+    pair *known =
+        &recent[(nearest * 0x9e3779b1U + other * 0x85ebca77U) / (UINT32_MAX / RECENT + 1)];
+    if (known->nearest != nearest || known->other != other)
+        *known = (pair){nearest, other,
+                        job->split > 0
+                            ? agreement(&job->courses[nearest], &job->courses[other], job->split)
+                            : 1};
+    return known->agreement;
+}
+
 // Discounts the guides that part from the nearest, and returns how many are left.
-TSL_INLINE size_t discount(const lofting *job, uint32_t *guides, float *weights) {
+TSL_INLINE size_t discount(const lofting *job, pair *recent, uint32_t *guides, float *weights) {
     size_t count = 1;
     float total = weights[0] = maxf(weights[0], 1e-12f);
     for (size_t n = 1; n < job->weights.most && guides[n] != TSL_NONE; n++) {
         guides[count] = guides[n];
-        total += weights[count] =
-            weights[n] * (job->split > 0 ? agreement(&job->courses[guides[0]],
-                                                     &job->courses[guides[n]], job->split)
-                                         : 1);
+        total += weights[count] = weights[n] * recall(job, recent, guides[0], guides[n]);
         count += weights[count] > 0;
     }
     for (size_t n = 0; n < count; n++) weights[n] /= total;
@@ -85,24 +100,24 @@ TSL_INLINE size_t discount(const lofting *job, uint32_t *guides, float *weights)
 TSL_KERNEL_TASK(tsl_loft_block) {
     const lofting *job = user;
     size_t floats = 3 * job->hair->most_points, row = job->row;
+    pair recent[RECENT] = {{0}};
     for (size_t item = begin; item < end; item++) {
-        size_t i = job->weights.order[item];
-        if (item + 4 < end) {
-            size_t soon = job->weights.order[item + 4];
-            __builtin_prefetch(job->weights.source + soon * job->weights.most);
-            __builtin_prefetch(job->weights.weight + soon * job->weights.most);
-            __builtin_prefetch(job->roots->positions + soon);
-            for (size_t at = 0; at < floats; at += 16)
-                __builtin_prefetch(&job->hair->positions->x + soon * floats + at, 1);
-        }
+        size_t i = job->weights.order[item], soon = job->weights.order[TSL_MIN(item + 6, end - 1)];
+        const float *soon_out = &job->hair->positions->x + soon * floats;
+        __builtin_prefetch(job->weights.source + soon * job->weights.most, 1);
+        __builtin_prefetch(job->weights.weight + soon * job->weights.most, 1);
+        __builtin_prefetch(job->weights.source + (soon + 1) * job->weights.most - 1, 1);
+        __builtin_prefetch(job->weights.weight + (soon + 1) * job->weights.most - 1, 1);
+        __builtin_prefetch(job->roots->positions + soon);
         uint32_t *guides = job->weights.source + i * job->weights.most;
         float *weights = job->weights.weight + i * job->weights.most;
-        size_t count = discount(job, guides, weights);
+        size_t count = discount(job, recent, guides, weights);
         tsl_vec3 root = job->roots->positions[i], pulls[MOST_GUIDES];
         for (size_t n = 0; n < count; n++)
             pulls[n] = v3_scale(v3_sub(root, job->guide_roots[guides[n]]), weights[n]);
         float *out = &job->hair->positions->x + i * floats, x = root.x, y = root.y, z = root.z;
         for (size_t at = 0; at < floats; at += 3 * LANES) {
+            __builtin_prefetch(soon_out + at, 1), __builtin_prefetch(soon_out + at + 12, 1);
             vf sums[3] = {{0}};
             for (size_t n = 0; n < count; n++) {
                 const float *rows = job->table + 4 * row * guides[n] + at;
@@ -117,10 +132,10 @@ TSL_KERNEL_TASK(tsl_loft_block) {
             sums[1] += (vf){z, x, y, z, x, y, z, x};
             sums[2] += (vf){y, z, x, y, z, x, y, z};
             if (at + 3 * LANES <= floats)
-                for (size_t part = 0; part < 3; part++)
-                    vf_store(out + at + part * LANES, sums[part]);
+                vf_store(out + at, sums[0]), vf_store(out + at + LANES, sums[1]),
+                    vf_store(out + at + 2 * (size_t)LANES, sums[2]);
             else
-                memcpy(out + at, sums, (floats - at) * sizeof *out);
+                memcpy(out + at, (vf[]){sums[0], sums[1], sums[2]}, (floats - at) * sizeof *out);
         }
     }
 }

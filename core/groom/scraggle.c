@@ -1,5 +1,6 @@
 #include "geometry/noise.h"
 #include "groom/shape.h"
+#include "groom/turbulence.h"
 #include "groom/walk.h"
 
 enum { AMOUNT, SIZE, LIFT };
@@ -9,26 +10,46 @@ typedef struct scraggling {
     const uint32_t *keys; // NULL for noise in space
 } scraggling;
 
-TSL_INLINE vf3 noise_at(const scraggling *job, vf3 place, vf along, vu key) {
-    uint32_t octaves = (uint32_t)job->options->octaves, seed = job->options->seed;
-    vf3 sum = job->keys ? noise_on_line(along, key) : noise_in_space(place, seed);
-    float weight = 0.5f;
-    for (uint32_t octave = 1; octave < octaves; octave++, weight /= 2) {
-        uint32_t salt = octave * 0x632be5abU;
-        along += along, place = vf3_add(place, place);
-        vf3 noise =
-            job->keys ? noise_on_line(along, key + salt) : noise_in_space(place, seed + salt);
-        sum = vf3_madd(sum, noise, vf_all(weight));
+// These two fill the rows of `noise` past the root's, and perhaps one more.
+TSL_INLINE void through_space(const tsl_tile *tile, const tsl_scraggle_options *options,
+                              vf3 *noise) {
+    vf per_metre[2] = {1 / tsl_row(tile->in[SIZE], 0), 1 / tsl_row(tile->in[SIZE], 0)};
+    for (size_t k = 1; k < tile->rows; k += 2) {
+        size_t next = TSL_MIN(k + 1, tile->rows - 1);
+        tsl_tile_fetch(tile, k), tsl_tile_fetch(tile, next);
+        if (tile->in[SIZE].stride)
+            per_metre[0] = 1 / tsl_row(tile->in[SIZE], k),
+            per_metre[1] = 1 / tsl_row(tile->in[SIZE], next);
+        vf3 at[] = {vf3_scale(tile->rest[k], per_metre[0]),
+                    vf3_scale(tile->rest[next], per_metre[1])};
+        turbulence(at, options->seed, options->octaves, noise + k);
     }
-    return sum;
+}
+
+TSL_INLINE void along_strands(const tsl_tile *tile, const scraggling *job, vf3 *noise) {
+    vu key = vu_mix(vu_mix(tsl_tile_indices(tile, job->keys)) ^ job->options->seed);
+    vf along = vf_random(7, key), per_metre = 1 / tsl_row(tile->in[SIZE], 0);
+    for (size_t k = 1; k < tile->rows; k++) {
+        tsl_tile_fetch(tile, k);
+        if (tile->in[SIZE].stride) per_metre = 1 / tsl_row(tile->in[SIZE], k);
+        vf at = along += (tile->arc[k] - tile->arc[k - 1]) * per_metre;
+        vf3 sum = noise_on_line(at, key);
+        float weight = 0.5f;
+        for (uint32_t octave = 1; octave < (uint32_t)job->options->octaves; octave++, weight /= 2)
+            sum =
+                vf3_madd(sum, noise_on_line(at += at, key + octave * 0x632be5abU), vf_all(weight));
+        noise[k] = sum;
+    }
 }
 
 TSL_KERNEL(tsl_scraggle_tile, tsl_tile *tile, const void *user) {
     const scraggling *job = user;
     bool lifts = !tsl_field_is(job->options->lift, 0);
-    vu key = job->keys ? vu_mix(vu_mix(tsl_tile_indices(tile, job->keys)) ^ job->options->seed)
-                       : (vu){0};
-    vf along = vf_random(7, key), per_metre = 1 / tsl_row(tile->in[SIZE], 0);
+    vf3 *noise = (vf3 *)tile->spare;
+    if (job->keys)
+        along_strands(tile, job, noise);
+    else
+        through_space(tile, job->options, noise);
     vf per_ease =
         1 /
         vf_at_least(vf_min(tsl_row(tile->in[SIZE], 0), 0.5f * tile->arc[tile->rows - 1]), 1e-12f);
@@ -42,9 +63,7 @@ TSL_KERNEL(tsl_scraggle_tile, tsl_tile *tile, const void *user) {
     float gain = (job->keys ? 1.4f : 1) / (2 - 2 / (float)(1 << job->options->octaves));
     vf3 before = tile->p[0];
     for (size_t k = 1; k < tile->rows; k++) {
-        if (tile->in[SIZE].stride) per_metre = 1 / tsl_row(tile->in[SIZE], k);
-        along += (tile->arc[k] - tile->arc[k - 1]) * per_metre;
-        vf3 offset = noise_at(job, vf3_scale(tile->rest[k], per_metre), along, key);
+        vf3 offset = noise[k];
         if (hair->rest) offset = vquat_rotate(turn, offset);
         offset = vf3_scale(offset, tsl_row(tile->in[AMOUNT], k) * gain);
         if (lifts) {
@@ -68,6 +87,8 @@ tsl_status tsl_scraggle(tsl_context *context, const tsl_strands *hair,
         TSL_PICK(tsl_scraggle_tile),
         &job,
         {{"amount", options->amount}, {"size", options->size}, {"lift", options->lift}},
-        options->mask};
+        options->mask,
+        .spare = 3,
+        .fetches = true};
     return tsl_tile_shape(context, hair, &pass, out);
 }
