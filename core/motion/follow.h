@@ -20,6 +20,10 @@ typedef struct tsl_influence {
     float weight; // a hair's weights fall from first to last, and add up to 1
 } tsl_influence;
 
+typedef struct tsl_guide_pair {
+    uint32_t first, second;
+} tsl_guide_pair;
+
 typedef struct tsl_tether {
     tsl_vec3 offset; // at rest
     float station;   // from 0 to `stations - 1`
@@ -33,6 +37,8 @@ typedef struct tsl_following {
     tsl_influence *influences; // `neighbours` for each hair
     tsl_tether *tethers;       // for each point
     tsl_station *rest;         // `stations` for each guide
+    tsl_guide_pair *pairs;     // each first guide of a hair, with each of that hair's others
+    uint32_t *paired;          // for each hair, which pair each of those others is in
     tsl_quat *frames;          // for each point of the guides, at rest
 } tsl_following;
 

@@ -1,6 +1,7 @@
 // Chooses each hair's guides, and each point's station on them.
 #include "motion/follow.h"
 
+#include "base/sort.h"
 #include "base/threads.h"
 #include "geometry/frames.h"
 #include "geometry/hierarchy.h"
@@ -12,7 +13,8 @@ static const float ASTRAY = 0.025f;
 static void following_children(const void *value, tsl_visitor *visit, void *user) {
     const tsl_following *following = value;
     const void *blocks[] = {following->hair,    following->guides, following->influences,
-                            following->tethers, following->rest,   following->frames};
+                            following->tethers, following->rest,   following->frames,
+                            following->pairs,   following->paired};
     for (size_t i = 0; i < TSL_COUNT(blocks); i++) visit(blocks[i], user);
 }
 
@@ -132,6 +134,23 @@ static tsl_neighbours find_guides(tsl_scope *scope, tsl_sites guides, tsl_sites 
     return orphans ? tsl_find_neighbours(scope, guides, hair, most) : near;
 }
 
+static void find_pairs(tsl_scope *scope, tsl_following *following) {
+    size_t others = following->neighbours - 1, count = following->hair->count * others,
+           guides = following->guides->count;
+    TSL_SET(following->paired, TSL_NEW(scope, uint32_t, count));
+    tsl_map known = tsl_map_new(scope, TSL_MIN(count, guides * guides));
+    tsl_list pairs = {0};
+    for (size_t i = 0; i < count && !scope->context->status; i++) {
+        const tsl_influence *own = following->influences + i / others * (others + 1);
+        tsl_guide_pair pair = {own->guide, own[1 + i % others].guide};
+        following->paired[i] =
+            tsl_map_add(&known, tsl_keyed(pair.first, pair.second), (uint32_t)pairs.count);
+        if (following->paired[i] == pairs.count) TSL_PUSH(scope, &pairs, tsl_guide_pair, pair);
+    }
+    TSL_SET(following->pairs,
+            tsl_alloc_copy(scope, pairs.items, pairs.count, sizeof(tsl_guide_pair)));
+}
+
 tsl_status tsl_following_new(tsl_context *context, const tsl_strands *hair,
                              const tsl_strands *guides, size_t neighbours, tsl_following **out) {
     if (hair->count && !guides->count)
@@ -159,5 +178,6 @@ tsl_status tsl_following_new(tsl_context *context, const tsl_strands *hair,
     TSL_SET(following->rest, tsl_following_stations(scope, following, guides, hair->origin));
     binding job = {following, find_guides(scope, sources, queries, neighbours + 1)};
     tsl_parallel(context, hair->count, 1024, bind_block, &job);
+    find_pairs(scope, following);
     return TSL_PUBLISH(context, out, following);
 }
