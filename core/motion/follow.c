@@ -241,7 +241,14 @@ TSL_INLINE void follow_eight(const follower *job, size_t first, size_t end, size
 #pragma GCC unroll 4
         for (size_t n = 1; n < count; n++) least = minf(least, job->shares[pairs[n - 1]]);
         if (least == 1) {
-            starts[lane + 1] = start_strand(job, first + lane, count, guides, NULL, starts[lane]);
+            // Many hairs have only two or three guides with any say.
+            size_t strand = first + lane;
+            if (count != 4 || bound[3].weight > 0)
+                starts[lane + 1] = start_strand(job, strand, count, guides, NULL, starts[lane]);
+            else if (bound[2].weight > 0)
+                starts[lane + 1] = start_strand(job, strand, 3, guides, NULL, starts[lane]);
+            else
+                starts[lane + 1] = start_strand(job, strand, 2, guides, NULL, starts[lane]);
             continue;
         }
 #pragma GCC unroll 4

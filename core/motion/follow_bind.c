@@ -10,6 +10,9 @@
 // A guide that passes this far from a hair's tip has half the say of one that meets it.
 static const float ASTRAY = 0.025f;
 
+// This share is taken evenly from a hair's guides, so that the faintest drop out without a jump.
+static const float FAINT = 0.08f;
+
 static void following_children(const void *value, tsl_visitor *visit, void *user) {
     const tsl_following *following = value;
     const void *blocks[] = {following->hair,    following->guides, following->influences,
@@ -64,6 +67,10 @@ static void weigh(const binding *job, size_t strand, tsl_influence *influences) 
         influences[at] = made;
         total += made.weight;
     }
+    float faint = total * FAINT / (float)count;
+    total = 0;
+    for (size_t n = 0; n < count; n++)
+        total += influences[n].weight = maxf(influences[n].weight - faint, 0);
     for (size_t n = 0; n < count; n++) influences[n].weight /= total;
 }
 
