@@ -121,13 +121,20 @@ static vf read_panorama(const tsl_panorama *panorama, const tsl_tile *tile, size
     return u;
 }
 
-static vf read_attribute(const tsl_field *field, const tsl_tile *tile, size_t k) {
+static void read_attribute(const tsl_field *field, const tsl_tile *tile, size_t rows, vf *out) {
     const tsl_attribute *attribute = tsl_attribute_find(tile->hair, field->name);
-    if (!attribute) return vf_all((float)field->numbers[1]);
-    vi at = element(tile, attribute->domain == TSL_PER_POINT, k) * attribute->components +
-            (int)field->numbers[0];
-    vf values = vf_gather(attribute->data, at);
-    return attribute->meaning == TSL_INDEX ? vf_from((vi)values) : values;
+    bool per_point = attribute && attribute->domain == TSL_PER_POINT;
+    if (per_point && attribute->components == 1 && rows > 1) {
+        tsl_tile_load(tile, attribute->data, 1, out);
+    } else {
+        for (size_t k = 0; k < rows; k++)
+            out[k] = !attribute ? vf_all((float)field->numbers[1])
+                                : vf_gather(attribute->data,
+                                            element(tile, per_point, k) * attribute->components +
+                                                (int)field->numbers[0]);
+    }
+    for (size_t k = 0; attribute && attribute->meaning == TSL_INDEX && k < rows; k++)
+        out[k] = vf_from((vi)out[k]);
 }
 
 static vf read_values(const tsl_field *field, const tsl_tile *tile, size_t k) {
@@ -180,6 +187,15 @@ static vf read_strokes(const tsl_field *field, vf3 at) {
     return value;
 }
 
+TSL_INLINE tsl_rows operand(const tsl_field *field, const tsl_tile *tile, vf *scratch) {
+    tsl_rows rows = {scratch, field->per_point};
+    if (field->kind == TSL_FIELD_CONSTANT && !field->per_point)
+        *scratch = vf_all((float)field->numbers[0]);
+    else
+        TSL_THIS_PATH(tsl_field_rows)(field, tile, scratch, &(tsl_rows){0});
+    return rows;
+}
+
 #define EACH_ROW(value)                                    \
     for (size_t k = 0; k < rows; k++) result[k] = (value); \
     break
@@ -189,9 +205,9 @@ TSL_KERNEL(tsl_field_rows, const tsl_field *field, const tsl_tile *tile, vf *scr
     size_t rows = field->per_point ? tile->rows : 1;
     vf *result = scratch;
     tsl_rows a = {0}, b = {0};
-    if (field->a) TSL_THIS_PATH(tsl_field_rows)(field->a, tile, scratch + tile->rows, &a);
-    if (field->a && field->b) TSL_THIS_PATH(tsl_field_rows)
-    (field->b, tile, scratch + (1 + field->a->terms) * tile->rows, &b);
+    if (field->a) a = operand(field->a, tile, scratch + tile->rows);
+    if (field->a && field->b)
+        b = operand(field->b, tile, scratch + (1 + field->a->terms) * tile->rows);
     const double *n = field->numbers, zero[3] = {0};
     *out = (tsl_rows){result, field->per_point};
     switch (field->kind) {
@@ -199,7 +215,8 @@ TSL_KERNEL(tsl_field_rows, const tsl_field *field, const tsl_tile *tile, vf *scr
     case TSL_FIELD_ALONG: EACH_ROW(tile->arc[k] / vf_at_least(tile->arc[rows - 1], 1e-20f));
     case TSL_FIELD_ARC: EACH_ROW(tile->arc[k]);
     case TSL_FIELD_RANDOM: {
-        const uint32_t *keys = tsl_attribute_data(tile->hair, field->name, TSL_PER_STRAND, 1);
+        const uint32_t *keys =
+            field->name[0] ? tsl_attribute_data(tile->hair, field->name, TSL_PER_STRAND, 1) : NULL;
         EACH_ROW(vf_random(field->seed, tsl_tile_indices(tile, keys ? keys : tile->hair->ids)));
     }
     case TSL_FIELD_NOISE: EACH_ROW(fractal_noise(field, relative_to(tile, zero, k)));
@@ -211,7 +228,7 @@ TSL_KERNEL(tsl_field_rows, const tsl_field *field, const tsl_tile *tile, vf *scr
     case TSL_FIELD_STROKES: EACH_ROW(read_strokes(field, relative_to(tile, n, k)));
     case TSL_FIELD_MAP: EACH_ROW(read_map(field, tile));
     case TSL_FIELD_PANORAMA: EACH_ROW(read_panorama(field->data, tile, k));
-    case TSL_FIELD_ATTRIBUTE: EACH_ROW(read_attribute(field, tile, k));
+    case TSL_FIELD_ATTRIBUTE: read_attribute(field, tile, rows, result); break;
     case TSL_FIELD_VALUES: EACH_ROW(read_values(field, tile, k));
     case TSL_FIELD_RAMP: ramp(field, a, rows, result); break;
     case TSL_FIELD_ADD: EACH_ROW(tsl_row(a, k) + tsl_row(b, k));

@@ -46,7 +46,9 @@ float *tsl_field_sample(tsl_scope *scope, const tsl_field *field, const char *op
         return job.out;
     }
     tsl_tile_pass pass = {
-        TSL_PICK(tsl_paint_tile), &job, {{option, field}}, .spare = 1, .ignores_arc = true};
+        TSL_PICK(tsl_paint_tile), &job,
+        {{option, field}},        .spare = 1,
+        .ignores_arc = true,      .roots_only = domain == TSL_PER_STRAND && !field->per_point};
     return tsl_tile_run(scope->context, hair, &pass, NULL) ? NULL : job.out;
 }
 
@@ -67,6 +69,8 @@ tsl_status tsl_paint(tsl_context *context, const tsl_strands *hair,
     job.masked = job.old.data && options->mask && !tsl_field_is(options->mask, 1);
     if (job.masked) pass.in[job.components] = (struct tsl_tile_input){"mask", options->mask};
     if (job.masked && (job.old.per_point || options->mask->per_point)) job.domain = TSL_PER_POINT;
+
+    pass.roots_only = job.domain == TSL_PER_STRAND;
 
     tsl_strands *painted = tsl_clone_value(scope, hair);
     job.out = tsl_attribute_add(scope, painted, options->attribute, job.domain,

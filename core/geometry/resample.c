@@ -2,6 +2,7 @@
 
 #include "base/threads.h"
 #include "geometry/frames.h"
+#include "geometry/tile.h"
 
 #include <string.h>
 
@@ -12,8 +13,7 @@ typedef struct sliding {
     tsl_strands *made;
     const float *scales; // NULL spaces the points evenly
     bool smooth;
-    float *twist;        // to solve, or NULL...
-    tsl_vec3 *reference; // ...in which case the shape that the frames belong to slides too
+    float *twist;
 } sliding;
 
 static void carry_attribute(const tsl_attribute *from, const tsl_attribute *to, size_t first,
@@ -69,16 +69,13 @@ static void slide(tsl_context *context, void *user, size_t begin, size_t end) {
             made->positions[out + j] = unchanged     ? points[j]
                                        : job->smooth ? tsl_spline_at(points, count, indices[j])
                                                      : tsl_polyline_at(points, count, indices[j]);
-            if (job->reference)
-                job->reference[out + j] =
-                    tsl_polyline_at(hair->twist_positions + first, count, indices[j]);
         }
         if (!job->scales && size > 1) made->positions[out + size - 1] = tsl_tip(hair, i);
         for (size_t a = 0; !job->scales && a < hair->attribute_count; a++)
             if (hair->attributes[a].domain == TSL_PER_POINT)
                 carry_attribute(&hair->attributes[a], &made->attributes[a], first, count, out,
                                 indices, size);
-        if (job->twist) carry_frames(job, i, indices, frames);
+        carry_frames(job, i, indices, frames);
     }
 }
 
@@ -114,17 +111,64 @@ tsl_status tsl_resample(tsl_context *context, const tsl_strands *hair,
     return TSL_PUBLISH(context, out, made);
 }
 
+typedef struct scaling {
+    const float *scales;
+    tsl_vec3 *reference; // the shape that the frames belong to slides too, if there is one
+} scaling;
+
+// Between each lane's point `at` and the next. A share of 0 gives the first exactly.
+TSL_INLINE vf3 between(const tsl_vec3 *points, vi at, vf share) {
+    const float *from[LANES];
+#pragma GCC unroll 8
+    for (int lane = 0; lane < LANES; lane++) from[lane] = &points[(uint32_t)at[lane]].x;
+    vf near[4], far[4];
+    vf_load_across(from, 0, near), vf_load_across(from, 3, far);
+    return vf3_lerp((vf3){near[0], near[1], near[2]}, (vf3){far[0], far[1], far[2]}, share);
+}
+
+TSL_KERNEL(tsl_scale_tile, tsl_tile *tile, const void *user) {
+    const scaling *job = user;
+    vf scale = (vf)tsl_tile_indices(tile, (const uint32_t *)job->scales);
+    vi first, cursor = vi_all(0), changed = vf_above(vf_abs(scale - 1), 0);
+    memcpy(&first, tile->first, sizeof first);
+    const float *arcs = (const float *)tile->arc;
+    vf low = vf_all(0), high = tile->arc[tile->rows > 1];
+    vf3 *reference = (vf3 *)tile->spare;
+    for (size_t k = 0; k < tile->rows; k++) {
+        tsl_tile_fetch(tile, k);
+        vf distance = tile->arc[k] * scale;
+        for (vi on;
+             vi_bits(on = changed & vi_less(cursor + 1, tile->last) & vf_less(high, distance));) {
+            cursor -= on, low = vf_select(on, high, low);
+            high = vf_gather(arcs, (cursor + 1) * LANES + VI_LANE);
+        }
+        vi row = vi_select(vi_less(vi_all((int32_t)k), tile->last), vi_all((int32_t)k), tile->last);
+        vi at = first + vi_select(changed, cursor, row);
+        vf share = vf_keep(changed & vf_above(high - low, 1e-12f), (distance - low) / (high - low));
+        tile->p[k] = between(tile->hair->positions, at, share);
+        if (job->reference) reference[k] = between(tile->hair->twist_positions, at, share);
+    }
+    if (job->reference) tsl_tile_store(tile, tile->spare, 3, &job->reference->x);
+}
+
 tsl_status tsl_strands_scale(tsl_context *context, const tsl_strands *hair, const float *scales,
                              tsl_strands **out) {
     TSL_SCOPE(scope, context);
-    sliding job = {hair, tsl_clone_value(scope, hair), scales};
+    tsl_strands *made = tsl_clone_value(scope, hair);
     TSL_TRY(context->status);
-    TSL_SET(job.made->positions, TSL_NEW(scope, tsl_vec3, hair->point_count));
-    if (hair->twist)
-        tsl_frames_set(job.made, job.twist = TSL_NEW(scope, float, hair->point_count));
-    else if (hair->twist_positions)
-        TSL_SET(job.made->twist_positions,
-                job.reference = TSL_NEW(scope, tsl_vec3, hair->point_count));
-    tsl_parallel(context, hair->count, BLOCK, slide, &job);
-    return TSL_PUBLISH(context, out, job.made);
+    TSL_SET(made->positions, TSL_NEW(scope, tsl_vec3, hair->point_count));
+    if (hair->twist) {
+        sliding job = {hair, made, scales, .twist = TSL_NEW(scope, float, hair->point_count)};
+        tsl_frames_set(made, job.twist);
+        tsl_parallel(context, hair->count, BLOCK, slide, &job);
+        return TSL_PUBLISH(context, out, made);
+    }
+    scaling job = {scales};
+    if (hair->twist_positions)
+        TSL_SET(made->twist_positions, job.reference = TSL_NEW(scope, tsl_vec3, hair->point_count));
+    tsl_strands posed = *hair;
+    posed.rest = NULL; // lengths are measured as the hair lies now
+    tsl_tile_pass pass = {TSL_PICK(tsl_scale_tile), &job, .spare = 3, .fetches = true};
+    tsl_tile_run(context, &posed, &pass, made->positions);
+    return TSL_PUBLISH(context, out, made);
 }

@@ -122,7 +122,8 @@ tsl_strands *tsl_strands_from_points(tsl_scope *scope, size_t count, const uint3
 
 const tsl_attribute *tsl_attribute_find(const tsl_strands *hair, const char *name) {
     for (size_t i = 0; i < hair->attribute_count; i++)
-        if (strcmp(hair->attributes[i].name, name) == 0) return &hair->attributes[i];
+        if (hair->attributes[i].name[0] == name[0] && strcmp(hair->attributes[i].name, name) == 0)
+            return &hair->attributes[i];
     return NULL;
 }
 

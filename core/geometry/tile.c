@@ -17,13 +17,13 @@ static bool is_even(const tsl_strands *hair) {
     return hair->point_count == hair->count * hair->most_points;
 }
 
-static void order_block(const tsl_strands *hair, const uint32_t *given, size_t begin, size_t end,
-                        uint64_t order[2 * BLOCK]) {
+static void order_block(const tsl_strands *hair, const tsl_tile_pass *pass, size_t begin,
+                        size_t end, uint64_t order[2 * BLOCK]) {
     for (size_t at = begin; at < end; at++) {
-        uint32_t i = given ? given[at] : (uint32_t)at;
-        order[at - begin] = tsl_keyed((uint32_t)tsl_points_in(hair, i), i);
+        uint32_t i = pass->order ? pass->order[at] : (uint32_t)at;
+        order[at - begin] = tsl_keyed(pass->roots_only ? 1 : (uint32_t)tsl_points_in(hair, i), i);
     }
-    if (!is_even(hair)) tsl_sort_keyed(order, order + BLOCK, end - begin);
+    if (!pass->roots_only && !is_even(hair)) tsl_sort_keyed(order, order + BLOCK, end - begin);
 }
 
 TSL_INLINE void load(tsl_tile *tile, const uint64_t *order, size_t count, bool needs_arc) {
@@ -91,7 +91,7 @@ TSL_KERNEL_TASK(tsl_tile_block) {
     const run *job = user;
     const tsl_tile_pass *pass = job->pass;
     uint64_t order[2 * BLOCK];
-    order_block(job->hair, pass->order, begin, end, order);
+    order_block(job->hair, pass, begin, end, order);
     size_t rows = (order[end - begin - 1] >> 32) + 1;
     vf *memory = TSL_NEW(scope, vf, rows * (10 + pass->spare + job->terms));
     if (!memory) return;
