@@ -2,19 +2,21 @@
 // What lies behind them is a tile's mean, so no filter can pull in a dark fringe.
 #include "game/bake.h"
 
+#include "base/simd.h"
 #include "base/sort.h"
-#include "base/threads.h"
 #include "geometry/resample.h"
 
 #include <string.h>
 
-enum { ALPHA, SHADE, NORMAL, FLOW, DEPTH, ALONG, ID, OCCLUSION, CHANNELS = 8 };
-typedef float texel __attribute__((vector_size(CHANNELS * sizeof(float))));
+enum { ALPHA, SHADE, NORMAL, FLOW, DEPTH, ALONG, ID, OCCLUSION };
+typedef vf texel;
 
 static const texel BEHIND = {0, 0.5f, 0, 0, 0.3f, 0.5f, 0.5f, 0.7f};
+static const texel ROUNDING = {0, 0, 0.5f}; // of the normal, at a strand's edge
 
 // Roots start unevenly over this share of a tile, or a card would begin with a straight edge.
-static const float RAGGED_ROOTS = 0.05f;
+static const float RAGGED_ROOTS = 0.13f;
+static const float ROOT_SHADE = 0.58f;
 static const float SOLID_CAP = 0.42f; // of the cap's strip hides the skin wholly
 
 typedef struct easel {
@@ -28,17 +30,17 @@ static tsl_vec3 to_texels(const easel *job, tsl_vec3 point) {
     return v3_add(v3_mul(v3_sub(point, job->low), job->scale), job->shift);
 }
 
-static void draw_span(easel *job, int row, float centre, float half, float opacity, texel paint) {
+TSL_INLINE void draw_span(easel *job, int row, float centre, float half, float opacity, texel paint) {
     opacity *= minf(2 * half, 1), half = maxf(half, 0.5f);
     float low = maxf(centre - half, 0), high = minf(centre + half, (float)job->width);
     for (int x = (int)low; (float)x < high; x++) {
-        texel *own = &job->texels[(size_t)row * (size_t)job->width + (size_t)x], here = paint;
-        here[NORMAL] += 0.5f * clampf(((float)x + 0.5f - centre) / half, -1, 1);
+        texel *own = &job->texels[(size_t)row * (size_t)job->width + (size_t)x];
+        texel here = paint + ROUNDING * clampf(((float)x + 0.5f - centre) / half, -1, 1);
         *own += (here - *own) * (opacity * (minf(high, (float)x + 1) - maxf(low, (float)x)));
     }
 }
 
-static void draw_strand(easel *job, const tsl_strands *hair, size_t strand, bool ragged) {
+TSL_INLINE void draw_strand(easel *job, const tsl_strands *hair, size_t strand, bool ragged) {
     const tsl_vec3 *points = hair->positions + hair->offsets[strand];
     size_t count = tsl_points_in(hair, strand);
     tsl_reader widths = tsl_width_reader(hair);
@@ -46,8 +48,7 @@ static void draw_strand(easel *job, const tsl_strands *hair, size_t strand, bool
     float id = tsl_random(31, hair->ids[strand]),
           lock = tsl_random(32, clumps ? clumps[strand] : hair->ids[strand]);
     float start =
-        ragged ? RAGGED_ROOTS * (sqrtf(tsl_random(33, hair->ids[strand])) * 0.6f + 0.4f * lock)
-               : -1;
+        ragged ? RAGGED_ROOTS * tsl_random(33, hair->ids[strand]) - 0.012f : -1;
     tsl_vec3 from = to_texels(job, points[0]);
     for (size_t step = 1; step <= 4 * (count - 1); step++) {
         float index = (float)step / 4;
@@ -61,9 +62,11 @@ static void draw_strand(easel *job, const tsl_strands *hair, size_t strand, bool
             float along = (index + (t - 1) / 4) / (float)(count - 1);
             tsl_vec3 at = v3_lerp(a, b, t);
             float down = ((float)row - job->shift.y) / (float)job->height;
-            float occlusion = 0.25f + 0.75f * smoothstepf(0.1f, 0.9f, at.z);
-            float shade = (0.45f + 0.33f * id + 0.22f * lock) * (0.2f + 0.8f * occlusion);
-            draw_span(job, row, at.x, 0.5f * width * slant, clampf((down - start) * 150, 0, 1),
+            float occlusion = 0.2f + 0.8f * smoothstepf(0.1f, 0.9f, at.z);
+            float shade = (0.45f + 0.33f * id + 0.22f * lock) * (0.1f + 0.9f * occlusion);
+            // Roots are all of a shade, so that a card does not show where it starts on another.
+            if (ragged) shade = lerpf(ROOT_SHADE, shade, 0.35f + 0.65f * smoothstepf(0, 0.25f, down));
+            draw_span(job, row, at.x, 0.5f * width * slant, clampf((down - start) * 40, 0, 1),
                       (texel){1, shade, 0.3f * (lock - 0.5f), slope / slant, at.z, along,
                               0.6f * id + 0.4f * lock, occlusion});
         }
@@ -72,7 +75,7 @@ static void draw_strand(easel *job, const tsl_strands *hair, size_t strand, bool
 
 static uint8_t to_byte(float value) { return (uint8_t)(clampf(value, 0, 1) * 255 + 0.5f); }
 
-static void store(const easel *job, tsl_atlas *atlas) {
+TSL_INLINE void store(const easel *job, tsl_atlas *atlas) {
     uint8_t encoded[256];
     for (int i = 0; i < 256; i++)
         encoded[i] = i ? to_byte(1.055f * (float)tsl_exp(tsl_log(i / 255.) / 2.4) - 0.055f) : 0;
@@ -118,8 +121,9 @@ static easel easel_for(size_t tile, int size) {
     return (easel){.corners = {left, 0, left + unit, size - unit}, unit, size - unit};
 }
 
-static void bake_tile(tsl_context *context, void *user, size_t tile, size_t end) {
+TSL_KERNEL_TASK(tsl_bake_tile) {
     TSL_SCOPE(scope, context);
+    size_t tile = begin;
     const baking *all = user;
     const tsl_strands *hair = all->options->tiles[tile];
     int size = all->atlas->size, unit = size / TSL_TILE_CAP;
@@ -190,7 +194,7 @@ tsl_status tsl_atlas_bake(tsl_context *context, const tsl_bake_options *options,
         if (!options->tiles[tile] || !options->tiles[tile]->count)
             return tsl_fail(context, TSL_INVALID, "tile %d has no strands; give it some", tile + 1);
     baking job = {options, tsl_atlas_new(scope, options->size)};
-    TSL_TRY(tsl_parallel(context, TSL_TILES, 1, bake_tile, &job));
+    TSL_TRY(tsl_parallel(context, TSL_TILES, 1, TSL_PICK(tsl_bake_tile), &job));
     return finish(context, job.atlas, out);
 }
 

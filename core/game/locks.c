@@ -54,6 +54,18 @@ static void relax(tsl_vec3 *centres, size_t count, float most_turning) {
     }
 }
 
+// Unlike the mean, this is not shortened by one sharp bend, such as a tie makes.
+static float median_step(const tsl_vec3 *points, size_t count) {
+    float steps[TSL_MAX_ROWS] = {0};
+    for (size_t k = 0; k + 1 < count; k++) {
+        float step = v3_distance(points[k], points[k + 1]);
+        size_t at = k;
+        for (; at && steps[at - 1] > step; at--) steps[at] = steps[at - 1];
+        steps[at] = step;
+    }
+    return steps[(count - 1) / 2];
+}
+
 static void add_spread(tsl_vec3 spread[3], tsl_vec3 gap, float weight) {
     for (int axis = 0; axis < 3; axis++)
         spread[axis] = v3_madd(spread[axis], gap, v3_axis(gap, axis) * weight);
@@ -105,5 +117,5 @@ void tsl_lock_of(const tsl_lock_source *source, const uint32_t *strands, const u
         tsl_smooth_vectors(spreads[axis], rows, (int)(rows * rows / 150));
         for (size_t k = 0; k < rows; k++) lock->row[k].spread[axis] = spreads[axis][k];
     }
-    lock->waviness = length / maxf(lock->length, 1e-9f) - 1;
+    lock->waviness = length / (float)(rows - 1) / maxf(median_step(centres, rows), 1e-9f) - 1;
 }

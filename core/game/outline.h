@@ -1,46 +1,44 @@
-// Small parallel views of cards from many sides, with the body in the way, in which their outline
-// is compared with the one they should have.
+// Small views of cards from many sides, with the body in the way, in which their outline is
+// compared with the one they should have.
 #pragma once
 
-#include "geometry/cards.h"
-#include "render/scene.h"
+#include "base/simd.h"
+#include "game/patches.h"
 
-enum { TSL_OUTLINE_VIEWS = 16 };
+enum { TSL_OUTLINE_VIEWS = 24 };
 
+// A picture of one has `side` squared pixels, and LANES to spare.
 typedef struct tsl_outline_view {
-    tsl_vec3 x, y, z, centre; // x and y are in pixels to the metre
+    tsl_vec3 x, y, z, centre; // z points away from the eye
+    float scale, distance;    // pixels to the metre at the centre, and how far off that is
     int side;
-    float *depth; // of the body
+    float *depth;  // of the body
+    uint8_t *goal; // how surely each pixel should be hair
+    float area;    // of the goal, in pixels
 } tsl_outline_view;
 
-// Views that hold the cards with room to spare, or NULL on failure.
-tsl_outline_view *tsl_outline_views(tsl_scope *scope, const tsl_cards *cards, int side);
+static inline size_t tsl_view_size(int side) { return (size_t)side * (size_t)side + LANES; }
 
+// Pixels, and a depth that is about in metres and is linear across the picture.
 static inline tsl_vec3 tsl_to_view(const tsl_outline_view *view, tsl_vec3 point) {
     tsl_vec3 gap = v3_sub(point, view->centre);
-    float half = (float)view->side / 2;
-    return v3(v3_dot(gap, view->x) + half, v3_dot(gap, view->y) + half, v3_dot(gap, view->z));
+    float z = v3_dot(gap, view->z), half = (float)view->side / 2;
+    float near = view->distance / maxf(view->distance + z, 0.1f * view->distance);
+    return v3(v3_dot(gap, view->x) * view->scale * near + half,
+              v3_dot(gap, view->y) * view->scale * near + half, z * near);
 }
 
-// Runs a statement for each pixel where a triangle shows, with its `pixel` number, x and y, its
-// weights `at`, and the share of it that the atlas's hair covers, `opacity`.
-#define TSL_SCAN_CARD(view, cards, triangle, ...)                                                 \
-    do {                                                                                          \
-        tsl_vec3 points_[3], uvs_[3];                                                             \
-        for (int k_ = 0; k_ < 3; k_++) {                                                          \
-            const tsl_card_vertex *own_ = &(cards)->vertices[(cards)->triangles[triangle][k_]];   \
-            points_[k_] = tsl_to_view(view, own_->position);                                      \
-            uvs_[k_] = v3(own_->uv.x, own_->uv.y, 0);                                             \
-        }                                                                                         \
-        TSL_SCAN_TRIANGLE(points_[0], points_[1], points_[2], 0, 0, (view)->side, (view)->side, { \
-            int pixel = y * (view)->side + x;                                                     \
-            if (z > (view)->depth[pixel]) continue;                                               \
-            tsl_vec2 at = {u_, v_};                                                               \
-            tsl_vec3 uv_ = v3_blend(uvs_[0], uvs_[1], uvs_[2], at);                               \
-            float opacity = tsl_atlas_cover((cards)->atlas, (tsl_vec2){uv_.x, uv_.y});            \
-            __VA_ARGS__;                                                                          \
-        });                                                                                       \
-    } while (0)
+// Views that hold the cards with room to spare, without goals; or NULL on failure.
+tsl_outline_view *tsl_outline_views(tsl_scope *scope, const tsl_cards *cards, int side);
+
+// Multiplies each pixel of `clear` by the share of light that one grid lets by there, taking
+// its opacity times `most`. `seen` has the corners of all the patches, in the view.
+TSL_KERNEL_DECLARE(tsl_draw_patches, const tsl_outline_view *view, const tsl_patches *patches,
+                   size_t grid, const tsl_vec3 *seen, float most, float *clear);
+
+// Fills `seen`, and `clear` with all the grids.
+void tsl_view_patches(const tsl_outline_view *view, const tsl_patches *patches, tsl_vec3 *seen,
+                      float *clear);
 
 // What gives the outline: some strands, each of which stands for several; or else other cards.
 typedef struct tsl_outline_goal {
@@ -52,5 +50,8 @@ typedef struct tsl_outline_goal {
     bool trim_only; // the cards need only keep within it
 } tsl_outline_goal;
 
-// Moves the rows of unpublished cards, and their edges in and out, towards the goal's outline.
+// Gives the views their goals, which belong to the scope.
+tsl_status tsl_draw_goals(tsl_scope *scope, tsl_outline_view *views, const tsl_outline_goal *goal);
+
+// Moves, widens and folds the rows of unpublished cards towards the goal's outline.
 void tsl_fit_outline(tsl_context *context, tsl_cards *cards, const tsl_outline_goal *goal);

@@ -8,6 +8,9 @@ static const float WIDTH = 5, RIDGE = 2.6f, OUTSET = 0.5f;
 // Layers of strands across a card, above which it takes each tile.
 static const float DENSE = 0.4f, SPARSE = 0.13f;
 
+static const float WAVY = 0.07f, CURLY = 0.15f; // the waviness from which a lock takes those tiles
+static const float CURL_WIDTH = 0.72f; // a helix has more of its hair at its edges than a lock has
+
 static const float MOST_ROLL = 0.35f;      // radians that a card turns by itself between rows...
 static const float MOST_WHOLE_ROLL = 2.2f; // ...and would over its whole length
 static const float FLYAWAY_WIDTH = 0.012f, FLYAWAY_LIFT = 0.006f, OVER_LIFT = 0.0015f;
@@ -87,8 +90,10 @@ static tsl_rect choose_tile(const shaping *job, bool from_guides,
     int density = layers > DENSE ? 0 : layers > SPARSE ? 1 : 2;
     if (options->kind != TSL_LAYER_BASE)
         density = TSL_MAX(density, options->kind == TSL_LAYER_OVER ? 1 : 2);
-    int tile = lock->waviness > 0.15f   ? TSL_TILE_DENSE_CURLY + TSL_MIN(density, 1)
-               : lock->waviness > 0.07f ? TSL_TILE_DENSE_WAVY + density
+    // The two curly tiles wind opposite ways, and a head of ringlets needs both.
+    bool other_way = density || tsl_random(43, job->hair->ids[lock->strand]) < 0.4f;
+    int tile = lock->waviness > CURLY  ? TSL_TILE_DENSE_CURLY + other_way
+               : lock->waviness > WAVY ? TSL_TILE_DENSE_WAVY + density
                                         : density;
     return tsl_tile_rect((tsl_atlas_tile)(control(job, TSL_CARD_TILE, 0, (float)tile + 1) - 0.5f));
 }
@@ -137,7 +142,7 @@ uint32_t tsl_shape_card(const tsl_lock *lock, const tsl_strands *hair, bool from
         float fitted = WIDTH * tsl_lock_spread(row, v3_cross(job.normals[k], job.ways[k]));
         // At the root a fitted card is narrower, and only follows the curve of the head.
         float loose = smoothstepf(0, 0.5f * radius, along * lock->length);
-        fitted *= 0.7f + 0.3f * loose;
+        fitted *= lerpf(0.7f, lock->waviness > CURLY ? CURL_WIDTH : 1, loose);
         float half = width_at(&job, k, along, flyaway ? FLYAWAY_WIDTH : fitted) / 2;
         float depth = flyaway || from_guides ? 0 : tsl_lock_spread(row, job.normals[k]);
         float ridge =

@@ -1,7 +1,7 @@
 // Cards and the skin under them: keeping off it, and hiding it.
 #include "game/steps.h"
 
-#include "base/threads.h"
+#include "base/simd.h"
 #include "geometry/surface.h"
 
 enum { ROUNDS = 3 };
@@ -14,7 +14,7 @@ static const double MOST_BARE = 0.02, MOST_CAP_ONLY = 0.4;
 typedef struct clearing {
     tsl_cards *cards;
     const tsl_vec3 *normals;
-    float clearance; // of cards over the cap
+    bool again;
 } clearing;
 
 // Raises `lifts` for the corners of one face to what would take all of it out of the body.
@@ -26,6 +26,9 @@ static void test_face(const clearing *job, const tsl_card *card, size_t row, siz
     const tsl_card_vertex *vertices = job->cards->vertices + card->first;
     size_t above = row * card->columns + column, below = above + card->columns;
     const size_t corners[] = {above, above + 1, below, below + 1};
+    // Lifting a long face clear of a round head would make corners stick out of the hair.
+    tsl_vec3 chord = v3_sub(vertices[below].position, vertices[above].position);
+    float sag = v3_dot(chord, chord) / (8 * job->cards->cranium.radius);
     for (size_t i = 0; i < TSL_COUNT(places); i++) {
         float u = places[i][0], v = places[i][1];
         // These are the weights on the two triangles, which meet on a diagonal.
@@ -39,7 +42,8 @@ static void test_face(const clearing *job, const tsl_card *card, size_t row, siz
         tsl_vec3 radial = v3_sub(v3_add(point, d3_between(job->cards->origin, body->pose.origin)),
                                  job->cards->cranium.centre);
         bool over_cap = !card->is_cap && v3_length(radial) < 1.3f * job->cards->cranium.radius;
-        float short_by = (over_cap ? job->clearance : CLEARANCE) - hit.distance;
+        float short_by = CLEARANCE - hit.distance;
+        if (over_cap && job->again) short_by -= 2 * CLEARANCE + 4 * v * (1 - v) * sag;
         if (hit.triangle == TSL_NONE || short_by <= 0.3f * CLEARANCE) continue;
         tsl_vec3 normal = tsl_mesh_blend(body, job->normals, hit.triangle, hit.at);
         // An ear comes through a cap, and the back of one is no way out for a card.
@@ -96,42 +100,51 @@ static void clear_block(tsl_context *context, void *user, size_t begin, size_t e
 
 void tsl_clear_body(tsl_context *context, tsl_cards *cards, bool again) {
     if (!cards->body || tsl_mesh_index(context, cards->body)) return;
-    clearing job = {cards, tsl_mesh_normals(context, cards->body), again ? -CLEARANCE : CLEARANCE};
+    clearing job = {cards, tsl_mesh_normals(context, cards->body), again};
     tsl_parallel(context, cards->count, 8, clear_block, &job);
 }
 
-// The share of a ray that one triangle stops.
-static float stopped(const tsl_cards *cards, size_t triangle, tsl_vec3 from, tsl_vec3 way) {
+// Dims eight rays by the share of each that one triangle stops.
+TSL_INLINE void stop_rays(const tsl_cards *cards, size_t triangle, const vf3 *from, const vf3 *way,
+                      vf *clear) {
     const tsl_card_vertex *a = &cards->vertices[cards->triangles[triangle][0]],
                           *b = &cards->vertices[cards->triangles[triangle][1]],
                           *c = &cards->vertices[cards->triangles[triangle][2]];
-    tsl_vec3 ab = v3_sub(b->position, a->position), ac = v3_sub(c->position, a->position),
-             gap = v3_sub(from, a->position), p = v3_cross(way, ac);
-    float volume = v3_dot(ab, p), u = v3_dot(gap, p) / volume;
-    if (!(u >= 0 && u <= 1)) return 0;
-    tsl_vec3 q = v3_cross(gap, ab);
-    float v = v3_dot(way, q) / volume;
-    if (v < 0 || u + v > 1 || v3_dot(ac, q) / volume < 0) return 0;
-    return tsl_atlas_cover(cards->atlas,
-                           (tsl_vec2){a->uv.x + u * (b->uv.x - a->uv.x) + v * (c->uv.x - a->uv.x),
-                                      a->uv.y + u * (b->uv.y - a->uv.y) + v * (c->uv.y - a->uv.y)});
+    vf3 ab = vf3_all(v3_sub(b->position, a->position)), ac = vf3_all(v3_sub(c->position, a->position)),
+        gap = vf3_sub(*from, vf3_all(a->position)), p = vf3_cross(*way, ac), q = vf3_cross(gap, ab);
+    vf inverse = 1 / vf3_dot(ab, p), u = vf3_dot(gap, p) * inverse, v = vf3_dot(*way, q) * inverse;
+    vi hits = vf_above(u, 0) & vf_above(v, 0) & vf_below(u + v, 1) & vf_above(vf3_dot(ac, q) * inverse, 0);
+    for (unsigned left = vi_bits(hits); left; left &= left - 1) {
+        int k = __builtin_ctz(left);
+        tsl_vec2 uv = {a->uv.x + u[k] * (b->uv.x - a->uv.x) + v[k] * (c->uv.x - a->uv.x),
+                       a->uv.y + u[k] * (b->uv.y - a->uv.y) + v[k] * (c->uv.y - a->uv.y)};
+        (*clear)[k] *= 1 - tsl_atlas_cover(cards->atlas, uv);
+    }
+}
+
+TSL_KERNEL(tsl_expose, const tsl_cards *cards, tsl_exposure *found) {
+    size_t count = cards->roots ? tsl_block_size(cards->roots) / sizeof(tsl_vec3) : 0;
+    for (size_t first = 0; first < count; first += LANES) {
+        vf3 from = vf3_zero();
+        for (int k = 0; k < LANES; k++) vf3_set(&from, k, cards->roots[(first + (size_t)k) % count]);
+        vf3 way = vf3_unit(vf3_sub(from, vf3_all(cards->cranium.centre)), vf3_all(v3(0, 1, 0)));
+        // With no body to go by, the cap may lie a little under the roots.
+        from = vf3_madd(from, way, vf_all(cards->body ? -0.001f : -0.03f));
+        vf clear[] = {vf_all(1), vf_all(1)}; // past the cards, and past the cap
+        for (size_t c = 0, triangle = 0; c < cards->count; c++)
+            for (size_t end = triangle + tsl_card_triangles(&cards->cards[c]); triangle < end;
+                 triangle++)
+                stop_rays(cards, triangle, &from, &way, &clear[cards->cards[c].is_cap]);
+        for (size_t k = 0; k < LANES && first + k < count; k++) {
+            found->bare += (double)(clear[0][k] * clear[1][k]) / (double)count;
+            found->cap_only += (double)(clear[0][k] * (1 - clear[1][k])) / (double)count;
+        }
+    }
 }
 
 tsl_exposure tsl_cards_exposure(const tsl_cards *cards) {
     tsl_exposure found = {0};
-    size_t count = cards->roots ? tsl_block_size(cards->roots) / sizeof(tsl_vec3) : 0;
-    for (size_t i = 0; i < count; i++) {
-        tsl_vec3 way = v3_unit(v3_sub(cards->roots[i], cards->cranium.centre), v3(0, 1, 0));
-        // With no body to go by, the cap may lie a little under the roots.
-        tsl_vec3 from = v3_madd(cards->roots[i], way, cards->body ? -0.001f : -0.03f);
-        float clear[] = {1, 1}; // past the cards, and past the cap
-        for (size_t c = 0, triangle = 0; c < cards->count && clear[0] > 1e-3f; c++)
-            for (size_t end = triangle + tsl_card_triangles(&cards->cards[c]); triangle < end;
-                 triangle++)
-                clear[cards->cards[c].is_cap] *= 1 - stopped(cards, triangle, from, way);
-        found.bare += (double)(clear[0] * clear[1]) / (double)count;
-        found.cap_only += (double)(clear[0] * (1 - clear[1])) / (double)count;
-    }
+    TSL_PICK(tsl_expose)(cards, &found);
     return found;
 }
 

@@ -3,6 +3,7 @@
 #include "io/file.h"
 
 #include <png.h>
+#include <zlib.h>
 #include <string.h>
 
 static size_t put_vertex(const tsl_cards *cards, const tsl_card_vertex *own,
@@ -121,7 +122,7 @@ static void encode_sheet(png_structp png, png_infop info, const tsl_atlas *atlas
                  PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     // Hair runs down the picture, so each row is very like the one above.
     png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_UP);
-    png_set_compression_level(png, 3);
+    png_set_compression_strategy(png, Z_RLE); // hair runs down the picture, so rows nearly repeat
     png_write_info(png, info);
     if (!has_alpha) png_set_filler(png, 0, PNG_FILLER_AFTER);
     for (size_t y = 0; y < side; y++) {

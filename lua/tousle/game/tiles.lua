@@ -2,7 +2,6 @@
 
 local field = require "tousle.field"
 local literal = require "tousle.literal"
-local util = require "tousle.util"
 
 local tiles = {}
 
@@ -23,13 +22,9 @@ local WIDTH, DEPTH, LENGTH = 0.03, 0.004, 0.25
 
 -- A tile's strands are a few times too thick, or none would pass an alpha test.
 local DENSITIES = {
-  dense = { count = 520, size = 0.0035, pull = 0.6, shortest = 0.72, frizz = 0.0005 },
-  sparse = { count = 190, size = 0.005, pull = 0.8, shortest = 0.6, frizz = 0.0008 },
-  wisp = { count = 60, size = 0.007, pull = 1, shortest = 0.55, frizz = 0.0012 },
-}
-local CURLS = {
-  wavy = { radius = 0.0018, pitch = 0.06 },
-  curly = { radius = 0.0075, pitch = 0.04, size = 0.02, pull = 0.75 },
+  dense = { count = 640, size = 0.003, pull = 0.7, loose = 1, shortest = 0.74, frizz = 0.0005 },
+  sparse = { count = 190, size = 0.005, pull = 0.85, loose = 0.5, shortest = 0.6, frizz = 0.0008 },
+  wisp = { count = 60, size = 0.007, pull = 1, loose = 0.2, shortest = 0.55, frizz = 0.0012 },
 }
 
 ---@param width number
@@ -53,13 +48,33 @@ local function cap(seed)
     :width { root = 0.00042, tip = 0.00018 }
 end
 
+---One ringlet: a lock that winds as one, and tightens towards its tip.
+---@param count integer
+---@param pitch number negative to wind the other way
+---@param seed integer
+---@return tousle.Value
+local function ringlet(count, pitch, seed)
+  return strip(0.018)
+    :guides({ count = count, points = 96, length = LENGTH, seed = seed })
+    :clump({ size = 0.05, amount = field.along { 0, 0.45, 0.5, 0.55, 0.8 }, seed = seed })
+    :clump({ size = 0.003, amount = field.along { 0.1, 0.6, 0.9 }, seed = seed })
+    :curl({
+      radius = field.along { 0.001, 0.007, 0.007, 0.007, 0.006 } * field.random(0.85, 1.05, { per = "clump" }),
+      pitch = pitch,
+      phase = field.random(0, 80, { per = "clump" }) + field.random(0, 25),
+    })
+    :length({ scale = 1 - 0.2 * field.random() ^ 2 })
+    :scraggle({ amount = 0.0002 + 0.002 * field.random() ^ 12, size = 0.04, per = "strand", seed = seed })
+    :width { root = 0.00024, tip = 0.00012, taper = 0.3 }
+end
+
 ---@param name string
 ---@param seed integer
 ---@return tousle.Value
 function tiles.groom(name, seed)
   if name == "cap" then return cap(seed) end
-  local density, curl = DENSITIES[name:match("^%a+")], CURLS[name:match("_(%a+)")]
-  density = util.merge(density, curl) -- a curl is one or two whole ringlets
+  local density, shape = DENSITIES[name:match("^%a+")], name:match("_(%a+)")
+  if shape == "curly" then return ringlet(name == "dense_curly" and 420 or 260, name == "dense_curly" and 0.052 or -0.045, seed) end
   -- Hair thins and shortens towards the edges, so that no card shows a straight side.
   local across = field.plane { point = { WIDTH / 2, 0, 0 }, normal = { 1, 0, 0 } } * (2 / WIDTH)
   local edge = across * across
@@ -67,14 +82,15 @@ function tiles.groom(name, seed)
   local hair = strip(WIDTH)
     :guides({
       count = density.count,
-      points = curl and 96 or 32,
+      points = shape and 64 or 32,
       length = LENGTH,
       density = 1 - 0.75 * edge * edge,
       seed = seed,
     })
     :clump({
       size = density.size,
-      amount = field.along { density.pull - 0.4, density.pull - 0.15, density.pull },
+      amount = field.along { density.pull - 0.6, density.pull - 0.2, density.pull }
+ * (1 - density.loose * field.random() ^ 2),
       seed = seed,
     })
     :scraggle({ amount = 0.0012, size = 0.07, per = "clump", seed = seed })
@@ -83,9 +99,9 @@ function tiles.groom(name, seed)
         * field.random(0.9, 1, { per = "clump" })
         * (1 - 0.1 * edge),
     }
-  if curl then
-    local phase = field.random(0, 200, { per = "clump" })
-    hair = hair:curl { radius = curl.radius, pitch = curl.pitch, phase = phase }
+  if shape then
+    local phase = field.random(0, 120, { per = "clump" })
+    hair = hair:curl { radius = 0.0018, pitch = 0.06, phase = phase }
   end
   return hair
     :scraggle({
