@@ -15,7 +15,7 @@ static const texel BEHIND = {0, 0.5f, 0, 0, 0.3f, 0.5f, 0.5f, 0.7f};
 static const texel ROUNDING = {0, 0, 0.5f}; // of the normal, at a strand's edge
 
 // Roots start unevenly over this share of a tile, or a card would begin with a straight edge.
-static const float RAGGED_ROOTS = 0.13f;
+static const float RAGGED_ROOTS = 0.13f, RAGGED_TUFTS = 0.45f;
 static const float ROOT_SHADE = 0.58f;
 static const float SOLID_CAP = 0.42f; // of the cap's strip hides the skin wholly
 
@@ -30,7 +30,8 @@ static tsl_vec3 to_texels(const easel *job, tsl_vec3 point) {
     return v3_add(v3_mul(v3_sub(point, job->low), job->scale), job->shift);
 }
 
-TSL_INLINE void draw_span(easel *job, int row, float centre, float half, float opacity, texel paint) {
+TSL_INLINE void draw_span(easel *job, int row, float centre, float half, float opacity,
+                          texel paint) {
     opacity *= minf(2 * half, 1), half = maxf(half, 0.5f);
     float low = maxf(centre - half, 0), high = minf(centre + half, (float)job->width);
     for (int x = (int)low; (float)x < high; x++) {
@@ -40,15 +41,14 @@ TSL_INLINE void draw_span(easel *job, int row, float centre, float half, float o
     }
 }
 
-TSL_INLINE void draw_strand(easel *job, const tsl_strands *hair, size_t strand, bool ragged) {
+TSL_INLINE void draw_strand(easel *job, const tsl_strands *hair, size_t strand, float ragged) {
     const tsl_vec3 *points = hair->positions + hair->offsets[strand];
     size_t count = tsl_points_in(hair, strand);
     tsl_reader widths = tsl_width_reader(hair);
     const uint32_t *clumps = tsl_attribute_data(hair, "clump", TSL_PER_STRAND, 1);
     float id = tsl_random(31, hair->ids[strand]),
           lock = tsl_random(32, clumps ? clumps[strand] : hair->ids[strand]);
-    float start =
-        ragged ? RAGGED_ROOTS * tsl_random(33, hair->ids[strand]) - 0.012f : -1;
+    float start = ragged > 0 ? ragged * tsl_random(33, hair->ids[strand]) - 0.012f : -1;
     tsl_vec3 from = to_texels(job, points[0]);
     for (size_t step = 1; step <= 4 * (count - 1); step++) {
         float index = (float)step / 4;
@@ -65,7 +65,8 @@ TSL_INLINE void draw_strand(easel *job, const tsl_strands *hair, size_t strand, 
             float occlusion = 0.2f + 0.8f * smoothstepf(0.1f, 0.9f, at.z);
             float shade = (0.45f + 0.33f * id + 0.22f * lock) * (0.1f + 0.9f * occlusion);
             // Roots are all of a shade, so that a card does not show where it starts on another.
-            if (ragged) shade = lerpf(ROOT_SHADE, shade, 0.35f + 0.65f * smoothstepf(0, 0.25f, down));
+            if (ragged > 0)
+                shade = lerpf(ROOT_SHADE, shade, 0.35f + 0.65f * smoothstepf(0, 0.25f, down));
             draw_span(job, row, at.x, 0.5f * width * slant, clampf((down - start) * 40, 0, 1),
                       (texel){1, shade, 0.3f * (lock - 0.5f), slope / slant, at.z, along,
                               0.6f * id + 0.4f * lock, occlusion});
@@ -116,9 +117,11 @@ static void frame_tile(easel *job, const tsl_strands *hair, tsl_atlas_tile tile,
 }
 
 static easel easel_for(size_t tile, int size) {
-    int unit = size / TSL_TILE_CAP, left = (int)tile * unit;
-    if (tile == TSL_TILE_CAP) return (easel){.corners = {0, size - unit, size, size}, size, unit};
-    return (easel){.corners = {left, 0, left + unit, size - unit}, unit, size - unit};
+    tsl_rect cell = tsl_tile_cell((tsl_atlas_tile)tile);
+    easel own = {.corners = {(int)(cell.left * (float)size), (int)(cell.top * (float)size),
+                             (int)(cell.right * (float)size), (int)(cell.bottom * (float)size)}};
+    own.width = own.corners[2] - own.corners[0], own.height = own.corners[3] - own.corners[1];
+    return own;
 }
 
 TSL_KERNEL_TASK(tsl_bake_tile) {
@@ -126,7 +129,7 @@ TSL_KERNEL_TASK(tsl_bake_tile) {
     size_t tile = begin;
     const baking *all = user;
     const tsl_strands *hair = all->options->tiles[tile];
-    int size = all->atlas->size, unit = size / TSL_TILE_CAP;
+    int size = all->atlas->size;
     bool is_cap = tile == TSL_TILE_CAP;
     easel job = easel_for(tile, size);
     job.texels = TSL_NEW(scope, texel, (size_t)job.width * (size_t)job.height);
@@ -134,7 +137,7 @@ TSL_KERNEL_TASK(tsl_bake_tile) {
     if (!keys) return;
     for (int y = 0; y < job.height; y++) {
         texel behind = BEHIND;
-        behind[ALPHA] = is_cap && y >= unit / 16 && (float)y < SOLID_CAP * (float)unit;
+        behind[ALPHA] = is_cap && y >= job.height / 16 && (float)y < SOLID_CAP * (float)job.height;
         for (int x = 0; x < job.width; x++) job.texels[y * job.width + x] = behind;
     }
     frame_tile(&job, hair, (tsl_atlas_tile)tile, size);
@@ -142,7 +145,8 @@ TSL_KERNEL_TASK(tsl_bake_tile) {
         keys[i] = tsl_float_key(hair->positions[hair->offsets[i] + tsl_points_in(hair, i) / 2].z);
     const uint32_t *order = tsl_order_by(scope, keys, hair->count);
     if (!order) return;
-    for (size_t i = 0; i < hair->count; i++) draw_strand(&job, hair, order[i], !is_cap);
+    float ragged = is_cap ? 0 : tile >= TSL_TILE_DENSE_SHORT ? RAGGED_TUFTS : RAGGED_ROOTS;
+    for (size_t i = 0; i < hair->count; i++) draw_strand(&job, hair, order[i], ragged);
     store(&job, all->atlas);
 }
 

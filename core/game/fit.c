@@ -10,13 +10,13 @@
 
 enum { SIDE = 320, BATCH = 4, FEWEST_STEPS = 30, MOST_STEPS = 84 };
 
-static const float SPACING = 3;     // pixels between the samples on a line
+static const float SPACING = 3; // pixels between the samples on a line
 // What a gap costs, beside hair outside the goal. Many edges meet against the sky, and the
 // outermost makes the outline, so each must hang back a little.
 static const float ON_SKIN = 1.4f, ON_SKY = 0.5f;
-static const float BURIED = 0.25f;  // the pull on hair outside the goal that other hair covers
-static const float RATE = 0.7f;     // pixels in the first step
-static const float SLIGHT = 0.6f;   // a force, in pixels of line, that hardly moves a row
+static const float BURIED = 0.25f;    // the pull on hair outside the goal that other hair covers
+static const float RATE = 0.7f;       // pixels in the first step
+static const float SLIGHT = 0.6f;     // a force, in pixels of line, that hardly moves a row
 static const float STIFFNESS = 0.06f; // the share of a kink in a card's change that a step undoes
 static const float NARROWEST = 0.6f, WIDEST = 1.5f, MOST_TILT = 0.2f, MOST_RISE = 0.5f;
 
@@ -26,7 +26,7 @@ enum { SIDEWAYS, UPWARD, ONWARD, WIDEN, TILT, RISE, FREEDOMS };
 typedef struct handle {
     tsl_vec3 axes[3];
     vf change, low, high, momentum;
-    float energy; // the mean square of the force
+    float energy;  // the mean square of the force
     tsl_vec3 skin; // its normal, along the axes
     float slack;   // how far the row may go towards it
 } handle;
@@ -39,11 +39,11 @@ typedef struct fitting {
     int step;
     float mean_area;
     tsl_card_vertex *before;
-    handle *handles;  // a card's start at `starts`
+    handle *handles; // a card's start at `starts`
     uint32_t *starts;
-    float *clear;     // a picture for each view of a batch
+    float *clear;           // a picture for each view of a batch
     tsl_vec3 *seen, *pulls; // likewise, for each corner
-    tsl_vec3 *forces; // for each vertex
+    tsl_vec3 *forces;       // for each vertex
 } fitting;
 
 typedef struct looking {
@@ -120,8 +120,9 @@ static void gather_pulls(tsl_context *context, void *user, size_t slot, size_t e
     const fitting *job = user;
     size_t count = job->patches.corner_count;
     float *clear = job->clear + slot * tsl_view_size(SIDE);
-    looking look = {view_of(job, slot), clear, job->seen + slot * count, job->pulls + slot * count,
-                    !job->trim_only, tsl_random(42, (uint32_t)job->step)};
+    looking look = {view_of(job, slot),       clear,
+                    job->seen + slot * count, job->pulls + slot * count,
+                    !job->trim_only,          tsl_random(42, (uint32_t)job->step)};
     tsl_view_patches(look.view, &job->patches, job->seen + slot * count, clear);
     memset(look.pulls, 0, count * sizeof *look.pulls);
     for (size_t grid = 0; grid < job->patches.count; grid++)
@@ -182,7 +183,8 @@ static handle row_handle(const tsl_cards *cards, const tsl_vec3 *normals, const 
 static handle hairline_handle(const tsl_cards *cards, const tsl_card *cap, size_t column) {
     size_t last = cap->columns - 1;
     const tsl_card_vertex *ring = cards->vertices + cap->first + (cap->rows - 1) * (last + 1);
-    tsl_vec3 here = ring[column].position, fade = v3_sub(here, (ring - cap->columns)[column].position);
+    tsl_vec3 here = ring[column].position,
+             fade = v3_sub(here, (ring - cap->columns)[column].position);
     tsl_vec3 way = v3_unit(fade, v3(0, 0, 0)), up = v3_reject(ring[column].normal, way);
     float length = v3_length(fade),
           room = 0.3f * minf(v3_distance(here, ring[(column + 1) % last].position),
@@ -194,15 +196,18 @@ static handle hairline_handle(const tsl_cards *cards, const tsl_card *cap, size_
 
 static void descend(const fitting *job, handle *own, vf force, vf smooth, float rate) {
     own->momentum = vf_lerp(own->momentum, force, vf_all(0.25f));
-    own->energy = lerpf(own->energy, vf_sum(force * force), maxf(1 / (float)(job->step + 1), 0.06f));
-    vf change = vf_lerp(own->change, smooth, vf_all(STIFFNESS * rate)) +
-                own->momentum * (2 * rate * RATE / job->views->scale / (sqrtf(own->energy) + SLIGHT));
+    own->energy =
+        lerpf(own->energy, vf_sum(force * force), maxf(1 / (float)(job->step + 1), 0.06f));
+    vf change =
+        vf_lerp(own->change, smooth, vf_all(STIFFNESS * rate)) +
+        own->momentum * (2 * rate * RATE / job->views->scale / (sqrtf(own->energy) + SLIGHT));
     float sunk = v3_dot(own->skin, v3(change[0], change[1], change[2])) + own->slack;
     change -= (vf){own->skin.x, own->skin.y, own->skin.z} * minf(sunk, 0);
     own->change = vf_min(vf_max(change, own->low), own->high);
 }
 
-static tsl_vec3 moved(const handle *own, tsl_vec3 point, float sideways, float upward, float onward) {
+static tsl_vec3 moved(const handle *own, tsl_vec3 point, float sideways, float upward,
+                      float onward) {
     point = v3_madd(point, own->axes[0], own->change[SIDEWAYS] + sideways);
     point = v3_madd(point, own->axes[1], own->change[UPWARD] + upward);
     return v3_madd(point, own->axes[2], own->change[ONWARD] + onward);
@@ -217,10 +222,13 @@ static void move_hairline(const fitting *job, const tsl_card *cap, handle *handl
                outer = inner + cap->columns;
         tsl_vec3 a = along_axes(own, job->forces[inner]), b = along_axes(own, job->forces[outer]);
         vf smooth = (handles[(k + 1) % last].change + handles[(k + last - 1) % last].change) / 2;
-        if (k < last) descend(job, own, (vf){a.x + b.x, a.y + b.y, a.z + b.z, b.z - a.z}, smooth, rate);
+        if (k < last)
+            descend(job, own, (vf){a.x + b.x, a.y + b.y, a.z + b.z, b.z - a.z}, smooth, rate);
         tsl_card_vertex *vertices = job->cards->vertices;
-        vertices[inner].position = moved(own, job->before[inner].position, 0, 0, -own->change[WIDEN]);
-        vertices[outer].position = moved(own, job->before[outer].position, 0, 0, own->change[WIDEN]);
+        vertices[inner].position =
+            moved(own, job->before[inner].position, 0, 0, -own->change[WIDEN]);
+        vertices[outer].position =
+            moved(own, job->before[outer].position, 0, 0, own->change[WIDEN]);
     }
 }
 
@@ -277,14 +285,17 @@ void tsl_fit_outline(tsl_context *context, tsl_cards *cards, const tsl_outline_g
     job.forces = TSL_NEW(scope, tsl_vec3, cards->vertex_count);
     make_handles(scope, &job);
     // A few large cards have further to go, and cost less to draw.
-    int steps = (int)clampf(3000 / sqrtf((float)cards->triangle_count + 1), FEWEST_STEPS, MOST_STEPS);
+    int steps =
+        (int)clampf(3000 / sqrtf((float)cards->triangle_count + 1), FEWEST_STEPS, MOST_STEPS);
     for (; job.step < steps && !tsl_parallel(context, BATCH, 1, gather_pulls, &job); job.step++) {
         float rate = 1 - 0.92f * (float)job.step / (float)steps;
         sum_forces(&job);
         for (size_t c = 0; c < cards->count; c++) {
             const tsl_card *card = &cards->cards[c];
-            if (!card->is_cap) move_card(&job, card, job.handles + job.starts[c], rate);
-            else if (!goal->trim_only) move_hairline(&job, card, job.handles + job.starts[c], rate);
+            if (!card->is_cap)
+                move_card(&job, card, job.handles + job.starts[c], rate);
+            else if (!goal->trim_only)
+                move_hairline(&job, card, job.handles + job.starts[c], rate);
         }
         tsl_place_patches(&job.patches, cards);
     }

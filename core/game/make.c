@@ -12,10 +12,12 @@
 
 enum {
     SAMPLED = 16000,    // strands; more change little
-    MOST_GUIDES = 3000, // fewer strands than this stand for a full head of hair
+    MOST_GUIDES = 3000, // fewer strands than this stand for a full head of hair...
+    FEWEST_HAIRS = 300, // ...unless there are this many, and they are as CLOSE as an eyebrow's
     FINE_ROWS = 49,
 };
 
+static const float CLOSE = 0.016f; // of the head's radius, between roots
 static const float SHOWING = 0.5f; // the share of the hair that an over-layer is made from
 static const float REACH = 1.11f;  // the hair in a tile ends short of it, on average
 static const tsl_decimate_options UNBUDGETED = {0, 0.05f, 0.3f};
@@ -182,7 +184,6 @@ static tsl_status draft_cards(tsl_scope *scope, making *job, tsl_cards_draft *dr
     size_t count = options->count;
     if (!count) count = (size_t)maxf((float)budget / triangles_per_card(job, arc), 1);
     count = TSL_MIN(count, TSL_MAX_CARDS);
-    job->source.footprint = root_spacing(scope, job) * (job->from_guides ? 1.4f : 1);
     if (options->kind == TSL_LAYER_FLYAWAYS) keep_outermost(scope, job, count, 0.02f);
     if (options->kind == TSL_LAYER_OVER)
         keep_outermost(scope, job, TSL_MAX((size_t)(SHOWING * (float)job->count), count), 0.006f);
@@ -211,6 +212,16 @@ static tsl_vec3 root_color(const making *job) {
     return tsl_card_color(v3_max(mean, v3(0, 0, 0)));
 }
 
+// Short hair is seen through, so its outline is drawn where it is still thin.
+static float boldness(const making *job) {
+    size_t tufts = 0;
+    for (size_t i = 0; i < job->count; i++)
+        tufts += tsl_is_short(v3_distance(tsl_root(job->source.hair, job->strands[i]),
+                                          tsl_tip(job->source.hair, job->strands[i])),
+                              job->volume.cranium);
+    return 10 * tufts > 9 * job->count ? 1.8f : 1;
+}
+
 // Guides have no outline of their own, and a shape that an artist gave is not to be argued with.
 static bool takes_outline(const making *job) {
     for (int i = TSL_CARD_WIDTH; i <= TSL_CARD_LIFT; i++)
@@ -221,9 +232,7 @@ static bool takes_outline(const making *job) {
 tsl_status tsl_cards_make(tsl_context *context, const tsl_strands *hair,
                           const tsl_cards_options *options, tsl_cards **out) {
     TSL_SCOPE(scope, context);
-    making job = {options,
-                  {hair, tsl_attribute_reader(hair, "color", 3, &options->color.x)},
-                  .from_guides = hair->count < MOST_GUIDES};
+    making job = {options, {hair, tsl_attribute_reader(hair, "color", 3, &options->color.x)}};
     tsl_cards *like = tsl_cards_new(scope);
     TSL_TRY(sample_strands(scope, &job));
     like->origin = hair->origin, like->parting = hair->parting, like->layer_count = 1;
@@ -240,6 +249,10 @@ tsl_status tsl_cards_make(tsl_context *context, const tsl_strands *hair,
     job.volume = tsl_volume_of(scope, hair, job.strands, job.count, like->body);
     TSL_TRY(context->status);
     like->cranium = job.volume.cranium;
+    float spacing = root_spacing(scope, &job);
+    job.from_guides = hair->count < MOST_GUIDES &&
+                      (hair->count < FEWEST_HAIRS || spacing > CLOSE * like->cranium.radius);
+    job.source.footprint = spacing * (job.from_guides ? 1.4f : 1);
     bool is_base = options->kind == TSL_LAYER_BASE;
     bool wants_cap = options->cap == TSL_CAP_YES || (options->cap == TSL_CAP_AUTO && is_base);
     bool affords_cap = !options->triangles || tsl_cap_budget(options->triangles) >= 24;
@@ -252,7 +265,7 @@ tsl_status tsl_cards_make(tsl_context *context, const tsl_strands *hair,
     if (draft.cards.count) ((tsl_card *)draft.cards.items)->tier = options->tier;
     size_t budget =
         options->triangles - (draft.cards.count ? tsl_cap_budget(options->triangles) : 0);
-    tsl_outline_goal goal = {hair, job.strands, job.count, job.source.stands_for,
+    tsl_outline_goal goal = {hair, job.strands, job.count, job.source.stands_for * boldness(&job),
                              .trim_only = !is_base};
     TSL_TRY(draft_cards(scope, &job, &draft, budget));
 

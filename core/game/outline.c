@@ -41,8 +41,8 @@ tsl_outline_view *tsl_outline_views(tsl_scope *scope, const tsl_cards *cards, in
     // Players mostly see a character from about its own height.
     static const double elevations[] = {3, 14, -8, 8, 45, 0, 24};
     for (int i = 0; job.views && i < TSL_OUTLINE_VIEWS; i++) {
-        tsl_quat turn = tsl_quat_from_degrees(
-            (tsl_dvec3){elevations[i % TSL_COUNT(elevations)], 360.0 * i / TSL_OUTLINE_VIEWS + 180, 0});
+        tsl_quat turn = tsl_quat_from_degrees((tsl_dvec3){elevations[i % TSL_COUNT(elevations)],
+                                                          360.0 * i / TSL_OUTLINE_VIEWS + 180, 0});
         job.views[i] = (tsl_outline_view){quat_x(turn),
                                           quat_y(turn),
                                           quat_z(turn),
@@ -62,7 +62,8 @@ typedef struct spans {
 } spans;
 
 TSL_INLINE spans spans_of(const tsl_vec3 corners[4], int row, float side) {
-    vf level = vf_from(VI_LANE + row) + 0.5f, from = vf_all(1e9f), to = -from, near = {0}, far = {0};
+    vf level = vf_from(VI_LANE + row) + 0.5f, from = vf_all(1e9f), to = -from, near = {0},
+       far = {0};
     for (int k = 0; k < 4; k++) {
         tsl_vec3 a = corners[k], run = v3_sub(corners[(k + 1) % 4], a);
         vi crosses = vf_above(level, a.y) ^ vf_above(level, corners[(k + 1) % 4].y);
@@ -71,7 +72,8 @@ TSL_INLINE spans spans_of(const tsl_vec3 corners[4], int row, float side) {
         from = vf_select(starts, x, from), near = vf_select(starts, z, near);
         to = vf_select(ends, x, to), far = vf_select(ends, z, far);
     }
-    spans own = {vi_truncate(vf_clamp(from + 0.5f, 0, side)), vi_truncate(vf_clamp(to + 0.5f, 0, side)),
+    spans own = {vi_truncate(vf_clamp(from + 0.5f, 0, side)),
+                 vi_truncate(vf_clamp(to + 0.5f, 0, side)),
                  .slope = (far - near) / vf_at_least(to - from, 1e-3f)};
     own.depth = near + (vf_from(own.first) + 0.5f - from) * own.slope;
     return own;
@@ -88,7 +90,8 @@ TSL_INLINE void draw_patch(const tsl_outline_view *view, const tsl_vec3 corners[
         spans own = spans_of(corners, row, (float)side);
         vi starts = (VI_LANE + row) * side + own.first, widths = own.end - own.first;
         // All rows take a step together, which leaves little for the processor to guess.
-        for (int done = 0, rows; (rows = (int)vi_bits(vi_less(vi_all(done), widths))); done += LANES)
+        for (int done = 0, rows; (rows = (int)vi_bits(vi_less(vi_all(done), widths)));
+             done += LANES)
             for (; rows; rows &= rows - 1) {
                 int k = __builtin_ctz((unsigned)rows), pixel = starts[k] + done;
                 vf before = vf_load(clear + pixel);

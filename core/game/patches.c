@@ -17,8 +17,8 @@ static band band_at(const tsl_cards *cards, const tsl_card *card, float place) {
     float v = lerpf(above->uv.y, below->uv.y, place - (float)row), sums[3] = {0};
     for (int k = 0; k < ACROSS; k++) {
         float at = ((float)k + 0.5f) / ACROSS;
-        float cover = tsl_atlas_cover(cards->atlas,
-                                      (tsl_vec2){lerpf(above->uv.x, below[-1].uv.x, at), v});
+        float cover =
+            tsl_atlas_cover(cards->atlas, (tsl_vec2){lerpf(above->uv.x, below[-1].uv.x, at), v});
         sums[0] += cover, sums[1] += cover * at, sums[2] += cover * at * at;
     }
     if (card->is_cap || sums[0] < 0.03f * ACROSS) return (band){0, 1, sums[0] / ACROSS};
@@ -39,7 +39,9 @@ static void add_row(tsl_scope *scope, tsl_list *corners, const tsl_card *card, f
     uint32_t row = TSL_MIN((uint32_t)place, card->rows - 2), last = card->columns - 1;
     float v = place - (float)row;
     for (uint32_t k = 0; k <= last; k++) {
-        float across = k == 0 ? own.left * (float)last : k == last ? own.right * (float)last : (float)k;
+        float across = k == 0      ? own.left * (float)last
+                       : k == last ? own.right * (float)last
+                                   : (float)k;
         uint32_t column = TSL_MIN((uint32_t)across, last - 1);
         uint32_t above = card->first + row * card->columns + column, below = above + card->columns;
         float u = across - (float)column;

@@ -30,9 +30,11 @@ static void mark_card(tsl_scope *scope, pruning *job, size_t card, size_t index)
     const tsl_patch_grid *grid = &job->patches.grids[card];
     tsl_box box = TSL_EMPTY_BOX;
     for (size_t i = grid->first; i < grid->first + (size_t)grid->rows * grid->columns; i++)
-        box = box_add(box, job->seen[i] = tsl_to_view(&job->views[index], job->patches.positions[i]));
-    TSL_PICK(tsl_draw_patches)(&job->views[index], &job->patches, card, job->seen,
-                               job->cards->cards[card].is_cap ? CAP_OPACITY : MOST_OPAQUE, job->alone);
+        box =
+            box_add(box, job->seen[i] = tsl_to_view(&job->views[index], job->patches.positions[i]));
+    TSL_PICK(tsl_draw_patches)
+    (&job->views[index], &job->patches, card, job->seen,
+     job->cards->cards[card].is_cap ? CAP_OPACITY : MOST_OPAQUE, job->alone);
     int left = (int)clampf(box.min.x, 0, SIDE), right = (int)clampf(box.max.x + 1, 0, SIDE);
     for (int y = (int)clampf(box.min.y, 0, SIDE); y < (int)clampf(box.max.y + 1, 0, SIDE); y++)
         for (int pixel = y * SIDE + left; pixel < y * SIDE + right; pixel++) {
@@ -52,7 +54,9 @@ static float worth(const pruning *job, size_t card) {
 }
 
 tsl_cards *tsl_prune_cards(tsl_scope *scope, const tsl_cards *cards, size_t count) {
-    pruning job = {cards, tsl_outline_views(scope, cards, SIDE), tsl_patches_of(scope, cards),
+    pruning job = {cards,
+                   tsl_outline_views(scope, cards, SIDE),
+                   tsl_patches_of(scope, cards),
                    .alone = TSL_NEW(scope, float, tsl_view_size(SIDE)),
                    .offsets = TSL_ZEROED(scope, size_t, cards->count + 1),
                    .clear = TSL_NEW(scope, double, (size_t)VIEWS *PIXELS)};

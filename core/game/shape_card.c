@@ -6,7 +6,7 @@
 // In standard deviations of a lock's strands.
 static const float WIDTH = 5, RIDGE = 2.6f, OUTSET = 0.5f;
 // Layers of strands across a card, above which it takes each tile.
-static const float DENSE = 0.4f, SPARSE = 0.13f;
+static const float DENSE = 0.4f, SPARSE = 0.13f, DENSE_TUFT = 0.6f;
 
 static const float WAVY = 0.07f, CURLY = 0.15f; // the waviness from which a lock takes those tiles
 static const float CURL_WIDTH = 0.72f; // a helix has more of its hair at its edges than a lock has
@@ -79,7 +79,7 @@ static void orient(shaping *job, const tsl_hair_volume *volume, const tsl_cards_
     if (options->orient == TSL_ORIENT_VOLUME) steer(job, job->outward);
 }
 
-static tsl_rect choose_tile(const shaping *job, bool from_guides,
+static tsl_rect choose_tile(const shaping *job, bool from_guides, bool is_short,
                             const tsl_cards_options *options) {
     const tsl_lock *lock = job->lock;
     if (options->uv.left != options->uv.right) return options->uv;
@@ -92,8 +92,9 @@ static tsl_rect choose_tile(const shaping *job, bool from_guides,
         density = TSL_MAX(density, options->kind == TSL_LAYER_OVER ? 1 : 2);
     // The two curly tiles wind opposite ways, and a head of ringlets needs both.
     bool other_way = density || tsl_random(43, job->hair->ids[lock->strand]) < 0.4f;
-    int tile = lock->waviness > CURLY  ? TSL_TILE_DENSE_CURLY + other_way
-               : lock->waviness > WAVY ? TSL_TILE_DENSE_WAVY + density
+    int tile = is_short                 ? TSL_TILE_DENSE_SHORT + (density || layers < DENSE_TUFT)
+               : lock->waviness > CURLY ? TSL_TILE_DENSE_CURLY + other_way
+               : lock->waviness > WAVY  ? TSL_TILE_DENSE_WAVY + density
                                         : density;
     return tsl_tile_rect((tsl_atlas_tile)(control(job, TSL_CARD_TILE, 0, (float)tile + 1) - 0.5f));
 }
@@ -126,7 +127,8 @@ uint32_t tsl_shape_card(const tsl_lock *lock, const tsl_strands *hair, bool from
                         const tsl_cards_options *options, tsl_card_vertex *vertices) {
     shaping job = {lock, hair, controls};
     orient(&job, volume, options);
-    tsl_rect uv = choose_tile(&job, from_guides, options);
+    bool is_short = tsl_is_short(lock->length, volume->cranium);
+    tsl_rect uv = choose_tile(&job, from_guides, is_short, options);
     bool flyaway = options->kind == TSL_LAYER_FLYAWAYS, folded = false;
     bool fits_fold = !flyaway && !controls[TSL_CARD_DIVISIONS].data;
     float radius = volume->cranium.radius, free = 0;
@@ -142,7 +144,7 @@ uint32_t tsl_shape_card(const tsl_lock *lock, const tsl_strands *hair, bool from
         float fitted = WIDTH * tsl_lock_spread(row, v3_cross(job.normals[k], job.ways[k]));
         // At the root a fitted card is narrower, and only follows the curve of the head.
         float loose = smoothstepf(0, 0.5f * radius, along * lock->length);
-        fitted *= lerpf(0.7f, lock->waviness > CURLY ? CURL_WIDTH : 1, loose);
+        if (!is_short) fitted *= lerpf(0.7f, lock->waviness > CURLY ? CURL_WIDTH : 1, loose);
         float half = width_at(&job, k, along, flyaway ? FLYAWAY_WIDTH : fitted) / 2;
         float depth = flyaway || from_guides ? 0 : tsl_lock_spread(row, job.normals[k]);
         float ridge =
@@ -155,6 +157,12 @@ uint32_t tsl_shape_card(const tsl_lock *lock, const tsl_strands *hair, bool from
         }
         folded |= ridge != 0;
         tsl_vec3 centre = v3_madd(row->centre, outward, lift + control(&job, TSL_CARD_LIFT, k, 0));
+        // The roots of a tuft lie as much along its card as across it.
+        tsl_vec3 level = v3_reject(job.ways[k], outward);
+        if (is_short && !controls[TSL_CARD_WIDTH].data)
+            centre =
+                v3_madd(centre, level,
+                        (3.5f * along - 2.2f) * tsl_lock_spread(lock->row, v3_unit(level, side)));
         // Hair that lies on the head is hardly free.
         float away = v3_distance(centre, volume->cranium.centre) / radius;
         if (k)

@@ -106,14 +106,16 @@ void tsl_clear_body(tsl_context *context, tsl_cards *cards, bool again) {
 
 // Dims eight rays by the share of each that one triangle stops.
 TSL_INLINE void stop_rays(const tsl_cards *cards, size_t triangle, const vf3 *from, const vf3 *way,
-                      vf *clear) {
+                          vf *clear) {
     const tsl_card_vertex *a = &cards->vertices[cards->triangles[triangle][0]],
                           *b = &cards->vertices[cards->triangles[triangle][1]],
                           *c = &cards->vertices[cards->triangles[triangle][2]];
-    vf3 ab = vf3_all(v3_sub(b->position, a->position)), ac = vf3_all(v3_sub(c->position, a->position)),
-        gap = vf3_sub(*from, vf3_all(a->position)), p = vf3_cross(*way, ac), q = vf3_cross(gap, ab);
+    vf3 ab = vf3_all(v3_sub(b->position, a->position)),
+        ac = vf3_all(v3_sub(c->position, a->position)), gap = vf3_sub(*from, vf3_all(a->position)),
+        p = vf3_cross(*way, ac), q = vf3_cross(gap, ab);
     vf inverse = 1 / vf3_dot(ab, p), u = vf3_dot(gap, p) * inverse, v = vf3_dot(*way, q) * inverse;
-    vi hits = vf_above(u, 0) & vf_above(v, 0) & vf_below(u + v, 1) & vf_above(vf3_dot(ac, q) * inverse, 0);
+    vi hits = vf_above(u, 0) & vf_above(v, 0) & vf_below(u + v, 1) &
+              vf_above(vf3_dot(ac, q) * inverse, 0);
     for (unsigned left = vi_bits(hits); left; left &= left - 1) {
         int k = __builtin_ctz(left);
         tsl_vec2 uv = {a->uv.x + u[k] * (b->uv.x - a->uv.x) + v[k] * (c->uv.x - a->uv.x),
@@ -126,7 +128,8 @@ TSL_KERNEL(tsl_expose, const tsl_cards *cards, tsl_exposure *found) {
     size_t count = cards->roots ? tsl_block_size(cards->roots) / sizeof(tsl_vec3) : 0;
     for (size_t first = 0; first < count; first += LANES) {
         vf3 from = vf3_zero();
-        for (int k = 0; k < LANES; k++) vf3_set(&from, k, cards->roots[(first + (size_t)k) % count]);
+        for (int k = 0; k < LANES; k++)
+            vf3_set(&from, k, cards->roots[(first + (size_t)k) % count]);
         vf3 way = vf3_unit(vf3_sub(from, vf3_all(cards->cranium.centre)), vf3_all(v3(0, 1, 0)));
         // With no body to go by, the cap may lie a little under the roots.
         from = vf3_madd(from, way, vf_all(cards->body ? -0.001f : -0.03f));

@@ -4,6 +4,11 @@
 #include "game/cards.h"
 #include "game/locks.h"
 
+// Hair this short is drawn as tufts of separate hairs.
+static inline bool tsl_is_short(float length, tsl_cranium cranium) {
+    return length < 0.4f * cranium.radius;
+}
+
 // Shapes the card for one lock. `controls` are sampled on the hair; `data` is NULL for one unset.
 // Fills three vertices a row, left to right, and returns how many columns are needed.
 uint32_t tsl_shape_card(const tsl_lock *lock, const tsl_strands *hair, bool from_guides,

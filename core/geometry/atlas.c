@@ -1,13 +1,21 @@
 #include "geometry/atlas.h"
 
 // One texel of the fifth level of a 2048 atlas, so that no tile bleeds into another down to there.
-static const float PADDING = 1.f / 128, CAP_TOP = 7.f / 8;
+static const float PADDING = 1.f / 128;
 
+tsl_rect tsl_tile_cell(tsl_atlas_tile tile) {
+    if (tile == TSL_TILE_CAP) return (tsl_rect){0, 7.f / 8, 6.f / 8, 1};
+    bool is_short = tile >= TSL_TILE_DENSE_SHORT;
+    float left = (float)(is_short ? tile - TSL_TILE_DENSE_SHORT + 6 : tile) / 8;
+    return (tsl_rect){left, is_short ? 7.f / 8 : 0, left + 1.f / 8, is_short ? 1 : 7.f / 8};
+}
+
+// The cap is solid right up to its edges, and a little way above.
 tsl_rect tsl_tile_rect(tsl_atlas_tile tile) {
-    if (tile == TSL_TILE_CAP) return (tsl_rect){0, CAP_TOP + 2 * PADDING, 1, 1 - PADDING};
-    float left = (float)tile / TSL_TILE_CAP;
-    return (tsl_rect){left + PADDING, PADDING, left + 1.f / TSL_TILE_CAP - PADDING,
-                      CAP_TOP - PADDING};
+    tsl_rect cell = tsl_tile_cell(tile);
+    bool is_cap = tile == TSL_TILE_CAP;
+    return (tsl_rect){is_cap ? 0 : cell.left + PADDING, cell.top + (is_cap ? 2 : 1) * PADDING,
+                      cell.right - PADDING, cell.bottom - PADDING};
 }
 
 static void atlas_children(const void *value, tsl_visitor *visit, void *user) {

@@ -1,5 +1,6 @@
-// The textures that cards are drawn with: eight tiles of hair side by side, above one strip for the
-// scalp cap. Hair runs down the picture. UVs have their origin at the top left, as in glTF.
+// The textures that cards are drawn with: eight tall tiles of hair side by side, above a strip for
+// the scalp cap and two square tufts. Hair runs down the picture. UVs have their origin at the top
+// left, as in glTF.
 #pragma once
 
 #include "base/hash.h"
@@ -23,6 +24,8 @@ typedef enum tsl_atlas_tile {
     TSL_TILE_WISP_WAVY,
     TSL_TILE_DENSE_CURLY,
     TSL_TILE_SPARSE_CURLY,
+    TSL_TILE_DENSE_SHORT,
+    TSL_TILE_SPARSE_SHORT,
     TSL_TILE_CAP,
     TSL_TILES,
 } tsl_atlas_tile;
@@ -39,6 +42,9 @@ typedef struct tsl_atlas {
 typedef struct tsl_rect {
     float left, top, right, bottom;
 } tsl_rect;
+
+// All of the picture that a tile has. Its sides are multiples of an eighth.
+tsl_rect tsl_tile_cell(tsl_atlas_tile tile);
 
 // The UVs of a tile's hair, which leave out the padding round it.
 tsl_rect tsl_tile_rect(tsl_atlas_tile tile);

@@ -3,8 +3,8 @@
 #include "io/file.h"
 
 #include <png.h>
-#include <zlib.h>
 #include <string.h>
+#include <zlib.h>
 
 static size_t put_vertex(const tsl_cards *cards, const tsl_card_vertex *own,
                          tsl_array_options *options, float to[4]) {

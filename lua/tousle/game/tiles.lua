@@ -5,7 +5,7 @@ local literal = require "tousle.literal"
 
 local tiles = {}
 
----In the order of the atlas, from left to right. The cap's strip is below the rest.
+---In the order of the atlas, from left to right. The last three are below the rest.
 tiles.NAMES = {
   "dense",
   "sparse",
@@ -15,6 +15,8 @@ tiles.NAMES = {
   "wisp_wavy",
   "dense_curly",
   "sparse_curly",
+  "dense_short",
+  "sparse_short",
   "cap",
 }
 
@@ -59,13 +61,38 @@ local function ringlet(count, pitch, seed)
     :clump({ size = 0.05, amount = field.along { 0, 0.45, 0.5, 0.55, 0.8 }, seed = seed })
     :clump({ size = 0.003, amount = field.along { 0.1, 0.6, 0.9 }, seed = seed })
     :curl({
-      radius = field.along { 0.001, 0.007, 0.007, 0.007, 0.006 } * field.random(0.85, 1.05, { per = "clump" }),
+      radius = field.along { 0.001, 0.007, 0.007, 0.007, 0.006 }
+        * field.random(0.85, 1.05, { per = "clump" }),
       pitch = pitch,
       phase = field.random(0, 80, { per = "clump" }) + field.random(0, 25),
     })
     :length({ scale = 1 - 0.2 * field.random() ^ 2 })
-    :scraggle({ amount = 0.0002 + 0.002 * field.random() ^ 12, size = 0.04, per = "strand", seed = seed })
+    :scraggle({
+      amount = 0.0002 + 0.002 * field.random() ^ 12,
+      size = 0.04,
+      per = "strand",
+      seed = seed,
+    })
     :width { root = 0.00024, tip = 0.00012, taper = 0.3 }
+end
+
+---Separate, pointed hairs, for beards, brows and crops.
+---@param count integer
+---@param seed integer
+---@return tousle.Value
+local function tuft(count, seed)
+  local across = field.plane { point = { 0.005, 0, 0 }, normal = { 1, 0, 0 } } * 200
+  return strip(0.01)
+    :guides({
+      count = count,
+      points = 10,
+      length = 0.016,
+      density = 1 - 0.8 * across * across,
+      seed = seed,
+    })
+    :length({ scale = field.random(0.55, 1) * (1 - 0.2 * across * across) })
+    :scraggle({ amount = field.along { 0.0003, 0.0014 }, size = 0.02, per = "strand", seed = seed })
+    :width { root = 0.00026, tip = 0.00008, taper = 0.6 }
 end
 
 ---@param name string
@@ -74,7 +101,14 @@ end
 function tiles.groom(name, seed)
   if name == "cap" then return cap(seed) end
   local density, shape = DENSITIES[name:match("^%a+")], name:match("_(%a+)")
-  if shape == "curly" then return ringlet(name == "dense_curly" and 420 or 260, name == "dense_curly" and 0.052 or -0.045, seed) end
+  if shape == "short" then return tuft(name == "dense_short" and 90 or 28, seed) end
+  if shape == "curly" then
+    return ringlet(
+      name == "dense_curly" and 420 or 260,
+      name == "dense_curly" and 0.052 or -0.045,
+      seed
+    )
+  end
   -- Hair thins and shortens towards the edges, so that no card shows a straight side.
   local across = field.plane { point = { WIDTH / 2, 0, 0 }, normal = { 1, 0, 0 } } * (2 / WIDTH)
   local edge = across * across
@@ -90,7 +124,7 @@ function tiles.groom(name, seed)
     :clump({
       size = density.size,
       amount = field.along { density.pull - 0.6, density.pull - 0.2, density.pull }
- * (1 - density.loose * field.random() ^ 2),
+        * (1 - density.loose * field.random() ^ 2),
       seed = seed,
     })
     :scraggle({ amount = 0.0012, size = 0.07, per = "clump", seed = seed })

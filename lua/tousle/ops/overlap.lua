@@ -20,13 +20,18 @@ local OPTIONS = {
 ---@param body? tousle.Node
 ---@param aim table
 ---@param place tousle.Place
+---@param with_body? boolean the body is in the mask, and not only in the way
 ---@return any image
-local function mask(node, body, aim, place)
+local function mask(node, body, aim, place, with_body)
   local _, text = graph.sample(node, aim)
-  local parts =
-    { "mask", graph.key(node, node.start), body and graph.key(body, node.start) or "", text }
+  local parts = {
+    with_body and "figure" or "mask",
+    graph.key(node, node.start),
+    body and graph.key(body, node.start) or "",
+    text,
+  }
   return graph.shared(parts, function()
-    local job = util.merge(aim, { transparent = true, holdout = true })
+    local job = util.merge(aim, { transparent = true, holdout = not with_body })
     job.skin, job.hair_color = { 0, 0, 0 }, { 0, 0, 0 }
     job.low, job.high = aim.target, aim.target -- no shadows
     job[node.type], job.meshes =
@@ -39,7 +44,7 @@ readings.define(
   "cards",
   "overlap(other, options)",
   "Intersection over union of the outlines of the cards and of hair or other cards, from `views` "
-    .. "sides: `{ min, mean }`, and the most of the other's that is `missing` from any side.",
+    .. "sides: `{ min, mean }`, and as `bare` the most of the other's in which skin shows from any side.",
   function(_, place, value, other, given)
     if
       not values.is_value(other) or (other._node.type ~= "hair" and other._node.type ~= "cards")
@@ -51,7 +56,7 @@ readings.define(
     local framing = op.check(place, camera.options)
     framing.size = { options.size, options.size }
     local subject, whole = camera.survey({ other._node }, { false }, framing, place)
-    local found = { min = 1, mean = 0, missing = 0 }
+    local found = { min = 1, mean = 0, bare = 0 }
     task.loop("overlap", options.views, function(index)
       framing.view = { 360 * (index - 1) / options.views, 6 }
       local aim = camera.aim(subject, whole, framing)
@@ -61,8 +66,9 @@ readings.define(
       local union = pixels.both + pixels.first + pixels.second
       local share = union > 0 and pixels.both / union or 1
       found.min, found.mean = math.min(found.min, share), found.mean + share / options.views
-      found.missing =
-        math.max(found.missing, pixels.second / math.max(pixels.both + pixels.second, 1))
+      local figure = mask(value._node, body, aim, place, true)
+      local skin = pixels.second - task.await(core.image_overlap(figure, theirs), place).second
+      found.bare = math.max(found.bare, skin / math.max(pixels.both + pixels.second, 1))
     end)
     return found
   end
