@@ -4,7 +4,7 @@
 #include "geometry/neighbours.h"
 
 typedef enum tsl_weighting {
-    TSL_NEAREST, // the four nearest, by inverse distance, fading to nothing at the fifth
+    TSL_NEAREST, // so many of the nearest, by inverse distance, fading to nothing at the next
     TSL_NATURAL, // Sibson's: the area that the query's Voronoi cell takes from each source's
 } tsl_weighting;
 
@@ -18,4 +18,4 @@ typedef struct tsl_weights {
 // Natural weights are found in the plane across each query's frame's z. A query whose region has
 // no source takes any. The arrays belong to the scope. Check its context for failure.
 tsl_weights tsl_find_weights(tsl_scope *scope, tsl_sites sources, tsl_sites queries,
-                             const tsl_quat *frames, tsl_weighting weighting);
+                             const tsl_quat *frames, tsl_weighting weighting, size_t nearest);

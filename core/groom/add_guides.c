@@ -22,7 +22,8 @@ tsl_status tsl_add_guides(tsl_context *context, const tsl_strands *guides,
     }
     TSL_TRY(tsl_bind(context, points, guides->scalp, &(tsl_bind_options){.snap = true}, &roots));
     if (!tsl_hold(scope, roots)) return context->status;
-    tsl_interpolate_options like = {.points = guides->most_points, .split = options->split};
+    tsl_interpolate_options like = {
+        .points = guides->most_points, .split = options->split, .neighbours = 4};
     TSL_TRY(tsl_interpolate(context, roots, guides, &like, &grown));
     if (!tsl_hold(scope, grown)) return context->status;
     tsl_attribute_remove(grown, "guide");

@@ -14,9 +14,10 @@ tsl_status tsl_sprout(tsl_context *context, const tsl_strands *roots,
 
 typedef struct tsl_interpolate_options {
     size_t points;
-    int weights;    // a tsl_weighting
-    float split;    // metres of parting between two guides at which hair stops blending them
-    const char *by; // an index attribute whose groups are never blended, or NULL
+    int weights;       // a tsl_weighting
+    size_t neighbours; // guides for each hair, with nearest weights
+    float split;       // metres of parting between two guides at which hair stops blending them
+    const char *by;    // an index attribute whose groups are never blended, or NULL
 } tsl_interpolate_options;
 
 // Each root's offset from a guide is carried along that guide's frames, and the curves that its

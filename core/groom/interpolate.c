@@ -219,7 +219,8 @@ tsl_status tsl_interpolate(tsl_context *context, const tsl_strands *roots,
     tsl_sites queries = {roots->count, roots->positions, find_regions(scope, &job, sources)};
     if (options->by) keep_within(scope, &job, options->by, &sources, &queries);
     job.weights =
-        tsl_find_weights(scope, sources, queries, roots->base, (tsl_weighting)options->weights);
+        tsl_find_weights(scope, sources, queries, roots->base, (tsl_weighting)options->weights,
+                         TSL_MIN(TSL_MAX(options->neighbours, 1), TSL_MAX_NEIGHBOURS - 1));
     TSL_TRY(tsl_parallel(context, roots->count, 2048, TSL_PICK(tsl_loft_block), &job));
 
     uint32_t *nearest = tsl_attribute_add(scope, job.hair, "guide", TSL_PER_STRAND, TSL_INDEX, 1);

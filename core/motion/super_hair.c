@@ -75,7 +75,7 @@ tsl_status tsl_super_hair(tsl_context *context, const tsl_strands *hair,
     tsl_sites sources = roots_of(scope, controllers, job.shift),
               roots = roots_of(scope, hair, v3(0, 0, 0));
     TSL_TRY(context->status);
-    job.near = tsl_find_weights(scope, sources, roots, hair->base, TSL_NEAREST);
+    job.near = tsl_find_weights(scope, sources, roots, hair->base, TSL_NEAREST, 4);
     tsl_tile_pass pass = {TSL_PICK(tsl_super_hair_tile),
                           &job,
                           {{"weight", options->weight}, {"converge", options->converge}},

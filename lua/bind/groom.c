@@ -31,7 +31,7 @@ KERNEL(scatter, tsl_scatter_options, "hair", tsl_scatter(context, in[0], options
 KERNEL(interpolate, tsl_interpolate_options, "hair",
        tsl_interpolate(context, in[0], in[1], options, out), INPUT("hair"), INPUT("hair"),
        REQUIRED(SIZE, points), TYPED(CHOICE, weights, "nearest natural"), OPTION(FLOAT, split),
-       OPTION(STRING, by))
+       OPTION(STRING, by), REQUIRED(SIZE, neighbours))
 KERNEL(bind, tsl_bind_options, "hair", tsl_bind(context, in[0], in[1], options, out), INPUT("hair"),
        INPUT("scalp"), OPTION(BOOL, snap))
 

@@ -30,6 +30,36 @@ describe("grow", function()
     end
   end)
 
+  it("copies its nearest guide with one neighbour, and blends more evenly with more", function()
+    local guides = sheet:guides { count = 40, length = field.random(0.1, 0.2, { seed = 1 }) }
+    local lengths = {}
+    for i = 1, 40 do
+      lengths[guides:strand(i).id] = support.length(guides:strand(i).points)
+    end
+    local spreads = {}
+    for _, neighbours in ipairs { 1, 3, 8 } do
+      local hair, sum = guides:grow { count = 300, neighbours = neighbours, split = false }, 0
+      for i = 1, 300 do
+        local strand = hair:strand(i)
+        local length = support.length(strand.points)
+        if neighbours == 1 then assert.near(lengths[strand.attributes.guide], length, 1e-5) end
+        sum = sum + (length - 0.15) ^ 2
+      end
+      spreads[neighbours] = sum
+    end
+    assert.is_true(spreads[8] < spreads[3] and spreads[3] < spreads[1])
+  end)
+
+  it("warns of guides that are nowhere near the scalp", function()
+    local far = tousle.hair { { { 0, 5, 0 }, { 0, 6, 0 } } }:grow { on = sheet, count = 3 }
+    assert.matches(
+      "check the units",
+      support.warnings(function()
+        far:evaluate()
+      end)
+    )
+  end)
+
   it("reproduces a linear attribute with natural weights", function()
     local x = field.plane { normal = { 1, 0, 0 } }
     local guides = sheet

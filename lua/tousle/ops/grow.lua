@@ -20,8 +20,12 @@ local LENGTH = op.length(
 )
 local WEIGHTS = op.choice("weights", { "nearest", "natural" }, {
   default = "nearest",
-  doc = "Blend the four nearest guides, or natural neighbours, which suit uneven guides.",
+  doc = "Blend the nearest guides, or natural neighbours, which suit uneven guides.",
 })
+local NEIGHBOURS = op.integer(
+  "neighbours",
+  { default = 4, min = 1, max = 8, doc = "Guides for each hair: 1 is lumpy, 8 very smooth." }
+)
 local SPLIT = op.length("split", {
   default = 0.06,
   min = 1e-6,
@@ -111,7 +115,7 @@ local interpolate = op.define {
   doc = "Strands from roots, along guides.",
   input = { "hair", "hair" },
   hidden = true,
-  options = { points_option(), WEIGHTS, SPLIT, BY },
+  options = { points_option(), WEIGHTS, NEIGHBOURS, SPLIT, BY },
   evaluate = core.interpolate,
 }
 
@@ -125,6 +129,7 @@ return op.define {
     points_option(32),
     DENSITY,
     WEIGHTS,
+    NEIGHBOURS,
     SPLIT,
     BY,
     op.value("on", "scalp", { doc = "Where it grows, if not on the guides' own scalp." }),
@@ -136,11 +141,15 @@ return op.define {
     if not scalp then
       errors.raise(op.place(), "these guides have no scalp; pass on = mesh:scalp { ... }")
     end
-    local hair = interpolate.call(
-      roots(scalp, options, 100000),
-      node.posed and guides:rest() or guides,
-      { points = options.points, weights = options.weights, split = options.split, by = options.by }
-    )
+    if not (node.scalp or node.posed) then guides = guides:bind(scalp) end -- which checks the fit
+    local hair =
+      interpolate.call(roots(scalp, options, 100000), node.posed and guides:rest() or guides, {
+        points = options.points,
+        weights = options.weights,
+        neighbours = options.neighbours,
+        split = options.split,
+        by = options.by,
+      })
     return node.posed and hair:follow(guides) or hair
   end,
 }
