@@ -38,6 +38,19 @@ tsl_status tsl_overlay_new(tsl_context *context, const tsl_strands *hair,
     return TSL_PUBLISH(context, out, overlay);
 }
 
+static uint32_t point_of(const tsl_nudge *nudge) {
+    return nudge->point[0] | (uint32_t)nudge->point[1] << 16;
+}
+
+bool tsl_overlay_is_sound(const tsl_overlay *overlay) {
+    size_t size = tsl_block_size(overlay);
+    if (size < sizeof *overlay || size != sizeof *overlay + overlay->count * sizeof(tsl_nudge))
+        return false;
+    for (size_t i = 0; i < overlay->count; i++)
+        if (point_of(&overlay->nudges[i]) >= overlay->point_count) return false;
+    return fabsf(overlay->unit) < 1e3f;
+}
+
 tsl_status tsl_overlay_apply(tsl_context *context, const tsl_strands *hair,
                              const tsl_overlay *overlay, tsl_strands **out) {
     if (overlay->point_count != hair->point_count)
@@ -49,7 +62,7 @@ tsl_status tsl_overlay_apply(tsl_context *context, const tsl_strands *hair,
     memcpy(corrected->positions, hair->positions, hair->point_count * sizeof(tsl_vec3));
     for (const tsl_nudge *nudge = overlay->nudges; nudge < overlay->nudges + overlay->count;
          nudge++) {
-        tsl_vec3 *point = &corrected->positions[nudge->point[0] | (uint32_t)nudge->point[1] << 16];
+        tsl_vec3 *point = &corrected->positions[point_of(nudge)];
         *point =
             v3_madd(*point, v3(nudge->shift[0], nudge->shift[1], nudge->shift[2]), overlay->unit);
     }

@@ -18,5 +18,8 @@ typedef struct tsl_overlay {
 tsl_status tsl_overlay_new(tsl_context *context, const tsl_strands *hair,
                            const tsl_strands *corrected, tsl_overlay **out);
 
+// Whether a block from a file is a sound overlay.
+bool tsl_overlay_is_sound(const tsl_overlay *overlay);
+
 tsl_status tsl_overlay_apply(tsl_context *context, const tsl_strands *hair,
                              const tsl_overlay *overlay, tsl_strands **out);

@@ -34,6 +34,25 @@ STORED(mesh, TSL_MESH_VALUE)
 STORED(scalp, TSL_SCALP_VALUE)
 STORED(image, TSL_IMAGE_VALUE)
 
+// An overlay is one block, and is stored as it lies.
+static tsl_status get_overlay(tsl_context *context, tsl_archive *archive, tsl_chunk chunk,
+                              void **out) {
+    TSL_SCOPE(scope, context);
+    tsl_archive_age(archive);
+    const tsl_overlay *overlay = tsl_chunk_read(scope, archive, chunk, (tsl_packing){0});
+    if (!context->status && !tsl_overlay_is_sound(overlay))
+        tsl_pack_malformed(context, "an overlay");
+    return TSL_PUBLISH(context, out, overlay);
+}
+
+KERNEL(archive_put_overlay, stored_value, NULL,
+       (options->chunk = tsl_chunk_write(context, in[0], in[1], tsl_block_size(in[1]),
+                                         (tsl_packing){0}),
+        context->status),
+       INPUT("archive writer"), INPUT("overlay"), RESULT(SIZE, chunk))
+KERNEL(archive_get_overlay, stored_value, "overlay",
+       get_overlay(context, in[0], options->chunk, out), INPUT("archive"), REQUIRED(SIZE, chunk))
+
 static tsl_status weight_of(const tsl_scalp *scalp, void **out) {
     *out = tsl_retain(scalp->weight);
     return TSL_OK;
@@ -61,5 +80,5 @@ static int l_core_file(lua_State *L) {
 EXPORTS(EXPORT(archive_begin), EXPORT(archive_end), EXPORT(archive_open), EXPORT(archive_manifest),
         EXPORT(archive_put_hair), EXPORT(archive_put_mesh), EXPORT(archive_put_scalp),
         EXPORT(archive_put_image), EXPORT(archive_get_hair), EXPORT(archive_get_mesh),
-        EXPORT(archive_get_scalp), EXPORT(archive_get_image), EXPORT(scalp_weight),
-        EXPORT(core_file))
+        EXPORT(archive_get_scalp), EXPORT(archive_get_image), EXPORT(archive_put_overlay),
+        EXPORT(archive_get_overlay), EXPORT(scalp_weight), EXPORT(core_file))

@@ -65,9 +65,8 @@ end
 ---@param times number[]
 ---@return boolean
 local function is_track(track, times)
-  if type(track) ~= "table" or not archive.TYPES[track.type] or not is_chunk(track.rest) then
-    return false
-  end
+  if type(track) ~= "table" or not is_chunk(track.rest) then return false end
+  if not archive.TYPES[track.type] and track.type ~= "overlay" then return false end
   local samples = track.samples
   if samples == nil then return true end
   if type(samples) ~= "table" or #times == 0 or (#samples ~= 1 and #samples ~= #times) then
@@ -76,7 +75,7 @@ local function is_track(track, times)
   for index = 1, #samples do
     if not is_chunk(samples[index]) then return false end
   end
-  return track.type == "hair" or track.type == "mesh"
+  return track.type == "hair" or track.type == "mesh" or track.type == "overlay"
 end
 
 ---@param manifest any
@@ -95,10 +94,17 @@ local function is_manifest(manifest)
   local function has(name, kind)
     return (manifest.tracks[name] or {}).type == kind
   end
-  for name, kind in pairs { guides = "hair", body = "mesh", scalp = "scalp", regions = "scalp" } do
+  for name, kind in pairs {
+    guides = "hair",
+    body = "mesh",
+    scalp = "scalp",
+    regions = "scalp",
+    overlay = "overlay",
+  } do
     if manifest.tracks[name] and not has(name, kind) then return false end
   end
   return manifest.tracks.value ~= nil
+    and manifest.tracks.value.type ~= "overlay"
     and (not manifest.follow or type(manifest.follow) == "table" and has("guides", "hair"))
     and type(manifest.outline or {}) == "table"
     and (not manifest.attach or has("body", "mesh"))

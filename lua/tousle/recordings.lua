@@ -49,7 +49,7 @@ end
 ---@param seconds number
 ---@return integer
 ---@return number
-local function bracket(times, seconds)
+function recordings.bracket(times, seconds)
   local low, high, slack = 1, #times + 1, 1e-9
   while high - low > 1 do
     local middle = math.floor((low + high) / 2)
@@ -72,7 +72,7 @@ function recordings.play(node, seconds)
   if not seconds then
     return recordings.import(node, (recording.rest or recording.sample)(1), recording.convention)
   end
-  local index, fraction = bracket(recording.times, seconds)
+  local index, fraction = recordings.bracket(recording.times, seconds)
   local held = {}
   for wanted = index, fraction > 0 and index + 1 or index do
     held[wanted] = node.held[wanted]

@@ -36,6 +36,24 @@ describe("the .tousle file", function()
     assert.equal(head:hash(), tousle.mesh(path):hash())
   end)
 
+  it("stores an overlay as the few points that it moves", function()
+    local guides, hair = groom(300)
+    local bump = support.sphere(0.03, 12):move { translate = { 0.05, 0.2, 0 } }
+    local moving = hair:follow(guides:attach(body))
+    local pushed, timing = moving:overlay { of = bump }, { frames = { 1, 8 } }
+    moving:save(folder .. "/plain.tousle", timing)
+    pushed:save(path, timing)
+    local loaded = tousle.hair(path)
+    for _, frame in ipairs { 1, 5, 8 } do
+      assert.is_true(moving:at(frame / 24):diff(pushed:at(frame / 24)).max > 0.005)
+      assert.equal(pushed:at(frame / 24):hash(), loaded:at(frame / 24):hash())
+    end
+    local between = 5.02 / 24
+    assert.is_true(pushed:at(between):diff(loaded:at(between)).mean < 0.002)
+    local one_frame = 12 * 300 * 32
+    assert.is_true(#support.read(path) - #support.read(folder .. "/plain.tousle") < one_frame / 2)
+  end)
+
   it("keeps a scalp's regions for the roots that grow later", function()
     local side = field.plane { normal = { 1, 0, 0 } } + field.noise { size = 0.05, max = 0.02 }
     local guides = head:scalp({ regions = 1 + side:above(0) }):guides { count = 6 }

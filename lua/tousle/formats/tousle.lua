@@ -33,11 +33,13 @@ local function digest_at(node, seconds)
   return task.await(core.hair_digest(graph.data(node, seconds, false)), node).digest
 end
 
----The `follow` or `attach` that makes all of a take's motion out of its rest pose, if there is one.
+---The `follow` or `attach` that makes all of some hair's motion out of its rest pose, if any does.
+---@param hair tousle.Node
 ---@param take tousle.Take
 ---@return tousle.Node?
-local function mover_of(take)
-  local node, restyled = take.node, false
+local function mover_of(hair, take)
+  if not take.moving or hair.type ~= "hair" then return nil end
+  local node, restyled = hair, false
   while COMMUTING[node.op.name] and has_steady_options(node, take.times) do
     node, restyled = node.inputs[1], restyled or node.op.name ~= "cache"
   end
@@ -46,9 +48,9 @@ local function mover_of(take)
     return nil
   end
   if not restyled then return node end
-  local again = node.op.call(take.node.value:rest(), node.inputs[2].value, node.options)._node
+  local again = node.op.call(hair.value:rest(), node.inputs[2].value, node.options)._node
   local last = take.times[#take.times]
-  return digest_at(again, last) == digest_at(take.node, last) and node or nil
+  return digest_at(again, last) == digest_at(hair, last) and node or nil
 end
 
 local carrier = op.define {
@@ -84,8 +86,12 @@ local function stream(file, take)
   if take.matrix then
     errors.raise(file, "a .tousle file is always in metres and Y up; leave out the unit and axes")
   end
-  local node, tolerance = take.node, take.options.tolerance
-  local mover = take.moving and node.type == "hair" and mover_of(take) or nil
+  local overlaid = take.node.op.difference and mover_of(take.node.inputs[1], take) and take.node
+  local node, tolerance = overlaid and overlaid.inputs[1] or take.node, take.options.tolerance
+  local mover = mover_of(node, take)
+  local function overlay(seconds)
+    return take.node.op.difference(take.node, seconds, graph.data(node, seconds, false))
+  end
   local follow = mover and mover.op.name == "follow" and mover or nil
   local members = { body = node.body, scalp = node.scalp, guides = follow and follow.inputs[2] }
   members.regions = regions_of(node.scalp, file)
@@ -98,6 +104,7 @@ local function stream(file, take)
     for _, name in ipairs(names) do
       tracks[name] = { type = members[name].type, rest = put(graph.data(members[name])) }
     end
+    tracks.overlay = overlaid and { type = "overlay", rest = put(overlay()) } or nil
     local function add(track, of, index, data, allowed)
       if not (of.animated or of.posed and index == 1) then return end
       track.samples = track.samples or {}
@@ -109,6 +116,11 @@ local function stream(file, take)
         add(tracks.value, node, index, function()
           return take:data(node, seconds)
         end, tolerance)
+      end
+      if overlaid then
+        add(tracks.overlay, node, index, function()
+          return overlay(seconds)
+        end)
       end
       for _, name in ipairs(names) do
         if members[name].type ~= "scalp" then
@@ -160,6 +172,25 @@ local function recording_of(manifest, get, name)
   }
 end
 
+local overlaid_player = op.define {
+  name = "overlays",
+  doc = "Hair with a file's corrections to each frame, which fade from one to the next.",
+  input = "hair",
+  hidden = true,
+  extra_key = function(node, seconds)
+    return ("%s %s"):format(node.digest, seconds and ("%.17g"):format(seconds) or "rest")
+  end,
+  evaluate = function(hair, _, node, seconds)
+    local overlays = node.overlays
+    if not seconds then return core.overlay_apply(hair, (overlays.rest or overlays.sample)(1)) end
+    local index, fraction = recordings.bracket(overlays.times, seconds)
+    local before = task.await(core.overlay_apply(hair, overlays.sample(index)), node)
+    if fraction == 0 then return before end
+    local after = task.await(core.overlay_apply(hair, overlays.sample(index + 1)), node)
+    return core.hair_between(before, after, { fraction = fraction, rest = graph.data(node) })
+  end,
+}
+
 ---Gives hair its body and scalp back, and sets it moving again.
 ---@param hair tousle.Value
 ---@param manifest tousle.Manifest
@@ -192,6 +223,16 @@ local function assemble(hair, manifest, get)
     moving = hair:follow(play("guides", body, node.scalp).value, manifest.follow)
   elseif manifest.attach and body then
     moving = hair:attach(body.value)
+  end
+  if manifest.tracks.overlay then
+    if space.matrix(node.options, node) then
+      errors.raise(
+        node.file,
+        "is in metres and Y up, and holds overlays; leave out the unit and axes"
+      )
+    end
+    moving = overlaid_player.call(moving)
+    moving._node.overlays, moving._node.digest = recording_of(manifest, get, "overlay"), node.digest
   end
   if moving ~= hair then
     moving._node.recording = { times = manifest.times or {}, fps = manifest.fps }

@@ -41,6 +41,7 @@ return op.define {
     local hair = graph.data(node.inputs[1], seconds, false)
     return core.overlay_apply(hair, difference(node, seconds, hair))
   end,
+  difference = difference, -- which a .tousle file keeps
   report = function(node, seconds)
     local hair = graph.data(node.inputs[1], seconds, false)
     local moved, bytes = core.overlay_info(difference(node, seconds, hair))
