@@ -32,6 +32,7 @@ local view = op.type("choice or angles", function(_, value, path, place)
 end)
 
 local FOV = 18
+local FAR = 1.5 -- times the size of the hair that its path may be, in one framing
 camera.FOV, camera.VIEWS = FOV, VIEWS
 
 ---@type tousle.Option[]
@@ -141,6 +142,40 @@ function camera.survey(nodes, times, options, place)
   end
   whole = whole or around({ 0, 0, 0 }, { 1, 1, 1 })
   return options.frame == "hair" and subject or whole, whole
+end
+
+---As `survey`, for each time. If some anchors travel so far that one framing would leave the hair
+---small, and the camera has not been placed, it goes along with them.
+---@param nodes tousle.Node[]
+---@param anchors tousle.Node[]
+---@param times number[]
+---@param options table
+---@param place tousle.Place
+---@return fun(seconds: number): tousle.Box[] subject and whole
+function camera.track(nodes, anchors, times, options, place)
+  local function shifted(box, seconds, sign)
+    local centre, reach = spread(box)
+    local by = spread((camera.survey(anchors, { seconds }, options, place)))
+    return around(
+      util.map(centre, function(part, axis)
+        return part + sign * by[axis]
+      end),
+      reach
+    )
+  end
+  local held, carried = {}, {}
+  for _, seconds in ipairs(times) do
+    for index, box in ipairs { camera.survey(nodes, { seconds }, options, place) } do
+      held[index] = combine(held[index], box)
+      carried[index] = combine(carried[index], shifted(box, seconds, -1))
+    end
+  end
+  local placed = options.camera.position or options.camera.target
+  local travels = select(3, spread(held[1])) > FAR * select(3, spread(carried[1]))
+  return function(seconds)
+    if placed or not travels then return held end
+    return { shifted(carried[1], seconds, 1), shifted(carried[2], seconds, 1) }
+  end
 end
 
 ---The camera's part of the renderer's options.

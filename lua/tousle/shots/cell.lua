@@ -230,17 +230,19 @@ local function solver_options(self)
 end
 
 ---@param self tousle.Cell
----@param guides tousle.Value
+---@param hair tousle.Value
+---@param fixes? function[]
+---@param complaint string
 ---@return tousle.Value
-local function fixed(self, guides)
+local function fixed(self, hair, fixes, complaint)
   local context = { goal = self.goal, body = self.body, shot = self.shot.name, rig = self.rig.name }
-  for _, fix in ipairs(self.shot.fixes[self.rig.name] or {}) do
-    guides = fix(guides, context)
-    if not values.is_value(guides) or guides._node.type ~= "hair" then
-      errors.raise({}, "a fix must return the guides, and one gave %s", errors.describe(guides))
+  for _, fix in ipairs(fixes or {}) do
+    hair = fix(hair, context)
+    if not values.is_value(hair) or hair._node.type ~= "hair" then
+      errors.raise({}, complaint, errors.describe(hair))
     end
   end
-  return guides
+  return hair
 end
 
 ---@param sequence tousle.Sequence
@@ -259,15 +261,24 @@ function cell.new(sequence, rig, shot, store)
   return self
 end
 
+---@param hair tousle.Value dense, and following
+---@return tousle.Value
+function Cell:finished(hair)
+  return fixed(self, hair, { self.rig.finish }, "'finish' must return the hair, not %s")
+end
+
 ---The guides as baked and fixed, and whatever follows them.
 ---@return table<string, tousle.Value>
 function Cell:values()
   if self.scene then return self.scene end
-  local scene = { guides = fixed(self, play(self)) }
+  local fixes = self.shot.fixes[self.rig.name]
+  local scene =
+    { guides = fixed(self, play(self), fixes, "a fix must return the guides, and one gave %s") }
   scene.guides._node.baked = true -- they stand for the simulation when cards are fitted to it
   for _, kind in ipairs(cell.DRIVEN) do
     scene[kind] = self.rig[kind] and self.rig[kind]:follow(scene.guides)
   end
+  scene.hair = scene.hair and self:finished(scene.hair)
   self.scene = scene
   return scene
 end

@@ -90,6 +90,7 @@ options.RIG = {
   op.value("hair", "hair", { doc = "Dense hair that follows them." }),
   cards,
   op.value("mesh", "mesh", { doc = "A mesh that follows them." }),
+  typed("finish", "function", { doc = "From the dense hair as it follows to what is delivered." }),
   op.text("character", { doc = "Whose body it rides, in shots that have several." }),
   op.boolean("enabled", { default = true, doc = "False leaves it out of every shot." }),
   typed("preset", "string table boolean", { default = "Medium", doc = "Unless a shot names one." }),

@@ -55,9 +55,13 @@ local function shoot(takes, scale)
   local times = util.map(spread(shot.frames, SURVEYED_FRAMES), function(frame)
     return frame / sequence.fps
   end)
-  local framing = { camera.survey(all, times, options, place) }
+  local goals = util.map(takes[1], function(one)
+    return one.goal._node
+  end)
+  local framing = camera.track(all, goals, times, options, place)
   return function(take, frame)
-    return render.draw(scenes[take], frame / sequence.fps, options, framing, place)
+    local seconds = frame / sequence.fps
+    return render.draw(scenes[take], seconds, options, framing(seconds), place)
   end
 end
 

@@ -50,11 +50,19 @@ local function driven(one)
   end))
 end
 
+---A digest of what a rig's `finish` does, apart from what it is given.
+---@param one tousle.Cell
+---@return string
+local function finish(one)
+  return one.rig.finish and one.rig.hair and one:trace(one:finished(one.rig.hair:follow(one.goal)))
+    or ""
+end
+
 ---A digest of all that can be seen of a cell.
 ---@param one tousle.Cell
 ---@return string
 function products.look(one)
-  return digest(one:key(), one:trace(one:values().guides), driven(one))
+  return digest(one:key(), one:trace(one:values().guides), driven(one), finish(one))
 end
 
 ---A digest of each of a cell's inputs, those that come after the simulation included.
@@ -62,7 +70,7 @@ end
 ---@return table<string, string>
 function products.inputs(one)
   local inputs = one:inputs()
-  inputs.fixes, inputs.hair = one:trace(one:values().guides), driven(one)
+  inputs.fixes, inputs.hair = one:trace(one:values().guides), driven(one) .. finish(one)
   inputs.limits = one:digest(measures.limits(one))
   return inputs
 end
