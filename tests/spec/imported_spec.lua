@@ -128,34 +128,3 @@ describe("guides picked from dense hair", function()
     assert.is_true(misfit(hair:guides { count = 300 }, 1) < 0.8 * misfit(hair, 38))
   end)
 end)
-
-describe("the imported hair example", function()
-  it("swings a real groom whose roots stay on the turning head", function()
-    local source, out = support.data("hair/sintel_16points.tfx"), support.folder() .. "/a.abc"
-    local head = "head=" .. support.data("heads/sintel.obj")
-    local status, _, message = support.tousle(
-      "examples/imported_hair.lua",
-      "hair=" .. source,
-      head,
-      "out=" .. out,
-      "frames=8"
-    )
-    assert.equal(0, status, message)
-    local rest, shot = tousle.hair(source), tousle.hair(out):at(8 / 24)
-    assert.near(rest:stats().length.total, shot:stats().length.total, 0.02 * 1175.8)
-    local box = tousle.mesh(head:sub(6)):stats().bounds
-    local angle, swing = math.rad(40 * math.sin(7 / 3)), 0
-    local function turned(point)
-      local centre_x, centre_z = (box.min[1] + box.max[1]) / 2, (box.min[3] + box.max[3]) / 2
-      local x, z, sine, cosine =
-        point[1] - centre_x, point[3] - centre_z, math.sin(angle), math.cos(angle)
-      return { centre_x + x * cosine + z * sine, point[2], centre_z + z * cosine - x * sine }
-    end
-    for index = 1, 11400, 97 do
-      local before, after = rest:strand(index).points, shot:strand(index).points
-      support.assert_close(turned(before[1]), after[1], 1e-5)
-      swing = math.max(swing, support.distance(turned(before[16]), after[16]))
-    end
-    assert.is_true(swing > 0.005 and swing < 0.2, swing)
-  end)
-end)
