@@ -48,6 +48,10 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections -o $@ $^ $(LIBS)
 .PHONY: all bench clean demo docs gallery help setup test test-core test-specs
 
 all: $(BUILD)/tousle $(BUILD)/lib/tousle/core.so ## build the command and the Lua module
+all: $(BUILD)/library.luac
+
+$(BUILD)/library.luac: $(BUILD)/tousle $(shell find lua -name '*.lua')
+	@$< lua/precompile.lua out=$@
 
 $(BUILD)/tousle: $(BUILD)/lua/main.o $(BIND) $(CORE)
 	@echo "link $@"

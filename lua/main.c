@@ -3,6 +3,7 @@
 
 #include <limits.h>
 #include <lualib.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -82,6 +83,10 @@ static int run(lua_State *L) {
 }
 
 int main(int count, char **arguments) {
+#ifdef M_TRIM_THRESHOLD
+    // Giving heap back between kernels only means faulting it in again.
+    mallopt(M_TRIM_THRESHOLD, 32 << 20);
+#endif
     state = luaL_newstate();
     if (!state) return 1;
     signal(SIGINT, on_signal);

@@ -1,5 +1,7 @@
 -- The `tousle` command. Each subcommand is a module in commands/.
 
+require("tousle.cli.precompiled").use()
+
 local argparse = require "argparse"
 local core = require "tousle.native"
 local errors = require "tousle.errors"
@@ -78,6 +80,7 @@ local function commands_for(words)
     names[file:gsub("%.lua$", "")] = true
   end
   imply_run(words, names)
+  if words[1] == "--version" then return {} end
   if not names[words[1]] then return library.require_all("cli/commands") end
   return { [words[1]] = require("tousle.cli.commands." .. words[1]) }
 end
