@@ -1,11 +1,11 @@
-// Chooses each hair's guides, and each point's station on them.
+// Chooses each hair's guides, and each point's station on them, for eight hairs at a time.
 #include "motion/follow.h"
 
 #include "base/sort.h"
-#include "base/threads.h"
 #include "geometry/frames.h"
 #include "geometry/hierarchy.h"
 #include "geometry/neighbours.h"
+#include "motion/lanes.h"
 
 // A guide that passes this far from a hair's tip has half the say of one that meets it.
 static const float ASTRAY = 0.025f;
@@ -40,95 +40,154 @@ typedef struct binding {
     tsl_neighbours near;
 } binding;
 
-static float squared_gap(tsl_vec3 a, tsl_vec3 b) { return v3_dot(v3_sub(a, b), v3_sub(a, b)); }
+TSL_INLINE vf squared_gap(vf3 a, vf3 b) { return vf3_dot(vf3_sub(a, b), vf3_sub(a, b)); }
 
-// Franke and Little's weights, which reach zero at the first guide left out and so never jump.
-static void weigh(const binding *job, size_t strand, tsl_influence *influences) {
-    const tsl_following *following = job->following;
-    size_t count = following->neighbours, stations = following->stations;
-    const uint32_t *guides = job->near.source + strand * (count + 1);
-    const float *distances = job->near.distance + strand * (count + 1);
-    tsl_vec3 tip = tsl_tip(following->hair, strand);
-    float nearest = distances[0] + 1e-7f, total = 0;
-    for (size_t n = 0; n < count; n++) {
-        tsl_influence made = {guides[0], 0};
-        if (guides[n] != TSL_NONE) {
-            float gap = INFINITY, distance = distances[n] + 1e-7f;
-            for (size_t s = 0; s < stations; s++)
-                gap =
-                    minf(gap, squared_gap(tip, following->rest[guides[n] * stations + s].position));
-            float weight = (1.0001f - distance / (distances[count] + 1e-7f)) * nearest / distance /
-                           (1 + 0.414f * minf(gap, 100) / (ASTRAY * ASTRAY));
-            made = (tsl_influence){guides[n], weight * weight};
-        }
-        size_t at = n;
-        for (; at && influences[at - 1].weight < made.weight; at--)
-            influences[at] = influences[at - 1];
-        influences[at] = made;
-        total += made.weight;
-    }
-    float faint = total * FAINT / (float)count;
-    total = 0;
-    for (size_t n = 0; n < count; n++)
-        total += influences[n].weight = maxf(influences[n].weight - faint, 0);
-    for (size_t n = 0; n < count; n++) influences[n].weight /= total;
+TSL_INLINE vf3 station_of(const tsl_following *following, vi guide, size_t station) {
+    return tsl_quads_at(following->rest + station, sizeof(tsl_station) / sizeof(float),
+                        guide * (int32_t)following->stations)
+        .v;
 }
 
-// The station nearest to `point` on the segments from `first` to `last`.
-static float project(const tsl_vec3 *line, size_t first, size_t last, tsl_vec3 point) {
-    float best = INFINITY, station = (float)first;
-    for (size_t s = first; s <= last; s++) {
-        tsl_vec3 step = v3_sub(line[s + 1], line[s]);
-        float t =
-            clampf(v3_dot(v3_sub(point, line[s]), step) / (v3_dot(step, step) + 1e-20f), 0, 1);
-        float gap = squared_gap(point, v3_madd(line[s], step, t));
-        if (gap < best) best = gap, station = (float)s + t;
+// Franke and Little's weights, which reach zero at the first guide left out and so never jump.
+TSL_INLINE void weigh(const binding *job, vi strands, vf3 tips, vi *guides, vf *weights) {
+    const tsl_following *following = job->following;
+    size_t count = following->neighbours;
+    vi row = strands * (int32_t)(count + 1);
+    vi first = (vi)vf_gather((const float *)job->near.source, row);
+    vf nearest = vf_gather(job->near.distance, row) + 1e-7f, total = {0};
+    vf beyond = vf_gather(job->near.distance + count, row) + 1e-7f;
+    for (size_t n = 0; n < count; n++) {
+        vi guide = (vi)vf_gather((const float *)job->near.source + n, row);
+        vi found = vi_less(vi_all(-1), guide);
+        guide = vi_select(found, guide, first);
+        vf gap = vf_all(100), distance = vf_gather(job->near.distance + n, row) + 1e-7f;
+        for (size_t s = 0; s < following->stations; s++)
+            gap = vf_min(gap, squared_gap(tips, station_of(following, guide, s)));
+        vf weight = (1.0001f - distance / beyond) * nearest / distance /
+                    (1 + gap * (0.414f / (ASTRAY * ASTRAY)));
+        total += weight = vf_keep(found, weight * weight);
+        for (size_t at = 0; at < n; at++) {
+            vi heavier = vf_less(weights[at], weight), displaced = guides[at];
+            vf lighter = vf_min(weights[at], weight);
+            guides[at] = vi_select(heavier, guide, displaced),
+            guide = vi_select(heavier, displaced, guide);
+            weights[at] = vf_max(weights[at], weight), weight = lighter;
+        }
+        guides[n] = guide, weights[n] = weight;
+    }
+    vf faint = total * (FAINT / (float)count), left = {0};
+    for (size_t n = 0; n < count; n++) left += weights[n] = vf_at_least(weights[n] - faint, 0);
+    for (size_t n = 0; n < count; n++) weights[n] /= left;
+}
+
+// Eight hairs' own guides, one after another: each station's place, and its distance from the root.
+typedef struct lines {
+    float *stations;
+    int32_t last; // segment
+} lines;
+
+TSL_INLINE vquat line_at(lines own, vi station) {
+    return tsl_quads_at(own.stations, 4, VI_LANE * (own.last + 2) + station);
+}
+
+TSL_INLINE void draw_lines(const tsl_following *following, const vi *guides, const vf *weights,
+                           lines own) {
+    float *to[LANES];
+    for (size_t lane = 0; lane < LANES; lane++)
+        to[lane] = own.stations + 4 * lane * following->stations;
+    vf3 before = vf3_zero();
+    vf arc = {0};
+    for (size_t s = 0; s < following->stations; s++) {
+        vf3 at = vf3_zero();
+        for (size_t n = 0; n < following->neighbours; n++)
+            at = vf3_madd(at, station_of(following, guides[n], s), weights[n]);
+        if (s) arc += vf3_length(vf3_sub(at, before));
+        vf_store_across(to, 4 * s, (vf[]){at.x, at.y, at.z, arc});
+        before = at;
+    }
+}
+
+TSL_INLINE vi at_most(vi x, int32_t high) {
+    return vi_select(vi_less(x, vi_all(high)), x, vi_all(high));
+}
+
+// The line at a fractional station.
+TSL_INLINE vquat line_between(lines own, vf station) {
+    vi whole = at_most(vi_truncate(station), own.last);
+    vquat from = line_at(own, whole), to = line_at(own, whole + 1);
+    vf share = station - vf_from(whole);
+    return (vquat){vf3_lerp(from.v, to.v, share), vf_lerp(from.w, to.w, share)};
+}
+
+// The station nearest to `point` on `count` segments from `first`.
+TSL_INLINE vf project(lines own, vi first, int32_t count, vf3 point) {
+    vf best = vf_all(INFINITY), station = vf_from(first);
+    vf3 from = line_at(own, first).v;
+    for (vi s = first; count--; s += 1) {
+        vf3 to = line_at(own, s + 1).v, step = vf3_sub(to, from), away = vf3_sub(point, from);
+        vf t = vf_clamp(vf3_dot(away, step) / (vf3_dot(step, step) + 1e-20f), 0, 1);
+        vf gap = squared_gap(away, vf3_scale(step, t));
+        station = vf_select(vf_less(gap, best), vf_from(s) + t, station);
+        best = vf_min(best, gap), from = to;
     }
     return station;
 }
 
 // Each point looks near its share of the way to the tip, or it could settle on a curl's wrong turn.
-static void tether(const tsl_following *following, size_t strand, const tsl_vec3 *line, float *arc,
-                   float *line_arc) {
-    const tsl_strands *hair = following->hair;
-    size_t last = following->stations - 2, segment = 0;
-    const tsl_vec3 *points = hair->positions + hair->offsets[strand];
-    line_arc[0] = 0;
-    for (size_t s = 0; s <= last; s++)
-        line_arc[s + 1] = line_arc[s] + v3_distance(line[s], line[s + 1]);
-    float length = maxf(tsl_strand_arcs(hair, strand, arc), 1e-20f);
-    float end = project(line, 0, last, tsl_tip(hair, strand)), station = 0;
-    size_t whole = TSL_MIN((size_t)end, last), window = 1 + last / 32;
-    float scale = lerpf(line_arc[whole], line_arc[whole + 1], end - (float)whole) / length;
-    for (size_t k = 0; k < tsl_points_in(hair, strand); k++) {
-        while (segment < last && line_arc[segment + 1] < arc[k] * scale) segment++;
-        if (k)
-            station = maxf(station, project(line, segment - TSL_MIN(segment, window),
-                                            TSL_MIN(segment + window, last), points[k]));
-        size_t s = TSL_MIN((size_t)station, last);
-        following->tethers[hair->offsets[strand] + k] = (tsl_tether){
-            v3_sub(points[k], v3_lerp(line[s], line[s + 1], station - (float)s)), station};
+// `points` has each one's distance from the root. Shorter strands repeat their tips.
+TSL_INLINE void tether(lines own, vquat *points, size_t rows) {
+    int32_t reach = 1 + own.last / 32, window = TSL_MIN(2 * reach, own.last) + 1;
+    vf end = project(own, vi_all(0), own.last + 1, points[rows - 1].v), station = {0};
+    vf scale = line_between(own, end).w / vf_at_least(points[rows - 1].w, 1e-20f);
+    vi segment = vi_all(0);
+    vf next = line_at(own, segment + 1).w;
+    for (size_t k = 0; k < rows; k++) {
+        for (vi on;
+             vi_bits(on = vi_less(segment, vi_all(own.last)) & vf_less(next, points[k].w * scale));)
+            segment -= on, next = line_at(own, segment + 1).w;
+        vi first =
+            at_most((segment - reach) & vi_less(vi_all(reach), segment), own.last + 1 - window);
+        points[k].w = vf_keep(vf_above(points[k].w, 0), project(own, first, window, points[k].v));
+    }
+    for (size_t k = 0; k < rows; k++) {
+        station = vf_max(station, points[k].w);
+        points[k] = (vquat){vf3_sub(points[k].v, line_between(own, station).v), station};
     }
 }
 
-static void bind_block(tsl_context *context, void *user, size_t begin, size_t end) {
+TSL_KERNEL_TASK(tsl_follow_bind_block) {
     TSL_SCOPE(scope, context);
     const binding *job = user;
     const tsl_following *following = job->following;
-    size_t stations = following->stations;
-    tsl_vec3 *line = TSL_NEW(scope, tsl_vec3, stations);
-    float *arcs = TSL_NEW(scope, float, stations + following->hair->most_points);
-    for (size_t i = begin; arcs && i < end; i++) {
-        tsl_influence *influences = following->influences + i * following->neighbours;
-        weigh(job, i, influences);
-        for (size_t s = 0; s < stations; s++) {
-            line[s] = v3(0, 0, 0);
-            for (size_t n = 0; n < following->neighbours; n++)
-                line[s] =
-                    v3_madd(line[s], following->rest[influences[n].guide * stations + s].position,
-                            influences[n].weight);
+    const tsl_strands *hair = following->hair;
+    lines own = {TSL_NEW(scope, float, following->stations *LANES * 4),
+                 (int32_t)following->stations - 2};
+    vquat *points = TSL_NEW(scope, vquat, hair->most_points);
+    for (size_t at = begin; points && at < end; at += LANES) {
+        vi strands = tsl_lanes_from(at, end), guides[TSL_MAX_FOLLOWED];
+        vi first = (vi)vf_gather((const float *)hair->offsets, strands);
+        vi last = (vi)vf_gather((const float *)hair->offsets + 1, strands) - first - 1;
+        size_t rows = 1 + (size_t)-vf_least(-vf_from(last));
+        for (size_t k = 0; k < rows; k++) {
+            vf3 p = tsl_vectors_at(hair->positions, first + at_most(last, (int32_t)k));
+            points[k] = (vquat){p, k ? points[k - 1].w + vf3_length(vf3_sub(p, points[k - 1].v))
+                                     : vf_all(0)};
         }
-        tether(following, i, line, arcs + stations, arcs);
+        vf weights[TSL_MAX_FOLLOWED];
+        weigh(job, strands, points[rows - 1].v, guides, weights);
+        draw_lines(following, guides, weights, own);
+        tether(own, points, rows);
+        for (size_t k = 0; k < rows; k++) {
+            vu point = (vu)(first + at_most(last, (int32_t)k));
+            float *to[LANES];
+            for (int lane = 0; lane < LANES; lane++)
+                to[lane] = &following->tethers[point[lane]].offset.x;
+            vf_store_across(to, 0, (const vf *)&points[k]);
+        }
+        for (int lane = 0; lane < LANES; lane++)
+            for (size_t n = 0; n < following->neighbours; n++)
+                following->influences[(size_t)strands[lane] * following->neighbours + n] =
+                    (tsl_influence){(uint32_t)guides[n][lane], weights[n][lane]};
     }
 }
 
@@ -184,7 +243,7 @@ tsl_status tsl_following_new(tsl_context *context, const tsl_strands *hair,
         tsl_frames_read(guides, i, following->frames + guides->offsets[i]);
     TSL_SET(following->rest, tsl_following_stations(scope, following, guides, hair->origin));
     binding job = {following, find_guides(scope, sources, queries, neighbours + 1)};
-    tsl_parallel(context, hair->count, 1024, bind_block, &job);
+    tsl_parallel(context, hair->count, 1024, TSL_PICK(tsl_follow_bind_block), &job);
     find_pairs(scope, following);
     return TSL_PUBLISH(context, out, following);
 }

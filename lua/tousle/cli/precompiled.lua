@@ -46,7 +46,8 @@ end
 ---Makes `require` look there first.
 function precompiled.use()
   local bundle = read(paths.library .. "/library.luac") or read(paths.build .. "/library.luac")
-  if not bundle or not package.searchers then return end
+  local searchers = rawget(package, "searchers") -- LuaJIT has none, and parses quickly
+  if not bundle or not searchers then return end
   local spans, at = {}, 1
   while true do
     local digest, size, first = bundle:match("^(%x+) (%d+)\n()", at)
@@ -54,7 +55,7 @@ function precompiled.use()
     at = first + tonumber(size)
     spans[digest] = { first, at - 1 }
   end
-  table.insert(package.searchers, 2, function(name)
+  table.insert(searchers, 2, function(name)
     local source = package.searchpath(name, package.path)
     local span = source and spans[key(source, read(source) or "")]
     if span then return load(bundle:sub(span[1], span[2]), source, "b"), source end
