@@ -1,5 +1,6 @@
 #include "io/gltf_prepare.h"
 
+#include "base/text.h"
 #include "io/json_walk.h"
 #include "io/scan.h"
 
@@ -147,6 +148,32 @@ static void expect_floats(checker *it, tsl_json accessor, const char *what) {
                  "stores %s as whole numbers; export it without quantisation", what);
 }
 
+static tsl_status refuse(tsl_context *context, tsl_json root, tsl_json value, const char *why) {
+    size_t line = 1;
+    for (const char *at = root.at; at < value.at; at++) line += *at == '\n';
+    char text[40];
+    tsl_clean_text(text, sizeof text, value.at, (size_t)(value.end - value.at));
+    return tsl_fail(context, TSL_INVALID, "line %zu: has %s %s; mend it or export it again", line,
+                    text, why);
+}
+
+// assimp says only that it has no reader for flawed JSON, and reads a null in a transform, which
+// is how JavaScript writes NaN, as 0.
+static tsl_status check_text(tsl_context *context, tsl_json root) {
+    static const char *const keys[] = {"translation", "rotation", "scale", "matrix"};
+    tsl_json flaw = tsl_json_flaw(root);
+    if (flaw.at) return refuse(context, root, flaw, "where JSON does not allow it");
+    TSL_JSON_EACH(node, tsl_json_member(root, "nodes")) {
+        for (size_t key = 0; key < TSL_COUNT(keys); key++) {
+            TSL_JSON_EACH(item, tsl_json_member(node, keys[key])) {
+                if (!tsl_json_is_number(item))
+                    return refuse(context, root, item, "for a number in a node's transform");
+            }
+        }
+    }
+    return TSL_OK;
+}
+
 static void check_meshes(checker *it, tsl_json meshes) {
     bool many_joints = false;
     TSL_JSON_EACH(mesh, meshes) {
@@ -192,6 +219,7 @@ tsl_status tsl_gltf_prepare(tsl_scope *scope, const char *bytes, size_t size, ts
     if (!root.at) return scope->context->status;
     if (tsl_json_starts(tsl_json_member(tsl_json_member(root, "asset"), "version"), "1"))
         return tsl_fail(scope->context, TSL_INVALID, "is glTF 1; export it as glTF 2");
+    TSL_TRY(check_text(scope->context, root));
     *out = (tsl_gltf){.binary = is_glb(bytes, size)};
     checker it = {scope};
     TSL_JSON_EACH(accessor, tsl_json_member(root, "accessors")) {

@@ -59,6 +59,35 @@ uint32_t tsl_json_index(tsl_json value) {
     return value.at ? (uint32_t)number : TSL_NONE;
 }
 
+bool tsl_json_is_number(tsl_json value) {
+    const char *first = value.at ? value.at + (*value.at == '-') : NULL;
+    return first && first < value.end && *first >= '0' && *first <= '9';
+}
+
+static bool is_word(tsl_json value, const char *word) {
+    size_t length = strlen(word);
+    return (size_t)(value.end - value.at) == length && memcmp(value.at, word, length) == 0;
+}
+
+tsl_json tsl_json_flaw(tsl_json value) {
+    const char *comma = NULL;
+    for (const char *at = value.at; at && at < value.end;) {
+        bool closes = *at == '}' || *at == ']';
+        if (closes && comma) return (tsl_json){comma, comma + 1};
+        if ((unsigned char)*at > ' ') comma = *at == ',' ? at : NULL;
+        if (closes || is_gap(*at) || *at == '{' || *at == '[') {
+            at++;
+            continue;
+        }
+        tsl_json word = tsl_json_value(at, value.end);
+        if (*at != '"' && !tsl_json_is_number(word) && !is_word(word, "true") &&
+            !is_word(word, "false") && !is_word(word, "null"))
+            return word;
+        at = word.end;
+    }
+    return (tsl_json){0};
+}
+
 static uint32_t code_unit(const char *digits) {
     char text[5] = "";
     memcpy(text, digits, 4);

@@ -27,5 +27,10 @@ bool tsl_json_starts(tsl_json value, const char *start);
 // A whole number below TSL_NONE, or else TSL_NONE.
 uint32_t tsl_json_index(tsl_json value);
 
+bool tsl_json_is_number(tsl_json value);
+
+// The first word that JSON does not have, such as NaN, or comma before a closing bracket.
+tsl_json tsl_json_flaw(tsl_json value);
+
 // Decodes a string into UTF-8, which takes no more room than the value did, and terminates it.
 void tsl_json_text(tsl_json value, char *out);

@@ -71,7 +71,13 @@ local function load_script(path)
   if not file then return nil, message end
   local text = (file:read("*a") or ""):gsub("^\239\187\191", ""):gsub("^#", "--")
   file:close()
-  return load(NO_TAIL_CALLS .. text, "@" .. path, "t", setmetatable({}, { __index = _G }))
+  local chunk
+  chunk, message = load(NO_TAIL_CALLS .. text, "@" .. path, "t", setmetatable({}, { __index = _G }))
+  if message and message:find("near '<\\[12]%d%d>'$") then
+    message = message
+      .. "; text pasted from a page may hold curly quotes, long dashes or non-breaking spaces"
+  end
+  return chunk, message
 end
 
 ---Runs a script in a fresh environment, and returns what it returns.

@@ -182,6 +182,21 @@ describe("glTF", function()
     end, "packed.glb", "skin weights", "without quantisation")
   end)
 
+  it("names what is not a number in a transform, and what is not JSON", function()
+    local path = with_buffer("data.bin", "data.bin")
+    local text = support.read(path)
+    for flaw, expected in pairs {
+      ["null,0,0"] = "line 2: has null for a number",
+      ["NaN,0,0"] = "line 2: has NaN where JSON",
+      ["1,0,0, "] = "line 2: has , where JSON",
+    } do
+      support.write(path, (text:gsub('"translation":%b[]', '\n"translation":[' .. flaw .. "]", 1)))
+      support.assert_fails(function()
+        read(path)
+      end, "square.gltf", expected)
+    end
+  end)
+
   it("survives a node that is its own child, and counts beyond the file", function()
     for _, change in ipairs {
       function(document)
