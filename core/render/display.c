@@ -1,9 +1,10 @@
 #include "render/display.h"
 
-#include "base/threads.h"
+#include "base/simd.h"
 #include "geometry/frames.h"
 #include "render/look.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -37,10 +38,29 @@ static void lay_out(tsl_scope *scope, tsl_display *own, size_t most_slots) {
     }
 }
 
+typedef struct filling {
+    const tsl_display *display;
+    tsl_box *boxes; // for each block
+} filling;
+
+// The processor never reads slots back, so they go past its caches.
+static inline void put_slot(tsl_slot *slot, f4 point, float width) {
+    point[3] = width;
+#ifdef __SSE2__
+    _mm_stream_ps(&slot->position.x, point);
+#else
+    memcpy(slot, &point, sizeof point);
+#endif
+}
+
+static inline f4 choose(i4 mask, f4 a, f4 b) { return (f4)((mask & (i4)a) | (~mask & (i4)b)); }
+
 static void fill_slots(tsl_context *context, void *user, size_t begin, size_t end) {
-    const tsl_display *own = user;
+    const filling *job = user;
+    const tsl_display *own = job->display;
     const tsl_strands *hair = own->hair;
     tsl_reader widths = tsl_width_reader(hair);
+    f4 low = {INFINITY, INFINITY, INFINITY}, high = -low;
     for (size_t i = begin; i < end; i++) {
         size_t strand = own->order[i];
         if (i + 4 < end) { // the shuffle defeats the processor's own prefetching
@@ -49,12 +69,34 @@ static void fill_slots(tsl_context *context, void *user, size_t begin, size_t en
                 __builtin_prefetch(soon + k);
         }
         if (i + 8 < end) __builtin_prefetch(hair->offsets + own->order[i + 8]);
+        size_t first = hair->offsets[strand], last = hair->offsets[strand + 1] - 1;
+        tsl_vec3 root = hair->positions[first], tip = hair->positions[last];
         tsl_slot *slot = own->slots + own->starts[i];
-        *slot++ = (tsl_slot){tsl_root(hair, strand), -1};
-        for (size_t k = hair->offsets[strand]; k < hair->offsets[strand + 1]; k++)
-            *slot++ = (tsl_slot){hair->positions[k], maxf(*tsl_read(widths, strand, k), 0)};
-        *slot = (tsl_slot){tsl_tip(hair, strand), -1};
+        f4 point, own_low = {tip.x, tip.y, tip.z}, own_high = own_low;
+        put_slot(slot++, (f4){root.x, root.y, root.z}, -1);
+        for (size_t k = first; k < last; k++) {
+            memcpy(&point, hair->positions + k, sizeof point); // and a float of the next
+            own_low = choose(point < own_low, point, own_low);
+            own_high = choose(point > own_high, point, own_high);
+            put_slot(slot++, point, maxf(*tsl_read(widths, strand, k), 0));
+        }
+        put_slot(slot++, (f4){tip.x, tip.y, tip.z}, maxf(*tsl_read(widths, strand, last), 0));
+        put_slot(slot, (f4){tip.x, tip.y, tip.z}, -1);
+        low = choose(own_low < low, own_low, low), high = choose(own_high > high, own_high, high);
     }
+    atomic_thread_fence(memory_order_seq_cst);
+    job->boxes[begin / BLOCK] =
+        (tsl_box){v3(low[0], low[1], low[2]), v3(high[0], high[1], high[2])};
+}
+
+static tsl_status fill(tsl_scope *scope, tsl_display *own) {
+    size_t blocks = tsl_block_count(own->count, BLOCK);
+    filling job = {own, TSL_NEW(scope, tsl_box, blocks)};
+    TSL_SET(own->slots, TSL_NEW(scope, tsl_slot, own->starts[own->count]));
+    TSL_TRY(tsl_parallel(scope->context, own->count, BLOCK, fill_slots, &job));
+    for (size_t i = 0; i < blocks; i++)
+        own->box = i ? box_join(own->box, job.boxes[i]) : job.boxes[i];
+    return TSL_OK;
 }
 
 static void measure(tsl_display *own) {
@@ -176,9 +218,9 @@ tsl_status tsl_display_new(tsl_context *context, const tsl_strands *hair,
     if (before && before->order == own->order && before->hair->positions == hair->positions &&
         same_attribute(before->hair, hair, "width")) {
         TSL_SET(own->slots, before->slots);
+        own->box = before->box;
     } else {
-        TSL_SET(own->slots, TSL_NEW(scope, tsl_slot, own->starts[own->count]));
-        TSL_TRY(tsl_parallel(context, own->count, BLOCK, fill_slots, own));
+        TSL_TRY(fill(scope, own));
     }
     measure(own);
     paint(scope, own, options);

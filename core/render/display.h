@@ -22,7 +22,8 @@ typedef struct tsl_display {
     tsl_slot *slots;
     uint32_t *lines; // for each slot its own number, or TSL_NONE at the ends
     uint32_t
-        *looks; // bytes: the root of red, green and blue; then four bits each of tilt and glint
+        *looks;  // bytes: the root of red, green and blue; then four bits each of tilt and glint
+    tsl_box box; // of the slots
     float width, segment; // means, in metres
     float low, high;      // the range of a plotted scalar
     char plotted[TSL_NAME_SIZE];

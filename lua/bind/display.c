@@ -71,6 +71,8 @@ static int l_arrays(lua_State *L) {
         ARRAY(own, slots), ARRAY(own, lines), ARRAY(own, looks);
         NUMBER(own, count), NUMBER(own, width), NUMBER(own, segment);
         NUMBER(own, low), NUMBER(own, high), SET("total", (double)own->hair->count);
+        SET("min", own->box.min.x, own->box.min.y, own->box.min.z);
+        SET("max", own->box.max.x, own->box.max.y, own->box.max.z);
         set_pose(L, (tsl_pose){.origin = own->hair->origin, .rotation = TSL_IDENTITY});
     } else if (strcmp(type, "display binding") == 0) {
         const tsl_slot_binding *own = block;
