@@ -44,6 +44,7 @@
 
 #include "game/bake.h"
 #include "game/cards.h"
+#include "game/edit.h"
 #include "game/overlap.h"
 #include "game/rails.h"
 #include "game/rigging.h"

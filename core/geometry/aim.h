@@ -8,7 +8,6 @@ typedef struct tsl_aim {
     tsl_dvec3 from, direction; // in the world; the second is a unit vector
     double spread;             // how far from the ray counts, for each metre along it
     double reach;              // nothing further along counts
-    bool roots;                // only roots count
 
     bool found;
     double distance;      // along the ray
@@ -19,5 +18,9 @@ typedef struct tsl_aim {
 
 // Of the segments within the cone, the one that is nearest to the ray and to the eye.
 tsl_status tsl_aim_at_hair(tsl_context *context, const tsl_strands *hair, tsl_aim *aim);
+
+// Every strand that enters the cone.
+tsl_status tsl_aim_at_all(tsl_context *context, const tsl_strands *hair, tsl_aim *aim,
+                          tsl_strands **out);
 
 tsl_status tsl_aim_at_mesh(tsl_context *context, const tsl_mesh *mesh, tsl_aim *aim);

@@ -3,11 +3,14 @@
 #include "groom/brush.h"
 
 #include "base/sort.h"
+#include "geometry/distance.h"
 #include "geometry/resample.h"
 #include "geometry/scalp.h"
 #include "groom/walk.h"
 
-enum { DABS_PER_RADIUS = 4, MOST_DABS = 20000, CHAIN_PASSES = 24 };
+enum { DABS_PER_RADIUS = 4, MOST_DABS = 20000, CHAIN_PASSES = 24, SLIDES = 4 };
+
+static const float MARGIN = 0.001f; // metres between brushed hair and the skin, less near the root
 
 typedef struct stroke {
     const tsl_stroke *given;
@@ -23,6 +26,7 @@ typedef struct brushing {
     const float *mask;
     const stroke *strokes;
     size_t count;
+    tsl_body_space body; // with no mesh for hair that has no scalp
 } brushing;
 
 typedef struct lock {
@@ -48,6 +52,42 @@ static void measure(const lock *own) {
     for (size_t k = 1; k < own->count; k++)
         own->arc[k] =
             own->arc[k - 1] + (own->lengths[k] = v3_distance(own->points[k - 1], own->points[k]));
+}
+
+// The step of the same length that rises by at least `rise` along a unit normal.
+static tsl_vec3 raised(tsl_vec3 step, float length, tsl_vec3 normal, float rise) {
+    rise = minf(rise, length);
+    tsl_vec3 aside = v3_unit(v3_reject(step, normal), v3_perpendicular(normal));
+    return v3_madd(v3_scale(normal, rise), aside, sqrtf(maxf(length * length - rise * rise, 0)));
+}
+
+// Slides the points from `first` on out of the body, which each takes for a plane. Segments keep
+// their lengths.
+static void keep_out(const brushing *job, const lock *own, size_t first) {
+    for (int slide = 0; job->body.mesh && slide < SLIDES; slide++) {
+        size_t buried = own->count;
+        for (size_t k = first; k < own->count; k += LANES) {
+            vf3 points = vf3_zero();
+            for (int lane = 0; lane < LANES; lane++)
+                vf3_set(&points, lane, own->points[TSL_MIN(k + (size_t)lane, own->count - 1)]);
+            tsl_distances found = tsl_distance_sample(
+                job->body.mesh, TSL_MEDIUM, tsl_into_body(&job->body, points), vi_all(-1));
+            for (size_t at = k; at < TSL_MIN(k + LANES, own->count); at++) {
+                float depth = minf(MARGIN, 0.1f * own->arc[at]) - found.distance[at - k];
+                if (depth > 0.1f * MARGIN) buried = TSL_MIN(buried, at);
+                if (at < buried) continue;
+                tsl_vec3 normal = vf3_lane(&found.normal, (int)(at - k)),
+                         gap = v3_sub(own->points[at], own->points[at - 1]),
+                         step = v3_scale(v3_unit(gap, normal), own->lengths[at]);
+                float rise = v3_dot(gap, normal) + depth;
+                if (v3_dot(step, normal) < rise)
+                    step = raised(step, own->lengths[at], normal, rise);
+                own->points[at] = v3_add(own->points[at - 1], step);
+            }
+        }
+        if (buried == own->count) return;
+        first = buried;
+    }
 }
 
 static void rescale(const lock *own, float scale) {
@@ -76,16 +116,19 @@ static float first_contact(const lock *own, const stroke *with, float radius) {
     return own->arc[own->count - 1];
 }
 
-static void drag(const lock *own, const stroke *with, float radius, float strength) {
+static void drag(const brushing *job, const lock *own, const stroke *with, float radius,
+                 float strength) {
     for (size_t i = 1; i < with->count; i++) {
-        bool moved = false;
+        size_t moved = 0;
         for (size_t k = 1; k < own->count; k++) {
             float weight = falloff(own->points[k], with->dabs[i - 1], radius) * strength;
             own->points[k] =
                 v3_madd(own->points[k], v3_sub(with->dabs[i], with->dabs[i - 1]), weight);
-            moved |= weight > 0;
+            if (!moved && weight > 0) moved = k;
         }
-        if (moved) restore_lengths(own->points, own->lengths, 1, own->count);
+        if (!moved) continue;
+        restore_lengths(own->points, own->lengths, moved, own->count);
+        keep_out(job, own, moved);
     }
 }
 
@@ -95,6 +138,7 @@ static void touch(const brushing *job, const lock *own, const stroke *with, floa
     tsl_brush_tool tool = (tsl_brush_tool)with->given->tool;
     tsl_vec3 *before = memcpy(own->spare, own->points, own->count * sizeof *own->points);
     float most = 0;
+    size_t moved = 0;
     for (size_t k = 1; k < own->count; k++) {
         size_t nearest = 0;
         for (size_t i = 1; i < with->count; i++)
@@ -102,6 +146,7 @@ static void touch(const brushing *job, const lock *own, const stroke *with, floa
                 nearest = i;
         float weight = falloff(before[k], with->dabs[nearest], radius) * strength;
         most = maxf(most, weight);
+        if (!moved && weight > 0) moved = k;
         tsl_vec3 step = v3_sub(before[k], before[k - 1]), way = step,
                  out = v3_sub(before[k], job->centre);
         if (most == 0 || tool == TSL_BRUSH_SCALE) continue;
@@ -124,6 +169,7 @@ static void touch(const brushing *job, const lock *own, const stroke *with, floa
     }
     if (tool == TSL_BRUSH_SCALE && most > 0)
         rescale(own, lerpf(1, (float)with->given->scale, most));
+    if (moved && tool != TSL_BRUSH_RECOMB) keep_out(job, own, moved);
 }
 
 static bool reaches(const stroke *with, const lock *own, uint32_t id) {
@@ -175,7 +221,7 @@ static void brush_block(tsl_context *context, void *user, size_t begin, size_t e
             measure(&own); // so that a stroke depends on nothing but the points before it
             float length = own.arc[own.count - 1];
             if (with->given->tool == TSL_BRUSH_COMB) {
-                drag(&own, with, radius, strength);
+                drag(job, &own, with, radius, strength);
             } else if (with->given->tool == TSL_BRUSH_CUT) {
                 float kept = first_contact(&own, with, radius);
                 if (kept < length) rescale(&own, lerpf(1, kept / length, strength));
@@ -222,6 +268,10 @@ tsl_status tsl_brush(tsl_context *context, const tsl_strands *hair,
     TSL_TRY(context->status);
     job.positions = brushed->positions, job.centre = tsl_cranium_of(job.rest).centre;
     if (!hair->scalp) job.centre.x = (float)-job.rest->origin.x;
+    if (hair->scalp) {
+        job.body = tsl_body_space_of(hair->scalp->mesh, job.rest);
+        TSL_TRY(tsl_distance_prepare(context, job.body.mesh));
+    }
     tsl_list strokes = {0};
     const double *end = options->strokes + tsl_block_size(options->strokes) / sizeof(double);
     for (const double *at = options->strokes; at < end;) {

@@ -27,7 +27,8 @@ typedef struct tsl_brush_options {
     const tsl_field *mask;     // scales every stroke's strength, per strand
 } tsl_brush_options;
 
-// Segments keep their lengths, except under the cut and scale tools.
+// Segments keep their lengths, except under the cut and scale tools. Hair on a scalp slides over
+// its mesh.
 tsl_status tsl_brush(tsl_context *context, const tsl_strands *hair,
                      const tsl_brush_options *options, tsl_strands **out);
 

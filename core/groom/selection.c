@@ -1,5 +1,6 @@
 #include "groom/selection.h"
 
+#include "geometry/surface.h"
 #include "groom/raster.h"
 
 #include <stdio.h>
@@ -71,15 +72,11 @@ static tsl_status check_name(tsl_context *context, const tsl_topology *topology,
     return TSL_OK;
 }
 
-tsl_status tsl_scalp_store(tsl_context *context, const tsl_mesh *mesh, const tsl_scalp *scalp,
-                           const tsl_store_options *options, tsl_mesh **out) {
-    TSL_SCOPE(scope, context);
-    if (!tsl_digest_equal(mesh->topology->digest, scalp->mesh->topology->digest))
-        return tsl_fail(context, TSL_INVALID,
-                        "the scalp is on a mesh with other faces than this one");
-    TSL_TRY(check_name(context, mesh->topology, options->as));
+// The mesh with a group of that name on just the chosen faces.
+static tsl_status name_faces(tsl_scope *scope, const tsl_mesh *mesh, const bool *chosen,
+                             const char *as, tsl_mesh **out) {
+    tsl_context *context = scope->context;
     const tsl_labels *old = &mesh->topology->labels[TSL_GROUP];
-    const float *margins = face_margins(scope, scalp, options->above);
     const char **names = TSL_NEW(scope, const char *, old->count + 1), *name = old->names;
     bool *known = TSL_ZEROED(scope, bool, 2 * (old->count + 1));
     uint32_t *renamed = TSL_NEW(scope, uint32_t, 2 * (old->count + 1));
@@ -91,18 +88,13 @@ tsl_status tsl_scalp_store(tsl_context *context, const tsl_mesh *mesh, const tsl
     names[old->count] = "";
 
     tsl_mesh_draft draft = {0};
-    size_t chosen = 0;
     for (size_t face = 0; face < topology->face_count; face++) {
-        bool with = margins[face] > 0;
+        bool with = chosen[face];
         size_t was = old->count ? TSL_MIN(old->of_face[face], old->count) : 0,
                pair = 2 * was + with;
-        if (!known[pair]) renamed[pair] = relabel(scope, &draft, names[was], options->as, with);
-        known[pair] = true, of_face[face] = renamed[pair], chosen += with;
+        if (!known[pair]) renamed[pair] = relabel(scope, &draft, names[was], as, with);
+        known[pair] = true, of_face[face] = renamed[pair];
     }
-    if (!chosen)
-        return tsl_fail(context, TSL_INVALID,
-                        "no face has a mean weight above %g; lower 'above', or subdivide the mesh",
-                        options->above);
     const tsl_list *text = &draft.labels[TSL_GROUP].names;
     tsl_labels *groups = &topology->labels[TSL_GROUP];
     groups->count = draft.labels[TSL_GROUP].count;
@@ -110,6 +102,93 @@ tsl_status tsl_scalp_store(tsl_context *context, const tsl_mesh *mesh, const tsl
     TSL_SET(groups->of_face, of_face);
     TSL_SET(named->topology, topology);
     return TSL_PUBLISH(context, out, named);
+}
+
+tsl_status tsl_scalp_store(tsl_context *context, const tsl_mesh *mesh, const tsl_scalp *scalp,
+                           const tsl_store_options *options, tsl_mesh **out) {
+    TSL_SCOPE(scope, context);
+    if (!tsl_digest_equal(mesh->topology->digest, scalp->mesh->topology->digest))
+        return tsl_fail(context, TSL_INVALID,
+                        "the scalp is on a mesh with other faces than this one");
+    TSL_TRY(check_name(context, mesh->topology, options->as));
+    const float *margins = face_margins(scope, scalp, options->above);
+    bool *chosen = TSL_NEW(scope, bool, mesh->topology->face_count), any = false;
+    TSL_TRY(context->status);
+    for (size_t face = 0; face < mesh->topology->face_count; face++)
+        any |= chosen[face] = margins[face] > 0;
+    if (!any)
+        return tsl_fail(context, TSL_INVALID,
+                        "no face has a mean weight above %g; lower 'above', or subdivide the mesh",
+                        options->above);
+    return name_faces(scope, mesh, chosen, options->as, out);
+}
+
+static bool has_word(const char *label, const char *name) {
+    for (size_t length; *label; label += length + (label[length] != 0)) {
+        length = strcspn(label, " ");
+        if (strncasecmp(label, name, length) == 0 && !name[length]) return true;
+    }
+    return false;
+}
+
+static bool *faces_in_group(tsl_scope *scope, const tsl_topology *topology, const char *name) {
+    const tsl_labels *groups = &topology->labels[TSL_GROUP];
+    bool *named = TSL_NEW(scope, bool, groups->count),
+         *chosen = TSL_ZEROED(scope, bool, topology->face_count);
+    if (!chosen || !groups->count) return chosen;
+    const char *label = groups->names;
+    for (size_t i = 0; i < groups->count; i++, label += strlen(label) + 1)
+        named[i] = has_word(label, name);
+    for (size_t face = 0; face < topology->face_count; face++)
+        chosen[face] = groups->of_face[face] != TSL_NONE && named[groups->of_face[face]];
+    return chosen;
+}
+
+static tsl_vec3 *face_middles(tsl_scope *scope, const tsl_mesh *mesh) {
+    const tsl_topology *topology = mesh->topology;
+    tsl_vec3 *middles = TSL_ZEROED(scope, tsl_vec3, topology->face_count);
+    for (size_t face = 0; middles && face < topology->face_count; face++) {
+        size_t first = topology->offsets[face], count = topology->offsets[face + 1] - first;
+        for (size_t k = first; k < first + count; k++)
+            middles[face] =
+                v3_madd(middles[face], mesh->positions[topology->corners[k]], 1 / (float)count);
+    }
+    return middles;
+}
+
+tsl_status tsl_pick_faces(tsl_context *context, const tsl_mesh *mesh,
+                          const tsl_pick_options *options, tsl_mesh **out) {
+    TSL_SCOPE(scope, context);
+    const tsl_topology *topology = mesh->topology;
+    TSL_TRY(check_name(context, topology, options->as));
+    size_t count = tsl_block_size(options->dabs) / sizeof *options->dabs, lost = 0;
+    if (!count) return TSL_PUBLISH(context, out, mesh);
+    bool *chosen = faces_in_group(scope, topology, options->as);
+    const tsl_vec3 *middles = face_middles(scope, mesh);
+    TSL_TRY(tsl_mesh_index(context, mesh));
+    TSL_TRY(context->status);
+    tsl_quat back = quat_inverse(mesh->pose.rotation);
+    float middle = box_centre(mesh->surface->box).x;
+    for (size_t n = 0; n < 2 * count && !tsl_check(context); n++) {
+        const tsl_face_dab *dab = options->dabs + n / 2;
+        if (n % 2 && dab->mirror == 0) continue;
+        tsl_vec3 from = quat_rotate(back, d3_between(mesh->pose.origin, dab->from)),
+                 to = quat_rotate(back, d3_between(mesh->pose.origin, dab->to));
+        if (n % 2) from.x = 2 * middle - from.x, to.x = 2 * middle - to.x;
+        tsl_vec3 step = v3_sub(to, from);
+        float radius = (float)dab->radius, scale = 1 / maxf(v3_dot(step, step), 1e-30f);
+        tsl_hit under = tsl_mesh_nearest(mesh, to, radius + 0.001f);
+        lost += under.triangle == TSL_NONE && n % 2 == 0;
+        if (under.triangle != TSL_NONE)
+            chosen[topology->triangles[under.triangle].face] = dab->remove == 0;
+        for (size_t face = 0; face < topology->face_count; face++) {
+            tsl_vec3 gap = v3_sub(middles[face], from);
+            gap = v3_madd(gap, step, -clampf(v3_dot(gap, step) * scale, 0, 1));
+            if (v3_dot(gap, gap) <= radius * radius) chosen[face] = dab->remove == 0;
+        }
+    }
+    if (lost) tsl_warn(context, "%zu points of the strokes are off the mesh", lost);
+    return name_faces(scope, mesh, chosen, options->as, out);
 }
 
 static int tile_of(const tsl_scalp *scalp, size_t i) {

@@ -33,3 +33,7 @@ typedef struct tsl_sock_options {
 // A closed tube round each group: circles along its control, just wide enough for every point.
 tsl_status tsl_sock(tsl_context *context, const tsl_strands *hair, const tsl_sock_options *options,
                     tsl_mesh **out);
+
+// Those circles as one strand for each group, whose widths are their diameters.
+tsl_status tsl_sock_circles(tsl_context *context, const tsl_strands *hair,
+                            const tsl_sock_options *options, tsl_strands **out);

@@ -99,16 +99,33 @@ static void knit_sock(knitting *sock, const tsl_vec3 *line, const float *radii, 
     }
 }
 
+static fitting fit(tsl_scope *scope, const tsl_strands *hair, tsl_groups groups, size_t circles) {
+    fitting job = {hair, tsl_average(scope, hair, &groups, circles, NULL), groups,
+                   TSL_ZEROED(scope, float, groups.count *circles)};
+    tsl_parallel(scope->context, groups.count, 1 + groups.count / 64, fit_groups, &job);
+    return job;
+}
+
+tsl_status tsl_sock_circles(tsl_context *context, const tsl_strands *hair,
+                            const tsl_sock_options *options, tsl_strands **out) {
+    TSL_SCOPE(scope, context);
+    fitting job = fit(scope, hair, tsl_find_groups(scope, hair, options->which),
+                      TSL_MAX(options->circles, 2));
+    TSL_TRY(context->status);
+    float *widths = tsl_attribute_add(scope, job.controls, "width", TSL_PER_POINT, TSL_LENGTH, 1);
+    for (size_t k = 0; widths && k < job.controls->point_count; k++) widths[k] = 2 * job.radii[k];
+    return TSL_PUBLISH(context, out, job.controls);
+}
+
 tsl_status tsl_sock(tsl_context *context, const tsl_strands *hair, const tsl_sock_options *options,
                     tsl_mesh **out) {
     TSL_SCOPE(scope, context);
     size_t circles = TSL_MAX(options->circles, 2);
-    fitting job = {hair, .groups = tsl_find_groups(scope, hair, options->which)};
-    TSL_TRY(tsl_memory_expect(context, 200.0 * (double)job.groups.count * (double)options->sides *
+    tsl_groups groups = tsl_find_groups(scope, hair, options->which);
+    TSL_TRY(tsl_memory_expect(context, 200.0 * (double)groups.count * (double)options->sides *
                                            (double)(circles + 2 * DOME_RINGS)));
-    job.controls = tsl_average(scope, hair, &job.groups, circles, NULL);
-    job.radii = TSL_ZEROED(scope, float, job.groups.count *circles);
-    TSL_TRY(tsl_parallel(context, job.groups.count, 1 + job.groups.count / 64, fit_groups, &job));
+    fitting job = fit(scope, hair, groups, circles);
+    TSL_TRY(context->status);
     knitting sock = {scope, .origin = hair->origin, .sides = (uint32_t)TSL_MAX(options->sides, 3)};
     for (size_t g = 0; g < job.groups.count && !tsl_check(context); g++)
         knit_sock(&sock, job.controls->positions + g * circles, job.radii + g * circles, circles,

@@ -78,7 +78,8 @@ end
 ---@field seconds? number when that node is read
 ---@field moves table[] the options of each rigid move at its time, first to last
 
-local KEEPS_VERTICES = { move = true, part = true, cache = true, playback = true }
+local KEEPS_VERTICES =
+  { move = true, part = true, cache = true, playback = true, store = true, pick = true }
 
 ---Follows a mesh back to where it came from. At rest, nothing plays or moves.
 ---@param node tousle.Node

@@ -68,8 +68,9 @@ local known = setmetatable({}, { __mode = "k" })
 ---@return { digest: string }
 local function check_strokes(option, given, path, place)
   if not util.is_plain(given) or (#given == 0 and next(given)) then given = { given } end
-  local strokes, digests = {}, { [0] = "" }
-  for index, written in ipairs(given) do
+  local strokes, digest = {}, ""
+  for index = 1, #given do
+    local written = given[index]
     local stroke = known[written]
     if not stroke then
       local checked = op.check_one(option.item, written, ("%s[%d]"):format(path, index), place)
@@ -80,13 +81,12 @@ local function check_strokes(option, given, path, place)
       stroke.text = select(2, graph.sample(place --[[@as tousle.Node]], stroke.numbers))
       known[written] = util.frozen[written] and stroke
     end
-    if stroke.after ~= digests[index - 1] then
-      stroke.after, stroke.digest =
-        digests[index - 1], core.digest(digests[index - 1] .. stroke.text)
+    if stroke.after ~= digest then
+      stroke.after, stroke.digest = digest, core.digest(digest .. stroke.text)
     end
-    strokes[index], digests[index] = stroke.numbers, stroke.digest
+    strokes[index], digest = stroke, stroke.digest
   end
-  return setmetatable({ digest = digests[#strokes] }, { strokes = strokes, digests = digests })
+  return setmetatable({ digest = digest }, { strokes = strokes })
 end
 
 ---@param hair any
@@ -98,7 +98,7 @@ local function brush(hair, options, node)
   local function brush_to(last)
     local numbers = {}
     for index = done + 1, last do
-      append(numbers, list.strokes[index])
+      append(numbers, list.strokes[index].numbers)
     end
     return core.brush(hair, { strokes = numbers, so_far = so_far, mask = options.mask })
   end
@@ -107,7 +107,7 @@ local function brush(hair, options, node)
   -- A drag changes only the last stroke, so the results before and after that are kept.
   local stem = graph.key(node.inputs[1]) .. select(2, graph.sample(node, { node.options.mask }))
   for last = math.max(count - 1, 1), count do
-    local key = stem .. list.digests[last]
+    local key = stem .. list.strokes[last].digest
     so_far, done = cache.get(key) or task.await(brush_to(last), node), last
     cache.put(key, so_far, { node.address .. " so far" })
   end
