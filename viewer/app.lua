@@ -25,6 +25,7 @@ local gl, ui, window = native.gl, native.ui, native.window
 ---@field input table this frame's: the mouse's `x`, `y`, `dx`, `dy`, `wheel` and buttons; modifiers; `keys`
 ---@field selected? string the address of the call in the inspector
 ---@field tool? viewer.Tool
+---@field pointer? "arrow"|"cross"|"hand" the mouse's shape, which a tool's overlay may change
 ---@field bare boolean no panels
 ---@field state table<string, table> whatever panels keep, by a name of their choosing
 ---@field [string] any

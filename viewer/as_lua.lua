@@ -1,9 +1,34 @@
 -- Edits as Lua that can be pasted into the script.
 
+local option_path = require "tousle.option_path"
 local side_file = require "tousle.side_file"
 local util = require "tousle.util"
 
 local as_lua = {}
+
+---A field takes only still stops, so each keyed one is a term of its own.
+---@param stops any[]
+---@return string
+local function along(stops)
+  local function ramp(stop_at)
+    return "tousle.field.along " .. as_lua.value(util.map(stops, stop_at))
+  end
+  local text = ramp(function(stop)
+    return type(stop) == "table" and stop.keys and 0 or stop
+  end)
+  for index, stop in ipairs(stops) do
+    if type(stop) == "table" and stop.keys then
+      text = ("%s + %s * %s"):format(
+        text,
+        ramp(function(_, other)
+          return other == index and 1 or 0
+        end),
+        as_lua.value(stop)
+      )
+    end
+  end
+  return text
+end
 
 ---@param value any data from a side file
 ---@return string
@@ -13,7 +38,7 @@ function as_lua.value(value)
   if type(value) ~= "table" then return tostring(value) end
   local parts = util.map(value, as_lua.value)
   if type(value.node) == "string" then return (value.node:gsub("^.*/", ""):gsub("[^%w_]", "_")) end
-  if value.ball then return "tousle.field.ball " .. as_lua.value(value.ball) end
+  if type(value.along) == "table" then return along(value.along) end
   if type(value.keys) == "table" then
     parts = util.map(value.keys, function(key)
       return ("[%s] = %s"):format(as_lua.value(key[1]), as_lua.value(key[2]))
@@ -28,45 +53,78 @@ function as_lua.value(value)
   return #parts > 0 and "{ " .. table.concat(parts, ", ") .. " }" or "{}"
 end
 
----The options that were changed in a call: as a whole call if it was added in the viewer. What only
----multiplies a field is told in a comment, since the field's text is the script's.
+---@param text string
+---@return string
+local function remark(text)
+  return "\n-- " .. text:gsub("%c", " ")
+end
+
+---The options that were changed in a call: as a whole call if it was added in the viewer. What
+---builds on the script's own text for an option is told in a comment.
 ---@param call tousle.Call
 ---@param edits tousle.Edit[]
 ---@return string
 function as_lua.call(call, edits)
-  local options, painted, notes = {}, {}, {}
+  local options, painted, balls, notes = {}, {}, {}, ""
   for _, edit in ipairs(edits) do
-    local path = edit.node == call.address and (edit.set or edit.append)
-    if path then
-      local group, name = options, path:match("[^.]*$")
-      for key in path:gmatch("([^.]*)%.") do
-        group[key] = type(group[key]) == "table" and util.merge(group[key]) or {}
-        group = group[key]
-      end
-      group[name] = edit.append and (group[name] or {}) or edit.value
-      if edit.append then table.insert(group[name], edit.value) end
-    elseif edit.node == call.address and edit.paint then
-      painted[edit.paint] = painted[edit.paint] or {}
-      table.insert(painted[edit.paint], edit.value)
-    elseif edit.node == call.address and edit.scale then
-      notes[#notes + 1] = ("\n-- multiply %s by %s"):format(
-        edit.scale:gsub("%c", " "),
-        as_lua.value(edit.value)
-      )
+    local verb = edit.node == call.address and side_file.verb(edit)
+    local path, value = edit[verb], edit.value
+    local inside = verb == "set" and select(2, option_path.declaration(call.operator.options, path))
+    if verb == "set" and not inside then
+      options = option_path.with(options, path, value)
+    elseif verb == "append" or verb == "paint" or verb == "ball" then
+      local lists = verb == "paint" and painted or verb == "ball" and balls or options
+      lists[path] = util.merge(type(lists[path]) == "table" and lists[path] or {})
+      table.insert(lists[path], value)
+    elseif inside or verb == "scale" or verb == "shift" then
+      local form = inside and "set %s to %s"
+        or verb == "scale" and "multiply %s by %s"
+        or "shift %s by %s"
+      notes = notes .. remark(form:format(path, as_lua.value(value)))
+    elseif verb == "bypass" or verb == "input" and not call.added then
+      notes = notes
+        .. remark(edit.input and ("input %d is %s"):format(edit.input, edit.from) or "leave it out")
     end
   end
-  for _, path in ipairs(util.sorted_keys(painted)) do
-    local text = "\n-- multiply %s by tousle.field.strokes %s"
-    notes[#notes + 1] = text:format(path:gsub("%c", " "), as_lua.value(painted[path]))
+  local parts = {
+    call.added and #call.operator.inputs > 1 and as_lua.value {
+      node = (call.inputs[2] or {}).address or "input",
+    } or nil,
+  }
+  for _, path in ipairs(util.sorted_keys(util.merge(util.merge(painted, balls), options))) do
+    local factors = { options[path] ~= nil and as_lua.value(options[path]) or nil }
+    factors[#factors + 1] = painted[path] and "tousle.field.strokes " .. as_lua.value(painted[path])
+    for index, ball in ipairs(balls[path] or {}) do
+      local text = ("tousle.field.ball(%s)"):format(as_lua.value(ball))
+      factors[#factors + (index == 1 and 1 or 0)] = index == 1 and text
+        or ("%s:max(%s)"):format(factors[#factors], text)
+    end
+    local text, option =
+      table.concat(factors, " * "), option_path.declaration(call.operator.options, path)
+    local base = option_path.get(call.written, path) or (option or {}).default or 1
+    if options[path] == nil and base ~= 1 or path:find("[^%w_]") then
+      notes = notes .. remark(("multiply %s by %s"):format(path, text))
+    else
+      parts[#parts + 1] = path .. " = " .. text
+    end
   end
-  local text = as_lua.value(options)
-  if not call.added then return text:sub(3, -3) .. table.concat(notes) end
-  for index = #call.operator.inputs, 2, -1 do
-    local input =
-      as_lua.value { node = call.inputs[index] and call.inputs[index].address or "input" }
-    text = text == "{}" and "{ " .. input .. " }" or "{ " .. input .. "," .. text:sub(2)
+  local text = table.concat(parts, ", ")
+  if not call.added then return text .. notes end
+  return (":%s %s"):format(call.operator.name, parts[1] and "{ " .. text .. " }" or "{}") .. notes
+end
+
+---Every call that has edits, each under a comment that says where it belongs.
+---@param replay tousle.Replay
+---@return string
+function as_lua.all(replay)
+  local text = ""
+  for _, call in ipairs(replay.calls) do
+    local own = as_lua.call(call, replay.edits)
+    local place = call.added and (call.added.branch and "beside " or "after ") .. call.added.node
+      or ("in %s, at %s"):format(call.operator.name, call.where or call.address)
+    if own ~= "" then text = text .. remark(place) .. "\n" .. own:gsub("^\n", "") end
   end
-  return (":%s %s"):format(call.operator.name, text) .. table.concat(notes)
+  return text:sub(2)
 end
 
 return as_lua

@@ -3,10 +3,12 @@
 local core = require "tousle.native"
 local graph = require "tousle.graph"
 local task = require "tousle.task"
+local util = require "tousle.util"
 
 local cards = {}
 
 local LARGEST_MAP = 1024 -- the passes of a picture average the texels that a mipmap would
+local TIERS, NO_LAYER = 3, "-" -- an empty list of layers would mean all of them
 local SHEETS = { "color_map", "normal_map", "flow_map", "data_map" }
 
 ---@param atlas any
@@ -24,6 +26,22 @@ local function maps_of(atlas, place)
   return maps
 end
 
+---@param whole any
+---@param place tousle.Place
+---@return { name: string, tier: integer, triangles: integer }[] by tier
+local function layers_of(whole, place)
+  local list, seen, counts = {}, {}, core.cards_info(whole).layers
+  for tier = 1, TIERS do
+    local own = core.cards_info(task.now(core.cards_select(whole, { tier = tier }), place)).layers
+    for _, name in ipairs(util.sorted_keys(own)) do
+      list[#list + 1] = not seen[name] and { name = name, tier = tier, triangles = counts[name] }
+        or nil
+      seen[name] = true
+    end
+  end
+  return list
+end
+
 ---The item's strands are never drawn: they only cast the cards' shadows.
 ---@param item table
 ---@param before table the item of the same id, or an empty table
@@ -32,10 +50,18 @@ end
 ---@param add_arrays function
 function cards.fill(item, before, request, add_strands, add_arrays)
   local node = item.node
-  item.whole, item.tier = graph.data(node, request.seconds), request.tier or 3
-  local same = item.whole == before.whole and item.tier == before.tier
-  item.cards = same and before.cards
-    or task.await(core.cards_select(item.whole, { tier = item.tier }), node)
+  item.whole = graph.data(node, request.seconds)
+  item.layers = item.whole == before.whole and before.layers or layers_of(item.whole, node)
+  local isolated, shown = nil, { NO_LAYER }
+  for _, layer in ipairs(item.layers) do
+    isolated = layer.name == request.layers.isolated and layer.name or isolated
+    shown[#shown + 1] = not request.layers.hidden[layer.name] and layer.name or nil
+  end
+  local choice =
+    { tier = not isolated and request.tier or TIERS, layers = isolated and { isolated } or shown }
+  item.choice = choice.tier .. table.concat(choice.layers, " ")
+  local same = item.whole == before.whole and item.choice == before.choice
+  item.cards = same and before.cards or task.await(core.cards_select(item.whole, choice), node)
   add_strands(
     item,
     same and before.data or task.await(core.cards_lines(item.cards), node),

@@ -1,8 +1,9 @@
 -- A widget for each type of option. What the user does to it becomes an edit.
 
+local json = require "dkjson"
 local library = require "tousle.library"
 local op = require "tousle.op"
-local replay = require "tousle.replay"
+local option_path = require "tousle.option_path"
 local terms = require "tousle.terms"
 local theme = require "viewer.theme"
 local time = require "tousle.time"
@@ -75,18 +76,47 @@ local function vector_drags(option, value)
   return changed
 end
 
----For an option with no widget of its own: a word or a number, which must pass its check.
+---For an option with no widget of its own: a word, a number or JSON, which must pass its check.
 ---@param app viewer.App
 ---@param option tousle.Option
 ---@param value any
 ---@return any
 local function typed(app, option, value)
-  local text, entered = ui.input("##value", value ~= nil and tostring(value) or "", "automatic")
+  local hint = option.required and "needed" or option.item and "[a, b]" or "automatic"
+  local text, entered = ui.input("##value", value ~= nil and tostring(value) or "", hint)
   if not entered or text == "" then return nil end
   local made = tonumber(text) or text
+  if text:find("^%s*[%[{]") then made = json.decode(text, 1, nil, nil, nil) or text end
   local ok, message = pcall(op.check_one, option, made, option.name, {})
   if ok then return made end
   app:tell(tostring(message))
+end
+
+---What a number that has been automatic starts from, if there is a fair guess.
+---@param option tousle.Option
+---@return number?
+local function first_value(option)
+  if option.type == "integer" then
+    return option.max and option.max <= 1000 and math.max(option.min or 0, math.min(6, option.max))
+      or nil
+  end
+  if option.type ~= "number" then return nil end
+  if not option.min or option.min < 0 then return 0 end
+  return math.max(option.min, math.min(option.unit == "m" and 0.02 or 1, option.max or 1))
+end
+
+---A menu of the nodes that could be an option's value.
+---@param app viewer.App
+---@param call tousle.Call
+---@param kind string
+---@param value any
+---@return { node: string }?
+local function node_menu(app, call, kind, value)
+  local replay = app.session.replay
+  local maker = values.is_value(value) and replay:maker(value)
+  local current = maker and maker.address:gsub("^.*/", "") or "automatic"
+  local chosen = widgets.menu("value", current, replay:sources(call, kind))
+  return chosen and { node = chosen }
 end
 
 ---@param value any
@@ -99,13 +129,14 @@ end
 
 ---Draws the widget, and returns the verb and value of the edit that the user has just made.
 ---@param app viewer.App
+---@param call tousle.Call
 ---@param option tousle.Option
 ---@param value any
 ---@param known table remembered for this option
 ---@param edit? tousle.Edit
 ---@return "set"|"scale"
 ---@return any
-local function widget(app, option, value, known, edit)
+local function widget(app, call, option, value, known, edit)
   if terms.is_field(value) or time.varies(value) and option.type ~= "vector" then
     local what = terms.is_field(value) and " x field" or " x keys"
     local factor = ui.slider("##value", edit and edit.scale and edit.value or 1, 0, 2, 2, what)
@@ -125,13 +156,15 @@ local function widget(app, option, value, known, edit)
     return "set", number_slider(option, value, known.range)
   elseif option.type == "vector" and (util.is_plain(value) or value == nil) then
     return "set", vector_drags(option, value or { 0, 0, 0 })
-  elseif
-    type(value) == "table"
-    or type(value) == "function"
-    or option.item
-    or option.of
-    or option.options
-  then
+  elseif value == nil and first_value(option) then
+    local width = ui.room() - SPARE - 1
+    return "set",
+      ui.button(option.required and "needed" or "automatic", false, width) and first_value(option)
+        or nil
+  elseif (option.item or option).of and not (util.is_plain(value) and value[2]) then
+    return "set",
+      node_menu(app, call, (option.item or option).of, util.is_plain(value) and value[1] or value)
+  elseif type(value) == "table" or type(value) == "function" or option.options then
     ui.text(widgets.fit(option.options and "" or summary(value), ui.room() - SPARE), theme.faint)
     return "set", nil
   end
@@ -146,18 +179,22 @@ function controls.draw(app, call, option, prefix)
   local path, edits = prefix .. option.name, app.session.edits
   local edit = edits and edits:tuning(call.address, path)
   if edit and app.session.replay.faults[edit] then edit = nil end
-  local given, value = replay.get(call.given, path), replay.get(call.options, path)
+  local given, value = option_path.get(call.given, path), option_path.get(call.options, path)
   if value == nil or type(given) == "string" and not option.choices then value = given end
+  if value == nil and call.unfinished then value = option.default end
+  if option.item and option.item.type == "number" and not option_path.is_list(given) then
+    option, value = util.merge(option.item, { name = option.name, doc = option.doc }), given
+  end
   if
     edit
     and edit.set
     and type(edit.value) ~= "boolean"
-    and not (type(edit.value) == "table" and not edit.value[1])
+    and not (type(edit.value) == "table" and type(edit.value[1]) ~= "number")
   then
     value = edit.value
   end
   local ranges, key = app:memory("ranges"), call.address .. " " .. path
-  local written = replay.get(call.written, path)
+  local written = option_path.get(call.written, path)
   written = type(written) == "number" and written or nil
   if not ranges[key] or ranges[key].written ~= written then ranges[key] = { written = written } end
 
@@ -169,7 +206,7 @@ function controls.draw(app, call, option, prefix)
     edit and theme.accent or given ~= nil and theme.text or nil,
     SPARE
   )
-  local verb, changed = widget(app, option, value, ranges[key], edit)
+  local verb, changed = widget(app, call, option, value, ranges[key], edit)
   if
     changed ~= nil
     and option.unit_length
@@ -179,7 +216,11 @@ function controls.draw(app, call, option, prefix)
   then
     changed = nil
   end
-  if changed ~= nil and edits then edits:tune(call, path, verb, changed) end
+  if changed ~= nil and verb == "scale" and edit and edit.set then
+    app:tell("This was keyed or shaped by hand; use its tool, or reset it")
+  elseif changed ~= nil and edits then
+    edits:tune(call, path, verb, changed)
+  end
   if changed ~= nil and not edits then app:tell("Only a script's nodes can be tuned") end
   if edit and edits then
     ui.same_line(0, 4)

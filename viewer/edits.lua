@@ -1,8 +1,10 @@
 -- The side file as the viewer changes it: each change is saved at once, and can be undone.
 -- Lists of edits, and the edits in them, are never modified, so the history is just older lists.
 
+local keying = require "viewer.keying"
+local option_path = require "tousle.option_path"
 local side_file = require "tousle.side_file"
-local replay = require "tousle.replay"
+local tuning = require "tousle.tuning"
 local util = require "tousle.util"
 
 ---@class viewer.Edits
@@ -14,6 +16,7 @@ local util = require "tousle.util"
 ---@field redos tousle.Edit[][]
 ---@field on_change function
 ---@field on_save function
+---@field private known_keys? table
 local Edits = {}
 Edits.__index = Edits
 
@@ -77,9 +80,12 @@ end
 ---@param ... tousle.Edit
 ---@return tousle.Edit[]
 function Edits:changed(unwanted, ...)
-  local list = {}
-  for _, edit in ipairs(self.saved) do
-    if not (unwanted and unwanted(edit)) then list[#list + 1] = edit end
+  local list, saved, count = {}, self.saved, 0
+  for index = 1, #saved do
+    if not (unwanted and unwanted(saved[index])) then
+      count = count + 1
+      list[count] = saved[index]
+    end
   end
   for _, edit in ipairs { ... } do
     list[#list + 1] = edit
@@ -93,22 +99,29 @@ end
 ---@return tousle.Edit?
 function Edits:tuning(address, path)
   for _, edit in ipairs(self.list) do
-    if edit.node == address and (edit.set or edit.scale) == path then return edit end
+    if edit.node == address and (edit.set or edit.scale or edit.shift) == path then return edit end
   end
 end
 
----Sets or scales an option, or with no value gives it back to the script.
+---Sets, scales or shifts an option, or with no value gives it back to the script.
 ---@param call tousle.Call
 ---@param path string
----@param verb "set"|"scale"
+---@param verb "set"|"scale"|"shift"
 ---@param value any
 function Edits:tune(call, path, verb, value)
-  local was = replay.fingerprint(replay.get(call.written, path))
+  local was = tuning.fingerprint(option_path.get(call.written, path))
   local edit = value ~= nil and { node = call.address, [verb] = path, value = value, was = was }
-  self:preview(self:changed(function(other)
-    local own = other.node == call.address and (other.set or other.scale)
-    return own and (own == path or own:sub(1, #path + 1) == path .. ".")
-  end, edit or nil))
+  local list = {}
+  for _, other in ipairs(self.saved) do
+    local own = other.node == call.address and (other.set or other.scale or other.shift)
+    if own == path then -- it keeps its line, for a small diff
+      list[#list + 1], edit = edit or nil, nil
+    elseif not (own and verb == "set" and own:sub(1, #path + 1) == path .. ".") then
+      list[#list + 1] = other
+    end
+  end
+  list[#list + 1] = edit or nil
+  self:preview(list)
 end
 
 ---@param call tousle.Call
@@ -116,6 +129,30 @@ function Edits:toggle_bypass(call)
   self:preview(self:changed(function(edit)
     return edit.node == call.address and edit.bypass ~= nil
   end, not call.bypassed and { node = call.address, bypass = true } or nil))
+end
+
+---For each frame that has keys, the set of addresses whose edits have them.
+---@param fps number
+---@return table<integer, table<string, boolean>>
+function Edits:keyed(fps)
+  local known = self.known_keys
+  if not known or known.list ~= self.list or known.fps ~= fps then
+    known = { list = self.list, fps = fps, frames = keying.frames(self.list, fps) }
+    self.known_keys = known
+  end
+  return known.frames
+end
+
+---@param address string
+---@param frame integer
+---@param fps number
+function Edits:unkey(address, frame, fps)
+  self:preview(util.map(self.saved, function(edit)
+    if edit.node ~= address or edit.value == nil then return edit end
+    local made = util.merge(edit)
+    made.value = keying.without(edit.value, frame, fps)
+    return made
+  end))
 end
 
 ---An edit that adds an operator after a call, under an address that no edit uses yet.
@@ -134,17 +171,38 @@ function Edits:addition(after, name)
   return { node = after, add = name, as = address }
 end
 
----Removes an added node. What was added after it moves up to its input.
----@param address string
-function Edits:remove_node(address)
-  local parent
+---A list without an added node. What was added after it moves up to its input, or goes with it if
+---it starts a branch.
+---@param list tousle.Edit[]
+---@param addition tousle.Edit
+---@return tousle.Edit[]
+local function without_node(list, addition)
+  local gone, kept = { [addition.as] = true }, {}
+  for _, edit in ipairs(addition.branch and list or {}) do
+    if edit.add and gone[edit.node] then gone[edit.as] = true end
+  end
+  for _, edit in ipairs(list) do
+    if edit.add and gone[edit.node] and not addition.branch then
+      kept[#kept + 1] = util.merge(edit, { node = addition.node })
+    elseif not (gone[edit.node] or gone[edit.as] or gone[edit.from]) then
+      kept[#kept + 1] = edit
+    end
+  end
+  return kept
+end
+
+---Removes some edits, and with any that adds a node, those of that node.
+---@param unwanted table<tousle.Edit, any>
+function Edits:discard(unwanted)
   local list = self:changed(function(edit)
-    if edit.as == address then parent = edit.node end
-    return edit.as == address or edit.from == address or edit.node == address and not edit.add
+    return unwanted[edit] and not edit.add
   end)
-  self:preview(util.map(list, function(edit)
-    return edit.node == address and util.merge(edit, { node = parent }) or edit
-  end))
+  for _, edit in ipairs(self.saved) do
+    for _, current in ipairs(unwanted[edit] and edit.add and list or {}) do
+      if current.as == edit.as then list = without_node(list, current) end
+    end
+  end
+  self:preview(list)
 end
 
 ---@param script string

@@ -29,13 +29,14 @@ local items = {}
 
 ---@class viewer.Request
 ---@field members { name: string, node: tousle.Node, shift?: number[] }[]
----@field handles { name: string, node: tousle.Node, thickness?: number }[] for a tool to aim at
+---@field handles { name: string, node: tousle.Node, thickness?: number, color?: number[] }[] for a tool to aim at
 ---@field seconds? number nil for rest
 ---@field show table<string, boolean> "guides", "frames" and "colliders"
 ---@field lines table<string, boolean> by member, whether it is drawn as guides, if the user has said
 ---@field plot? string|tousle.Field
 ---@field most_slots number
 ---@field tier? integer of cards
+---@field layers { hidden: table<string, boolean>, isolated?: string } of cards
 
 local MOST_GUIDES, MOST_FRAMES = 5000, 400
 local GUIDE, COLLIDER, SCALP = { 1, 0.36, 0.03, 1 }, { 0.08, 0.3, 0.5, 1 }, { 0.05, 0.3, 0.5, 1 }
@@ -153,8 +154,7 @@ local function fill_hair(item, before, request)
   item.color = item.color or item.overlay and not item.plot and GUIDE or nil
   add_strands(item, hair, before, request)
   if follows and info.strands > 0 then return add_following(item, before, request.seconds) end
-  local still = before.box and not before.follow and before.data == hair
-  item.box = still and before.box or box_of(hair, node)
+  item.box = { min = vector.add(item.origin, item.min), max = vector.add(item.origin, item.max) }
 end
 
 ---@param item table
@@ -209,10 +209,11 @@ end
 
 ---The guides that dense hair follows, or else grew along.
 ---@param node tousle.Node
+---@param grown? boolean only those that it grew along
 ---@return tousle.Node?
-function items.guides_of(node)
+function items.guides_of(node, grown)
   local user = items.upstream(node, function(other)
-    return other.op.follows or other.op.name == "interpolate"
+    return other.op.follows and not grown or other.op.name == "interpolate"
   end)
   return user and user.inputs[2]
 end
@@ -264,9 +265,13 @@ function items.evaluate(request, previous)
   end
   for _, handle in ipairs(request.handles) do
     local hair = graph.data(handle.node, request.seconds)
-    local item = util.merge(handle, { role = "handles", overlay = true, data = hair })
-    if handle.thickness and core.hair_info(hair).strands <= MOST_GUIDES then
-      outlined = add(item)
+    local item =
+      util.merge({ role = "handles", overlay = handle.node.type == "hair", data = hair }, handle)
+    if handle.node.type == "mesh" then
+      add(item)
+    elseif handle.thickness and core.hair_info(hair).strands <= MOST_GUIDES then
+      add(item)
+      outlined = outlined or not handle.color
     else
       item.id, item.hidden, made[#made + 1] = handle.name .. " unseen", true, item
     end

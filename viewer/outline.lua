@@ -18,6 +18,14 @@ function outline.path(orbit, points, color, thickness)
   end
 end
 
+---@param orbit viewer.Orbit
+---@param point number[]
+---@param color integer
+function outline.dot(orbit, point, color)
+  local x, y, depth = orbit:project(point)
+  if depth > 0 then ui.circle(x, y, 2.5, color) end
+end
+
 ---Two unit vectors across an axis.
 ---@param axis number[]
 ---@return number[]
@@ -39,7 +47,7 @@ function outline.ring(orbit, center, axis, radius, color)
     points[step + 1] =
       vector.add(vector.add(center, u, radius * math.cos(angle)), v, radius * math.sin(angle))
   end
-  outline.path(orbit, points, color)
+  outline.path(orbit, points, color, 1.6)
 end
 
 ---@param orbit viewer.Orbit

@@ -30,7 +30,7 @@ local watch = require "viewer.watch"
 ---@field viewed? string the address of the call that is shown in place of the scene
 ---@field compared? { address: string, shift: number[] } a call that is shown beside that
 ---@field at_rest? boolean show the groom before anything moves it
----@field handles? fun(session: viewer.Session): table[] a tool's `{ name, node, thickness }`; it may evaluate
+---@field handles? fun(session: viewer.Session): table[] a tool's; it may evaluate
 ---@field timeline viewer.Timeline
 ---@field items viewer.Item[] the last that were evaluated whole
 ---@field failure? string
@@ -147,7 +147,8 @@ function Session:note_costs()
 end
 
 function Session:evaluate()
-  local members, timeline = self:visible(), self.timeline
+  local handles = self.handles and self.handles(self) or {}
+  local members, timeline = handles.members or self:visible(), self.timeline
   local names = table.concat(util.map(members, function(member)
     return tostring(member.node)
   end))
@@ -157,16 +158,18 @@ function Session:evaluate()
   local made, shapes = items.evaluate({
     members = members,
     seconds = not self.at_rest and timeline:seconds() or nil,
-    handles = self.handles and self.handles(self) or {},
+    handles = handles,
     show = self.overlays,
     lines = self.lines,
     plot = self.plot,
     most_slots = self.most_slots,
     tier = self.tier,
+    layers = self.layers,
   }, self.items)
   if timeline.animated and not self.at_rest then timeline:identify(frame) end
   if self.framing and #made > 0 then self.subject = self:survey(made, frame) end
   self:note_costs()
+  self.replay:note_lapses()
   self.items, self.shapes, self.frame = made, shapes, frame
 end
 
@@ -345,6 +348,7 @@ return function(path, options)
     members = {},
     hidden = {},
     lines = {},
+    layers = { hidden = {} },
     overlays = {},
     items = {},
     shapes = {},

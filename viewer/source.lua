@@ -50,11 +50,12 @@ end
 ---Adds to the hook of the running task, so as to copy the script's variables as it ends.
 ---@param path string
 ---@param variables table
+---@param replay tousle.Replay
 ---@return function undo
-local function catch_variables(path, variables)
+local function catch_variables(path, variables, replay)
   local check, mask, count = debug.gethook()
   local wanted = last_lines(path)
-  debug.sethook(function(event, line)
+  local function hook(event, line)
     if event ~= "line" then return check and check() end
     local frame = wanted[line] and debug.getinfo(2, "Sf")
     if not frame or frame.what ~= "main" or frame.source ~= "@" .. path then return end
@@ -64,8 +65,19 @@ local function catch_variables(path, variables)
       if name:find("^_*%a") then variables[name] = value end
     end
     setmetatable(variables, { __index = select(2, debug.getupvalue(frame.func, 1)) or _G })
-  end, "l", count)
+  end
+  debug.sethook(hook, "l", count)
+  -- A hook on every line would slow operators' calls several times over.
+  function replay.on_call()
+    local _, own = debug.gethook()
+    debug.sethook(hook, "", count)
+    return function()
+      debug.sethook(hook, own, count)
+      if check then check() end -- since its count has started again
+    end
+  end
   return function()
+    replay.on_call = nil
     debug.sethook(check --[[@as function]], mask, count)
   end
 end
@@ -85,7 +97,7 @@ function source.run(path, arguments, replay)
     return value, variables
   end
   source.skipped = {}
-  local undo = catch_variables(path, variables)
+  local undo = catch_variables(path, variables, replay)
   local scene = script.run(path, arguments, replay)
   undo()
   local skipped = source.skipped or {}

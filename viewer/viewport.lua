@@ -13,7 +13,11 @@ local viewport = {}
 ---@field doc string
 ---@field order? number
 ---@field at_rest? boolean it works on the groom at rest, which is then what is shown
----@field handles? fun(app: viewer.App): table[] hair to aim at, as `{ name, node, thickness }`; it may evaluate
+---@field hint? string a line about the mouse, shown over the picture
+---@field keyable? boolean it has a use for the Key switch
+---@field shown? fun(app: viewer.App): any whether it is offered
+---@field subject? fun(app: viewer.App): tousle.Call? the node that it works on
+---@field handles? fun(app: viewer.App): table[] hair to aim at or meshes to show, as `{ name, node, thickness, color }`, with any `members` to draw in place of the scene; it may evaluate
 ---@field options? fun(app: viewer.App) draws its widgets
 ---@field overlay? fun(app: viewer.App, hovered: boolean) draws over the picture
 ---@field press? fun(app: viewer.App): table? starts a gesture, and returns what the next two are given
@@ -108,7 +112,9 @@ function viewport.draw(app, finished)
   for _, panel in ipairs(app:panels("view")) do
     if not app.plugins:try(panel.draw, app) then open() end
   end
+  app.pointer = app.tool and (hovered or held) and not input.alt and "cross" or "arrow"
   if app.tool and not app.plugins:try(app.tool.overlay, app, hovered or held) then open() end
+  native.window.pointer(app.pointer)
   ui.end_window()
 end
 

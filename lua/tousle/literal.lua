@@ -12,11 +12,15 @@ local literal = {}
 ---@param kind string
 ---@return fun(make: function, ...: any): tousle.Value
 local function source(kind)
+  local pending -- a side file may add nodes to the call, so its result need not be this one
   local operator = op.define {
     name = kind,
     doc = "Data from a script.",
     output = kind,
     hidden = true,
+    prepare = function(node)
+      node.data, pending = pending, nil
+    end,
     key = function(node)
       return "literal " .. task.await(core[kind .. "_digest"](node.data), node).digest
     end,
@@ -27,9 +31,8 @@ local function source(kind)
   return function(make, ...)
     local ok, data = pcall(make, ...)
     if not ok then errors.raise(kind, "%s", data) end
-    local value = operator.call()
-    value._node.data = data
-    return value
+    pending = data
+    return operator.call()
   end
 end
 

@@ -6,11 +6,10 @@
 
 local core = require "tousle.native"
 local errors = require "tousle.errors"
-local field = require "tousle.field"
 local op = require "tousle.op"
 local side_file = require "tousle.side_file"
-local terms = require "tousle.terms"
-local time = require "tousle.time"
+local task = require "tousle.task"
+local tuning = require "tousle.tuning"
 local util = require "tousle.util"
 local values = require "tousle.values"
 
@@ -28,7 +27,9 @@ local replay = {}
 ---@field value tousle.Value
 ---@field nodes tousle.Node[] all that it added to the graph
 ---@field bypassed? boolean
----@field added? boolean the side file made it, and not the script
+---@field added? tousle.Edit the edit that made it, if the script did not
+---@field unfinished? string why an added call cannot be made yet; its input stands in for it
+---@field tip tousle.Value what is left after the nodes that were added to its result
 
 ---@class tousle.Replay
 ---@field path string of the side file
@@ -37,181 +38,106 @@ local replay = {}
 ---@field by_address table<string, tousle.Call>
 ---@field faults table<tousle.Edit, string> why each edit that was not applied was not
 ---@field private by_node table<string, tousle.Edit[]>
+---@field cells table<tousle.Edit, string|false> what the script gave each cell that an edit sets
+---@field private additions table<string, tousle.Edit> by the address that they give
+---@field private begun table<tousle.Edit, boolean> branches
+---@field private last tousle.Edit[] those that wait for the script to end
 ---@field private makers table<any, tousle.Call> by value and by node
 ---@field private ordinals table<string, integer>
+---@field on_call? fun(): function is called before each of the script's calls, and its result after
 ---@field quiet? boolean leave `faults` unreported
 local Replay = {}
 Replay.__index = Replay
 
--- A side file is data, so it may not choose a file to read or a folder to write.
-local PLACES = { path = true, folder = true }
+local GONE = "the script has no such node now"
 
----What a table of options has at a path like "air.drag".
----@param options any
----@param path string
----@return any
-function replay.get(options, path)
-  for key in path:gmatch("[^.]+") do
-    if not util.is_plain(options) then return nil end
-    options = options[key]
+-- These fail once the group that they name is gone. If added by hand, they then do nothing.
+local LAPSING = { sculpt = true, offset = true, subdivide = true, regroup = true }
+
+---Why an added node did nothing, by its place and its options.
+---@type table<string, string>
+local lapses = {}
+
+---@param node tousle.Node
+---@param address string
+local function let_lapse(node, address)
+  local operator = node.op
+  node.op = util.merge(operator, { identity = operator.identity .. "by hand " })
+  function node.op.evaluate(hair, ...)
+    local ok, result = pcall(function(...)
+      local made = operator.evaluate(hair, ...)
+      return core.is_job(made) and task.await(made, node) or made
+    end, ...)
+    if not ok and core.interrupted() then error(result, 0) end
+    local known = node.memo[select(3, ...) or "rest"]
+    if known then lapses[known.key] = not ok and tostring(result):gsub("^.-%d: ", "") or nil end
+    if ok then return result end
+    errors.warn({ label = address }, "the edit is not applied: " .. tostring(result))
+    return hair
   end
-  return options
 end
 
----@param options any
----@param path string
----@param value any
----@return table a copy
-local function with(options, path, value)
-  local key, rest = path:match("^([^.]*)%.?(.*)$")
-  local copy = util.is_plain(options) and util.merge(options) or {}
-  copy[key] = rest ~= "" and with(copy[key], rest, value) or value
-  return copy
-end
-
----@param value any
----@param text string[]
----@return string[]
-local function spell(value, text)
-  if type(value) == "table" and not values.is_value(value) then
-    for _, key in ipairs(util.sorted_keys(value)) do
-      text[#text + 1] = tostring(key)
-      spell(value[key], text)
-    end
-  else
-    local plain = type(value) == "string" or type(value) == "boolean"
-    text[#text + 1] = type(value) == "number" and ("%.12g"):format(value)
-      or plain and tostring(value)
-      or type(value)
-  end
-  return text
-end
-
----Stands for an option's value in an edit's `was`: the value itself if it is simple.
----@param value any
----@return any
-function replay.fingerprint(value)
-  if type(value) ~= "table" and type(value) ~= "function" then return value end
-  return core.digest(table.concat(spell(value, {}), " ")):sub(1, 8)
-end
-
----Turns `{ node = address }` into that call's value, `{ keys = { { seconds, value } } }` into keys,
----and `{ ball = { center, radius } }` into a field.
----@param data any
----@return any
-function Replay:realise(data)
-  if type(data) ~= "table" or util.frozen[data] then return data end
-  if data.node ~= nil then
-    local call = self.by_address[data.node]
-    return call and call.value
-      or error("there is no earlier node " .. errors.describe(data.node), 0)
-  elseif type(data.keys) == "table" then
-    local keys = { ease = data.ease }
-    for _, key in ipairs(data.keys) do
-      if type(key) ~= "table" or type(key[1]) ~= "number" then error("a key needs a time", 0) end
-      keys[key[1]] = key[2]
-    end
-    return time.keys(keys)
-  elseif type(data.ball) == "table" then
-    return field.ball(self:realise(data.ball))
-  end
-  local made, same = {}, true
-  for key, part in pairs(data) do
-    made[key] = self:realise(part)
-    same = same and made[key] == part
-  end
-  util.frozen[data] = same or nil
-  return same and data or made
-end
-
----@param declared? tousle.Option[]
----@param path string
----@return tousle.Option?
-local function declaration(declared, path)
-  local key, rest = path:match("^([^.]*)%.?(.*)$")
-  for _, option in ipairs(declared or {}) do
-    if option.name == key then
-      if rest == "" then return option end
-      return declaration(option.options, rest)
+---Adds to `faults` the added nodes that have turned out to have no target.
+function Replay:note_lapses()
+  for _, call in ipairs(next(lapses) and self.calls or {}) do
+    for _, node in ipairs(call.added and call.nodes or {}) do
+      for _, known in pairs(LAPSING[node.op.name] and node.memo or {}) do
+        self.faults[call.added] = lapses[known.key] or self.faults[call.added]
+      end
     end
   end
 end
 
----@param value any
----@param factor number|tousle.Field
----@return any
-local function scaled(value, factor)
-  if type(value) == "number" then return value * factor end
-  if terms.is_field(value) or terms.is_field(factor) then return terms.from(value) * factor end
-  if not time.varies(value) then error("the option is not a number or a field", 0) end
-  return function(seconds)
-    return value(seconds) * factor
+---The call at an address, if it has been made or can be now. A branch is made when it is first
+---needed, so that it can read, and be read by, as many nodes as possible.
+---@param address any
+---@return tousle.Call?
+function Replay:find(address)
+  local edit = self.additions[address]
+  if edit and not self.by_address[address] and not self.begun[edit] then
+    self.begun[edit] = true
+    local parent = self:find(edit.node)
+    self.begun[edit] = parent ~= nil
+    if parent and edit.branch then self:add(edit, parent.tip) end
   end
+  return self.by_address[address]
 end
 
 ---@param call tousle.Call
----@param edit tousle.Edit
+---@param edits tousle.Edit[]
 ---@param inputs tousle.Value[]
----@param lists table<string, table> what has been appended to each option
-function Replay:apply(call, edit, inputs, lists)
-  local path = edit.set or edit.scale or edit.append or edit.paint
-  if edit.input then
-    local value = self:realise { node = edit.from }
-    if not inputs[edit.input] or value._node.type ~= inputs[edit.input]._node.type then
-      error(("it has no input %.10g of type %s"):format(edit.input, value._node.type), 0)
-    end
-    inputs[edit.input] = value
-  elseif edit.bypass then
-    call.bypassed = true
-  elseif path then
-    local option = declaration(call.operator.options, path)
-    if
-      not option
-      or PLACES[option.name]
-      or option.type == "value" and type(edit.value) ~= "table"
-    then
-      error(("%s has no option %s to tune"):format(call.operator.name, errors.describe(path)), 0)
-    end
-    if edit.append or edit.paint then
-      if edit.paint and not option.field or edit.append and not option.item then
-        error(("'%s' does not take %s"):format(path, edit.paint and "a field" or "a list"), 0)
-      end
-      lists[path] = lists[path] or { option = option }
-      return table.insert(lists[path], edit.paint and edit.value or self:realise(edit.value))
-    end
-    local written = replay.fingerprint(replay.get(call.written, path))
-    if written ~= edit.was then
-      if edit.set and written == replay.fingerprint(edit.value) then return end
-      error(("the script has changed '%s' since it was tuned"):format(path), 0)
-    end
-    local value = edit.set and self:realise(edit.value)
-    if edit.scale then
-      value = scaled(replay.get(call.given, path) or option.default, edit.value)
-    end
-    call.given = with(call.given, path, value)
+---@return table<string, table> pending
+function Replay:apply(call, edits, inputs)
+  local pending, faults, frozen = {}, self.faults, util.frozen
+  local function find(address)
+    local found = self:find(address)
+    return found and found.value
+      or error("there is no earlier node " .. errors.describe(address), 0)
   end
-end
-
----@param call tousle.Call
----@param lists table<string, table>
-local function extend(call, lists)
-  for path, items in pairs(lists) do
-    local option, before = items.option, replay.get(call.given, path)
-    items.option = nil
-    if not option.item then
-      local strokes = field.strokes(items)
-      items = scaled(before or option.default or 1, strokes)
-    elseif call.operator.adapt and call.given[1] ~= nil then -- the script's own are listed by position
-      call.given = call.operator.adapt(util.merge(call.given), { label = call.operator.name })
-      before = replay.get(call.given, path)
-    end
-    if option.item and util.is_plain(before) then
-      for index, item in ipairs((#before > 0 or not next(before)) and before or { before }) do
-        table.insert(items, index, item)
+  local function apply(edit, verb)
+    if verb == "input" then
+      local value = find(edit.from)
+      if not inputs[edit.input] or value._node.type ~= inputs[edit.input]._node.type then
+        error(("it has no input %.10g of type %s"):format(edit.input, value._node.type), 0)
       end
+      inputs[edit.input] = value
+    elseif verb == "bypass" then
+      call.bypassed = edit.bypass or nil
+    elseif edit.value ~= nil then
+      tuning.apply(call, edit, verb, pending, find)
     end
-    call.given = with(call.given, path, items)
   end
+  for index = 1, #edits do
+    local edit = edits[index]
+    local own = pending[edit.append]
+    if own and own.option.item and frozen[edit.value] then -- one of many strokes, seen before
+      own.append[#own.append + 1] = edit.value
+    else
+      local ok, fault = pcall(apply, edit, side_file.verb(edit))
+      faults[edit] = not ok and tostring(fault) or nil
+    end
+  end
+  return pending
 end
 
 ---Notes the calls that made the values in an argument.
@@ -246,13 +172,14 @@ function Replay:next_address(stem)
   return ordinal == 1 and stem or ("%s#%d"):format(stem, ordinal)
 end
 
+---The operator of this name that can be called on a type of value.
 ---@param name any
 ---@param kind string
 ---@return tousle.Operator?
 function replay.addable(name, kind)
   for _, operator in ipairs(op.all) do
-    local takes = operator.inputs[1] == kind and operator.output == kind
-    if operator.name == name and takes then return operator end
+    local takes = operator.inputs[1] == kind or operator.inputs[1] == "any"
+    if operator.name == name and takes and name ~= "cache" then return operator end
   end
 end
 
@@ -261,20 +188,29 @@ end
 ---@param value tousle.Value
 ---@return tousle.Value
 function Replay:add(edit, value)
-  local operator = replay.addable(edit.add, value._node.type)
-  if not operator or self.by_address[edit.as] then
+  local kind, inputs = value._node.type, { value }
+  local operator = replay.addable(edit.add, kind)
+  local fits = operator and (edit.branch or operator.output == kind or operator.output == "any")
+  if not (operator and fits) or self.by_address[edit.as] then
     local text = "no operator %s can be added to this %s as %s"
-    self.faults[edit] = text:format(errors.describe(edit.add), value._node.type, edit.as)
+    self.faults[edit] = text:format(errors.describe(edit.add), kind, edit.as)
     return value
   end
-  local inputs = util.map(operator.inputs, function()
-    return value -- until an edit connects another
-  end)
-  for _, other in ipairs(self.by_node[edit.as] or {}) do
-    local source = other.input and inputs[other.input] and self.by_address[other.from]
-    if source then inputs[other.input] = source.value end
+  for index = 2, #operator.inputs do
+    local wanted = operator.inputs[index]
+    inputs[index] = wanted == kind and value or nil -- until an edit connects another
+    for _, other in ipairs(self.by_node[edit.as] or {}) do
+      local source = other.input == index and self:find(other.from)
+      if source and (wanted == "any" or wanted == source.value._node.type) then
+        inputs[index] = source.value
+      end
+    end
+    if not inputs[index] then
+      self.faults[edit] = ("%s has no %s for its input %d"):format(edit.as, wanted, index)
+      return value
+    end
   end
-  self.adding = edit.as
+  self.adding = edit
   return operator.call(util.unpack(inputs))
 end
 
@@ -287,7 +223,7 @@ end
 function Replay:call(operator, inputs, given, place, make)
   local first = inputs[1] and (self.makers[inputs[1]] or self.makers[inputs[1]._node])
   local name, added = type(given.name) == "string" and given.name or nil, self.adding
-  local address = added
+  local address = added and added.as
     or self:next_address(name or (first and first.stem .. "/" or "") .. operator.name)
   ---@type tousle.Call
   local call = {
@@ -295,30 +231,34 @@ function Replay:call(operator, inputs, given, place, make)
     stem = first and not name and first.stem or address,
     operator = operator,
     where = not added and place.where or nil,
-    added = added and true,
+    added = added,
     written = given,
     given = given,
     options = {},
     inputs = {},
     nodes = {},
     value = inputs[1],
+    tip = inputs[1],
   }
   self.adding = nil
-  local edits, lists, intercept = self.by_node[address] or {}, {}, op.intercept
-  for _, edit in ipairs(edits) do
-    local ok, fault = pcall(self.apply, self, call, edit, inputs, lists)
-    self.faults[edit] = not ok and tostring(fault) or nil
-  end
+  local edits, intercept = self.by_node[address] or {}, op.intercept
+  local pending = self:apply(call, edits, inputs)
   op.intercept = nil
   local ok, value, options = pcall(function()
-    extend(call, lists)
+    tuning.finish(call, pending)
     return make({ util.unpack(inputs) }, util.merge(call.given), place)
   end)
   op.intercept = intercept
-  if not ok and (call.given ~= given or added or next(lists)) and type(value) == "string" then
-    value = ("%s (with the edits to %s in %s)"):format(value, address, self.path)
+  if not ok and added and type(value) == "string" and not core.interrupted() then
+    call.unfinished = value:gsub("^.-%d: ", "")
+    self.faults[added], value, options = call.unfinished, values.new(inputs[1]._node), {}
+  elseif not ok then
+    local edited = (call.given ~= given or next(pending)) and type(value) == "string"
+    error(
+      edited and ("%s (with the edits to %s in %s)"):format(value, address, self.path) or value,
+      0
+    )
   end
-  if not ok then error(value, 0) end
   self:connect(call, inputs, 0)
   self:connect(call, call.given, 0)
   if call.bypassed and inputs[1] and inputs[1]._node.type == value._node.type then
@@ -330,13 +270,18 @@ function Replay:call(operator, inputs, given, place, make)
   call.value, call.options = value, options
   self.makers[value], self.by_address[address], self.calls[#self.calls + 1] = call, call, call
   self:claim(call, value._node)
-  for _, edit in ipairs(edits) do
-    if edit.add then value = self:add(edit, value) end
+  for _, node in ipairs(added and call.nodes or {}) do
+    if LAPSING[node.op.name] and node.type == "hair" then let_lapse(node, address) end
+  end
+  call.tip = value
+  for index = 1, #edits do
+    local edit = edits[index]
+    if edit.add and not edit.branch then call.tip = self:add(edit, call.tip) end
     if edit.bypass and not call.bypassed then
       self.faults[edit] = "it changes the type of its input"
     end
   end
-  return value
+  return call.tip
 end
 
 ---The call that made a value.
@@ -346,54 +291,111 @@ function Replay:maker(value)
   return self.makers[value] or self.makers[value._node]
 end
 
+---The addresses of the calls of a type that another could read: those before it, and branches
+---that are not made from it.
+---@param call tousle.Call
+---@param kind string
+---@return string[]
+function Replay:sources(call, kind)
+  local found, after, tainted = {}, false, { [call] = true }
+  for _, other in ipairs(self.calls) do
+    after = after or other == call
+    for _, input in ipairs(after and other.inputs or {}) do
+      tainted[other] = tainted[other] or tainted[input]
+    end
+    tainted[other] = tainted[other] or after and not other.added and not self:is_loose(call)
+    local fits = kind == "any" or other.value._node.type == kind
+    found[#found + 1] = fits and not tainted[other] and other.address or nil
+  end
+  return found
+end
+
+---Whether a call is in a branch, which the script's own calls do not read unless told to.
+---@param call? tousle.Call
+---@return boolean
+function Replay:is_loose(call)
+  local edit = call and call.added
+  return edit ~= nil and (edit.branch or self:is_loose(self.by_address[edit.node]))
+end
+
 function Replay:start()
   op.intercept = function(...)
-    return self:call(...)
+    local resume = self.on_call and self.on_call()
+    local value = self:call(...)
+    if resume then resume() end
+    return value
   end
 end
 
 ---@param sequence any
 ---@param edit tousle.Edit
-local function set_cell(sequence, edit)
+function Replay:set_cell(sequence, edit)
   if not require("tousle.shots").is_sequence(sequence) then
     error("the script returns no sequence", 0)
   end
-  sequence:apply(
-    sequence.shot_index:find(edit.shot, {}),
-    { presets = { [edit.rig] = edit.preset } },
-    {}
-  )
+  local shot = sequence.shot_index:find(edit.shot, {})
+  self.cells[edit] = sequence:label(sequence.rig_index:find(edit.rig, {}), shot) or false
+  sequence:apply(shot, { presets = { [edit.rig] = edit.preset } }, {})
   sequence.ends = {}
 end
 
----Sets the cells of a sequence, and warns of each edit that could not be applied. It stays in the file.
+---@param scene any
+---@param edit tousle.Edit
+---@return table a copy of the scene with one more member
+function Replay:show(scene, edit)
+  local call = self.by_address[edit.node]
+  if not call or call.unfinished then error(call and "its node is unfinished" or GONE, 0) end
+  if values.is_value(scene) then scene = { [scene._node.type] = scene } end
+  if scene and not util.is_plain(scene) then error("nothing can be added to a sequence", 0) end
+  return util.merge(scene or {}, { [edit.show] = call.tip })
+end
+
+---Makes the branches that are left, and adds to the scene. It warns of each edit that could not be
+---applied, which stays in the file.
 ---@param scene? any what the script returned
+---@return any scene
 function Replay:finish(scene)
+  for _, edit in ipairs(self.last) do
+    if edit.branch then self:find(edit.as) end
+  end
   op.intercept = nil
-  for _, edit in ipairs(self.edits) do
-    if edit.preset then
-      local ok, fault = pcall(set_cell, scene, edit)
-      self.faults[edit] = not ok and tostring(fault) or nil
-    end
-    if self.faults[edit] and not self.quiet then
-      errors.warn(
-        { label = self.path },
-        ("an edit to %s is not applied: %s"):format(edit.node, self.faults[edit])
-      )
+  for address, edits in pairs(self.by_node) do
+    for _, edit in ipairs(self.by_address[address] and {} or edits) do
+      self.faults[edit] = GONE
     end
   end
+  for _, edit in ipairs(self.last) do
+    if not edit.branch then
+      local ok, result = pcall(edit.show and self.show or self.set_cell, self, scene, edit)
+      self.faults[edit], scene = not ok and tostring(result) or nil, ok and result or scene
+    end
+  end
+  local told = {}
+  for _, edit in ipairs(next(self.faults) and not self.quiet and self.edits or {}) do
+    local text = self.faults[edit]
+      and ("an edit to %s is not applied: %s"):format(edit.node, self.faults[edit])
+    if text and not told[text] then errors.warn({ label = self.path }, text) end
+    told[text or ""] = true
+  end
+  return scene
 end
 
 ---@param path string of the side file
 ---@param edits tousle.Edit[]
 ---@return tousle.Replay
 function replay.new(path, edits)
-  local made = { path = path, edits = edits, calls = {}, by_address = {}, faults = {} }
-  made.by_node, made.makers, made.ordinals = {}, {}, {}
-  for _, edit in ipairs(edits) do
-    made.by_node[edit.node] = made.by_node[edit.node] or {}
-    table.insert(made.by_node[edit.node], edit)
-    made.faults[edit] = "the script has no such node now"
+  local made = { path = path, edits = edits, calls = {}, by_address = {}, faults = {}, cells = {} }
+  made.by_node, made.makers, made.ordinals, made.additions, made.begun, made.last =
+    {}, {}, {}, {}, {}, {}
+  local by_node = made.by_node
+  for index = 1, #edits do
+    local edit = edits[index]
+    local own = by_node[edit.node] or {}
+    by_node[edit.node], own[#own + 1] = own, edit
+    if not edit.append then
+      if edit.add then made.additions[edit.as] = made.additions[edit.as] or edit end
+      if edit.branch or edit.show or edit.preset then table.insert(made.last, edit) end
+    end
   end
   return setmetatable(made, Replay)
 end

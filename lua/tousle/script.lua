@@ -98,7 +98,7 @@ function script.run(path, given, replay)
   replay = replay or require("tousle.replay").of_script(path)
   if replay then replay:start() end
   local scene = chunk()
-  if replay then replay:finish(scene) end
+  if replay then scene = replay:finish(scene) end
   for _, name in ipairs(util.sorted_keys(arguments)) do
     if not asked[name] then
       errors.raise(

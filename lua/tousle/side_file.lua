@@ -14,10 +14,14 @@ local side_file = {}
 ---@field node string
 ---@field set? string verb: the option, such as "air.drag", that becomes `value`
 ---@field scale? string verb: the option that is multiplied by `value`
+---@field shift? string verb: the vector option that `value` is added to
 ---@field append? string verb: the list option that gains `value`
 ---@field paint? string verb: the field option that the stroke in `value` multiplies
+---@field ball? string verb: the field option that is confined to the ball in `value`
 ---@field bypass? boolean verb: the call returns its first input
 ---@field add? string verb: an operator to call on the result, whose address is `as`
+---@field branch? boolean what `add` makes stands beside the result, and not in its place
+---@field show? string verb: the name that the result has in the scene
 ---@field input? integer verb: the input that becomes the result of the call at `from`
 ---@field preset? string verb: what `rig` has in `shot` of the script's sequence, or "off"
 ---@field shot? string
@@ -34,27 +38,49 @@ local HEADER = ('{"tousle_edits":%d}'):format(VERSION)
 local VERBS = {
   set = { set = "string", value = "any" },
   scale = { scale = "string", value = "number" },
+  shift = { shift = "string", value = "table" },
   append = { append = "string", value = "any" },
   paint = { paint = "string", value = "table" },
+  ball = { ball = "string", value = "table" },
   bypass = { bypass = "boolean" },
   add = { add = "string", as = "string" },
+  show = { show = "string" },
   preset = { preset = "string", shot = "string", rig = "string" },
   input = { input = "number", from = "string" },
 }
+local OPTIONAL = { set = "was", scale = "was", shift = "was", add = "branch" }
 local FIRST = {
   "node",
   "set",
   "scale",
+  "shift",
   "append",
   "paint",
+  "ball",
   "bypass",
   "add",
   "as",
+  "branch",
+  "show",
   "input",
   "from",
   "shot",
   "rig",
   "preset",
+}
+-- Inside a value, what says most about it comes first, and a long path last.
+local INNER = {
+  "tool",
+  "keys",
+  "id",
+  "at",
+  "center",
+  "radius",
+  "strength",
+  "scale",
+  "value",
+  "mirror",
+  "remove",
 }
 
 ---@param script string
@@ -104,7 +130,7 @@ local function fault_of(edit)
     end
   end
   for _, name in ipairs(util.sorted_keys(edit)) do
-    if not members[name] and name ~= "was" then
+    if not members[name] and name ~= OPTIONAL[verb] then
       return ("%s has no place beside '%s'"):format(errors.describe(name), verb)
     end
   end
@@ -150,17 +176,25 @@ function side_file.number(number)
 end
 
 ---@param value any
+---@param order? string[] the keys that come first
 ---@return string
-local function encode(value)
+local function encode(value, order)
   if type(value) == "number" then return side_file.number(value) end
   if type(value) ~= "table" then
     return json.encode(value) --[[@as string]]
   end
   if #value > 0 or not next(value) then
-    return "[" .. table.concat(util.map(value, encode), ",") .. "]"
+    return "["
+      .. table.concat(
+        util.map(value, function(item)
+          return encode(item)
+        end),
+        ","
+      )
+      .. "]"
   end
   local members, listed = {}, {}
-  for _, keys in ipairs { FIRST, util.sorted_keys(value) } do
+  for _, keys in ipairs { order or INNER, util.sorted_keys(value) } do
     for _, key in ipairs(keys) do
       if value[key] ~= nil and not listed[key] then
         members[#members + 1], listed[key] = encode(key) .. ":" .. encode(value[key]), true
@@ -181,7 +215,7 @@ function side_file.write(path, edits)
     return
   end
   local text = util.map(edits, function(edit)
-    lines[edit] = lines[edit] or encode(edit)
+    lines[edit] = lines[edit] or encode(edit, FIRST)
     return lines[edit]
   end)
   local job =

@@ -38,8 +38,8 @@ describe("a side file", function()
     local text = "return hair:length { scale = 2 }:length { add = tousle.field.random(0.1, 0.1) }"
     assert.near(0.7, length(text, '{"node":"hair/length","set":"scale","value":3,"was":2}'), 1e-6)
     assert.near(0.3, length(text, '{"node":"hair/length","bypass":true}'), 1e-6)
-    local was = require("tousle.replay").fingerprint(tousle.field.random(0.1, 0.1))
-    local scale = '{"node":"hair/length#2","scale":"add","value":0.5,"was":"' .. was .. '"}'
+    -- Files in use hold such digests, so this one must never change.
+    local scale = '{"node":"hair/length#2","scale":"add","value":0.5,"was":"field 4fed4bb3"}'
     assert.near(0.45, length(text, scale), 1e-6)
     assert.same({}, warnings)
   end)
@@ -52,6 +52,95 @@ describe("a side file", function()
       '{"node":"+blend","set":"weight","value":{"keys":[[0,0],[2,1]]}}'
     )
     assert.near(0.3, made:at(1):stats().length.max, 1e-6)
+  end)
+
+  it("reaches into lists and fields, and shifts what the script animates", function()
+    local text = [[local ball = tousle.field.ball
+      local path = function(t) return { t, 0.2, 0 } end
+      local mask = ball { center = { 5, 0, 0 }, radius = 0.05 } + ball { center = path, radius = 0.05 }
+      return hair:offset { move = { { 0, 0, 0 }, { 0, 0, 0.1 } }, mask = mask }]]
+    local function tip(seconds, ...)
+      return run(text, ...):at(seconds):strand(1).points[3][3]
+    end
+    local edit = '{"node":"hair/offset",%s}'
+    assert.near(0, tip(1), 1e-6)
+    assert.near(
+      0.1,
+      tip(1, edit:format '"set":"mask.ball.center","value":[0,0.2,0],"was":[5,0,0]'),
+      1e-6
+    )
+    local shift = edit:format '"shift":"mask.ball#2.center","value":[-1,0,0],"was":"function"'
+    assert.near(0.1, tip(1, shift), 1e-6)
+    assert.near(0, tip(0, shift), 1e-6)
+    assert.near(0.3, tip(0, edit:format '"set":"move.2","value":[0,0,0.3],"was":[0,0,0.1]'), 1e-6)
+    assert.near(
+      0,
+      tip(0, edit:format '"ball":"mask","value":{"center":[1,0,0],"radius":0.1}'),
+      1e-6
+    )
+    assert.same({}, warnings)
+    assert.near(0.1, tip(0, edit:format '"set":"mask.ball#3.radius","value":1'), 1e-6)
+    assert.matches("has no 'mask.ball#3.radius' now", warnings[1])
+  end)
+
+  it("makes branches, which other nodes can read and the scene can hold", function()
+    local scene = run(
+      "return hair:smooth {}",
+      '{"node":"hair/smooth","add":"blend","as":"+blend"}',
+      '{"node":"+blend","input":2,"from":"+more"}',
+      '{"node":"hair","add":"length","as":"+long","branch":true}',
+      '{"node":"+long","set":"scale","value":2}',
+      '{"node":"+long","add":"length","as":"+more"}',
+      '{"node":"+more","set":"add","value":0.2}',
+      '{"node":"+long","show":"long"}'
+    )
+    assert.near(0.4, scene.hair:stats().length.max, 1e-6)
+    assert.near(0.6, scene.long:stats().length.max, 1e-6)
+    assert.same({}, warnings)
+  end)
+
+  it("passes over an added node that is unfinished, circular or has lost its group", function()
+    local edits = {
+      '{"node":"hair","add":"cut","as":"+cut"}',
+      '{"node":"+cut","add":"sculpt","as":"+sculpt"}',
+      '{"node":"+sculpt","set":"id","value":7}',
+      '{"node":"+sculpt","set":"tip","value":[0.1,0,0]}',
+      '{"node":"+b","add":"curl","as":"+a","branch":true}',
+      '{"node":"+a","add":"curl","as":"+b","branch":true}',
+    }
+    support.assert_close(
+      { 0, 0.2, 0 },
+      run("return hair", table.concat(edits, "\n")):strand(1).points[3],
+      1e-6
+    )
+    local text = table.concat(warnings, "\n")
+    for _, cause in ipairs { "needs one of", "no such node", "%+sculpt: .*no level 1" } do
+      assert.matches(cause, text)
+    end
+  end)
+
+  it("is the same as its Lua", function()
+    local edits = {
+      { node = "hair", add = "offset", as = "+offset" },
+      {
+        node = "+offset",
+        set = "move",
+        value = { { keys = { { 0, { 0, 0, 0 } }, { 1, { 0.1, 0, 0 } } } } },
+      },
+      {
+        node = "+offset",
+        set = "scale",
+        value = { along = { 1, { keys = { { 0, 1 }, { 1, 2 } } } } },
+      },
+      { node = "+offset", ball = "mask", value = { center = { 0, 0.2, 0 }, radius = 0.3 } },
+      { node = "+offset", ball = "mask", value = { center = { 0, 0.1, 0 }, radius = 0.1 } },
+    }
+    local path = support.write(support.folder() .. "/a.lua", GROOM .. "return hair")
+    local calls = require("tousle.replay").new("", edits)
+    local edited = script.run(path, nil, calls)
+    local pasted = run("return hair" .. as_lua.call(calls.by_address["+offset"], edits))
+    assert.is_true(edited:at(0.5):strand(1).points[3][1] > 0.04)
+    assert.equal(edited:at(0.5):hash(), pasted:at(0.5):hash())
   end)
 
   it("appends to the script's own list", function()
@@ -118,6 +207,15 @@ describe("a side file", function()
     ):evaluate()
     assert.same({ "ours" }, require("tousle.native").list(folder))
     assert.equal(2, #warnings)
+    run(
+      "return { hair:simulate {}, tousle.mannequin():play {} }",
+      '{"node":"hair/simulate","set":"from","value":"a.state"}',
+      '{"node":"hair/simulate","set":"preset","value":{"from":"a.state"}}',
+      '{"node":"mannequin/play","set":"clip","value":"a.bvh"}'
+    )
+    for index = 3, 5 do
+      assert.matches("could name a file", warnings[index])
+    end
   end)
 
   it("is refused whole if any line is code or damaged", function()

@@ -136,6 +136,7 @@ end
 function Viewer:settle(finished)
   local frames = (read_json(self.folder .. "/state") or { frames = 0 }).frames
   self:until_("the viewer to settle", function(state)
+    if state.frames <= frames + 1 then support.write(self.folder .. "/hurry", "") end
     return state.frames > frames + 1 and not state.behind and (state.finished or not finished)
   end)
   return self.state
@@ -201,11 +202,21 @@ function Viewer:drag(places, button, key)
   return self:xdotool("%s", table.concat(steps, " "))
 end
 
+function Viewer:project_all(points)
+  local texts = {}
+  for index, point in ipairs(points) do
+    texts[index] = ("{ app.orbit:project { %.9g, %.9g, %.9g } }"):format(
+      point[1],
+      point[2],
+      point[3]
+    )
+  end
+  return self:ask("{" .. table.concat(texts, ",") .. "}")
+end
+
 -- Where a point of the world is in the window.
 function Viewer:project(point)
-  return self:ask(
-    ("{ app.orbit:project { %.9g, %.9g, %.9g } }"):format(point[1], point[2], point[3])
-  )
+  return self:project_all({ point })[1]
 end
 
 function Viewer:quit()

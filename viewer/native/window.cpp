@@ -27,7 +27,8 @@ struct Event {
 GLFWwindow *window;
 EGLDisplay display = EGL_NO_DISPLAY;
 std::deque<Event> events;
-int contexts, fixed_size[2];
+GLFWcursor *pointers[3];
+int contexts, fixed_size[2], pointing;
 float scale = 1;
 char failure[256];
 
@@ -232,7 +233,8 @@ int close(lua_State *L) {
         eglDestroyContext(display, context), eglTerminate(display);
     }
     window = nullptr, display = EGL_NO_DISPLAY, live_context = 0;
-    events.clear();
+    for (GLFWcursor *&made : pointers) made = nullptr;
+    events.clear(), pointing = 0;
     return 0;
 }
 
@@ -266,6 +268,17 @@ int begin_frame(lua_State *L) {
     return 1;
 }
 
+// pointer(shape): of the mouse.
+int pointer(lua_State *L) {
+    static const char *const names[] = {"arrow", "cross", "hand", nullptr};
+    static const int shapes[] = {GLFW_ARROW_CURSOR, GLFW_CROSSHAIR_CURSOR, GLFW_HAND_CURSOR};
+    int shape = luaL_checkoption(L, 1, "arrow", names);
+    if (!window || shape == pointing) return 0;
+    if (!pointers[shape]) pointers[shape] = glfwCreateStandardCursor(shapes[shape]);
+    glfwSetCursor(window, pointers[pointing = shape]);
+    return 0;
+}
+
 // Closes whatever a panel that failed has left open.
 int recover(lua_State *L) {
     ImGuiContext &gui = *ImGui::GetCurrentContext();
@@ -297,7 +310,7 @@ void open_window(lua_State *L) {
     static const luaL_Reg functions[] = {{"open", open},       {"close", close},
                                          {"wait", wait},       {"begin_frame", begin_frame},
                                          {"recover", recover}, {"end_frame", end_frame},
-                                         {nullptr, nullptr}};
+                                         {"pointer", pointer}, {nullptr, nullptr}};
     lua_newtable(L);
     luaL_setfuncs(L, functions, 0);
 }

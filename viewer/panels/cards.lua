@@ -1,5 +1,6 @@
--- For game hair: which tier is shown, and what it costs.
+-- For game hair: the tiers and what they cost, and the list of layers.
 
+local hand = require "viewer.hand"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
 local util = require "tousle.util"
@@ -28,6 +29,70 @@ local function choose(app, tier)
   app.session:refresh()
 end
 
+---The call whose options shape a layer's cards.
+---@param app viewer.App
+---@param name string
+---@return tousle.Call?
+local function maker_of(app, name)
+  local found
+  for _, call in ipairs(app.session.replay.calls) do
+    local given = call.operator.name == "cards" and call.given
+    if given and (given.layer or given.kind or "base") == name then return call end
+    found = given and call or found
+  end
+  return found
+end
+
+---@param app viewer.App
+---@param item viewer.Item
+---@param name string
+---@param tier integer
+local function retier(app, item, name, tier)
+  local call = hand.cards(app, item.node)
+  local slot = call
+    and hand.slot(app, call, "retier", function(address)
+      return hand.setting(app, address, "layer") == name
+    end)
+  if slot then hand.preview(app, slot, { layer = name, tier = tier }) end
+end
+
+---@param app viewer.App
+---@param item viewer.Item
+---@param layer { name: string, tier: integer, triangles: integer }
+local function draw_layer(app, item, layer)
+  local session, state, name = app.session, app.session.layers, layer.name
+  local shown = name == state.isolated or not (state.isolated or state.hidden[name])
+  local drawn = item.info.layers[name] ~= nil
+  if widgets.dot("eye", shown, drawn and theme.types.cards or theme.faint, "Show or hide") then
+    state.hidden[name], state.isolated = shown, nil
+    session:refresh()
+  end
+  ui.same_line()
+  local x, y = ui.cursor()
+  local width, count = ui.room() - 104, util.thousands(layer.triangles)
+  if select(3, ui.area("name", width, 22)) then
+    app.selected = (maker_of(app, name) or {}).address
+  end
+  ui.tip("Click for its width, divisions, taper and other controls")
+  ui.label(
+    x,
+    y + 4,
+    widgets.fit(name, width - ui.measure(count) - 6),
+    drawn and theme.text or theme.dim
+  )
+  widgets.label_before(x + width, y + 4, count, theme.dim)
+  ui.same_line()
+  ui.width(48)
+  local tier = widgets.menu("tier", ("%d"):format(layer.tier), { "1", "2", "3" })
+  ui.tip("The first tier that has this layer")
+  if tier and session.edits then retier(app, item, name, math.floor(tonumber(tier) or 1)) end
+  ui.same_line()
+  if ui.button("Solo", state.isolated == name, 44) then
+    state.isolated = state.isolated ~= name and name or nil
+    session:refresh()
+  end
+end
+
 ---@type viewer.Panel
 return {
   side = "right",
@@ -45,10 +110,16 @@ return {
         triangles = triangles + item.tiers[tier]
       end
       if tier > 1 then ui.same_line() end
-      if ui.button("Tier " .. tier, (app.session.tier or #TIERS) == tier, width) then
+      if
+        ui.button(
+          ("%d: %s###Tier %d"):format(tier, util.thousands(triangles), tier),
+          (app.session.tier or #TIERS) == tier,
+          width
+        )
+      then
         choose(app, tier)
       end
-      ui.tip(("%s: %s triangles"):format(purpose, util.thousands(triangles)))
+      ui.tip(("The triangles of tier %d. %s."):format(tier, purpose))
     end
     for _, item in ipairs(items) do
       local info = item.info
@@ -63,8 +134,10 @@ return {
         theme.text,
         true
       )
-      for _, layer in ipairs(util.sorted_keys(info.layers)) do
-        ui.text(("  %s  %s"):format(layer, util.thousands(info.layers[layer])), theme.dim)
+      for _, layer in ipairs(item.layers) do
+        ui.push_id(item.name .. " " .. layer.name)
+        draw_layer(app, item, layer)
+        ui.pop_id()
       end
     end
   end,

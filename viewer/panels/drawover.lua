@@ -25,6 +25,8 @@ return {
         own.image = graph.data(formats.image(path)._node)
       end)
     end
-    if own.image then picture.draw(app, own, own.image, 0xFFFFFF90) end
+    if own.image then
+      picture.draw(app, own, own.image, 0xFFFFFF00 + math.floor(2.55 * (own.opacity or 55)))
+    end
   end,
 }

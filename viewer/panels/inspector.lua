@@ -23,20 +23,68 @@ local function bypass(app)
   if call and edits and can_bypass(call) then edits:toggle_bypass(call) end
 end
 
----The operators that can follow a call with no options given.
+local RESULTS = { hair = true, mesh = true, scalp = true, cards = true, image = true, any = true }
+
+---The edits that add an operator after a call, if there are nodes for its other inputs.
+---@param app viewer.App
 ---@param call tousle.Call
----@return string[]
-local function addable(call)
-  local names = {}
-  for _, operator in ipairs(op.all) do
-    local usable = replay.addable(operator.name, call.value._node.type) == operator
-    for _, option in ipairs(operator.options) do
-      usable = usable and not option.required
+---@param operator tousle.Operator
+---@param branch? boolean
+---@return tousle.Edit[]?
+local function addition(app, call, operator, branch)
+  local session, kind = app.session, call.value._node.type
+  local edit = assert(session.edits):addition(call.address, operator.name)
+  local changes = operator.output ~= kind and operator.output ~= "any"
+  edit.branch = (branch or changes) and true or nil
+  local list = { edit }
+  for index = 2, #operator.inputs do
+    local wanted, from = operator.inputs[index] == "any" and "mesh" or operator.inputs[index], nil
+    for _, other in ipairs(session.replay.calls) do
+      if other.value._node.type == wanted and (other ~= call or not from) then
+        from = other.address
+      end
+      if other == call and not (edit.branch or session.replay:is_loose(call)) then break end
     end
-    names[#names + 1] = usable and operator.name or nil
+    if not from then return nil end
+    list[#list + 1] = { node = edit.as, input = index, from = from }
   end
-  table.sort(names)
-  return names
+  list[#list + 1] = changes and not session.sequence and { node = edit.as, show = edit.as:sub(2) }
+    or nil
+  return list
+end
+
+---@param app viewer.App
+---@param call tousle.Call
+---@param edits viewer.Edits
+local function draw_adding(app, call, edits)
+  local own, operators = app:memory("add"), {}
+  if own.fresh then ui.focus() end
+  ui.width(190)
+  local entered
+  own.text, entered = ui.input("##find", own.fresh and "" or own.text, "find")
+  own.fresh = nil
+  if ui.checkbox("as a branch", own.branch) ~= nil then own.branch = not own.branch end
+  ui.tip("Beside the node, for another to read, and not in its place")
+  for _, operator in ipairs(op.all) do
+    local fits = replay.addable(operator.name, call.value._node.type) == operator
+    if fits and RESULTS[operator.output] and operator.name:find(own.text, 1, true) then
+      operators[operator.name] = operator
+    end
+  end
+  local names = util.sorted_keys(operators)
+  local first = entered and (operators[own.text] and own.text or names[1])
+  ui.child("operators", 190, 300)
+  for _, name in ipairs(names) do
+    local list = addition(app, call, operators[name], own.branch)
+    local chosen = list and (ui.row(name) or name == first)
+    if list then ui.tip(operators[name].doc) end
+    if list and chosen then
+      edits:preview(edits:changed(nil, util.unpack(list)))
+      app.selected, app.session.viewed = list[1].as, nil
+      ui.close_popup()
+    end
+  end
+  ui.end_child()
 end
 
 ---@param app viewer.App
@@ -50,22 +98,28 @@ local function draw_actions(app, call, edits)
     ui.copy(as_lua.call(call, edits.list))
     app:tell("Copied")
   end
-  if ui.button("Add…") then ui.open_popup("add") end
+  if ui.button("Add…") then
+    ui.open_popup("add")
+    app:memory("add").fresh = true
+  end
   ui.tip("Add an operator after this one")
   if ui.popup("add") then
-    ui.child("operators", 150, 360)
-    for _, name in ipairs(addable(call)) do
-      if ui.row(name) then
-        local edit = edits:addition(call.address, name)
-        edits:preview(edits:changed(nil, edit))
-        app.selected, app.session.viewed = edit.as, nil
-        ui.close_popup()
-      end
-    end
-    ui.end_child()
+    draw_adding(app, call, edits)
     ui.end_popup()
   end
-  if call.added and ui.button("Remove this node") then edits:remove_node(call.address) end
+  if not call.added then return end
+  if call.added.branch then
+    local function is_ours(edit)
+      return edit.node == call.address and edit.show
+    end
+    local shown = #edits:changed(is_ours) < #edits.saved
+    if widgets.toggle("In the scene", shown, "Return this branch with the script's own values") then
+      local edit = not shown and { node = call.address, show = call.address:sub(2) } or nil
+      edits:preview(edits:changed(is_ours, edit))
+    end
+  end
+  if ui.button("Remove this node") then edits:discard { [call.added] = true } end
+  if call.unfinished then ui.text(call.unfinished, theme.warning, true) end
 end
 
 ---Menus that connect each input to another of the nodes above.
@@ -74,12 +128,8 @@ end
 ---@param edits viewer.Edits
 local function draw_inputs(app, call, edits)
   for index in ipairs(call.operator.inputs) do
-    local current, choices = call.inputs[index], {}
-    for _, other in ipairs(current and app.session.replay.calls or {}) do
-      if other == call then break end
-      choices[#choices + 1] = other.value._node.type == current.value._node.type and other.address
-        or nil
-    end
+    local current = call.inputs[index]
+    local choices = current and app.session.replay:sources(call, current.value._node.type) or {}
     if #choices > 1 then
       widgets.field(index == 1 and "input" or "input " .. index, "The node that this one reads")
       local chosen = widgets.menu("input" .. index, current.address:gsub("^.*/", ""), choices)
@@ -100,7 +150,12 @@ return {
   draw = function(app)
     local call, edits = app:selection(), app.session.edits
     if not call then
-      return ui.text("Click a node to see the hair at that point, and to tune it.", theme.dim, true)
+      ui.text("Click a node to see the hair at that point, and to tune it.", theme.dim, true)
+      if edits and edits.list[1] and ui.button("Copy all edits as Lua") then
+        ui.copy(as_lua.all(app.session.replay))
+        app:tell("Copied")
+      end
+      return
     end
     widgets.heading(call.operator.name)
     ui.same_line()

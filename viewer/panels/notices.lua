@@ -1,4 +1,4 @@
--- Over the picture: errors with their line of source, what is being viewed, and a plot's scale.
+-- Over the picture: errors with their line of source, the tool's keys, what is being viewed, and a plot's scale.
 
 local core = require "tousle.native"
 local theme = require "viewer.theme"
@@ -72,6 +72,11 @@ return {
   draw = function(app)
     local session, box = app.session, app.orbit.box
     local x, y = box[1] + 12, box[2] + box[4] - 37
+    if app.tool and not app.bare then
+      local hint = (app.tool.hint and app.tool.hint .. "    " or "") .. "Alt+drag: orbit"
+      chip(x, y, widgets.fit(hint, box[3] - 44))
+      y = y - 31
+    end
     if session.viewed and not app.bare then
       chip(x, y, ("At %s   Esc shows the scene"):format(widgets.fit(session.viewed, box[3] / 2)))
       y = y - 31

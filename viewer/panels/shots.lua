@@ -86,6 +86,9 @@ local function draw_cell(app, own, shot, rig)
     chosen = on and (type(rig.preset) == "string" and rig.preset or "Medium") or "off"
   end
   chosen = widgets.menu("preset", label or "off", own.presets) or chosen
+  for edit, written in pairs(on and app.session.replay.cells or {}) do
+    if is_ours(edit) and written then return edits:preview(edits:changed(is_ours)) end
+  end
   if chosen then
     edits:preview(
       edits:changed(
@@ -119,7 +122,11 @@ return {
     if own.checked ~= sequence then own.presets = util.sorted_keys(library.files("presets")) end
     attend(app, own)
     if own.child and own.baking then
-      if widgets.toggle("Stop baking", true) then own.child:stop() end
+      if widgets.toggle("Stop baking", true) then
+        own.child:stop()
+        own.child, own.checked = nil, nil
+        app:tell("Stopped; the cells that were finished are kept")
+      end
     else
       if widgets.toggle("Bake", false, "Simulate the stale cells") then start(app, own) end
       if widgets.toggle("Playblast", false, "Bake, and draw every frame") then

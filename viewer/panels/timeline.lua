@@ -1,4 +1,4 @@
--- Play, scrub and loop. Cached frames are underlined in green.
+-- Play, scrub and loop. Cached frames are underlined in green, and keys are diamonds.
 
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
@@ -69,6 +69,21 @@ local function ruler(app, width)
     local at = x + (frame - first + 0.5) * each
     ui.line(at, y + 5, at, y + HEIGHT - 7, theme.hover)
     if at < x + width - 26 then ui.label(at + 4, y + 5, ("%d"):format(frame), theme.faint) end
+  end
+  local address = app:memory("tools").touched or app.selected
+  for frame, owners in pairs(app.session.edits and app.session.edits:keyed(timeline.fps) or {}) do
+    local at, middle = x + (frame - first + 0.5) * each, y + HEIGHT - 8
+    for side = -5, frame >= first and frame <= timeline.last and 5 or -6, 10 do
+      ui.triangle(
+        at - 4.5,
+        middle,
+        at + 4.5,
+        middle,
+        at,
+        middle + side,
+        owners[address] and theme.warning or theme.dim
+      )
+    end
   end
   local at, text = x + (timeline.frame - first + 0.5) * each, ("%d"):format(timeline.frame)
   local half = ui.measure(text) / 2 + 5

@@ -106,6 +106,18 @@ return {
     local percent = ui.slider("##drawn", 100 * app.renderer.share, 1, 100, 0)
     ui.tip("The percentage of hair that is drawn; the rest is made up in width")
     if percent then app.renderer.share = math.max(0.01, math.min(percent / 100, 1)) end
+    if app.drawover then
+      local own = app:memory("drawover")
+      ui.same_line()
+      ui.text("  Drawing", theme.dim)
+      ui.same_line()
+      ui.width(96)
+      own.opacity = math.max(
+        0,
+        math.min(ui.slider("##drawing", own.opacity or 55, 0, 100, 0) or own.opacity or 55, 100)
+      )
+      ui.tip("The opacity of the drawover, in percent")
+    end
     local x = ui.last_box()
     ui.same_line(math.max(app.input.width - (session.edits and 250 or 140), x + 110))
     if session.edits then

@@ -3,7 +3,6 @@
 local hand = require "viewer.hand"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
-local util = require "tousle.util"
 local widgets = require "viewer.widgets"
 
 ---Tells the session what the tool needs of it, if that has changed.
@@ -22,30 +21,43 @@ end
 ---@return fun(app: viewer.App)
 local function resize(factor)
   return function(app)
-    hand.brush(app).radius = hand.brush(app).radius * factor
+    hand.brush(app).radius = math.max(1e-4, math.min(hand.brush(app).radius * factor, 100))
   end
+end
+
+---@param app viewer.App
+local function update(app)
+  app.session.viewed = nil
+  app.session:refresh()
 end
 
 ---@param app viewer.App
 ---@param own table
 local function draw_switches(app, own)
-  if widgets.toggle("Live", not own.paused, "Off, only the edited guides follow a gesture") then
+  if widgets.toggle("Live", not own.paused, "Off, only the edited node follows a gesture") then
     own.paused = not own.paused
+    if not own.paused then update(app) end
   end
-  if own.paused and widgets.toggle("Update hair") then
-    app.session.viewed = nil
-    app.session:refresh()
+  if own.paused and widgets.toggle("Update hair", false, "Bring the whole scene up to date") then
+    update(app)
   end
   if
     app.tool.keyable and widgets.toggle("Key", own.keying, "Key gestures at the current frame")
   then
     own.keying = not own.keying
   end
-  local subject = app.tool.handles and hand.subject(app, app.tool.at_rest)
-  ui.text(
-    subject and widgets.fit("on " .. subject.address:gsub("^.*/", ""), ui.room()) or "",
-    theme.dim
-  )
+  local address, timeline = own.touched or app.selected, app.session.timeline
+  if
+    app.tool.keyable and (app.session.edits:keyed(timeline.fps)[timeline.frame] or {})[address]
+  then
+    if widgets.toggle("Unkey", false, "Remove this frame's keys from " .. address) then
+      app.session.edits:unkey(address, timeline.frame, timeline.fps)
+    end
+  end
+  local subject = app.tool.subject and app.tool.subject(app)
+  local name = subject and "on " .. subject.address:gsub("^.*/", "") or ""
+  ui.text(widgets.fit(name, ui.room()), theme.dim)
+  ui.tip("The node that the tool works on. Shift+click another in the graph to change it.")
 end
 
 ---@type viewer.Panel
@@ -57,19 +69,19 @@ return {
   end,
   keys = { { "[", "A smaller brush; ] a larger", resize(1 / 1.2) }, { "]", false, resize(1.2) } },
   draw = function(app)
-    local names = util.map(app.plugins.tools, function(tool)
-      return tool.name or tool.id
-    end)
-    widgets.heading("Tools")
+    local modes, tools = { { "Orbit" } }, {}
     local current = app.tool and (app.tool.name or app.tool.id) or "Orbit"
-    local chosen = hand.modes({ "Orbit", util.unpack(names) }, current)
-    app.tool = nil
-    for index, name in ipairs(names) do
-      if name == chosen then app.tool = app.plugins.tools[index] end
+    for _, tool in ipairs(app.plugins.tools) do
+      local name = tool.name or tool.id
+      if name == current or not tool.shown or tool.shown(app) then
+        modes[#modes + 1], tools[name] = { name, tool.doc }, tool
+      end
     end
+    widgets.heading("Tools")
+    local chosen = hand.modes(modes, current)
+    app.tool = tools[chosen]
     equip(app)
     if not app.tool then return end
-    ui.text(app.tool.doc or "", theme.dim, true)
     ui.push_id(chosen)
     if app.tool.options then app.tool.options(app) end
     ui.pop_id()

@@ -8,7 +8,7 @@ local widgets = require "viewer.widgets"
 ---@type viewer.Panel
 return {
   side = "right",
-  order = 60,
+  order = 5,
   shown = function(app)
     return next(app.session.replay.faults)
   end,
@@ -16,7 +16,10 @@ return {
     local faults, edits, counts = app.session.replay.faults, app.session.edits, {}
     widgets.heading("Edits not applied")
     for edit, fault in pairs(faults) do
-      local text = ("%s: %s"):format(edit.node, fault)
+      local text = ("%s: %s"):format(
+        edit.add and not fault:find("no such node") and edit.as or edit.node,
+        fault
+      )
       counts[text] = (counts[text] or 0) + 1
     end
     for _, text in ipairs(util.sorted_keys(counts)) do
@@ -26,10 +29,6 @@ return {
         true
       )
     end
-    if edits and ui.button("Discard them") then
-      edits:preview(edits:changed(function(edit)
-        return faults[edit]
-      end))
-    end
+    if edits and ui.button("Discard them") then edits:discard(faults) end
   end,
 }

@@ -112,7 +112,8 @@ vec3 light_plot(int lamp, vec3 point, vec3 rootward, vec3 to_eye, vec4 look) {
 }
 
 vec3 light_flat(int lamp, vec3 point, vec3 rootward, vec3 to_eye, vec4 look) {
-    return 0.17 * look.rgb * look.rgb;
+    // A little shade by direction keeps crowded lines apart.
+    return 0.17 * look.rgb * look.rgb * (1.0 - 0.75 * abs(dot(rootward, to_eye)));
 }
 
 #include "card_light.glsl"

@@ -3,10 +3,18 @@
 local hand = require "viewer.hand"
 local outline = require "viewer.outline"
 local theme = require "viewer.theme"
-local ui = require("viewer.native").ui
-local widgets = require "viewer.widgets"
 
-local MODES = { "comb", "curve", "cut", "grow", "shrink", "push", "pull", "relax", "recomb" }
+local MODES = {
+  { "comb", "Drags hair along, over the skin." },
+  { "curve", "Lays hair along the line that you draw." },
+  { "cut", "Ends hair where it first meets the brush." },
+  { "grow", "Makes hair a fifth longer." },
+  { "shrink", "Makes hair a fifth shorter." },
+  { "push", "Presses hair towards the head." },
+  { "pull", "Lifts hair away from the head." },
+  { "relax", "Smooths out kinks." },
+  { "recomb", "Turns hair back to how it lay before any stroke." },
+}
 local SCALES = { grow = 1.2, shrink = 0.8 }
 
 ---The point of hair or skin under the mouse.
@@ -34,7 +42,7 @@ local function drag(app, gesture)
     scale = SCALES[mode],
     path = gesture.path,
     radius = hand.rounded({ brush.radius })[1],
-    strength = brush.strength,
+    strength = brush.strength < 1 and hand.rounded({ brush.strength })[1] or nil,
     mirror = brush.mirror or nil,
     ids = hand.selection(app),
   }
@@ -44,20 +52,22 @@ end
 ---@type viewer.Tool
 return {
   name = "Brush",
-  doc = "Drag over the hair. Only selected strands move, if there are any.",
+  doc = "Comb, cut and shape the guides; only the selected ones, if there are any.",
+  hint = "Drag: brush    [ ]: size    G: guides",
   order = 10,
   at_rest = true,
-  handles = hand.guides,
+  subject = hand.rest_subject,
+  handles = function(app)
+    return hand.guides(app, true)
+  end,
   options = function(app)
-    local own, brush = app:memory("brush mode", { mode = "comb" }), hand.brush(app)
+    local own = app:memory("brush mode", { mode = "comb" })
     own.mode = hand.modes(MODES, own.mode)
-    widgets.field("mirror", "Repeat each stroke on the other side of the head")
-    if ui.checkbox("##mirror", brush.mirror) ~= nil then brush.mirror = not brush.mirror end
-    hand.brush_options(app)
+    hand.brush_options(app, { strength = true, mirror = true })
   end,
   press = function(app)
-    local call = hand.subject(app, true)
-    if not call then return nil end
+    local call = hand.rest_subject(app)
+    if not call then return app:tell("There is no hair to brush") end
     local gesture = { slot = hand.slot(app, call, "brush"), path = {} }
     gesture.mode = app:memory("brush mode", { mode = "comb" }).mode
     gesture.start = under_mouse(app) or app.orbit.target
@@ -66,7 +76,9 @@ return {
   end,
   drag = drag,
   overlay = function(app, hovered)
-    if hovered then hand.brush_ring(app, app.gesture and app.gesture.path[#app.gesture.path]) end
+    local point = app.gesture and app.gesture.path[#app.gesture.path]
+      or hovered and not app.dragging and under_mouse(app)
+    if hovered then hand.brush_ring(app, point and { position = point } or nil, true) end
     if app.gesture then outline.path(app.orbit, app.gesture.path, theme.text - 0x80) end
   end,
 }

@@ -4,6 +4,7 @@ local hand = require "viewer.hand"
 local outline = require "viewer.outline"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
+local util = require "tousle.util"
 local widgets = require "viewer.widgets"
 
 ---@param app viewer.App
@@ -47,16 +48,28 @@ local function drag(app, gesture)
   local brush, hit = hand.brush(app), hand.surface(app)
   if not (hit and hand.extend(gesture, hit.position, brush.radius / 3)) then return end
   local stroke = { path = gesture.path, radius = hand.rounded({ brush.radius })[1] }
-  stroke.value, stroke.strength = gesture.value, brush.strength
-  hand.preview(app, gesture.slot, nil, { { paint = gesture.option, value = stroke } })
+  stroke.value = hand.rounded({ gesture.value })[1]
+  stroke.strength = brush.strength < 1 and hand.rounded({ brush.strength })[1] or nil
+  local edits = { { paint = gesture.option, value = stroke } }
+  if brush.mirror then
+    local path = util.map(gesture.path, function(point)
+      return hand.rounded(hand.mirrored(app, point))
+    end)
+    edits[2] = { paint = gesture.option, value = util.merge(stroke, { path = path }) }
+  end
+  hand.preview(app, gesture.slot, nil, edits)
 end
 
 ---@type viewer.Tool
 return {
   name = "Paint",
-  doc = "Paint density on the scalp, or any field of the selected node. Ctrl paints 1 back.",
+  doc = "Paint density on the scalp, or the mask or any field of the selected node.",
+  hint = "Drag on the scalp: paint    Ctrl: paint back    [ ]: size",
   order = 50,
   at_rest = true,
+  subject = function(app)
+    return (canvas(app))
+  end,
   options = function(app)
     local own, call, names, name = memory(app), canvas(app)
     if not (call and name) then return ui.text("This node has nothing to paint.", theme.warning) end
@@ -64,7 +77,7 @@ return {
     own.option = widgets.menu("option", name, names) or own.option
     widgets.field("times", "What the option is multiplied by under the brush")
     own.value = ui.slider("##times", own.value, 0, 2, 2) or own.value
-    hand.brush_options(app)
+    hand.brush_options(app, { strength = true, mirror = true })
   end,
   press = function(app)
     local call, _, name = canvas(app)
@@ -76,7 +89,7 @@ return {
   end,
   drag = drag,
   overlay = function(app, hovered)
-    if hovered then hand.brush_ring(app, (hand.surface(app) or {}).position) end
+    if hovered then hand.brush_ring(app, hand.surface(app), true) end
     if app.gesture then outline.path(app.orbit, app.gesture.path, theme.text - 0x80) end
   end,
 }

@@ -2,8 +2,8 @@
 
 local core = require "tousle.native"
 local hand = require "viewer.hand"
+local outline = require "viewer.outline"
 local theme = require "viewer.theme"
-local ui = require("viewer.native").ui
 local vector = require "viewer.vector"
 
 ---@param app viewer.App
@@ -14,18 +14,21 @@ local function nearest(app)
   local hit = hand.strand(app, hair, 10)
   if not hit then return nil end
   hit.point = math.max(hit.point, 2) -- a root stays on the scalp
-  return hit, core.hair_strand(hair, hit.strand).points[hit.point]
+  hit.points = core.hair_strand(hair, hit.strand).points
+  return hit, hit.points[hit.point]
 end
 
 ---@type viewer.Tool
 return {
   name = "Point",
   doc = "Drag a point of a strand. The rest follows like a chain.",
+  hint = "Drag a point of a guide",
   order = 30,
   at_rest = true,
+  subject = hand.rest_subject,
   handles = hand.guides,
   press = function(app)
-    local call, hit, point = hand.subject(app, true), nearest(app)
+    local call, hit, point = hand.rest_subject(app), nearest(app)
     if not (call and hit and point) then return nil end
     return { slot = hand.slot(app, call, "edit"), hit = hit, start = hand.beside(app, point) }
   end,
@@ -35,9 +38,11 @@ return {
     hand.preview(app, gesture.slot, nil, { { append = "points", value = entry } })
   end,
   overlay = function(app, hovered)
-    local point = hovered and not app.dragging and select(2, nearest(app))
-    if not point then return end
-    local x, y = app.orbit:project(point)
-    ui.circle(x, y, 4, theme.text)
+    if not hovered or app.dragging then return end
+    local hit, point = nearest(app)
+    for _, other in ipairs(hit and hit.points or {}) do
+      outline.dot(app.orbit, other, theme.text)
+    end
+    if hit then hand.light_up(app, hit.points, point) end
   end,
 }

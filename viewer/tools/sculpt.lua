@@ -2,28 +2,47 @@
 
 local core = require "tousle.native"
 local graph = require "tousle.graph"
+local grips = require "viewer.grips"
 local hand = require "viewer.hand"
 local items = require "viewer.items"
+local keying = require "viewer.keying"
 local outline = require "viewer.outline"
+local sock = require "viewer.sock"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
 local vector = require "viewer.vector"
 local widgets = require "viewer.widgets"
 
-local MODES = { "pose", "sketch", "offset", "swell" }
-local STILL = { 0, 0, 0 }
+local MODES = {
+  { "pose", "Drag a thick control. Its hair bends, and keeps its length." },
+  { "sketch", "Press on a control, and draw the shape that it should have." },
+  { "offset", "Drag a control. Its hair goes exactly as far, and may stretch." },
+  { "swell", "Drag right from a control to widen its group, and left to narrow it." },
+  { "sock", "Click a control. Then drag a dot to move one circle, or a square to size it." },
+}
+local STILL, TUBE, MOST_TIPS = { 0, 0, 0 }, { 0.08, 0.3, 0.5, 1 }, 300
+
+---@class viewer.Sculpting
+---@field mode string
+---@field level integer
+---@field levels integer
+---@field active? integer the id of the control that was last pressed
+---@field tubes? boolean
+---@field controls { id: integer, points: number[][], point: number[] }[] as grips at their tips
+---@field circles viewer.Circle[]
 
 ---@param app viewer.App
----@return { mode: string, level: integer, levels: integer }
+---@return viewer.Sculpting
 local function memory(app)
-  return app:memory("sculpt", { mode = "pose", level = 1, levels = 0 })
+  return app:memory("sculpt", { mode = "pose", level = 1, levels = 0, controls = {}, circles = {} })
 end
 
 ---@param by integer
 ---@return fun(app: viewer.App)
 local function step(by)
   return function(app)
-    memory(app).level = math.max(1, math.min(memory(app).level + by, memory(app).levels))
+    local own = memory(app)
+    own.level, own.active = math.max(1, math.min(own.level + by, own.levels)), nil
     app.session:refresh()
   end
 end
@@ -31,99 +50,168 @@ end
 ---@param app viewer.App
 ---@return table[]
 local function handles(app)
-  local call, own = hand.subject(app), memory(app)
+  local call, own, seconds = hand.subject(app), memory(app), app.session.timeline:seconds()
   if not call then return {} end
-  local attributes = core.hair_info(graph.data(call.value._node)).attributes
-  local levels = 0
-  while attributes["level" .. levels + 1] do
+  local node, levels = call.value._node, 0
+  local hair = graph.data(node, seconds)
+  while core.hair_info(hair).attributes["level" .. levels + 1] do
     levels = levels + 1
   end
   own.levels, own.level = levels, math.max(1, math.min(own.level, levels))
   local level = levels > 0 and own.level or nil
-  local controls = items.derive(call.value._node, "controls " .. (level or 0), function(hair)
-    return hair:controls { level = level }
+  local controls = items.derive(node, "controls " .. (level or 0), function(value)
+    return value:controls { level = level }
   end)
-  return { { name = "controls", node = controls, thickness = 4 } }
+  local data, tips, circles = graph.data(controls, seconds), {}, {}
+  local ids = core.hair_column(data)
+  for index, id in ipairs(ids) do
+    local points = (#ids <= MOST_TIPS or id == own.active) and core.hair_strand(data, index).points
+    tips[#tips + 1] = points and { id = id, points = points, point = points[#points] } or nil
+    if own.mode == "sock" and (id == own.active or #ids == 1) then
+      own.active, circles = id, sock.fit(hair, level, id)
+    end
+  end
+  own.controls, own.circles = tips, circles
+  local tubes = own.tubes
+    and items.derive(node, "sock " .. (level or 0), function(value)
+      return value:sock { level = level, sides = 8 }
+    end)
+  return {
+    { name = "controls", node = controls, thickness = 4 },
+    tubes and { name = "tubes", node = tubes, color = TUBE, overlay = true } or nil,
+  }
+end
+
+---@param app viewer.App
+---@param call tousle.Call
+---@param id? integer the one group to split
+local function subdivide(app, call, id)
+  local own = memory(app)
+  local slot = hand.new_slot(app, call, own.levels > 0 and "subdivide" or "hierarchy")
+  hand.preview(app, slot, { levels = own.levels == 0 and 1 or nil, id = id })
+  own.level, own.active = own.levels + 1, nil
 end
 
 ---@param app viewer.App
 local function options(app)
   local own, call = memory(app), hand.subject(app)
-  own.mode = hand.modes(MODES, own.mode)
+  local mode = hand.modes(MODES, own.mode)
   if own.levels > 0 then
     if widgets.toggle("<", false, "A coarser level (,)") then step(-1)(app) end
     ui.text(("level %d of %d"):format(own.level, own.levels))
     ui.same_line()
     if widgets.toggle(">", false, "A finer level (.)") then step(1)(app) end
   end
-  if ui.button("Subdivide") and call then
-    local name = own.levels > 0 and "subdivide" or "hierarchy"
-    hand.preview(
-      app,
-      hand.slot(app, call, name, function() end),
-      { levels = own.levels == 0 and 1 or nil }
-    )
-    own.level = own.levels + 1
+  local switched = ui.button("Tubes", own.tubes)
+  ui.tip("Draw a tube round each group")
+  if switched or mode ~= own.mode then
+    own.mode, own.tubes = mode, switched and not own.tubes or not switched and own.tubes
+    app.session:refresh()
   end
+  if call and ui.button("Subdivide") then subdivide(app, call) end
   ui.tip("Split each of the finest groups into four")
+  if not (call and own.active and own.level == own.levels) then return end
+  ui.same_line()
+  if ui.button("Subdivide this one") then subdivide(app, call, own.active) end
+end
+
+---The control under the mouse: by its tip, or else anywhere along it.
+---@param app viewer.App
+---@return { id: integer, points: number[][], point: number[] }?
+local function control_under(app)
+  local controls = hand.handles(app, "controls")
+  local tip = grips.under(app, memory(app).controls) --[[@as any]]
+  local hit = not tip and hand.strand(app, controls, 12)
+  if not hit then return tip end
+  return {
+    id = hit.id,
+    points = core.hair_strand(controls, hit.strand).points,
+    point = hit.position,
+  }
 end
 
 ---@param app viewer.App
 ---@return table?
 local function press(app)
-  local own, call, controls = memory(app), hand.subject(app), hand.handles(app, "controls")
-  local hit = hand.strand(app, controls, 12)
-  if not (call and hit) then return nil end
-  local settings = own.levels > 0 and { level = own.level, id = hit.id } or {}
+  local own, call = memory(app), hand.subject(app)
+  local circle = own.mode == "sock" and sock.under(app, own.circles)
+  local grip = circle or control_under(app)
+  if not (call and grip) then return nil end
+  if not circle and own.active ~= grip.id then
+    own.active = grip.id
+    app.session:refresh()
+  end
+  if own.mode == "sock" and not circle then return nil end
+  local settings = own.levels > 0 and { level = own.level, id = own.active } or {}
   local name = (own.mode == "pose" or own.mode == "sketch") and "sculpt" or "offset"
   local slot = hand.slot(app, call, name, function(address)
     local function same(option)
       return hand.setting(app, address, option) == settings[option]
     end
-    return own.mode ~= "sketch" and same("level") and same("id") and same("to")
+    local scale = hand.setting(app, address, "scale")
+    local by_circle = type(scale) == "table" and scale.along ~= nil
+    local clash = own.mode == "swell" and by_circle
+      or own.mode == "sock" and scale and not by_circle
+    return own.mode ~= "sketch" and not clash and same("level") and same("id") and same("to")
   end)
   settings.space = call.value._node.posed and "world" or nil -- as it is seen
-  return {
-    mode = own.mode,
-    slot = slot,
-    settings = settings,
-    start = hand.beside(app, hit.position),
-    x = app.input.x,
-    path = { hand.rounded(core.hair_strand(controls, hit.strand).points[1]) },
-    tip = hand.setting(app, slot.address, "tip"),
-    scale = hand.setting(app, slot.address, "scale"),
-  }
+  local gesture = { mode = own.mode, slot = slot, settings = settings, grip = grip }
+  gesture.start, gesture.x = hand.beside(app, grip.point), app.input.x
+  gesture.path = own.mode == "sketch" and { hand.rounded(grip.points[1]) } or {}
+  for _, option in ipairs { "tip", "move", "scale" } do
+    gesture[option] = hand.setting(app, slot.address, option)
+  end
+  return gesture
 end
 
 ---@param app viewer.App
 ---@param gesture table
 local function drag(app, gesture)
   local settings, point = gesture.settings, hand.beside(app, gesture.start)
-  if gesture.mode == "sketch" then
+  if gesture.mode == "sock" then
+    sock.drag(app, gesture)
+  elseif gesture.mode == "sketch" then
     if not hand.extend(gesture, point, 0.005 * app.orbit.distance) then return end
-    settings.to, settings.mask = gesture.path, hand.keyed(app, nil, 1, 0)
+    local mask = keying.put(app, nil, 1, 0)
+    settings.to, settings.mask = gesture.path, mask ~= 1 and mask or nil
   elseif gesture.mode == "swell" then
-    local scale = (hand.now(app, gesture.scale) or 1) * 2 ^ ((app.input.x - gesture.x) / 100)
-    settings.scale = hand.keyed(app, gesture.scale, hand.rounded({ math.min(scale, 100) })[1], 1)
+    local scale = (keying.now(app, gesture.scale) or 1) * 2 ^ ((app.input.x - gesture.x) / 100)
+    settings.scale = keying.put(app, gesture.scale, hand.rounded({ math.min(scale, 100) })[1], 1)
   else
-    local tip = vector.add(hand.now(app, gesture.tip) or STILL, vector.sub(point, gesture.start))
-    settings.tip = hand.keyed(app, gesture.tip, hand.rounded(tip), STILL)
+    local tip = vector.add(keying.now(app, gesture.tip) or STILL, vector.sub(point, gesture.start))
+    settings.tip, gesture.path =
+      keying.put(app, gesture.tip, hand.rounded(tip), STILL), { gesture.start, point }
   end
   hand.preview(app, gesture.slot, settings)
+end
+
+---@param app viewer.App
+---@param hovered boolean
+local function overlay(app, hovered)
+  local own = memory(app)
+  for _, control in ipairs(own.controls) do
+    local active = control.id == own.active
+    if active then outline.path(app.orbit, control.points, theme.text, 2.5) end
+    if not (active and own.circles[1]) then grips.draw_one(app, control, theme.accent) end
+  end
+  if app.gesture then outline.path(app.orbit, app.gesture.path, theme.text) end
+  if sock.draw(app, own.circles, hovered) or app.dragging or not hovered then return end
+  local control = control_under(app)
+  if control then hand.light_up(app, control.points, control.point) end
 end
 
 ---@type viewer.Tool
 return {
   name = "Sculpt",
-  doc = "Drag a thick control: pose keeps lengths, offset may stretch, swell widens its group, and sketch draws its shape.",
+  doc = "Shape tubes, or any hair, through the controls of one level.",
+  hint = "Drag a control    , and .: coarser and finer",
   order = 60,
   keyable = true,
   keys = { { ",", "A coarser level; . a finer", step(-1) }, { ".", false, step(1) } },
+  subject = hand.subject,
   handles = handles,
   options = options,
   press = press,
   drag = drag,
-  overlay = function(app)
-    if app.gesture then outline.path(app.orbit, app.gesture.path, theme.text) end
-  end,
+  overlay = overlay,
 }

@@ -2,25 +2,34 @@
 
 local core = require "tousle.native"
 local hand = require "viewer.hand"
-local util = require "tousle.util"
-local widgets = require "viewer.widgets"
+local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
+local util = require "tousle.util"
+local vector = require "viewer.vector"
+local widgets = require "viewer.widgets"
+
+local SWEEP = 14 -- points round the mouse, within which a drag takes strands
+local MOST_ROOTS = 20000
 
 ---@param app viewer.App
-local function drag(app)
-  local hit = hand.strand(app, hand.handles(app, "subject"), 8)
-  if hit then app:memory("selection")[hit.id] = not app.input.ctrl or nil end
+---@param ids integer[]
+local function choose(app, ids)
+  for _, id in ipairs(ids) do
+    app:memory("selection")[id] = not app.input.ctrl or nil
+  end
+  app.session:refresh(false)
 end
 
 ---@param app viewer.App
 local function clear(app)
   app.state.selection = {}
+  app.session:refresh()
 end
 
 ---@param app viewer.App
 local function delete(app)
-  local call, ids = hand.subject(app, true), hand.selection(app)
-  if not (call and ids and app.session.edits) then return end
+  local call, ids = hand.rest_subject(app), hand.selection(app)
+  if not (call and ids and hand.handles(app, "subject")) then return end
   local appends = util.map(ids, function(id)
     return { append = "ids", value = id }
   end)
@@ -28,29 +37,44 @@ local function delete(app)
   clear(app)
 end
 
----The group is painted at the roots, so that it does not depend on ids.
+---A group is painted on the scalp, each root's dab reaching halfway to the nearest that is left
+---out. So it takes the same patch when the number of strands changes.
 ---@param app viewer.App
 local function group(app)
-  local call, hair = hand.subject(app, true), hand.handles(app, "subject")
-  if not (call and hair and hand.selection(app)) then return end
-  local paint =
-    { { paint = "mask", value = { path = { hand.rounded(app.orbit.target) }, radius = 1e4 } } }
-  for index, id in ipairs(core.hair_column(hair)) do
-    if app:memory("selection")[id] then
-      local root = hand.rounded(core.hair_strand(hair, index).points[1])
-      paint[#paint + 1] = { paint = "mask", value = { path = { root }, radius = 0.001, value = 1 } }
-    end
+  local call, hair = hand.rest_subject(app), hand.handles(app, "subject")
+  if not (call and hair and hand.selection(app)) then return app:tell("Select some strands") end
+  local ids, inside, outside = core.hair_column(hair), {}, {}
+  if #ids > MOST_ROOTS then return app:tell("Group the guides, and not the dense hair") end
+  for index, id in ipairs(ids) do
+    local list = app:memory("selection")[id] and inside or outside
+    list[#list + 1] = core.hair_strand(hair, index).points[1]
   end
-  hand.preview(app, hand.slot(app, call, "group", function() end), nil, paint)
+  local paint = {}
+  for index, root in ipairs(inside) do
+    local gap = 0.03
+    for _, other in ipairs(outside) do
+      if math.abs(other[1] - root[1]) < gap then
+        gap = math.min(gap, vector.length(vector.sub(other, root)))
+      end
+    end
+    local radius = math.max(hand.rounded({ gap * 2 / 3 })[1], 1e-4)
+    paint[index + 1] =
+      { paint = "mask", value = { path = { hand.rounded(root) }, radius = radius, value = 1 } }
+  end
+  paint[1] = { paint = "mask", value = { path = { { 0, 0, 0 } }, radius = 1e9, value = 0 } }
+  hand.preview(app, hand.new_slot(app, call, "group"), nil, paint)
+  app:tell(("Grouped %d strands; the Sculpt tool has their control"):format(#inside))
   clear(app)
 end
 
 ---@type viewer.Tool
 return {
   name = "Select",
-  doc = "Click or drag across strands; with Ctrl, to let them go.",
+  doc = "Choose strands for the brush to keep to, or to delete or group.",
+  hint = "Click: one strand    Drag: all that it crosses    Ctrl: let go",
   order = 20,
   at_rest = true,
+  subject = hand.rest_subject,
   handles = hand.guides,
   keys = { { "delete", "Delete the selected strands", delete } },
   options = function(app)
@@ -59,11 +83,26 @@ return {
     if widgets.toggle("Group", false, "Put them under a new parent, for the Sculpt tool") then
       group(app)
     end
-    ui.text(("%d chosen"):format(#(hand.selection(app) or {})))
+    ui.text(("%d chosen"):format(#(hand.selection(app) or {})), theme.dim)
   end,
   press = function(app)
-    drag(app)
-    return {}
+    local hit = hand.strand(app, hand.handles(app, "subject"), 8)
+    choose(app, { hit and hit.id })
+    return { x = app.input.x, y = app.input.y }
   end,
-  drag = drag,
+  drag = function(app, gesture)
+    local dx, dy = app.input.x - gesture.x, app.input.y - gesture.y
+    local steps = math.floor(2 * math.sqrt(dx * dx + dy * dy) / SWEEP)
+    for step = 1, steps do
+      local x, y = gesture.x + dx * step / steps, gesture.y + dy * step / steps
+      choose(app, hand.strands_at(app, hand.handles(app, "subject"), SWEEP, x, y))
+    end
+    if steps > 0 then
+      gesture.x, gesture.y = app.input.x, app.input.y
+    end
+  end,
+  overlay = function(app, hovered)
+    if app.gesture then return ui.circle(app.input.x, app.input.y, SWEEP, theme.text, 1.2) end
+    if hovered and not app.dragging then hand.light_up_nearest(app, 8) end
+  end,
 }

@@ -10,6 +10,9 @@ local gl, ui, folder = native.gl, native.ui, assert(os.getenv("PROBE"))
 if not ui.boxes then
   local ids, push, pop = {}, ui.push_id, ui.pop_id
   ui.boxes = {}
+  function ui.copy(text)
+    ui.copied = text
+  end
   function ui.push_id(id)
     ids[#ids + 1] = id
     push(id)
@@ -21,7 +24,7 @@ if not ui.boxes then
   for _, name in ipairs { "button", "slider", "checkbox", "area", "input", "menu", "row", "drag" } do
     local widget = ui[name]
     local function noted(id, ...)
-      ui.boxes[(table.concat(ids, " ") .. " " .. id:gsub("^##", "")):match("%S.*")] =
+      ui.boxes[(table.concat(ids, " ") .. " " .. id:gsub("^.*##", "")):match("%S.*")] =
         { ui.last_box() }
       return ...
     end
@@ -40,7 +43,7 @@ end
 
 local function answer(app, text)
   local session, renderer = app.session, app.renderer
-  local scope = { app = app, session = session, boxes = ui.boxes }
+  local scope = { app = app, session = session, copied = ui.copied }
   function scope.hash(name)
     for _, member in ipairs(session.members) do
       if member.name == name then return member.value:at(session.timeline:seconds()):hash() end
@@ -70,8 +73,12 @@ return {
   draw = function(app)
     local session, own = app.session, app:memory("probe", { frames = 0 })
     app.renderer.passes, own.frames = tonumber(os.getenv("PASSES") or "4"), own.frames + 1
-
     app.touched = core.clock() -- keeps frames coming
+    function app.is_stale()
+      local wanted = os.remove(folder .. "/hurry")
+        or not session:is_behind() and core.stat(folder .. "/question")
+      return wanted or getmetatable(app).is_stale(app)
+    end
     local behind = session:is_behind() or app.settling > 0 or session.watch:changed() ~= nil
     put("state", {
       frames = own.frames,
@@ -83,6 +90,7 @@ return {
       frame = session.frame,
       boxes = ui.boxes,
     })
+    ui.boxes = {}
     local file = not behind and io.open(folder .. "/question", "rb")
     if file then
       answer(app, file:read("*a"))

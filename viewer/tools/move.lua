@@ -1,0 +1,216 @@
+-- Moves, sizes and keys blend balls, grabs and colliders, whether the script wrote them or not.
+
+local grips = require "viewer.grips"
+local hand = require "viewer.hand"
+local keying = require "viewer.keying"
+local outline = require "viewer.outline"
+local shapes = require "viewer.shapes"
+local theme = require "viewer.theme"
+local ui = require("viewer.native").ui
+local util = require "tousle.util"
+local vector = require "viewer.vector"
+local widgets = require "viewer.widgets"
+
+local MODES = {
+  { "move", "Drag a dot to move a ball, grab or collider, and a square to size it." },
+  { "new ball", "Click to confine the selected node, such as a blend, to a ball." },
+  { "new grab", "Click the hair to take hold of it at this frame. Then drag at later frames." },
+}
+local STILL, BALL_RADIUS, GRAB_RADIUS, GRAB_SECONDS = { 0, 0, 0 }, 0.1, 0.04, 1
+
+---@param app viewer.App
+---@return { mode: string, shapes: viewer.Shape[], active?: string }
+local function memory(app)
+  return app:memory("move", { mode = "move", shapes = {} })
+end
+
+---@param call? tousle.Call
+---@param name string
+---@return boolean
+local function has_option(call, name)
+  for _, option in ipairs(call and call.operator.options or {}) do
+    if option.name == name and (option.field or option.item) then return true end
+  end
+  return false
+end
+
+---The call that a new ball or grab would go to.
+---@param app viewer.App
+---@return tousle.Call?
+local function target(app)
+  local mode, call = memory(app).mode, app:selection()
+  if mode ~= "new grab" then
+    return mode == "new ball" and has_option(call, "mask") and call or nil
+  end
+  if has_option(call, "grabs") then return call end
+  local calls = app.session.replay.calls
+  for index = #calls, 1, -1 do
+    if has_option(calls[index], "grabs") then return calls[index] end
+  end
+end
+
+---@param app viewer.App
+---@param shape viewer.Shape
+---@return integer
+local function color_of(app, shape)
+  local during, now = shape.now.during, app.session.timeline:seconds() + 1e-5
+  if during then
+    return (now < during[1] or now > (during[2] or math.huge)) and theme.dim or theme.good
+  end
+  return shape.option == "colliders" and theme.collider or theme.accent
+end
+
+---@param app viewer.App
+---@param shape viewer.Shape
+---@param now table
+---@param list viewer.Grip[]
+local function add_grips(app, shape, now, list)
+  local name = ("%s: %s"):format(shape.call.address:gsub("^.*/", ""), shape.option)
+  local base = { shape = shape, color = color_of(app, shape), label = name }
+  for _, member in ipairs { "center", "from", "to", "point" } do
+    if type(now[member]) == "table" then
+      list[#list + 1] = util.merge(base, { member = member, point = now[member] })
+    end
+  end
+  if type(now.radius) ~= "number" or now.point then return end
+  local rim = vector.add(now.center or now.from, (app.orbit:axes()), now.radius)
+  list[#list + 1] = util.merge(base, { member = "radius", point = rim, resizes = true })
+end
+
+---@param app viewer.App
+---@param kind string
+---@return table?
+local function create(app, kind)
+  local call, own = target(app), memory(app)
+  local hit = hand.strand(app, hand.handles(app, "target"), 20)
+  if not (call and (hit or kind == "new ball")) then
+    return app:tell(call and "Click on the hair" or "There is no node to give it to")
+  end
+  hit = hit or hand.surface(app) or { position = app.orbit.target }
+  local center = hand.rounded(hand.beside(app, hit.position))
+  local now = keying.rounded(app.session.timeline:seconds())
+  local edit = { ball = "mask", value = { center = center, radius = BALL_RADIUS } }
+  if kind == "new grab" then
+    local value = { center = { keys = { { now, center } }, ease = true }, radius = GRAB_RADIUS }
+    value.during = { now, keying.rounded(now + GRAB_SECONDS) }
+    edit = { append = "grabs", value = value }
+  else
+    edit.value.center = keying.put(app, nil, center)
+  end
+  hand.preview(app, { address = call.address }, nil, { edit })
+  own.mode, own.active = "move", nil
+end
+
+---@param app viewer.App
+---@return table?
+local function press(app)
+  local own, list = memory(app), {}
+  if own.mode ~= "move" then return create(app, own.mode) end
+  for _, shape in ipairs(own.shapes) do
+    add_grips(app, shape, shape.now, list)
+  end
+  local grip = grips.under(app, list)
+  if not grip then return nil end
+  own.active, app.selected = grip.shape.id, grip.shape.call.address
+  app:memory("tools").touched = app.selected
+  return {
+    grip = grip,
+    now = util.merge(grip.shape.now),
+    start = hand.beside(app, grip.point),
+    before = shapes.setting(assert(app.session.edits), grip.shape, grip.member),
+  }
+end
+
+---@param app viewer.App
+---@param gesture table
+local function drag(app, gesture)
+  local shape, member, before = gesture.grip.shape, gesture.grip.member, gesture.before
+  local moved = vector.sub(hand.beside(app, gesture.start), gesture.start)
+  local value
+  local driven = shapes.is_driven(shape, member)
+  if member == "radius" then
+    local rim = vector.add(gesture.grip.point, moved)
+    local radius =
+      math.max(vector.length(vector.sub(rim, shape.now.center or shape.now.from)), 1e-3)
+    value = hand.rounded({ driven and (before or 1) * radius / shape.now.radius or radius })[1]
+    gesture.now.radius, value = radius, driven and value or keying.put(app, before, value)
+  else
+    gesture.now[member] = vector.add(shape.now[member], moved)
+    value = driven and vector.add(keying.now(app, before) or STILL, moved) or gesture.now[member]
+    value = keying.put(app, before, hand.rounded(value), driven and STILL or nil)
+  end
+  shapes.change(assert(app.session.edits), shape, member, value)
+end
+
+---@param app viewer.App
+---@param shape viewer.Shape
+local function draw_times(app, shape)
+  local timeline, during = app.session.timeline, shape.now.during
+  local first = math.floor(during[1] * timeline.fps + 0.5)
+  local last = during[2] and math.floor(during[2] * timeline.fps + 0.5) or timeline.last + 1
+  widgets.field("takes hold", "The frame at which it closes")
+  local from = ui.slider("##takes hold", first, timeline.first, timeline.last, 0)
+  widgets.field("lets go")
+  local to = ui.slider("##lets go", last, timeline.first, timeline.last + 1, 0)
+  if not (from or to) then return end
+  first, last = math.min(from or first, last - 1), math.max(to or last, first + 1)
+  local times = { keying.rounded(first / timeline.fps), keying.rounded(last / timeline.fps) }
+  shapes.change(assert(app.session.edits), shape, "during", times)
+end
+
+---@param app viewer.App
+local function options(app)
+  local own, edits = memory(app), assert(app.session.edits)
+  local before = own.mode
+  own.mode = hand.modes(MODES, own.mode)
+  if own.mode ~= before then app.session:refresh() end
+  if own.mode ~= "move" and not target(app) then
+    local text = own.mode == "new ball" and "Shift+click a node that has a mask."
+    return ui.text(text or "The script simulates nothing.", theme.warning, true)
+  end
+  for _, shape in ipairs(own.mode == "move" and own.shapes or {}) do
+    if shape.id == own.active and shape.now.during then draw_times(app, shape) end
+    if shape.id == own.active and shape.edit and ui.button("Delete it") then
+      local saved = shapes.saved(edits, shape)
+      edits:preview(edits:changed(function(edit)
+        return edit == saved
+      end))
+    end
+  end
+end
+
+---@param app viewer.App
+---@param hovered boolean
+local function overlay(app, hovered)
+  local own, gesture, list = memory(app), app.gesture, {}
+  for _, shape in ipairs(own.shapes) do
+    local now = gesture and gesture.grip.shape.id == shape.id and gesture.now or shape.now
+    if now.radius or now.point then outline.shape(app.orbit, now, color_of(app, shape)) end
+    if shape.id == own.active and shape.trail then
+      outline.path(app.orbit, shape.trail, theme.text - 0x70)
+    end
+    add_grips(app, shape, now, list)
+  end
+  grips.draw(app, list, hovered and own.mode == "move")
+end
+
+---@type viewer.Tool
+return {
+  name = "Move",
+  doc = "Move, size and key blend balls, grabs and colliders.",
+  order = 70,
+  keyable = true,
+  handles = function(app)
+    local session, own, call = app.session, memory(app), target(app)
+    own.shapes = shapes.find(session.replay, session.timeline:seconds())
+    for _, shape in ipairs(own.shapes) do
+      shape.trail = shape.id == own.active and shapes.trail(shape, session.timeline) or nil
+    end
+    local node = call and call.value._node
+    return { node and node.type == "hair" and { name = "target", node = node } or nil }
+  end,
+  options = options,
+  press = press,
+  drag = drag,
+  overlay = overlay,
+}
