@@ -14,7 +14,7 @@ local head = head_file and tousle.mesh(head_file, space) or tousle.mannequin()
 local scalp = head:scalp { hairline = "round" }
 
 local imported = guides_file and tousle.hair(guides_file, space) or tousle.styles.bob(scalp).guides
-local guides = imported:repair { over = head }:bind { scalp, snap = true }
+local guides = imported:repair { body = head }:bind { scalp, snap = true }
 
 local count = tousle.arg("count", 100000)
 local function dress(shaped)

@@ -22,7 +22,7 @@ if parts[1] then character = character:part(parts) end
 local count = tousle.arg("count", 5000)
 local hair
 if groom_file then
-  hair = tousle.hair(groom_file, space):repair { over = character }:bind(character:scalp {})
+  hair = tousle.hair(groom_file, space):repair { body = character }:bind(character:scalp {})
 else
   hair = tousle.styles.bob(character, { count = count }).hair
   hair = hair:width { root = tousle.mm(0.08 * math.sqrt(100000 / count)) }

@@ -145,14 +145,13 @@ tsl_status tsl_pick_guides(tsl_context *context, const tsl_strands *hair, size_t
                       TSL_ZEROED(scope, uint32_t, members),
                       TSL_NEW(scope, float, members),
                       TSL_NEW(scope, float, members)};
-    tsl_vec3 *roots = TSL_NEW(scope, tsl_vec3, hair->count);
     uint32_t *strands = TSL_NEW(scope, uint32_t, members);
     bool *picked = TSL_ZEROED(scope, bool, hair->count);
     float *arc = TSL_NEW(scope, float, rest->most_points);
     TSL_TRY(context->status);
 
     // Members, and the first guides among them, are spread evenly along a space-filling curve.
-    for (size_t i = 0; i < hair->count; i++) roots[i] = tsl_root(rest, i);
+    const tsl_vec3 *roots = tsl_root_points(scope, rest, rest->origin);
     const uint32_t *order =
         tsl_find_neighbours(scope, (tsl_sites){1, roots}, (tsl_sites){hair->count, roots}, 1).order;
     TSL_TRY(context->status);

@@ -184,6 +184,13 @@ tsl_reader tsl_width_reader(const tsl_strands *hair) {
     return tsl_attribute_reader(hair, "width", 1, &width);
 }
 
+tsl_vec3 *tsl_root_points(tsl_scope *scope, const tsl_strands *hair, tsl_dvec3 origin) {
+    tsl_vec3 *roots = TSL_NEW(scope, tsl_vec3, hair->count),
+             shift = d3_between(origin, hair->origin);
+    for (size_t i = 0; roots && i < hair->count; i++) roots[i] = v3_add(tsl_root(hair, i), shift);
+    return roots;
+}
+
 float tsl_strand_arcs(const tsl_strands *hair, size_t strand, float *arc) {
     const tsl_vec3 *p = hair->positions + hair->offsets[strand];
     size_t count = tsl_points_in(hair, strand);

@@ -137,6 +137,9 @@ static inline const float *tsl_read(tsl_reader reader, size_t strand, size_t poi
     return reader.data + strand * reader.per_strand + point * reader.per_point;
 }
 
+// Every root, relative to `origin`; NULL on failure.
+tsl_vec3 *tsl_root_points(tsl_scope *scope, const tsl_strands *hair, tsl_dvec3 origin);
+
 // Fills `arc` with the distance of each point from the root, and returns the strand's length.
 float tsl_strand_arcs(const tsl_strands *hair, size_t strand, float *arc);
 

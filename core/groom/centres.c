@@ -121,9 +121,8 @@ static void keep_best(tsl_scope *scope, const tsl_strands *hair, tsl_centres cen
 
 tsl_centres tsl_choose_centres(tsl_scope *scope, const tsl_strands *hair,
                                const tsl_clump_options *options) {
-    tsl_vec3 *roots = TSL_NEW(scope, tsl_vec3, hair->count);
+    const tsl_vec3 *roots = tsl_root_points(scope, tsl_at_rest(hair), tsl_at_rest(hair)->origin);
     if (!roots) return (tsl_centres){0};
-    for (size_t i = 0; i < hair->count; i++) roots[i] = tsl_root(tsl_at_rest(hair), i);
     if (options->by) {
         const uint32_t *keys = tsl_attribute_data(hair, options->by, TSL_PER_STRAND, 1);
         if (keys) return group_by(scope, hair, roots, keys);

@@ -44,10 +44,8 @@ static uint32_t *paint_scalp(tsl_scope *scope, const tsl_strands *hair, const ui
     for (uint32_t t = 0; t < scalp->count && !tsl_check(scope->context); t++)
         tsl_rasterise(scope, &map, scalp, t);
     tsl_strands *places = tsl_scalp_roots(scope, scalp, map.spots.items, map.spots.count, true);
-    tsl_vec3 *roots = TSL_NEW(scope, tsl_vec3, hair->count);
-    if (!roots) return NULL;
-    for (size_t i = 0; i < hair->count; i++)
-        roots[i] = v3_add(tsl_root(hair, i), d3_between(places->origin, hair->origin));
+    if (!places) return NULL;
+    const tsl_vec3 *roots = tsl_root_points(scope, hair, places->origin);
     const float *weight = tsl_field_sample(scope, scalp->weight, "mask", places, TSL_PER_STRAND);
     tsl_neighbours near = tsl_find_neighbours(scope, (tsl_sites){hair->count, roots},
                                               (tsl_sites){places->count, places->positions}, 1);

@@ -142,9 +142,9 @@ static float greatest(const float *values, size_t count) {
 tsl_status tsl_gather(tsl_context *context, const tsl_strands *hair,
                       const tsl_gather_options *options, tsl_strands **out) {
     TSL_SCOPE(scope, context);
-    TSL_TRY(tsl_distance_prepare(context, options->over));
+    TSL_TRY(tsl_distance_prepare(context, options->body));
     tsl_strands *tied = tsl_strands_edit(scope, hair);
-    gathering job = {options, tsl_body_space_of(options->over, hair), tsl_cranium_of(hair),
+    gathering job = {options, tsl_body_space_of(options->body, hair), tsl_cranium_of(hair),
                      .ties = tsl_attribute_add(scope, tied, "tie", TSL_PER_STRAND, TSL_LENGTH, 1)};
     float spread = greatest(tsl_field_sample(scope, options->spread, "spread", hair, TSL_PER_POINT),
                             hair->point_count);

@@ -97,9 +97,7 @@ tsl_status tsl_inspect_bare(tsl_context *context, const tsl_strands *hair, const
     TSL_TRY(tsl_scalp_probes(context, scalp, &probes));
     if (!tsl_hold(scope, probes)) return context->status;
     const float *weight = tsl_field_sample(scope, scalp->weight, "mask", probes, TSL_PER_STRAND);
-    tsl_vec3 *roots = TSL_NEW(scope, tsl_vec3, hair->count),
-             shift = d3_between(probes->origin, hair->origin);
-    for (size_t i = 0; roots && i < hair->count; i++) roots[i] = v3_add(tsl_root(hair, i), shift);
+    const tsl_vec3 *roots = tsl_root_points(scope, hair, probes->origin);
     tsl_neighbours nearest = tsl_find_neighbours(scope, (tsl_sites){hair->count, roots},
                                                  (tsl_sites){probes->count, probes->positions}, 1);
     TSL_TRY(context->status);

@@ -59,8 +59,8 @@ TSL_KERNEL(tsl_push_out_tile, tsl_tile *tile, const void *user) {
 
 tsl_status tsl_push_out(tsl_context *context, const tsl_strands *hair,
                         const tsl_push_out_options *options, tsl_strands **out) {
-    TSL_TRY(tsl_distance_prepare(context, options->of));
-    tsl_body_space body = tsl_body_space_of(options->of, hair);
+    TSL_TRY(tsl_distance_prepare(context, options->body));
+    tsl_body_space body = tsl_body_space_of(options->body, hair);
     // Strands of one guide pass through the same cells of the field.
     TSL_SCOPE(scope, context);
     const uint32_t *guides = tsl_attribute_data(hair, "guide", TSL_PER_STRAND, 1);

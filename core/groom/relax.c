@@ -36,9 +36,8 @@ TSL_KERNEL(tsl_relax_tile, tsl_tile *tile, const void *user) {
 tsl_status tsl_relax(tsl_context *context, const tsl_strands *hair,
                      const tsl_relax_options *options, tsl_strands **out) {
     TSL_SCOPE(scope, context);
-    tsl_vec3 *roots = TSL_NEW(scope, tsl_vec3, hair->count);
+    const tsl_vec3 *roots = tsl_root_points(scope, tsl_at_rest(hair), tsl_at_rest(hair)->origin);
     TSL_TRY(context->status);
-    for (size_t i = 0; i < hair->count; i++) roots[i] = tsl_root(tsl_at_rest(hair), i);
     tsl_sites sites = {hair->count, roots, tsl_attribute_data(hair, "region", TSL_PER_STRAND, 1)};
     tsl_tile_pass pass = {TSL_PICK(tsl_relax_tile),
                           tsl_find_neighbours(scope, sites, sites, NEIGHBOURS).source,

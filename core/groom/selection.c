@@ -220,16 +220,16 @@ tsl_status tsl_weight_map(tsl_context *context, const tsl_scalp *scalp,
     TSL_SCOPE(scope, context);
     if (!scalp->mesh->topology->uvs)
         return tsl_fail(context, TSL_INVALID, "a weight map needs UVs; export the mesh with them");
-    int size = options->size, tile = options->tile;
+    int size = options->size, tile = options->udim;
     tsl_strands *probes;
     const float *at_probes = probe_weights(scope, scalp, &probes);
     tsl_raster map = {size, TSL_ZEROED(scope, uint32_t, (size_t)size * (size_t)size)};
     TSL_TRY(context->status);
-    for (size_t i = 0; !options->tile && i < scalp->count; i++) {
+    for (size_t i = 0; !options->udim && i < scalp->count; i++) {
         if (!(mean_weight(scalp, at_probes, i) > 0)) continue;
         if (tile && tile != tile_of(scalp, i))
             return tsl_fail(context, TSL_INVALID,
-                            "the scalp lies on UDIM tiles %d and %d; bake each with 'tile'",
+                            "the scalp lies on UDIM tiles %d and %d; bake each with 'udim'",
                             TSL_MIN(tile, tile_of(scalp, i)), TSL_MAX(tile, tile_of(scalp, i)));
         tile = tile_of(scalp, i);
     }

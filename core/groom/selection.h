@@ -28,7 +28,7 @@ tsl_status tsl_pick_faces(tsl_context *context, const tsl_mesh *mesh,
 
 typedef struct tsl_weight_map_options {
     int size;
-    int tile; // a UDIM number, or 0 if the scalp lies on only one
+    int udim; // a UDIM number, or 0 if the scalp lies on only one
 } tsl_weight_map_options;
 
 tsl_status tsl_weight_map(tsl_context *context, const tsl_scalp *scalp,

@@ -98,7 +98,7 @@ tsl_status tsl_curl(tsl_context *context, const tsl_strands *hair, const tsl_cur
                     tsl_strands **out);
 
 typedef struct tsl_push_out_options {
-    const tsl_mesh *of;
+    const tsl_mesh *body;
     const tsl_field *margin; // eased in from the root
     const tsl_field *mask;
 } tsl_push_out_options;

@@ -15,7 +15,7 @@ tsl_status tsl_cut(tsl_context *context, const tsl_strands *hair, const tsl_cut_
                    tsl_strands **out);
 
 typedef struct tsl_gather_options {
-    const tsl_mesh *over;
+    const tsl_mesh *body;
     tsl_vec3 toward;         // the tie's direction from the cranium's centre...
     tsl_dvec3 at;            // ...or, if that is zero, its place in the world
     float radius, hold;      // of the tie; how far the tail goes before it falls

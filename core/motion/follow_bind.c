@@ -23,15 +23,12 @@ static void following_children(const void *value, tsl_visitor *visit, void *user
 
 // With a parting on either side, both are divided by it.
 static tsl_sites roots_of(tsl_scope *scope, const tsl_strands *hair, const tsl_strands *guides) {
-    tsl_vec3 *roots = TSL_NEW(scope, tsl_vec3, hair->count);
+    const tsl_vec3 *roots = tsl_root_points(scope, hair, guides->origin);
     uint32_t *regions = TSL_NEW(scope, uint32_t, hair->count);
     const uint32_t *given = tsl_attribute_data(hair, "region", TSL_PER_STRAND, 1);
-    tsl_vec3 shift = d3_between(guides->origin, hair->origin);
-    for (size_t i = 0; regions && i < hair->count; i++) {
-        roots[i] = v3_add(tsl_root(hair, i), shift);
+    for (size_t i = 0; regions && i < hair->count; i++)
         regions[i] =
             given ? given[i] : tsl_parting_region(&guides->parting, roots[i], hair->ids[i]);
-    }
     return (tsl_sites){hair->count, roots, regions};
 }
 

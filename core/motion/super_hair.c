@@ -55,12 +55,6 @@ TSL_KERNEL(tsl_super_hair_tile, tsl_tile *tile, const void *user) {
     }
 }
 
-static tsl_sites roots_of(tsl_scope *scope, const tsl_strands *hair, tsl_vec3 shift) {
-    tsl_vec3 *roots = TSL_NEW(scope, tsl_vec3, hair->count);
-    for (size_t i = 0; roots && i < hair->count; i++) roots[i] = v3_add(tsl_root(hair, i), shift);
-    return (tsl_sites){hair->count, roots};
-}
-
 tsl_status tsl_super_hair(tsl_context *context, const tsl_strands *hair,
                           const tsl_strands *controllers, const tsl_super_hair_options *options,
                           tsl_strands **out) {
@@ -72,8 +66,8 @@ tsl_status tsl_super_hair(tsl_context *context, const tsl_strands *hair,
     TSL_TRY(tsl_resample(context, controllers, &spacing, &even));
     mimicry job = {tsl_hold(scope, even), d3_between(hair->origin, controllers->origin),
                    .keep_length = options->keep_length};
-    tsl_sites sources = roots_of(scope, controllers, job.shift),
-              roots = roots_of(scope, hair, v3(0, 0, 0));
+    tsl_sites sources = {controllers->count, tsl_root_points(scope, controllers, hair->origin)},
+              roots = {hair->count, tsl_root_points(scope, hair, hair->origin)};
     TSL_TRY(context->status);
     job.near = tsl_find_weights(scope, sources, roots, hair->base, TSL_NEAREST, 4);
     tsl_tile_pass pass = {TSL_PICK(tsl_super_hair_tile),

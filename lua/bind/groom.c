@@ -50,7 +50,7 @@ SHAPER(clump, REQUIRED(FLOAT, size), OPTION(STRING, by), FIELD(amount), FIELD(ma
        OPTION(U32, seed))
 SHAPER(curl, FIELD(radius), FIELD(pitch), OPTIONAL_FIELD(phase), FIELD(flatten), FIELD(tilt),
        FIELD(reversal), FIELD(mask), OPTION(U32, seed))
-SHAPER(push_out, REQUIRED_DATA(of, "mesh"), FIELD(margin), FIELD(mask))
+SHAPER(push_out, REQUIRED_DATA(body, "mesh"), FIELD(margin), FIELD(mask))
 
 EXPORTS(EXPORT(blobs), EXPORT(head_measure), EXPORT(outline), EXPORT(scalp_mask), EXPORT(scatter),
         EXPORT(interpolate), EXPORT(bind), EXPORT(sprout), EXPORT(resample), EXPORT(comb),

@@ -2,7 +2,7 @@
 #include "bind.h"
 
 SHAPER(cut, FIELD(where), DATA(shape, "mesh"), FIELD(least), FIELD(mask))
-SHAPER(gather, REQUIRED_DATA(over, "mesh"), OPTION(FLOATS, toward), OPTION(DOUBLES, at),
+SHAPER(gather, REQUIRED_DATA(body, "mesh"), OPTION(FLOATS, toward), OPTION(DOUBLES, at),
        REQUIRED(FLOAT, radius), OPTION(FLOAT, hold), FIELD(spread), FIELD(volume),
        OPTIONAL_FIELD(tail))
 SHAPER(plait, TYPED(CHOICE, kind, "twist braid bun"), OPTION(STRING, by), OPTION(INT, plies),

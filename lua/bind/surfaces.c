@@ -24,7 +24,7 @@ KERNEL(transfer, bind_nothing, "hair", tsl_transfer(context, in[0], in[1], out),
 KERNEL(scalp_store, tsl_store_options, "mesh", tsl_scalp_store(context, in[0], in[1], options, out),
        INPUT("mesh"), INPUT("scalp"), REQUIRED(STRING, as), OPTION(FLOAT, above))
 KERNEL(weight_map, tsl_weight_map_options, "image", tsl_weight_map(context, in[0], options, out),
-       INPUT("scalp"), REQUIRED(INT, size), OPTION(INT, tile))
+       INPUT("scalp"), REQUIRED(INT, size), OPTION(INT, udim))
 
 EXPORTS(EXPORT(scalp_store), EXPORT(weight_map), EXPORT(limit), EXPORT(limit_pose), EXPORT(warp),
         EXPORT(transfer))

@@ -41,7 +41,7 @@ camera.options = {
     default = "quarter",
     doc = "front, quarter, left (or side), back, right or top; or { degrees round, degrees up }.",
   }),
-  op.choice("frame", { "hair", "all" }, { default = "hair", doc = "What fills the picture." }),
+  op.choice("framing", { "hair", "all" }, { default = "hair", doc = "What fills the picture." }),
   op.number("zoom", { default = 1, min = 0.01, max = 100, doc = "Magnifies the view." }),
   op.group("camera", {
     op.vector(
@@ -141,7 +141,7 @@ function camera.survey(nodes, times, options, place)
     end
   end
   whole = whole or around({ 0, 0, 0 }, { 1, 1, 1 })
-  return options.frame == "hair" and subject or whole, whole
+  return options.framing == "hair" and subject or whole, whole
 end
 
 ---As `survey`, for each time. If some anchors travel so far that one framing would leave the hair

@@ -27,7 +27,7 @@ describe("repair", function()
         { { 2, 0, 0 }, { 2, 0, 0 } },
       })
       local mended, heard = repaired(hair)
-      assert.same({ reversed = {}, repeated = { 2 }, removed = { 1, 3 } }, mended:repairs())
+      assert.same({ reversed = {}, repeated = { 2 }, removed = { 1, 3 } }, mended:report())
       assert.truthy(heard:find("removed 2 strands of no length (number 1, 3)", 1, true))
       local strand = mended:strand(1)
       assert.same({ 1, 2, 3 }, { mended:count(), strand.id, #strand.points })
@@ -38,7 +38,7 @@ describe("repair", function()
 
   it("leaves sound hair as it is", function()
     local hair = tousle.hair(files.wandering(1, 200))
-    local mended, heard = repaired(hair, { over = support.sphere(0.001, 8), reverse = false })
+    local mended, heard = repaired(hair, { body = support.sphere(0.001, 8), reverse = false })
     assert.same({ hair:hash(), "" }, { mended:hash(), heard })
     assert.equal(hair:hash(), repaired(hair):hash())
   end)
@@ -53,9 +53,9 @@ describe("repair", function()
         strands[index], expected[#expected + 1] = reversed(strands[index]), index
       end
     end
-    for _, options in ipairs { { over = head }, {} } do
+    for _, options in ipairs { { body = head }, {} } do
       local mended = repaired(tousle.hair(strands), options)
-      assert.same(expected, mended:repairs().reversed)
+      assert.same(expected, mended:report().reversed)
       assert.equal(0, files.gap(sound, mended))
     end
   end)
@@ -67,7 +67,7 @@ describe("repair", function()
       local points = hair:strand(3 * index).points
       strands[index] = index % 4 == 0 and reversed(points) or points
     end
-    local turned = repaired(tousle.hair(strands), { over = head }):repairs().reversed
+    local turned = repaired(tousle.hair(strands), { body = head }):report().reversed
     for _, index in ipairs(turned) do
       assert.equal(0, index % 4)
     end

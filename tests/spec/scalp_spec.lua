@@ -202,7 +202,7 @@ describe("a stored scalp", function()
       scalp:weight_map({}):evaluate()
     end, "1001 and 1002")
     for tile = 1001, 1002 do
-      scalp:weight_map({ tile = tile, size = 128 }):save(("%s/w.%d.png"):format(folder, tile))
+      scalp:weight_map({ udim = tile, size = 128 }):save(("%s/w.%d.png"):format(folder, tile))
     end
     local read = area(ball, { mask = tousle.field.map(folder .. "/w.<UDIM>.png") })
     assert.near(1, read / scalp:stats().area, 0.01)

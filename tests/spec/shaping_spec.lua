@@ -247,7 +247,7 @@ describe("push_out", function()
     support.assert_fails(function()
       tousle.expect(chord, { inside = 0.01, body = body })
     end, "inside is 20.5%", "strand 1")
-    local middle = points_of(chord:push_out { of = body, margin = 0.003 })[20]
+    local middle = points_of(chord:push_out { body = body, margin = 0.003 })[20]
     assert.near(0.103, support.distance({ 1, 0, 0 }, middle), 5e-4)
   end)
 end)

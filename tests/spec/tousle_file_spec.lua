@@ -40,7 +40,7 @@ describe("the .tousle file", function()
     local guides, hair = groom(300)
     local bump = support.sphere(0.03, 12):move { translate = { 0.05, 0.2, 0 } }
     local moving = hair:follow(guides:attach(body))
-    local pushed, timing = moving:overlay { of = bump }, { frames = { 1, 8 } }
+    local pushed, timing = moving:overlay { body = bump }, { frames = { 1, 8 } }
     moving:save(folder .. "/plain.tousle", timing)
     pushed:save(path, timing)
     local loaded = tousle.hair(path)

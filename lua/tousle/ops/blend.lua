@@ -74,7 +74,7 @@ return op.define {
     }),
     fix.MODE,
     SPACE,
-    op.list("others", op.value("input", "hair", {}), {
+    op.list("with", op.value("input", "hair", {}), {
       doc = "Further inputs, which may simply be listed after the first.",
     }),
     op.mask,
@@ -82,15 +82,15 @@ return op.define {
   adapt = function(given)
     for _, key in ipairs(util.sorted_keys(given)) do
       if type(key) == "number" and type(given[key]) == "table" then
-        given.others = given.others or {}
-        table.insert(given.others, given[key])
+        given.with = given.with or {}
+        table.insert(given.with, given[key])
         given[key] = nil
       end
     end
     return given
   end,
   expand = function(hair, first, options)
-    local others = { first, util.unpack(options.others or {}) }
+    local others = { first, util.unpack(options.with or {}) }
     local weights = options.weight
       or util.map(others, function()
         return 1 / (#others + 1)

@@ -2,7 +2,7 @@ local body = require "tousle.body"
 local core = require "tousle.native"
 local op = require "tousle.op"
 
-local OVER, prepare = body.option("over", "The body")
+local BODY, prepare = body.option("body", "The mesh to lie over")
 
 return op.define {
   name = "gather",
@@ -32,7 +32,7 @@ return op.define {
       "volume",
       { default = 0.005, min = 0, field = "strand", doc = "How far hair stands off the scalp." }
     ),
-    OVER,
+    BODY,
   },
   prepare = function(node)
     body.need_rest(node)

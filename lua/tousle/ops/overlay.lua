@@ -7,7 +7,7 @@ local graph = require "tousle.graph"
 local op = require "tousle.op"
 local task = require "tousle.task"
 
-local OF, prepare = body.option("of", "The body")
+local BODY, prepare = body.option("body", "The mesh to stay out of")
 
 ---@param node tousle.Node
 ---@param seconds? number
@@ -25,7 +25,7 @@ return op.define {
   doc = "Push moving hair out of the body, and keep each frame's push as a sparse overlay.",
   input = "hair",
   options = {
-    OF,
+    BODY,
     op.length(
       "margin",
       { default = 0.0003, min = 0, field = true, doc = "The gap to leave, less near the root." }

@@ -2,7 +2,6 @@ local core = require "tousle.native"
 local errors = require "tousle.errors"
 local graph = require "tousle.graph"
 local op = require "tousle.op"
-local readings = require "tousle.readings"
 local task = require "tousle.task"
 local util = require "tousle.util"
 
@@ -24,7 +23,7 @@ local function faults_of(node)
     local search = {
       tolerance = options.tolerance,
       reverse = options.reverse,
-      skin = options.over and graph.data(options.over._node),
+      skin = options.body and graph.data(options.body._node),
     }
     return task.await(core.find_faults(graph.data(node.inputs[1]), search), node)
   end)
@@ -47,12 +46,12 @@ local function summarise(report)
   return table.concat(parts, "; ")
 end
 
-local repair = op.define {
+return op.define {
   name = "repair",
   doc = "Mend imported hair: reversed strands, repeated points and strands of no length.",
   input = "hair",
   options = {
-    op.value("over", "mesh", { doc = "The head, which shows which end of a strand is its root." }),
+    op.value("body", "mesh", { doc = "The head, which shows which end of a strand is its root." }),
     op.boolean("reverse", { default = true, doc = "Whether to turn reversed strands round." }),
     op.length("tolerance", { default = 1e-6, min = 0, doc = "Points this close are merged." }),
   },
@@ -62,18 +61,7 @@ local repair = op.define {
     if summary ~= "" then errors.warn(node, summary) end
     return core.repair(hair, faults, options)
   end,
+  report = function(node)
+    return core.fault_lists(faults_of(node))
+  end,
 }
-
-readings.define(
-  "hair",
-  "repairs()",
-  "What `repair` did: `{ reversed, repeated, removed }`, as lists of its input's strand numbers.",
-  function(_, place, value)
-    if value._node.op ~= repair then
-      errors.raise(place, "works on the result of repair, as in hair:repair():repairs()")
-    end
-    return core.fault_lists(faults_of(value._node))
-  end
-)
-
-return repair

@@ -8,13 +8,13 @@ local run = require "tousle.motion.run"
 readings.define(
   "hair",
   "report()",
-  "What `simulate`, `overlay` or `collapse` found, as in `sim:at(2):report()`.",
+  "What `simulate`, `overlay`, `collapse` or `repair` found, as in `sim:at(2):report()`.",
   function(_, place, value)
     local node, seconds = run.source(value)
     if not node.op.report then
       errors.raise(
         place,
-        "works on the result of simulate, overlay or collapse, not of %s",
+        "works on the result of simulate, overlay, collapse or repair, not of %s",
         node.label
       )
     end

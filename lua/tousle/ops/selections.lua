@@ -81,7 +81,7 @@ op.define {
   options = {
     op.integer("size", { default = 1024, min = 16, max = 4096, doc = "Pixels along a side." }),
     op.integer(
-      "tile",
+      "udim",
       { min = 1001, max = 1999, doc = "The UDIM tile to draw, if the scalp lies on several." }
     ),
   },

@@ -63,7 +63,7 @@ op.define {
   input = "hair",
   options = {
     MASK,
-    layer_name("layer", { doc = "Only this layer." }),
+    op.list("layer", layer_name("layer", {}), { doc = "A layer's name, or several." }),
     op.list(
       "ids",
       op.integer("id", { min = 0, max = 2 ^ 31 - 1 }),
@@ -74,16 +74,17 @@ op.define {
   },
   prepare = function(node)
     local options = node.options
-    if options.layer then options.mask = field.layer(options.layer, 0) * options.mask end
+    local inside
+    for _, name in ipairs(options.layer or {}) do
+      inside = field.layer(name, 0):max(inside or 0)
+    end
+    if inside then options.mask = inside * options.mask end
   end,
   evaluate = function(hair, options, node)
-    if options.layer and not core.hair_info(hair).attributes["layer_" .. options.layer] then
-      errors.raise(
-        node,
-        "no layer '%s'; %s",
-        options.layer,
-        errors.suggest(options.layer, layers_of(hair))
-      )
+    for _, name in ipairs(options.layer or {}) do
+      if not core.hair_info(hair).attributes["layer_" .. name] then
+        errors.raise(node, "no layer '%s'; %s", name, errors.suggest(name, layers_of(hair)))
+      end
     end
     return core.select(hair, options)
   end,

@@ -104,7 +104,7 @@ local BODY = typed("body", "string table", {
   doc = "A moving mesh; a name in `bodies`; a clip of the rig's own mesh; or those by character.",
 })
 local CAMERA = typed("camera", "string table", {
-  doc = "A name in `cameras`, a view, or `{ position, target, fov, view, zoom, frame }`.",
+  doc = "A name in `cameras`, a view, or `{ position, target, fov, view, zoom, framing }`.",
 })
 local PREROLL = util.merge(named(solver.SHOT, "preroll"))
 PREROLL.default = nil
@@ -198,7 +198,7 @@ options.SHELVES = {
     local own = op.check(place, declared, value, "camera.")
     return {
       view = own.view,
-      frame = own.frame,
+      framing = own.framing,
       zoom = own.zoom,
       camera = { position = own.position, target = own.target, fov = own.fov },
     }
