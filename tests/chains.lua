@@ -14,7 +14,7 @@ local NAMES = [[add_guides bind braid brush bun clump color comb curl cut displa
 
 local operators = {}
 for name in NAMES:gmatch("%S+") do
-  for _, operator in ipairs(tousle.op.all) do
+  for _, operator in ipairs(require("tousle.op").all) do
     if operator.name == name and operator.inputs[1] == "hair" then
       operators[#operators + 1] = operator
     end

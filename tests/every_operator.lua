@@ -75,7 +75,7 @@ local EXAMPLES = {
 -- Each is `{ name, operator, make }`, and `make` returns the result and the first input. `count` is the number of hairs to work on.
 local function calls(count)
   local made, list = fixtures(count), {}
-  for _, operator in ipairs(tousle.op.all) do
+  for _, operator in ipairs(require("tousle.op").all) do
     local example = operator.example or EXAMPLES[operator.name]
     local function arguments()
       local given = example and example(made) or {}

@@ -52,6 +52,8 @@ local OPTIONS = {
   util.unpack(save.TIMING),
 }
 
+export.options, export.recipe = OPTIONS, RECIPE
+
 local join = op.define {
   name = "join",
   doc = "Two sets of strands as one.",

@@ -26,12 +26,22 @@ local tousle = {
   sequence = function(...) -- loaded when first used, as most scripts have no shots
     return require("tousle.shots").new(...)
   end,
-  op = op,
+  op = {},
   styles = library.shelf("styles"),
   presets = library.shelf("presets"),
   rigs = library.shelf("rigs"),
   recipes = library.shelf("recipes"),
 }
+
+-- What a script needs to declare operators, styles and rigs of its own.
+for name in
+  (
+    "define check place type number length angle seconds integer boolean text vector choice "
+    .. "value list group parting mask seed"
+  ):gmatch("%S+")
+do
+  tousle.op[name] = op[name]
+end
 
 ---Centimetres, in metres.
 ---@generic T: number|tousle.Field

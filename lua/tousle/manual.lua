@@ -3,6 +3,7 @@
 
 local errors = require "tousle.errors"
 local expect = require "tousle.expect"
+local export = require "tousle.export"
 local library = require "tousle.library"
 local op = require "tousle.op"
 local paths = require "tousle.paths"
@@ -36,6 +37,11 @@ local FUNCTIONS = {
     expect.options,
   },
   {
+    "export(scene, { ... })",
+    "Write a scene for another program, as a recipe says. Returns what was written, and advice.",
+    export.options,
+  },
+  {
     "sequence { rigs, shots, ... }",
     "Rigs by shots, for `tousle bake`.",
     require("tousle.shots.options").SEQUENCE,
@@ -55,6 +61,20 @@ local FUNCTIONS = {
   },
   { "style { name, doc, options, build }", "Declare a style." },
   { "op.define { name, doc, input, options, expand }", "Declare an operator." },
+  {
+    "op.number(name, { default, min, max, field, doc })",
+    "Declare an option. `length`, `angle`, `seconds`, `integer`, `boolean`, `text` and `vector` are "
+      .. "alike. `choice`, `value`, `list` and `group` first take the words, the type, the item or the "
+      .. "members. `op.mask`, `op.seed` and `op.parting(default)` are ready made.",
+  },
+  {
+    "op.type(name, check)",
+    "Make a constructor for a new type of option. `check(option, value, path, place)` returns the value to use.",
+  },
+  {
+    "op.check(place, options, given)",
+    "Check a table against declared options, and fill in defaults. In `expand`, `op.place()` is the call's place.",
+  },
 }
 
 ---The documented functions of one of the library's modules, read from their comments.
@@ -81,6 +101,24 @@ local function add_commented(module, prefix, shown, topics)
   end
 end
 
+---The scripts of one kind, as far as they load and are declared.
+---@param kind string
+---@param topics tousle.Topic[]
+---@param describe fun(found: any): table?, string? its declaration, and the arguments of a call
+local function add_scripts(kind, topics, describe)
+  for _, name in ipairs(util.sorted_keys(library.files(kind))) do
+    local ok, found = pcall(library.load, kind, name)
+    local declared, arguments = describe(ok and found)
+    table.insert(topics, {
+      section = kind:gsub("^%l", string.upper),
+      name = name,
+      usage = ("tousle.%s.%s%s"):format(kind, name, arguments or "(...)"),
+      doc = declared and declared.doc or "One of your own.",
+      options = declared and declared.options,
+    })
+  end
+end
+
 ---@return tousle.Topic[]
 function manual.topics()
   local topics = {}
@@ -101,7 +139,7 @@ function manual.topics()
       section = subject and "Methods of " .. (subject == "any" and "any value" or subject)
         or "Functions",
       name = operator.name,
-      usage = ("%s%s { %s... }"):format(
+      usage = operator.usage or ("%s%s { %s... }"):format(
         subject and subject:gsub("^any$", "value") .. ":" or "tousle.",
         operator.name,
         others ~= "" and others .. ", " or ""
@@ -118,19 +156,25 @@ function manual.topics()
       name = reading.name,
       usage = (any and "value" or reading.type) .. ":" .. reading.usage,
       doc = reading.doc,
+      options = reading.options and reading.options(),
     })
   end
-  for _, name in ipairs(util.sorted_keys(library.files("styles"))) do
-    local ok, found = pcall(library.load, "styles", name)
-    local declared = ok and style.declared[found] or { doc = "A style." }
-    table.insert(topics, {
-      section = "Styles",
-      name = name,
-      usage = ("tousle.styles.%s(scalp, { ... })"):format(name),
-      doc = declared.doc,
-      options = declared.options,
-    })
-  end
+  add_scripts("styles", topics, function(found)
+    return style.declared[found], "(scalp, { ... })"
+  end)
+  add_scripts("rigs", topics, function(found)
+    local rig = op.of[found]
+    return rig, rig and ("(%s, { ... })"):format(table.concat(rig.inputs, ", "))
+  end)
+  table.insert(topics, {
+    section = "Recipes",
+    name = "recipe",
+    usage = "return { ... }",
+    doc = "A recipe is a file in recipes/ that returns this table. Shipped: "
+      .. table.concat(util.sorted_keys(library.files("recipes")), ", ")
+      .. ".",
+    options = export.recipe,
+  })
   table.sort(topics, function(a, b)
     if a.section ~= b.section then return a.section < b.section end
     return a.name < b.name or (a.name == b.name and a.usage < b.usage)
@@ -198,11 +242,13 @@ function manual.index()
   local topics = manual.topics()
   for index, topic in ipairs(topics) do
     names[#names + 1] = names[#names] ~= topic.name and topic.name or nil
-    if (topics[index + 1] or {}).section ~= topic.section then
+    if topic.section == "Recipes" then
+      names = {}
+    elseif (topics[index + 1] or {}).section ~= topic.section then
       parts[#parts + 1], names = topic.section .. "\n" .. manual.filled(names), {}
     end
   end
-  for _, kind in ipairs { "presets", "rigs", "recipes" } do
+  for _, kind in ipairs { "presets", "recipes" } do
     parts[#parts + 1] = kind:gsub("^%l", string.upper)
       .. "\n"
       .. manual.filled(util.sorted_keys(library.files(kind)))

@@ -14,6 +14,7 @@ local op = setmetatable({}, { __index = schema })
 ---@class tousle.Operator
 ---@field name string
 ---@field doc string
+---@field usage? string how the reference writes a call, if not in the usual way
 ---@field input? string|string[] the types of its inputs; it is a method of the first
 ---@field output? string the type of its result, if not that of its first input
 ---@field options? tousle.Option[]
@@ -41,6 +42,10 @@ local op = setmetatable({}, { __index = schema })
 ---Every public operator, in the order of declaration.
 ---@type tousle.Operator[]
 op.all = {}
+
+---Every operator, hidden ones too, by its `call`.
+---@type table<function, tousle.Operator>
+op.of = setmetatable({}, { __mode = "k" })
 
 local NAME = schema.text("name", { doc = "Names the result in profiles and side files." })
 
@@ -239,6 +244,7 @@ function op.define(operator)
     return op.intercept(operator, inputs, given, place, make)
   end
 
+  op.of[operator.call] = operator
   if not operator.hidden then
     local at = #op.all + 1 -- a script that is run again replaces its operators
     for index, other in ipairs(op.all) do

@@ -6,6 +6,7 @@ local errors = require "tousle.errors"
 local formats = require "tousle.formats"
 local graph = require "tousle.graph"
 local limits = require "tousle.limits"
+local library = require "tousle.library"
 local op = require "tousle.op"
 local readings = require "tousle.readings"
 local space = require "tousle.space"
@@ -239,12 +240,28 @@ function save.write(value, path, given)
   return written
 end
 
+---The options that some format takes. A format's own say which.
+---@return tousle.Option[]
+local function every_option()
+  local all = { space.unit, space.up, space.facing, space.handed, VELOCITIES }
+  for index, option in ipairs(save.TIMING) do
+    table.insert(all, index, option)
+  end
+  local known = library.require_all("formats")
+  for _, extension in ipairs(util.sorted_keys(known)) do
+    for _, option in ipairs(known[extension].options or {}) do
+      all[#all + 1] = util.merge(option, { doc = (".%s only. %s"):format(extension, option.doc) })
+    end
+  end
+  return all
+end
+
 table.insert(readings.all, {
   type = "any",
   name = "save",
-  usage = "save(path, options)",
-  doc = "Writes the value in the format that the extension names, and returns it. `frames`, `fps` "
-    .. "and `shutter` write motion; `unit`, `up`, `facing` and `handed` give the file's space.",
+  usage = "save(path, { ... })",
+  doc = "Writes the value in the format that the extension names, and returns it.",
+  options = every_option,
 })
 
 values.add_method("any", "save", function(value, path, given)

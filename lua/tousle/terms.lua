@@ -77,11 +77,21 @@ end
 Field.__add, Field.__sub, Field.__mul = combine("add"), combine("subtract"), combine("multiply")
 Field.__div, Field.__pow = combine("divide"), combine("power")
 
+local lesser, greater = combine("min"), combine("max")
+
 ---The lesser of this and another.
-Field.min = combine("min")
+---@param other number|tousle.Field
+---@return tousle.Field
+function Field:min(other)
+  return lesser(self, other)
+end
 
 ---The greater of this and another.
-Field.max = combine("max")
+---@param other number|tousle.Field
+---@return tousle.Field
+function Field:max(other)
+  return greater(self, other)
+end
 
 ---@return tousle.Field
 function Field:__unm()

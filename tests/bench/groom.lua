@@ -1,5 +1,7 @@
 -- The groom rows of the benchmark: the jobs of blender_peer.py with Y up, and the stock styles.
 
+package.path = "tests/?.lua;" .. package.path
+
 local cache = require "tousle.cache"
 local support = require "support"
 local tousle = require "tousle"
@@ -11,8 +13,8 @@ local function dome()
 end
 
 -- As in the peer's job, the scalp and guides exist already; everything dense is timed.
-local function groom(count)
-  local guides = dome():guides { count = 500, points = 8, length = 0.25 }
+local function groom(count, guide_count)
+  local guides = dome():guides { count = guide_count or 500, points = 8, length = 0.25 }
   local function styled(radius)
     return guides
       :grow { count = count, points = 32 }
@@ -23,9 +25,29 @@ local function groom(count)
   return guides, styled
 end
 
-local function cold(name, count)
+local build = os.getenv("TOUSLE_BUILD") or "build"
+
+-- Megabytes at the peak of the same job in a process of its own, which keeps no steps.
+local function peak_memory(count, guide_count)
+  local _, output = support.shell(
+    ("%s/tousle tests/bench/groom.lua --profile alone=%d guides=%d"):format(
+      build,
+      count,
+      guide_count
+    )
+  )
+  return assert(tonumber(output:match("peak memory (%d+) MB")), output)
+end
+
+if tousle.arg("alone", 0) > 0 then
+  tousle.configure { cache = 0 }
+  select(2, groom(tousle.arg("alone", 0), tousle.arg("guides", 0)))(mm(5)):evaluate()
+  return
+end
+
+local function cold(name, count, guide_count)
   local function prepare()
-    local guides, styled = groom(count)
+    local guides, styled = groom(count, guide_count)
     local hair = styled(mm(5))
     cache.clear()
     guides:evaluate()
@@ -34,7 +56,12 @@ local function cold(name, count)
     end, function()
       local stats = hair:stats()
       assert(stats.points == count * 32 and stats.length.mean > 0.25, "the hair was not grown")
-      return ("mean length %.3f m"):format(stats.length.mean)
+      local peak = peak_memory(count, guide_count)
+      return ("mean length %.3f m; peak %d MB, %.1f times its positions"):format(
+        stats.length.mean,
+        peak,
+        peak * 1e6 / (12 * stats.points)
+      )
     end
   end
   return { name = name, prepare = prepare }
@@ -75,7 +102,8 @@ local function roots(name, count)
 end
 
 local rows = {
-  cold("groom", 100000),
+  cold("groom", 100000, 500),
+  cold("million", 1000000, 10000),
   { name = "edit", prepare = edit },
   roots("roots", 100000),
   roots("roots-1M", 1000000),
@@ -98,7 +126,7 @@ for name in pairs(tousle.styles) do
   rows[#rows + 1] = { name = "style-" .. name, prepare = prepare, repeats = 2 }
 end
 
-local picture = (os.getenv("TOUSLE_BUILD") or "build") .. "/bench.png"
+local picture = build .. "/bench.png"
 
 for _, quality in ipairs { "draft", "final" } do
   for _, name in ipairs { "long", "ringlets", "afro" } do

@@ -15,7 +15,7 @@ local only, with_peer = tousle.arg("only", ""), tousle.arg("peer", true)
 
 -- By name, or by what comes before a hyphen: Blender's job and figure, and the speed-up to reach.
 local TARGETS = {
-  groom = { "groom", "cpu_seconds", 8, dense = true },
+  groom = { "groom", "cpu_seconds", 10, dense = true },
   edit = { "groom", "edit_cpu_seconds", 80, dense = true },
   roots = { "roots", "cpu_seconds", 2 },
   ["roots-1M"] = { "roots --count 1000000 --repeats 1", "cpu_seconds", 2 },

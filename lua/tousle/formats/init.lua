@@ -183,6 +183,7 @@ local function source(kind, doc, options)
   local operator = op.define {
     name = kind,
     doc = doc,
+    usage = ("tousle.%s(path%s)"):format(kind, #options > 0 and ", { ... }" or ""),
     output = kind,
     options = { op.text("path", { required = true, doc = "The file." }), util.unpack(options) },
     prepare = prepare,
@@ -206,14 +207,23 @@ local function source(kind, doc, options)
   end
 end
 
-formats.mesh = source("mesh", "Read a mesh.", {
-  space.unit,
-  space.up,
-  space.facing,
-  space.handed,
-  op.list("parts", op.text("part", {}), { doc = "Keep only these objects, groups or materials." }),
-})
-formats.hair = source("hair", "Read strands.", { space.unit, space.up, space.facing, space.handed })
+formats.mesh =
+  source("mesh", "Read a mesh. In place of the path, `{ points, faces, uvs }` makes one.", {
+    space.unit,
+    space.up,
+    space.facing,
+    space.handed,
+    op.list(
+      "parts",
+      op.text("part", {}),
+      { doc = "Keep only these objects, groups or materials." }
+    ),
+  })
+formats.hair = source(
+  "hair",
+  "Read strands. In place of the path, lists of points make them.",
+  { space.unit, space.up, space.facing, space.handed }
+)
 formats.image = source("image", "Read a picture or map.", {})
 
 local KINDS = { "hair", "mesh", "image" }
