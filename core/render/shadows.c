@@ -4,7 +4,7 @@
 
 #include "geometry/measure.h"
 
-enum { SLABS = 4096, WEIGHT_BITS = 10 };
+enum { SLABS = 4096, PAGE = 128, WEIGHT_BITS = 10 };
 
 static const float MOST_WEIGHT = 4; // layers that one sample can add
 
@@ -36,16 +36,27 @@ typedef struct lighting {
     } sources[LIGHT_BANKS * LANES];
 } lighting;
 
+// Each slab's samples are a chain of pages, whose last entries say where the next page starts.
 typedef struct sampling {
     const tsl_shadow_map *map;
     float share;          // of the strands that are used
     float near, per_slab; // depths
     uint32_t *next;       // for each slab
-    uint32_t *samples;    // texel and weight; NULL while counting
+    tsl_scope *scope;
+    tsl_list samples; // texel and weight
 } sampling;
 
-TSL_INLINE void sample_strand(const sampling *job, const tsl_fibres *fibres, size_t strand) {
-    const tsl_shadow_map *map = job->map;
+// Turns to a new page. On failure the old one is written over.
+static void turn_page(sampling *job, uint32_t *next) {
+    uint32_t start = (uint32_t)job->samples.count;
+    if (start > UINT32_MAX - PAGE)
+        tsl_fail(job->scope->context, TSL_MEMORY, "too much hair to shadow");
+    if (!tsl_list_add(job->scope, &job->samples, PAGE, sizeof start)) start = *next + 1 - PAGE;
+    *next = ((uint32_t *)job->samples.items)[*next] = start;
+}
+
+TSL_INLINE void sample_strand(sampling *job, const tsl_fibres *fibres, size_t strand) {
+    const tsl_shadow_map own = *job->map, *map = &own; // a copy that no store can alias
     const tsl_strands *hair = fibres->hair;
     size_t first = hair->offsets[strand];
     tsl_vec3 from = tsl_shadow_lookup(map, v3_add(hair->positions[first], fibres->shift));
@@ -72,8 +83,9 @@ TSL_INLINE void sample_strand(const sampling *job, const tsl_fibres *fibres, siz
                         (uint32_t)weight;
             for (unsigned bits = vi_bits(wanted); bits; bits &= bits - 1) {
                 int lane = __builtin_ctz(bits);
-                uint32_t at = job->next[slab[lane]]++;
-                if (job->samples) job->samples[at] = sample[lane];
+                uint32_t *next = &job->next[slab[lane]], at = (*next)++;
+                ((uint32_t *)job->samples.items)[at] = sample[lane];
+                if (at % PAGE == PAGE - 2) turn_page(job, next);
             }
         }
         ahead -= length;
@@ -88,6 +100,24 @@ TSL_INLINE void add_sample(vf *texel, float weight, float depth) {
     // Every level that was not yet reached moves down to here.
     *texel = vf_select(vf_less(TSL_SHADOW_LEVELS, vf_all(before)), *texel, vf_all(depth));
     (*texel)[7] = after;
+}
+
+TSL_INLINE void add_slab(const sampling *job, uint32_t slab) {
+    const uint32_t *samples = job->samples.items, end = job->next[slab];
+    vf *deep = job->map->deep;
+    float depth = job->near + ((float)slab + 0.5f) / job->per_slab;
+    for (uint32_t at = slab * PAGE;; at = samples[at]) {
+        bool last = at / PAGE == end / PAGE;
+        uint32_t stop = last ? end : at + PAGE - 1;
+        for (uint32_t i = 0; !last && i < PAGE; i += 16)
+            __builtin_prefetch(samples + samples[stop] + i);
+        for (; at < stop; at++)
+            add_sample(&deep[samples[at] >> WEIGHT_BITS],
+                       (float)(samples[at] & ((1 << WEIGHT_BITS) - 1)) *
+                           (MOST_WEIGHT / (1 << WEIGHT_BITS)),
+                       depth);
+        if (last) return;
+    }
 }
 
 // Stretches the level that was being filled, so that the total is reached at the last sample.
@@ -135,31 +165,23 @@ TSL_KERNEL_TASK(tsl_shadow_maps) {
         map,
         (float)TSL_MIN(all->sources[begin].samples * map->texel / (0.8 * scene->hair_length + 1e-9),
                        1),
-        tsl_shadow_lookup(map, box_centre(scene->lit)).z - reach, SLABS / (2 * reach),
-        TSL_ZEROED(scope, uint32_t, SLABS)};
+        tsl_shadow_lookup(map, box_centre(scene->lit)).z - reach,
+        SLABS / (2 * reach),
+        TSL_NEW(scope, uint32_t, SLABS),
+        scope};
+    // Room for all that are expected, so that the list seldom moves.
+    double expected = job.share * scene->hair_length / map->texel;
+    tsl_list_add(scope, &job.samples, (size_t)SLABS * PAGE + (size_t)expected, sizeof(uint32_t));
     if (context->status) return;
+    job.samples.count = (size_t)SLABS * PAGE;
+    for (uint32_t slab = 0; slab < SLABS; slab++) job.next[slab] = slab * PAGE;
     cast_solids(scene, map, corners);
     memset(map->deep, 0, texels * sizeof(vf));
-    for (int pass = 0; pass < 2 && !tsl_check(context); pass++) {
-        for (const tsl_fibres *fibres = scene->fibres; fibres < scene->fibres + scene->fibre_count;
-             fibres++)
-            for (size_t i = 0; i < fibres->hair->count; i++)
-                if (tsl_random(11, fibres->hair->ids[i]) < job.share)
-                    sample_strand(&job, fibres, i);
-        uint32_t total = 0;
-        for (size_t slab = 0; !pass && slab < SLABS; slab++) {
-            uint32_t size = job.next[slab];
-            job.next[slab] = total, total += size;
-        }
-        if (!pass) job.samples = TSL_NEW(scope, uint32_t, total + 16);
-    }
-    for (uint32_t slab = 0, at = 0; slab < SLABS && !context->status; slab++)
-        for (float depth = job.near + ((float)slab + 0.5f) / job.per_slab; at < job.next[slab];
-             at++)
-            add_sample(&map->deep[job.samples[at] >> WEIGHT_BITS],
-                       (float)(job.samples[at] & ((1 << WEIGHT_BITS) - 1)) *
-                           (MOST_WEIGHT / (1 << WEIGHT_BITS)),
-                       depth);
+    for (const tsl_fibres *fibres = scene->fibres; fibres < scene->fibres + scene->fibre_count;
+         fibres++)
+        for (size_t i = 0; i < fibres->hair->count && (i % 1024 || !tsl_check(context)); i++)
+            if (tsl_random(11, fibres->hair->ids[i]) < job.share) sample_strand(&job, fibres, i);
+    for (uint32_t slab = 0; slab < SLABS && !context->status; slab++) add_slab(&job, slab);
     for (size_t i = 0; i < texels; i++) finish_texel(&map->deep[i]);
 }
 

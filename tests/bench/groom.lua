@@ -29,7 +29,7 @@ local build = os.getenv("TOUSLE_BUILD") or "build"
 
 -- Megabytes at the peak of the same job in a process of its own, which keeps no steps.
 local function peak_memory(count, guide_count)
-  local _, output = support.shell(
+  local _, _, output = support.shell(
     ("%s/tousle tests/bench/groom.lua --profile alone=%d guides=%d"):format(
       build,
       count,
