@@ -141,6 +141,7 @@ help: ## list these targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/make \1\t\2/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 18
 
 include viewer/viewer.mk
+include packaging/install.mk
 include tests/farm/farm.mk
 include tests/checks.mk
 include docs/direction.mk

@@ -86,7 +86,7 @@ function samples.ply(encoding)
     add("f32", { point[1], point[2] })
     add("f64", { point[3] })
     add("u8", { 255 })
-    add("f32", { point[1], -point[3] }, true)
+    add("f32", { point[1], 0 - point[3] }, true)
   end
   add("u8", { 2 })
   add("i16", { 0, -1 }, true)

@@ -5,6 +5,7 @@ local tousle = require "tousle"
 local support = {}
 
 support.command = (os.getenv("TOUSLE_BUILD") or "build") .. "/tousle"
+support.luajit = _VERSION == "Lua 5.1"
 
 function support.quote(word)
   return "'" .. word:gsub("'", "'\\''") .. "'"

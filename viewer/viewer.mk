@@ -1,9 +1,14 @@
-# The viewer's native module. `make VIEWER=0` leaves it out, and then needs no OpenGL.
+# The viewer's native module. `make VIEWER=0` leaves it out, and then needs no OpenGL;
+# VIEWER=auto does so if its libraries are missing.
 
 VIEWER ?= 1
+VIEWER_PACKAGES = glfw3 epoxy imgui stb
+
+ifeq ($(VIEWER),auto)
+override VIEWER := $(shell pkg-config --exists $(VIEWER_PACKAGES) && echo 1 || echo 0)
+endif
 
 ifneq ($(VIEWER),0)
-VIEWER_PACKAGES = glfw3 epoxy imgui stb
 VIEWER_OBJECTS := $(patsubst %.cpp,$(BUILD)/%.o,$(wildcard viewer/native/*.cpp))
 
 all: $(BUILD)/lib/tousle/viewer.so

@@ -78,7 +78,8 @@ describe("a session", function()
       session:settle()
     end
     map(0.2)
-    assert.matches("groom.lua:%d: simulate: no preset named 'Own'", session.failure)
+    local line = support.luajit and "" or "groom.lua:%d: " -- which LuaJIT's tail calls lose
+    assert.matches(line .. "simulate: no preset named 'Own'", session.failure)
     save(session, folder .. "/presets/Own.lua", "return { stiffness = 1 }")
     local seen = { [hash(session)] = true }
     local function assert_new()

@@ -51,6 +51,12 @@ local function make_parser(commands)
   return parser
 end
 
+---The parser of every command, for the man page and completion.
+---@return any
+function cli.parser()
+  return make_parser(library.require_all("cli/commands"))
+end
+
 ---`tousle SCRIPT` is short for `tousle run SCRIPT`.
 ---@param words string[]
 ---@param commands table<string, true>
