@@ -40,6 +40,8 @@ describe("the command", function()
     for _, words in ipairs {
       { "rendr" },
       { "render" },
+      { "render", "examples/groom.lua", "unwritten.png", "--size", "0x0" },
+      { "render", "examples/groom.lua", "unwritten.png", "--view", "frnt" },
       { "help", "curll" },
       { "--threads", "0", "help" },
     } do

@@ -1,5 +1,7 @@
+local cli = require "tousle.cli"
 local conventions = require "tousle.cli.conventions"
 local formats = require "tousle.formats"
+local op = require "tousle.op"
 local paths = require "tousle.paths"
 local render = require "tousle.render"
 local script = require "tousle.script"
@@ -13,9 +15,7 @@ local function pair(text, separator, usage)
   if not text then return nil end
   local first, second = text:match("^(%-?[%d.]+)" .. separator .. "(%-?[%d.]+)$")
   local numbers = { tonumber(first or text), tonumber(second or text) }
-  if not (numbers[1] and numbers[2]) then
-    require("tousle.cli").wrong_usage("%s, not '%s'", usage, text)
-  end
+  if not (numbers[1] and numbers[2]) then cli.wrong_usage("%s, not '%s'", usage, text) end
   return numbers
 end
 
@@ -48,10 +48,12 @@ return {
       frame = args.all and "all" or nil,
       quality = args.draft and "draft" or nil,
     }
+    local valid, complaint = pcall(op.check, { label = "render" }, render.options, options)
+    if not valid then cli.wrong_usage("%s", complaint) end
     local is_script = paths.extension(args.source) == "lua"
     local convention = conventions.read(args, "")
     if is_script and next(convention) then
-      require("tousle.cli").wrong_usage("a unit or axis is for a file; a script gives its own")
+      cli.wrong_usage("a unit or axis is for a file; a script gives its own")
     end
     local scene = is_script and script.run(args.source, args.settings)
       or not is_script and formats.load(args.source, convention)
