@@ -121,7 +121,8 @@ bench: all ## time Tousle beside Blender; ONLY=pattern chooses rows
 	@! pkg-config --exists luajit || $(MAKE) -s LUA=luajit BUILD=$(BUILD)/luajit
 	@TOUSLE_BUILD=$(abspath $(BUILD)) $(BUILD)/tousle tests/bench/run.lua "only=$$ONLY"
 
-docs: all ## write docs/reference.md from the declarations
+docs: all ## write docs/reference.md and docs/api.txt from the declarations
+	$(BUILD)/tousle tests/api.lua > $(BUILD)/api.txt && mv $(BUILD)/api.txt docs
 	$(BUILD)/tousle help --markdown > $(BUILD)/reference.md && mv $(BUILD)/reference.md docs
 
 gallery: all ## draw the pictures in docs/gallery; needs ImageMagick

@@ -18,7 +18,7 @@ HEADERS = $(filter-out core/tousle.h,$(filter core/%.h,$(shell $(CC) $(FLAGS) -M
 GENERATED = share/man/man1/tousle.1 share/bash-completion/completions/tousle \
 	share/zsh/site-functions/_tousle share/tousle/types/tousle.lua
 
-.PHONY: dist install install-lua install-rest lua-files rockspec test-install uninstall
+.PHONY: dist fixtures install install-lua install-rest lua-files rockspec test-install uninstall
 
 # What installing needs is built by plain `make`, so that `sudo make install` builds nothing.
 ifneq ($(LUA),luajit)
@@ -82,6 +82,10 @@ rockspec: ## write a rockspec in build/ that fetches from URL (this checkout)
 	@mkdir -p $(BUILD)
 	@sed 's|^source = .*|source = { url = "$(URL)" }|' $(ROCKSPEC) > $(BUILD)/$(ROCKSPEC)
 	@echo "wrote $(BUILD)/$(ROCKSPEC)"
+
+fixtures: all ## write this version's sample of each stored format, once for a release
+	mkdir tests/fixtures/$(VERSION)
+	TOUSLE_BUILD=$(BUILD) $(BUILD)/tousle tests/fixtures/write.lua out=tests/fixtures/$(VERSION)
 
 REUSE ?= 1
 

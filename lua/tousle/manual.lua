@@ -60,7 +60,7 @@ local FUNCTIONS = {
     "Set the threads, and the bytes for the cache and for all work. None changes a result.",
   },
   { "style { name, doc, options, build }", "Declare a style." },
-  { "op.define { name, doc, input, options, expand }", "Declare an operator." },
+  { "op.define { name, doc, input, options, expand or each_strand }", "Declare an operator." },
   {
     "op.number(name, { default, min, max, field, doc })",
     "Declare an option. `length`, `angle`, `seconds`, `integer`, `boolean`, `text` and `vector` are "
