@@ -86,13 +86,6 @@ static uint32_t probe_at(const tsl_scalp *scalp, tsl_spot spot) {
            (turned ? cuts * cuts - 1 - (y * cuts + x) : y * cuts + x);
 }
 
-tsl_quat tsl_root_frame(const tsl_mesh *mesh, const tsl_vec3 *normals, uint32_t triangle,
-                        tsl_vec2 at) {
-    tsl_vec3 normal = v3_unit(tsl_mesh_blend(mesh, normals, triangle, at), v3(0, 1, 0));
-    return tsl_quat_facing(
-        normal, v3_sub(tsl_mesh_corner(mesh, triangle, 1), tsl_mesh_corner(mesh, triangle, 0)));
-}
-
 typedef struct planting {
     const tsl_scalp *scalp;
     const tsl_spot *spots;

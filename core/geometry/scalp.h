@@ -73,7 +73,3 @@ double tsl_scalp_integrate(const tsl_scalp *scalp, const float *weight);
 
 // The area counted by the scalp's own weight.
 tsl_status tsl_scalp_area(tsl_context *context, const tsl_scalp *scalp, double *out);
-
-// The frame of a root: z is the smooth normal, and x lies along the triangle's first edge.
-tsl_quat tsl_root_frame(const tsl_mesh *mesh, const tsl_vec3 *normals, uint32_t triangle,
-                        tsl_vec2 at);

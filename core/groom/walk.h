@@ -26,12 +26,6 @@ TSL_INLINE void tsl_walker_turn(tsl_walker *walker, vf3 step) {
     walker->tangent = tangent;
 }
 
-// 0 at the root, rising to 1 over `distance`, or over half of a short strand.
-TSL_INLINE vf tsl_root_ease(const tsl_tile *tile, size_t k, vf distance) {
-    return vf_smoothstep(tile->arc[k] /
-                         vf_at_least(vf_min(distance, 0.5f * tile->arc[tile->rows - 1]), 1e-12f));
-}
-
 // Between the hair's space and a mesh's own.
 typedef struct tsl_body_space {
     const tsl_mesh *mesh;
