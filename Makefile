@@ -81,9 +81,11 @@ $(CORE_BUILD)/core/%.o: core/%.cpp
 	@$(CC) -std=c++17 $(filter-out -std=%,$(FLAGS)) $(CFLAGS) -fno-sanitize=vptr -MMD -MP -c $< -o $@
 
 # A file with kernels is compiled again for AVX2, and all but those kernels hidden (base/simd.h).
+# GCC interleaves their independent chains only when asked.
+SCHEDULE := $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),,-fschedule-insns -fsched-pressure)
 $(CORE_BUILD)/%.avx2.o: %.c
 	@mkdir -p $(@D)
-	@$(CC) $(FLAGS) $(CFLAGS) -mavx2 -DTSL_AVX2_COPY -MMD -MP -c $< -o $@
+	@$(CC) $(FLAGS) $(SCHEDULE) $(CFLAGS) -mavx2 -DTSL_AVX2_COPY -MMD -MP -c $< -o $@
 	@objcopy --wildcard --keep-global-symbol='*_avx2' $@
 
 setup: ## install the Debian packages that are missing

@@ -1,6 +1,6 @@
 #include "geometry/scalp.h"
 
-#include "base/threads.h"
+#include "base/simd.h"
 #include "geometry/surface.h"
 
 enum { PROBES = 32768 }; // about this many in all, and at least one to a triangle
@@ -95,7 +95,25 @@ typedef struct planting {
     tsl_vec2 *coords, *uvs;
 } planting;
 
-static void plant(tsl_context *context, void *user, size_t begin, size_t end) {
+// tsl_base_frame, of normals that were left in the frames' places.
+TSL_INLINE void frame_normals(tsl_quat *frames, size_t count) {
+    for (size_t first = 0; first < count; first += LANES) {
+        float *places[LANES];
+        for (size_t lane = 0; lane < LANES; lane++)
+            places[lane] = &frames[TSL_MIN(first + lane, count - 1)].x;
+        vf parts[4];
+        vf_load_across((const float **)places, 0, parts);
+        vf3 normal = vf3_unit((vf3){parts[0], parts[1], parts[2]}, vf3_all(v3(0, 1, 0)));
+        vi upright = vf_above(1 + normal.y, 1e-6f);
+        vquat turn = {
+            {vf_select(upright, normal.z, vf_all(1)), vf_all(0), vf_keep(upright, -normal.x)},
+            vf_keep(upright, 1 + normal.y)};
+        vquat frame = vquat_mul(vquat_unit(turn), vquat_all(TSL_Z_TO_Y));
+        vf_store_across(places, 0, (vf[]){frame.v.x, frame.v.y, frame.v.z, frame.w});
+    }
+}
+
+TSL_KERNEL_TASK(tsl_plant_roots) {
     const planting *job = user;
     const tsl_mesh *mesh = job->scalp->mesh;
     for (size_t i = begin; i < end; i++) {
@@ -109,10 +127,12 @@ static void plant(tsl_context *context, void *user, size_t begin, size_t end) {
             job->roots->base[i] = TSL_IDENTITY;
             continue;
         }
-        job->roots->base[i] = tsl_base_frame(tsl_mesh_blend(mesh, job->normals, triangle, spot.at));
+        tsl_vec3 normal = tsl_mesh_blend(mesh, job->normals, triangle, spot.at);
+        job->roots->base[i] = (tsl_quat){normal.x, normal.y, normal.z};
         job->triangles[i] = triangle;
         job->coords[i] = spot.at;
     }
+    if (!job->probes) frame_normals(job->roots->base + begin, end - begin);
 }
 
 tsl_strands *tsl_scalp_roots(tsl_scope *scope, const tsl_scalp *scalp, const tsl_spot *spots,
@@ -132,7 +152,8 @@ tsl_strands *tsl_scalp_roots(tsl_scope *scope, const tsl_scalp *scalp, const tsl
             tsl_attribute_add(scope, job.roots, "root_coords", TSL_PER_STRAND, TSL_SCALAR, 2);
         TSL_SET(job.roots->scalp, scalp);
     }
-    return tsl_parallel(scope->context, count, 8192, plant, &job) ? NULL : job.roots;
+    return tsl_parallel(scope->context, count, 8192, TSL_PICK(tsl_plant_roots), &job) ? NULL
+                                                                                      : job.roots;
 }
 
 tsl_status tsl_scalp_probes(tsl_context *context, const tsl_scalp *scalp, tsl_strands **out) {

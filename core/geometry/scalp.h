@@ -54,10 +54,11 @@ static inline uint32_t tsl_probe_cuts(const tsl_scalp *scalp, size_t i) {
     return (uint32_t)(sqrtf((float)(scalp->probe_offsets[i + 1] - scalp->probe_offsets[i])) + 0.5f);
 }
 
+#define TSL_Z_TO_Y ((tsl_quat){-0.70710678f, 0, 0, 0.70710678f})
+
 // Neighbours get like frames: x is world X, carried from the top of a ball to this normal.
 static inline tsl_quat tsl_base_frame(tsl_vec3 normal) {
-    return quat_mul(quat_between(v3(0, 1, 0), v3_unit(normal, v3(0, 1, 0))),
-                    (tsl_quat){-0.70710678f, 0, 0, 0.70710678f});
+    return quat_mul(quat_between(v3(0, 1, 0), v3_unit(normal, v3(0, 1, 0))), TSL_Z_TO_Y);
 }
 
 // One-point strands at these spots, with frames, bindings and UVs. With `for_fields` they have only

@@ -1,6 +1,6 @@
 #include "geometry/noise.h"
+#include "geometry/turbulence.h"
 #include "groom/shape.h"
-#include "groom/turbulence.h"
 #include "groom/walk.h"
 
 enum { AMOUNT, SIZE, LIFT };

@@ -1,4 +1,5 @@
 #include "geometry/distance.h"
+#include "geometry/turbulence.h"
 #include "geometry/weights.h"
 #include "suites.h"
 
@@ -99,11 +100,38 @@ static void natural_weights_reproduce_position_and_vary_smoothly(void **state) {
     }
 }
 
+// An octave changes by at most 2 across a cell, 1.5 times as steeply in its middle, on each axis.
+static void turbulence_is_continuous_centred_and_unrelated_between_axes(void **state) {
+    enum { SAMPLES = 40000, OCTAVES = 3 };
+    const float step = 1.f / 256, steepest = 2 * 1.5f * 3 * OCTAVES;
+    double mean = 0, squares = 0, products = 0;
+    for (uint32_t i = 0; i < SAMPLES; i++) {
+        tsl_vec3 at = v3_scale(test_point(6, i), 30);
+        vf3 places[] = {vf3_all(at), vf3_all(v3_madd(at, test_point(7, i), step))}, both[2],
+            swapped[2];
+        turbulence(places, 5, OCTAVES, both);
+        turbulence((vf3[]){places[1], places[0]}, 5, OCTAVES, swapped);
+        tsl_vec3 a = vf3_lane(&both[0], 0), change = v3_sub(vf3_lane(&both[1], 0), a);
+        assert_true(v3_distance(a, vf3_lane(&swapped[1], 0)) == 0);
+        assert_true(v3_largest(v3_max(change, v3_scale(change, -1))) < steepest * step);
+        assert_true(v3_largest(v3_max(a, v3_scale(a, -1))) < 1.76f);
+        mean += a.x + a.y + a.z, squares += v3_dot(a, a),
+            products += a.x * a.y + a.y * a.z + a.z * a.x;
+    }
+    assert_true(fabs(mean) / (3 * SAMPLES) < 0.02);
+    // Even numbers from -1 to 1 have a variance of 1/3, and a mean of four keeps 1/4 of that or
+    // more.
+    double variance = squares / (3 * SAMPLES) / (1 + 0.25 + 0.0625);
+    assert_true(variance > 1. / 12 && variance < 1. / 3);
+    assert_true(fabs(products) < 0.02 * squares);
+}
+
 int test_geometry(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(distances_to_a_ball_follow_its_radius),
         cmocka_unit_test(neighbours_agree_with_brute_force),
         cmocka_unit_test(natural_weights_reproduce_position_and_vary_smoothly),
+        cmocka_unit_test(turbulence_is_continuous_centred_and_unrelated_between_axes),
     };
     return cmocka_run_group_tests_name("geometry", tests, NULL, NULL);
 }

@@ -28,6 +28,22 @@ describe("roots", function()
     end
   end)
 
+  it("are as even on slivers and on faces of very different sizes", function()
+    local points, faces, edges = {}, {}, { 0 }
+    for i = 1, 400 do
+      edges[i + 1] = SIZE / 2 * i / 400
+    end
+    edges[#edges + 1] = SIZE
+    for i, edge in ipairs(edges) do
+      points[2 * i - 1], points[2 * i] = { edge, 0, 0 }, { edge, 0, -SIZE }
+      faces[i - 1] = i > 1 and { 2 * i - 3, 2 * i - 1, 2 * i, 2 * i - 2 } or nil
+    end
+    local scalp = tousle.mesh({ points = points, faces = faces }):scalp {}
+    local roots = scalp:guides { count = 8000, points = 2 }
+    assert(support.relative_radius(roots, SIZE ^ 2 / 8000) >= 0.55)
+    assert.near(4000, roots:select({ mask = x:below(SIZE / 2) }):count(), 80)
+  end)
+
   it("follow a 100:1 map within 5% in each band, and avoid its zeros", function()
     local levels = { 1, 0.1, 0, 0.01, 0.5 }
     local path = support.folder() .. "/bands.png"

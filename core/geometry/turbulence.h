@@ -1,4 +1,4 @@
-// Octaves of the noise in geometry/noise.h, worked in 16-bit integers so that one vector holds two
+// Octaves of the noise in noise.h, worked in 16-bit integers so that one vector holds two
 // rows of a tile. That is over twice as fast, and good to a two-thousandth of the amplitude.
 #pragma once
 
