@@ -18,6 +18,11 @@ KERNEL(write_text, text_file, NULL,
        tsl_file_write(context, options->path, options->text, tsl_block_size(options->text)),
        REQUIRED(STRING, path), REQUIRED(STRING, text))
 
+KERNEL(output_text, text_file, NULL,
+       (tsl_output_bytes(in[0], options->text, tsl_block_size(options->text)),
+        tsl_output_check(context, in[0])),
+       INPUT("output"), REQUIRED(STRING, text))
+
 typedef struct unit_options {
     double unit;
 } unit_options;
@@ -30,5 +35,5 @@ READER(read_png, "image", tsl_png_read)
 KERNEL(write_png, bind_path, NULL, tsl_png_write(context, in[0], options->path), INPUT("image"),
        REQUIRED(STRING, path))
 
-EXPORTS(EXPORT(read_file), EXPORT(file_digest), EXPORT(write_text), EXPORT(read_obj_mesh),
-        EXPORT(read_obj_hair), EXPORT(read_png), EXPORT(write_png))
+EXPORTS(EXPORT(read_file), EXPORT(file_digest), EXPORT(write_text), EXPORT(output_text),
+        EXPORT(read_obj_mesh), EXPORT(read_obj_hair), EXPORT(read_png), EXPORT(write_png))

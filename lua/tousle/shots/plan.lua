@@ -108,22 +108,12 @@ function plan.new(sequence, store, options)
   return self
 end
 
-local live = 0
-
----Between jobs nearly all is garbage. Left to itself, the collector would let it grow with the heap.
-local function tidy()
-  if collectgarbage("count") < 1.5 * live then return end
-  collectgarbage()
-  live = collectgarbage("count")
-end
-
 ---Calls `work` with a job's products and cells, and then lets go of what they left in memory.
 ---@param job tousle.Job
 ---@param work fun(list: tousle.Product[], cells: tousle.Cell[])
 ---@return string? error
 function Plan:with_products(job, work)
   local sequence, store, cells = self.sequence, self.store, {}
-  tidy()
   local ok, message = pcall(task.finish, function()
     if job.rig then
       cells[1] = cell.new(sequence, job.rig, job.shot, store)

@@ -59,6 +59,7 @@ end
 ---@field state "failed"|"look"|"waiting"|"fine"
 ---@field score number its worst peak, over that peak's limit
 ---@field order integer
+---@field row? string of the table
 
 ---@param store tousle.Store
 ---@param shot tousle.Shot
@@ -228,20 +229,17 @@ end
 ---@param title string
 ---@return string
 function review.write(sequence, store, title)
-  local verdicts, counts, rows, sections = {}, {}, {}, {}
+  local verdicts, counts = {}, {}
   for order, shot in ipairs(sequence.shots) do
-    verdicts[order] = util.merge(judge(shot, cells_of(sequence, store, shot)), { order = order })
-    counts[verdicts[order].state] = (counts[verdicts[order].state] or 0) + 1
+    local cells = cells_of(sequence, store, shot)
+    local verdict = util.merge(judge(shot, cells), { order = order })
+    verdict.row = table_row(verdict, cells, sequence.rigs)
+    verdicts[order], counts[verdict.state] = verdict, (counts[verdict.state] or 0) + 1
   end
   table.sort(verdicts, function(a, b)
     if a.state ~= b.state then return RANKS[a.state] > RANKS[b.state] end
     return a.score > b.score or (a.score == b.score and a.order < b.order)
   end)
-  for index, verdict in ipairs(verdicts) do
-    local cells = cells_of(sequence, store, verdict.shot)
-    rows[index], sections[index] =
-      table_row(verdict, cells, sequence.rigs), section(store, verdict, cells)
-  end
   local totals = {}
   for _, state in ipairs { "failed", "look", "waiting", "fine" } do
     local word = state == "look" and "to look at" or WORDS[state]
@@ -250,20 +248,24 @@ function review.write(sequence, store, title)
   local headings = util.map(sequence.rigs, function(rig)
     return html("<th>%s</th>", rig.name)
   end)
-  store:write(
-    "review.html",
-    table.concat {
-      HEAD,
-      html("<title>%s</title><h1>%s</h1>", title, title),
+  store:stream("review.html", function(add)
+    add(HEAD .. html("<title>%s</title><h1>%s</h1>", title, title))
+    add(
       html(
         '<p class="note">Shots as last baked, worst first: %s.</p>\n',
         table.concat(totals, ", ")
-      ),
-      "<section><table><tr><th></th><th>Shot</th>" .. table.concat(headings) .. "</tr>\n",
-      table.concat(rows) .. "</table></section>\n",
-      table.concat(sections) .. "</html>\n",
-    }
-  )
+      )
+    )
+    add("<section><table><tr><th></th><th>Shot</th>" .. table.concat(headings) .. "</tr>\n")
+    for _, verdict in ipairs(verdicts) do
+      add(verdict.row)
+    end
+    add("</table></section>\n")
+    for _, verdict in ipairs(verdicts) do
+      add(section(store, verdict, cells_of(sequence, store, verdict.shot)))
+    end
+    add("</html>\n")
+  end)
   return store:path("review.html")
 end
 

@@ -3,6 +3,7 @@
 
 local core = require "tousle.native"
 local errors = require "tousle.errors"
+local formats = require "tousle.formats"
 local json = require "dkjson"
 local task = require "tousle.task"
 local util = require "tousle.util"
@@ -78,6 +79,18 @@ end
 function Store:write(name, text)
   if self:text(name) == text then return end
   task.now(core.write_text { path = self:path(name), text = text }, self:file(name))
+end
+
+---Writes a long text piece by piece, so that it is never all in memory.
+---@param name string
+---@param fill fun(add: fun(text: string))
+function Store:stream(name, fill)
+  local file = self:file(name)
+  formats.output(file, function(output)
+    fill(function(text)
+      task.now(core.output_text(output, { text = text }), file)
+    end)
+  end)
 end
 
 ---Writes a table, with a digest of it.

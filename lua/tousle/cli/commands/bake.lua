@@ -16,6 +16,7 @@ local util = require "tousle.util"
 local wedge = require "tousle.shots.wedge"
 
 local MOST_JOBS, MOST_USUAL_JOBS, USUAL_CHECKPOINT = 256, 8, 20
+local GARBAGE = 1500 -- kilobytes
 
 ---@param parser any
 local function declare(parser)
@@ -242,6 +243,12 @@ local function run(args)
   end
   local bake, draw = load(args), task.on_progress or function() end
   task.on_progress = nil -- one bar stands for the whole bake
+  -- A long sequence is a large heap, and garbage need not grow with it.
+  collectgarbage()
+  collectgarbage(
+    "setpause",
+    math.max(math.floor(100 + 100 * GARBAGE / collectgarbage("count")), 120)
+  )
   local writes = not (args.dry_run or args.commands or args.unused or args.prune)
   if writes then bake.store:enter() end
   bake.store:exists()
