@@ -1,6 +1,6 @@
-// An edit is handed down the hierarchy: the posed controls carry those of the next level, and so on
-// to the finest, which carry the strands. So every clump keeps its cross-section about its own
-// centre.
+// The posed controls carry those of the finest level, which carry the strands. So every clump keeps
+// its cross-section about its own centre. The levels between take no part: each would magnify the
+// small kinks that keeping length left in the one before, until the hair crinkled.
 #include "base/sort.h"
 #include "geometry/resample.h"
 #include "motion/sculpt_steps.h"
@@ -96,21 +96,18 @@ static tsl_edited_groups edit_down_to(tsl_scope *scope, const tsl_strands *hair,
     float *sizes = TSL_ZEROED(scope, float, groups.count);
     tsl_strands *controls =
         controls_of(scope, hair, &groups, options, TSL_NEW(scope, tsl_quat, groups.count));
-    for (int at = level; at < finest; at++) {
-        const uint32_t *ids = tsl_level(hair, at);
-        uint32_t *own = TSL_NEW(scope, uint32_t, groups.count);
-        for (size_t g = 0; own && g < groups.count; g++)
-            own[g] = ids[groups.members[groups.first[g]]];
-        tsl_level_set(scope->context, controls, at, own);
-    }
+    const uint32_t *ids = tsl_level(hair, level);
+    uint32_t *parent_ids = TSL_NEW(scope, uint32_t, groups.count);
+    for (size_t g = 0; parent_ids && g < groups.count; g++)
+        parent_ids[g] = ids[groups.members[groups.first[g]]];
     if (scope->context->status) return (tsl_edited_groups){0};
     for (size_t i = 0; i < hair->count; i++)
         if (groups.of_strand[i] != TSL_NONE)
             sizes[groups.of_strand[i]] += groups.weights ? groups.weights[i] : 1;
-    tsl_groups ancestors = tsl_groups_by(scope, tsl_level(controls, level), groups.count);
+    tsl_groups ancestors = tsl_groups_by(scope, parent_ids, groups.count);
     ancestors.weights = sizes;
     if (scope->context->status) return (tsl_edited_groups){0};
-    tsl_edited_groups parents = edit_down_to(scope, controls, &ancestors, finest - 1, options);
+    tsl_edited_groups parents = pose_groups(scope, controls, &ancestors, options);
     return (tsl_edited_groups){tsl_hand_down(scope, controls, parents, options), groups.of_strand,
                                controls->most_points};
 }

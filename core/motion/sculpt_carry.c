@@ -9,6 +9,10 @@
 // doubles the cost, so unless it is rolled, denser hair defers its frames as other edits do.
 enum { DENSE_POINTS = 200000 };
 
+// The fraction of its length over which a finer control makes for its place. Were it to go there
+// at once it would kink, and pinch its clump. It goes sooner where it is swollen or rolled.
+static const float CATCH_UP = 0.125f;
+
 typedef struct carrying {
     const tsl_control_edit *edits;
     const uint32_t *group_of;
@@ -123,7 +127,17 @@ TSL_KERNEL(tsl_hand_down_tile, tsl_tile *tile, const void *user) {
     memcpy(old, tile->p, rows * sizeof *old);
     memcpy(tangents, carriage.tangents, rows * sizeof *old);
     vi changed = send(job, tile, carriage, carriage.scratch);
-    tsl_carry(tile, carriage, changed, true, NULL);
+    vf3 at = old[0];
+    for (size_t k = 1; k < rows; k++) {
+        vquat turn = vquat_lerp(carriage.turns[k - 1], carriage.turns[k], vf_all(k > 1 ? 0.5f : 1));
+        vf3 step = vquat_rotate(turn, vf3_sub(old[k], old[k - 1]));
+        vf asked = vf_abs(carriage.scratch[k]) + vf_abs(vf3_dot(turn.v, carriage.axes[k]));
+        vf gain = vf_at_most(1 / (CATCH_UP * (float)rows) + 2 * asked, 1);
+        vf3 target = vf3_lerp(vf3_add(at, step), carriage.targets[k], gain);
+        at = carriage.targets[k] =
+            vf3_add(at, tsl_chase(at, step, carriage.lengths[k - 1], target, carriage.axes[k]));
+    }
+    tsl_carry(tile, carriage, changed, false, NULL);
     float *to[LANES];
     for (int lane = 0; lane < LANES; lane++) to[lane] = &job->handed[tile->first[lane]].centre.x;
     for (size_t k = 0; k < rows; k++) {

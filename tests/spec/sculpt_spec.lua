@@ -97,6 +97,26 @@ describe("sculpt", function()
     end
   end)
 
+  it("does not crinkle a layered cut through a deep hierarchy", function()
+    local bob = tousle.styles.bob(tousle.mannequin()).guides
+    local function bending(levels)
+      local tree, sum = bob:hierarchy { levels = levels, count = 2, children = 2 }, 0
+      for _, strand in ipairs(strands_of(tree:sculpt { level = 1, tip = { 0.04, 0.01, 0.03 } })) do
+        local p = strand.points
+        for k = 2, #p - 1 do
+          local bend = motion.add(motion.add(p[k - 1], p[k + 1]), p[k], -2)
+          sum = sum + support.dot(bend, bend)
+        end
+      end
+      return sum
+    end
+    motion.assert_below(
+      bending(7) / bending(1),
+      1.2,
+      "the bending energy, over that with one level"
+    )
+  end)
+
   it("carries finer levels through a swell and a roll as it carries strands", function()
     local edit = { level = 1, scale = 1.4, roll = field.along { 0, 60 } }
     local flat = tail:hierarchy { levels = 1, count = 1 }
