@@ -127,15 +127,15 @@ TSL_KERNEL(tsl_hand_down_tile, tsl_tile *tile, const void *user) {
     memcpy(old, tile->p, rows * sizeof *old);
     memcpy(tangents, carriage.tangents, rows * sizeof *old);
     vi changed = send(job, tile, carriage, carriage.scratch);
-    vf3 at = old[0];
+    vf3 end = old[0];
     for (size_t k = 1; k < rows; k++) {
         vquat turn = vquat_lerp(carriage.turns[k - 1], carriage.turns[k], vf_all(k > 1 ? 0.5f : 1));
         vf3 step = vquat_rotate(turn, vf3_sub(old[k], old[k - 1]));
         vf asked = vf_abs(carriage.scratch[k]) + vf_abs(vf3_dot(turn.v, carriage.axes[k]));
         vf gain = vf_at_most(1 / (CATCH_UP * (float)rows) + 2 * asked, 1);
-        vf3 target = vf3_lerp(vf3_add(at, step), carriage.targets[k], gain);
-        at = carriage.targets[k] =
-            vf3_add(at, tsl_chase(at, step, carriage.lengths[k - 1], target, carriage.axes[k]));
+        vf3 target = vf3_lerp(vf3_add(end, step), carriage.targets[k], gain);
+        end = carriage.targets[k] =
+            vf3_add(end, tsl_chase(end, step, carriage.lengths[k - 1], target, carriage.axes[k]));
     }
     tsl_carry(tile, carriage, changed, false, NULL);
     float *to[LANES];
