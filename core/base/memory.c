@@ -1,12 +1,11 @@
 #include "base/memory.h"
 
+#include "base/system.h"
+
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 typedef enum backing { FROM_HEAP, FROM_POOL, FROM_SPARSE_MAP } backing;
 
@@ -25,7 +24,7 @@ enum {
 };
 
 // AddressSanitizer sees overruns and stale pointers only in heap blocks.
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || defined(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
 #define POOLED_FROM SIZE_MAX
 #else
 #define POOLED_FROM ((size_t)128 << 10)
@@ -41,22 +40,8 @@ static struct {
 
 static header *header_of(const void *block) { return (header *)block - 1; }
 
-static size_t system_limit(void) {
-    size_t limit = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-    FILE *group = fopen("/sys/fs/cgroup/memory.max", "r");
-    if (group) {
-        char text[32];
-        size_t cap = fgets(text, sizeof text, group) ? strtoull(text, NULL, 10) : 0;
-        if (cap) limit = TSL_MIN(limit, cap);
-        fclose(group);
-    }
-    struct rlimit space;
-    if (getrlimit(RLIMIT_AS, &space) == 0) limit = TSL_MIN(limit, space.rlim_cur);
-    return limit / 10 * 9;
-}
-
 tsl_memory_use tsl_memory(void) {
-    if (!pool.limit) pool.limit = system_limit();
+    if (!pool.limit) pool.limit = tsl_system_memory() / 10 * 9;
     return (tsl_memory_use){pool.live, pool.peak, pool.limit, pool.blocks};
 }
 
@@ -123,6 +108,9 @@ static header *from_pool(size_t bytes) {
         if (best == POOL_SLOTS || size <= pool.idle[best]->capacity) best = i;
     }
     header *block = best < POOL_SLOTS ? take_idle(best) : NULL;
+    // A control group counts idle blocks too, and kills where an allocation would fail.
+    size_t needed = pool.live + capacity;
+    if (!block) trim_to(pool.limit > needed ? pool.limit - needed : 0, POOL_SLOTS);
     pthread_mutex_unlock(&pool.lock);
     if (!block) block = map(capacity, huge);
     if (block) return block;

@@ -2,6 +2,13 @@
 #include "base/sort.h"
 #include "suites.h"
 
+#include "base/system.h"
+
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
 static void elementary_functions_agree_with_the_c_library(void **state) {
     for (uint32_t i = 0; i < 4000; i++) {
         tsl_vec3 p = v3_scale(test_point(1, i), 20);
@@ -42,11 +49,40 @@ static void the_pool_visits_each_item_once(void **state) {
     tsl_set_threads(0);
 }
 
+static void write_text(const char *folder, const char *name, const char *text) {
+    char path[256];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    assert_int_equal(tsl_file_write(&(tsl_context){0}, path, text, strlen(text)), TSL_OK);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
+    return remove(path);
+}
+
+static void the_tightest_control_group_above_limits_memory(void **state) {
+    char top[] = "/tmp/tousle-groups-XXXXXX", membership[64];
+    assert_non_null(mkdtemp(top));
+    snprintf(membership, sizeof membership, "%s/membership", top);
+    assert_true(tsl_group_memory(membership, top) == SIZE_MAX);
+    write_text(top, "membership", "1:cpu:/other\n0::/farm/job/step\n");
+    write_text(top, "farm/job/step/memory.max", "max\n");
+    assert_true(tsl_group_memory(membership, top) == SIZE_MAX);
+    write_text(top, "other/memory.max", "1\n");
+    write_text(top, "farm/job/memory.max", "5000\n");
+    write_text(top, "memory.max", "9000\n");
+    assert_int_equal(tsl_group_memory(membership, top), 5000);
+    write_text(top, "membership", "4:memory:/seen/only/outside\n0::/\n");
+    write_text(top, "memory/memory.limit_in_bytes", "7000\n");
+    assert_int_equal(tsl_group_memory(membership, top), 7000);
+    nftw(top, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
 int test_base(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(elementary_functions_agree_with_the_c_library),
         cmocka_unit_test(sorting_keeps_the_order_of_equal_keys),
         cmocka_unit_test(the_pool_visits_each_item_once),
+        cmocka_unit_test(the_tightest_control_group_above_limits_memory),
     };
     return cmocka_run_group_tests_name("base", tests, NULL, NULL);
 }
