@@ -12,9 +12,6 @@ local support = require "support"
 local tousle = require "tousle"
 local util = require "tousle.util"
 
-local OP =
-  [[angle boolean choice define group integer length list mask number seconds seed text value
-  vector]]
 local OPERATOR = "doc each_strand expand hidden input name options output version"
 local OPTION = "animated default doc field max min optional required unit_length"
 local ENVIRONMENT = "TOUSLE_PATH TOUSLE_SIMD TOUSLE_THREADS TOUSLE_TRACE"
@@ -71,6 +68,9 @@ end
 for name, member in pairs(tousle) do
   add("lua tousle.%s: %s", name, type(member))
 end
+for name, member in pairs(tousle.op) do
+  add("lua tousle.op.%s: %s", name, type(member))
+end
 for name in pairs(getmetatable(tousle.field.arc())) do
   if not name:find("^_") then add("lua a_field:%s: function", name) end
 end
@@ -83,9 +83,6 @@ for _, topic in ipairs(manual.topics()) do
     add("lua %s", topic.usage)
   end
   add_options(name .. " ", topic.options)
-end
-for name in OP:gmatch("%S+") do
-  add("lua tousle.op.%s: %s", name, type(assert(tousle.op[name], name)))
 end
 for name in OPERATOR:gmatch("%S+") do
   add("lua tousle.op.define %s", name)
@@ -104,7 +101,6 @@ with_options("lua field.plane", field.plane)
 with_options("lua field.random", field.random, 0, 1)
 with_options("lua hair:diff", hair.diff, hair, hair)
 with_options("lua tousle.configure", tousle.configure)
-with_options("lua tousle.export", tousle.export, hair)
 with_options("lua value:save", hair.save, hair, "unwritten.hair")
 
 for extension, format in pairs(library.require_all("formats")) do
@@ -118,13 +114,7 @@ end
 
 for _, kind in ipairs { "presets", "recipes", "rigs" } do
   for name in pairs(library.files(kind)) do
-    local define, shown = tousle.op.define, ("lua tousle.%s.%s"):format(kind, name)
-    function tousle.op.define(operator)
-      if operator.name == name then add_options(shown .. " ", operator.options) end
-      return define(operator)
-    end
-    add("%s: %s", shown, type(library.load(kind, name)))
-    tousle.op.define = define
+    add("lua tousle.%s.%s: %s", kind, name, type(library.load(kind, name)))
   end
 end
 

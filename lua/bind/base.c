@@ -32,6 +32,14 @@ static int l_memory(lua_State *L) {
     return 3;
 }
 
+// fail_after([count]): for tests; lets that many more allocations succeed, and fails the next.
+// Returns the number of live blocks.
+static int l_fail_after(lua_State *L) {
+    tsl_memory_fail_after((long)luaL_optinteger(L, 1, -1));
+    lua_pushinteger(L, (lua_Integer)tsl_memory().blocks);
+    return 1;
+}
+
 static tsl_digest digest_argument(lua_State *L) {
     size_t size;
     const char *text = luaL_checklstring(L, 1, &size);
@@ -94,5 +102,5 @@ static int l_is_terminal(lua_State *L) {
     return 1;
 }
 
-EXPORTS(EXPORT(threads), EXPORT(simd), EXPORT(memory), EXPORT(digest), EXPORT(salt), EXPORT(clock),
-        EXPORT(stat), EXPORT(list), EXPORT(is_terminal))
+EXPORTS(EXPORT(threads), EXPORT(simd), EXPORT(memory), EXPORT(fail_after), EXPORT(digest),
+        EXPORT(salt), EXPORT(clock), EXPORT(stat), EXPORT(list), EXPORT(is_terminal))
