@@ -40,7 +40,7 @@ TSL_INLINE vf3 noise_in_space(vf3 at, uint32_t seed) {
 // B-spline, so a strand displaced by it has no kinks in its highlight.
 TSL_INLINE vf3 noise_on_line(vf at, vu key) {
     vi cell = vi_floor(at);
-    vf t = at - vf_from(cell), s = 1 - t, ttt = t * t * t, sss = s * s * s;
+    vf t = vf_clamp(at - vf_from(cell), 0, 1), s = 1 - t, ttt = t * t * t, sss = s * s * s;
     key += (vu)cell * NOISE_X;
     vf3 sum = vf3_scale(noise_corner(key), sss);
     sum = vf3_madd(sum, noise_corner(key + NOISE_X), 3 * ttt - 6 * t * t + 4);

@@ -33,7 +33,7 @@ end
 ---@return string
 function errors.at(place, message)
   return (place.where and place.where .. ": " or "")
-    .. (place.label and place.label .. ": " or "")
+    .. (place.label and place.label:gsub("%c", " ") .. ": " or "")
     .. message
 end
 
