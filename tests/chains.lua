@@ -1,6 +1,6 @@
--- Seeded chains of grooming operators on awkward hair, with options drawn from their declarations.
--- A spec requires it; `tousle run tests/chains.lua first=1 last=5000` runs more, as under the
--- sanitizers, and prints each chain that goes wrong as a line of Lua.
+-- Seeded chains of any operators on awkward hair, with valid and invalid options drawn from their
+-- declarations. A spec requires it; `tousle run tests/chains.lua first=1 last=5000` runs more, as
+-- under the sanitizers, and prints each chain that goes wrong as a line of Lua.
 
 package.path = "tests/?.lua;" .. package.path
 
@@ -8,18 +8,11 @@ local support = require "support"
 local tousle = require "tousle"
 local field = tousle.field
 
-local NAMES = [[add_guides bind braid brush bun clump color comb curl cut displace drape duplicate
-  edit flyaways gather grow guides layer length loft merge mirror paint polish push_out relax repair
-  resample restore_length roll rotate scraggle select smooth straighten strays transfer twist wave width]]
-
 local operators = {}
-for name in NAMES:gmatch("%S+") do
-  for _, operator in ipairs(require("tousle.op").all) do
-    if operator.name == name and operator.inputs[1] == "hair" then
-      operators[#operators + 1] = operator
-    end
+for _, operator in ipairs(require("tousle.op").all) do
+  if operator.inputs[1] == "hair" and operator.output == "hair" then
+    operators[#operators + 1] = operator
   end
-  assert(operators[#operators].name == name, "no operator " .. name)
 end
 
 -- What a chain's text may name.
@@ -46,6 +39,9 @@ local HAIR = {
   "hair:length { scale = field.random(0, 1) }:resample { spacing = 0.02 }",
   "hair:attach(turning)",
   "hair:attach(turning):at(0.3)",
+  "guides:attach(turning):simulate {}",
+  "guides:attach(turning):hierarchy { levels = 2 }",
+  "scalp:tubes { count = 3 }",
   "scalp:guides { count = 9, points = 5, length = 1e-6 }",
   "scalp:guides { count = 9, points = 5, length = 1000 }",
   "far:scalp { mask = 1 }:guides { count = 9, points = 9, length = 0.004 }",
@@ -69,7 +65,10 @@ local WORDS = { "clump", "guide", "width", "color", "tie", "region", "scalp", "m
 local MESHES = { "mesh", "far", "turning" }
 local VALUES = { mesh = MESHES, any = MESHES, scalp = { "scalp" }, hair = HAIR }
 local ALWAYS = { count = true } -- whose default would be slow
-local NEVER = { per_cm2 = true, spacing = true } -- which can ask for gigabytes
+local NEVER = {} -- which can ask for gigabytes, or for hours
+for name in ("per_cm2 spacing step start seconds preroll frames fps"):gmatch("%S+") do
+  NEVER[name] = true
+end
 
 local state = 1
 local function random(count)
@@ -103,7 +102,7 @@ function draw(option)
   if option.item then return ("{ %s, %s }"):format(draw(option.item), draw(option.item)) end
   if option.options then return draw_all(option.options, {}) end
   if option.choices then return ("%q"):format(pick(option.choices)) end
-  if option.of then return pick(VALUES[option.of]) end
+  if option.of then return pick(VALUES[option.of] or WRONG) end
   if option.type == "boolean" then return pick { "true", "false" } end
   if option.type == "string" then return ("%q"):format(pick(WORDS)) end
   if option.type == "vector" then
@@ -149,15 +148,22 @@ local function try(text)
   end)
   if ok then return is_finite(result) and "hair" or "a number is not finite" end
   -- A refusal names the user's line and the call; a slip in the library names its own.
-  return result:find("^[%w/]*chains?%.lua:%d+: [%w_.]+: [^\n]+$") and "refused" or result
+  return result:find("^[%w/]*chains?%.lua:%d+: [%w_. ]+: [^\n]+$") and "refused" or result
 end
 
 if ... then return { write = write, try = try } end
 
+require("tousle.errors").on_warning = function() end
+
+local wrong = 0
 for seed = tousle.arg("first", 1), tousle.arg("last", 1000) do
   local text, start = write(seed), os.clock()
   if tousle.arg("trace", false) then io.stderr:write(seed, " ", text, "\n") end
   local outcome = try(text)
-  if os.clock() - start > 1 then outcome = "slow" end
-  if outcome ~= "hair" and outcome ~= "refused" then print(seed, text, "--> " .. outcome) end
+  if os.clock() - start > 1 then print(seed, text, "--> slow") end
+  if outcome ~= "hair" and outcome ~= "refused" then
+    print(seed, text, "--> " .. outcome)
+    wrong = wrong + 1
+  end
 end
+assert(wrong == 0, wrong .. " chains went wrong")

@@ -3,7 +3,7 @@ local errors = require "tousle.errors"
 local support = require "support"
 local tousle = require "tousle"
 
-describe("random chains of grooming operators", function()
+describe("random chains of operators", function()
   local on_warning = errors.on_warning
   setup(function()
     errors.on_warning = function() end
@@ -41,6 +41,14 @@ describe("awkward input", function()
       end, "rotate: 'angle' must be at")
       local rolled = guides:comb({}):roll { angle = field.random(0.5, 1) * angle }
       assert.near(0.25, rolled:stats().length.max, 1e-5)
+    end
+  end)
+
+  it("keeps noise within its amount on strands too long for it to have cells", function()
+    local long = tousle.hair { { { 0, 0, 0 }, { 0, 1e9, 0 }, { 0, 1e11, 0 } } }
+    for _, per in ipairs { "strand", "place" } do
+      local tip = long:scraggle({ amount = 0.01, size = 1e-6, per = per }):strand(1).points[3]
+      assert.is_true(math.abs(tip[1]) < 0.02, per)
     end
   end)
 
