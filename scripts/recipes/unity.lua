@@ -12,7 +12,8 @@ return {
     shaders = { "Hair.shader", "hair.hlsl", "HairSway.cs" },
     note = [[
 In Unity: import the .glb files with glTFast or UniGLTF, and put them in an LOD Group. Give them a
-material with Hair.shader and the four maps, with sRGB off for all but the colour. Add HairSway.cs.]],
+material with Hair.shader and the four maps, with sRGB off for all but the colour. Add HairSway.cs.
+With the character at rest, drag the hair's copy of that joint under the character's own.]],
   },
   advice = "In Unity's Alembic importer: Scale Factor 1, with Swap Handedness and Import Curves on.",
 }

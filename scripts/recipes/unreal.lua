@@ -15,7 +15,8 @@ return {
     note = [[
 In Unreal: import the .glb as a skeletal mesh, and the others as its LODs; the importer converts
 glTF's units and axes. Make a masked, two-sided material, and flip the normal map's green channel.
-hair.ush gives the World Position Offset, and hair_sway.h its two parameters.]],
+hair.ush gives the World Position Offset, and hair_sway.h its two parameters. Add the mesh to the
+character, with Copy Pose From Mesh in its Animation Blueprint.]],
   },
   most_points = 255, -- the importer cuts off the rest
   most_strands = 4000000,

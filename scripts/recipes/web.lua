@@ -7,7 +7,8 @@ return {
     springs = true,
     shaders = { "hair.mjs", "hair.glsl" },
     note = [[
-In three.js: load the .glb with GLTFLoader. For spring bones, register VRMSpringBoneLoaderPlugin and
-update its manager 60 times a second. For sway in their place, see addSway in hair.mjs.]],
+In three.js: load the .glb with GLTFLoader, and call wear and shade from hair.mjs. For spring bones,
+register VRMSpringBoneLoaderPlugin and update its manager 60 times a second. For sway in their place,
+give shade a HairSway, and step it each frame.]],
   },
 }

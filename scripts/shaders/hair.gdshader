@@ -2,6 +2,8 @@
 shader_type spatial;
 render_mode cull_disabled;
 
+// These come first, because Godot lets no parameter share the name of an earlier uniform.
+{{glsl}}
 uniform sampler2D color_map : source_color, filter_linear_mipmap_anisotropic;
 uniform sampler2D normal_map;
 uniform sampler2D flow_map;
@@ -16,7 +18,6 @@ uniform float noise;
 varying vec3 across;
 varying vec3 outward;
 
-{{glsl}}
 void vertex() {
     VERTEX = tousle_sway(VERTEX, NORMAL, TANGENT, UV2, vec4(push, turn), vec4(wave, noise), pivot);
     outward = (MODELVIEW_MATRIX * vec4(NORMAL, 0.0)).xyz;

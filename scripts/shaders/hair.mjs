@@ -1,4 +1,4 @@
-// Hair cards for the web: a driver for the sway, and a material for three.js.
+// Hair cards for the web: a driver for the sway, and `shade` and `wear` for three.js.
 
 const STRENGTH = {{strength}}, DAMPING = {{damping}};
 
@@ -46,15 +46,56 @@ export class HairSway {
 export const glsl = /* glsl */ `
 {{glsl quoted}}`;
 
-// Makes the material that GLTFLoader gave the cards sway, and keeps their normals on both sides.
-export function addSway(material, sway) {
+const LIGHT = /* glsl */ `
+uniform sampler2D hairFlow, hairData;
+vec3 hairWay;
+vec4 hairTexel;
+void RE_Direct_Hair(const in IncidentLight light, const in vec3 position, const in vec3 normal,
+                    const in vec3 toEye, const in vec3 coatNormal,
+                    const in PhysicalMaterial material, inout ReflectedLight reflected) {
+    vec2 response = tousle_light(normal, hairWay, light.direction, toEye, hairTexel.b, hairTexel.a);
+    reflected.directDiffuse += response.x * RECIPROCAL_PI * light.color * material.diffuseColor;
+    reflected.directSpecular += response.y * RECIPROCAL_PI * light.color;
+}
+#undef RE_Direct
+#define RE_Direct RE_Direct_Hair
+`;
+
+// Gives the material that GLTFLoader made the hair's lighting, and sway if there is a HairSway.
+// `flow` and `data` are textures of the maps of those names.
+export function shade(material, { flow, data, sway = new HairSway() }) {
+  flow.flipY = data.flipY = false;
   material.onBeforeCompile = (shader) => {
-    Object.assign(shader.uniforms, { hairPush: { value: sway.push }, hairWave: { value: sway.wave } });
+    Object.assign(shader.uniforms, {
+      hairPush: { value: sway.push }, hairWave: { value: sway.wave },
+      hairFlow: { value: flow }, hairData: { value: data },
+    });
     const declarations = "uniform vec4 hairPush, hairWave;\n#ifndef USE_UV1\nattribute vec2 uv1;\n#endif\n";
     shader.vertexShader = declarations + glsl + shader.vertexShader.replace(
       "#include <begin_vertex>",
       "vec3 transformed = tousle_sway(position, normal, tangent.xyz, uv1, hairPush, hairWave, vec3({{pivot}}));",
     );
-    shader.fragmentShader = "#undef DOUBLE_SIDED\n" + shader.fragmentShader;
+    // The normal is that of the hair's volume, on the back of a card too.
+    shader.fragmentShader = "#undef DOUBLE_SIDED\n" + glsl + shader.fragmentShader
+      .replace("#include <lights_physical_pars_fragment>", "$&" + LIGHT)
+      .replace("#include <lights_physical_fragment>", `$&
+        hairWay = tousle_flow(tbn[0], tbn[1], texture2D(hairFlow, vMapUv).rgb);
+        hairTexel = texture2D(hairData, vMapUv);`);
   };
+  material.needsUpdate = true;
+}
+
+// Puts the hair's scene on a character's, which must still be at rest.
+export function wear(character, hair) {
+  const joints = new Map(), pairs = [];
+  character.traverse((node) => joints.set(node.userData.name ?? node.name, node));
+  const head = joints.get({{joint}});
+  if (!head) throw new Error("the character has no joint named " + {{joint}});
+  character.add(hair);
+  hair.traverse((node) => {
+    node.frustumCulled = false;
+    const joint = node.isBone && joints.get(node.userData.name);
+    if (joint && !/^hair_\d/.test(node.name)) pairs.push([joint, node]);
+  });
+  for (const [joint, node] of pairs.length ? pairs : [[head, hair]]) joint.attach(node);
 }

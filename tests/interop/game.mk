@@ -1,15 +1,18 @@
 # Checks game hair against other programs. NPM is a folder in which gltf-validator, three and
 # @pixiv/three-vrm-springbone are installed.
 
+# The most error that fitted springs may have, as a share of that of the format's defaults.
+SHARE ?= 0.5
 NPM ?= $(BUILD)/npm
 GAME = $(abspath $(BUILD))/game
 
 .PHONY: interop-game interop-springs
 
-interop-game: all ## give game hair to the glTF validator, Blender, Godot and glslang; set NPM
+interop-game: all ## give game hair to the glTF validator, three.js, Blender, Godot and glslang; set NPM
 	@rm -rf $(GAME)
 	$(BUILD)/tousle tests/interop/game_files.lua out=$(GAME)
 	node tests/interop/game_check.mjs $(abspath $(NPM)) $(GAME)
+	node tests/interop/game_browser.mjs $(abspath $(NPM)) $(GAME)/web
 	b=$$(command -v blender) && PATH=/usr/bin:/bin "$$b" -b --factory-startup --python-exit-code 1 \
 		-P tests/interop/game_blender.py -- $(GAME) > $(GAME)/blender.log; \
 		status=$$?; grep '^Blender.*files' $(GAME)/blender.log; exit $$status
@@ -28,5 +31,6 @@ interop-game: all ## give game hair to the glTF validator, Blender, Godot and gl
 	$(CXX) -std=c++17 -Wall -Werror -fsyntax-only -include $(GAME)/unreal/hair_sway.h -x c++ /dev/null
 
 interop-springs: all ## play fitted spring bones in three-vrm; set NPM
+	@mkdir -p $(GAME)
 	$(BUILD)/tousle tests/interop/spring_files.lua out=$(GAME)
-	node tests/interop/spring_check.mjs $(abspath $(NPM)) $(GAME)/bob
+	node tests/interop/spring_check.mjs $(abspath $(NPM)) $(GAME)/bob $(SHARE)

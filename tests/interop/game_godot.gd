@@ -19,7 +19,24 @@ func find(node, type):
 			return found
 
 
-func _init():
+# One level of the hair stands in for a character, since it has the skeleton.
+func check_wearing():
+	var character = load("res://godot/hair_lod2.glb").instance()
+	var hair = load("res://tier1/hair.glb").instance()
+	var skeleton = find(character, "Skeleton")
+	hair.set_script(load("res://godot/hair_wear.gd"))
+	character.add_child(hair)
+	root.add_child(character)
+	var head = skeleton.find_bone("head")
+	var before = skeleton.get_bone_global_pose(head)
+	skeleton.set_bone_pose(skeleton.find_bone("neck"), Transform(Basis(Vector3.RIGHT, 0.5), Vector3.UP))
+	hair._process(0)
+	var wanted = skeleton.get_bone_global_pose(head).xform(before.xform_inv(Vector3.ONE))
+	expect(wanted.distance_to(Vector3.ONE) > 0.5, "the head moves")
+	expect(hair.to_global(Vector3.ONE).distance_to(wanted) < 1e-4, "the hair goes with it")
+
+
+func _idle(_delta):
 	var file = File.new()
 	file.open("res://expected.json", File.READ)
 	var expected = parse_json(file.get_as_text())
@@ -33,6 +50,7 @@ func _init():
 		expect(mesh.surface_get_material(0).albedo_texture.get_width() >= 256, wanted.path + " texture")
 		expect(not wanted.has("clips") or find(scene, "AnimationPlayer").has_animation("hair"), "clip")
 		scene.free()
+	check_wearing()
 	var sway = load("res://godot/hair_sway.gd").new()
 	for _frame in range(15):
 		sway.step(expected.sway.seconds / 15, expected.sway.state)

@@ -1,15 +1,14 @@
 // Plays fitted spring bones in three-vrm, on clips that they were not fitted to, beside the format's
-// defaults. Arguments: the folder that holds node_modules, then each file's path with no extension.
+// defaults. Arguments: the folder that holds node_modules, the file's path with no extension, and
+// the largest share of the defaults' error that passes.
 import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 
-const [modules, ...stems] = process.argv.slice(2);
+const [modules, stem, most] = process.argv.slice(2);
 const load = (path) => import(pathToFileURL(`${modules}/node_modules/${path}`));
 const THREE = await load("three/build/three.module.js");
 const { GLTFLoader } = await load("three/examples/jsm/loaders/GLTFLoader.js");
 const { VRMSpringBoneLoaderPlugin } = await load("@pixiv/three-vrm-springbone/lib/three-vrm-springbone.module.js");
-
-const MOST_SHARE = 0.5;
 
 async function open(path) {
   const loader = new GLTFLoader().register((parser) => new VRMSpringBoneLoaderPlugin(parser));
@@ -46,12 +45,10 @@ async function play(path, frames, settings) {
   return 1000 * Math.sqrt(sum / count);
 }
 
-for (const stem of stems) {
-  for (const [clip, frames] of Object.entries(JSON.parse(readFileSync(`${stem}.json`)))) {
-    const fitted = await play(`${stem}.glb`, frames, {});
-    const plain = await play(`${stem}.glb`, frames, { stiffness: 1, dragForce: 0.5, gravityPower: 0, hitRadius: 0 });
-    const verdict = fitted <= MOST_SHARE * plain ? "ok" : "TOO LARGE";
-    console.log(`${stem} ${clip}: ${fitted.toFixed(1)} mm, defaults ${plain.toFixed(1)} mm: ${verdict}`);
-    if (verdict !== "ok") process.exitCode = 1;
-  }
+for (const [clip, frames] of Object.entries(JSON.parse(readFileSync(`${stem}.json`)))) {
+  const fitted = await play(`${stem}.glb`, frames, {});
+  const plain = await play(`${stem}.glb`, frames, { stiffness: 1, dragForce: 0.5, gravityPower: 0, hitRadius: 0 });
+  const share = fitted / plain, verdict = share <= Number(most) ? "within" : "OVER";
+  console.log(`${clip}: ${fitted.toFixed(1)} mm, defaults ${plain.toFixed(1)} mm: ${share.toFixed(2)}, ${verdict} ${most}`);
+  if (verdict === "OVER") process.exitCode = 1;
 }

@@ -8,6 +8,7 @@ local graph = require "tousle.graph"
 local op = require "tousle.op"
 local paths = require "tousle.paths"
 local script = require "tousle.script"
+local skeleton = require "tousle.game.skeleton"
 local task = require "tousle.task"
 local templates = require "tousle.game.templates"
 local util = require "tousle.util"
@@ -226,8 +227,10 @@ local function plan_set(member, options, motion, place)
   end
   local data = graph.data(cards._node)
   set.data, set.tint = data, select(2, gltf.colors(data, recipe.vertex_color, place))
+  local bones = skeleton.of(cards._node, cards:rig(), place)
+  set.joint = bones.joints[bones.head].name
   set.shaders = util.map(recipe.shaders, function(name)
-    return { name = paths.base(name), text = templates.fill(name, set.sway, set.tint, place) }
+    return { name = paths.base(name), text = templates.fill(name, set, place) }
   end)
   return set
 end
@@ -236,7 +239,13 @@ end
 ---@param recipe table
 ---@return string
 local function import_note(set, recipe)
-  local lines = { "Hair cards from Tousle: metres, Y up, facing +Z.", "" }
+  local lines = {
+    "Hair cards from Tousle: metres, Y up, facing +Z.",
+    ("They stand where the character does at rest, and move with its joint '%s'."):format(
+      set.joint
+    ),
+    "",
+  }
   for _, level in ipairs(set.levels) do
     local notes =
       table.concat({ util.thousands(level.faces) .. " triangles", util.unpack(level.notes) }, "; ")

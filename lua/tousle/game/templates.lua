@@ -5,6 +5,7 @@ local channels = require "tousle.game.channels"
 local core = require "tousle.native"
 local errors = require "tousle.errors"
 local expression = require "tousle.game.expression"
+local json = require "tousle.game.json"
 local paths = require "tousle.paths"
 local script = require "tousle.script"
 local task = require "tousle.task"
@@ -59,11 +60,11 @@ function templates.read(name, place)
 end
 
 ---@param name string of a template
----@param sway table what `cards:swaying()` gives
----@param tint number[]
+---@param hair { sway: table, tint: number[], joint: string } `sway` is what `cards:swaying()` gives
 ---@param place tousle.Place
 ---@return string
-function templates.fill(name, sway, tint, place)
+function templates.fill(name, hair, place)
+  local sway = hair.sway
   local language = DIALECTS[paths.extension(name)] or PLAIN
   local function number(value)
     return expression.write(tonumber(("%.6g"):format(value)), language)
@@ -73,7 +74,8 @@ function templates.fill(name, sway, tint, place)
     glsl = glsl,
     ["glsl quoted"] = glsl:gsub("[`\\$]", "\\%0"),
     hlsl = glsl:gsub("%f[%w]vec(%d)", "float%1"),
-    tint = table.concat(util.map(tint, number), ", "),
+    tint = table.concat(util.map(hair.tint, number), ", "),
+    joint = json.encode(hair.joint),
     pivot = table.concat(util.map(sway.pivot, number), ", "),
   }
   for setting, value in pairs(sway.settings) do
