@@ -19,15 +19,19 @@ local character = path == "" and tousle.mannequin() or tousle.mesh(path, options
 
 -- The groom, and cards that look like it.
 local scalp = character:scalp { hairline = "round" }
-local groom = tousle.styles[tousle.arg("style", "ponytail")](scalp, { count = 40000 })
+local groom = tousle.styles[tousle.arg("style", "ponytail")](scalp)
 local cards = groom.hair:cards { triangles = tousle.arg("triangles", 6000) }
+if tousle.arg("brows", false) then
+  local brows = tousle.styles.eyebrows(character).hair
+  cards = cards:merge(brows:cards { triangles = 300, layer = "brows" })
+end
 
 -- What real hair would do in some of the character's clips.
 local guides = groom.guides:guides({ count = 60 }):resample { points = 16 }
 local bodies, takes = {}, {}
 for index, clip in ipairs(list(tousle.arg("clips", path == "" and "walk,shake" or "")) or { 1 }) do
   bodies[index] = character:play { clip, loop = true }
-  takes[index] = guides:attach(bodies[index]):simulate {}
+  takes[index] = guides:attach(bodies[index]):simulate { preset = tousle.arg("preset", "Medium") }
 end
 
 -- Spring bones that come as near to that as they can.

@@ -4,6 +4,7 @@
 #include "game/outline.h"
 
 #include "base/threads.h"
+#include "game/steps.h"
 #include "geometry/surface.h"
 
 #include <string.h>
@@ -179,7 +180,8 @@ static handle row_handle(const tsl_cards *cards, const tsl_vec3 *normals, const 
     return own;
 }
 
-// A column of the cap slides over the skin, and WIDEN stretches its fade.
+// A column of the cap slides over the skin, and WIDEN stretches its fade. It may not go far back,
+// or a parting would open a bay in the hairline.
 static handle hairline_handle(const tsl_cards *cards, const tsl_card *cap, size_t column) {
     size_t last = cap->columns - 1;
     const tsl_card_vertex *ring = cards->vertices + cap->first + (cap->rows - 1) * (last + 1);
@@ -190,8 +192,8 @@ static handle hairline_handle(const tsl_cards *cards, const tsl_card *cap, size_
           room = 0.3f * minf(v3_distance(here, ring[(column + 1) % last].position),
                              v3_distance(here, ring[(column + last - 1) % last].position));
     return (handle){{v3_cross(up, way), up, way},
-                    .low = {-room, 0, -0.7f * length, -0.15f * length},
-                    .high = {room, 0.07f * length, 0.6f * length, 0.15f * length}};
+                    .low = {-room, 0, -0.3f * length, -0.1f * length},
+                    .high = {room, 0.07f * length, 0.6f * length, 0.1f * length}};
 }
 
 static void descend(const fitting *job, handle *own, vf force, vf smooth, float rate) {
@@ -255,6 +257,24 @@ static void move_card(const fitting *job, const tsl_card *card, handle *handles,
     }
 }
 
+// Takes back the change to any row that has left its card rolling too far, and more than it did.
+static void unroll(const fitting *job, const tsl_card *card) {
+    tsl_card_vertex *now = job->cards->vertices + card->first;
+    const tsl_card_vertex *was = job->before + card->first;
+    size_t down = card->columns;
+    bool settled = false;
+    for (int round = 0; round < 12 && !settled; round++) {
+        settled = true;
+        for (size_t i = 0; i + down < card->rows * down; i += down) {
+            float most = maxf(TSL_MOST_ROLL, tsl_card_roll(was + i, was + i + down, down)) + 0.02f;
+            if (tsl_card_roll(now + i, now + i + down, down) <= most) continue;
+            for (size_t k = i; k < i + 2 * down; k++)
+                now[k].position = v3_lerp(now[k].position, was[k].position, 0.25f);
+            settled = false;
+        }
+    }
+}
+
 static void make_handles(tsl_scope *scope, fitting *job) {
     const tsl_cards *cards = job->cards;
     const tsl_vec3 *normals = cards->body && !tsl_mesh_index(scope->context, cards->body)
@@ -299,4 +319,6 @@ void tsl_fit_outline(tsl_context *context, tsl_cards *cards, const tsl_outline_g
         }
         tsl_place_patches(&job.patches, cards);
     }
+    for (size_t c = 0; c < cards->count && !context->status; c++)
+        if (!cards->cards[c].is_cap) unroll(&job, &cards->cards[c]);
 }

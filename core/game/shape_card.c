@@ -92,10 +92,10 @@ static tsl_rect choose_tile(const shaping *job, bool from_guides, bool is_short,
         density = TSL_MAX(density, options->kind == TSL_LAYER_OVER ? 1 : 2);
     // The two curly tiles wind opposite ways, and a head of ringlets needs both.
     bool other_way = density || tsl_random(43, job->hair->ids[lock->strand]) < 0.4f;
-    int tile = is_short                 ? TSL_TILE_DENSE_SHORT + (density || layers < DENSE_TUFT)
-               : lock->waviness > CURLY ? TSL_TILE_DENSE_CURLY + other_way
-               : lock->waviness > WAVY  ? TSL_TILE_DENSE_WAVY + density
-                                        : density;
+    int tile = is_short ? TSL_TILE_DENSE_SHORT + (density || layers < DENSE_TUFT)
+               : lock->waviness > CURLY && density < 2 ? TSL_TILE_DENSE_CURLY + other_way
+               : lock->waviness > WAVY                 ? TSL_TILE_DENSE_WAVY + density
+                                                       : density;
     return tsl_tile_rect((tsl_atlas_tile)(control(job, TSL_CARD_TILE, 0, (float)tile + 1) - 0.5f));
 }
 

@@ -29,6 +29,11 @@ static inline size_t tsl_cap_budget(size_t triangles) {
     return (size_t)minf(3.8f * sqrtf((float)triangles), 0.4f * (float)triangles);
 }
 
+// The sine of the angle by which a card rolls between two rows, given their first vertices.
+float tsl_card_roll(const tsl_card_vertex *from, const tsl_card_vertex *to, size_t columns);
+
+static const float TSL_MOST_ROLL = 0.46f;
+
 typedef struct tsl_thinning {
     tsl_decimate_options limits;
     bool keep_folds, keep_rows; // of all but the cap

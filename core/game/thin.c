@@ -10,8 +10,7 @@
 enum { ROWS, COLUMNS, UNBUDGETED_CAP = 300 };
 
 static const float FOLD_WORTH = 0.35f;  // beside a bend of the same depth
-static const float MOST_ROLL = 0.46f;   // the sine of what a card may roll between two rows...
-static const float ROLL_PENALTY = 1e4f; // ...unless the budget leaves no choice
+static const float ROLL_PENALTY = 1e4f; // a card rolls too far only if the budget leaves no choice
 
 typedef struct removal {
     uint32_t axis, line, saved; // triangles
@@ -38,13 +37,13 @@ static tsl_vec3 span_of(const grid *own, size_t row) {
                   vertex_at(own, ROWS, row, 0)->position);
 }
 
-static bool rolls_too_far(const grid *own, size_t from, size_t to) {
+float tsl_card_roll(const tsl_card_vertex *from, const tsl_card_vertex *to, size_t columns) {
+    tsl_vec3 a = v3_sub(from[columns - 1].position, from->position),
+             b = v3_sub(to[columns - 1].position, to->position);
     tsl_vec3 way =
-        v3_sub(vertex_at(own, ROWS, to, 0)->position, vertex_at(own, ROWS, from, 0)->position);
-    way = v3_unit(v3_madd(way, v3_sub(span_of(own, to), span_of(own, from)), 0.5f), v3(0, 1, 0));
-    tsl_vec3 a = v3_unit(v3_reject(span_of(own, from), way), way),
-             b = v3_unit(v3_reject(span_of(own, to), way), way);
-    return v3_dot(a, b) < 0 || v3_length(v3_cross(a, b)) > MOST_ROLL;
+        v3_unit(v3_madd(v3_sub(to->position, from->position), v3_sub(b, a), 0.5f), v3(0, 1, 0));
+    a = v3_unit(v3_reject(a, way), way), b = v3_unit(v3_reject(b, way), way);
+    return v3_dot(a, b) < 0 ? 1 : v3_length(v3_cross(a, b));
 }
 
 static void price(grid *own, int axis, size_t line) {
@@ -71,7 +70,9 @@ static void price(grid *own, int axis, size_t line) {
     own->error[axis][line] = axis == COLUMNS && !is_cap ? sum / others / 2 : worst;
     float cost = sum / others / (float)last * own->extent[ROWS] * sqrtf(own->extent[COLUMNS]);
     if (!is_cap && axis == COLUMNS) cost *= FOLD_WORTH;
-    if (!is_cap && axis == ROWS && rolls_too_far(own, from, to))
+    if (!is_cap && axis == ROWS &&
+        tsl_card_roll(vertex_at(own, ROWS, from, 0), vertex_at(own, ROWS, to, 0),
+                      own->size[COLUMNS]) > TSL_MOST_ROLL)
         cost = (cost + 1e-9f) * ROLL_PENALTY, own->error[axis][line] = INFINITY;
     own->cost[axis][line] = cost;
 }

@@ -13,7 +13,7 @@ func find_skeleton(node):
 	if node.has_method("find_bone") and node.call("find_bone", JOINT) >= 0:
 		return node
 	for child in node.get_children():
-		var found = null if child == self else find_skeleton(child)
+		var found = null if child.get_script() == get_script() else find_skeleton(child)
 		if found:
 			return found
 	return null

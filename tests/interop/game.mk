@@ -17,7 +17,7 @@ interop-game: all ## give game hair to the glTF validator, three.js, Blender, Go
 		-P tests/interop/game_blender.py -- $(GAME) > $(GAME)/blender.log; \
 		status=$$?; grep '^Blender.*files' $(GAME)/blender.log; exit $$status
 	@printf 'config_version=4\n' > $(GAME)/project.godot && cp tests/interop/game_godot.gd $(GAME)
-	@rm $(GAME)/*/*.png $(GAME)/head.obj # importing them would only take time
+	@rm $(GAME)/*/hair*.png $(GAME)/head.obj # importing them would only take time
 	@# Godot 3.2's editor does not always quit, so it is stopped once every file is imported.
 	@cd $(GAME); timeout 600 godot3-server --path . -e -q > godot.log 2>&1 & editor=$$!; \
 		count() { find . -name "$$1" | wc -l; }; \

@@ -137,12 +137,28 @@ describe("cards", function()
 
   it("keep the outline of their strands, with unit normals and tangents", function()
     local cards = game.cards { triangles = 3000 }
-    assert.is_true(cards:overlap(game.hair, { size = 160, views = 4 }).min > 0.88)
+    local found = cards:overlap(game.hair, { size = 160, views = 4 })
+    assert.is_true(found.min > 0.92, found.min)
+    assert.is_true(found.bare < 0.02, found.bare)
     for _, vertex in ipairs(game.vertices(cards)) do
       assert.near(1, support.dot(vertex.normal, vertex.normal), 1e-4)
       assert.near(1, support.dot(vertex.tangent, vertex.tangent), 1e-4)
       assert.near(0, support.dot(vertex.normal, vertex.tangent), 1e-3)
     end
+  end)
+
+  it("draw short, close hairs as tufts that lie where they do, with no cap", function()
+    local brow = game.head
+      :scalp({ mask = field.ball { center = { 0, 0, 0.1 }, radius = 0.012 } })
+      :guides({ count = 1200, points = 4, length = 0.008 })
+      :comb({ direction = { 1, 0, 0 }, angle = 20 })
+      :width { root = 1.5e-4 }
+    local cards, tiles = game.cards({ triangles = 200 }, brow), game.atlas:stats().tiles
+    assert.equal(0, cards:stats().caps)
+    for _, vertex in ipairs(game.vertices(cards)) do
+      assert.is_true(vertex.uv[1] > tiles.cap[3] and vertex.uv[2] > tiles.dense[4])
+    end
+    assert.is_true(cards:overlap(brow, { size = 64, views = 1 }).min > 0.7)
   end)
 
   it("report a budget that cannot cover the scalp", function()
@@ -154,6 +170,16 @@ describe("cards", function()
     assert.matches("of the scalp bare", report(20))
     assert.matches("too few to cover the scalp", report(200, 2))
     assert.equal("", report(1300))
+  end)
+
+  it("count the skin that shows through them, and not the sky", function()
+    local few = game.cards { count = 2, cap = false, spread = 0.01 }
+    local options = { size = 64, views = 2 }
+    support.warnings(function()
+      assert.is_true(few:overlap(game.hair, options).bare > 0.4)
+    end)
+    options.body = support.sphere(0.001, 8):move { translate = { 0, 5, 0 } }
+    assert.equal(0, few:overlap(game.hair, options).bare)
   end)
 
   it("refuse more cards than a budget holds", function()
@@ -217,7 +243,7 @@ describe("decimate", function()
       last = low:stats().triangles
     end
     assert.is_true(last <= 0.4 * 1300, last)
-    assert.is_true(low:overlap(cards, { size = 160, views = 4 }).min > 0.88)
+    assert.is_true(low:overlap(cards, { size = 160, views = 4 }).min > 0.9)
   end)
 
   it("keeps each vertex's UV and sway, and the scalp hidden", function()
