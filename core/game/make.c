@@ -250,8 +250,9 @@ tsl_status tsl_cards_make(tsl_context *context, const tsl_strands *hair,
     TSL_TRY(context->status);
     like->cranium = job.volume.cranium;
     float spacing = root_spacing(scope, &job);
-    job.from_guides = hair->count < MOST_GUIDES &&
-                      (hair->count < FEWEST_HAIRS || spacing > CLOSE * like->cranium.radius);
+    job.from_guides =
+        hair->count < MOST_GUIDES &&
+        (hair->count < FEWEST_HAIRS || spacing > CLOSE * maxf(like->cranium.radius, 0.08f));
     job.source.footprint = spacing * (job.from_guides ? 1.4f : 1);
     bool is_base = options->kind == TSL_LAYER_BASE;
     bool wants_cap = options->cap == TSL_CAP_YES || (options->cap == TSL_CAP_AUTO && is_base);

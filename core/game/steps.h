@@ -6,7 +6,7 @@
 
 // Hair this short is drawn as tufts of separate hairs.
 static inline bool tsl_is_short(float length, tsl_cranium cranium) {
-    return length < 0.4f * cranium.radius;
+    return length < maxf(0.4f * cranium.radius, 0.015f);
 }
 
 // Shapes the card for one lock. `controls` are sampled on the hair; `data` is NULL for one unset.

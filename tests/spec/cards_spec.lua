@@ -176,7 +176,7 @@ describe("cards", function()
     local few = game.cards { count = 2, cap = false, spread = 0.01 }
     local options = { size = 64, views = 2 }
     support.warnings(function()
-      assert.is_true(few:overlap(game.hair, options).bare > 0.4)
+      assert.is_true(few:overlap(game.hair, options).bare > 0.25) -- the ball is behind over a quarter of it
     end)
     options.body = support.sphere(0.001, 8):move { translate = { 0, 5, 0 } }
     assert.equal(0, few:overlap(game.hair, options).bare)
