@@ -106,7 +106,7 @@ local files = { ["man/man1/tousle.1"] = man_page() }
 offer_names()
 files["bash-completion/completions/tousle"] = parser:get_bash_complete()
 files["zsh/site-functions/_tousle"] = parser:get_zsh_complete()
-files["tousle/types/tousle.lua"] = manual.annotations()
+files["tousle/types/tousle.lua"] = require("tousle.annotations")()
 
 for path, text in pairs(files) do
   path = ("%s/share/%s"):format(tousle.arg("out", ""), path)

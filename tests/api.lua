@@ -75,11 +75,11 @@ for name in pairs(getmetatable(tousle.field.arc())) do
   if not name:find("^_") then add("lua a_field:%s: function", name) end
 end
 for _, topic in ipairs(manual.topics()) do
-  local name = "lua " .. topic.usage:match("^[%w_.:]+")
+  local name = "lua " .. topic.usage:gsub("^return", topic.name):match("^[%w_.:]+")
   local inputs = topic.operator and table.concat(topic.operator.inputs, ", ", 2)
   if topic.operator then
     add("%s(%s) -> %s", name, inputs, topic.operator.output)
-  elseif not lines[name .. ": function"] then
+  elseif not topic.usage:find("^return") and not lines[name .. ": function"] then
     add("lua %s", topic.usage)
   end
   add_options(name .. " ", topic.options)
@@ -101,7 +101,6 @@ with_options("lua field.plane", field.plane)
 with_options("lua field.random", field.random, 0, 1)
 with_options("lua hair:diff", hair.diff, hair, hair)
 with_options("lua tousle.configure", tousle.configure)
-with_options("lua value:save", hair.save, hair, "unwritten.hair")
 
 for extension, format in pairs(library.require_all("formats")) do
   for way, verb in pairs { read = "reads", open = "reads", write = "writes", stream = "writes" } do
@@ -109,7 +108,6 @@ for extension, format in pairs(library.require_all("formats")) do
       add("file .%s %s %s", extension, verb, kind)
     end
   end
-  add_options(("file .%s save "):format(extension), format.options)
 end
 
 for _, kind in ipairs { "presets", "recipes", "rigs" } do

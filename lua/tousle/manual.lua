@@ -1,5 +1,4 @@
--- The reference, gathered from declarations: as help text, as a Markdown page, and as type
--- annotations for editors.
+-- The reference, gathered from declarations: as help text, and as a Markdown page.
 
 local errors = require "tousle.errors"
 local expect = require "tousle.expect"
@@ -327,64 +326,6 @@ function manual.markdown()
     end
   end
   return table.concat(lines, "\n")
-end
-
-local LUA_TYPES = {
-  number = "number",
-  integer = "integer",
-  boolean = "boolean",
-  string = "string",
-  vector = "number[]",
-  group = "table",
-}
-
----Annotations from which the Lua language server completes operators and their options.
----@return string
-function manual.annotations()
-  local lines, classes =
-    { "---@meta tousle", "---@class tousle", "---@field [string] any", "local tousle = {}" }, {}
-  for _, topic in ipairs(manual.topics()) do
-    local operator = topic.operator
-    if operator then
-      local subject = operator.inputs[1]
-      local owner = subject and subject:gsub("^%l", string.upper) or "tousle"
-      if subject and not classes[owner] then
-        classes[owner] = true
-        lines[#lines + 1] = ("\n---@class tousle.%s%s\n---@field [string] function\nlocal %s = {}"):format(
-          subject,
-          subject == "any" and "" or ": tousle.any",
-          owner
-        )
-      end
-      lines[#lines + 1] = ("\n---@class tousle.%s.%s\n---@field [integer] any\n---@field name? string"):format(
-        owner,
-        topic.name
-      )
-      for _, option in ipairs(operator.options) do
-        local kind = option.choices and '"' .. table.concat(option.choices, '"|"') .. '"'
-          or LUA_TYPES[option.type]
-          or "any"
-        local more = ((option.field or option.animated) and "|table|function" or "")
-          .. (option.optional and "|false" or "")
-        lines[#lines + 1] = ("---@field %s? %s%s %s"):format(
-          option.name,
-          kind,
-          more,
-          option.doc or ""
-        )
-      end
-      lines[#lines + 1] = ("\n---%s\n---@param options? tousle.%s.%s|any\n---@return tousle.%s\nfunction %s%s%s(options, ...) end"):format(
-        topic.doc,
-        owner,
-        topic.name,
-        operator.output,
-        owner,
-        subject and ":" or ".",
-        topic.name
-      )
-    end
-  end
-  return table.concat(lines, "\n") .. "\n\nreturn tousle"
 end
 
 return manual

@@ -51,7 +51,7 @@ return {
         :gsub('styles%["([%a_][%w_]*)"%]', "styles.%1"),
       ["styles/" .. name .. ".lua"] = source:read("*a"),
       [".luarc.json"] = EDITOR,
-      [".types/tousle.lua"] = require("tousle.manual").annotations() .. "\n",
+      [".types/tousle.lua"] = require("tousle.annotations")() .. "\n",
     }
     source:close()
     for _, file in ipairs(util.sorted_keys(files)) do
