@@ -19,13 +19,14 @@ for name in tousle.arg("parts", ""):gmatch("[^,]+") do
 end
 if parts[1] then character = character:part(parts) end
 
-local count = tousle.arg("count", 5000)
-local hair
-if groom_file then
-  hair = tousle.hair(groom_file, space):repair { body = character }:bind(character:scalp {})
-else
-  hair = tousle.styles.bob(character, { count = count }).hair
-  hair = hair:width { root = tousle.mm(0.08 * math.sqrt(100000 / count)) }
+local hair = groom_file
+    and tousle.hair(groom_file, space):repair { body = character }:bind(character:scalp {})
+  or tousle.styles.bob(character, { count = tousle.arg("count", 5000) }).hair
+
+-- A light groom needs wider strands to cover the head.
+local sparse = 100000 / hair:count()
+if sparse > 2 then
+  hair = hair:width { root = tousle.mm(0.08 * sparse ^ 0.6), tip = tousle.mm(0.1) }
 end
 
 -- The solver moves a few hundred typical strands, which must start clear of the skin.

@@ -125,8 +125,9 @@ static bool is_numeric(const tsl_abc_property *property) {
     return property && property->kind != TSL_ABC_COMPOUND && property->type < TSL_ABC_STRING;
 }
 
-tsl_abc_numbers tsl_abc_sample(const tsl_abc *abc, const tsl_abc_property *property,
-                               size_t sample) {
+// One sample, of any numeric type.
+static tsl_abc_numbers sample_of(const tsl_abc *abc, const tsl_abc_property *property,
+                                 size_t sample) {
     if (!is_numeric(property)) return (tsl_abc_numbers){0};
     tsl_extent extent = tsl_abc_locate(abc->scope->context, abc->source, property, sample);
     if (!extent.size) return (tsl_abc_numbers){0};
@@ -143,14 +144,14 @@ tsl_abc_numbers tsl_abc_sample(const tsl_abc *abc, const tsl_abc_property *prope
 }
 
 tsl_abc_numbers tsl_abc_held(const tsl_abc *abc, const tsl_abc_property *property) {
-    return tsl_abc_sample(abc, property, tsl_abc_span(abc, property).first);
+    return sample_of(abc, property, tsl_abc_span(abc, property).first);
 }
 
 tsl_abc_numbers tsl_abc_blended(const tsl_abc *abc, const tsl_abc_property *property) {
     tsl_bracket span = tsl_abc_span(abc, property);
-    tsl_abc_numbers from = tsl_abc_sample(abc, property, span.first);
+    tsl_abc_numbers from = sample_of(abc, property, span.first);
     if (span.first == span.second) return from;
-    tsl_abc_numbers to = tsl_abc_sample(abc, property, span.second);
+    tsl_abc_numbers to = sample_of(abc, property, span.second);
     for (size_t i = 0; to.count == from.count && i < from.count; i++)
         from.values[i] += (to.values[i] - from.values[i]) * span.t;
     tsl_drop(abc->scope, to.values);
@@ -160,8 +161,8 @@ tsl_abc_numbers tsl_abc_blended(const tsl_abc *abc, const tsl_abc_property *prop
 bool tsl_abc_same(const tsl_abc *abc, const tsl_abc_property *property, size_t first,
                   size_t second) {
     if (!property || !property->last_change || first == second) return true;
-    tsl_abc_numbers a = tsl_abc_sample(abc, property, first);
-    tsl_abc_numbers b = tsl_abc_sample(abc, property, second);
+    tsl_abc_numbers a = sample_of(abc, property, first);
+    tsl_abc_numbers b = sample_of(abc, property, second);
     bool same = a.count == b.count;
     for (size_t i = 0; same && i < a.count; i++) same = a.values[i] == b.values[i];
     tsl_drop(abc->scope, b.values);
@@ -224,9 +225,9 @@ static tsl_affine local_matrix(const tsl_abc *abc, const tsl_abc_property *xform
     static const size_t channels[STEP_KINDS] = {3, 3, 4, 16, 1, 1, 1};
     const tsl_abc_property *values = tsl_abc_find(abc->index, xform, ".vals");
     tsl_bracket span = tsl_abc_span(abc, values);
-    tsl_abc_numbers steps = tsl_abc_sample(abc, tsl_abc_find(abc->index, xform, ".ops"), 0);
-    tsl_abc_numbers from = tsl_abc_sample(abc, values, span.first);
-    tsl_abc_numbers to = span.t > 0 ? tsl_abc_sample(abc, values, span.second) : from;
+    tsl_abc_numbers steps = sample_of(abc, tsl_abc_find(abc->index, xform, ".ops"), 0);
+    tsl_abc_numbers from = sample_of(abc, values, span.first);
+    tsl_abc_numbers to = span.t > 0 ? sample_of(abc, values, span.second) : from;
     bool sound = to.count == from.count && all_modest(from.values, from.count) &&
                  all_modest(to.values, to.count);
     tsl_affine local = TSL_AFFINE_IDENTITY;

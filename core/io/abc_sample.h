@@ -40,9 +40,6 @@ typedef struct tsl_abc_numbers {
     size_t count; // of numbers, not of elements
 } tsl_abc_numbers;
 
-// One sample, of any numeric type.
-tsl_abc_numbers tsl_abc_sample(const tsl_abc *abc, const tsl_abc_property *property, size_t sample);
-
 // The last sample at or before the time.
 tsl_abc_numbers tsl_abc_held(const tsl_abc *abc, const tsl_abc_property *property);
 

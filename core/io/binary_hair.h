@@ -18,7 +18,3 @@ tsl_status tsl_tfx_write(tsl_context *context, const tsl_strands *hair, const ch
 tsl_status tsl_data_file_read(tsl_context *context, const char *bytes, size_t size,
                               tsl_strands **out);
 tsl_status tsl_data_file_write(tsl_context *context, const tsl_strands *hair, const char *path);
-
-// Shared by the formats above: writes an attribute of either domain once for each point.
-void tsl_output_per_point(tsl_output *output, const tsl_strands *hair, tsl_reader reader,
-                          size_t components);

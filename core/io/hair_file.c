@@ -81,7 +81,8 @@ tsl_status tsl_hair_file_read(tsl_context *context, const char *bytes, size_t si
     return TSL_PUBLISH(context, out, hair);
 }
 
-void tsl_output_per_point(tsl_output *output, const tsl_strands *hair, tsl_reader reader,
+// Writes an attribute of either domain once for each point.
+static void put_per_point(tsl_output *output, const tsl_strands *hair, tsl_reader reader,
                           size_t components) {
     size_t size = components * sizeof(float);
     if (reader.per_point) tsl_output_bytes(output, reader.data, hair->point_count * size);
@@ -110,8 +111,8 @@ tsl_status tsl_hair_file_write(tsl_context *context, const tsl_strands *hair, co
     for (size_t i = 0; i < hair->count; i++)
         tsl_output_bytes(output, &(uint16_t){(uint16_t)(tsl_points_in(hair, i) - 1)}, 2);
     tsl_output_bytes(output, positions, hair->point_count * sizeof *positions);
-    tsl_output_per_point(output, hair, widths, 1);
-    if (transparency.data) tsl_output_per_point(output, hair, transparency, 1);
-    if (colors.data) tsl_output_per_point(output, hair, colors, 3);
+    put_per_point(output, hair, widths, 1);
+    if (transparency.data) put_per_point(output, hair, transparency, 1);
+    if (colors.data) put_per_point(output, hair, colors, 3);
     return tsl_output_commit(context, output);
 }

@@ -1,11 +1,11 @@
 -- Delivering a scene to another program, by a recipe: a table that says what that program wants.
 
-local core = require "tousle.native"
 local cards = require "tousle.game.delivery"
+local core = require "tousle.native"
 local errors = require "tousle.errors"
+local fidelity = require "tousle.fidelity"
 local formats = require "tousle.formats"
 local library = require "tousle.library"
-local limits = require "tousle.limits"
 local op = require "tousle.op"
 local save = require "tousle.save"
 local script = require "tousle.script"
@@ -137,7 +137,7 @@ end
 ---@param place tousle.Place
 local function fit(delivery, recipe, place)
   for _, limit in ipairs { recipe.most_points or 65536, formats.of(delivery.path).points } do
-    local fitted, note = limits.fit_points(delivery.value, limit, place)
+    local fitted, note = fidelity.fit_points(delivery.value, limit, place)
     delivery.value, delivery.notes[#delivery.notes + 1] = fitted, note
   end
   local stats = delivery.value:stats()
@@ -174,7 +174,7 @@ local function verify(delivery, convention, options)
   for _, frame in ipairs(options.frames or { false }) do
     local offset = options.shutter and options.shutter[1] or 0
     local seconds = frame and (frame + offset) / options.fps or value._node.start
-    local worst = limits.deviation(value, copy, seconds, place)
+    local worst = fidelity.deviation(value, copy, seconds, place)
     if worst.distance > MOST_DISTANCE + reach * 1e-6 then
       errors.raise(place, "reads back %.3g mm off; do not use it", worst.distance * 1000)
     elseif worst.width > MOST_WIDTH then

@@ -3,9 +3,9 @@
 
 local core = require "tousle.native"
 local errors = require "tousle.errors"
+local fidelity = require "tousle.fidelity"
 local formats = require "tousle.formats"
 local graph = require "tousle.graph"
-local limits = require "tousle.limits"
 local library = require "tousle.library"
 local op = require "tousle.op"
 local readings = require "tousle.readings"
@@ -211,7 +211,7 @@ function save.write(value, path, given)
   end
   local handler, format = formats.handler(file, "write", node.type)
   if format.points and node.type == "hair" then
-    local fitted, note = limits.fit_points(value, format.points, file)
+    local fitted, note = fidelity.fit_points(value, format.points, file)
     if note then errors.warn(file, note) end
     node = fitted._node
   end

@@ -89,10 +89,7 @@ describe("the simulation artist's example", function()
     local hair = support.data("hair/sintel_16points.tfx")
     local turn = tousle.keys { [1001 / 24] = { 0, 0, 0 }, [1004 / 24] = { 0, 30, 0 } }
     tousle.mesh(head):move({ rotate = turn }):save(folder .. ".abc", { frames = { 1001, 1004 } })
-    support.write(
-      folder .. ".csv",
-      ("shot,frames,clip,preroll\na,1001-1004,%s.abc,0\n"):format(folder)
-    )
+    support.write(folder .. ".csv", "shot,frames,clip,preroll\na,1001-1004,baked.abc,0\n")
     bake(folder, "character=" .. head, "hair=" .. hair)
     local rest, shot =
       tousle.hair(hair), tousle.hair(folder .. "/shots/a/alembic/Hair.hair.abc"):at(1004 / 24)

@@ -118,6 +118,43 @@ describe("sequence", function()
     end
   )
 
+  it("finishes the dense hair, and counts a changed finish as a changed delivery", function()
+    local function made(scale)
+      local rig = { guides = guides, hair = guides }
+      function rig.finish(hair)
+        return hair:length { scale = scale }
+      end
+      return sequence({ { name = "a", frames = { 1, 2 }, body = sway } }, { rigs = { rig = rig } })
+    end
+    local function look(one)
+      return require("tousle.task").finish(function()
+        return require("tousle.shots.products").look(
+          require("tousle.shots.cell").new(one, one.rig_index:get("rig"), one.shots[1])
+        )
+      end)
+    end
+    assert.near(
+      0.5,
+      made(0.5):scene("a").rig.hair:stats().length.total / guides:stats().length.total,
+      0.01
+    )
+    assert.equal(look(made(0.5)), look(made(0.5)))
+    assert.not_equal(look(made(0.5)), look(made(0.6)))
+  end)
+
+  it("carries a view along with hair that travels far, and holds it otherwise", function()
+    local options = { frame = "hair", camera = {} }
+    for speed, travel in pairs { [3] = 3, [0.01] = 0 } do
+      local body =
+        floor:move { translate = tousle.keys { [0] = { 0, 0, 0 }, [1] = { speed, 0, 0 } } }
+      local nodes = { guides:attach(body)._node }
+      require("tousle.task").finish(function()
+        local framing = require("tousle.camera").track(nodes, nodes, { 0, 0.5, 1 }, options, {})
+        assert.near(travel, framing(1)[1].min[1] - framing(0)[1].min[1], 1e-5)
+      end)
+    end
+  end)
+
   it("leaves out a rig whose character is not in the shot", function()
     local made = tousle.sequence {
       rigs = {

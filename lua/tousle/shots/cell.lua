@@ -7,6 +7,7 @@ local disk_key = require("tousle.ops.cache").disk_key
 local errors = require "tousle.errors"
 local formats = require "tousle.formats"
 local graph = require "tousle.graph"
+local grid = require "tousle.shots.grid"
 local moments = require "tousle.motion.moments"
 local op = require "tousle.op"
 local recordings = require "tousle.recordings"
@@ -39,62 +40,6 @@ Cell.__index = Cell
 ---@field step_key string the solver's key for that step
 ---@field key string of the cache that holds its state
 ---@field timing table
-
----@param rig tousle.Rig
----@param shot tousle.Shot
----@return boolean
-function cell.is_on(rig, shot)
-  local absent = rig.character and util.is_plain(shot.body) and not bodies.given(rig, shot)
-  return rig.enabled and shot.presets[rig.name] ~= "off" and not absent
-end
-
----The cell's options for `simulate`, as far as the table gives them.
----@param rig tousle.Rig
----@param shot tousle.Shot
----@return any preset
----@return table overrides
-local function choice(rig, shot)
-  local own = shot.presets[rig.name]
-  if own == nil or own == "off" then return rig.preset, {} end
-  if not util.is_plain(own) then return own, {} end
-  local overrides = util.merge(own --[[@as table]])
-  local preset = overrides.preset
-  overrides.preset = nil
-  if preset == nil then return rig.preset, overrides end
-  return preset, overrides
-end
-
----@param preset any
----@return string
-function cell.preset_name(preset)
-  if type(preset) == "string" then return preset end
-  if not preset then return "bare" end
-  return type(preset.preset) == "string" and preset.preset .. "*" or "custom"
-end
-
----@param rig tousle.Rig
----@param shot tousle.Shot
----@return string?
-function cell.label(rig, shot)
-  if not cell.is_on(rig, shot) then return nil end
-  local preset, overrides = choice(rig, shot)
-  local name = cell.preset_name(preset)
-  return next(overrides) and not name:find("%*$") and name .. "*" or name
-end
-
----The shot whose hair this cell takes over, if the rig is in it.
----@param rig tousle.Rig
----@param shot tousle.Shot
----@return tousle.Shot?
-function cell.source(rig, shot)
-  return shot.continues and cell.is_on(rig, shot.continues) and shot.continues or nil
-end
-
----@param shot tousle.Shot
----@return integer[] the first and last frame, with the handles
-function cell.frames(shot)
-  return { shot.frames[1] - shot.handles[1], shot.frames[2] + shot.handles[2] }
-end
 
 ---Whether the cache under a key is there, whole and current.
 ---@param store? tousle.Store
@@ -191,7 +136,7 @@ local function handover_from(self, source)
   local known = self.sequence:memo("handovers", rig)
   local shot = source ---@type tousle.Shot?
   while shot and not known[shot] do
-    chain[#chain + 1], shot = shot, cell.source(rig, shot)
+    chain[#chain + 1], shot = shot, grid.source(rig, shot)
   end
   for index = #chain, 1, -1 do
     local earlier = cell.new(self.sequence, rig, chain[index], self.store)
@@ -207,7 +152,7 @@ end
 ---@return table
 local function solver_options(self)
   local rig, shot, fps = self.rig, self.shot, self.sequence.fps
-  local preset, overrides = choice(rig, shot)
+  local preset, overrides = grid.choice(rig, shot)
   local given = util.merge(util.merge({ preset = preset }, rig.options), {
     wind = shot.wind,
     grabs = shot.grabs,
@@ -217,7 +162,7 @@ local function solver_options(self)
     start = self.frames[1] / fps,
   })
   given = util.merge(given, overrides)
-  local source = cell.source(rig, shot)
+  local source = grid.source(rig, shot)
   if not source then return given end
   local from = handover.call()._node
   from.cell, from.handover = self, handover_from(self, source)
@@ -252,7 +197,7 @@ end
 ---@return tousle.Cell
 function cell.new(sequence, rig, shot, store)
   local self = setmetatable({ sequence = sequence, rig = rig, shot = shot, store = store }, Cell)
-  self.frames = cell.frames(shot)
+  self.frames = grid.frames(shot)
   self.times = times_of(sequence, self.frames)
   local body = bodies.of(sequence, rig, shot)
   self.goal = body and rig.guides:attach(body) or rig.guides
@@ -338,7 +283,7 @@ end
 ---A digest of each input of the simulation. They only explain a change; `key` decides on it.
 ---@return table<string, string>
 function Cell:inputs()
-  local options, source = util.merge(self.sim._node.options), cell.source(self.rig, self.shot)
+  local options, source = util.merge(self.sim._node.options), grid.source(self.rig, self.shot)
   local inputs = {
     program = disk_key(""),
     groom = graph.key(self.rig.guides._node),
@@ -401,7 +346,7 @@ end
 function cell.all(sequence, shot, store)
   local cells = {}
   for _, rig in ipairs(sequence.rigs) do
-    if cell.is_on(rig, shot) then cells[#cells + 1] = cell.new(sequence, rig, shot, store) end
+    if grid.is_on(rig, shot) then cells[#cells + 1] = cell.new(sequence, rig, shot, store) end
   end
   return cells
 end

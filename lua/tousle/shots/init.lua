@@ -4,6 +4,7 @@
 local cell = require "tousle.shots.cell"
 local declared = require "tousle.shots.options"
 local errors = require "tousle.errors"
+local grid = require "tousle.shots.grid"
 local library = require "tousle.library"
 local names = require "tousle.shots.names"
 local op = require "tousle.op"
@@ -174,7 +175,7 @@ end
 ---@param shot tousle.Shot
 ---@return string?
 function Sequence:label(rig, shot) -- luacheck: ignore self
-  return cell.label(rig, shot)
+  return grid.label(rig, shot)
 end
 
 ---A shot's moving values: `{ RIG = { body, guides, hair, cards, mesh }... }`, with each body once.

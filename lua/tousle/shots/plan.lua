@@ -4,6 +4,7 @@ local cache = require "tousle.cache"
 local cell = require "tousle.shots.cell"
 local core = require "tousle.native"
 local errors = require "tousle.errors"
+local grid = require "tousle.shots.grid"
 local names = require "tousle.shots.names"
 local products = require "tousle.shots.products"
 local task = require "tousle.task"
@@ -76,7 +77,7 @@ end
 function Plan:add_cell(rig, shot)
   local chain, at = {}, shot ---@type tousle.Shot[], tousle.Shot?
   while at and not self:job(rig, at) do
-    chain[#chain + 1], at = at, cell.source(rig, at)
+    chain[#chain + 1], at = at, grid.source(rig, at)
   end
   local job = at and self:job(rig, at)
   for index = #chain, 1, -1 do
@@ -97,7 +98,7 @@ function plan.new(sequence, store, options)
     local takes, cells = options.wedges and options.wedges[shot], {}
     for _, take in ipairs(takes or { shot }) do
       for _, rig in ipairs(not takes and options.rigs or sequence.rigs) do
-        if cell.is_on(rig, take) then cells[#cells + 1] = self:add_cell(rig, take) end
+        if grid.is_on(rig, take) then cells[#cells + 1] = self:add_cell(rig, take) end
       end
     end
     if options.pictures and #cells > 0 then
@@ -164,7 +165,7 @@ local function why_simulate(one, verdict, last)
   local changed = before.frames ~= now.frames and { "frames" }
     or differences(before, now, SIMULATED)
   if before.continues ~= now.continues and changed[1] ~= "groom" then
-    local source = before.continues ~= "" and cell.source(one.rig, one.shot)
+    local source = before.continues ~= "" and grid.source(one.rig, one.shot)
     changed[#changed + 1] = source and names.shown(source.name) or "continuity"
   end
   return (#changed > 0 and table.concat(changed, ", ") or "motion between frames") .. " changed"
@@ -211,7 +212,7 @@ end
 ---@return boolean
 function Plan:can_draw(job)
   for _, rig in ipairs(not job.takes and self.sequence.rigs or {}) do
-    if cell.is_on(rig, job.shot) and not self:job(rig, job.shot) then
+    if grid.is_on(rig, job.shot) and not self:job(rig, job.shot) then
       local other = { id = "", shot = job.shot, rig = rig, after = {} }
       self:inspect(other)
       if other.simulates or other.error then return false end

@@ -1,6 +1,6 @@
 -- What a bake did, or would do: as data, and as the table for a terminal.
 
-local cell = require "tousle.shots.cell"
+local grid = require "tousle.shots.grid"
 local measures = require "tousle.shots.measures"
 local names = require "tousle.shots.names"
 local plan = require "tousle.shots.plan"
@@ -48,7 +48,7 @@ function report.of(bake, done)
       table.insert(made.cells, {
         shot = job.shot.name,
         rig = job.rig.name,
-        preset = cell.label(job.rig, job.shot),
+        preset = grid.label(job.rig, job.shot),
         status = status,
         why = job.why,
         error = job.error,
@@ -98,11 +98,11 @@ end
 ---@param sequence tousle.Sequence
 ---@param cells tousle.CellReport[]
 ---@return string[]
-local function grid(sequence, cells)
+local function table_of(sequence, cells)
   local rows, columns = { { "rig", "default" } }, {}
   for index, rig in ipairs(sequence.rigs) do
     rows[index + 1] =
-      { (rig.enabled and "[x] " or "[ ] ") .. rig.name, cell.preset_name(rig.preset) }
+      { (rig.enabled and "[x] " or "[ ] ") .. rig.name, grid.preset_name(rig.preset) }
   end
   for _, one in ipairs(cells) do
     if not columns[one.shot] then
@@ -131,7 +131,7 @@ end
 ---@return string
 function report.text(sequence, made, tense)
   local verb = ({ done = "simulated", planned = "to simulate", queued = "queued" })[tense]
-  local lines, notes = grid(sequence, made.cells), {}
+  local lines, notes = table_of(sequence, made.cells), {}
   lines[#lines + 1] = ("(+ %s, = reused, x failed, ! needs a look, - left out)"):format(verb)
   for _, one in ipairs(made.cells) do
     local function note(what, text)

@@ -1,7 +1,7 @@
 -- The review page: shots worst first, with their pictures, plots and broken limits. It is made from
 -- a bake's records alone, and has no script and nothing from elsewhere.
 
-local cell = require "tousle.shots.cell"
+local grid = require "tousle.shots.grid"
 local measures = require "tousle.shots.measures"
 local plot = require "tousle.shots.plot"
 local products = require "tousle.shots.products"
@@ -81,7 +81,7 @@ end
 local function cells_of(sequence, store, shot)
   local cells = {}
   for _, rig in ipairs(sequence.rigs) do
-    if cell.is_on(rig, shot) then
+    if grid.is_on(rig, shot) then
       local state, record = state_of(store, shot, rig)
       cells[#cells + 1] = { rig = rig, state = state, record = record, tone = #cells % TONES + 1 }
     end
@@ -117,7 +117,7 @@ local function findings(shot, cells)
       or one.state == "waiting" and WORDS.waiting
       or table.concat(texts, "; ")
     local item = '<li><i class="t%s"></i>%s<small>%s</small> &ensp;<span class="%s">%s</span></li>'
-    return html(item, one.tone, one.rig.name, cell.label(one.rig, shot), one.state, text)
+    return html(item, one.tone, one.rig.name, grid.label(one.rig, shot), one.state, text)
   end)
   return "<ul>" .. table.concat(items) .. "</ul>"
 end
@@ -217,7 +217,7 @@ local function table_row(verdict, cells, rigs)
       return html(
         '<td><span class="%s">%s</span></td>',
         states[rig] or "waiting",
-        cell.label(rig, shot) or "off"
+        grid.label(rig, shot) or "off"
       )
     end))
     .. "</tr>\n"

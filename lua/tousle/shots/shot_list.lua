@@ -3,7 +3,10 @@
 local core = require "tousle.native"
 local csv = require "tousle.shots.csv"
 local errors = require "tousle.errors"
+local formats = require "tousle.formats"
 local names = require "tousle.shots.names"
+local paths = require "tousle.paths"
+local script = require "tousle.script"
 local util = require "tousle.util"
 
 local shot_list = {}
@@ -200,6 +203,21 @@ local function read_row(sequence, columns, cells, place)
   return shot
 end
 
+---A cache that is not found as other files are is looked for beside the list.
+---@param body any
+---@param folder string
+---@return any
+local function located(body, folder)
+  if type(body) == "table" then
+    for character, own in pairs(body) do
+      body[character] = located(own, folder)
+    end
+  elseif body and formats.of(body) and not core.stat(script.locate(body)) then
+    return core.stat(folder .. "/" .. body) and folder .. "/" .. body or body
+  end
+  return body
+end
+
 ---Adds a file's shots to a sequence.
 ---@param sequence tousle.Sequence
 ---@param file tousle.File
@@ -221,7 +239,10 @@ function shot_list.read(sequence, file)
     if not cells then errors.raise(row(number), "has a quote that never closes") end
     local skipped = cells[1]:find("^#") or table.concat(cells, "\n") == table.concat(header, "\n")
     local shot = not skipped and read_row(sequence, columns, cells, row(number))
-    if shot then sequence:add_shot(shot, row(number)) end
+    if shot then
+      shot.body = located(shot.body, paths.folder(file.path))
+      sequence:add_shot(shot, row(number))
+    end
   end
 end
 

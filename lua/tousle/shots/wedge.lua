@@ -1,7 +1,7 @@
 -- Wedges: takes of one shot that differ in one of the solver's settings.
 
-local cell = require "tousle.shots.cell"
 local errors = require "tousle.errors"
+local grid = require "tousle.shots.grid"
 local util = require "tousle.util"
 
 local wedge = {}
@@ -63,7 +63,7 @@ function wedge.takes(sequence, shots, rigs, text)
       take.name, take.presets = shot.name .. " " .. take.setting, util.merge(shot.presets)
       take.folder = ("wedges/%s/%d"):format(shot.stem, index)
       for _, rig in ipairs(rigs) do
-        if cell.is_on(rig, shot) then
+        if grid.is_on(rig, shot) then
           local own = shot.presets[rig.name]
           own = util.merge(util.is_plain(own) and own or { preset = own }, nested(path, value))
           take.presets[rig.name], any = sequence:checked_preset(own, PLACE), true

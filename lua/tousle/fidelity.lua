@@ -1,10 +1,10 @@
--- Fitting hair to what a format or program allows.
+-- Fitting hair to the points that a format or program allows, and measuring what a copy has lost.
 
 local core = require "tousle.native"
 local graph = require "tousle.graph"
 local task = require "tousle.task"
 
-local limits = {}
+local fidelity = {}
 
 ---The most points in a strand; or the counts allowed, ascending, of which all strands share one.
 ---@alias tousle.PointLimit integer|integer[]
@@ -29,7 +29,7 @@ end
 ---@param seconds number
 ---@param place tousle.Place
 ---@return { distance: number, width: number }
-function limits.deviation(original, copy, seconds, place)
+function fidelity.deviation(original, copy, seconds, place)
   return task.finish(function()
     local from = task.await(core.hair_for_export(graph.data(original._node, seconds)), place)
     local to = task.await(core.hair_for_export(graph.data(copy._node, seconds)), place)
@@ -43,7 +43,7 @@ end
 ---@param place tousle.Place
 ---@return tousle.Value
 ---@return string?
-function limits.fit_points(hair, limit, place)
+function fidelity.fit_points(hair, limit, place)
   local node = hair._node
   local info, data = task.finish(function()
     local still = graph.data(node, node.start)
@@ -63,4 +63,4 @@ function limits.fit_points(hair, limit, place)
     )
 end
 
-return limits
+return fidelity
