@@ -14,3 +14,14 @@ typedef struct tsl_bvh_leaf {
     vf3 a, ab, ac; // unused lanes repeat the last triangle
     vu triangle;
 } tsl_bvh_leaf;
+
+// How far along a ray it enters each child's box, or infinity. `inverse` is 1 over its direction.
+TSL_INLINE vf tsl_bvh_entries(const tsl_bvh_node *node, vf3 from, vf3 inverse) {
+    vf3 a = vf3_sub(node->min, from), b = vf3_sub(node->max, from);
+    a = (vf3){a.x * inverse.x, a.y * inverse.y, a.z * inverse.z};
+    b = (vf3){b.x * inverse.x, b.y * inverse.y, b.z * inverse.z};
+    vf enter = vf_max(vf_max(vf_min(a.x, b.x), vf_min(a.y, b.y)), vf_at_least(vf_min(a.z, b.z), 0));
+    vf leave = vf_min(vf_min(vf_max(a.x, b.x), vf_max(a.y, b.y)), vf_max(a.z, b.z));
+    vi missed = vf_less(leave * 1.00001f, enter) | vf_less(node->max.x, node->min.x);
+    return vf_select(missed, vf_all(INFINITY), enter);
+}

@@ -123,14 +123,7 @@ TSL_KERNEL(tsl_search_ray, const tsl_surface *surface, const tsl_vec3 ray[2], ts
             continue;
         }
         const tsl_bvh_node *node = &surface->nodes[child];
-        vf3 a = vf3_sub(node->min, from), b = vf3_sub(node->max, from);
-        a = (vf3){a.x * inverse.x, a.y * inverse.y, a.z * inverse.z};
-        b = (vf3){b.x * inverse.x, b.y * inverse.y, b.z * inverse.z};
-        vf enter =
-            vf_max(vf_max(vf_min(a.x, b.x), vf_min(a.y, b.y)), vf_at_least(vf_min(a.z, b.z), 0));
-        vf leave = vf_min(vf_min(vf_max(a.x, b.x), vf_max(a.y, b.y)), vf_max(a.z, b.z));
-        vi missed = vf_less(leave * 1.00001f, enter) | vf_less(node->max.x, node->min.x);
-        push(&pending, node, vf_select(missed, vf_all(INFINITY), enter), best->distance);
+        push(&pending, node, tsl_bvh_entries(node, from, inverse), best->distance);
     }
 }
 

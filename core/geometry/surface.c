@@ -77,6 +77,25 @@ static uint8_t *find_open_sides(tsl_scope *scope, const tsl_topology *topology) 
     return open;
 }
 
+static uint32_t piece_of(uint32_t *parents, uint32_t vertex) {
+    while (parents[vertex] != vertex) vertex = parents[vertex] = parents[parents[vertex]];
+    return vertex;
+}
+
+static bool is_one_piece(tsl_scope *scope, const tsl_topology *topology) {
+    uint32_t *parents =
+        tsl_alloc_copy(scope, topology->welded, topology->vertex_count, sizeof *parents);
+    const tsl_triangle *first = topology->triangles, *end = first + topology->triangle_count;
+    for (const tsl_triangle *t = first; parents && t < end; t++)
+        for (int k = 1; k < 3; k++) {
+            uint32_t a = piece_of(parents, t->vertex[0]), b = piece_of(parents, t->vertex[k]);
+            parents[TSL_MAX(a, b)] = TSL_MIN(a, b);
+        }
+    for (const tsl_triangle *t = first; parents && t < end; t++)
+        if (piece_of(parents, t->vertex[0]) != piece_of(parents, first->vertex[0])) return false;
+    return true;
+}
+
 typedef struct builder {
     const tsl_mesh *mesh;
     tsl_bvh_node *nodes;
@@ -132,6 +151,7 @@ static void build_index(tsl_scope *scope, const tsl_mesh *mesh, tsl_surface *sur
     builder tree = {mesh, TSL_NEW(scope, tsl_bvh_node, leaves / (LANES - 1) + 12),
                     .leaves = TSL_NEW(scope, tsl_bvh_leaf, leaves)};
     uint8_t *open_sides = find_open_sides(scope, mesh->topology);
+    surface->one_piece = is_one_piece(scope, mesh->topology);
     if (scope->context->status) return;
     for (uint32_t t = 0; t < count; t++)
         items[t] = (tsl_located){
