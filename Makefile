@@ -145,6 +145,7 @@ help: ## list these targets
 
 include viewer/viewer.mk
 include packaging/install.mk
+include tests/dynamics/dynamics.mk
 include tests/farm/farm.mk
 include tests/checks.mk
 include docs/direction.mk

@@ -6,6 +6,9 @@ static const float UPKEEP_RATE = 30;
 static const float SHADOW_LAG = 0.1f;    // seconds
 static const float PREROLL_DAMPING = 10; // per second
 
+// Seconds with no disturbance at which hair starts to fall asleep, and has.
+static const float DROWSY = 2, ASLEEP = 4;
+
 // Roots that gain this much speed in one step (metres or radians a second) have been cut.
 static const float CUT_SPEED = 60, CUT_SPIN = 120, FASTEST_START = 340;
 
@@ -79,6 +82,26 @@ static void move_obstacles(tsl_scope *scope, const tsl_step *step, const tsl_mom
     }
 }
 
+static bool same_shape(const tsl_strands *a, const tsl_strands *b) {
+    return a == b ||
+           (a && b && !memcmp(a->positions, b->positions, a->point_count * sizeof(tsl_vec3)));
+}
+
+// Whether anything acts on the hair otherwise than a step ago. Steady travel does not count.
+static bool is_disturbed(const tsl_step *step, const tsl_moment *before, tsl_vec3 last_shift) {
+    const tsl_moment *moment = step->moment;
+    const tsl_state *state = step->state;
+    for (const tsl_obstacle *it = step->obstacles;
+         it < step->obstacles + state->collider_count + state->grab_count; it++)
+        if (it->deforming || it->unrest > 0 || v3_length(it->drift.shift) > 1e-6f ||
+            it->shape->closed)
+            return true;
+    return step->wind_count || moment->traits != before->traits ||
+           v3_distance(moment->gravity, before->gravity) > 0 ||
+           v3_distance(state->shift, last_shift) > 1e-6f ||
+           !same_shape(moment->hair, before->hair) || !same_shape(moment->target, before->target);
+}
+
 // In a pre-roll gravity starts as the groom had it, and turns to where the shot has it.
 static void set_gravity(tsl_step *step) {
     const tsl_moment *moment = step->moment;
@@ -108,17 +131,16 @@ static tsl_status take_step(tsl_scope *scope, tsl_step *step, const tsl_moment *
     tsl_state *state = step->state;
     TSL_TRY(tsl_moment_match(context, step->rods, moment));
     state->timing.index++;
-    if (moment->reset || !state->row_count) {
-        TSL_TRY(tsl_state_reset(context, step->rods, moment, state));
-        write_marks(step);
-        return TSL_OK;
-    }
+    if (!state->row_count) return TSL_OK;
+    tsl_vec3 last_shift = state->shift;
     tsl_passage passage = pass(context, step);
     move_obstacles(scope, step, before, &passage);
     set_gravity(step);
     step->winds = tsl_winds_from(scope, moment->winds, &step->wind_count);
     step->launching = !state->moving && moment->preroll == 0;
     TSL_TRY(context->status);
+    state->calm = is_disturbed(step, before, last_shift) ? 0 : state->calm + 1;
+    step->asleep = smoothstepf(DROWSY, ASLEEP, (float)state->calm * step->dt);
     TSL_TRY(upkeep(context, step));
     TSL_TRY(tsl_parallel(context, step->rods->batch_count, 8, TSL_PICK(tsl_step_block), step));
     if (step->diverged != TSL_NONE)

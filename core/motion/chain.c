@@ -39,7 +39,7 @@ TSL_INLINE vsym vsym_sum(vsym a, vsym b) {
 
 // By LDL', which stays accurate when bending is far stiffer than twisting.
 TSL_INLINE vsym vsym_inverse(vsym m) {
-    vf least = 1e-7f * (vf_abs(m.xx) + vf_abs(m.yy) + vf_abs(m.zz));
+    vf least = 2e-6f * (vf_abs(m.xx) + vf_abs(m.yy) + vf_abs(m.zz));
     vf d0 = 1 / vf_max(m.xx, least), l10 = m.xy * d0, l20 = m.xz * d0;
     vf d1 = 1 / vf_max(m.yy - l10 * m.xy, least), rest = m.yz - l10 * m.xz, l21 = rest * d1;
     vf d2 = 1 / vf_max(m.zz - l20 * m.xz - l21 * rest, least), n20 = l10 * l21 - l20;
@@ -102,16 +102,12 @@ TSL_INLINE void condense_joint(beyond *b, vsym K, vf3 moment, tsl_gains *gains) 
     Q[0] = vsym_times(K, E[0]), Q[1] = vsym_times(K, E[1]), Q[2] = vsym_times(K, E[2]);
 }
 
-// Half the turn of a frame during this step.
-TSL_INLINE vf3 half_spin(vquat now, vquat before) {
-    return vf3_add(vf3_msub(vf3_scale(now.v, before.w), before.v, now.w),
-                   vf3_cross(before.v, now.v));
-}
-
 TSL_INLINE void sweep_in(const tsl_strip *strip) {
     float rate = 1 / strip->dt;
+    vf stiffening = strip->repose->preload;
     beyond b = {0};
-    vf3 spin = half_spin(strip->work[strip->rows - 1].frame, strip->nodes[strip->rows - 1].frame);
+    vf3 spin =
+        tsl_half_spin(strip->work[strip->rows - 1].frame, strip->nodes[strip->rows - 1].frame);
     for (size_t k = strip->rows; --k;) {
         tsl_work *work = &strip->work[k];
         const tsl_traits_row *traits = &strip->traits[k];
@@ -132,17 +128,16 @@ TSL_INLINE void sweep_in(const tsl_strip *strip) {
         vf trace = 1e-5f * vf_abs(b.R.xx + b.R.yy + b.R.zz);
         b.R = vsym_add_axial(b.R, work->tangent, vf_at_least(tension, 0) * length + trace, trace);
 
-        vf3 inner = half_spin(work[-1].frame, strip->nodes[k - 1].frame);
+        vf3 inner = tsl_half_spin(work[-1].frame, strip->nodes[k - 1].frame);
         vf viscous = traits->viscosity * rate;
         vf3 strain = vf3_madd(tsl_joint_strain(work[-1].frame, strip->repose[k].joint, work->frame),
                               vf3_sub(spin, inner), 2 * viscous);
-        vf3 moment = vf3_msub(
-            vf3_scale(work->axis, (traits->bend - traits->twist) * vf3_dot(work->axis, strain)),
-            strain, traits->bend);
-        condense_joint(&b,
-                       vsym_add_axial((vsym){0}, work->axis, traits->bend * (1 + viscous),
-                                      traits->twist * (1 + viscous)),
-                       moment, &work->gains);
+        vf bend = traits->bend * stiffening, twist = traits->twist * stiffening;
+        vf3 moment = vf3_msub(vf3_scale(work->axis, (bend - twist) * vf3_dot(work->axis, strain)),
+                              strain, bend);
+        condense_joint(
+            &b, vsym_add_axial((vsym){0}, work->axis, bend * (1 + viscous), twist * (1 + viscous)),
+            moment, &work->gains);
         spin = inner;
     }
 }
@@ -164,12 +159,28 @@ TSL_INLINE vf sweep_out(const tsl_strip *strip) {
         gains->per_shift[0] = shift = vf3_madd(shift, work->tangent, gains->stretch);
         most = vf_max(most, vf3_dot(turn, turn));
     }
-    return most;
+    return vf_select(vf_finite(vf3_dot(shift, shift)), most, vf_all(INFINITY));
+}
+
+// Rounding can defeat the sweep where a very limp rod is held very firmly. Such a strand reports a
+// wild turn and stays put; in a shorter step its inertia counts for more.
+TSL_INLINE void drop_failed(const tsl_strip *strip, vf *turn) {
+    vi sound = vf_finite(*turn);
+    if (!vi_bits(~sound)) return;
+    *turn = vf_select(sound, *turn, vf_all(1));
+    for (tsl_work *work = strip->work + 1; work < strip->work + strip->rows; work++) {
+        tsl_gains *gains = &work->gains;
+        gains->free = vf3_select(sound, gains->free, vf3_zero());
+        gains->per_shift[0] = vf3_select(sound, gains->per_shift[0], vf3_zero());
+        gains->stretch = vf_keep(sound, gains->stretch);
+    }
 }
 
 TSL_KERNEL(tsl_chain_solve, const tsl_strip *strip, const vi *active, vf *turn) {
     sweep_in(strip);
-    *turn = vf_keep(*active, sweep_out(strip));
+    *turn = sweep_out(strip);
+    drop_failed(strip, turn);
+    *turn = vf_keep(*active, *turn);
     vf scale = vf_keep(*active, vf_at_most(MOST_TURN / vf_sqrt(*turn + 1e-20f), 1));
     for (size_t k = 1; k < strip->rows; k++) {
         tsl_work *work = &strip->work[k];

@@ -1,7 +1,7 @@
 #include "motion/checks.h"
 
 #include "base/threads.h"
-#include "geometry/surface.h"
+#include "motion/solid.h"
 
 enum { BLOCK = 512 };
 
@@ -26,16 +26,34 @@ static double stretch_of(const tsl_strands *hair, const tsl_strands *rest, size_
     return length > 0 ? fabs(length_of(hair, strand) / length - 1) : 0;
 }
 
+// How far a point is from the open, or less than 0 by how far it is clear. Behind an open shell
+// it is inside only if its strand went in through the surface, and not round the rim.
+static float depth_at(const tsl_mesh *mesh, tsl_vec3 point, const tsl_vec3 *outside) {
+    tsl_hit hit = tsl_mesh_nearest(mesh, point, INFINITY);
+    float distance = fabsf(hit.distance);
+    if (hit.triangle == TSL_NONE || distance < SKIN) return 0;
+    tsl_vec3 foot = tsl_mesh_blend(mesh, mesh->positions, hit.triangle, hit.at);
+    tsl_vec3 normal = v3_scale(v3_sub(point, foot), 1 / hit.distance);
+    bool buried = tsl_solid_covers(mesh, foot, normal);
+    if (hit.distance > 0 && !buried) return -distance;
+    int needed = hit.distance < 0 ? TSL_COVERED : TSL_RAYS / 2 + 1;
+    tsl_vec3 edge = outside ? v3_sub(point, *outside) : normal;
+    if (outside && tsl_solid_layers(mesh, *outside, v3_unit(edge, normal), v3_length(edge)) >= 0)
+        needed = TSL_ENCLOSED;
+    tsl_exit way = tsl_solid_exit(mesh, point, normal, needed);
+    return way.votes < needed ? -distance : buried ? way.hit.distance : distance;
+}
+
 // A point that is clear of the mesh vouches for those within that distance of it.
 static float depth_of(const tsl_strands *hair, const tsl_mesh *mesh, size_t strand) {
-    tsl_vec3 shift = d3_between(mesh->pose.origin, hair->origin), seen = v3(0, 0, 0);
-    float clear = 0, deepest = 0;
+    tsl_vec3 shift = d3_between(mesh->pose.origin, hair->origin), seen = v3(0, 0, 0), before = seen;
+    float depth = 0, deepest = 0;
     for (size_t k = hair->offsets[strand] + 1; k < hair->offsets[strand + 1]; k++) {
         tsl_vec3 point =
             quat_rotate(quat_inverse(mesh->pose.rotation), v3_add(hair->positions[k], shift));
-        if (v3_distance(point, seen) < clear) continue;
-        clear = tsl_mesh_nearest(mesh, seen = point, INFINITY).distance;
-        if (clear < -SKIN) deepest = maxf(deepest, -clear);
+        if (v3_distance(point, seen) >= -depth)
+            depth = depth_at(mesh, seen = point, depth < 0 ? &before : NULL);
+        deepest = maxf(deepest, depth), before = point;
     }
     return deepest;
 }

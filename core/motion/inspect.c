@@ -28,13 +28,13 @@ static void find_groups(const tsl_rods *rods, const tsl_state *state, tsl_state_
 }
 
 static vf row_energy(const tsl_node *node, const tsl_traits_row *traits,
-                     const tsl_repose_row *repose, bool first, vf3 gravity, vf3 origin) {
-    vf3 strain = tsl_joint_strain(node[-1].frame, repose->joint, node->frame);
+                     const tsl_repose_row *repose, size_t k, vf3 gravity, vf3 origin) {
+    vf3 strain = tsl_joint_strain(node[-1].frame, repose[k].joint, node->frame);
     vf3 tangent = vquat_z(node->frame);
-    vf twist = vf3_dot(strain, first ? tangent : tsl_joint_axis(vquat_z(node[-1].frame), tangent));
+    vf twist = vf3_dot(strain, k == 1 ? tangent : tsl_joint_axis(vquat_z(node[-1].frame), tangent));
     vf doubled = traits->mass * vf3_dot(node->velocity, node->velocity) +
-                 traits->bend * vf3_dot(strain, strain) +
-                 (traits->twist - traits->bend) * twist * twist +
+                 repose->preload * (traits->bend * vf3_dot(strain, strain) +
+                                    (traits->twist - traits->bend) * twist * twist) +
                  traits->stretch * node->extension * node->extension;
     return 0.5f * doubled - traits->weight * vf3_dot(gravity, vf3_add(node->position, origin));
 }
@@ -48,10 +48,14 @@ tsl_status tsl_state_inspect(tsl_context *context, const tsl_repose *repose, con
     float *exposure = tsl_attribute_add(scope, hair, "exposure", TSL_PER_POINT, TSL_SCALAR, 1);
     uint32_t *groups = tsl_attribute_add(scope, hair, "linked_group", TSL_PER_STRAND, TSL_INDEX, 1);
     float *supported = tsl_attribute_add(scope, hair, "supported", TSL_PER_STRAND, TSL_SCALAR, 1);
+    float *stiffened = tsl_attribute_add(scope, hair, "stiffened", TSL_PER_STRAND, TSL_SCALAR, 1);
     TSL_TRY(context->status);
     *report = (tsl_state_report){0};
     find_groups(rods, state, report, groups);
     for (size_t i = 0; i < hair->count; i++) supported[i] = repose->supported[i];
+    for (const tsl_batch *batch = rods->batches; batch < rods->batches + rods->batch_count; batch++)
+        for (uint32_t lane = 0; lane < batch->lanes; lane++)
+            stiffened[batch->strand[lane]] = repose->rows[batch->first].preload[lane] - 1;
     for (size_t i = 0; i < hair->point_count; i++) exposure[i] = 1;
 
     vf3 origin = vf3_all(d3_between((tsl_dvec3){0}, state->origin));
@@ -61,7 +65,7 @@ tsl_status tsl_state_inspect(tsl_context *context, const tsl_repose *repose, con
             const tsl_node *node = &tsl_nodes(state)[row];
             const tsl_traits_row *traits = &moment->traits->rows[row];
             vi live = vf_above(rods->rows[row].length, 0);
-            vf energy = row_energy(node, traits, &repose->rows[row], k == 1,
+            vf energy = row_energy(node, traits, &repose->rows[batch->first], k,
                                    vf3_all(moment->gravity), origin);
             report->energy += vf_sum(vf_keep(live, energy));
             report->exposure += vf_sum(traits->mass * node->share);

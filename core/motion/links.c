@@ -14,9 +14,9 @@ static const float MOST_STIFFNESS = 0.08f, MOST_DAMPING = 0.07f;
 static const float RUBBING = 10; // per second: the most that friction slows sliding, per link
 
 // Edges may overlap before they are linked, and pushing them straight apart would heat the hair
-// without end. So a link starts relaxed, and opens by a share of the way that the hair moves about
-// the head, beyond a calm speed in metres a second.
-static const float OPENING = 10, CALM = 0.05f;
+// without end. So a link starts relaxed, and opens as fast as the hair moves about the head beyond
+// a calm speed, up to a limit; both in metres a second. Without the limit loose hair keeps boiling.
+static const float CALM = 0.05f, MOST_OPENING = 0.1f;
 
 TSL_KERNEL(tsl_marks_write, const tsl_step *step, const tsl_batch *batch, tsl_mark *marks) {
     for (size_t row = batch->first; row < batch->first + batch->rows; row++) {
@@ -68,13 +68,12 @@ static law law_of(const tsl_step *step) {
 
 // The force on this edge per unit mass. Ages the link, and marks it if it breaks.
 TSL_INLINE vf3 link_force(const law *rules, tsl_link *link, tsl_approach near, vf3 own, vf3 other,
-                          vf touch) {
+                          vf touch, vf *grip) {
     vf distance = vf_sqrt(near.squared);
     vf3 normal = vf3_scale(near.gap, 1 / (distance + 1e-5f));
     vf3 relative = vf3_sub(own, other), mean = vf3_add(own, other);
     vf speed = vf3_length(relative), parting = vf3_dot(relative, normal);
-    vf pace = 0.5f * vf3_length(mean);
-    vf opening = OPENING * vf_at_least(pace - CALM * rules->dt, 0);
+    vf opening = vf_clamp(0.5f * vf3_length(mean) - CALM * rules->dt, 0, MOST_OPENING * rules->dt);
     link->opened = vf_min(link->rest, vf_max(link->opened + opening, distance));
     vf squeeze = link->opened - distance, stretch = distance - touch;
 
@@ -88,7 +87,8 @@ TSL_INLINE vf3 link_force(const law *rules, tsl_link *link, tsl_approach near, v
     vf repel = rules->stiffness * vf_at_least(squeeze, 0);
     vf pull = vf_min(rules->stiffness * vf_at_least(stretch, 0), hold);
     vf most = 3 * (repel + pull), damper = vf_max(vf_min(-rules->damping * parting, most), -most);
-    vf rub = vf_at_most(rules->friction * (repel + hold) / (speed + 1e-12f), rules->rubbing);
+    *grip = rules->friction * (repel + hold);
+    vf rub = vf_at_most(*grip / (speed + 1e-12f), rules->rubbing);
     vf fade = 1 / (1 + vf3_dot(mean, mean) * (rules->per_fade_speed * rules->per_fade_speed));
     vf along = fade * (repel - pull + damper);
 
@@ -139,9 +139,12 @@ TSL_KERNEL(tsl_links_pull, const tsl_strip *strip) {
                                       near.gap);
                 near.squared = vf_select(bond, vf3_dot(near.gap, near.gap), near.squared);
             }
-            vf3 force = link_force(
-                &rules, link, near, vf3_madd(own.moved, own.moved_along, near.own),
-                vf3_madd(other.moved, other.moved_along, near.other), own.radius + other.radius);
+            vf grip;
+            vf3 force =
+                link_force(&rules, link, near, vf3_madd(own.moved, own.moved_along, near.own),
+                           vf3_madd(other.moved, other.moved_along, near.other),
+                           own.radius + other.radius, &grip);
+            strip->work[k].wedged += vf_keep(used & ~bond, grip);
             force = vf3_scale(force, vf_keep(used, vf_min(own.mass, other.mass)));
             sum = vf3_add(sum, force), at_end = vf3_madd(at_end, force, near.own);
         }

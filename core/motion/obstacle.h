@@ -7,6 +7,11 @@ typedef struct tsl_rigid {
     tsl_vec3 x, y, z, shift;
 } tsl_rigid;
 
+static inline tsl_rigid tsl_rigid_from(tsl_quat turn, tsl_vec3 from, tsl_vec3 to) {
+    return (tsl_rigid){quat_x(turn), quat_y(turn), quat_z(turn),
+                       v3_sub(to, quat_rotate(turn, from))};
+}
+
 TSL_INLINE vf3 tsl_rigid_vector(const tsl_rigid *map, vf3 a) {
     return vf3_madd(vf3_madd(vf3_scale(vf3_all(map->x), a.x), vf3_all(map->y), a.y),
                     vf3_all(map->z), a.z);
@@ -22,6 +27,20 @@ typedef struct tsl_refit {
     vi *corners; // three for each leaf
 } tsl_refit;
 
+enum { TSL_STIR_CELLS = 12 };
+
+// The parts of a mesh that count in a cell of its stirring are within this many metres of the cell.
+#define TSL_STIR_REACH 0.02f
+
+// How a deforming mesh has moved in a step, besides going with the head. A range holds the least
+// motion along each axis in its first three lanes, and the greatest, negated, from its fifth.
+typedef struct tsl_stirring {
+    vf all; // near the hair
+    vf cells[TSL_STIR_CELLS * TSL_STIR_CELLS * TSL_STIR_CELLS];
+    tsl_rigid to_cells; // from the state's space
+    tsl_vec3 *moves;    // of each vertex
+} tsl_stirring;
+
 // Zero-initialise it, and keep it from one step to the next.
 typedef struct tsl_obstacle {
     const tsl_shape *shape;
@@ -34,6 +53,7 @@ typedef struct tsl_obstacle {
     tsl_rigid carry; // for what rides on it
     tsl_rigid drift; // the same less any teleport, which the hair has made already
     bool deforming;
+    tsl_stirring *stirring;
     float unrest;   // how far any part of it may have moved besides
     bool restarted; // it has jumped, and what the hair knew of it is void
     bool catching;  // a grab has just closed
@@ -69,18 +89,23 @@ typedef struct tsl_probe {
 tsl_probe tsl_obstacle_probe(const tsl_obstacle *obstacle, tsl_vec3 point, const tsl_probe *last,
                              float slack);
 
+// The plane of the nearest triangle within `reach`, buried or not; else the distance is infinite.
+tsl_probe tsl_obstacle_glance(const tsl_obstacle *obstacle, tsl_vec3 point, float reach);
+
 // How far a ray goes before it meets the obstacle, or `reach`.
 float tsl_obstacle_cast(const tsl_obstacle *obstacle, tsl_vec3 from, tsl_vec3 direction,
                         float reach);
-
-// Whether any part of a mesh is within `reach`, which is far cheaper to learn than where.
-bool tsl_obstacle_near(const tsl_obstacle *obstacle, tsl_vec3 point, float reach);
 
 // `rest` must be indexed. The mesh is NULL on failure, and has no positions until it is fitted.
 tsl_refit tsl_refit_new(tsl_scope *scope, const tsl_mesh *rest);
 TSL_KERNEL_DECLARE(tsl_refit_to, const tsl_refit *refit, const tsl_vec3 *positions);
 
-// The furthest that a vertex of the first mesh within the box is from the second's, each in its
-// place.
-TSL_KERNEL_DECLARE(tsl_find_unrest, const tsl_mesh *const meshes[2], const tsl_rigid places[2],
-                   const tsl_box *within, float *unrest);
+// Finds how the obstacle's mesh has moved near the hair since it was `before`, which `then` places.
+TSL_KERNEL_DECLARE(tsl_stirring_find, const tsl_obstacle *obstacle, const tsl_mesh *before,
+                   const tsl_rigid *then, const tsl_box *hair);
+
+// The most that any motion in a range differs from `own`.
+TSL_INLINE vf tsl_stirring_beside(vf3 least, vf3 negated, vf3 own) {
+    return vf3_length(
+        vf3_max(vf3_max(vf3_sub(own, least), vf3_sub(vf3_times(own, -1), negated)), vf3_zero()));
+}

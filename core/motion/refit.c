@@ -77,20 +77,3 @@ TSL_KERNEL(tsl_refit_to, const tsl_refit *refit, const tsl_vec3 *positions) {
     TSL_SET(refit->mesh->positions, positions);
     fit_node(refit, refit->mesh->surface->nodes);
 }
-
-TSL_KERNEL(tsl_find_unrest, const tsl_mesh *const meshes[2], const tsl_rigid places[2],
-           const tsl_box *within, float *unrest) {
-    vf3 centre = vf3_all(box_centre(*within));
-    tsl_vec3 half = v3_scale(box_size(*within), 0.5f);
-    vf most = {0};
-    for (size_t i = 0, count = meshes[0]->topology->vertex_count; i < count; i += LANES) {
-        vi at = tsl_lanes_from(i, count);
-        vf3 p = tsl_rigid_point(&places[0], tsl_vectors_at(meshes[0]->positions, at));
-        vf3 gap = vf3_sub(p, tsl_rigid_point(&places[1], tsl_vectors_at(meshes[1]->positions, at)));
-        p = vf3_sub(p, centre);
-        vi near = vf_below(vf_abs(p.x), half.x) & vf_below(vf_abs(p.y), half.y) &
-                  vf_below(vf_abs(p.z), half.z);
-        most = vf_max(most, vf_keep(near, vf3_dot(gap, gap)));
-    }
-    *unrest = sqrtf(-vf_least(-most));
-}

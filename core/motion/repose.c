@@ -2,15 +2,22 @@
 //
 // From the tip inward, each joint is pre-bent against the moment of the hair beyond it, within a
 // bound (Takahashi and Batty, "Rest Shape Optimization for Sag-Free Discrete Elastic Rods").
-// Balanced is not stable, so the strand's stiffness matrix is then tested, and the bound lowered
-// until it is positive. What the rod does not carry is carried by a support: forces that turn with
-// the root and stand for the hair and scalp beneath. A supported edge is pulled along its groomed
-// direction and never pushed, so full support is always stable.
+// Balanced is not stable, so the strand's stiffness matrix is then tested. One that fails is
+// stiffened if a little will do. Otherwise the bound is lowered until the matrix is positive, and
+// what the rod does not carry is carried by a support: forces that turn with the root and stand for
+// the hair and scalp beneath. A supported edge is pulled along its groomed direction and never
+// pushed, so full support is always stable.
 #include "motion/rods.h"
 
 static const float SAFETY = 2;    // the strand must stand under this many times its weight
 static const float MOST_BEND = 2; // radians of pre-bending over a whole straight strand
 static const float MOST_JOINT = 0.5f;
+
+// Stiffer than this, hair would move like wire. A strand that needs more gets less and less, and at
+// the square of it none, so that neighbours of nearly one length move alike.
+static const float MOST_STIFFENING = 4;
+
+static const float NOTABLE_HELP = 0.01f; // of the strand's weight
 
 typedef struct edge {
     tsl_vec3 tangent, axis;          // `axis` is the joint's
@@ -83,6 +90,36 @@ static bool is_stable(const edge *edges, size_t count) {
     return true;
 }
 
+static bool is_helped(const edge *edges, size_t count) {
+    for (const edge *e = edges; e < edges + count; e++)
+        if (v3_distance(e->carried, e->weight) > NOTABLE_HELP * v3_length(edges->weight))
+            return true;
+    return false;
+}
+
+// Whether the strand holds its shape with no support. `trial` is room for a copy.
+static bool stands(const edge *edges, size_t count, float stiffening, edge *trial) {
+    for (size_t k = 0; k < count; k++) {
+        edge *e = trial + k;
+        *e = edges[k];
+        e->bend *= stiffening, e->twist *= stiffening, e->most *= stiffening;
+    }
+    balance(trial, count, 1);
+    return !is_helped(trial, count) && is_stable(trial, count);
+}
+
+static float stiffen(edge *edges, size_t count, edge *trial) {
+    float weak = 1, enough = MOST_STIFFENING * MOST_STIFFENING;
+    if (!stands(edges, count, enough, trial) || stands(edges, count, weak, trial)) return 1;
+    for (int i = 0; i < 6; i++) {
+        float middle = sqrtf(weak * enough);
+        *(stands(edges, count, middle, trial) ? &enough : &weak) = middle;
+    }
+    float stiffening = minf(enough, MOST_STIFFENING * MOST_STIFFENING / enough);
+    stands(edges, count, stiffening, edges);
+    return stiffening;
+}
+
 typedef struct relaxing {
     const tsl_traits *traits;
     const float *hold;
@@ -127,11 +164,13 @@ static void relax_strand(const relaxing *job, const tsl_batch *batch, int lane, 
     tsl_repose_row *out = job->repose->rows + batch->first;
     size_t count = (size_t)batch->last[lane];
     read_edges(job, batch, lane, v3_scale(job->gravity, job->hold[batch->strand[lane]]), edges);
+    out[0].preload[lane] = stiffen(edges, count, edges + count);
     static const float shares[] = {1, 0.5f, 0.25f, 0.1f, 0};
     for (size_t i = 0; i < TSL_COUNT(shares); i++) {
         balance(edges, count, shares[i]);
         if (is_stable(edges, count)) break;
     }
+    if (count) job->repose->supported[batch->strand[lane]] = is_helped(edges, count);
     tsl_quat to_root = quat_inverse(vquat_lane(&rows[0].frame, lane));
     float squared = v3_dot(job->gravity, job->gravity);
     vf3_set(&out[0].support, lane,
@@ -149,8 +188,6 @@ static void relax_strand(const relaxing *job, const tsl_batch *batch, int lane, 
         tsl_vec3 help = v3_sub(e->carried, e->weight);
         vf3_set(&out[k].support, lane, quat_rotate(to_root, v3_sub(help, beyond)));
         out[k].preload[lane] = v3_dot(e->carried, e->tangent);
-        if (v3_length(help) > 0.01f * v3_length(edges[0].weight))
-            job->repose->supported[batch->strand[lane]] = true;
         beyond = help;
     }
 }
@@ -159,7 +196,7 @@ static void relax_block(tsl_context *context, void *user, size_t begin, size_t e
     TSL_SCOPE(scope, context);
     const relaxing *job = user;
     const tsl_rods *rods = job->repose->rods;
-    edge *edges = TSL_NEW(scope, edge, rods->most_rows);
+    edge *edges = TSL_NEW(scope, edge, 2 * rods->most_rows);
     for (size_t i = begin * LANES; edges && i < end * LANES; i++)
         relax_strand(job, &rods->batches[i / LANES], (int)(i % LANES), edges);
 }

@@ -43,7 +43,7 @@ struct tsl_rods {
 typedef struct tsl_traits_row {
     vf mass, weight;         // with the fluid that moves along; less the fluid that is displaced
     vf bend, twist, stretch; // stiffness of the joint, and of the edge
-    vf damping, viscosity, drag;
+    vf damping, viscosity, rubbing, drag;
     vf goal, pin; // radians per second; that squared
     vf margin, friction;
     vf radius, stiction, break_distance, bond;
@@ -58,7 +58,8 @@ struct tsl_traits {
 typedef struct tsl_repose_row {
     vquat joint; // from the frame before to this one, when relaxed
     vf3 support; // a force, in the root's frame; in row 0, the way down over the size of gravity
-    vf preload;  // the edge's tension at its groomed length
+    vf preload;  // the edge's tension at its groomed length; in row 0, how many times stiffer it is
+                 // made
 } tsl_repose_row;
 
 struct tsl_repose {

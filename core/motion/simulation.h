@@ -22,6 +22,7 @@ typedef struct tsl_traits_options {
     const tsl_field *stiffness;                        // multiplies bending and twisting
     const tsl_field *damping;                          // per second, on velocity about the root
     const tsl_field *viscosity;                        // seconds, on the rate of bending
+    const tsl_field *rubbing;                          // multiples of the hair's weight
     const tsl_field *drag;
     const tsl_field *goal;       // hertz
     const tsl_field *pin, *bond; // 0 to 1
@@ -90,7 +91,6 @@ typedef struct tsl_moment {
     const tsl_shape *const *colliders, *const *grabs; // NULL-terminated, or NULL
 
     const tsl_strands *before, *after; // `hair` on both sides of a teleport during this step
-    bool reset;                        // the teleport starts the hair afresh
     float preroll;                     // how far a pre-roll has come, above 0; otherwise 0
 } tsl_moment;
 
@@ -118,6 +118,9 @@ tsl_status tsl_state_advance(tsl_context *context, const tsl_repose *repose, con
 tsl_status tsl_state_pose(tsl_context *context, const tsl_rods *rods, const tsl_state *state,
                           const tsl_strands *hair, float fraction, tsl_strands **out);
 
+// How deep in a collider any point but a root was when it last looked.
+float tsl_state_depth(const tsl_rods *rods, const tsl_state *state);
+
 tsl_timing tsl_state_timing(const tsl_state *state);
 
 // A state as the bytes of a file, and back. They suit one version on one byte order.
@@ -141,7 +144,7 @@ typedef struct tsl_state_report {
     double exposure;      // the mean share of the wind that reaches the hair
 } tsl_state_report;
 
-// `*out` is the hair at rest, with attributes `exposure` for each point, and `linked_group` and
-// `supported` for each strand.
+// `*out` is the hair at rest, with attributes `exposure` for each point, and `linked_group`,
+// `supported` and `stiffened` (the share of stiffness added) for each strand.
 tsl_status tsl_state_inspect(tsl_context *context, const tsl_repose *repose, const tsl_state *state,
                              const tsl_moment *moment, tsl_state_report *report, tsl_strands **out);

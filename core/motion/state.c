@@ -78,14 +78,12 @@ static tsl_status start_links(tsl_context *context, const starting *job) {
                : TSL_OK;
 }
 
-tsl_status tsl_state_reset(tsl_context *context, const tsl_rods *rods, const tsl_moment *moment,
-                           tsl_state *state) {
+// Puts the hair at rest in the moment's shape, with no history.
+static tsl_status begin(tsl_context *context, const tsl_rods *rods, const tsl_moment *moment,
+                        tsl_state *state) {
     starting job = {rods, moment, state};
     state->origin = tsl_lead_root(rods, moment->hair);
     state->base = tsl_lead_base(rods, moment->hair);
-    state->shift = v3(0, 0, 0);
-    state->steps = state->moving = 0;
-    memset(tsl_grips(state, 0), 0, state->row_count * state->grab_count * sizeof(tsl_grip));
     TSL_TRY(tsl_parallel(context, rods->batch_count, 16, lay_block, &job));
     TSL_TRY(start_links(context, &job));
     return start_touches(context, job);
@@ -138,7 +136,8 @@ static bool touches_fit(const tsl_state *state, const tsl_moment *moment) {
     for (size_t i = 0; i < state->collider_count; i++) {
         const tsl_mesh *mesh = moment->colliders[i]->rest;
         for (size_t at = 0; mesh && at < state->row_count * LANES; at++)
-            if ((uint32_t)tsl_touches(state, i)[at / LANES].triangle[at % LANES] >=
+            if (TSL_MAX((uint32_t)tsl_touches(state, i)[at / LANES].facet.triangle[at % LANES],
+                        (uint32_t)tsl_snags(state, i)[at / LANES].wall.triangle[at % LANES]) >=
                 mesh->topology->triangle_count)
                 return false;
     }
@@ -162,7 +161,7 @@ static tsl_status resume(tsl_context *context, starting job, const tsl_state *fr
         return tsl_fail(context, TSL_INVALID,
                         "'from' is a state of other hair; continue with the guides that made it");
     size_t rows = state->row_count;
-    state->steps = from->steps, state->moving = from->moving;
+    state->steps = from->steps, state->calm = from->calm, state->moving = from->moving;
     state->origin = from->origin, state->shift = from->shift, state->base = from->base;
     memcpy(tsl_nodes(state), tsl_nodes(from), rows * sizeof(tsl_node));
     float pace = (float)(state->timing.step / from->timing.step);
@@ -181,7 +180,7 @@ static tsl_status resume(tsl_context *context, starting job, const tsl_state *fr
     tsl_quat base = tsl_lead_base(job.rods, job.moment->hair);
     bool moved =
         memcmp(&origin, &from->origin, sizeof origin) || memcmp(&base, &from->base, sizeof base);
-    if (moved) tsl_state_carry(job.rods, NULL, job.moment->hair, state);
+    if (moved) tsl_state_carry(job.rods, NULL, job.moment->hair, state), state->calm = 0;
     if (!moved && from->grab_count == state->grab_count)
         memcpy(tsl_grips(state, 0), tsl_grips(from, 0),
                rows * state->grab_count * sizeof(tsl_grip));
@@ -189,7 +188,7 @@ static tsl_status resume(tsl_context *context, starting job, const tsl_state *fr
         from->collider_count != state->collider_count || !touches_fit(from, job.moment))
         return start_touches(context, job);
     memcpy(tsl_touches(state, 0), tsl_touches(from, 0),
-           rows * state->collider_count * sizeof(tsl_touch));
+           rows * state->collider_count * (sizeof(tsl_touch) + sizeof(tsl_snag)));
     return TSL_OK;
 }
 
@@ -210,8 +209,17 @@ tsl_status tsl_state_start(tsl_context *context, const tsl_rods *rods, const tsl
     if (options->from)
         resume(context, (starting){rods, moment, state}, options->from);
     else
-        tsl_state_reset(context, rods, moment, state);
+        begin(context, rods, moment, state);
     return TSL_PUBLISH(context, out, state);
+}
+
+float tsl_state_depth(const tsl_rods *rods, const tsl_state *state) {
+    vf least = {0};
+    for (size_t i = 0; i < state->collider_count; i++)
+        for (size_t row = 0; row < state->row_count; row++)
+            least = vf_min(least, vf_keep(vf_above(rods->rows[row].length, 0),
+                                          tsl_touches(state, i)[row].facet.distance));
+    return -vf_least(least);
 }
 
 tsl_timing tsl_state_timing(const tsl_state *state) { return state->timing; }

@@ -14,21 +14,35 @@ typedef struct tsl_node {
 } tsl_node;
 
 // Which side of a mesh a point is on. Only a point that crossed the surface is inside: one that
-// came round the rim of an open mesh is behind it, and is kept there.
-typedef enum tsl_side { TSL_IN_FRONT, TSL_INSIDE, TSL_BEHIND } tsl_side;
+// came round the rim of an open mesh is behind it, and is kept there. A buried one is inside
+// where shells overlap, and may be further from the open than its plane tells.
+typedef enum tsl_side { TSL_IN_FRONT, TSL_INSIDE, TSL_BURIED, TSL_BEHIND } tsl_side;
 
-// What one point knows of one collider: the tangent plane found when it last looked, which rides on
-// the collider until the point has moved too far for it to be trusted.
-typedef struct tsl_touch {
-    vf3 seen, normal; // where it looked from, and the way out
+// A tangent plane of a collider. It rides on the collider until the hair has moved too far for it
+// to be trusted.
+typedef struct tsl_facet {
+    vf3 seen, normal; // where it was looked for from, and the way out
     vf distance;      // from there to the surface
-    vf stale;         // how much nearer other parts of the collider may have come since
     vi triangle, side;
     vf u, v;
-    vf clearance, full_clearance, edge_clearance; // the first grows calmly to the second
-    vf3 anchor;                                   // of friction
-    vf force;
+    vf force; // with which it last pushed
+} tsl_facet;
+
+// What one point knows of one collider.
+typedef struct tsl_touch {
+    tsl_facet facet;              // the nearest
+    vf stale;                     // how much nearer other parts of the collider may have come since
+    vf clearance, full_clearance; // the first grows calmly to the second
+    vf3 anchor;                   // of friction
+    vi walled, edged;             // lanes that use each part of their snag
 } tsl_touch;
+
+// What few points need, kept apart so that the others do not fetch it.
+typedef struct tsl_snag {
+    tsl_facet wall; // the other side of a crease
+    tsl_facet edge; // under the edge that ends at the point
+    vf along, edge_clearance;
+} tsl_snag;
 
 enum { TSL_LINK_SLOTS = 4 };
 
@@ -46,13 +60,15 @@ typedef struct tsl_grip {
     vi held;
 } tsl_grip;
 
-// The arrays follow in this order: nodes, links by row, touches by collider, grips by grab.
+// The arrays follow in this order: nodes, links by row, touches by collider, snags by collider,
+// grips by grab.
 struct tsl_state {
     _Alignas(64) tsl_digest layout; // of the rods
     tsl_digest shapes;              // of the kinds and sizes of colliders
     tsl_timing timing;
     uint64_t row_count, link_slots, collider_count, grab_count;
     uint64_t steps; // since the hair was last in its groom
+    uint64_t calm;  // steps since anything disturbed it
     tsl_dvec3 origin;
     tsl_vec3 shift;  // of the origin, in the last step
     tsl_quat base;   // of the lead root
@@ -69,15 +85,19 @@ static inline tsl_touch *tsl_touches(const tsl_state *state, size_t collider) {
     return (tsl_touch *)tsl_links(state, state->row_count) + collider * state->row_count;
 }
 
+static inline tsl_snag *tsl_snags(const tsl_state *state, size_t collider) {
+    return (tsl_snag *)tsl_touches(state, state->collider_count) + collider * state->row_count;
+}
+
 static inline tsl_grip *tsl_grips(const tsl_state *state, size_t grab) {
-    return (tsl_grip *)tsl_touches(state, state->collider_count) + grab * state->row_count;
+    return (tsl_grip *)tsl_snags(state, state->collider_count) + grab * state->row_count;
 }
 
 static inline double tsl_state_size(const tsl_state *state) {
-    return sizeof *state + (double)state->row_count *
-                               (sizeof(tsl_node) + (double)state->link_slots * sizeof(tsl_link) +
-                                (double)state->collider_count * sizeof(tsl_touch) +
-                                (double)state->grab_count * sizeof(tsl_grip));
+    double row = sizeof(tsl_node) + (double)state->link_slots * sizeof(tsl_link) +
+                 (double)state->collider_count * (sizeof(tsl_touch) + sizeof(tsl_snag)) +
+                 (double)state->grab_count * sizeof(tsl_grip);
+    return sizeof *state + (double)state->row_count * row;
 }
 
 static inline size_t tsl_shape_count(const tsl_shape *const *shapes) {
@@ -93,10 +113,6 @@ static inline tsl_dvec3 tsl_lead_root(const tsl_rods *rods, const tsl_strands *h
 static inline tsl_quat tsl_lead_base(const tsl_rods *rods, const tsl_strands *hair) {
     return hair->count ? hair->base[rods->lead] : TSL_IDENTITY;
 }
-
-// Puts the hair at rest in the moment's shape, with no history.
-tsl_status tsl_state_reset(tsl_context *context, const tsl_rods *rods, const tsl_moment *moment,
-                           tsl_state *state);
 
 // Carries each strand, with its history, from its root in `before` to its root in `after`. A NULL
 // `before` means from where it is. Returns the turn of the lead root.

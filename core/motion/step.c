@@ -16,6 +16,11 @@ static const float TRUSTED_TURN = 0.1f;
 // An edge that ends a step this many radians from its prediction is not being resolved.
 static const float ROUGH_TURN = 0.02f;
 
+// Per second. Dry friction turns into this damping as hair slows, which lets it find its rest.
+static const float MOST_RUBBING = 8;
+// The same for hair that is wedged among others, and the metres a second at which it is free.
+static const float MOST_WEDGING = 1e5f, WEDGED_SPEED = 0.05f;
+
 // Seconds over which the support follows the weight that the head feels.
 static const float SUPPORT_LAG = 0.05f;
 
@@ -88,7 +93,7 @@ TSL_INLINE void prepare(const tsl_strip *strip) {
         work->steady =
             vf3_madd(vf3_madd(vf3_madd(vf3_scale(x, support.x), y, support.y), z, support.z),
                      vf3_all(step->gravity), strip->traits[k].weight);
-        work->wind = vf3_zero();
+        work->wind = vf3_zero(), work->wedged = vf_all(0);
         if (step->wind_count)
             work->wind = vf3_scale(
                 tsl_wind_at(step->winds, step->wind_count, node->position, moment->seconds),
@@ -125,18 +130,36 @@ TSL_INLINE void add_spring(vf3 *force, vf *stiffness, vf3 gap, vf3 closing, vf o
     *stiffness += (spring + damper) * scale;
 }
 
+// As damping of motion on the head. Links are explicit, so their own friction is too soft to stop
+// a creep, and a heap of hair would go on slipping now and then. Once nothing disturbs it, slow
+// hair is held here as if its partners were still, and free hair is left to find its rest.
+TSL_INLINE vf dry_friction(const tsl_traits_row *traits, const tsl_work *work, vf speed,
+                           float asleep) {
+    vf per_speed = 1 / (speed + 1e-9f),
+       damping = vf_at_most(traits->rubbing * per_speed, MOST_RUBBING);
+    if (asleep == 0) return damping;
+    vf slow = asleep * vf_at_least(1 - speed * (1 / WEDGED_SPEED), 0);
+    return (1 - asleep) * damping + vf_at_most(work->wedged * slow * per_speed, MOST_WEDGING);
+}
+
 TSL_INLINE void gather_loads(const tsl_strip *strip) {
     const tsl_step *step = strip->step;
     const tsl_moment *moment = step->moment;
     vf3 root_velocity = vf3_times(moved_to(strip, 0), 1 / strip->dt);
+    vf3 spin = vf3_times(tsl_half_spin(strip->work->frame, strip->nodes->frame), 2 / strip->dt);
     for (size_t k = 1; k < strip->rows; k++) {
         tsl_work *work = &strip->work[k];
         const tsl_traits_row *traits = &strip->traits[k];
         vf3 moved = work->moved = moved_to(strip, k), velocity = velocity_after(work, moved);
         vf inertia = work->rate * work->rate;
-        vf damping = traits->damping + step->damping, stiffness = inertia + damping * work->rate;
-        vf3 force = vf3_madd(vf3_scale(vf3_sub(work->coasting, moved), inertia),
-                             vf3_sub(root_velocity, velocity), damping);
+        vf3 lag = vf3_sub(root_velocity, velocity);
+        vf3 slip = vf3_add(lag, vf3_cross(spin, vf3_sub(work->position, strip->work->position)));
+        vf damping = traits->damping + step->damping,
+           rubbing = dry_friction(traits, work, vf3_length(slip), step->asleep);
+        vf stiffness = inertia + (damping + rubbing) * work->rate;
+        vf3 force =
+            vf3_madd(vf3_madd(vf3_scale(vf3_sub(work->coasting, moved), inertia), lag, damping),
+                     slip, rubbing);
         vf3 goal_moves = vf3_sub(work->goal, strip->nodes[k].goal);
         if (moment->traits->has_goal)
             add_spring(
@@ -245,7 +268,7 @@ static float solve(tsl_strip *strip) {
         vf turn;
         TSL_THIS_PATH(tsl_chain_solve)(strip, &alarm.surprised, &turn);
         if (whole && vi_bits(vf_above(turn, WILD_TURN * WILD_TURN)))
-            return sqrtf(sqrtf(-vf_least(-vf_keep(vf_finite(turn), turn))) / PART_TURN) + 1;
+            return sqrtf(sqrtf(-vf_least(-turn)) / PART_TURN) + 1;
         active = vf_above(turn, TRUSTED_TURN * TRUSTED_TURN);
     }
     keep_history(strip);
@@ -294,6 +317,7 @@ TSL_INLINE vi step_strip(tsl_strip *strip) {
     EACH_GRAB(carry_grips)
     float parts = solve(strip);
     if (parts > 0) solve_in_parts(strip, (int)clampf(parts, LEAST_PARTS, MOST_PARTS));
+    for (size_t i = 0; i < state->collider_count; i++) TSL_THIS_PATH(tsl_touches_free)(strip, i);
     if (state->link_slots) TSL_THIS_PATH(tsl_marks_write)(step, strip->batch, step->next_marks);
     vf3 tip = strip->nodes[strip->rows - 1].position;
     return vf_below(vf3_dot(tip, tip), 1e18f);

@@ -47,6 +47,7 @@ typedef struct tsl_work {
     vf rate;      // ...and its velocity for each metre more
     vf3 coasting; // how far it would move with no force on it
     vf3 steady;   // forces that do not change within the step
+    vf wedged;    // the acceleration that the friction of its links could withstand
     vf3 wind, goal, pinned;
     tsl_load load;
     tsl_gains gains;
@@ -62,10 +63,21 @@ TSL_INLINE void tsl_work_place(tsl_work *work, vf length, bool first) {
     work->axis = first ? work->tangent : tsl_joint_axis(work[-1].tangent, work->tangent);
 }
 
+// Half the turn of a frame during this step.
+TSL_INLINE vf3 tsl_half_spin(vquat now, vquat before) {
+    return vf3_add(vf3_msub(vf3_scale(now.v, before.w), before.v, now.w),
+                   vf3_cross(before.v, now.v));
+}
+
 typedef struct tsl_plane {
     vf3 normal;
     vf height; // of the origin
 } tsl_plane;
+
+// A plane's push, as last given to the solver.
+typedef struct tsl_push {
+    vf depth, force, stiffness;
+} tsl_push;
 
 // A row's dealings with one collider during a step.
 typedef struct tsl_contact {
@@ -73,13 +85,14 @@ typedef struct tsl_contact {
     vf3 motion;                  // of the surface in the whole step
     vf3 from, at;                // the point at the start of this part, and now
     tsl_plane start;             // its plane then
-    vf depth, force, stiffness;  // as last given to the solver
-    unsigned searched;           // lanes that have looked afresh
     bool near;                   // some lane is within its clearance
+    unsigned clear;              // lanes that began the step outside
+    bool searched;               // some lane has looked afresh
     unsigned edges, edges_known; // lanes whose edge has a plane; and whose plane is final
-    tsl_plane edge;              // raised by the clearance
-    vi whole;                    // lanes so fast that both ends of the edge are kept above it
-    vf edge_along, edge_depth, edge_least, edge_clearance;
+    tsl_push push, wall_push, edge_push;
+    vi whole; // lanes so fast that both ends of the edge are kept above its plane
+    vf edge_least;
+    tsl_touch unsearched; // the touch before that search
 } tsl_contact;
 
 // A point as other strands see it.
@@ -98,6 +111,7 @@ typedef struct tsl_step {
     float dt;
     tsl_vec3 gravity;
     float damping; // more, during a pre-roll
+    float asleep;  // 0 while anything disturbs the hair, rising to 1
     bool launching;
     const tsl_wind *winds;
     size_t wind_count;
@@ -149,7 +163,8 @@ typedef struct tsl_alarm {
     float travel; // how far hair moves where it meets something narrow at speed
 } tsl_alarm;
 
-// Colliders (touch.c), in the order of a step. `rewind` forgets an attempt that was given up.
+// Colliders (touch.c, touch_push.c), in the order of a step. `rewind` forgets an attempt that was
+// given up.
 void tsl_touches_start(const tsl_obstacle *obstacle, const tsl_batch *batch,
                        const tsl_groom_row *groom, const tsl_traits_row *traits,
                        const tsl_node *nodes, tsl_touch *touches);
@@ -159,6 +174,7 @@ TSL_KERNEL_DECLARE(tsl_touches_begin, const tsl_strip *strip, size_t collider);
 TSL_KERNEL_DECLARE(tsl_touches_look, const tsl_strip *strip, size_t collider, tsl_alarm *alarm);
 TSL_KERNEL_DECLARE(tsl_touches_press, const tsl_strip *strip, size_t collider);
 TSL_KERNEL_DECLARE(tsl_touches_finish, const tsl_strip *strip, size_t collider);
+TSL_KERNEL_DECLARE(tsl_touches_free, const tsl_strip *strip, size_t collider);
 
 // Hair on hair (links.c, relink.c).
 TSL_KERNEL_DECLARE(tsl_marks_write, const tsl_step *step, const tsl_batch *batch, tsl_mark *marks);

@@ -1,21 +1,16 @@
 // Contact with colliders. Each point keeps a tangent plane of each collider and searches again only
 // when it has moved a good part of its distance from the surface, so resting and distant hair cost
-// almost nothing. The planes push through the solver's matrix, which keeps lengths exact.
+// almost nothing. In a crease it keeps the plane that it has left as well.
 #include "motion/touch.h"
 
-// Multiples of the stiffness of a point's inertia: of the full push, and of friction's spring.
-static const float HARDNESS = 300, GRIP = 2;
+// Planes whose normals have a greater cosine than this count as one.
+static const float ALIKE = 0.995f;
 
-// Metres that the rest of a deforming mesh may always move before a plane is doubted.
-static const float LEAST_UNREST = 6e-3f;
+// Metres in a step under which a point is coming to rest.
+static const float SLOW = 5e-4f;
 
-TSL_INLINE void keep_probe(tsl_touch *touch, int lane, const tsl_probe *probe) {
-    vf3_set(&touch->seen, lane, probe->seen);
-    vf3_set(&touch->normal, lane, probe->normal);
-    touch->distance[lane] = probe->distance, touch->stale[lane] = 0;
-    touch->triangle[lane] = (int32_t)probe->triangle, touch->side[lane] = (int32_t)probe->side;
-    touch->u[lane] = probe->at.x, touch->v[lane] = probe->at.y;
-}
+// Hair that a step leaves this deep is beyond the help of the planes.
+static const float SWALLOWED = 4e-4f;
 
 // The margin grows from the root, and hair that is groomed closer than it may stay so.
 void tsl_touches_start(const tsl_obstacle *obstacle, const tsl_batch *batch,
@@ -28,16 +23,18 @@ void tsl_touches_start(const tsl_obstacle *obstacle, const tsl_batch *batch,
         for (int lane = 0; lane < LANES; lane++) {
             tsl_probe probe =
                 tsl_obstacle_probe(obstacle, vf3_lane(&nodes[k].position, lane), NULL, 0);
-            keep_probe(touch, lane, &probe);
+            tsl_keep_probe(&touch->facet, lane, &probe);
         }
         rise += 0.25f * groom[k].length;
+        vf distance = touch->facet.distance;
         vf margin = vf_min(traits[k ? k : batch->rows > 1].margin,
-                           vf_at_least(touches->distance, 0) + rise);
-        vf outside = vf_min(vf_at_most(margin, 5e-4f), touches->distance + 2 * rise);
-        touch->clearance = vf_min(touch->distance, margin);
-        touch->full_clearance = vf_select(vf_below(touch->distance, -1e-5f),
-                                          vf_max(outside, touch->distance), touch->clearance);
-        touch->edge_clearance = vf_all(-INFINITY);
+                           vf_at_least(touches->facet.distance, 0) + rise);
+        // Hair whose root is buried must be given some length in which to come out.
+        vf outside =
+            vf_min(vf_at_most(margin, 5e-4f), vf_at_most(touches->facet.distance, 0) + 2 * rise);
+        touch->clearance = vf_min(distance, margin);
+        touch->full_clearance =
+            vf_select(vf_below(distance, -1e-5f), vf_max(outside, distance), touch->clearance);
     }
 }
 
@@ -57,73 +54,188 @@ static tsl_probe sweep(const tsl_obstacle *obstacle, tsl_probe probe, tsl_vec3 f
 }
 
 // How far the places that the planes touch have moved, besides going with the head.
-TSL_INLINE vf3 deformation(const tsl_obstacle *obstacle, const tsl_touch *touch) {
+TSL_INLINE vf3 deformation(const tsl_obstacle *obstacle, const tsl_facet *facet) {
     const tsl_mesh *mesh = obstacle->mesh;
     vf3 corner[3];
     for (int c = 0; c < 3; c++) {
         vi vertex;
         for (int lane = 0; lane < LANES; lane++)
-            vertex[lane] = (int32_t)mesh->topology->triangles[touch->triangle[lane]].vertex[c];
+            vertex[lane] = (int32_t)mesh->topology->triangles[facet->triangle[lane]].vertex[c];
         corner[c] = tsl_vectors_at(mesh->positions, vertex);
     }
     vf3 local =
-        vf3_madd(vf3_lerp(corner[0], corner[1], touch->u), vf3_sub(corner[2], corner[0]), touch->v);
+        vf3_madd(vf3_lerp(corner[0], corner[1], facet->u), vf3_sub(corner[2], corner[0]), facet->v);
     vf3 now =
         vf3_add(vquat_rotate(vquat_all(obstacle->rotation), local), vf3_all(obstacle->position));
-    return vf3_sub(now, vf3_msub(touch->seen, touch->normal, touch->distance));
+    return vf3_sub(now, vf3_msub(facet->seen, facet->normal, facet->distance));
 }
 
-TSL_INLINE void carry(const tsl_obstacle *obstacle, tsl_touch *touch, vf3 *from) {
-    touch->stale += obstacle->unrest;
-    *from = tsl_rigid_point(&obstacle->drift, *from);
-    touch->seen = tsl_rigid_point(&obstacle->carry, touch->seen);
+// Returns how far it has moved besides going with the head.
+TSL_INLINE vf3 carry_facet(const tsl_obstacle *obstacle, tsl_facet *facet, bool deforms) {
+    facet->seen = tsl_rigid_point(&obstacle->carry, facet->seen);
+    facet->normal = tsl_rigid_vector(&obstacle->carry, facet->normal);
+    if (!deforms) return vf3_zero();
+    vf3 more = deformation(obstacle, facet);
+    facet->seen = vf3_add(facet->seen, more);
+    return more;
+}
+
+// How much nearer the rest of a deforming mesh may have come to planes that have moved by `own`.
+TSL_INLINE vf unrest_about(const tsl_stirring *stirring, const tsl_facet *facet, vf3 own) {
+    vf3 at = tsl_rigid_point(&stirring->to_cells, facet->seen);
+    vi cell =
+        vi_truncate(vf_clamp(at.x, 0, TSL_STIR_CELLS - 1)) +
+        TSL_STIR_CELLS * (vi_truncate(vf_clamp(at.y, 0, TSL_STIR_CELLS - 1)) +
+                          TSL_STIR_CELLS * vi_truncate(vf_clamp(at.z, 0, TSL_STIR_CELLS - 1)));
+    // A cell vouches only for what is within its reach, so far points go by the whole mesh.
+    vf far = facet->distance * (1 / TSL_STIR_REACH);
+    vi beyond = vf_above(far, 3);
+    const float *ranges = (const float *)&stirring->all;
+    cell = ~beyond & (cell + 1);
+    return tsl_stirring_beside(tsl_quads_at(ranges, LANES, cell).v,
+                               tsl_quads_at(ranges + 4, LANES, cell).v, own) *
+           vf_select(beyond, vf_all(1), vf_at_least(far, 1));
+}
+
+TSL_INLINE vf3 carry(const tsl_obstacle *obstacle, tsl_touch *touch, tsl_snag *snag, vf3 from) {
+    if (vi_bits(touch->walled)) carry_facet(obstacle, &snag->wall, obstacle->deforming);
+    if (vi_bits(touch->edged)) carry_facet(obstacle, &snag->edge, false);
+    from = tsl_rigid_point(&obstacle->drift, from);
     touch->anchor = tsl_rigid_point(&obstacle->carry, touch->anchor);
-    touch->normal = tsl_rigid_vector(&obstacle->carry, touch->normal);
-    if (!obstacle->deforming) return;
-    vf3 more = deformation(obstacle, touch);
-    touch->seen = vf3_add(touch->seen, more), touch->anchor = vf3_add(touch->anchor, more);
-    *from = vf3_add(*from, more);
+    if (!obstacle->deforming) {
+        carry_facet(obstacle, &touch->facet, false);
+        touch->stale += obstacle->unrest;
+        return from;
+    }
+    vf3 more = carry_facet(obstacle, &touch->facet, true);
+    touch->stale += unrest_about(obstacle->stirring, &touch->facet, more) + 1e-5f;
+    touch->anchor = vf3_add(touch->anchor, more);
+    return vf3_add(from, more);
+}
+
+// A pin does not hold hair inside a collider.
+TSL_INLINE void lift_pin(const tsl_touch *touch, tsl_work *work) {
+    vf depth = touch->clearance - tsl_heights_over(&touch->facet, work->pinned);
+    vf3 aside = vf3_reject(vf3_sub(work->pinned, touch->facet.seen), touch->facet.normal);
+    vi lifts =
+        vf_above(depth, 0) & vf_below(vf3_dot(aside, aside), TSL_SNAG_REACH * TSL_SNAG_REACH);
+    work->pinned = vf3_madd(work->pinned, touch->facet.normal, vf_keep(lifts, depth));
 }
 
 TSL_KERNEL(tsl_touches_carry, const tsl_strip *strip, size_t collider) {
     const tsl_obstacle *obstacle = &strip->step->obstacles[collider];
     tsl_touch *touches = tsl_touches_of(strip, collider);
+    tsl_snag *snags = tsl_snags_of(strip, collider);
     tsl_contact *contacts = strip->contacts + collider * strip->rows;
     if (obstacle->restarted)
         tsl_touches_start(obstacle, strip->batch, strip->groom, strip->traits, strip->nodes,
                           touches);
     for (size_t k = 0; k < strip->rows; k++) {
         vf3 from = strip->nodes[k].position;
-        if (!obstacle->restarted) carry(obstacle, &touches[k], &from);
+        if (!obstacle->restarted) from = carry(obstacle, &touches[k], &snags[k], from);
         contacts[k].motion = vf3_sub(from, strip->nodes[k].position);
+        // Hair that starts inside leaves slowly, but nobody watches a pre-roll.
+        vf allowed =
+            strip->step->moment->preroll > 0 ? touches[k].full_clearance : touches[k].clearance;
+        contacts[k].clear = vi_bits(vf_above(allowed, -SWALLOWED));
+        if (k && strip->step->moment->traits->has_pins) lift_pin(&touches[k], &strip->work[k]);
     }
 }
 
 TSL_KERNEL(tsl_touches_rewind, const tsl_strip *strip, size_t collider) {
     for (size_t k = 0; k < strip->rows; k++) {
-        tsl_touch *touch = tsl_touches_of(strip, collider) + k;
         const tsl_contact *contact = &strip->contacts[collider * strip->rows + k];
-        for (unsigned bits = contact->searched; bits; bits &= bits - 1) {
-            int lane = __builtin_ctz(bits);
-            tsl_probe probe = tsl_probe_of(touch, lane);
-            probe = tsl_obstacle_probe(&strip->step->obstacles[collider],
-                                       vf3_lane(&contact->from, lane), &probe, 0);
-            keep_probe(touch, lane, &probe);
-        }
+        if (contact->searched) tsl_touches_of(strip, collider)[k] = contact->unsearched;
+    }
+}
+
+// Looks again for walls that the hair has slid along, from near enough for them to be the nearest.
+static void renew_walls(const tsl_obstacle *obstacle, tsl_touch *touch, tsl_facet *wall,
+                        const vf3 *at) {
+    vf3 aside = vf3_reject(vf3_sub(*at, wall->seen), wall->normal);
+    vi slid = vf_above(vf3_dot(aside, aside), TSL_LEAST_TRUST * TSL_LEAST_TRUST);
+    for (unsigned bits = vi_bits(touch->walled & slid); bits; bits &= bits - 1) {
+        int lane = __builtin_ctz(bits);
+        tsl_probe old = tsl_probe_of(wall, lane);
+        tsl_vec3 point = vf3_lane(at, lane);
+        float height = tsl_height_over(&old, point), lift = maxf(0.4f * height, 1e-4f);
+        tsl_probe found = tsl_obstacle_glance(obstacle, v3_madd(point, old.normal, lift - height),
+                                              lift + TSL_SNAG_REACH);
+        if (found.distance < INFINITY && v3_dot(found.normal, old.normal) > 0.7f &&
+            v3_dot(found.normal, vf3_lane(&touch->facet.normal, lane)) < ALIKE)
+            tsl_keep_probe(wall, lane, &found);
+        else
+            touch->walled[lane] = 0;
     }
 }
 
 TSL_KERNEL(tsl_touches_begin, const tsl_strip *strip, size_t collider) {
     for (size_t k = 0; k < strip->rows; k++) {
-        const tsl_touch *touch = tsl_touches_of(strip, collider) + k;
+        tsl_touch *touch = tsl_touches_of(strip, collider) + k;
+        const tsl_facet *facet = &touch->facet;
         tsl_contact *contact = &strip->contacts[collider * strip->rows + k];
         contact->from =
             vf3_madd(strip->nodes[k].position, contact->motion, vf_all(strip->left + strip->part));
         contact->start =
-            (tsl_plane){touch->normal, touch->distance - vf3_dot(touch->normal, touch->seen)};
-        contact->depth = vf_all(-INFINITY), contact->near = false;
-        contact->searched = contact->edges = contact->edges_known = 0;
+            (tsl_plane){facet->normal, facet->distance - vf3_dot(facet->normal, facet->seen)};
+        contact->push = TSL_NO_PUSH, contact->near = contact->searched = false;
+        contact->edges = contact->edges_known = 0;
+        if (!vi_bits(touch->walled)) continue;
+        contact->wall_push = TSL_NO_PUSH;
+        renew_walls(&strip->step->obstacles[collider], touch,
+                    &tsl_snags_of(strip, collider)[k].wall, &contact->from);
     }
+}
+
+// The plane that the point has left becomes its wall, and takes its push along.
+TSL_INLINE void make_wall(tsl_touch *touch, tsl_facet *wall, tsl_contact *contact, int lane,
+                          const tsl_probe *old, tsl_vec3 normal) {
+    if (!vi_bits(touch->walled)) contact->wall_push = TSL_NO_PUSH;
+    bool swaps = touch->walled[lane] && v3_dot(normal, vf3_lane(&wall->normal, lane)) > 0.9f;
+    float force = swaps ? wall->force[lane] : 0;
+    tsl_keep_probe(wall, lane, old);
+    touch->walled[lane] = -1;
+    wall->force[lane] = touch->facet.force[lane], touch->facet.force[lane] = force;
+    tsl_push *from = &contact->push, *to = &contact->wall_push;
+    to->depth[lane] = from->depth[lane], to->force[lane] = from->force[lane];
+    to->stiffness[lane] = from->stiffness[lane];
+}
+
+// Takes up a new plane that is nearer than the old one.
+static void meet(const tsl_obstacle *obstacle, tsl_touch *touch, tsl_snag *snag,
+                 tsl_contact *contact, int lane, const tsl_probe *old, const tsl_probe *probe) {
+    tsl_vec3 at = vf3_lane(&contact->at, lane);
+    float clearance = touch->clearance[lane], before = tsl_height_over(old, at),
+          height = tsl_height_over(probe, at), cosine = v3_dot(old->normal, probe->normal),
+          path = v3_distance(at, vf3_lane(&contact->from, lane));
+    bool walls = obstacle->mesh && cosine < ALIKE &&
+                 maxf(before, old->distance) < clearance + TSL_SNAG_REACH;
+    if (walls) make_wall(touch, &snag->wall, contact, lane, old, probe->normal);
+    if (walls || before - height > TSL_SOFT_DEPTH) {
+        contact->push.depth[lane] = -1;
+        contact->push.force[lane] = contact->push.stiffness[lane] = 0;
+    } else {
+        contact->push.depth[lane] += before - height;
+    }
+    if (height > clearance) return;
+    // Pushing it back out would keep it stirring in a hollow, or shoot it from a narrow gap.
+    if (obstacle->mesh && (path < SLOW || (walls && cosine < 0)) && clearance > TSL_LEAST_CLEARANCE)
+        touch->full_clearance[lane] = clearance =
+            clampf(height + maxf(clearance - before, 0), TSL_LEAST_CLEARANCE, clearance);
+    // Whatever it now finds itself in, it is thrown no faster than it went in.
+    touch->clearance[lane] = minf(clearance, height + path + touch->stale[lane] + TSL_MOST_DEPTH);
+}
+
+TSL_INLINE void search(const tsl_obstacle *obstacle, tsl_touch *touch, tsl_snag *snag,
+                       tsl_contact *contact, int lane, bool is_root) {
+    tsl_vec3 at = vf3_lane(&contact->at, lane);
+    tsl_probe old = tsl_probe_of(&touch->facet, lane);
+    tsl_probe probe = sweep(obstacle, old, vf3_lane(&contact->from, lane), at,
+                            is_root ? -INFINITY : touch->clearance[lane], touch->stale[lane]);
+    if (!is_root && tsl_height_over(&probe, at) < tsl_height_over(&old, at) - 1e-6f)
+        meet(obstacle, touch, snag, contact, lane, &old, &probe);
+    tsl_keep_probe(&touch->facet, lane, &probe);
+    touch->stale[lane] = 0;
 }
 
 TSL_KERNEL(tsl_touches_look, const tsl_strip *strip, size_t collider, tsl_alarm *alarm) {
@@ -133,159 +245,41 @@ TSL_KERNEL(tsl_touches_look, const tsl_strip *strip, size_t collider, tsl_alarm 
         contacts[k].at = vf3_madd(strip->work[k].position, contacts[k].motion, vf_all(strip->left));
     TSL_THIS_PATH(tsl_edges_look)(strip, collider, alarm);
     if (strip->part == 1 && alarm->travel > 0) return;
-    float least_unrest = obstacle->deforming ? LEAST_UNREST : 0.2f * TSL_LEAST_TRUST;
+    float least_unrest = (obstacle->deforming ? 1 : 0.2f) * TSL_LEAST_TRUST;
     for (size_t k = 0; k < strip->rows; k++) {
         tsl_touch *touch = tsl_touches_of(strip, collider) + k;
+        tsl_snag *snag = tsl_snags_of(strip, collider) + k;
+        const tsl_facet *facet = &touch->facet;
         tsl_contact *contact = &contacts[k];
         vi live = ~vi_less(strip->batch->last, vi_all((int32_t)k));
-        vf moved = vf3_length(vf3_sub(contact->at, touch->seen));
-        vf trust = vf_at_least(0.75f * touch->distance, TSL_LEAST_TRUST);
-        unsigned doubted = vi_bits(live & vf_less(trust, moved));
-        vi stale = live & vf_less(vf_at_least(touch->distance - moved, least_unrest), touch->stale);
-        for (unsigned bits = vi_bits(stale) & ~doubted; bits; bits &= bits - 1) {
-            int lane = __builtin_ctz(bits);
-            // If the nearest part is still the nearest, or nearly, the plane stands.
-            float reach = touch->distance[lane] - moved[lane];
-            if (obstacle->deforming && reach > 0 &&
-                !tsl_obstacle_near(obstacle, vf3_lane(&contact->at, lane), 0.7f * reach))
-                touch->stale[lane] = 0.3f * reach;
-            else
-                doubted |= 1U << lane;
-        }
-        contact->searched |= doubted;
-        for (; doubted; doubted &= doubted - 1) {
-            int lane = __builtin_ctz(doubted);
-            tsl_probe probe = sweep(obstacle, tsl_probe_of(touch, lane),
-                                    vf3_lane(&contact->from, lane), vf3_lane(&contact->at, lane),
-                                    k ? touch->clearance[lane] : -INFINITY, touch->stale[lane]);
-            keep_probe(touch, lane, &probe);
-        }
+        vf moved = vf3_length(vf3_sub(contact->at, facet->seen));
+        vi doubted =
+            vf_less(vf_at_least(0.75f * facet->distance, TSL_LEAST_TRUST), moved) |
+            vf_less(vf_at_least(facet->distance - moved, least_unrest), touch->stale) |
+            vf_less(vf_at_least(facet->distance, 0) + TSL_LEAST_TRUST, moved + touch->stale);
+        unsigned bits = vi_bits(live & doubted);
+        if (bits && !contact->searched) contact->unsearched = *touch, contact->searched = true;
+        for (; bits; bits &= bits - 1)
+            search(obstacle, touch, snag, contact, __builtin_ctz(bits), !k);
         if (!k) continue;
-        vf depth = touch->clearance - tsl_heights_over(touch, contact->at);
-        vi surprised =
-            live & vf_above(depth, 2 * TSL_SOFT_DEPTH) & vf_less(contact->depth, 0.5f * depth);
-        if (!vi_bits(surprised)) continue;
-        // A point that one plane has pushed into another is in a crease. It makes do with less
-        // room, or it would go back and forth for ever.
-        vi creased = surprised & vf_above(contact->depth, -TSL_SOFT_DEPTH) &
-                     vf_less(depth + TSL_SOFT_DEPTH, touch->clearance);
-        touch->clearance -= vf_keep(creased, depth);
-        touch->full_clearance = vf_select(creased, touch->clearance, touch->full_clearance);
-        alarm->surprised |= surprised & ~creased;
+        vf depth = touch->clearance - tsl_heights_over(facet, contact->at);
+        alarm->surprised |= live & tsl_is_surprise(&contact->push, depth, 2 * TSL_SOFT_DEPTH);
+        if (!vi_bits(touch->walled)) continue;
+        depth = touch->clearance - tsl_heights_over(&snag->wall, contact->at);
+        alarm->surprised |=
+            touch->walled & tsl_is_surprise(&contact->wall_push, depth, 2 * TSL_SOFT_DEPTH);
     }
 }
 
-TSL_INLINE float inertia_of(const tsl_strip *strip) { return 2.25f / (strip->dt * strip->dt); }
-
-TSL_INLINE vf push(vf depth, vf hardness, vf *stiffness) {
-    vf soft = vf_clamp(depth, 0, TSL_SOFT_DEPTH);
-    *stiffness = hardness * soft * (1 / TSL_SOFT_DEPTH);
-    return *stiffness * (depth - 0.5f * soft);
-}
-
-TSL_INLINE void add_push(tsl_load *load, vf3 normal, vf depth, vf hardness) {
-    vf stiffness, force = push(depth, hardness, &stiffness);
-    load->force = vf3_madd(load->force, normal, force);
-    load->stiffness = vsym_add_axial(load->stiffness, normal, vf_all(0), stiffness);
-}
-
-TSL_INLINE void press_edge(tsl_contact *contact, vf hardness, bool first, tsl_work *work) {
-    vf at_a = -tsl_plane_height(&contact->edge, contact[-1].at),
-       at_b = -tsl_plane_height(&contact->edge, contact->at);
-    vf between = vf_lerp(at_a, at_b, contact->edge_along);
-    contact->edge_depth = vf_select(contact->whole, first ? at_b : vf_max(at_a, at_b), between);
-    contact->edge_least = vf_min(at_a, at_b);
-    if (vi_bits(contact->whole)) {
-        add_push(&work->load, contact->edge.normal, at_b, vf_keep(contact->whole, hardness));
-        if (!first)
-            add_push(&work[-1].load, contact->edge.normal, at_a, vf_keep(contact->whole, hardness));
-    }
-    vi bears = vf_above(between, 0) & ~contact->whole;
-    if (!vi_bits(bears)) return;
-    if (!work->pressed) work->edge_load = (tsl_load){0}, work->along = vf_all(1);
-    work->pressed = true;
-    work->along = vf_select(bears, contact->edge_along, work->along);
-    add_push(&work->edge_load, contact->edge.normal, between, vf_keep(bears, hardness));
-}
-
-// Friction is a spring to an anchor on the surface, no stronger than the last step's push allows.
-TSL_KERNEL(tsl_touches_press, const tsl_strip *strip, size_t collider) {
-    float inertia = inertia_of(strip);
+TSL_KERNEL(tsl_touches_free, const tsl_strip *strip, size_t collider) {
     for (size_t k = 1; k < strip->rows; k++) {
         const tsl_touch *touch = tsl_touches_of(strip, collider) + k;
-        tsl_contact *contact = &strip->contacts[collider * strip->rows + k];
-        tsl_work *work = &strip->work[k];
-        vf mass = strip->traits[k].mass * inertia, hardness = HARDNESS * strip->part * mass;
-        if (contact->edges) press_edge(contact, hardness, k == 1, work);
-        contact->depth = touch->clearance - tsl_heights_over(touch, contact->at);
-        vi near = vf_above(contact->depth, -TSL_SOFT_DEPTH);
-        contact->near = vi_bits(near);
-        if (!contact->near) continue;
-        // A point that was pushing is taken to go on so, or it would fall through its clearance
-        // whenever it was predicted to lift by a hair. It lets go once the push turns to a pull.
-        vf settled = vf_sqrt(touch->force * (2 * TSL_SOFT_DEPTH) / (hardness + 1e-30f));
-        vi resting =
-            vf_above(touch->force, 0) & near & vf_less(contact->depth, settled + TSL_SOFT_DEPTH);
-        vf about = vf_select(resting, vf_at_most(settled, TSL_SOFT_DEPTH), contact->depth);
-        contact->force = push(about, hardness, &contact->stiffness);
-        contact->force += contact->stiffness * (contact->depth - about);
-        vf3 slip = vf3_reject(vf3_sub(contact->at, touch->anchor), touch->normal);
-        vf grip = vf_keep(near, vf_min(GRIP * mass, strip->traits[k].friction * touch->force /
-                                                        (vf3_length(slip) + 1e-12f)));
-        work->load.force =
-            vf3_msub(vf3_madd(work->load.force, touch->normal, contact->force), slip, grip);
-        work->load.stiffness =
-            vsym_add_axial(work->load.stiffness, touch->normal, grip, contact->stiffness);
-    }
-}
-
-TSL_INLINE vf3 with_part(vf3 a, vf3 normal, vf part) {
-    return vf3_madd(a, normal, part - vf3_dot(a, normal));
-}
-
-// A touching point takes the surface's speed along the normal, in all its history. Otherwise BDF2
-// would bounce it, and being pushed out would throw it.
-TSL_INLINE void land(const tsl_strip *strip, vi touching, vf3 normal, vf3 surface, tsl_node *node) {
-    normal = vf3_select(touching, normal, vf3_zero());
-    vf moved = vf3_dot(normal, surface);
-    node->moved = with_part(node->moved, normal, moved);
-    node->velocity = with_part(node->velocity, normal, moved * (1 / strip->dt));
-    node->last_velocity = with_part(node->last_velocity, normal, moved * (1 / strip->dt));
-}
-
-TSL_KERNEL(tsl_touches_finish, const tsl_strip *strip, size_t collider) {
-    vf rise = {0};
-    for (size_t k = 1; k < strip->rows; k++) {
-        tsl_touch *touch = tsl_touches_of(strip, collider) + k;
-        const tsl_contact *contact = &strip->contacts[collider * strip->rows + k];
-        const tsl_traits_row *traits = &strip->traits[k];
-        vf3 at = contact->at;
-        vf height = tsl_heights_over(touch, at), depth = touch->clearance - height;
-        vi touching = vf_above(depth, 0);
-        if (vi_bits(touching))
-            land(strip, touching, touch->normal,
-                 vf3_madd(vf3_all(strip->shift), contact->motion, vf_all(strip->part)),
-                 &strip->nodes[k]);
-        touch->edge_clearance = contact->edges ? contact->edge_clearance : vf_all(-INFINITY);
-        vf3 slip = vf3_zero();
-        touch->force = vf_all(0);
-        if (contact->near) {
-            touch->force =
-                vf_at_least(contact->force + contact->stiffness * (depth - contact->depth), 0);
-            slip = vf3_reject(vf3_sub(at, touch->anchor), touch->normal);
-            vf most = traits->friction * touch->force * (1 / (GRIP * inertia_of(strip)));
-            slip =
-                vf3_scale(slip, vf_at_most(most / (traits->mass * vf3_length(slip) + 1e-30f), 1));
-        }
-        touch->anchor = vf3_sub(at, slip);
-
-        // Hair that has lifted well clear takes its full margin from then on.
-        rise += 0.25f * strip->groom[k].length;
-        vf margin = vf_min(traits->margin,
-                           vf_at_least(tsl_touches_of(strip, collider)->distance, 0) + rise);
-        touch->full_clearance =
-            vf_select(vf_less(2 * margin, height), margin, touch->full_clearance);
-        touch->clearance = vf_min(vf_min(touch->full_clearance, height + TSL_MOST_DEPTH),
-                                  vf_max(touch->clearance + TSL_RECOVERY * strip->dt, height));
+        vf height = tsl_heights_over(&touch->facet, strip->nodes[k].position);
+        unsigned bits =
+            strip->contacts[collider * strip->rows + k].clear & vi_bits(vf_below(height, -1e-5f));
+        if (!bits) continue;
+        bits &= vi_bits(vf_below(height, -SWALLOWED) | (touch->facet.side == TSL_BURIED));
+        bits &= vi_bits(vf_above(strip->groom[k].length, 0));
+        for (; bits; bits &= bits - 1) tsl_unsnag(strip, __builtin_ctz(bits), k);
     }
 }

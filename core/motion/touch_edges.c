@@ -8,6 +8,9 @@ static const float FAST = 3e-3f;      // metres in a step, beyond which a point 
 static const float BROAD =
     0.975f; // the cosine between two points' normals on such a surface as a head
 
+// The sine of the angle by which an edge may tip on its plane before that is found again.
+static const float TILT = 0.3f;
+
 typedef struct segment {
     tsl_vec3 a, b;
 } segment;
@@ -42,10 +45,12 @@ static tsl_probe nearest_on_edge(const tsl_obstacle *obstacle, tsl_probe low, ts
 
 // Advances the edge as far as its nearest plane allows, until it touches or arrives. Returns
 // whether it touched, after which its plane is kept for the rest of the step.
-static bool sweep_edge(const tsl_strip *strip, const tsl_obstacle *obstacle, tsl_touch *touch,
-                       tsl_contact *contact, int lane, segment from, segment to) {
-    tsl_probe low = tsl_probe_of(touch - 1, lane), high = tsl_probe_of(touch, lane), probe;
-    float along, clearance = 0, room;
+static bool sweep_edge(const tsl_strip *strip, const tsl_obstacle *obstacle, const tsl_touch *touch,
+                       tsl_snag *snag, int lane, segment from, segment to) {
+    tsl_probe low = tsl_probe_of(&touch[-1].facet, lane), high = tsl_probe_of(&touch->facet, lane),
+              probe;
+    float along, clearance = 0, room,
+                 last = touch->edged[lane] ? snag->edge_clearance[lane] : -INFINITY;
 
     for (int i = 0; i < 6; i++) {
         low = tsl_obstacle_probe(obstacle, from.a, &low, 0);
@@ -55,7 +60,7 @@ static bool sweep_edge(const tsl_strip *strip, const tsl_obstacle *obstacle, tsl
             clearance =
                 minf(minf(EDGE_SHARE * minf(touch[-1].clearance[lane], touch->clearance[lane]),
                           probe.distance + TSL_MOST_DEPTH),
-                     maxf(touch->edge_clearance[lane], probe.distance) + TSL_RECOVERY * strip->dt);
+                     maxf(last, probe.distance) + TSL_RECOVERY * strip->dt);
         room = probe.distance - clearance;
         float approach = maxf(v3_dot(probe.normal, v3_sub(from.a, to.a)),
                               v3_dot(probe.normal, v3_sub(from.b, to.b)));
@@ -64,9 +69,8 @@ static bool sweep_edge(const tsl_strip *strip, const tsl_obstacle *obstacle, tsl
         from = (segment){v3_lerp(from.a, to.a, room / approach),
                          v3_lerp(from.b, to.b, room / approach)};
     }
-    vf3_set(&contact->edge.normal, lane, probe.normal);
-    contact->edge.height[lane] = tsl_height_over(&probe, v3(0, 0, 0)) - clearance;
-    contact->edge_along[lane] = along, contact->edge_clearance[lane] = clearance;
+    tsl_keep_probe(&snag->edge, lane, &probe);
+    snag->along[lane] = along, snag->edge_clearance[lane] = clearance;
     return room < TSL_SOFT_DEPTH;
 }
 
@@ -93,40 +97,50 @@ TSL_INLINE vi suspects(const tsl_strip *strip, size_t k, const tsl_touch *touch,
     return (dips | (*fast & crosses)) & ~vf_below(full, 0) & vf_above(strip->groom[k].length, 0);
 }
 
+// The edges that lie on their planes as they did, on a collider that has kept its shape.
+TSL_INLINE vi lying(const tsl_obstacle *obstacle, const tsl_touch *touch, const tsl_snag *snag,
+                    const tsl_contact *contact) {
+    if (!vi_bits(touch->edged) || obstacle->deforming || obstacle->unrest > 0.1f * TSL_LEAST_TRUST)
+        return vi_all(0);
+    vf3 way = vf3_sub(contact->at, contact[-1].at);
+    vf3 moved = vf3_sub(vf3_madd(contact[-1].at, way, snag->along), snag->edge.seen);
+    vf slope = vf3_dot(way, snag->edge.normal);
+    return touch->edged & vf_below(vf3_dot(moved, moved), TSL_LEAST_TRUST * TSL_LEAST_TRUST) &
+           vf_less(slope * slope, TILT * TILT * vf3_dot(way, way));
+}
+
 TSL_KERNEL(tsl_edges_look, const tsl_strip *strip, size_t collider, tsl_alarm *alarm) {
+    const tsl_obstacle *obstacle = &strip->step->obstacles[collider];
     for (size_t k = 1; k < strip->rows; k++) {
-        tsl_touch *touch = tsl_touches_of(strip, collider) + k;
+        const tsl_touch *touch = tsl_touches_of(strip, collider) + k;
+        tsl_snag *snag = tsl_snags_of(strip, collider) + k;
         tsl_contact *contact = &strip->contacts[collider * strip->rows + k];
         vi fast = vi_all(0);
-        unsigned doubted =
-            vi_bits(suspects(strip, k, touch, contact, &fast)) & ~contact->edges_known;
+        unsigned doubted = vi_bits(suspects(strip, k, touch, contact, &fast) | touch->edged);
         if (!(doubted | contact->edges)) continue;
         if (!contact->edges) {
-            contact->edge = (tsl_plane){vf3_zero(), vf_all(1)};
-            contact->edge_along = vf_all(1), contact->whole = vi_all(0);
-            contact->edge_depth = contact->edge_least = contact->edge_clearance = vf_all(-INFINITY);
+            contact->whole = vi_all(0), contact->edge_least = vf_all(-1);
+            contact->edge_push = TSL_NO_PUSH;
+            contact->edges_known = vi_bits(lying(obstacle, touch, snag, contact) & ~fast);
         }
         contact->edges |= doubted;
         contact->whole |= fast;
-        for (; doubted; doubted &= doubted - 1) {
+        for (doubted &= ~contact->edges_known; doubted; doubted &= doubted - 1) {
             int lane = __builtin_ctz(doubted);
             segment from = {vf3_lane(&contact[-1].from, lane), vf3_lane(&contact->from, lane)},
                     to = {vf3_lane(&contact[-1].at, lane), vf3_lane(&contact->at, lane)};
-            if (sweep_edge(strip, &strip->step->obstacles[collider], touch, contact, lane, from,
-                           to))
-                contact->edges_known |= 1U << lane;
-            if (fast[lane] && contact->edges_known >> lane & 1)
+            if (!sweep_edge(strip, obstacle, touch, snag, lane, from, to)) continue;
+            contact->edges_known |= 1U << lane;
+            if (fast[lane])
                 alarm->travel =
                     maxf(alarm->travel, maxf(v3_distance(from.a, to.a), v3_distance(from.b, to.b)));
         }
-        vf at_a = -tsl_plane_height(&contact->edge, contact[-1].at),
-           at_b = -tsl_plane_height(&contact->edge, contact->at);
-        vf depth = vf_select(contact->whole, k > 1 ? vf_max(at_a, at_b) : at_b,
-                             vf_lerp(at_a, at_b, contact->edge_along));
-        vi twice = vf_above(vf_min(at_a, at_b), TSL_SOFT_DEPTH) & contact->whole &
+        vf ends[2];
+        tsl_edge_depths(snag, contact, ends);
+        vf depth = vf_select(contact->whole, k > 1 ? vf_max(ends[0], ends[1]) : ends[1],
+                             vf_lerp(ends[0], ends[1], snag->along));
+        vi twice = vf_above(vf_min(ends[0], ends[1]), TSL_SOFT_DEPTH) & contact->whole &
                    ~vf_above(contact->edge_least, 0);
-        alarm->surprised |= twice;
-        alarm->surprised |=
-            vf_above(depth, TSL_SOFT_DEPTH) & vf_less(contact->edge_depth, 0.5f * depth);
+        alarm->surprised |= twice | tsl_is_surprise(&contact->edge_push, depth, TSL_SOFT_DEPTH);
     }
 }

@@ -17,6 +17,7 @@ enum {
     STIFFNESS,
     DAMPING,
     VISCOSITY,
+    RUBBING,
     DRAG,
     GOAL,
     PIN,
@@ -68,6 +69,7 @@ TSL_INLINE void fill_row(const sampling *job, const tsl_groom_row *row, vf next_
 
     out->damping = value(job, DAMPING, row);
     out->viscosity = value(job, VISCOSITY, row);
+    out->rubbing = TSL_GRAVITY * value(job, RUBBING, row);
     out->drag = job->air_density * value(job, DRAG, row) * value(job, RADIUS, row) * span * unit *
                 (1 / TSL_PIF);
     out->goal = 2 * TSL_PIF * value(job, GOAL, row);
@@ -122,6 +124,7 @@ tsl_status tsl_traits_new(tsl_context *context, const tsl_rods *rods,
         [STIFFNESS] = {"stiffness", options->stiffness},
         [DAMPING] = {"damping", options->damping},
         [VISCOSITY] = {"viscosity", options->viscosity},
+        [RUBBING] = {"rubbing", options->rubbing},
         [DRAG] = {"air.drag", options->drag},
         [GOAL] = {"goal.frequency", options->goal},
         [PIN] = {"pin", options->pin},

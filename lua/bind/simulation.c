@@ -11,12 +11,15 @@ typedef struct advance_options {
 typedef struct pose_options {
     float fraction;
 } pose_options;
+typedef struct depth_result {
+    double depth;
+} depth_result;
 
 KERNEL(rods, bind_nothing, "rods", tsl_rods_new(context, in[0], out), INPUT("hair"))
 KERNEL(traits, tsl_traits_options, "traits", tsl_traits_new(context, in[0], options, out),
        INPUT("rods"), FIELD(radius), FIELD(density), FIELD(young), FIELD(shear), FIELD(stiffness),
-       FIELD(damping), FIELD(viscosity), FIELD(drag), FIELD(goal), FIELD(pin), FIELD(bond),
-       FIELD(margin), FIELD(friction), FIELD(contact_radius), FIELD(stiction),
+       FIELD(damping), FIELD(viscosity), FIELD(rubbing), FIELD(drag), FIELD(goal), FIELD(pin),
+       FIELD(bond), FIELD(margin), FIELD(friction), FIELD(contact_radius), FIELD(stiction),
        FIELD(break_distance), OPTION(FLOAT, air_density))
 KERNEL(repose, tsl_repose_options, "repose", tsl_repose_new(context, in[0], in[1], options, out),
        INPUT("rods"), INPUT("traits"), FIELD(hold), OPTION(FLOATS, gravity))
@@ -31,7 +34,7 @@ KERNEL(moment, tsl_moment, "moment", tsl_moment_new(context, options, out), OPTI
        OPTION(FLOAT, break_speed), OPTION(FLOAT, fade_speed), OPTION(FLOAT, stick_time),
        OPTION(FLOAT, lifetime), OPTION(NUMBERS, winds), OPTION(FLOAT, wind_shadow),
        TYPED(DATA_LIST, colliders, "shape"), TYPED(DATA_LIST, grabs, "shape"), DATA(before, "hair"),
-       DATA(after, "hair"), OPTION(BOOL, reset), OPTION(FLOAT, preroll))
+       DATA(after, "hair"), OPTION(FLOAT, preroll))
 KERNEL(body_ease, tsl_ease_options, "mesh", tsl_body_ease(context, in[0], in[1], options, out),
        INPUT("rods"), INPUT("mesh"), REQUIRED_DATA(hair, "hair"), REQUIRED_DATA(rest, "mesh"),
        OPTION(FLOAT, preroll))
@@ -53,6 +56,8 @@ KERNEL(state_inspect, tsl_state_report, "hair",
        tsl_state_inspect(context, in[0], in[1], in[2], options, out), INPUT("repose"),
        INPUT("state"), INPUT("moment"), RESULT(SIZE, links), RESULT(SIZE, groups),
        RESULT(DOUBLE, speed), RESULT(DOUBLE, energy), RESULT(DOUBLE, exposure))
+KERNEL(state_depth, depth_result, NULL, (options->depth = tsl_state_depth(in[0], in[1]), TSL_OK),
+       INPUT("rods"), INPUT("state"), RESULT(DOUBLE, depth))
 KERNEL(state_timing, tsl_timing, NULL, (*options = tsl_state_timing(in[0]), TSL_OK), INPUT("state"),
        RESULT(DOUBLE, start), RESULT(DOUBLE, step), RESULT(DOUBLE, index))
 
@@ -70,4 +75,5 @@ KERNEL(write_state, bind_path, NULL, write_state(context, in[0], options->path),
 
 EXPORTS(EXPORT(rods), EXPORT(traits), EXPORT(repose), EXPORT(shape), EXPORT(moment),
         EXPORT(body_ease), EXPORT(state_start), EXPORT(state_advance), EXPORT(state_pose),
-        EXPORT(state_inspect), EXPORT(state_timing), EXPORT(read_state), EXPORT(write_state))
+        EXPORT(state_inspect), EXPORT(state_depth), EXPORT(state_timing), EXPORT(read_state),
+        EXPORT(write_state))

@@ -6,6 +6,7 @@ return {
   stiffness = 2, -- hairs in a lock rub on each other, so it is stiffer than they are alone
   damping = 2.5,
   viscosity = 0.005,
+  rubbing = 0.015,
   goal = { frequency = field.along { { 0, 3 }, { 0.4, 0.8 }, { 1, 0.3 } }, damping = 0.4 },
   air = { density = 1.2, drag = 0.3 }, -- and they shelter each other
   wind_shadow = true,

@@ -66,6 +66,24 @@ describe("a simulation", function()
     end
   end)
 
+  it("stiffens an upright strand just enough to stand, and supports one far too long", function()
+    -- Greenhill: a column buckles under its own weight beyond 7.84 bend lengths cubed.
+    local bend_length = (4e9 * 4e-5 ^ 2 / 4 / (1300 * 9.81)) ^ (1 / 3)
+    local strands = {}
+    for i, times_critical in ipairs { 0.4, 1.5, 20 } do
+      local height = bend_length * (7.84 * times_critical) ^ (1 / 3)
+      strands[i] = motion.line({ i, 0, 0 }, { i, height, 0 }, 33)
+    end
+    local hair = tousle.hair(strands)
+    local nudge = keys { [0] = { 0, -9.81, 0 }, [0.1] = { 2, -9.81, 0 }, [0.2] = { 0, -9.81, 0 } }
+    local sim = hair:simulate { preset = false, hold_shape = true, damping = 10, gravity = nudge }
+    local report = sim:report()
+    assert.same({ { 2 }, { 3 } }, { report.stiffened, report.supported })
+    -- It must stand under twice its weight.
+    assert.near(2 * 1.5, 1 + report.hair:strand(2).attributes.stiffened, 0.2)
+    support.assert_close(strands[2][33], motion.tip(sim, 3, 2), mm(0.1))
+  end)
+
   it("droops alike with more steps and more points", function()
     local function droop(points, step)
       local rod = tousle.hair { motion.line({ 0, 0, 0 }, { 0.11, 0, 0 }, points) }
@@ -216,6 +234,98 @@ describe("a collider", function()
     assert.near(-0.098, motion.tip(sim, 2)[2], mm(0.2))
   end)
 
+  -- Balls of 5 cm at these places, as one mesh.
+  local function balls(centres)
+    local ball, parts = support.sphere_parts(0.05, 24), { points = {}, faces = {} }
+    for i, centre in ipairs(centres) do
+      for _, point in ipairs(ball.points) do
+        table.insert(parts.points, motion.add(point, centre))
+      end
+      for _, face in ipairs(ball.faces) do
+        local corners = {}
+        for k, corner in ipairs(face) do
+          corners[k] = corner + (i - 1) * #ball.points
+        end
+        table.insert(parts.faces, corners)
+      end
+    end
+    return parts
+  end
+
+  local function assert_outside(hair, centres)
+    for i = 1, hair:count() do
+      for _, point in ipairs(hair:strand(i).points) do
+        for _, centre in ipairs(centres) do
+          above(support.distance(point, centre), 0.05 - mm(1), "the distance from a centre")
+        end
+      end
+    end
+  end
+
+  it("of overlapping shells is measured to the open, and not to a buried face", function()
+    local body = tousle.mesh(balls { { -0.03, 0, 0 }, { 0.03, 0, 0 } })
+    local function depth(point)
+      local hair = tousle.hair { { { 0, 1, 0 }, point } }
+      return tousle.expect(hair, { body = body, penetration = 1 }).penetration
+    end
+    -- The balls meet in a ring of radius 4 cm. The first point is 2 mm outside the right one.
+    assert.near(math.sqrt(0.022 ^ 2 + 0.04 ^ 2), depth { -0.022, 0, 0 }, mm(2.5))
+    assert.near(0.04, depth { 0, 0, 0 }, mm(2.5))
+    assert.equal(0, depth { 0, 0.045, 0 })
+  end)
+
+  it("that is open holds only the hair that went in through its surface", function()
+    local dome = support.sphere(0.1, 32, true)
+    local function depth(strand)
+      return tousle.expect(tousle.hair { strand }, { body = dome, penetration = 1 }).penetration
+    end
+    local under = { 0.09, 0.02, 0 }
+    assert.near(0.0075, depth { { 0.2, 0.1, 0 }, { 0.12, 0.02, 0 }, under }, mm(0.5))
+    assert.equal(0, depth { { 0.2, 0.1, 0 }, { 0.12, -0.02, 0 }, { 0.08, -0.02, 0 }, under })
+  end)
+
+  local curtain = {}
+  for i = 1, 16 do
+    curtain[i] = motion.line({ 0, 0.15, 0.004 * i - 0.034 }, { 0, -0.15, 0.004 * i - 0.034 }, 24)
+  end
+  curtain = tousle.hair(curtain)
+
+  -- Two balls of one mesh that close on the curtain, until they overlap by 4 cm.
+  local function closing(from)
+    local function centres(t)
+      local x = 0.08 - 0.05 * math.min((t - from) / 0.25, 1)
+      return { { -x, 0, 0 }, { x, 0, 0 } }
+    end
+    local parts = balls(centres(from))
+    local body = motion.deformed(parts, function(point, t)
+      local shift = 0.08 - centres(t)[2][1]
+      return motion.add(point, { point[1] > 0 and -shift or shift, 0, 0 })
+    end)
+    return body, centres
+  end
+
+  it("whose shells sink into each other lets go of the hair between them", function()
+    local body, centres = closing(0)
+    local sim = curtain:simulate { colliders = { body } }
+    for frame = 1, 24 do
+      assert_outside(sim:at(frame / 24), centres(frame / 24))
+    end
+    tousle.expect(sim, { frames = { 1, 24 }, stretch = 0.001 })
+    below(motion.speed(sim, 6), 1e-3, "the speed after")
+    motion.assert_repeatable(function()
+      return curtain:simulate({ colliders = { body } }):at(0.3):hash()
+    end)
+  end)
+
+  it("is cleared of the hair that its first pose buries, or that of a reset", function()
+    local body, centres = closing(-1)
+    local goal = curtain:attach(tousle.mesh(balls(centres(-1))))
+    local sim = goal:simulate { colliders = { body }, teleports = { at = 0.1, reset = true } }
+    above(tousle.expect(goal, { body = body, penetration = 1 }).penetration, 0.02, "the burial")
+    assert_outside(sim:at(0), centres(0))
+    assert_outside(sim:at(0.1), centres(0))
+  end)
+
   it("is named when it is no shape", function()
     support.assert_fails(function()
       locks:simulate { colliders = { head, { radius = 1 } } }
@@ -228,8 +338,8 @@ describe("contact", function()
     local ringlets = tousle.styles.ringlets(tousle.mannequin():scalp { hairline = "round" })
     local curls = ringlets.guides:resample({ points = 64 }):curl { radius = 0.009, pitch = 0.045 }
     local function cells(contact)
-      local fallen, seen, count =
-        curls:simulate({ hold_shape = false, damping = 5, contact = contact }):at(0.6), {}, 0
+      local given = { preset = "Loose", hold_shape = false, goal = false, contact = contact }
+      local fallen, seen, count = curls:simulate(given):at(1), {}, 0
       for i = 1, curls:count() do
         for _, p in ipairs(fallen:strand(i).points) do
           local cell = math.floor(p[1] / 0.005)

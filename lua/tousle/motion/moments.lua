@@ -199,13 +199,17 @@ end
 
 ---@param rods any
 ---@param index integer
+---@param changes? table members of the moment to replace
 ---@return any
-function Moments:data(rods, index)
+function Moments:data(rods, index, changes)
   local node, seconds, teleport = self.node, self:seconds(index), self:teleport(index)
   local hair, moment = node.inputs[1], util.merge((self.forces(seconds)))
   moment.seconds, moment.preroll = self.clock.origin + index * self.clock.step, self:preroll(index)
   moment.hair, moment.traits = graph.data(hair, seconds, false), self:traits_at(rods, seconds)
   moment.target = self.target and graph.data(self.target, seconds, false)
+  for name, value in pairs(changes or {}) do
+    moment[name] = value
+  end
   moment.winds = winds.numbers(moment.winds)
   local function ease(mesh, rest)
     local options = { hair = moment.hair, rest = rest, preroll = moment.preroll }
@@ -216,9 +220,9 @@ function Moments:data(rods, index)
       return self:shape(shape, seconds, moment.preroll and ease or nil)
     end)
   end
-  if teleport then
+  if teleport and not changes then
     moment.before = graph.data(hair, teleport.before, false)
-    moment.after, moment.reset = graph.data(hair, teleport.after, false), teleport.reset
+    moment.after = graph.data(hair, teleport.after, false)
   end
   return task.now(core.moment(moment), node)
 end

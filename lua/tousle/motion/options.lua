@@ -135,6 +135,13 @@ options.PHYSICS = {
   varying("stiffness", 1, { 1e-4, 1e7 }, nil, "Multiplies bending and twisting, as gel does."),
   varying("damping", 0, { 0, 1e4 }, "1/s", "Slows motion relative to the root."),
   varying("viscosity", 0, { 0, 10 }, "s", "Slows bending and twisting, and spares swinging."),
+  varying(
+    "rubbing",
+    0,
+    { 0, 100 },
+    nil,
+    "Dry friction within a lock, in weights of the hair. It ends small motions and spares large ones."
+  ),
   op.vector("gravity", {
     default = { 0, -9.81, 0 },
     unit = "m/s2",

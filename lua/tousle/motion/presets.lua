@@ -54,7 +54,7 @@ local function complete(given)
   for _, name in ipairs { "hold_shape", "wind_shadow" } do
     if type(given[name]) == "boolean" then given[name] = given[name] and 1 or 0 end
   end
-  for _, name in ipairs { "damping", "viscosity", "pin", "bond" } do
+  for _, name in ipairs { "damping", "viscosity", "rubbing", "pin", "bond" } do
     if given[name] == false then given[name] = 0 end
   end
   if given.air == nil and given.wind then given.air = true end
@@ -99,6 +99,7 @@ local function fields_of(options)
     stiffness = options.stiffness,
     damping = options.damping,
     viscosity = options.viscosity,
+    rubbing = options.rubbing,
     hold = options.hold_shape,
     goal = options.goal and options.goal.frequency or 0,
     pin = options.pin,

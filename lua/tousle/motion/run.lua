@@ -35,6 +35,10 @@ local CHECKPOINT, CHECKPOINTS_PER_DOUBLING = 40, 12
 -- A call to the core holds the input hair of all its steps, up to this many points.
 local MOST_HELD_POINTS = 2e6
 
+-- Hair that starts deeper than this in a collider is first cleared of it, in this many steps of
+-- this length.
+local BURIED, CLEARING_STEPS, CLEARING_STEP = 5e-4, 120, 1 / 240
+
 ---A run that continues a state keeps its clock, and so its exact times.
 ---@param options table
 ---@return tousle.Clock
@@ -145,25 +149,72 @@ function Run:is_checkpoint(index)
   return count % gap == 0 or index == self.clock.opening
 end
 
+---The input hair at a step, as the body leaves it after easing from the groom's pose into that
+---step's with no other force acting.
+---@param rods any
+---@param index integer
+---@return any
+function Run:cleared(rods, index)
+  local node, seconds = self.node, self.moments:seconds(index)
+  local function moment(count)
+    local preroll = math.max(count / CLEARING_STEPS, 1e-6)
+    local calm = { preroll = preroll, gravity = { 0, 0, 0 }, winds = {}, contact = false }
+    return self.moments:data(rods, index, calm)
+  end
+  local weightless = graph.realise(node, graph.sample(node, { hold = 0, gravity = { 0, 0, 0 } }))
+  local repose =
+    task.await(core.repose(rods, self.moments:traits_at(rods, seconds), weightless), node)
+  local last = moment(0)
+  local state = task.await(core.state_start(rods, last, { step = CLEARING_STEP }), node)
+  for first = 0, CLEARING_STEPS - 1, CHECKPOINT do
+    local pending = { last }
+    for count = first + 1, first + CHECKPOINT do
+      last = moment(count)
+      pending[#pending + 1] = last
+    end
+    state = task.await(core.state_advance(repose, state, { moments = pending }), node)
+  end
+  local hair = graph.data(node.inputs[1], seconds, false)
+  return task.await(core.state_pose(rods, state, hair, { fraction = 1 }), node)
+end
+
+---The state in which the run starts at a step, or starts again.
+---@param rods any
+---@param index integer
+---@param from? tousle.Value
+---@return any
+function Run:begin(rods, index, from)
+  local node, clock = self.node, self.clock
+  local function start(changes)
+    local timing = { start = clock.origin, step = clock.step, index = index }
+    timing.from = from and graph.data(from._node)
+    return task.await(core.state_start(rods, self.moments:data(rods, index, changes), timing), node)
+  end
+  local state = start()
+  if
+    from
+    or index < clock.opening
+    or task.now(core.state_depth(rods, state), node).depth < BURIED
+  then
+    return state
+  end
+  local goal = graph.data(self.moments.target or node.inputs[1], self.moments:seconds(index), false)
+  return start { hair = self:cleared(rods, index), target = goal }
+end
+
 ---The latest state that there is at or before a step.
 ---@param rods any
 ---@param index integer
 ---@return integer
 ---@return any
 function Run:resume(rods, index)
-  local node, clock = self.node, self.clock
+  local clock = self.clock
   for at = index, clock.first, -1 do
     if self.latest and self.latest.index == at then return at, self.latest.state end
     local state = cache.get(self:key(at))
     if state then return at, state end
   end
-  local job = core.state_start(rods, self.moments:data(rods, clock.first), {
-    start = clock.origin,
-    step = clock.step,
-    index = clock.first,
-    from = node.options.from and graph.data(node.options.from._node),
-  })
-  local state = task.await(job, node)
+  local state = self:begin(rods, clock.first, self.node.options.from)
   cache.put(self:key(clock.first), state)
   return clock.first, state
 end
@@ -181,10 +232,14 @@ function Run:state(index)
   task.loop(node.label, index - from, function(count)
     local step = from + count
     pending[#pending + 1] = self.moments:data(rods, step)
-    if step < index and #pending <= math.min(held, CHECKPOINT) and not self:is_checkpoint(step) then
+    local teleport = self.moments:teleport(step)
+    if teleport and teleport.reset then
+      state = self:begin(rods, step)
+    elseif step == index or #pending > math.min(held, CHECKPOINT) or self:is_checkpoint(step) then
+      state = task.await(core.state_advance(repose, state, { moments = pending }), node)
+    else
       return
     end
-    state = task.await(core.state_advance(repose, state, { moments = pending }), node)
     self.latest, pending = { index = step, state = state }, { pending[#pending] }
     if self:is_checkpoint(step) then cache.put(self:key(step), state) end
   end)

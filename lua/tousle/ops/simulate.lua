@@ -53,9 +53,11 @@ local function report(node, seconds)
   local index = node.run:locate(seconds)
   local known = inspect(node.run, index)
   local made = util.merge(known.found, { hair = inspected.call(node.value, { index = index }) })
-  made.supported = {}
-  for strand, flag in ipairs(core.hair_column(known.hair, "supported")) do
-    if flag ~= 0 then table.insert(made.supported, strand) end
+  for _, help in ipairs { "stiffened", "supported" } do
+    made[help] = {}
+    for strand, amount in ipairs(core.hair_column(known.hair, help)) do
+      if amount ~= 0 then table.insert(made[help], strand) end
+    end
   end
   return made
 end
