@@ -245,10 +245,9 @@ local function run(args)
   task.on_progress = nil -- one bar stands for the whole bake
   -- A long sequence is a large heap, and garbage need not grow with it.
   collectgarbage()
-  collectgarbage(
-    "setpause",
-    math.max(math.floor(100 + 100 * GARBAGE / collectgarbage("count")), 120)
-  )
+  local pause = math.max(math.floor(100 + 100 * GARBAGE / collectgarbage("count")), 120)
+  ---@diagnostic disable-next-line: param-type-mismatch
+  collectgarbage("setpause", pause) -- the one spelling that LuaJIT has too
   local writes = not (args.dry_run or args.commands or args.unused or args.prune)
   if writes then bake.store:enter() end
   bake.store:exists()
