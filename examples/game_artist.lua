@@ -13,8 +13,8 @@ local function list(text)
 end
 
 -- The character, without the hat and props that hair would have to go round.
-local path = tousle.arg("character", "")
-local options = { unit = tousle.arg("unit", "m"), parts = list(tousle.arg("parts", "")) }
+local path, unit = tousle.arg("character", ""), tousle.arg("unit", "")
+local options = { unit = unit ~= "" and unit or nil, parts = list(tousle.arg("parts", "")) }
 local character = path == "" and tousle.mannequin() or tousle.mesh(path, options)
 
 -- The groom, and cards that look like it.

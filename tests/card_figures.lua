@@ -15,7 +15,7 @@ if tousle.arg("hair", "") ~= "" then
 end
 
 local scalp = tousle.mannequin():scalp { hairline = "round" }
-local CURVATURES = { long = 4, bob = 11 }
+local CURVATURES = { long = 5, bob = 11 }
 
 for name in tousle.arg("styles", "long bob ponytail ringlets"):gmatch("%a+") do
   local hair = tousle.styles[name](scalp).hair
