@@ -14,7 +14,7 @@ static const float CURL_WIDTH = 0.72f; // a helix has more of its hair at its ed
 static const float MOST_ROLL = 0.35f;      // radians that a card turns by itself between rows...
 static const float MOST_WHOLE_ROLL = 2.2f; // ...and would over its whole length
 static const float FLYAWAY_WIDTH = 0.012f, FLYAWAY_LIFT = 0.006f, OVER_LIFT = 0.0015f;
-static const float FULL_SWAY = 0.25f; // metres of free hair
+static const float FULL_SWAY = 0.25f; // metres of free hair, or more on a large head
 
 typedef struct shaping {
     const tsl_lock *lock;
@@ -166,7 +166,7 @@ uint32_t tsl_shape_card(const tsl_lock *lock, const tsl_strands *hair, bool from
         // Hair that lies on the head is hardly free.
         float away = v3_distance(centre, volume->cranium.centre) / radius;
         if (k)
-            free += lock->length / (float)(lock->rows - 1) / FULL_SWAY *
+            free += lock->length / (float)(lock->rows - 1) / maxf(FULL_SWAY, 2.4f * radius) *
                     (0.25f + 0.75f * smoothstepf(1.1f, 1.5f, away));
         float strength = control(&job, TSL_CARD_STRENGTH, k, 1.3f * free * free / (free + 0.4f));
         for (int column = -1; column <= 1; column++) {

@@ -189,7 +189,14 @@ local function plan_set(member, options, motion, place)
   end
   cards = first_level(cards, recipe, motion, notes, place)
   local set = { stem = member.name:gsub("[%c/\\#]", "_"):gsub("^%.", "_"), levels = {} }
-  set.sway = member.value:swaying() or cards:sway({ fit = motion }):swaying()
+  set.sway = member.value:swaying()
+  if not set.sway then
+    set.sway = cards:sway({ fit = motion }):swaying()
+    -- Such a fit would switch the sway off for every other clip too.
+    if set.sway.error and set.sway.error > 0.97 * set.sway.still_error then
+      set.sway, notes[#notes + 1] = cards:sway({}):swaying(), "default sway, as none fits this take"
+    end
+  end
   notes[#notes + 1] = set.sway.error
     and ("sway fitted to %.1f mm (with none: %.1f mm)"):format(
       set.sway.error * 1000,
