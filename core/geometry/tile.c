@@ -74,6 +74,20 @@ TSL_INLINE bool is_zero(const tsl_tile *tile, tsl_rows mask) {
     return !vi_bits(any);
 }
 
+// Blending places cuts corners. This gives the segments their lengths back, from the first that
+// the mask has blended.
+TSL_INLINE void restore_lengths(tsl_tile *tile, tsl_rows mask, const vf3 *before) {
+    vi none = vi_all(-1), whole = vi_all(-1);
+    vf3 blended = tile->p[0];
+    for (size_t k = 1; k < tile->rows; k++) {
+        none &= ~vf_above(tsl_row(mask, k), 0), whole &= ~vf_below(tsl_row(mask, k), 1);
+        vf3 old = vf3_sub(before[k], before[k - 1]), step = vf3_sub(tile->p[k], blended);
+        vf3 laid = vf3_madd(tile->p[k - 1], vf3_unit(step, vf3_unit(old, old)), vf3_length(old));
+        blended = tile->p[k];
+        tile->p[k] = vf3_select(none | whole, blended, laid);
+    }
+}
+
 TSL_INLINE void run_masked(tsl_tile *tile, const tsl_tile_pass *pass, tsl_rows mask, vf3 *before) {
     if (is_zero(tile, mask)) return;
     memcpy(before, tile->p, tile->rows * sizeof *before);
@@ -84,6 +98,7 @@ TSL_INLINE void run_masked(tsl_tile *tile, const tsl_tile_pass *pass, tsl_rows m
             vf3_select(vf_below(weight, 1), vf3_lerp(before[k], tile->p[k], weight), tile->p[k]);
         tile->p[k] = vf3_select(vf_above(weight, 0), blended, before[k]);
     }
+    if (pass->keeps_length) restore_lengths(tile, mask, before);
 }
 
 TSL_KERNEL_TASK(tsl_tile_block) {

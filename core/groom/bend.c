@@ -105,17 +105,16 @@ TSL_KERNEL(tsl_restore_length_tile, tsl_tile *tile, const void *user) {
 tsl_status tsl_smooth(tsl_context *context, const tsl_strands *hair,
                       const tsl_smooth_options *options, tsl_strands **out) {
     tsl_tile_pass pass = {
-        TSL_PICK(tsl_smooth_tile), NULL, {{"size", options->size}}, options->mask, .spare = 3};
+        TSL_PICK(tsl_smooth_tile), NULL, {{"size", options->size}}, options->mask, .spare = 3,
+        .keeps_length = true};
     return tsl_tile_shape(context, hair, &pass, out);
 }
 
 tsl_status tsl_straighten(tsl_context *context, const tsl_strands *hair,
                           const tsl_straighten_options *options, tsl_strands **out) {
-    tsl_tile_pass pass = {TSL_PICK(tsl_straighten_tile),
-                          NULL,
-                          {{"amount", options->amount}},
-                          options->mask,
-                          .ignores_arc = true};
+    tsl_tile_pass pass = {TSL_PICK(tsl_straighten_tile), NULL,
+                          {{"amount", options->amount}}, options->mask,
+                          .ignores_arc = true,           .keeps_length = true};
     return tsl_tile_shape(context, hair, &pass, out);
 }
 
@@ -124,27 +123,24 @@ tsl_status tsl_roll(tsl_context *context, const tsl_strands *hair, const tsl_rol
     tsl_tile_pass pass = {TSL_PICK(tsl_roll_tile),
                           NULL,
                           {{"angle", options->angle}, {"length", options->length}},
-                          options->mask};
+                          options->mask,
+                          .keeps_length = true};
     return tsl_tile_shape(context, hair, &pass, out);
 }
 
 tsl_status tsl_rotate(tsl_context *context, const tsl_strands *hair,
                       const tsl_rotate_options *options, tsl_strands **out) {
-    tsl_tile_pass pass = {TSL_PICK(tsl_rotate_tile),
-                          options,
-                          {{"angle", options->angle}},
-                          options->mask,
-                          .ignores_arc = true};
+    tsl_tile_pass pass = {TSL_PICK(tsl_rotate_tile),   options,
+                          {{"angle", options->angle}}, options->mask,
+                          .ignores_arc = true,         .keeps_length = true};
     return tsl_tile_shape(context, hair, &pass, out);
 }
 
 tsl_status tsl_displace(tsl_context *context, const tsl_strands *hair,
                         const tsl_displace_options *options, tsl_strands **out) {
-    tsl_tile_pass pass = {TSL_PICK(tsl_displace_tile),
-                          options,
-                          {{"amount", options->amount}},
-                          options->mask,
-                          .ignores_arc = true};
+    tsl_tile_pass pass = {TSL_PICK(tsl_displace_tile),   options,
+                          {{"amount", options->amount}}, options->mask,
+                          .ignores_arc = true,           .keeps_length = options->keep_length};
     return tsl_tile_shape(context, hair, &pass, out);
 }
 

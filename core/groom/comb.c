@@ -113,7 +113,8 @@ tsl_status tsl_comb(tsl_context *context, const tsl_strands *hair, const tsl_com
                            {"sweep", options->sweep},
                            {"turn", options->turn},
                            {"bend", options->bend}},
-                          options->mask};
+                          options->mask,
+                          .keeps_length = true};
     tsl_tile_run(context, hair, &pass, combed->positions);
     return TSL_PUBLISH(context, out, combed);
 }

@@ -168,6 +168,7 @@ tsl_status tsl_drape(tsl_context *context, const tsl_strands *hair,
                            {"hold", options->hold},
                            {"face", options->face},
                            {"front", options->front}},
-                          options->mask};
+                          options->mask,
+                          .keeps_length = true};
     return tsl_tile_shape(context, hair, &pass, out);
 }

@@ -39,10 +39,9 @@ tsl_status tsl_relax(tsl_context *context, const tsl_strands *hair,
     const tsl_vec3 *roots = tsl_root_points(scope, tsl_at_rest(hair), tsl_at_rest(hair)->origin);
     TSL_TRY(context->status);
     tsl_sites sites = {hair->count, roots, tsl_attribute_data(hair, "region", TSL_PER_STRAND, 1)};
-    tsl_tile_pass pass = {TSL_PICK(tsl_relax_tile),
-                          tsl_find_neighbours(scope, sites, sites, NEIGHBOURS).source,
-                          {{"amount", options->amount}},
-                          options->mask,
-                          .ignores_arc = true};
+    tsl_tile_pass pass = {
+        TSL_PICK(tsl_relax_tile),      tsl_find_neighbours(scope, sites, sites, NEIGHBOURS).source,
+        {{"amount", options->amount}}, options->mask,
+        .ignores_arc = true,           .keeps_length = true};
     return tsl_tile_shape(context, hair, &pass, out);
 }

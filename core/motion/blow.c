@@ -41,7 +41,8 @@ tsl_status tsl_blow(tsl_context *context, const tsl_strands *hair, const tsl_blo
     tsl_tile_pass pass = {TSL_PICK(tsl_blow_tile),
                           &job,
                           {{"amount", options->amount}, {"hold", options->hold}},
-                          options->mask};
+                          options->mask,
+                          .keeps_length = true};
     tsl_strands *blown = tsl_strands_edit(scope, hair);
     TSL_TRY(context->status);
     TSL_SET(blown->rest, tsl_at_rest(hair));

@@ -19,6 +19,31 @@ local function at_height(points, y)
   end
 end
 
+describe("a partial mask", function()
+  it("keeps the length wherever the operator does, and goes part of the way", function()
+    local guides = cap:guides { count = 40, length = 0.3 }
+    local combed = guides:comb {}
+    for name, subject in pairs {
+      comb = guides,
+      drape = combed,
+      loft = combed,
+      roll = combed,
+      rotate = combed,
+      straighten = combed:drape {},
+      displace = combed,
+    } do
+      local full = subject:diff(subject[name](subject, {})).max
+      for _, mask in ipairs { 0.5, field.along { 1, 0 } * 0.5 } do
+        local part = subject[name](subject, { mask = mask })
+        assert.near(0.3, part:stats().length.min, 1e-4)
+        assert.near(0.3, part:stats().length.max, 1e-4)
+        local moved = subject:diff(part).max
+        assert(moved > 0 and moved < full, name)
+      end
+    end
+  end)
+end)
+
 describe("gather", function()
   local tie = { 0, 0.04, -0.11 }
   local tied = cap
