@@ -171,6 +171,7 @@ function App:frame(target)
   self.input, self.framed = window.begin_frame(now - self.framed), now
   self:press_keys()
   self:lay_out()
+  local progress = self.renderer.progress -- as the status bar has told it
   if session.subject then
     self.orbit:frame(session.subject)
     session.subject = nil
@@ -178,7 +179,8 @@ function App:frame(target)
   viewport.draw(self, target ~= nil)
   if session.edits and not ui.held() then self.plugins:try(session.edits.commit, session.edits) end
   window.end_frame(target)
-  self.shown = { session.items, session.failure, session.said, session.kind or session.errands[1] }
+  self.shown =
+    { session.items, session.failure, session.said, session.kind or session.errands[1], progress }
 end
 
 ---Whether the last frame is out of date.
@@ -188,6 +190,7 @@ function App:is_stale()
   return session.items ~= shown[1]
     or session.failure ~= shown[2]
     or session.said ~= shown[3]
+    or self.renderer.progress == 1 and shown[5] ~= 1
     or self.renderer:is_due(not self.moving)
     or since > (session.kind == "ahead" and 0.3 or 0.1) and (session.kind or shown[4]) ~= nil
     or since > 0.25 and core.clock() - math.max(self.touched, self.message_time - 3) < 1

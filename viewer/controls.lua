@@ -83,7 +83,8 @@ end
 ---@return any
 local function typed(app, option, value)
   local hint = option.required and "needed" or option.item and "[a, b]" or "automatic"
-  local text, entered = ui.input("##value", value ~= nil and tostring(value) or "", hint)
+  local shown = type(value) == "table" and json.encode(value) or value ~= nil and tostring(value)
+  local text, entered = ui.input("##value", shown or "", hint)
   if not entered or text == "" then return nil end
   local made = tonumber(text) or text
   if text:find("^%s*[%[{]") then made = json.decode(text, 1, nil, nil, nil) or text end
@@ -117,6 +118,15 @@ local function node_menu(app, call, kind, value)
   local current = maker and maker.address:gsub("^.*/", "") or "automatic"
   local chosen = widgets.menu("value", current, replay:sources(call, kind))
   return chosen and { node = chosen }
+end
+
+---@param value any
+---@return boolean whether it is a few numbers or words
+local function is_short_list(value)
+  for _, item in pairs(util.is_plain(value) and value or { {} }) do
+    if type(item) ~= "number" and type(item) ~= "string" then return false end
+  end
+  return #value > 0 and #value <= 8
 end
 
 ---@param value any
@@ -164,6 +174,8 @@ local function widget(app, call, option, value, known, edit)
   elseif (option.item or option).of and not (util.is_plain(value) and value[2]) then
     return "set",
       node_menu(app, call, (option.item or option).of, util.is_plain(value) and value[1] or value)
+  elseif is_short_list(value) then
+    return "set", typed(app, option, value)
   elseif type(value) == "table" or type(value) == "function" or option.options then
     ui.text(widgets.fit(option.options and "" or summary(value), ui.room() - SPARE), theme.faint)
     return "set", nil

@@ -8,6 +8,7 @@ local grips = {}
 ---@class viewer.Grip
 ---@field point number[]
 ---@field resizes? boolean
+---@field buried? boolean behind the skin, so that others are preferred
 ---@field label? string shown while the mouse is on it
 ---@field [string] any
 
@@ -21,7 +22,7 @@ function grips.under(app, list)
   local found, least = nil, REACH * REACH
   for _, grip in ipairs(list) do
     local x, y, depth = app.orbit:project(grip.point)
-    local squared = (x - app.input.x) ^ 2 + (y - app.input.y) ^ 2
+    local squared = (x - app.input.x) ^ 2 + (y - app.input.y) ^ 2 + (grip.buried and 80 or 0)
     if depth > 0 and squared < least then
       found, least = grip, squared
     end

@@ -124,6 +124,16 @@ function hand.surface(app, x, y)
   return nearest
 end
 
+---Whether a mesh hides a point.
+---@param app viewer.App
+---@param point number[]
+---@return boolean
+function hand.is_buried(app, point)
+  local x, y = app.orbit:project(point)
+  local hit = hand.surface(app, x, y)
+  return hit ~= nil and hit.distance < vector.length(vector.sub(point, app.orbit:position()))
+end
+
 ---A cone from the eye that ends just behind the skin.
 ---@param app viewer.App
 ---@param points number its radius on the screen
@@ -357,16 +367,20 @@ end
 ---A row of buttons that choose one word. A word may come with a sentence, which is then shown.
 ---@param modes (string|string[])[]
 ---@param current string
+---@param columns? integer of equal buttons; as many as fit if absent
 ---@return string
-function hand.modes(modes, current)
+function hand.modes(modes, current, columns)
   local left, said = ui.cursor(), nil
   local right = left + ui.room()
   for index, mode in ipairs(modes) do
     local word, help = mode[1] or mode, mode[2]
     local x, _, width = ui.last_box()
-    if index > 1 and x + width + ui.measure(word) + 20 < right then ui.same_line(0, 4) end
-    if ui.button(word, word == current) then current = word end
-    if help then ui.tip(help) end
+    local fits = x + width + ui.measure(word) + 20 < right
+    if columns then fits = index % columns ~= 1 end
+    if index > 1 and fits then ui.same_line(0, 4) end
+    local share = columns and math.floor((right - left + 4) / columns) - 4
+    if ui.button(word, word == current, share) then current = word end
+    if help and word ~= current then ui.tip(help) end
     said = word == current and help or said
   end
   if said then ui.text(said, theme.dim, true) end

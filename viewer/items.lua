@@ -136,7 +136,7 @@ local function fill_hair(item, before, request)
   if follows then
     node, seconds = node.inputs[1], riding.groom_time(node, seconds)
   end
-  local hair, plot = graph.data(node, seconds), request.plot
+  local hair, plot = graph.data(node, seconds), item.role ~= "handles" and request.plot or item.plot
   local info = core.hair_info(hair)
   local plain = not (info.attributes.width or info.attributes.color)
   item.attributes, item.points = info.attributes, info.points

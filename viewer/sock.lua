@@ -49,7 +49,12 @@ local function grips_of(app, circles)
     local circle = circles[index]
     local side = vector.cross(circle.axis, forward)
     side = vector.length(side) < 0.1 and right or vector.unit(side)
-    local rim = vector.add(circle.center, side, circle.radius)
+    local way = vector.dot(side, right) > 0 and 1 or -1
+    local rim = vector.add(circle.center, side, way * circle.radius)
+    local box, x, y = app.orbit.box, app.orbit:project(rim)
+    if x > box[1] + box[3] - 10 or y < box[2] + 10 or y > box[2] + box[4] - 10 then
+      rim = vector.add(circle.center, side, -way * circle.radius) -- within the view
+    end
     list[#list + 1] = { index = index, point = circle.center, label = "move" }
     list[#list + 1] = { index = index, point = rim, resizes = true, label = "size" }
   end

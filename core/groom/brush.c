@@ -18,6 +18,7 @@ typedef struct stroke {
     tsl_vec3 *dabs;
     size_t count;
     tsl_box box;
+    tsl_vec3 through; // a unit vector along which distance does not count, or zero
 } stroke;
 
 typedef struct brushing {
@@ -36,8 +37,12 @@ typedef struct lock {
     size_t count;
 } lock;
 
-static float falloff(tsl_vec3 point, tsl_vec3 dab, float radius) {
-    return smoothstepf(0, 1, 1 - v3_distance(point, dab) / radius);
+static float dab_distance(const stroke *with, size_t dab, tsl_vec3 point) {
+    return v3_length(v3_reject(v3_sub(point, with->dabs[dab]), with->through));
+}
+
+static float falloff(const stroke *with, size_t dab, tsl_vec3 point) {
+    return smoothstepf(0, 1, 1 - dab_distance(with, dab, point) / (float)with->given->radius);
 }
 
 // Gives each segment its length again, with its end as near as may be to where it was put.
@@ -102,26 +107,26 @@ static void rescale(const lock *own, float scale) {
 // The distance from the root at which the strand first enters any dab.
 static float first_contact(const lock *own, const stroke *with, float radius) {
     for (size_t k = 1; k < own->count; k++) {
-        tsl_vec3 way = v3_unit(v3_sub(own->points[k], own->points[k - 1]), v3(0, 0, 0));
-        float least = INFINITY;
+        tsl_vec3 step = v3_reject(v3_sub(own->points[k], own->points[k - 1]), with->through),
+                 way = v3_unit(step, v3(0, 0, 0));
+        float least = INFINITY, span = v3_length(step);
         for (size_t i = 0; i < with->count; i++) {
-            tsl_vec3 gap = v3_sub(with->dabs[i], own->points[k - 1]);
+            tsl_vec3 gap = v3_reject(v3_sub(with->dabs[i], own->points[k - 1]), with->through);
             float along = v3_dot(gap, way),
                   room = radius * radius - v3_dot(gap, gap) + along * along;
             if (room > 0 && along + sqrtf(room) > 0)
                 least = minf(least, maxf(along - sqrtf(room), 0));
         }
-        if (least <= own->lengths[k]) return own->arc[k - 1] + least;
+        if (least <= span) return own->arc[k - 1] + own->lengths[k] * least / maxf(span, 1e-20f);
     }
     return own->arc[own->count - 1];
 }
 
-static void drag(const brushing *job, const lock *own, const stroke *with, float radius,
-                 float strength) {
+static void drag(const brushing *job, const lock *own, const stroke *with, float strength) {
     for (size_t i = 1; i < with->count; i++) {
         size_t moved = 0;
         for (size_t k = 1; k < own->count; k++) {
-            float weight = falloff(own->points[k], with->dabs[i - 1], radius) * strength;
+            float weight = falloff(with, i - 1, own->points[k]) * strength;
             own->points[k] =
                 v3_madd(own->points[k], v3_sub(with->dabs[i], with->dabs[i - 1]), weight);
             if (!moved && weight > 0) moved = k;
@@ -142,9 +147,9 @@ static void touch(const brushing *job, const lock *own, const stroke *with, floa
     for (size_t k = 1; k < own->count; k++) {
         size_t nearest = 0;
         for (size_t i = 1; i < with->count; i++)
-            if (v3_distance(before[k], with->dabs[i]) < v3_distance(before[k], with->dabs[nearest]))
+            if (dab_distance(with, i, before[k]) < dab_distance(with, nearest, before[k]))
                 nearest = i;
-        float weight = falloff(before[k], with->dabs[nearest], radius) * strength;
+        float weight = falloff(with, nearest, before[k]) * strength;
         most = maxf(most, weight);
         if (!moved && weight > 0) moved = k;
         tsl_vec3 step = v3_sub(before[k], before[k - 1]), way = step,
@@ -174,7 +179,8 @@ static void touch(const brushing *job, const lock *own, const stroke *with, floa
 
 static bool reaches(const stroke *with, const lock *own, uint32_t id) {
     tsl_box box = TSL_EMPTY_BOX;
-    for (size_t k = 0; k < own->count; k++) box = box_add(box, own->points[k]);
+    for (size_t k = 0; k < own->count; k++)
+        box = box_add(box, v3_reject(own->points[k], with->through));
     if (v3_largest(v3_max(v3_sub(box.min, with->box.max), v3_sub(with->box.min, box.max))) >
         with->given->radius)
         return false;
@@ -221,7 +227,7 @@ static void brush_block(tsl_context *context, void *user, size_t begin, size_t e
             measure(&own); // so that a stroke depends on nothing but the points before it
             float length = own.arc[own.count - 1];
             if (with->given->tool == TSL_BRUSH_COMB) {
-                drag(job, &own, with, radius, strength);
+                drag(job, &own, with, strength);
             } else if (with->given->tool == TSL_BRUSH_CUT) {
                 float kept = first_contact(&own, with, radius);
                 if (kept < length) rescale(&own, lerpf(1, kept / length, strength));
@@ -238,6 +244,8 @@ static stroke lay_dabs(tsl_scope *scope, const brushing *job, const tsl_stroke *
     const tsl_dvec3 *path = (const tsl_dvec3 *)(given + 1);
     tsl_list dabs = {0};
     stroke made = {given, (const double *)(path + (size_t)given->points), .box = TSL_EMPTY_BOX};
+    made.through = d3_between((tsl_dvec3){0}, given->through);
+    if (mirrored) made.through.x = -made.through.x;
     for (size_t i = 0; i < (size_t)given->points && dabs.count <= MOST_DABS; i++) {
         tsl_vec3 to = d3_between(job->rest->origin, path[i]),
                  from = d3_between(job->rest->origin, path[i ? i - 1 : 0]);
@@ -247,7 +255,7 @@ static stroke lay_dabs(tsl_scope *scope, const brushing *job, const tsl_stroke *
             tsl_vec3 dab = v3_lerp(from, to, (float)step / (float)steps);
             if (mirrored) dab.x = 2 * job->centre.x - dab.x;
             TSL_PUSH(scope, &dabs, tsl_vec3, dab);
-            made.box = box_add(made.box, dab);
+            made.box = box_add(made.box, v3_reject(dab, made.through));
         }
     }
     if (dabs.count > MOST_DABS)

@@ -18,7 +18,8 @@ typedef enum tsl_brush_tool {
 // In a block of doubles, each stroke is this header, its path's points, and its ascending ids.
 typedef struct tsl_stroke {
     double tool, radius, strength, scale, mirror, points;
-    double ids; // how many; negative for all hair
+    double ids;        // how many; negative for all hair
+    tsl_dvec3 through; // a unit vector along which the brush reaches without end, or zero
 } tsl_stroke;
 
 typedef struct tsl_brush_options {

@@ -52,6 +52,17 @@ describe("hand work", function()
     end
   end)
 
+  it("cuts through all the hair behind a stroke", function()
+    local hair =
+      tousle.hair { { { 0, 0, 0 }, { 0, -0.2, 0 } }, { { 0, 0, -1 }, { 0, -0.2, -1.15 } } }
+    local stroke = { tool = "cut", path = { { -0.1, -0.11, 0 }, { 0.1, -0.11, 0 } }, radius = 0.01 }
+    assert.near(0.25, hair:brush({ stroke }):stats().length.max, 1e-6)
+    stroke.through = { 0, 0, 2 }
+    local lengths = hair:brush({ stroke }):stats().length
+    assert.near(0.1, lengths.min, 1e-4)
+    assert.near(0.125, lengths.max, 1e-4)
+  end)
+
   it("drags a card's row or vertex, at rest or as the card has turned", function()
     local cards = game.cards { triangles = 1000 }
     local index = cards:count()

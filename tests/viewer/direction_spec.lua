@@ -42,7 +42,7 @@ describe("direction, with real gestures:", function()
         :gsub(":grow", ":fill")
     )
     viewer:click("Sculpt")
-    viewer:click("Tubes")
+    viewer:click("Groups")
     local _, after = gesture(desk.click("Subdivide"))
     assert.equal(12, #after.guides:levels()[2])
     viewer:key("comma")
@@ -100,7 +100,7 @@ describe("direction, with real gestures:", function()
     support.assert_close(old[6], new[6], 1e-4)
 
     circle = viewer:ask("app.state.sculpt.circles[6]")
-    local side = require("tousle.viewing")("vector").unit { -circle.axis[2], circle.axis[1], 0 }
+    local side = require("tousle.viewing")("vector").unit { circle.axis[2], -circle.axis[1], 0 }
     local function rim(times)
       return plus(circle.center, times * circle.radius * side[1], times * circle.radius * side[2])
     end

@@ -216,6 +216,7 @@ describe("the salon, with real gestures:", function()
     viewer:click("Brush")
     viewer:click("Brush cut")
     viewer:click("mirror")
+    viewer:click("through")
     local before, after = gesture(drag { { 0.16, 0.02, 0 }, { 0.14, 0.08, 0 } })
     local function sides_cut(guides)
       local sides = {}

@@ -78,7 +78,7 @@ return {
       end
     end
     widgets.heading("Tools")
-    local chosen = hand.modes(modes, current)
+    local chosen = hand.modes(modes, current, 5)
     app.tool = tools[chosen]
     equip(app)
     if not app.tool then return end

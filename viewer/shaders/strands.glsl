@@ -46,7 +46,10 @@ void main() {
     width = width < 0.0 ? 0.0 : max(width * widen, least * depth / lens.x);
     gl_Position = project(point + across * (width * (float(gl_VertexID & 1) - 0.5)));
     surface = vec4(-along, depth);
-    look = tint.x < 0.0 ? texelFetch(looks, slot) : tint;
+    look = texelFetch(looks, slot);
+    // Lines of one colour differ a little in shade, so that a crowd of them can be told apart.
+    float shade = least > 0.0 ? 0.7 + 0.3 * fract(16.0 * look.a) : 1.0;
+    if (tint.x >= 0.0) look = vec4(shade * tint.rgb, tint.a);
 }
 #else
 in vec4 surface;

@@ -3,6 +3,8 @@
 local hand = require "viewer.hand"
 local outline = require "viewer.outline"
 local theme = require "viewer.theme"
+local ui = require("viewer.native").ui
+local widgets = require "viewer.widgets"
 
 local MODES = {
   { "comb", "Drags hair along, over the skin." },
@@ -17,10 +19,17 @@ local MODES = {
 }
 local SCALES = { grow = 1.2, shrink = 0.8 }
 
+---@param app viewer.App
+---@return { mode: string, through?: boolean }
+local function memory(app)
+  return app:memory("brush mode", { mode = "comb" })
+end
+
 ---The point of hair or skin under the mouse.
 ---@param app viewer.App
 ---@return number[]?
 local function under_mouse(app)
+  if memory(app).through then return hand.beside(app, app.orbit.target) end
   local points = hand.brush(app).radius * app.orbit:focal() / app.orbit.distance
   local hit = hand.strand(app, hand.handles(app, "subject"), points) or hand.surface(app)
   return hit and hand.beside(app, hit.position)
@@ -44,6 +53,7 @@ local function drag(app, gesture)
     radius = hand.rounded({ brush.radius })[1],
     strength = brush.strength < 1 and hand.rounded({ brush.strength })[1] or nil,
     mirror = brush.mirror or nil,
+    through = memory(app).through and hand.rounded((select(3, app.orbit:axes()))) or nil,
     ids = hand.selection(app),
   }
   hand.preview(app, gesture.slot, nil, { { append = "strokes", value = stroke } })
@@ -61,15 +71,17 @@ return {
     return hand.guides(app, true)
   end,
   options = function(app)
-    local own = app:memory("brush mode", { mode = "comb" })
+    local own = memory(app)
     own.mode = hand.modes(MODES, own.mode)
     hand.brush_options(app, { strength = true, mirror = true })
+    widgets.field("through", "Reach all the hair behind the ring, and not only the nearest")
+    if ui.checkbox("##through", own.through) ~= nil then own.through = not own.through end
   end,
   press = function(app)
     local call = hand.rest_subject(app)
     if not call then return app:tell("There is no hair to brush") end
     local gesture = { slot = hand.slot(app, call, "brush"), path = {} }
-    gesture.mode = app:memory("brush mode", { mode = "comb" }).mode
+    gesture.mode = memory(app).mode
     gesture.start = under_mouse(app) or app.orbit.target
     drag(app, gesture)
     return gesture

@@ -198,6 +198,7 @@ end
 return {
   name = "Move",
   doc = "Move, size and key blend balls, grabs and colliders.",
+  hint = "Dot: move    Square: size",
   order = 70,
   keyable = true,
   handles = function(app)

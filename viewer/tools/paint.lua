@@ -13,7 +13,7 @@ local function memory(app)
   return app:memory("paint", { value = 0 })
 end
 
----The selected call, or else the last that grows hair; its options that can be painted; and the
+---The selected call, or else the one that grows most hair; its options that can be painted; and the
 ---one that is.
 ---@param app viewer.App
 ---@return tousle.Call?
@@ -21,8 +21,12 @@ end
 ---@return string?
 local function canvas(app)
   local call, names, chosen = app:selection(), {}, nil
+  local most = 0
   for _, other in ipairs(call and {} or app.session.replay.calls) do
-    if other.options.density and not other.operator.poses then call = other end
+    local count = other.options.count or math.huge
+    if other.options.density and not other.operator.poses and count >= most then
+      call, most = other, count
+    end
   end
   for _, option in ipairs(call and call.operator.options or {}) do
     if

@@ -20,15 +20,16 @@ local MODES = {
   { "swell", "Drag right from a control to widen its group, and left to narrow it." },
   { "sock", "Click a control. Then drag a dot to move one circle, or a square to size it." },
 }
-local STILL, TUBE, MOST_TIPS = { 0, 0, 0 }, { 0.08, 0.3, 0.5, 1 }, 300
+local STILL = { 0, 0, 0 }
+local MOST_TIPS, MOST_SEEN_THROUGH = 300, 24
 
 ---@class viewer.Sculpting
 ---@field mode string
 ---@field level integer
 ---@field levels integer
 ---@field active? integer the id of the control that was last pressed
----@field tubes? boolean
----@field controls { id: integer, points: number[][], point: number[] }[] as grips at their tips
+---@field coloured? boolean
+---@field controls { id: integer, points: number[][], point: number[], buried?: boolean }[] as grips at their tips
 ---@field circles viewer.Circle[]
 
 ---@param app viewer.App
@@ -72,14 +73,9 @@ local function handles(app)
     end
   end
   own.controls, own.circles = tips, circles
-  local tubes = own.tubes
-    and items.derive(node, "sock " .. (level or 0), function(value)
-      return value:sock { level = level, sides = 8 }
-    end)
-  return {
-    { name = "controls", node = controls, thickness = 4 },
-    tubes and { name = "tubes", node = tubes, color = TUBE, overlay = true } or nil,
-  }
+  local groups = own.coloured and level and { name = "groups", node = node, thickness = 1.5 }
+  if groups then groups.plot = "level" .. level end
+  return { { name = "controls", node = controls, thickness = 4 }, groups or nil }
 end
 
 ---@param app viewer.App
@@ -100,19 +96,21 @@ local function options(app)
     if widgets.toggle("<", false, "A coarser level (,)") then step(-1)(app) end
     ui.text(("level %d of %d"):format(own.level, own.levels))
     ui.same_line()
-    if widgets.toggle(">", false, "A finer level (.)") then step(1)(app) end
+    if ui.button(">") then step(1)(app) end
+    ui.tip("A finer level (.)")
   end
-  local switched = ui.button("Tubes", own.tubes)
-  ui.tip("Draw a tube round each group")
+  local switched =
+    widgets.toggle("Groups", own.coloured, "Draw each group or tube in a colour of its own")
   if switched or mode ~= own.mode then
-    own.mode, own.tubes = mode, switched and not own.tubes or not switched and own.tubes
+    own.mode, own.coloured = mode, switched and not own.coloured or not switched and own.coloured
     app.session:refresh()
   end
-  if call and ui.button("Subdivide") then subdivide(app, call) end
+  if ui.button("Subdivide") and call then subdivide(app, call) end
   ui.tip("Split each of the finest groups into four")
   if not (call and own.active and own.level == own.levels) then return end
   ui.same_line()
-  if ui.button("Subdivide this one") then subdivide(app, call, own.active) end
+  if ui.button("Only this one") then subdivide(app, call, own.active) end
+  ui.tip("Split the control that was last pressed, and no other")
 end
 
 ---The control under the mouse: by its tip, or else anywhere along it.
@@ -190,9 +188,21 @@ end
 local function overlay(app, hovered)
   local own = memory(app)
   for _, control in ipairs(own.controls) do
-    local active = control.id == own.active
-    if active then outline.path(app.orbit, control.points, theme.text, 2.5) end
-    if not (active and own.circles[1]) then grips.draw_one(app, control, theme.accent) end
+    local active, buried = control.id == own.active, hand.is_buried(app, control.point)
+    if active or #own.controls <= MOST_SEEN_THROUGH then -- the mean of a patch lies under the skin
+      outline.path(
+        app.orbit,
+        control.points,
+        active and theme.text or theme.accent - 0x90,
+        active and 2.5 or 1.5
+      )
+    end
+    control.buried = buried
+    if buried and not active then
+      outline.dot(app.orbit, control.point, theme.accent - 0x90)
+    elseif not (active and own.circles[1]) then
+      grips.draw_one(app, control, theme.accent)
+    end
   end
   if app.gesture then outline.path(app.orbit, app.gesture.path, theme.text) end
   if sock.draw(app, own.circles, hovered) or app.dragging or not hovered then return end
@@ -204,7 +214,7 @@ end
 return {
   name = "Sculpt",
   doc = "Shape tubes, or any hair, through the controls of one level.",
-  hint = "Drag a control    , and .: coarser and finer",
+  hint = "Drag a control    Comma: coarser    Full stop: finer",
   order = 60,
   keyable = true,
   keys = { { ",", "A coarser level; . a finer", step(-1) }, { ".", false, step(1) } },

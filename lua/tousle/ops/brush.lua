@@ -49,6 +49,7 @@ local function numbers_of(stroke)
   table.sort(ids)
   local numbers = { code, stroke.radius, stroke.strength, stroke.scale, stroke.mirror and 1 or 0 }
   append(numbers, { #stroke.path, stroke.ids and #ids or -1 })
+  append(numbers, stroke.through or { 0, 0, 0 })
   for _, point in ipairs(stroke.path) do
     append(numbers, point)
   end
@@ -141,6 +142,10 @@ op.define {
           "mirror",
           { default = false, doc = "Repeats it on the other side of the head." }
         ),
+        op.vector("through", {
+          unit_length = true,
+          doc = "It reaches all the way along this direction, as a cylinder.",
+        }),
         op.list("ids", ID, { doc = "Only these strands." }),
       }, {}),
       { default = {}, check = check_strokes, doc = "In order. They may also be given by position." }
