@@ -153,7 +153,7 @@ function Session:evaluate()
     return tostring(member.node)
   end))
   if self.surveyed ~= names then timeline:survey(members) end
-  local frame = timeline.frame
+  local frame, framing = timeline.frame, self.framing -- a later wish waits for newer hair
   self.surveyed, self.frame_begun = names, frame
   local made, shapes = items.evaluate({
     members = members,
@@ -167,7 +167,7 @@ function Session:evaluate()
     layers = self.layers,
   }, self.items)
   if timeline.animated and not self.at_rest then timeline:identify(frame) end
-  if self.framing and #made > 0 then self.subject = self:survey(made, frame) end
+  if framing and #made > 0 then self.subject = self:survey(made, frame) end
   self:note_costs()
   self.replay:note_lapses()
   self.items, self.shapes, self.frame = made, shapes, frame
