@@ -185,7 +185,7 @@ function Session:survey(made, frame)
   local box = camera.survey(
     nodes,
     { frame / self.timeline.fps },
-    { frame = self.framing },
+    { framing = self.framing },
     { label = "view" }
   )
   for axis, shift in ipairs(self.compared and self.compared.shift or {}) do
