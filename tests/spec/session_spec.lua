@@ -48,6 +48,32 @@ end
 describe("a session", function()
   before_each(cache.clear)
 
+  it("frames the hair, or everything", function()
+    local session = open("return { guides, head:move { translate = { 0, -5, 0 } } }")
+    assert.is_true(session.subject.min[2] > -1)
+    session:find("all")
+    session:settle()
+    assert.is_true(session.subject.min[2] < -4)
+  end)
+
+  it("reports a sculpt whose group has gone, and applies it when that is back", function()
+    local text = "return guides:hierarchy { levels = 1, count = %d }"
+    local session = open(text:format(4), {
+      ["groom.edits"] = [[{"tousle_edits":1}
+        {"node":"mesh/hierarchy","add":"sculpt","as":"+sculpt"}
+        {"node":"+sculpt","set":"id","value":4}
+        {"node":"+sculpt","set":"tip","value":[0,0.02,0]}]],
+    })
+    local sculpted = hash(session)
+    for _ = 1, 2 do -- the second time from the cache
+      save(session, session.path, GROOM .. text:format(2))
+      assert.is_nil(session.failure)
+      assert.matches("no group with id 4", session.replay.faults[session.edits.list[1]])
+    end
+    save(session, session.path, GROOM .. text:format(4))
+    assert.same({ sculpted }, { hash(session), next(session.replay.faults) })
+  end)
+
   it("recomputes one node for an edit to the last, and none for a comment", function()
     local text = [[
       local short = guides:length { scale = tousle.field.fn(function(p) return 1 + p.x end) }
