@@ -162,7 +162,7 @@ tsl_status tsl_state_advance(tsl_context *context, const tsl_repose *repose, con
     tsl_step step = {repose->rods,
                      repose,
                      moments[0],
-                     tsl_alloc_copy(scope, state, tsl_block_size(state), 1),
+                     tsl_alloc(scope, tsl_block_size(state), 1),
                      .dt = (float)state->timing.step,
 
                      .obstacles =
@@ -171,6 +171,7 @@ tsl_status tsl_state_advance(tsl_context *context, const tsl_repose *repose, con
                      .next_marks = marks ? TSL_NEW(scope, tsl_mark, marks) : NULL,
                      .diverged = TSL_NONE};
     TSL_TRY(context->status);
+    tsl_state_copy(state, step.state);
     write_marks(&step);
     for (size_t i = 1; moments[i]; i++) {
         step.moment = moments[i];

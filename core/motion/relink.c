@@ -56,7 +56,7 @@ typedef struct grid {
     float cell, per_cell;
     f4 *middles;               // of the edges as they were found
     uint32_t mask, *starts;    // of each bucket among the sorted edges
-    uint32_t *free, *keys;     // the edges as they were found, and their buckets
+    uint32_t *free, *keys;     // the edges as they were found, and their buckets; then their places
     uint32_t *edges, *strands; // sorted
     float *x, *y, *z;          // their middles
     uint32_t *proposals;       // TSL_LINK_SLOTS for each, nearest first; 0 for none
@@ -98,6 +98,7 @@ TSL_INLINE void sort_edges(grid *cells) {
     for (size_t i = 0; i < cells->count; i++) {
         uint32_t edge = cells->free[i], at = cells->starts[cells->keys[i] + 1]++;
         f4 middle = cells->middles[i];
+        cells->keys[i] = at;
         cells->edges[at] = edge, cells->strands[at] = step->rods->strand_of[edge];
         cells->x[at] = middle[0], cells->y[at] = middle[1], cells->z[at] = middle[2];
     }
@@ -139,13 +140,14 @@ TSL_INLINE size_t find_candidates(const grid *cells, size_t i, int32_t *found) {
     return count;
 }
 
+// In the order of the rows and not of the buckets, which would miss the cache at every edge.
 TSL_KERNEL_TASK(tsl_links_propose) {
     const grid *cells = user;
     const tsl_mark *marks = cells->step->marks;
     for (size_t i = begin; i < end; i++) {
         int32_t found[MOST_CANDIDATES + 2 * LANES];
-        size_t count = find_candidates(cells, i, found);
-        uint32_t edge = cells->edges[i], *best = cells->proposals + i * TSL_LINK_SLOTS;
+        size_t count = find_candidates(cells, cells->keys[i], found);
+        uint32_t edge = cells->free[i], *best = cells->proposals + i * TSL_LINK_SLOTS;
         float least[TSL_LINK_SLOTS];
         for (int n = 0; n < TSL_LINK_SLOTS; n++) best[n] = 0, least[n] = INFINITY;
         vf3 start = vf3_all(marks[edge - LANES].position),
@@ -211,7 +213,7 @@ TSL_INLINE void grant(const grid *cells) {
     const tsl_traits_row *traits = step->moment->traits->rows;
     for (size_t rank = 0; rank < TSL_LINK_SLOTS; rank++)
         for (size_t i = 0; i < cells->count; i++) {
-            uint32_t a = cells->edges[i], b = cells->proposals[i * TSL_LINK_SLOTS + rank];
+            uint32_t a = cells->free[i], b = cells->proposals[i * TSL_LINK_SLOTS + rank];
             if (!b || !may_link(step, a, b) || !may_link(step, b, a)) continue;
             const tsl_traits_row *of_a = &traits[a / LANES], *of_b = &traits[b / LANES];
             float touch = step->marks[a].radius + step->marks[b].radius;

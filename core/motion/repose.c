@@ -97,26 +97,43 @@ static bool is_helped(const edge *edges, size_t count) {
     return false;
 }
 
+static void stiffen(const edge *edges, size_t count, float stiffening, edge *out) {
+    for (size_t k = 0; k < count; k++) {
+        out[k] = edges[k];
+        out[k].bend *= stiffening, out[k].twist *= stiffening, out[k].most *= stiffening;
+    }
+}
+
 // Whether the strand holds its shape with no support. `trial` is room for a copy.
 static bool stands(const edge *edges, size_t count, float stiffening, edge *trial) {
-    for (size_t k = 0; k < count; k++) {
-        edge *e = trial + k;
-        *e = edges[k];
-        e->bend *= stiffening, e->twist *= stiffening, e->most *= stiffening;
-    }
+    stiffen(edges, count, stiffening, trial);
     balance(trial, count, 1);
     return !is_helped(trial, count) && is_stable(trial, count);
 }
 
-static float stiffen(edge *edges, size_t count, edge *trial) {
+// How many times stiffer the strand must be to stand, up to the square of the most it may be made.
+static float stiffness_needed(const edge *edges, size_t count, edge *trial) {
     float weak = 1, enough = MOST_STIFFENING * MOST_STIFFENING;
-    if (!stands(edges, count, enough, trial) || stands(edges, count, weak, trial)) return 1;
+    if (!stands(edges, count, enough, trial)) return enough;
+    if (stands(edges, count, weak, trial)) return weak;
     for (int i = 0; i < 6; i++) {
         float middle = sqrtf(weak * enough);
         *(stands(edges, count, middle, trial) ? &enough : &weak) = middle;
     }
-    float stiffening = minf(enough, MOST_STIFFENING * MOST_STIFFENING / enough);
-    stands(edges, count, stiffening, edges);
+    return enough;
+}
+
+// Returns the stiffening. A strand that must lean on its support is also pre-bent less, or it would
+// spring out from the head whenever that falls.
+static float hold_up(edge *edges, size_t count, edge *trial) {
+    float needed = stiffness_needed(edges, count, trial), own = minf(MOST_STIFFENING / needed, 1);
+    float stiffening = needed * own * own;
+    stiffen(edges, count, stiffening, edges);
+    static const float shares[] = {1, 0.5f, 0.25f, 0.1f, 0};
+    for (size_t i = 0; i < TSL_COUNT(shares); i++) {
+        balance(edges, count, own * shares[i]);
+        if (is_stable(edges, count)) break;
+    }
     return stiffening;
 }
 
@@ -164,12 +181,7 @@ static void relax_strand(const relaxing *job, const tsl_batch *batch, int lane, 
     tsl_repose_row *out = job->repose->rows + batch->first;
     size_t count = (size_t)batch->last[lane];
     read_edges(job, batch, lane, v3_scale(job->gravity, job->hold[batch->strand[lane]]), edges);
-    out[0].preload[lane] = stiffen(edges, count, edges + count);
-    static const float shares[] = {1, 0.5f, 0.25f, 0.1f, 0};
-    for (size_t i = 0; i < TSL_COUNT(shares); i++) {
-        balance(edges, count, shares[i]);
-        if (is_stable(edges, count)) break;
-    }
+    out[0].preload[lane] = hold_up(edges, count, edges + count);
     if (count) job->repose->supported[batch->strand[lane]] = is_helped(edges, count);
     tsl_quat to_root = quat_inverse(vquat_lane(&rows[0].frame, lane));
     float squared = v3_dot(job->gravity, job->gravity);

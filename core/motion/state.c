@@ -131,17 +131,44 @@ static tsl_digest digest_shapes(const tsl_shape *const *shapes) {
     return digest;
 }
 
+static bool facet_fits(const tsl_facet *facet, const tsl_mesh *mesh) {
+    for (int lane = 0; lane < LANES; lane++)
+        if ((uint32_t)facet->triangle[lane] >= mesh->topology->triangle_count) return false;
+    return true;
+}
+
 // Whether the state's planes name triangles that the colliders have; it may come from a file.
 static bool touches_fit(const tsl_state *state, const tsl_moment *moment) {
     for (size_t i = 0; i < state->collider_count; i++) {
         const tsl_mesh *mesh = moment->colliders[i]->rest;
-        for (size_t at = 0; mesh && at < state->row_count * LANES; at++)
-            if (TSL_MAX((uint32_t)tsl_touches(state, i)[at / LANES].facet.triangle[at % LANES],
-                        (uint32_t)tsl_snags(state, i)[at / LANES].wall.triangle[at % LANES]) >=
-                mesh->topology->triangle_count)
+        for (size_t row = 0; mesh && row < state->row_count; row++) {
+            const tsl_touch *touch = &tsl_touches(state, i)[row];
+            if (!facet_fits(&touch->facet, mesh) ||
+                (vi_bits(touch->walled) && !facet_fits(&tsl_snags(state, i)[row].wall, mesh)))
                 return false;
+        }
     }
     return true;
+}
+
+static void copy_touches(const tsl_state *from, tsl_state *to) {
+    const tsl_snag *snag = tsl_snags(from, 0);
+    tsl_snag *copy = tsl_snags(to, 0);
+    for (size_t i = 0; i < from->collider_count * from->row_count; i++) {
+        const tsl_touch *touch = &tsl_touches(from, 0)[i];
+        tsl_touches(to, 0)[i] = *touch;
+        if (vi_bits(touch->walled)) copy[i].wall = snag[i].wall;
+        if (!vi_bits(touch->edged)) continue;
+        copy[i].edge = snag[i].edge;
+        copy[i].along = snag[i].along, copy[i].edge_clearance = snag[i].edge_clearance;
+    }
+}
+
+void tsl_state_copy(const tsl_state *from, tsl_state *to) {
+    memcpy(to, from, (size_t)((const char *)tsl_touches(from, 0) - (const char *)from));
+    copy_touches(from, to);
+    memcpy(tsl_grips(to, 0), tsl_grips(from, 0),
+           from->row_count * from->grab_count * sizeof(tsl_grip));
 }
 
 static bool links_fit(const tsl_rods *rods, const tsl_state *state) {
@@ -187,8 +214,7 @@ static tsl_status resume(tsl_context *context, starting job, const tsl_state *fr
     if (moved || !tsl_digest_equal(from->shapes, state->shapes) ||
         from->collider_count != state->collider_count || !touches_fit(from, job.moment))
         return start_touches(context, job);
-    memcpy(tsl_touches(state, 0), tsl_touches(from, 0),
-           rows * state->collider_count * (sizeof(tsl_touch) + sizeof(tsl_snag)));
+    copy_touches(from, state);
     return TSL_OK;
 }
 

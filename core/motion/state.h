@@ -37,7 +37,8 @@ typedef struct tsl_touch {
     vi walled, edged;             // lanes that use each part of their snag
 } tsl_touch;
 
-// What few points need, kept apart so that the others do not fetch it.
+// What few points need, kept apart so that the others neither fetch nor copy it. Each part
+// means nothing unless some lane of the row uses it.
 typedef struct tsl_snag {
     tsl_facet wall; // the other side of a crease
     tsl_facet edge; // under the edge that ends at the point
@@ -113,6 +114,9 @@ static inline tsl_dvec3 tsl_lead_root(const tsl_rods *rods, const tsl_strands *h
 static inline tsl_quat tsl_lead_base(const tsl_rods *rods, const tsl_strands *hair) {
     return hair->count ? hair->base[rods->lead] : TSL_IDENTITY;
 }
+
+// Into a block of the same size, whose unused snags are left as they are.
+void tsl_state_copy(const tsl_state *from, tsl_state *to);
 
 // Carries each strand, with its history, from its root in `before` to its root in `after`. A NULL
 // `before` means from where it is. Returns the turn of the lead root.

@@ -10,12 +10,14 @@ tsl_status tsl_state_encode(tsl_context *context, const tsl_state *state, void *
     TSL_SCOPE(scope, context);
     size_t size = tsl_block_size(state);
     char *bytes = TSL_NEW(scope, char, HEAD + size);
+    tsl_state *clean = tsl_alloc_zeroed(scope, size, 1);
     TSL_TRY(context->status);
+    tsl_state_copy(state, clean);
     tsl_digest digest = {0};
-    tsl_digest_add(&digest, state, size);
+    tsl_digest_add(&digest, clean, size);
     memcpy(bytes, SIGNATURE, sizeof SIGNATURE);
     memcpy(bytes + sizeof SIGNATURE, &digest, sizeof digest);
-    memcpy(bytes + HEAD, state, size);
+    memcpy(bytes + HEAD, clean, size);
     return TSL_PUBLISH(context, out, bytes);
 }
 

@@ -12,6 +12,8 @@ static const float SLOW = 5e-4f;
 // Hair that a step leaves this deep is beyond the help of the planes.
 static const float SWALLOWED = 4e-4f;
 
+static const float FIRM_PIN = 1e6f; // per second squared
+
 // The margin grows from the root, and hair that is groomed closer than it may stay so.
 void tsl_touches_start(const tsl_obstacle *obstacle, const tsl_batch *batch,
                        const tsl_groom_row *groom, const tsl_traits_row *traits,
@@ -190,7 +192,7 @@ TSL_KERNEL(tsl_touches_begin, const tsl_strip *strip, size_t collider) {
 // The plane that the point has left becomes its wall, and takes its push along.
 TSL_INLINE void make_wall(tsl_touch *touch, tsl_facet *wall, tsl_contact *contact, int lane,
                           const tsl_probe *old, tsl_vec3 normal) {
-    if (!vi_bits(touch->walled)) contact->wall_push = TSL_NO_PUSH;
+    if (!vi_bits(touch->walled)) contact->wall_push = TSL_NO_PUSH, *wall = (tsl_facet){0};
     bool swaps = touch->walled[lane] && v3_dot(normal, vf3_lane(&wall->normal, lane)) > 0.9f;
     float force = swaps ? wall->force[lane] : 0;
     tsl_keep_probe(wall, lane, old);
@@ -279,7 +281,9 @@ TSL_KERNEL(tsl_touches_free, const tsl_strip *strip, size_t collider) {
             strip->contacts[collider * strip->rows + k].clear & vi_bits(vf_below(height, -1e-5f));
         if (!bits) continue;
         bits &= vi_bits(vf_below(height, -SWALLOWED) | (touch->facet.side == TSL_BURIED));
-        bits &= vi_bits(vf_above(strip->groom[k].length, 0));
+        // A pin would drag its point back in at every step.
+        bits &=
+            vi_bits(vf_above(strip->groom[k].length, 0) & vf_below(strip->traits[k].pin, FIRM_PIN));
         for (; bits; bits &= bits - 1) tsl_unsnag(strip, __builtin_ctz(bits), k);
     }
 }

@@ -119,6 +119,8 @@ TSL_KERNEL(tsl_edges_look, const tsl_strip *strip, size_t collider, tsl_alarm *a
         unsigned doubted = vi_bits(suspects(strip, k, touch, contact, &fast) | touch->edged);
         if (!(doubted | contact->edges)) continue;
         if (!contact->edges) {
+            if (!vi_bits(touch->edged))
+                snag->edge = (tsl_facet){0}, snag->along = snag->edge_clearance = vf_all(0);
             contact->whole = vi_all(0), contact->edge_least = vf_all(-1);
             contact->edge_push = TSL_NO_PUSH;
             contact->edges_known = vi_bits(lying(obstacle, touch, snag, contact) & ~fast);

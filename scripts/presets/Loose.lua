@@ -6,7 +6,7 @@ return {
   hold_shape = true,
   stiffness = 1,
   damping = 1.5,
-  goal = { frequency = field.along { { 0, 1.5 }, { 0.3, 0.3 }, { 0.6, 0 } } },
+  goal = { frequency = field.along { { 0, 2.2 }, { 0.3, 0.6 }, { 0.7, 0 } } },
   air = { drag = 0.15 },
   collision = { friction = 0.15 },
   contact = { stiction = 0.02 },

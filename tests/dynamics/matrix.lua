@@ -107,8 +107,8 @@ for _, motion in ipairs(motions) do
         io.stdout:flush()
       end
     end
-    cache.clear()
   end
+  cache.clear()
 end
 print(("%d of %d runs keep every limit"):format(runs - failed, runs))
 os.exit(failed == 0 and runs > 0 and 0 or 1)

@@ -33,7 +33,7 @@ local MOST_STEPS = 2e6
 local CHECKPOINT, CHECKPOINTS_PER_DOUBLING = 40, 12
 
 -- A call to the core holds the input hair of all its steps, up to this many points.
-local MOST_HELD_POINTS = 2e6
+local MOST_HELD_POINTS = 4e6
 
 -- Hair that starts deeper than this in a collider is first cleared of it, in this many steps of
 -- this length.
