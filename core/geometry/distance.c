@@ -1,5 +1,7 @@
 #include "geometry/distance.h"
 
+#include "geometry/solid.h"
+
 enum { BORDER = 4 }; // coarse cells around the mesh
 
 // The finest lattice has this many cells across the mesh's middle dimension, within a limit on
@@ -51,9 +53,8 @@ void tsl_distance_fill(const tsl_mesh *mesh, int level, int index) {
         if (atomic_load_explicit(&grid->values[at], memory_order_relaxed) != 0) continue;
         int x = at % row, y = at % slab / row, z = at / slab;
         float distance =
-            tsl_mesh_nearest(mesh,
-                             v3_madd(grid->corner, v3((float)x, (float)y, (float)z), grid->spacing),
-                             INFINITY)
+            tsl_solid_nearest(
+                mesh, v3_madd(grid->corner, v3((float)x, (float)y, (float)z), grid->spacing))
                 .distance;
         atomic_store_explicit(&grid->values[at], fabsf(distance) > 1e-12f ? distance : 1e-12f,
                               memory_order_relaxed);

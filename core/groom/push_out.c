@@ -1,5 +1,6 @@
 #include "base/sort.h"
 #include "geometry/distance.h"
+#include "geometry/solid.h"
 #include "groom/shape.h"
 #include "groom/walk.h"
 
@@ -8,7 +9,7 @@ enum { MOST_PUSHES = 4 };
 // The field moves the points where it is plain enough, and the mesh itself settles the rest.
 static tsl_vec3 pushed(const tsl_mesh *mesh, tsl_vec3 point, float margin) {
     for (int push = 0; push < MOST_PUSHES; push++) {
-        tsl_hit hit = tsl_mesh_nearest(mesh, point, INFINITY);
+        tsl_hit hit = tsl_solid_nearest(mesh, point);
         if (hit.triangle == TSL_NONE || hit.distance > 0.9f * margin) break;
         tsl_vec3 foot = tsl_mesh_blend(mesh, mesh->positions, hit.triangle, hit.at);
         tsl_vec3 normal = tsl_mesh_blend(mesh, mesh->surface->normals, hit.triangle, hit.at);

@@ -1,7 +1,7 @@
 #include "motion/checks.h"
 
 #include "base/threads.h"
-#include "motion/solid.h"
+#include "geometry/solid.h"
 
 enum { BLOCK = 512 };
 

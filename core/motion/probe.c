@@ -1,7 +1,7 @@
 // Finds an obstacle's surface from a point, and which side of it the point is on.
 #include "motion/obstacle.h"
 
-#include "motion/solid.h"
+#include "geometry/solid.h"
 
 // A point that starts deeper than this under an open mesh is taken to be behind it.
 static const float SKIN_DEEP = 0.03f;

@@ -26,3 +26,6 @@ typedef struct tsl_exit {
 
 // Gives up once the votes cannot come to `needed`. The unit vector `hint` is tried as well.
 tsl_exit tsl_solid_exit(const tsl_mesh *mesh, tsl_vec3 point, tsl_vec3 hint, int needed);
+
+// As tsl_mesh_nearest, but from inside a mesh of several shells it finds the way into the open.
+tsl_hit tsl_solid_nearest(const tsl_mesh *mesh, tsl_vec3 point);

@@ -1,4 +1,4 @@
-#include "motion/solid.h"
+#include "geometry/solid.h"
 
 #include "geometry/bvh.h"
 
@@ -103,4 +103,16 @@ tsl_exit tsl_solid_exit(const tsl_mesh *mesh, tsl_vec3 point, tsl_vec3 hint, int
     }
     if (best.hit.triangle == TSL_NONE) best.votes = 0;
     return best;
+}
+
+tsl_hit tsl_solid_nearest(const tsl_mesh *mesh, tsl_vec3 point) {
+    tsl_hit hit = tsl_mesh_nearest(mesh, point, INFINITY);
+    if (mesh->surface->one_piece || hit.triangle == TSL_NONE || fabsf(hit.distance) < 1e-6f)
+        return hit;
+    tsl_vec3 foot = tsl_mesh_blend(mesh, mesh->positions, hit.triangle, hit.at),
+             normal = v3_scale(v3_sub(point, foot), 1 / hit.distance);
+    if (!tsl_solid_covers(mesh, foot, normal)) return hit;
+    tsl_exit way = tsl_solid_exit(mesh, point, normal, TSL_RAYS / 2 + 1);
+    way.hit.distance = -way.hit.distance;
+    return way.votes > TSL_RAYS / 2 ? way.hit : hit;
 }
