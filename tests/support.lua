@@ -62,6 +62,15 @@ function support.folder()
   return path
 end
 
+-- Only a running test has the `pending` that ends it; the module's one declares another test.
+local skip = error
+if package.loaded.busted then
+  require("busted").subscribe({ "test", "start" }, function(test)
+    skip = test.env.pending
+    return nil, true
+  end)
+end
+
 -- The path of a file in the folder of real test data, which is not part of the project. Without
 -- it the calling test is skipped, or fails under CI.
 function support.data(name)
@@ -72,7 +81,7 @@ function support.data(name)
     return path
   end
   assert(os.getenv("CI") ~= "true", "the test data is missing: " .. path)
-  require("busted").pending("needs the test data; set TOUSLE_DATA")
+  skip("needs the test data; set TOUSLE_DATA")
 end
 
 function support.distance(a, b)
