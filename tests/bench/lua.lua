@@ -22,14 +22,19 @@ tousle.op.define {
   end,
 }
 
-local function ripple(p)
-  return p.along * math.sin(40 * math.sqrt(p.x * p.x + p.z * p.z))
+local function painting(f)
+  return function(hair)
+    return hair:paint { attribute = "own", value = tousle.field.fn(f, { per = "point" }) }
+  end
 end
 
 local JOBS = {
-  field = function(hair)
-    return hair:paint { attribute = "ripple", value = tousle.field.fn(ripple, { per = "point" }) }
-  end,
+  field = painting(function(p)
+    return p.along * math.sqrt(p.x * p.x + p.z * p.z)
+  end),
+  sine = painting(function(p)
+    return p.along * math.sin(40 * math.sqrt(p.x * p.x + p.z * p.z))
+  end),
   operator = function(hair)
     return hair:sag {}
   end,
@@ -83,4 +88,4 @@ local function row(job)
   }
 end
 
-return { row("field"), row("operator") }
+return { row("field"), row("sine"), row("operator") }
