@@ -64,12 +64,12 @@ TSL_INLINE void draw_strand(easel *job, const tsl_strands *hair, size_t strand, 
             float down = ((float)row - job->shift.y) / (float)job->height;
             float occlusion = 0.2f + 0.8f * smoothstepf(0.1f, 0.9f, at.z);
             float shade = (0.45f + 0.33f * id + 0.22f * lock) * (0.1f + 0.9f * occlusion);
-            // Roots are all of a shade, so that a card does not show where it starts on another.
-            if (ragged > 0)
-                shade = lerpf(ROOT_SHADE, shade, 0.35f + 0.65f * smoothstepf(0, 0.25f, down));
+            // Roots are all much alike, so that a card does not show where it starts on another.
+            float own = ragged > 0 ? 0.3f + 0.7f * smoothstepf(0, 0.3f, down) : 1;
             draw_span(job, row, at.x, 0.5f * width * slant, clampf((down - start) * 40, 0, 1),
-                      (texel){1, shade, 0.3f * (lock - 0.5f), slope / slant, at.z, along,
-                              0.6f * id + 0.4f * lock, occlusion});
+                      (texel){1, lerpf(ROOT_SHADE, shade, own), 0.3f * (lock - 0.5f) * own,
+                              slope / slant, at.z, along, lerpf(0.5f, 0.6f * id + 0.4f * lock, own),
+                              lerpf(BEHIND[OCCLUSION], occlusion, own)});
         }
     }
 }
