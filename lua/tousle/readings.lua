@@ -10,7 +10,7 @@ local values = require "tousle.values"
 local readings = {}
 
 ---Name and help of each reading, for the reference.
----@type { type: string, name: string, usage: string, doc: string }[]
+---@type { type: string, name: string, usage: string, doc: string, options?: function }[]
 readings.all = {}
 
 ---Declares a method that is given the value's data at its start, and runs inside a task.
