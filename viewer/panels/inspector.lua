@@ -62,7 +62,7 @@ local function draw_adding(app, call, edits)
   ui.width(190)
   local entered
   own.text, entered = ui.input("##find", own.fresh and "" or own.text, "find")
-  own.fresh = nil
+  own.branch, own.fresh = not own.fresh and own.branch, nil
   if ui.checkbox("as a branch", own.branch) ~= nil then own.branch = not own.branch end
   ui.tip("Beside the node, for another to read, and not in its place")
   for _, operator in ipairs(op.all) do
