@@ -30,7 +30,7 @@ local watch = require "viewer.watch"
 ---@field viewed? string the address of the call that is shown in place of the scene
 ---@field compared? { address: string, shift: number[] } a call that is shown beside that
 ---@field at_rest? boolean show the groom before anything moves it
----@field handles? fun(session: viewer.Session): table[] a tool's; it may evaluate
+---@field handles? fun(session: viewer.Session): table a tool's; it may evaluate
 ---@field timeline viewer.Timeline
 ---@field items viewer.Item[] the last that were evaluated whole
 ---@field failure? string

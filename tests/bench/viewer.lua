@@ -21,47 +21,68 @@ local function save()
   session:settle()
 end
 
-local brushing, steps = nil, 0
-
--- A step of a drag over the top of the head, after some finished strokes.
-local function brush_row(name, strokes)
-  local function stroke(index, length)
-    local path = {}
-    for k = 1, 8 do
-      path[k] = { 0.08 * math.sin(index), 0.24 + 0.03 * math.cos(index * 0.7), -0.03 + length * k }
-    end
-    return { node = "+brush", append = "strokes", value = { path = path, strength = 0.1 } }
+local function stroke(index, length)
+  local path = {}
+  for k = 1, 8 do
+    path[k] = { 0.08 * math.sin(index), 0.24 + 0.03 * math.cos(index * 0.7), -0.03 + length * k }
   end
-  local function step()
+  return { node = "+brush", append = "strokes", value = { path = path, strength = 0.1 } }
+end
+
+local steppers, steps = {}, 0
+
+-- Takes one step of a drag over the top of the head, after some finished strokes.
+local function stepper(strokes)
+  if steppers[strokes] then return steppers[strokes] end
+  local text = GROOM:gsub(":clump {}", "") .. "return { head, hair }"
+  local brushing = new_session(support.write(support.folder() .. "/groom.lua", text), {})
+  brushing:settle()
+  local list = { { node = "mannequin/drape", add = "brush", as = "+brush" } }
+  for index = 1, strokes do
+    list[index + 1] = stroke(index, 0.005)
+  end
+  brushing.edits:preview(list)
+  brushing.edits:commit()
+  steppers[strokes] = function()
+    local before = brushing.items[2].data
     steps = steps + 1
     brushing.edits:preview(brushing.edits:changed(nil, stroke(0, 0.005 + 1e-5 * steps)))
     brushing:settle()
     assert(not brushing.failure, brushing.failure)
+    assert(brushing.items[2].data ~= before and brushing.items[2].count == 100000)
+    assert(not next(brushing.replay.faults))
   end
+  for _ = 1, 3 do
+    steppers[strokes]()
+  end
+  return steppers[strokes]
+end
+
+-- Steps are taken in turn, so that a busy machine slows both alike.
+local function against_first(strokes)
+  local ratios = {}
+  for round = 1, 21 do
+    local seconds = {}
+    for index, step in ipairs { stepper(0), stepper(strokes) } do
+      collectgarbage()
+      local clock = os.clock()
+      step()
+      seconds[index] = os.clock() - clock
+    end
+    ratios[round] = seconds[2] / seconds[1]
+  end
+  table.sort(ratios)
+  return ("; %.2f of the first, taken in turn"):format(ratios[11])
+end
+
+local function brush_row(name, strokes)
   return {
     name = name,
     prepare = function()
-      if not brushing or #brushing.edits.saved ~= strokes + 1 then
-        local text = GROOM:gsub(":clump {}", "") .. "return { head, hair }"
-        brushing = new_session(support.write(support.folder() .. "/groom.lua", text), {})
-        brushing:settle()
-        local list = { { node = "mannequin/drape", add = "brush", as = "+brush" } }
-        for index = 1, strokes do
-          list[index + 1] = stroke(index, 0.005)
-        end
-        brushing.edits:preview(list)
-        brushing.edits:commit()
-        step()
-        step()
-      end
-      local before = brushing.items[2].data
-      return step,
+      return stepper(strokes),
         function()
-          assert(brushing.items[2].data ~= before and not next(brushing.replay.faults))
-          return ("stroke %d, %d hairs; to reach: 50 ms"):format(
-            strokes + 1,
-            brushing.items[2].count
-          )
+          local text = ("stroke %d, 100000 hairs; to reach: 50 ms"):format(strokes + 1)
+          return text .. (strokes > 0 and against_first(strokes) or "")
         end
     end,
   }

@@ -11,7 +11,7 @@ local vector = require "viewer.vector"
 ---@return number[]? point
 local function nearest(app)
   local hair = hand.handles(app, "subject")
-  local hit = hand.strand(app, hair, 10)
+  local hit = hand.strand(app, hair, 10) --[[@as table?]]
   if not hit then return nil end
   hit.point = math.max(hit.point, 2) -- a root stays on the scalp
   hit.points = core.hair_strand(hair, hit.strand).points
