@@ -1,6 +1,6 @@
 #include "geometry/frames.h"
 
-#include "base/simd.h"
+#include "geometry/tile_frames.h"
 
 // Turns a frame the least that takes its z along `step`; a repeated point leaves it alone.
 static tsl_quat aim(tsl_quat frame, tsl_vec3 step) {
@@ -60,26 +60,23 @@ void tsl_frames_set(tsl_strands *hair, const float *twist) {
     TSL_SET(hair->twist_base, NULL);
 }
 
-typedef struct settling {
-    const tsl_strands *hair;
-    float *twist;
-} settling;
-
-static void settle(tsl_context *context, void *user, size_t begin, size_t end) {
-    TSL_SCOPE(scope, context);
-    const settling *job = user;
-    tsl_quat *frames = TSL_NEW(scope, tsl_quat, job->hair->most_points);
-    for (size_t i = begin; frames && i < end; i++) {
-        tsl_frames_read(job->hair, i, frames);
-        tsl_frames_solve(job->hair, i, frames, job->twist + job->hair->offsets[i]);
-    }
+TSL_KERNEL(tsl_settle_frames_tile, tsl_tile *tile, const void *twist) {
+    vf3 *tangents = (vf3 *)tile->spare, *normals = tangents + tile->rows;
+    vf *scratch = (vf *)(normals + tile->rows);
+    vquat base = tsl_tile_frames(tile, tile->hair->base);
+    tsl_tile_tangents(tile->p, tile->rows, vquat_z(base), tangents, scratch);
+    tsl_tile_normals(tile, tangents, normals, scratch);
+    tsl_tile_twist(tile, base, tangents, normals, NULL, scratch, (float *)twist);
 }
 
 const tsl_strands *tsl_frames_settled(tsl_scope *scope, const tsl_strands *hair) {
     if (!hair->twist_positions) return hair;
-    settling job = {hair, TSL_NEW(scope, float, hair->point_count)};
-    tsl_strands *settled = tsl_clone_value(scope, hair);
-    if (tsl_parallel(scope->context, hair->count, 512, settle, &job)) return NULL;
-    tsl_frames_set(settled, job.twist);
+    float *twist = TSL_NEW(scope, float, hair->point_count);
+    tsl_strands *settled = tsl_clone_value(scope, hair), unposed = *hair;
+    unposed.rest = NULL; // nothing here reads it
+    tsl_tile_pass pass = {TSL_PICK(tsl_settle_frames_tile), twist, .spare = 6 + TSL_NORMALS_SCRATCH,
+                          .ignores_arc = true};
+    if (!settled || tsl_tile_run(scope->context, &unposed, &pass, NULL)) return NULL;
+    tsl_frames_set(settled, twist);
     return settled;
 }

@@ -59,10 +59,10 @@ tsl_status tsl_strands_join(tsl_context *context, const tsl_strands *const *part
     if (count == 1) return TSL_PUBLISH(context, out, parts[0]);
     TSL_SCOPE(scope, context);
     size_t strands = 0;
-    bool twisted = false;
+    bool twisted = false, moved = false;
     for (size_t p = 0; p < count; p++) {
         strands += parts[p]->count;
-        twisted |= parts[p]->twist || parts[p]->twist_positions;
+        twisted |= parts[p]->twist != NULL, moved |= parts[p]->twist_positions != NULL;
     }
     uint32_t *counts = TSL_NEW(scope, uint32_t, strands);
     TSL_TRY(context->status);
@@ -71,11 +71,14 @@ tsl_status tsl_strands_join(tsl_context *context, const tsl_strands *const *part
             counts[at++] = (uint32_t)tsl_points_in(parts[p], i);
     tsl_strands *hair = tsl_strands_new(scope, strands, counts, 0);
     if (hair && twisted) tsl_frames_set(hair, TSL_ZEROED(scope, float, hair->point_count));
+    if (hair && moved) {
+        TSL_SET(hair->twist_positions, TSL_NEW(scope, tsl_vec3, hair->point_count));
+        TSL_SET(hair->twist_base, TSL_NEW(scope, tsl_quat, hair->count));
+    }
     TSL_TRY(context->status);
     hair->origin = parts[0]->origin;
     for (size_t p = 0, at = 0; p < count; at += parts[p++]->count) {
-        const tsl_strands *part = tsl_frames_settled(scope, parts[p]);
-        TSL_TRY(context->status);
+        const tsl_strands *part = parts[p];
         tsl_vec3 shift = d3_between(hair->origin, part->origin);
         for (size_t k = 0; k < part->point_count; k++)
             hair->positions[hair->offsets[at] + k] = v3_add(part->positions[k], shift);
@@ -83,6 +86,14 @@ tsl_status tsl_strands_join(tsl_context *context, const tsl_strands *const *part
         memcpy(hair->base + at, part->base, part->count * sizeof *hair->base);
         if (part->twist)
             memcpy(hair->twist + hair->offsets[at], part->twist, part->point_count * sizeof(float));
+        if (moved) { // the frames stay unsolved, with the shapes that they belong to
+            bool own = part->twist_positions;
+            memcpy(hair->twist_positions + hair->offsets[at],
+                   own ? part->twist_positions : part->positions,
+                   part->point_count * sizeof(tsl_vec3));
+            memcpy(hair->twist_base + at, own ? part->twist_base : part->base,
+                   part->count * sizeof(tsl_quat));
+        }
         for (size_t a = 0; a < part->attribute_count; a++) {
             const char *name = part->attributes[a].name;
             bool binding = strcmp(name, "root_triangle") == 0 || strcmp(name, "root_coords") == 0;
