@@ -88,7 +88,8 @@ TSL_INLINE void draw_patch(const tsl_outline_view *view, const tsl_vec3 corners[
     int bottom = (int)clampf(high + 0.5f, 0, (float)side);
     for (int row = (int)clampf(low + 0.5f, 0, (float)side); row < bottom; row += LANES) {
         spans own = spans_of(corners, row, (float)side);
-        vi starts = (VI_LANE + row) * side + own.first, widths = own.end - own.first;
+        vi starts = (VI_LANE + row) * side + own.first,
+           widths = (own.end - own.first) & vi_less(VI_LANE + row, vi_all(bottom));
         // All rows take a step together, which leaves little for the processor to guess.
         for (int done = 0, rows; (rows = (int)vi_bits(vi_less(vi_all(done), widths)));
              done += LANES)
