@@ -51,3 +51,17 @@ const uint32_t *tsl_match_strands(tsl_scope *scope, const tsl_strands *hair,
                  name, other->count, hair->count);
     return partners;
 }
+
+void tsl_expect_ids(tsl_scope *scope, const tsl_strands *hair, const double *ids, size_t count) {
+    if (!count) return;
+    tsl_map present = tsl_map_new(scope, hair->count);
+    for (uint32_t i = 0; present.slots && i < hair->count; i++)
+        tsl_map_add(&present, hair->ids[i], i);
+    for (size_t i = 0; present.slots && i < count; i++) {
+        if (tsl_map_find(&present, (uint64_t)ids[i])->value != TSL_NONE) continue;
+        tsl_warn(scope->context,
+                 "no strand has the id %.0f; it, and any others that are gone, are passed over",
+                 ids[i]);
+        return;
+    }
+}

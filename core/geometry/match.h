@@ -11,3 +11,6 @@
 // With `same_points`, a pair must also have equal point counts.
 const uint32_t *tsl_match_strands(tsl_scope *scope, const tsl_strands *hair,
                                   const tsl_strands *other, const char *name, bool same_points);
+
+// Warns if any of these ids is no strand's.
+void tsl_expect_ids(tsl_scope *scope, const tsl_strands *hair, const double *ids, size_t count);

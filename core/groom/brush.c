@@ -4,6 +4,7 @@
 
 #include "base/sort.h"
 #include "geometry/distance.h"
+#include "geometry/match.h"
 #include "geometry/resample.h"
 #include "geometry/scalp.h"
 #include "groom/walk.h"
@@ -280,15 +281,17 @@ tsl_status tsl_brush(tsl_context *context, const tsl_strands *hair,
         job.body = tsl_body_space_of(hair->scalp->mesh, job.rest);
         TSL_TRY(tsl_distance_prepare(context, job.body.mesh));
     }
-    tsl_list strokes = {0};
+    tsl_list strokes = {0}, ids = {0};
     const double *end = options->strokes + tsl_block_size(options->strokes) / sizeof(double);
     for (const double *at = options->strokes; at < end;) {
         const tsl_stroke *given = (const tsl_stroke *)at;
         for (int side = 0; side <= (given->mirror != 0); side++)
             TSL_PUSH(scope, &strokes, stroke, lay_dabs(scope, &job, given, side));
-        at = (const double *)(given + 1) + 3 * (size_t)given->points +
-             (size_t)TSL_MAX(given->ids, 0);
+        at = (const double *)(given + 1) + 3 * (size_t)given->points;
+        for (size_t i = 0; i < (size_t)TSL_MAX(given->ids, 0); i++, at++)
+            TSL_PUSH(scope, &ids, double, *at);
     }
+    tsl_expect_ids(scope, hair, ids.items, ids.count);
     job.strokes = strokes.items, job.count = strokes.count;
     tsl_parallel(context, hair->count, 256, brush_block, &job);
     return TSL_PUBLISH(context, out, brushed);

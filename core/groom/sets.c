@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "geometry/join.h"
+#include "geometry/match.h"
 #include "geometry/scalp.h"
 #include "groom/walk.h"
 
@@ -12,6 +13,7 @@ tsl_status tsl_select(tsl_context *context, const tsl_strands *hair,
     const float *mask = tsl_field_sample(scope, options->mask, "mask", hair, TSL_PER_STRAND);
     tsl_map wanted = tsl_map_new(scope, listed);
     uint32_t *kept = TSL_NEW(scope, uint32_t, hair->count + 1);
+    tsl_expect_ids(scope, hair, options->ids, listed);
     TSL_TRY(context->status);
     for (size_t i = 0; i < listed; i++) tsl_map_add(&wanted, (uint64_t)options->ids[i], 0);
     for (uint32_t i = 0; i < hair->count; i++) {

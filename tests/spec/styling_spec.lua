@@ -103,6 +103,17 @@ describe("brush", function()
       lawn:brush { { path = path, radius = 0.02 }, { tool = "recomb", path = path, radius = 10 } }
     assert(lawn:diff(undone).max < 1e-5)
     assert.equal(1, #lawn:diff(lawn:brush { { path = path, radius = 0.02, ids = { id } } }).changed)
+    for _, lost in ipairs {
+      lawn:brush { { path = path, ids = { id, 999999 } } },
+      lawn:select { ids = { id, 999999 } },
+    } do
+      assert.matches(
+        "no strand has the id 999999",
+        support.warnings(function()
+          lost:evaluate()
+        end)
+      )
+    end
   end)
 
   it("cuts where hair meets it, scales, and mirrors", function()
