@@ -282,7 +282,8 @@ static tsl_nurbs read_nurbs(curves *it, bool any_order) {
 static tsl_strands *evaluate(curves *it) {
     tsl_scope *scope = it->abc.scope;
     tsl_abc_numbers form = tsl_abc_held(&it->abc, find(it, "curveBasisAndType"));
-    if (form.count < 3) form = (tsl_abc_numbers){(double[]){LINEAR, 0, NO_BASIS}};
+    double unstated[] = {LINEAR, 0, NO_BASIS};
+    if (form.count < 3) form = (tsl_abc_numbers){unstated};
     double type = form.values[0], basis = type == ANY_ORDER ? BSPLINE : form.values[2];
     it->spline.wrap = form.values[1] != 0 ? TSL_PERIODIC : TSL_OPEN;
     it->spline.basis = type == LINEAR         ? TSL_LINEAR
