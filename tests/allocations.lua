@@ -164,6 +164,7 @@ end
 local blocks = core.fail_after()
 local saves = fail_saves(work())
 require("tousle.cache").clear()
+if support.luajit then rawget(_G, "jit").flush() end -- compiled code holds on to closures
 for _ = 1, 4 do
   collectgarbage()
 end

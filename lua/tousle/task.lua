@@ -67,10 +67,17 @@ end
 
 ---Calls `check` every so often while the task runs Lua of its own. It may raise, to stop the task.
 ---@param check function
-function Task:watch(check)
-  local jit = rawget(_G, "jit")
-  if jit then jit.off() end -- compiled loops never call a hook
-  debug.sethook(self.thread, check, "", 10007) -- a prime, which no loop can keep step with
+---@param every? integer instructions; by default a prime, which no loop can keep step with
+function Task:watch(check, every)
+  local jit, hook = rawget(_G, "jit"), check
+  if jit then -- its compiled loops never call a hook, and it has one hook for all coroutines
+    jit.off()
+    jit.flush()
+    function hook()
+      if current() == self then check() end
+    end
+  end
+  debug.sethook(self.thread, hook, "", every or 10007)
 end
 
 ---Stops the task. Nothing unfinished has been cached.

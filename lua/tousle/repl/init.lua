@@ -55,7 +55,7 @@ local function evaluate(chunk)
   local function check()
     if not stopped and core.interrupted() then
       stopped = true
-      debug.sethook(job.thread, check, "", 1) -- so that no pcall of the user's can go on
+      job:watch(check, 1) -- so that no pcall of the user's can go on
     end
     if stopped then error("interrupted", 0) end
     if core.clock() - attended < 0.05 then return end
