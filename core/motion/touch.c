@@ -58,13 +58,12 @@ static tsl_probe sweep(const tsl_obstacle *obstacle, tsl_probe probe, tsl_vec3 f
 // How far the places that the planes touch have moved, besides going with the head.
 TSL_INLINE vf3 deformation(const tsl_obstacle *obstacle, const tsl_facet *facet) {
     const tsl_mesh *mesh = obstacle->mesh;
-    vf3 corner[3];
-    for (int c = 0; c < 3; c++) {
-        vi vertex;
-        for (int lane = 0; lane < LANES; lane++)
-            vertex[lane] = (int32_t)mesh->topology->triangles[facet->triangle[lane]].vertex[c];
-        corner[c] = tsl_vectors_at(mesh->positions, vertex);
-    }
+    vf3 vertices = tsl_quads_at(mesh->topology->triangles, sizeof(tsl_triangle) / sizeof(float),
+                                facet->triangle)
+                       .v;
+    vf3 corner[3] = {tsl_vectors_at(mesh->positions, (vi)vertices.x),
+                     tsl_vectors_at(mesh->positions, (vi)vertices.y),
+                     tsl_vectors_at(mesh->positions, (vi)vertices.z)};
     vf3 local =
         vf3_madd(vf3_lerp(corner[0], corner[1], facet->u), vf3_sub(corner[2], corner[0]), facet->v);
     vf3 now =
