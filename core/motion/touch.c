@@ -272,17 +272,29 @@ TSL_KERNEL(tsl_touches_look, const tsl_strip *strip, size_t collider, tsl_alarm 
     }
 }
 
+// A point that was last seen inside may be above that plane and still not in the open.
 TSL_KERNEL(tsl_touches_free, const tsl_strip *strip, size_t collider) {
     for (size_t k = 1; k < strip->rows; k++) {
-        const tsl_touch *touch = tsl_touches_of(strip, collider) + k;
-        vf height = tsl_heights_over(&touch->facet, strip->nodes[k].position);
-        unsigned bits =
-            strip->contacts[collider * strip->rows + k].clear & vi_bits(vf_below(height, -1e-5f));
+        tsl_touch *touch = tsl_touches_of(strip, collider) + k;
+        tsl_facet *facet = &touch->facet;
+        const vf3 *at = &strip->nodes[k].position;
+        unsigned clear = strip->contacts[collider * strip->rows + k].clear;
+        vi inside = (facet->side == TSL_INSIDE) | (facet->side == TSL_BURIED);
+        unsigned bits = (clear & vi_bits(vf_below(tsl_heights_over(facet, *at), -SWALLOWED))) |
+                        vi_bits(inside & vf_above(touch->full_clearance, 0));
         if (!bits) continue;
-        bits &= vi_bits(vf_below(height, -SWALLOWED) | (touch->facet.side == TSL_BURIED));
         // A pin would drag its point back in at every step.
         bits &=
             vi_bits(vf_above(strip->groom[k].length, 0) & vf_below(strip->traits[k].pin, FIRM_PIN));
-        for (; bits; bits &= bits - 1) tsl_unsnag(strip, __builtin_ctz(bits), k);
+        for (; bits; bits &= bits - 1) {
+            int lane = __builtin_ctz(bits);
+            tsl_probe probe = tsl_probe_of(facet, lane);
+            probe = tsl_obstacle_probe(&strip->step->obstacles[collider], vf3_lane(at, lane),
+                                       &probe, 0);
+            if (probe.side == TSL_BURIED || (probe.distance < -SWALLOWED && clear >> lane & 1))
+                tsl_unsnag(strip, lane, k);
+            else
+                facet->side[lane] = (int32_t)probe.side;
+        }
     }
 }

@@ -32,20 +32,26 @@ static tsl_vec3 open_way(const tsl_strip *strip, size_t k, int lane, tsl_vec3 ai
     if (blocked.distance > 0) return aim;
     tsl_vec3 x = v3_unit(v3_reject(blocked.normal, aim), v3_perpendicular(aim)),
              y = v3_cross(aim, x);
-    static const float TURNS[LANES] = {0, 1, -1, 2, -2, 3, -3, 4};
-    vf turns = vf_load(TURNS) / LANES;
-    vf3 sides =
-        vf3_madd(vf3_scale(vf3_all(x), vf_cos_turns(turns)), vf3_all(y), vf_sin_turns(turns));
-    for (size_t cone = 0; cone < TSL_COUNT(CONES); cone++) {
-        float slope = fabsf(CONES[cone]);
-        if (CONES[cone] > 0 && slope * length < -blocked.distance && slope < 1) continue;
-        for (int side = 0; side < LANES; side++) {
+    // The way out of a narrow crack may lie between the first directions tried.
+    static const float TURNS[LANES] = {0, 1, -1, 2, -2, 3, -3, 4},
+                       BETWEEN[] = {0, 0.5f, 0.25f, 0.75f};
+    for (size_t pass = 0; pass < TSL_COUNT(BETWEEN); pass++) {
+        vf turns = (vf_load(TURNS) + BETWEEN[pass]) / LANES;
+        vf3 sides =
+            vf3_madd(vf3_scale(vf3_all(x), vf_cos_turns(turns)), vf3_all(y), vf_sin_turns(turns));
+        for (size_t i = 0; i < TSL_COUNT(CONES) * LANES; i++) {
+            float cone = CONES[i / LANES], slope = fabsf(cone) * (1 + 0.5f * BETWEEN[pass]);
+            if (cone > 0 && slope * length < -blocked.distance && slope < 1) continue;
             tsl_vec3 way = v3_unit(
-                v3_madd(v3_scale(aim, CONES[cone] / slope), vf3_lane(&sides, side), slope), aim);
+                v3_madd(v3_scale(aim, copysignf(1, cone)), vf3_lane(&sides, i % LANES), slope),
+                aim);
             if (room_at(strip, k, lane, v3_madd(from, way, length)).distance > OPEN) return way;
         }
+        // From deep inside there is none.
+        if (room_at(strip, k, lane, from).distance < -length) return aim;
     }
-    return aim;
+    tsl_vec3 back = v3_scale(quat_z(vquat_lane(&strip->nodes[k - 1].frame, lane)), -1);
+    return room_at(strip, k, lane, v3_madd(from, back, length)).distance > 0 ? back : aim;
 }
 
 static void move_row(const tsl_strip *strip, size_t k, int lane, tsl_quat turn) {
