@@ -53,6 +53,7 @@ FUZZ(scope, bytes, size) {
                                .stiffness = one,
                                .damping = one,
                                .viscosity = zero,
+                               .rubbing = one,
                                .drag = one,
                                .goal = one,
                                .pin = zero,
