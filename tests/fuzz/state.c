@@ -9,6 +9,8 @@
         if (!((result) = tsl_hold(scope, made_))) return;      \
     } while (0)
 
+enum { SIGNATURE = 16 }; // bytes, before the digest
+
 typedef struct patch {
     uint32_t at, word;
 } patch;
@@ -78,11 +80,14 @@ FUZZ(scope, bytes, size) {
     MAKE(state, tsl_state_start, rods, moment, &start);
     MAKE(state, tsl_state_advance, repose, state, moments);
 
-    size_t words = tsl_block_size(state) / 4;
-    uint32_t *damaged = tsl_alloc_copy(scope, state, words, 4);
+    MAKE(file, tsl_state_encode, state);
+    size_t words = (tsl_block_size(file) - SIGNATURE - sizeof(tsl_digest)) / 4;
+    tsl_digest *digest = (tsl_digest *)((char *)file + SIGNATURE);
+    uint32_t *damaged = (uint32_t *)(digest + 1);
     for (const patch *p = (const void *)bytes; p < (const patch *)bytes + size / sizeof *p; p++)
         damaged[p->at % words] = p->word;
-    MAKE(file, tsl_state_encode, (const tsl_state *)damaged);
+    *digest = (tsl_digest){0};
+    tsl_digest_add(digest, damaged, 4 * words);
     MAKE(start.from, tsl_state_decode, file, tsl_block_size(file));
     MAKE(state, tsl_state_start, rods, moment, &start);
     MAKE(state, tsl_state_advance, repose, state, moments);
