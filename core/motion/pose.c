@@ -70,6 +70,11 @@ tsl_status tsl_state_pose(tsl_context *context, const tsl_rods *rods, const tsl_
                   TSL_NEW(scope, float, hair->point_count)};
     tsl_strands *posed = tsl_clone_value(scope, hair);
     TSL_TRY(tsl_parallel(context, rods->batch_count, 128, TSL_PICK(tsl_pose_block), &job));
+    // A step checks its own results, but a state may have come from a file.
+    for (size_t i = 0; i < hair->point_count; i++)
+        if (!(v3_dot(job.positions[i], job.positions[i]) < 1e24f && isfinite(job.twist[i])))
+            return tsl_fail(context, TSL_DIVERGED,
+                            "the state is not finite; if it is from a file, save that again");
     TSL_SET(posed->positions, job.positions);
     TSL_SET(posed->rest, rods->hair);
     tsl_frames_set(posed, job.twist);
