@@ -22,10 +22,17 @@ function Value.__index(self, name)
   local kind = self._node.type
   local found = methods[kind] and methods[kind][name] or methods.any[name]
   if found or type(name) ~= "string" or name:find("^_") then return found end
+  local others = {}
   for _, other in ipairs(util.sorted_keys(methods)) do
-    if methods[other][name] then
-      errors.raise(name, "works on a value of type %s, and this is %s", other, kind)
-    end
+    others[#others + 1] = methods[other][name] and other or nil
+  end
+  if others[1] then
+    errors.raise(
+      name,
+      "works on a value of type %s, and this is %s",
+      table.concat(others, " or "),
+      kind
+    )
   end
   local names = util.sorted_keys(util.merge(methods.any, methods[kind]))
   errors.raise(kind, "no operator '%s'; %s", name, errors.suggest(name, names))
