@@ -227,6 +227,12 @@ tsl_status tsl_gltf_prepare(tsl_scope *scope, const char *bytes, size_t size, ts
         TSL_PUSH(scope, &it.floats, bool, type == FLOAT_COMPONENT);
     }
     check_meshes(&it, tsl_json_member(root, "meshes"));
+    TSL_JSON_EACH(skin, tsl_json_member(root, "skins")) {
+        if (!tsl_json_member(skin, "inverseBindMatrices").at)
+            return tsl_fail(scope->context, TSL_INVALID,
+                            "has a skin with no inverseBindMatrices, which cannot be read; export "
+                            "it with them");
+    }
     uint32_t clip = 0;
     bool any_cubic = false;
     TSL_JSON_EACH(animation, tsl_json_member(root, "animations")) {

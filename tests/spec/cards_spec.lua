@@ -268,14 +268,14 @@ describe("the atlas", function()
     local core, graph = require "tousle.native", require "tousle.graph"
     local function covered(level)
       return require("tousle.task").finish(function()
-        local image = graph.data(atlas:map({ "color", level = level })._node)
+        local image = graph.data(atlas:map({ "color", mip = level })._node)
         return require("tousle.task").now(core.image_overlap(image, image), {}).both * 4 ^ level
       end)
     end
     for level = 1, 4 do
       assert.near(1, covered(level) / covered(0), 0.05)
     end
-    local coarse = atlas:map { "color", level = 4 }
+    local coarse = atlas:map { "color", mip = 4 }
     for y = 1, 111, 5 do
       for x = 1, 128 do
         local pixel = coarse:pixel(x, y)

@@ -35,6 +35,22 @@ describe("the public API", function()
   end)
 end)
 
+describe("roots", function()
+  it("have the ids and places that version 1.0.0 gave them, which side files rely on", function()
+    local points = { { 0, 0, 0 }, { 0.2, 0, 0 }, { 0.2, 0.05, -0.2 }, { 0, 0, -0.1 } }
+    local scalp = tousle.mesh({ points = points, faces = { { 1, 2, 3 }, { 1, 3, 4 } } }):scalp {}
+    local roots = scalp:guides { count = 20000, points = 2, seed = 3 }
+    for index, was in pairs {
+      [1] = { 1, { 0.033601, 0.008400, -0.036716 } },
+      [500] = { 3500, { 0.008528, 0.002132, -0.017817 } },
+      [20000] = { 158331, { 0.192884, 0.027848, -0.111394 } },
+    } do
+      assert.equal(was[1], roots:strand(index).id)
+      support.assert_close(was[2], roots:strand(index).points[1], 2e-6)
+    end
+  end)
+end)
+
 -- Everything in `expected` is in `actual`, which may hold more.
 local function assert_holds(expected, actual, within, path)
   if type(expected) == "table" then

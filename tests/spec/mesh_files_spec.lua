@@ -180,6 +180,14 @@ describe("glTF", function()
         end)
       )
     end, "packed.glb", "skin weights", "without quantisation")
+    support.assert_fails(function()
+      stats(
+        "unbound.glb",
+        samples.glb(function(document)
+          document.skins[1].inverseBindMatrices = nil
+        end)
+      )
+    end, "unbound.glb", "no inverseBindMatrices")
   end)
 
   it("names what is not a number in a transform, and what is not JSON", function()

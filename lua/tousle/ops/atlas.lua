@@ -84,7 +84,7 @@ op.define {
       default = "color",
       doc = "`root` runs from root to tip; `data` packs depth, root, id and occlusion.",
     }),
-    op.integer("level", { default = 0, min = 0, max = 5, doc = "Each level halves the size." }),
+    op.integer("mip", { default = 0, min = 0, max = 5, doc = "Each one halves the size." }),
   },
   adapt = function(given)
     if given.map == nil then
@@ -96,7 +96,7 @@ op.define {
     local sheet, first, channels = util.unpack(MAPS[options.map])
     return core.atlas_map(
       data,
-      { sheet = sheet, first = first, channels = channels, level = options.level }
+      { sheet = sheet, first = first, channels = channels, level = options.mip }
     )
   end,
 }
