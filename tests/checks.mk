@@ -30,12 +30,12 @@ types: ## check the type annotations of the Lua source
 # The core's tests under all three sanitizers. Every operator, failed allocations and random chains
 # run under those for addresses and undefined behaviour, and a larger job under that for threads.
 sanitize: ## run under the sanitizers
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/address VIEWER=0 test-core $(BUILD)/address/tousle \
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/address VIEWER=0 SCHEDULE= test-core $(BUILD)/address/tousle \
 		CFLAGS='-O1 -fsanitize=address,undefined -fno-sanitize-recover=all'
 	$(BUILD)/address/tousle tests/every_operator.lua
 	$(BUILD)/address/tousle tests/allocations.lua
 	$(BUILD)/address/tousle tests/chains.lua first=1001 last=1300
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/thread VIEWER=0 test-core $(BUILD)/thread/tousle \
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/thread VIEWER=0 SCHEDULE= test-core $(BUILD)/thread/tousle \
 		CFLAGS='-O1 -fsanitize=thread' RUN='setarch -R'
 	setarch -R $(BUILD)/thread/tousle --threads 3 tests/threads.lua
 

@@ -5,8 +5,8 @@ FUZZ_SECONDS ?= 60
 FUZZ_RUNS ?= 10000
 FUZZ_TARGETS ?= $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_BUILD = $(BUILD)/fuzz
-FUZZ_CFLAGS = -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all \
-	-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+FUZZ_CFLAGS = -O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined \
+	-fno-sanitize-recover=all -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
 
 .PHONY: fuzz fuzz-quick fuzz-prepare
 
@@ -34,7 +34,11 @@ fuzz-prepare: all
 		$(FUZZ_TARGETS:%=$(FUZZ_BUILD)/fuzzers/%)
 	@for script in tests/fuzz/*.lua; do $(BUILD)/tousle $$script out=$(FUZZ_BUILD)/seeds || exit 1; done
 
-$(BUILD)/fuzzers/%: $(BUILD)/tests/fuzz/%.o $(CORE)
+# No reader reaches these, and they are slow to instrument.
+UNREAD = groom/ game/ render/ $(addprefix motion/,blend controls follow joints sculpt sock super_hair wrap)
+READERS = $(filter-out $(foreach start,$(UNREAD),$(BUILD)/core/$(start)%),$(CORE))
+
+$(BUILD)/fuzzers/%: $(BUILD)/tests/fuzz/%.o $(READERS)
 	@mkdir -p $(@D)
 	@echo "link $@"
 	@$(LINK) -fsanitize=fuzzer

@@ -100,8 +100,8 @@ describe("sculpt", function()
   it("does not crinkle a layered cut through a deep hierarchy", function()
     local bob = tousle.styles.bob(tousle.mannequin()).guides
     local function bending(levels)
-      local tree, sum = bob:hierarchy { levels = levels, count = 2, children = 2 }, 0
-      for _, strand in ipairs(strands_of(tree:sculpt { level = 1, tip = { 0.04, 0.01, 0.03 } })) do
+      local nested, sum = bob:hierarchy { levels = levels, count = 2, children = 2 }, 0
+      for _, strand in ipairs(strands_of(nested:sculpt { level = 1, tip = { 0.04, 0.01, 0.03 } })) do
         local p = strand.points
         for k = 2, #p - 1 do
           local bend = motion.add(motion.add(p[k - 1], p[k + 1]), p[k], -2)
