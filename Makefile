@@ -148,7 +148,7 @@ include packaging/install.mk
 include tests/dynamics/dynamics.mk
 include tests/farm/farm.mk
 include tests/checks.mk
-include docs/direction.mk
+include docs/pictures.mk
 -include tests/fuzz/fuzz.mk
 -include tests/interop/game.mk
 -include $(shell find $(CORE_BUILD)/core $(BUILD)/lua $(BUILD)/tests -name '*.d' 2>/dev/null)

@@ -116,7 +116,8 @@ TSL_KERNEL_TASK(tsl_tile_block) {
                      .spare = memory + 10 * rows};
     tile.rest = job->hair->rest ? tile.p + rows : tile.p;
     bool masked = pass->mask && !tsl_field_is(pass->mask, 1);
-    bool in_a_row = pass->fetches && job->positions && !pass->order && is_even(job->hair);
+    bool in_a_row =
+        pass->fetches && !masked && job->positions && !pass->order && is_even(job->hair);
 
     for (size_t at = 0; at < end - begin; at += LANES) {
         load(&tile, order + at, end - begin - at, job->needs_arc);
