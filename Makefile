@@ -144,7 +144,7 @@ help: ## list these targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/make \1\t\2/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 18
 
 include viewer/viewer.mk
-include packaging/install.mk
+include lua/packaging/install.mk
 include tests/dynamics/dynamics.mk
 include tests/farm/farm.mk
 include tests/checks.mk

@@ -1,7 +1,7 @@
 # Linters, the type checker and sanitizers. `.ci/run` installs what these need.
 
 C_FILES = $(shell find core lua tests viewer examples -name '*.[ch]' -o -name '*.cpp')
-LUA_FILES = $(shell find docs lua scripts examples viewer tests packaging -name '*.lua' \
+LUA_FILES = $(shell find docs lua scripts examples viewer tests -name '*.lua' \
 	! -path 'tests/fixtures/*/*')
 TIDIED = $(patsubst %.c,$(BUILD)/%.tidy,$(filter %.c,$(C_FILES)))
 

@@ -58,8 +58,8 @@ install-rest: $(BUILD)/libtousle.a install-lua
 	install -D -m 644 -t "$$top/lib" $< && \
 	install -D -m 644 -t "$$top/share/doc/tousle" LICENSE && mkdir -p "$$top/lib/pkgconfig" && \
 	sed 's|@VERSION@|$(VERSION)|; s|@PACKAGES@|$(filter-out libedit,$(PACKAGES))|' \
-		packaging/tousle.pc.in > "$$top/lib/pkgconfig/tousle.pc" && \
-	"$(DESTDIR)$(COMMAND)" packaging/generate.lua "out=$$top"
+		lua/packaging/tousle.pc.in > "$$top/lib/pkgconfig/tousle.pc" && \
+	"$(DESTDIR)$(COMMAND)" lua/packaging/generate.lua "out=$$top"
 
 uninstall: ## remove what install put under PREFIX
 	rm -rf "$(DESTDIR)$(COMMAND)" "$(DESTDIR)$(LUADIR)/tousle" "$(DESTDIR)$(LUA_LIBDIR)/tousle"
