@@ -286,6 +286,7 @@ TSL_INLINE vf3 vf3_msub(vf3 a, vf3 b, vf s) { return vf3_sub(a, vf3_scale(b, s))
 TSL_INLINE vf3 vf3_lerp(vf3 a, vf3 b, vf t) { return vf3_madd(a, vf3_sub(b, a), t); }
 TSL_INLINE vf vf3_dot(vf3 a, vf3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 TSL_INLINE vf vf3_length(vf3 a) { return vf_sqrt(vf3_dot(a, a)); }
+TSL_INLINE vf vf3_squared_gap(vf3 a, vf3 b) { return vf3_dot(vf3_sub(a, b), vf3_sub(a, b)); }
 TSL_INLINE vf3 vf3_reject(vf3 a, vf3 axis) { return vf3_msub(a, axis, vf3_dot(a, axis)); }
 TSL_INLINE vf3 vf3_cross(vf3 a, vf3 b) {
     return (vf3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};

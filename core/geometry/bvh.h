@@ -25,3 +25,17 @@ TSL_INLINE vf tsl_bvh_entries(const tsl_bvh_node *node, vf3 from, vf3 inverse) {
     vi missed = vf_less(leave * 1.00001f, enter) | vf_less(node->max.x, node->min.x);
     return vf_select(missed, vf_all(INFINITY), enter);
 }
+
+// Where a ray meets the plane of each of a leaf's triangles, by Möller and Trumbore's method.
+typedef struct tsl_bvh_meetings {
+    vf u, v, t; // weights on the second and third corners, and the distance along the ray
+    vf inverse; // negative where the ray leaves through the front
+} tsl_bvh_meetings;
+
+TSL_INLINE tsl_bvh_meetings tsl_bvh_meet(const tsl_bvh_leaf *leaf, vf3 from, vf3 direction) {
+    vf3 arm = vf3_sub(from, leaf->a), p = vf3_cross(direction, leaf->ac),
+        q = vf3_cross(arm, leaf->ab);
+    vf inverse = 1 / vf3_dot(leaf->ab, p);
+    return (tsl_bvh_meetings){vf3_dot(arm, p) * inverse, vf3_dot(direction, q) * inverse,
+                              vf3_dot(leaf->ac, q) * inverse, inverse};
+}

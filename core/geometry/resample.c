@@ -116,16 +116,6 @@ typedef struct scaling {
     tsl_vec3 *reference; // the shape that the frames belong to slides too, if there is one
 } scaling;
 
-// Between each lane's point `at` and the next. A share of 0 gives the first exactly.
-TSL_INLINE vf3 between(const tsl_vec3 *points, vi at, vf share) {
-    const float *from[LANES];
-#pragma GCC unroll 8
-    for (int lane = 0; lane < LANES; lane++) from[lane] = &points[(uint32_t)at[lane]].x;
-    vf near[4], far[4];
-    vf_load_across(from, 0, near), vf_load_across(from, 3, far);
-    return vf3_lerp((vf3){near[0], near[1], near[2]}, (vf3){far[0], far[1], far[2]}, share);
-}
-
 TSL_KERNEL(tsl_scale_tile, tsl_tile *tile, const void *user) {
     const scaling *job = user;
     vf scale = (vf)tsl_tile_indices(tile, (const uint32_t *)job->scales);
@@ -145,8 +135,9 @@ TSL_KERNEL(tsl_scale_tile, tsl_tile *tile, const void *user) {
         vi row = vi_select(vi_less(vi_all((int32_t)k), tile->last), vi_all((int32_t)k), tile->last);
         vi at = first + vi_select(changed, cursor, row);
         vf share = vf_keep(changed & vf_above(high - low, 1e-12f), (distance - low) / (high - low));
-        tile->p[k] = between(tile->hair->positions, at, share);
-        if (job->reference) reference[k] = between(tile->hair->twist_positions, at, share);
+        tile->p[k] = tsl_points_between(tile->hair->positions, at, share);
+        if (job->reference)
+            reference[k] = tsl_points_between(tile->hair->twist_positions, at, share);
     }
     if (job->reference) tsl_tile_store(tile, tile->spare, 3, &job->reference->x);
 }

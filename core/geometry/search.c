@@ -97,13 +97,10 @@ tsl_hit tsl_mesh_nearest(const tsl_mesh *mesh, tsl_vec3 point, float reach) {
     return hit;
 }
 
-// Möller and Trumbore's test, a little generous so that no ray slips between two triangles.
+// A little generous so that no ray slips between two triangles.
 TSL_INLINE void cast_in_leaf(const tsl_bvh_leaf *leaf, vf3 from, vf3 direction, tsl_hit *best) {
-    vf3 ap = vf3_sub(from, leaf->a), p = vf3_cross(direction, leaf->ac),
-        q = vf3_cross(ap, leaf->ab);
-    vf inverse = 1 / vf3_dot(leaf->ab, p);
-    vf u = vf3_dot(ap, p) * inverse, v = vf3_dot(direction, q) * inverse,
-       t = vf3_dot(leaf->ac, q) * inverse;
+    tsl_bvh_meetings met = tsl_bvh_meet(leaf, from, direction);
+    vf u = met.u, v = met.v, t = met.t;
     vi hits =
         vf_above(u, -1e-5f) & vf_above(v, -1e-5f) & vf_below(u + v, 1 + 1e-5f) & vf_above(t, 0);
     keep_best(leaf, vf_select(hits, t, vf_all(INFINITY)), u, v, best);

@@ -13,15 +13,12 @@ typedef struct crossings {
 
 TSL_INLINE void cross_leaf(const tsl_bvh_leaf *leaf, vf3 from, vf3 direction, float reach,
                            crossings *found) {
-    vf3 arm = vf3_sub(from, leaf->a), p = vf3_cross(direction, leaf->ac),
-        q = vf3_cross(arm, leaf->ab);
-    vf inverse = 1 / vf3_dot(leaf->ab, p);
-    vf u = vf3_dot(arm, p) * inverse, v = vf3_dot(direction, q) * inverse,
-       t = vf3_dot(leaf->ac, q) * inverse;
+    tsl_bvh_meetings met = tsl_bvh_meet(leaf, from, direction);
+    vf u = met.u, v = met.v, t = met.t;
     vi hits =
         vf_above(u, 0) & vf_above(v, 0) & vf_below(u + v, 1) & vf_above(t, 0) & vf_below(t, reach);
     for (unsigned bits = vi_bits(hits); bits; bits &= bits - 1) {
-        int lane = __builtin_ctz(bits), leaves = inverse[lane] < 0 ? 1 : -1;
+        int lane = __builtin_ctz(bits), leaves = met.inverse[lane] < 0 ? 1 : -1;
         if (lane && leaf->triangle[lane] == leaf->triangle[lane - 1]) break;
         found->layers += leaves;
         if (found->count == MOST_CROSSINGS) continue;

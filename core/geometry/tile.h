@@ -88,6 +88,16 @@ TSL_INLINE vquat tsl_tile_frames(const tsl_tile *tile, const tsl_quat *per_stran
     return (vquat){{parts[0], parts[1], parts[2]}, parts[3]};
 }
 
+// Between each lane's point `at` and the next. A share of 0 gives the first exactly.
+TSL_INLINE vf3 tsl_points_between(const tsl_vec3 *points, vi at, vf share) {
+    const float *from[LANES];
+#pragma GCC unroll 8
+    for (int lane = 0; lane < LANES; lane++) from[lane] = &points[(uint32_t)at[lane]].x;
+    vf near[4], far[4];
+    vf_load_across(from, 0, near), vf_load_across(from, 3, far);
+    return vf3_lerp((vf3){near[0], near[1], near[2]}, (vf3){far[0], far[1], far[2]}, share);
+}
+
 // Transposes `components` floats for each point of the tile's strands into rows, which need room
 // for three vectors more than they hold.
 TSL_INLINE void tsl_tile_load(const tsl_tile *tile, const float *per_point, size_t components,

@@ -34,7 +34,7 @@ TSL_KERNEL(tsl_clump_tile, tsl_tile *tile, const void *user) {
     vi first = centre * (int32_t)job->stations;
     vf per_metre = vf_gather(job->per_metre, centre);
     const float *from[LANES];
-    vf near[4], far[4];
+    vf near[4];
     for (int lane = 0; lane < LANES; lane++) from[lane] = &job->table[first[lane]].x;
     vf_load_across(from, 0, near);
     // The pull eases in over a few times the distance that it has to cover.
@@ -43,14 +43,8 @@ TSL_KERNEL(tsl_clump_tile, tsl_tile *tile, const void *user) {
     for (size_t k = 1; k < tile->rows; k++) {
         tsl_tile_fetch(tile, k);
         vf index = tile->arc[k] * per_metre;
-        vi whole = vi_truncate(vf_at_most(index, (float)job->stations - 2)), at = first + whole;
-
-#pragma GCC unroll 8
-        for (int lane = 0; lane < LANES; lane++) from[lane] = &job->table[at[lane]].x;
-        vf_load_across(from, 0, near);
-        vf_load_across(from, 3, far);
-        vf3 target = vf3_lerp((vf3){near[0], near[1], near[2]}, (vf3){far[0], far[1], far[2]},
-                              index - vf_from(whole));
+        vi whole = vi_truncate(vf_at_most(index, (float)job->stations - 2));
+        vf3 target = tsl_points_between(job->table, first + whole, index - vf_from(whole));
         tile->p[k] = vf3_lerp(tile->p[k], target,
                               tsl_row(tile->in[0], k) * vf_smoothstep(tile->arc[k] * per_ease));
     }

@@ -163,8 +163,6 @@ TSL_INLINE vi clears(const throws *darts, vf squared) {
     return vf_above(squared * darts->rank, (float)(SPACING * SPACING));
 }
 
-TSL_INLINE vf squared_gap(vf3 a, vf3 b) { return vf3_dot(vf3_sub(a, b), vf3_sub(a, b)); }
-
 // `near` is the top of the stack, where each dart that sticks joins it.
 TSL_INLINE void throw_at_leaf(walk *at, const tsl_patch *leaf, size_t near) {
     const volley *job = at->job;
@@ -185,7 +183,7 @@ TSL_INLINE void throw_at_leaf(walk *at, const tsl_patch *leaf, size_t near) {
         vf least = vf_all(INFINITY);
 #pragma GCC unroll 4
         for (size_t i = near; i < stack.count; i++)
-            least = vf_min(least, squared_gap(darts.points, cloud_at(&stack, i)));
+            least = vf_min(least, vf3_squared_gap(darts.points, cloud_at(&stack, i)));
         unsigned clear = vi_bits(clears(&darts, least)) & ((1U << TSL_MIN(count - done, 8)) - 1);
         while (clear) {
             int lane = __builtin_ctz(clear);
@@ -194,8 +192,8 @@ TSL_INLINE void throw_at_leaf(walk *at, const tsl_patch *leaf, size_t near) {
             *stuck++ = (tsl_dart){serial + (uint64_t)lane,
                                   darts.rank[lane],
                                   {triangles[done + (size_t)lane], {darts.u[lane], darts.v[lane]}}};
-            clear &=
-                (clear - 1) & vi_bits(clears(&darts, squared_gap(darts.points, vf3_all(point))));
+            clear &= (clear - 1) &
+                     vi_bits(clears(&darts, vf3_squared_gap(darts.points, vf3_all(point))));
         }
     }
     own->darts.count = own->points.count;
@@ -249,7 +247,7 @@ TSL_KERNEL_TASK(tsl_darts_plot) {
     }
 }
 
-// Marks, a radius or so apart, for the probes that still want darts, unless all do or darts are
+// Marks, half a margin apart, for the probes that still want darts, unless all do or darts are
 // few.
 static void mark_wanted(tsl_scope *scope, volley *job, const tsl_strands *probes,
                         const float *wanted, double area) {

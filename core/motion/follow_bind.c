@@ -37,8 +37,6 @@ typedef struct binding {
     tsl_neighbours near;
 } binding;
 
-TSL_INLINE vf squared_gap(vf3 a, vf3 b) { return vf3_dot(vf3_sub(a, b), vf3_sub(a, b)); }
-
 TSL_INLINE vf3 station_of(const tsl_following *following, vi guide, size_t station) {
     return tsl_quads_at(following->rest + station, sizeof(tsl_station) / sizeof(float),
                         guide * (int32_t)following->stations)
@@ -59,7 +57,7 @@ TSL_INLINE void weigh(const binding *job, vi strands, vf3 tips, vi *guides, vf *
         guide = vi_select(found, guide, first);
         vf gap = vf_all(100), distance = vf_gather(job->near.distance + n, row) + 1e-7f;
         for (size_t s = 0; s < following->stations; s++)
-            gap = vf_min(gap, squared_gap(tips, station_of(following, guide, s)));
+            gap = vf_min(gap, vf3_squared_gap(tips, station_of(following, guide, s)));
         vf weight = (1.0001f - distance / beyond) * nearest / distance /
                     (1 + gap * (0.414f / (ASTRAY * ASTRAY)));
         total += weight = vf_keep(found, weight * weight);
@@ -123,7 +121,7 @@ TSL_INLINE vf project(lines own, vi first, int32_t count, vf3 point) {
     for (vi s = first; count--; s += 1) {
         vf3 to = line_at(own, s + 1).v, step = vf3_sub(to, from), away = vf3_sub(point, from);
         vf t = vf_clamp(vf3_dot(away, step) / (vf3_dot(step, step) + 1e-20f), 0, 1);
-        vf gap = squared_gap(away, vf3_scale(step, t));
+        vf gap = vf3_squared_gap(away, vf3_scale(step, t));
         station = vf_select(vf_less(gap, best), vf_from(s) + t, station);
         best = vf_min(best, gap), from = to;
     }
