@@ -33,11 +33,11 @@ LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -losdCPU -lstdc++ -lm
 FLAGS := -std=gnu11 -D_GNU_SOURCE -fPIC -fvisibility=hidden -ffunction-sections -pthread \
 	-ffp-contract=off -fno-math-errno -fno-strict-aliasing \
 	-Wall -Wextra -Wshadow -Wno-unused-parameter -Wno-missing-field-initializers -Wno-psabi \
-	$(if $(WERROR),-Werror) -Icore $(shell pkg-config --cflags $(PACKAGES) $(LUA) 2>/dev/null)
+	$(if $(WERROR),-Werror) -Icore -Ilua $(shell pkg-config --cflags $(PACKAGES) $(LUA) 2>/dev/null)
 
-CORE_SOURCES := $(wildcard core/*/*.c)
-CORE := $(patsubst %,$(CORE_BUILD)/%.o,$(basename $(CORE_SOURCES) $(wildcard core/*/*.cpp)))
-BIND := $(patsubst %.c,$(BUILD)/%.o,$(wildcard lua/bind/*.c))
+CORE_SOURCES := $(wildcard core/*/*.c core/*/*/*.c)
+CORE := $(patsubst %,$(CORE_BUILD)/%.o,$(basename $(CORE_SOURCES) $(wildcard core/*/*/*.cpp)))
+BIND := $(patsubst %.c,$(BUILD)/%.o,$(wildcard lua/bind/*.c lua/bind/*/*.c))
 ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
 CORE += $(patsubst %.c,$(CORE_BUILD)/%.avx2.o,$(shell grep -l '^TSL_KERNEL' $(CORE_SOURCES)))
 endif
@@ -95,7 +95,7 @@ demo: all ## groom, simulate and draw; HEAD=file UNIT=cm takes your own head
 	@$(BUILD)/tousle examples/demo.lua out=$(BUILD)/demo "head=$$HEAD" "unit=$$UNIT"
 
 # The spec files run side by side. A failing one shows its log.
-SPECS ?= $(wildcard tests/spec/*_spec.lua)
+SPECS ?= $(wildcard tests/spec/*/*_spec.lua)
 SPEC_LOGS = $(patsubst tests/spec/%.lua,$(BUILD)/spec/%.log,$(SPECS))
 
 test: test-core test-specs ## run the tests
@@ -108,7 +108,7 @@ test-specs: $(SPEC_LOGS)
 
 $(BUILD)/spec/%.log: tests/spec/%.lua all
 	@mkdir -p $(@D) && rm -f $@.failed
-	@TOUSLE_BUILD=$(abspath $(BUILD)) TOUSLE_SUITE=$* $(LUA) /usr/bin/busted $< > $@ 2>&1 \
+	@TOUSLE_BUILD=$(abspath $(BUILD)) TOUSLE_SUITE=$(*F) $(LUA) /usr/bin/busted $< > $@ 2>&1 \
 		|| { sed 's/^/    /' $@; touch $@.failed; }
 	@echo "$*: $$(grep -E '^[0-9]+ success' $@)"
 
@@ -124,7 +124,7 @@ bench: all ## time Tousle beside Blender; ONLY=pattern chooses rows
 	@TOUSLE_BUILD=$(abspath $(BUILD)) $(BUILD)/tousle tests/bench/run.lua "only=$$ONLY"
 
 docs: all ## write docs/reference.md and docs/api.txt from the declarations
-	$(BUILD)/tousle tests/api.lua > $(BUILD)/api.txt && mv $(BUILD)/api.txt docs
+	$(BUILD)/tousle tests/checks/api.lua > $(BUILD)/api.txt && mv $(BUILD)/api.txt docs
 	$(BUILD)/tousle help --markdown > $(BUILD)/reference.md && mv $(BUILD)/reference.md docs
 
 gallery: all ## draw the pictures in docs/gallery; needs ImageMagick
@@ -147,7 +147,7 @@ include viewer/viewer.mk
 include lua/packaging/install.mk
 include tests/dynamics/dynamics.mk
 include tests/farm/farm.mk
-include tests/checks.mk
+include tests/checks/checks.mk
 include docs/pictures.mk
 -include tests/fuzz/fuzz.mk
 -include tests/interop/game.mk

@@ -1,6 +1,6 @@
--- Run by `make`: writes the library's bytecode to `out` (tousle/cli/precompiled.lua).
+-- Run by `make`: writes the library's bytecode to `out` (tousle/system/precompiled.lua).
 
 local tousle = require "tousle"
 
-require("tousle.library").require_all("cli/commands")
-require("tousle.cli.precompiled").write(tousle.arg("out", ""), tousle.arg("staging", ""))
+require("tousle.script.library").require_all("cli/commands")
+require("tousle.system.precompiled").write(tousle.arg("out", ""), tousle.arg("staging", ""))

@@ -1,10 +1,10 @@
 -- Prints a digest of every operator's and every style's result. Two builds must print the same.
 
-package.path = "tests/?.lua;" .. package.path
+package.path = "tests/?.lua;tests/?/init.lua;" .. package.path
 
-local calls = require "every_operator"
+local calls = require "checks.every_operator"
 local core = require "tousle.native"
-local library = require "tousle.library"
+local library = require "tousle.script.library"
 local support = require "support"
 local tousle = require "tousle"
 local util = require "tousle.util"

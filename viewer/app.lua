@@ -1,19 +1,19 @@
 -- The window: it lays out the panels round the picture, and shares time between them, the session
 -- and the renderer. It draws only when something has changed.
 
-local camera = require "tousle.camera"
+local camera = require "tousle.render.camera"
 local core = require "tousle.native"
 local errors = require "tousle.errors"
-local gpu = require "viewer.gpu"
+local gpu = require "viewer.draw.gpu"
 local native = require "viewer.native"
-local new_orbit = require "viewer.orbit"
+local new_orbit = require "viewer.draw.orbit"
 local new_plugins = require "viewer.plugins"
-local new_renderer = require "viewer.renderer"
+local new_renderer = require "viewer.draw.renderer"
 local paths = require "tousle.paths"
-local task = require "tousle.task"
+local task = require "tousle.graph.task"
 local theme = require "viewer.theme"
 local util = require "tousle.util"
-local viewport = require "viewer.viewport"
+local viewport = require "viewer.ui.viewport"
 
 local gl, ui, window = native.gl, native.ui, native.window
 

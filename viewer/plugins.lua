@@ -1,12 +1,12 @@
 -- Panels and tools: Lua files in viewer/panels and viewer/tools, beside the script, on TOUSLE_PATH
 -- or among those shipped. They are loaded again when they change, and their errors are contained.
 
-local library = require "tousle.library"
+local library = require "tousle.script.library"
 local paths = require "tousle.paths"
 local core = require "tousle.native"
 local script = require "tousle.script"
 local util = require "tousle.util"
-local watch = require "viewer.watch"
+local watch = require "viewer.session.watch"
 local window = require("viewer.native").window
 
 ---@class viewer.Panel

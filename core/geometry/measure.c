@@ -1,7 +1,7 @@
 #include "geometry/measure.h"
 
-#include "geometry/frames.h"
-#include "geometry/tile.h"
+#include "geometry/strands/frames.h"
+#include "geometry/strands/tile.h"
 
 typedef struct strand_size {
     tsl_box box;

@@ -1,9 +1,9 @@
 // Statistics and content digests of values.
 #pragma once
 
-#include "geometry/image.h"
-#include "geometry/mesh.h"
-#include "geometry/strands.h"
+#include "geometry/field/image.h"
+#include "geometry/mesh/mesh.h"
+#include "geometry/strands/strands.h"
 
 typedef struct tsl_strand_stats {
     double shortest, longest, total; // lengths

@@ -1,13 +1,13 @@
 // Readers of meshes and characters, and Alembic in both directions.
 #pragma once
 
-#include "geometry/rig_chain.h"
-#include "io/abc_curves.h"
-#include "io/abc_mesh.h"
-#include "io/abc_sample.h"
-#include "io/abc_write.h"
-#include "io/bvh_read.h"
-#include "io/obj_read.h"
-#include "io/ply_read.h"
-#include "io/point_cache.h"
-#include "io/scene_read.h"
+#include "geometry/rig/rig_chain.h"
+#include "io/alembic/curves.h"
+#include "io/alembic/mesh.h"
+#include "io/alembic/sample.h"
+#include "io/alembic/write.h"
+#include "io/mesh/biovision.h"
+#include "io/mesh/obj_read.h"
+#include "io/mesh/ply_read.h"
+#include "io/mesh/point_cache.h"
+#include "io/scene/read.h"

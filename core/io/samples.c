@@ -1,7 +1,7 @@
 #include "io/samples.h"
 
 #include "base/threads.h"
-#include "geometry/frames.h"
+#include "geometry/strands/frames.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 // moments between samples when reading.
 #pragma once
 
-#include "geometry/mesh.h"
-#include "geometry/strands.h"
+#include "geometry/mesh/mesh.h"
+#include "geometry/strands/strands.h"
 
 // Hair that other programs can take: checked for numbers that are not finite, and without
 // one-point strands, which a warning names. Fails if nothing is left.

@@ -1,7 +1,7 @@
 #include "motion/checks.h"
 
 #include "base/threads.h"
-#include "geometry/solid.h"
+#include "geometry/mesh/solid.h"
 
 enum { BLOCK = 512 };
 

@@ -1,7 +1,7 @@
 // Measurements of moving hair, for scripts that state what they expect of it.
 #pragma once
 
-#include "motion/roots.h"
+#include "motion/deform/roots.h"
 
 // The largest of a measure, and the strand that has it, counting from 1.
 typedef struct tsl_worst {

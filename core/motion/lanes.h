@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/simd.h"
-#include "geometry/strands.h"
+#include "geometry/strands/strands.h"
 
 // Four floats from each of eight records of `stride` floats.
 TSL_INLINE vquat tsl_quads_at(const void *records, size_t stride, vi at) {

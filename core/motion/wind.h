@@ -1,8 +1,8 @@
 // The velocity of the air: a function of place and time alone, so it needs no state.
 #pragma once
 
-#include "geometry/noise.h"
-#include "motion/simulation.h"
+#include "geometry/field/noise.h"
+#include "motion/solver/simulation.h"
 
 // Gusts and eddies travel downwind. `at` is relative to the head, so they also travel with it.
 TSL_INLINE vf3 tsl_wind_at(const tsl_wind *winds, size_t count, vf3 at, double seconds) {

@@ -1,7 +1,7 @@
 #include "render/display.h"
 
 #include "base/simd.h"
-#include "geometry/frames.h"
+#include "geometry/strands/frames.h"
 #include "render/look.h"
 
 #include <stdatomic.h>

@@ -5,9 +5,9 @@
 // is then one strip, whose joins have no area.
 #pragma once
 
-#include "geometry/cards.h"
-#include "geometry/mesh.h"
-#include "geometry/strands.h"
+#include "geometry/cards/cards.h"
+#include "geometry/mesh/mesh.h"
+#include "geometry/strands/strands.h"
 
 typedef struct tsl_slot {
     tsl_vec3 position;

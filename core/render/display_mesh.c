@@ -1,5 +1,5 @@
 // The coarse copy is made by vertex clustering (Rossignac and Borrel 1993).
-#include "geometry/surface.h"
+#include "geometry/mesh/surface.h"
 #include "render/display.h"
 
 // About how many triangles the coarse copy has.

@@ -1,7 +1,7 @@
 // Drawing strands. Segments are binned into tiles and visited from the front. One that is already
 // hidden costs a few reads; any other is shaded and cut into short pieces of a spline, which wait
 // in a queue by depth, so that strands crossing at a slant still blend in the right order.
-#include "geometry/resample.h"
+#include "geometry/strands/resample.h"
 #include "render/fibre_light.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "geometry/surface.h"
+#include "geometry/mesh/surface.h"
 #include "render/cards.h"
 #include "render/scene.h"
 

@@ -5,10 +5,10 @@
 // through other hair, which each light's deep shadow map (Lokovic and Veach 2000) measures.
 #pragma once
 
-#include "geometry/cards.h"
-#include "geometry/image.h"
-#include "geometry/mesh.h"
-#include "geometry/strands.h"
+#include "geometry/cards/cards.h"
+#include "geometry/field/image.h"
+#include "geometry/mesh/mesh.h"
+#include "geometry/strands/strands.h"
 
 typedef struct tsl_render_options {
     const tsl_strands *const *hair; // each list ends with NULL

@@ -1,7 +1,7 @@
 // Contact sheets: pictures in a grid, each with a number in its corner.
 #pragma once
 
-#include "geometry/image.h"
+#include "geometry/field/image.h"
 
 typedef struct tsl_sheet_options {
     const tsl_image *const *pictures; // NULL-terminated, all of one size

@@ -125,6 +125,35 @@ typedef struct bind_path {
     KERNEL(name, bind_nothing, output, function(context, in[0], tsl_block_size(in[0]), out), \
            INPUT("bytes"))
 
+typedef struct map_options {
+    tsl_affine matrix;
+} map_options;
+
+typedef struct digest_result {
+    tsl_digest digest;
+} digest_result;
+
+static inline void set_integer(lua_State *L, const char *key, size_t value) {
+    lua_pushinteger(L, (lua_Integer)value);
+    lua_setfield(L, -2, key);
+}
+
+// The members of a tsl_selection named `which`, as the options PREFIXlevel, PREFIXid and mask.
+#define SELECTION(prefix)                                                \
+    {prefix "level", BIND_INT, BIND_MEMBER(which.level)},                \
+        {prefix "id", BIND_NUMBERS, offsetof(options_type, which.id)}, { \
+        "mask", BIND_FIELD, offsetof(options_type, which.mask)           \
+    }
+
+// An operator on hair, whose options are tsl_NAME_options.
+#define ON_HAIR(name, output, ...)                                                       \
+    KERNEL(name, tsl_##name##_options, output, tsl_##name(context, in[0], options, out), \
+           INPUT("hair"), __VA_ARGS__)
+
+#define WRITER(name, input, function)                                                    \
+    KERNEL(name, bind_path, NULL, function(context, in[0], options->path), INPUT(input), \
+           REQUIRED(STRING, path))
+
 // Each binding file lists its functions with EXPORTS, and module.c gathers the lists.
 typedef struct bind_exports {
     const luaL_Reg *functions;

@@ -3,9 +3,9 @@
 
 local cli = require "tousle.cli"
 local core = require "tousle.native"
-local library = require "tousle.library"
-local manual = require "tousle.manual"
-local task = require "tousle.task"
+local library = require "tousle.script.library"
+local manual = require "tousle.help.manual"
+local task = require "tousle.graph.task"
 local tousle = require "tousle"
 local util = require "tousle.util"
 
@@ -106,7 +106,7 @@ local files = { ["man/man1/tousle.1"] = man_page() }
 offer_names()
 files["bash-completion/completions/tousle"] = parser:get_bash_complete()
 files["zsh/site-functions/_tousle"] = parser:get_zsh_complete()
-files["tousle/types/tousle.lua"] = require("tousle.annotations")()
+files["tousle/types/tousle.lua"] = require("tousle.help.annotations")()
 
 for path, text in pairs(files) do
   path = ("%s/share/%s"):format(tousle.arg("out", ""), path)

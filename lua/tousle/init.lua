@@ -1,28 +1,28 @@
 -- Tousle: groom, simulate and export hair from Lua. This module is the whole public API.
 
-local cache = require "tousle.cache"
+local cache = require "tousle.graph.cache"
 local core = require "tousle.native"
 local errors = require "tousle.errors"
-local formats = require "tousle.formats"
-local library = require "tousle.library"
-local literal = require "tousle.literal"
-local op = require "tousle.op"
+local formats = require "tousle.io.formats"
+local library = require "tousle.script.library"
+local literal = require "tousle.graph.literal"
+local op = require "tousle.graph.op"
 local util = require "tousle.util"
 
-require "tousle.readings"
-require "tousle.save"
+require "tousle.graph.readings"
+require "tousle.io.save"
 library.require_all("ops")
 
 local tousle = {
   version = core.version,
   field = require "tousle.field",
-  keys = require("tousle.time").keys,
+  keys = require("tousle.graph.time").keys,
   arg = require("tousle.script").arg,
   image = formats.image,
   render = require("tousle.render").write,
-  expect = require("tousle.expect").check,
-  style = require("tousle.style").define,
-  export = require("tousle.export").run,
+  expect = require("tousle.graph.expect").check,
+  style = require("tousle.script.style").define,
+  export = require("tousle.io.export").run,
   sequence = function(...) -- loaded when first used, as most scripts have no shots
     return require("tousle.shots").new(...)
   end,

@@ -2,7 +2,7 @@
 
 local graph = require "tousle.graph"
 local support = require "support"
-local task = require "tousle.task"
+local task = require "tousle.graph.task"
 local tousle = require "tousle"
 
 local field = tousle.field

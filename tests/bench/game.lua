@@ -1,6 +1,6 @@
 -- A whole export for an engine: a 2048 atlas, three levels, bones, maps and shaders, from grown hair.
 
-local cache = require "tousle.cache"
+local cache = require "tousle.graph.cache"
 local support = require "support"
 local tousle = require "tousle"
 

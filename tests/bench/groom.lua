@@ -1,8 +1,8 @@
 -- The groom rows of the benchmark: the jobs of blender_peer.py with Y up, and the stock styles.
 
-package.path = "tests/?.lua;" .. package.path
+package.path = "tests/?.lua;tests/?/init.lua;" .. package.path
 
-local cache = require "tousle.cache"
+local cache = require "tousle.graph.cache"
 local support = require "support"
 local tousle = require "tousle"
 

@@ -1,8 +1,8 @@
 -- A user's Lua at each of 640,000 points, beside the same under LuaJIT (`make LUA=luajit`).
 
-package.path = "tests/?.lua;" .. package.path
+package.path = "tests/?.lua;tests/?/init.lua;" .. package.path
 
-local cache = require "tousle.cache"
+local cache = require "tousle.graph.cache"
 local core = require "tousle.native"
 local support = require "support"
 local tousle = require "tousle"

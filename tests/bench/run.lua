@@ -1,9 +1,9 @@
 -- Times every row of the other files in this folder, beside Blender where it has the same job.
 -- `only=PATTERN` chooses rows by name, and `peer=false` leaves Blender out.
 
-package.path = "tests/?.lua;" .. package.path
+package.path = "tests/?.lua;tests/?/init.lua;" .. package.path
 
-local cache = require "tousle.cache"
+local cache = require "tousle.graph.cache"
 local core = require "tousle.native"
 local json = require "dkjson"
 local support = require "support"

@@ -3,7 +3,7 @@
 local plan = require "tousle.shots.plan"
 local pool = require "tousle.shots.pool"
 local script = require "tousle.script"
-local shots = require "shots"
+local shots = require "support.shots"
 local store = require "tousle.shots.store"
 
 -- Returns how many cells were simulated.

@@ -1,7 +1,7 @@
 -- Finding a scalp, subdividing a cage and transferring a groom.
 
-local surfaces = require "surfaces"
-local cache = require "tousle.cache"
+local surfaces = require "support.surfaces"
+local cache = require "tousle.graph.cache"
 local tousle = require "tousle"
 
 local function cage()

@@ -2,7 +2,7 @@
 
 local support = require "support"
 
-local new_session = require("tousle.viewing")("session")
+local new_session = require("tousle.cli.viewing")("session")
 
 local GROOM = [[
 local tousle = require "tousle"

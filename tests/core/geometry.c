@@ -1,6 +1,6 @@
-#include "geometry/distance.h"
-#include "geometry/turbulence.h"
-#include "geometry/weights.h"
+#include "geometry/field/turbulence.h"
+#include "geometry/mesh/distance.h"
+#include "geometry/points/weights.h"
 #include "suites.h"
 
 const tsl_mesh *test_ball(tsl_scope *scope, double radius, int rings) {

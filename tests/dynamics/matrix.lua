@@ -5,7 +5,7 @@
 --   guides=200     thins each style's guides
 --   wait=8         seconds from the end of the motion to when the hair must be still
 
-local cache = require "tousle.cache"
+local cache = require "tousle.graph.cache"
 local tousle = require "tousle"
 
 local only, guides, wait = tousle.arg("only", ""), tousle.arg("guides", 0), tousle.arg("wait", 8)

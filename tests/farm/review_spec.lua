@@ -1,6 +1,6 @@
 -- The review page as Chromium reads it, and movies as ffprobe does.
 
-local shots = require "shots"
+local shots = require "support.shots"
 local support = require "support"
 
 local quote = support.quote

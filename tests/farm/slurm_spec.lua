@@ -1,6 +1,6 @@
 -- Bakes on the real Slurm that slurm.sh starts.
 
-local shots = require "shots"
+local shots = require "support.shots"
 local support = require "support"
 
 local bake = shots.bake

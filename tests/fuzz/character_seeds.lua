@@ -1,8 +1,8 @@
 -- Small files in each character format, for the fuzzers to start from.
 
-package.path = "tests/?.lua;" .. package.path
+package.path = "tests/?.lua;tests/?/init.lua;" .. package.path
 
-local samples = require "samples"
+local samples = require "support.samples"
 local tousle = require "tousle"
 
 local out = tousle.arg("out", "")

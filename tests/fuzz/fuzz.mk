@@ -35,7 +35,7 @@ fuzz-prepare: all
 	@for script in tests/fuzz/*.lua; do $(BUILD)/tousle $$script out=$(FUZZ_BUILD)/seeds || exit 1; done
 
 # No reader reaches these, and they are slow to instrument.
-UNREAD = groom/ game/ render/ $(addprefix motion/,blend controls follow joints sculpt sock super_hair wrap)
+UNREAD = groom/ game/ render/ motion/direct/ motion/deform/follow motion/deform/wrap
 READERS = $(filter-out $(foreach start,$(UNREAD),$(BUILD)/core/$(start)%),$(CORE))
 
 $(BUILD)/fuzzers/%: $(BUILD)/tests/fuzz/%.o $(READERS)

@@ -23,8 +23,8 @@ static const tsl_strands *three_strands(tsl_scope *scope) {
     return tsl_strands_from_points(scope, 3, (uint32_t[]){3, 3, 3}, points);
 }
 
-static const tsl_shape **list_of(tsl_scope *scope, const tsl_shape *shape) {
-    return tsl_alloc_copy(scope, (const tsl_shape *[]){shape, NULL}, 2, sizeof(void *));
+static const tsl_collider **list_of(tsl_scope *scope, const tsl_collider *shape) {
+    return tsl_alloc_copy(scope, (const tsl_collider *[]){shape, NULL}, 2, sizeof(void *));
 }
 
 FUZZ(scope, bytes, size) {
@@ -34,51 +34,52 @@ FUZZ(scope, bytes, size) {
                     *hard = tsl_field_constant(scope, 1e6);
     const tsl_strands *hair = three_strands(scope), *posed;
     const tsl_mesh *floor;
-    const tsl_shape *collider, *grab;
+    const tsl_collider *collider, *grab;
     const tsl_rods *rods;
-    const tsl_traits *traits;
-    const tsl_repose *repose;
-    const tsl_moment *moment;
+    const tsl_material *material;
+    const tsl_rest_shape *rest_shape;
+    const tsl_step_inputs *inputs;
     const tsl_state *state;
     void *file;
     MAKE(floor, tsl_obj_read_mesh, square, sizeof square - 1);
-    MAKE(collider, tsl_shape_new, &(tsl_shape){TSL_MESH, floor, floor});
-    MAKE(grab, tsl_shape_new,
-         &(tsl_shape){TSL_CAPSULE, .radius = 0.03f, .closed = true, .strength = 1, .frequency = 5,
-                      .limit = 10});
+    MAKE(collider, tsl_collider_new, &(tsl_collider){TSL_MESH, floor, floor});
+    MAKE(grab, tsl_collider_new,
+         &(tsl_collider){TSL_CAPSULE, .radius = 0.03f, .closed = true, .strength = 1,
+                         .frequency = 5, .limit = 10});
     MAKE(rods, tsl_rods_new, hair);
-    MAKE(traits, tsl_traits_new, rods,
-         &(tsl_traits_options){.radius = thin,
-                               .density = hard,
-                               .young = hard,
-                               .shear = hard,
-                               .stiffness = one,
-                               .damping = one,
-                               .viscosity = zero,
-                               .rubbing = one,
-                               .drag = one,
-                               .goal = one,
-                               .pin = zero,
-                               .bond = one,
-                               .margin = thin,
-                               .friction = one,
-                               .contact_radius = thin,
-                               .stiction = one,
-                               .break_distance = one,
-                               .air_density = 1});
-    MAKE(repose, tsl_repose_new, rods, traits, &(tsl_repose_options){one, {0, -9.8f, 0}});
-    MAKE(moment, tsl_moment_new,
-         &(tsl_moment){.hair = hair,
-                       .traits = traits,
-                       .gravity = {0, -9.8f, 0},
-                       .contact = true,
-                       .contact_frequency = 10,
-                       .colliders = list_of(scope, collider),
-                       .grabs = list_of(scope, grab)});
-    const tsl_moment *const moments[] = {moment, moment, moment, NULL};
+    MAKE(material, tsl_material_new, rods,
+         &(tsl_material_options){.radius = thin,
+                                 .density = hard,
+                                 .young = hard,
+                                 .shear = hard,
+                                 .stiffness = one,
+                                 .damping = one,
+                                 .viscosity = zero,
+                                 .rubbing = one,
+                                 .drag = one,
+                                 .goal = one,
+                                 .pin = zero,
+                                 .bond = one,
+                                 .margin = thin,
+                                 .friction = one,
+                                 .contact_radius = thin,
+                                 .stiction = one,
+                                 .break_distance = one,
+                                 .air_density = 1});
+    MAKE(rest_shape, tsl_rest_shape_new, rods, material,
+         &(tsl_rest_shape_options){one, {0, -9.8f, 0}});
+    MAKE(inputs, tsl_step_inputs_new,
+         &(tsl_step_inputs){.hair = hair,
+                            .material = material,
+                            .gravity = {0, -9.8f, 0},
+                            .contact = true,
+                            .contact_frequency = 10,
+                            .colliders = list_of(scope, collider),
+                            .grabs = list_of(scope, grab)});
+    const tsl_step_inputs *const schedule[] = {inputs, inputs, inputs, NULL};
     tsl_start_options start = {.timing.step = 0.01};
-    MAKE(state, tsl_state_start, rods, moment, &start);
-    MAKE(state, tsl_state_advance, repose, state, moments);
+    MAKE(state, tsl_state_start, rods, inputs, &start);
+    MAKE(state, tsl_state_advance, rest_shape, state, schedule);
 
     MAKE(file, tsl_state_encode, state);
     size_t words = (tsl_block_size(file) - SIGNATURE - sizeof(tsl_digest)) / 4;
@@ -89,10 +90,10 @@ FUZZ(scope, bytes, size) {
     *digest = (tsl_digest){0};
     tsl_digest_add(digest, damaged, 4 * words);
     MAKE(start.from, tsl_state_decode, file, tsl_block_size(file));
-    MAKE(state, tsl_state_start, rods, moment, &start);
-    MAKE(state, tsl_state_advance, repose, state, moments);
+    MAKE(state, tsl_state_start, rods, inputs, &start);
+    MAKE(state, tsl_state_advance, rest_shape, state, schedule);
     tsl_state_report report;
-    MAKE(posed, tsl_state_inspect, repose, state, moment, &report);
+    MAKE(posed, tsl_state_inspect, rest_shape, state, inputs, &report);
     MAKE(posed, tsl_state_pose, rods, state, hair, 0.5f);
     fuzz_hair(scope, tsl_retain(posed));
 }

@@ -1,10 +1,10 @@
 -- Fits spring bones to one motion, and writes what another should look like, for spring_check.mjs.
 
 local core = require "tousle.native"
-local footage = require "tousle.game.footage"
+local takes = require "tousle.game.takes"
 local graph = require "tousle.graph"
 local json = require "tousle.game.json"
-local task = require "tousle.task"
+local task = require "tousle.graph.task"
 local tousle = require "tousle"
 local util = require "tousle.util"
 
@@ -30,30 +30,30 @@ local function sweep(axis, amounts)
     end,
   }
 end
-local takes = {
+local sweeps = {
   sweep("rotate", { 0, 28, 0 }),
   sweep("rotate", { 14, 0, 4 }),
   sweep("translate", { 0.025, 0.02, 0.02 }),
 }
 
 local cards = style.hair:cards { triangles = 2000, atlas = tousle.atlas { size = 256 } }
-local sprung = cards:bones({ count = 48 }):springs { fit = util.map(takes, simulated) }
+local sprung = cards:bones({ count = 48 }):springs { fit = util.map(sweeps, simulated) }
 sprung:save(("%s/%s.glb"):format(out, name))
 
 local clips = {}
 for clip in tousle.arg("clips", "nod shake walk"):gmatch("%a+") do
   local body, times = head:play { clip, loop = true }, {}
-  for frame = 0, 2 * footage.RATE do
-    times[frame + 1] = frame / footage.RATE
+  for frame = 0, 2 * takes.RATE do
+    times[frame + 1] = frame / takes.RATE
   end
   clips[clip] = task.finish(function()
-    local take = footage.take(
-      { footage.shoot(sprung:follow(simulated(body)), times) },
+    local take = takes.take(
+      { takes.shoot(sprung:follow(simulated(body)), times) },
       { label = clip }
     )
     return util.map(times, function(seconds, index)
       local frame =
-        { hair = core.glimpse_joints(take.glimpses[index], graph.data(sprung._node)), body = {} }
+        { hair = core.sample_joints(take.samples[index], graph.data(sprung._node)), body = {} }
       for _, joint in ipairs(body:joints()) do
         local own = body:joint(joint)
         table.insert(

@@ -4,12 +4,12 @@
 -- makes is evaluated. One whose first line is `-- NAME.lua` is also saved under that name.
 
 local root = assert(os.getenv("TOUSLE_CHECKOUT"))
-package.path = root .. "/tests/?.lua;" .. package.path
+package.path = ("%s/tests/?.lua;%s/tests/?/init.lua;%s"):format(root, root, package.path)
 
 local pages = require "snippets.pages"
 local support = require "support"
 local tousle = require "tousle"
-local values = require "tousle.values"
+local values = require "tousle.graph.values"
 local world = require "snippets.world"
 
 local path, timed = tousle.arg("page", ""), tousle.arg("times", false)

@@ -5,7 +5,7 @@ local root = assert(os.getenv("TOUSLE_CHECKOUT"))
 package.path = ("%s/lua/?.lua;%s/lua/?/init.lua;%s"):format(root, root, package.path)
 
 local cli = dofile(root .. "/lua/tousle/cli/init.lua")
-local schema = require "tousle.schema"
+local schema = require "tousle.graph.schema"
 local util = require "tousle.util"
 
 local HAIRS, GUIDES, SIDE, TEXELS = 600, 48, 48, 128
@@ -46,7 +46,7 @@ function core.blobs(options)
 end
 
 -- So little hair cannot keep limits meant for a full head. They are measured, and then forgiven.
-local expect = require "tousle.expect"
+local expect = require "tousle.graph.expect"
 local judge = expect.check
 function expect.check(value, limits)
   local loose = util.merge(limits)

@@ -2,7 +2,7 @@
 -- sample for each file that it names.
 
 local json = require "dkjson"
-local samples = require "samples"
+local samples = require "support.samples"
 local support = require "support"
 local tousle = require "tousle"
 
@@ -67,7 +67,7 @@ world.pages = {
       { node = "+pick", set = "as", value = "streak" },
       { node = "+pick", append = "strokes", value = stroke },
     }
-    require("tousle.side_file").write("style.edits", edits)
+    require("tousle.edits.side_file").write("style.edits", edits)
     local mannequin = tousle.mannequin
     function tousle.mannequin()
       return mannequin():pick { as = "streak", strokes = stroke }

@@ -1,7 +1,7 @@
-local game = require "game"
+local game = require "support.game"
 local support = require "support"
 local tousle = require "tousle"
-local viewing = require "tousle.viewing"
+local viewing = require "tousle.cli.viewing"
 
 describe("cards in the viewer", function()
   local app
@@ -55,7 +55,7 @@ describe("cards in the viewer", function()
       local uniforms = now:swaying()
       uniforms.cards, uniforms.stride = app.renderer.copies[item.id].buffers.cards, item.stride
       local call = { program = program, primitive = "points", count = #rest, into = result }
-      call.target = viewing("gpu").any_target
+      call.target = viewing("draw.gpu").any_target
       gl.draw(call, uniforms)
       local floats = gl.floats(result, 0, 4 * #rest)
       for index, vertex in ipairs(game.vertices(now)) do
@@ -83,7 +83,7 @@ describe("cards in the viewer", function()
     local forward, path = select(3, orbit:axes()), support.folder() .. "/cards.png"
     local camera = {
       target = orbit.target,
-      position = viewing("vector").add(orbit.target, forward, -orbit.distance),
+      position = viewing("ui.vector").add(orbit.target, forward, -orbit.distance),
     }
     camera.fov = 2 * math.deg(math.atan(height / 2 / orbit:focal(height)))
     tousle.render(cards, path, { size = { width, height }, camera = camera })

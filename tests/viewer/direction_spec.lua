@@ -84,7 +84,7 @@ describe("direction, with real gestures:", function()
     local viewer = desk.open(SIMULATED:format(""))
     viewer:click("Select")
     drag({ { -0.05, 0.17, 0 }, { 0.05, 0.17, 0 } })()
-    local ids = viewer:ask("require('viewer.hand').selection(app)")
+    local ids = viewer:ask("require('viewer.ui.hand').selection(app)")
     local _, after = gesture(desk.click("Group"), "guides")
     assert.is_true(#ids > 4)
     assert.same({ 1, #ids }, { #after.guides:levels()[1], after.guides:levels()[1][1].strands })
@@ -100,7 +100,8 @@ describe("direction, with real gestures:", function()
     support.assert_close(old[6], new[6], 1e-4)
 
     circle = viewer:ask("app.state.sculpt.circles[6]")
-    local side = require("tousle.viewing")("vector").unit { circle.axis[2], -circle.axis[1], 0 }
+    local side =
+      require("tousle.cli.viewing")("ui.vector").unit { circle.axis[2], -circle.axis[1], 0 }
     local function rim(times)
       return plus(circle.center, times * circle.radius * side[1], times * circle.radius * side[2])
     end

@@ -2,9 +2,9 @@ local core = require "tousle.native"
 local driver = dofile("tests/viewer/driver.lua")
 local graph = require "tousle.graph"
 local support = require "support"
-local task = require "tousle.task"
+local task = require "tousle.graph.task"
 local tousle = require "tousle"
-local viewing = require "tousle.viewing"
+local viewing = require "tousle.cli.viewing"
 
 local NO_DISPLAY = "env -u DISPLAY -u WAYLAND_DISPLAY " .. support.quote(support.command)
 

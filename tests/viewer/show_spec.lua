@@ -1,5 +1,5 @@
 local driver = dofile("tests/viewer/driver.lua")
-local open_terminal = require "terminal"
+local open_terminal = require "support.terminal"
 local support = require "support"
 
 describe("show in the REPL", function()

@@ -1,10 +1,10 @@
 -- For game hair: the tiers and what they cost, and the list of layers.
 
-local hand = require "viewer.hand"
+local hand = require "viewer.ui.hand"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
 local util = require "tousle.util"
-local widgets = require "viewer.widgets"
+local widgets = require "viewer.ui.widgets"
 
 local TIERS = {
   "Last-generation gameplay",

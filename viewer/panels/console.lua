@@ -1,7 +1,7 @@
 -- A Lua prompt that sees the script's variables.
 
-local complete = require "tousle.repl.complete"
-local scope = require "tousle.repl.scope"
+local complete = require "tousle.cli.repl.complete"
+local scope = require "tousle.cli.repl.scope"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
 

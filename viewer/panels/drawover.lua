@@ -1,10 +1,10 @@
 -- A drawing to match the hair against: one PNG, or a numbered one for each frame.
 
 local core = require "tousle.native"
-local formats = require "tousle.formats"
+local formats = require "tousle.io.formats"
 local graph = require "tousle.graph"
-local picture = require "viewer.picture"
-local save = require "tousle.save"
+local picture = require "viewer.draw.picture"
+local save = require "tousle.io.save"
 local script = require "tousle.script"
 
 ---@type viewer.Panel

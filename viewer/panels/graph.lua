@@ -1,12 +1,12 @@
 -- The script's calls as nodes, from the top down, with a wire for each input.
 
-local cache = require "tousle.cache"
+local cache = require "tousle.graph.cache"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
 local util = require "tousle.util"
-local values = require "tousle.values"
-local vector = require "viewer.vector"
-local widgets = require "viewer.widgets"
+local values = require "tousle.graph.values"
+local vector = require "viewer.ui.vector"
+local widgets = require "viewer.ui.widgets"
 
 local HEIGHT, PITCH, LANE = 22, 30, 7
 

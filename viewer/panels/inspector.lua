@@ -1,14 +1,14 @@
 -- The selected node: its options as widgets made from their declarations.
 
-local as_lua = require "viewer.as_lua"
-local controls = require "viewer.controls"
-local op = require "tousle.op"
+local as_lua = require "viewer.session.as_lua"
+local controls = require "viewer.ui.controls"
+local op = require "tousle.graph.op"
 local paths = require "tousle.paths"
-local replay = require "tousle.replay"
+local replay = require "tousle.edits.replay"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
 local util = require "tousle.util"
-local widgets = require "viewer.widgets"
+local widgets = require "viewer.ui.widgets"
 
 ---@param call? tousle.Call
 ---@return boolean

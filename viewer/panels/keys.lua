@@ -2,8 +2,8 @@
 
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
-local viewport = require "viewer.viewport"
-local widgets = require "viewer.widgets"
+local viewport = require "viewer.ui.viewport"
+local widgets = require "viewer.ui.widgets"
 
 ---@param app viewer.App
 local function toggle(app)

@@ -3,7 +3,7 @@
 local core = require "tousle.native"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
-local widgets = require "viewer.widgets"
+local widgets = require "viewer.ui.widgets"
 
 ---The line that a message starts by naming.
 ---@param message string

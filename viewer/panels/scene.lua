@@ -4,7 +4,7 @@ local core = require "tousle.native"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
 local util = require "tousle.util"
-local widgets = require "viewer.widgets"
+local widgets = require "viewer.ui.widgets"
 
 ---@param item? viewer.Item
 ---@return string

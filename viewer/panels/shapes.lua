@@ -1,7 +1,7 @@
 -- Colliders that are balls, capsules or planes; and a picture, if that is all that there is.
 
-local outline = require "viewer.outline"
-local picture = require "viewer.picture"
+local outline = require "viewer.draw.outline"
+local picture = require "viewer.draw.picture"
 local theme = require "viewer.theme"
 
 ---@type viewer.Panel

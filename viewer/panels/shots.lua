@@ -3,12 +3,12 @@
 
 local core = require "tousle.native"
 local json = require "dkjson"
-local library = require "tousle.library"
-local process = require "tousle.shots.process"
+local library = require "tousle.script.library"
+local process = require "tousle.system.process"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
 local util = require "tousle.util"
-local widgets = require "viewer.widgets"
+local widgets = require "viewer.ui.widgets"
 
 local COLUMN, ROW = 150, 29
 local MARKS = {

@@ -1,12 +1,12 @@
 -- What is being computed, or else how the last change went.
 
-local cache = require "tousle.cache"
+local cache = require "tousle.graph.cache"
 local core = require "tousle.native"
 local paths = require "tousle.paths"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
 local util = require "tousle.util"
-local widgets = require "viewer.widgets"
+local widgets = require "viewer.ui.widgets"
 
 local DOING = {
   script = "Running the script",

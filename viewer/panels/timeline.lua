@@ -2,7 +2,7 @@
 
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
-local widgets = require "viewer.widgets"
+local widgets = require "viewer.ui.widgets"
 
 local HEIGHT = 30
 

@@ -1,11 +1,11 @@
 -- What is drawn besides the hair, and what colours it.
 
-local terms = require "tousle.terms"
+local terms = require "tousle.field.terms"
 local theme = require "viewer.theme"
 local tousle = require "tousle"
 local ui = require("viewer.native").ui
 local util = require "tousle.util"
-local widgets = require "viewer.widgets"
+local widgets = require "viewer.ui.widgets"
 
 local SHADED, FIELD = "Shaded", "A field…"
 

@@ -1,9 +1,9 @@
 -- The tools, and the options of the one in hand.
 
-local hand = require "viewer.hand"
+local hand = require "viewer.ui.hand"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
-local widgets = require "viewer.widgets"
+local widgets = require "viewer.ui.widgets"
 
 ---Tells the session what the tool needs of it, if that has changed.
 ---@param app viewer.App

@@ -1,4 +1,4 @@
-// Moves dense hair with its guides, a slot at a time, as core/motion/follow.c does.
+// Moves dense hair with its guides, a slot at a time, as core/motion/deform/follow.c does.
 #include "common.glsl"
 
 #ifdef VERTEX

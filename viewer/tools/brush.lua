@@ -1,10 +1,10 @@
 -- Each drag is one stroke of a `brush` node after the guides.
 
-local hand = require "viewer.hand"
-local outline = require "viewer.outline"
+local hand = require "viewer.ui.hand"
+local outline = require "viewer.draw.outline"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
-local widgets = require "viewer.widgets"
+local widgets = require "viewer.ui.widgets"
 
 local MODES = {
   { "comb", "Drags hair along, over the skin." },

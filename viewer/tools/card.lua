@@ -1,14 +1,14 @@
 -- Drags one point of one card, as an entry of an `edit` node.
 
 local core = require "tousle.native"
-local grips = require "viewer.grips"
-local hand = require "viewer.hand"
-local outline = require "viewer.outline"
-local task = require "tousle.task"
+local grips = require "viewer.ui.grips"
+local hand = require "viewer.ui.hand"
+local outline = require "viewer.draw.outline"
+local task = require "tousle.graph.task"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
-local vector = require "viewer.vector"
-local widgets = require "viewer.widgets"
+local vector = require "viewer.ui.vector"
+local widgets = require "viewer.ui.widgets"
 
 ---@param app viewer.App
 ---@return { radius: number }

@@ -2,12 +2,12 @@
 
 local core = require "tousle.native"
 local graph = require "tousle.graph"
-local hand = require "viewer.hand"
-local items = require "viewer.items"
+local hand = require "viewer.ui.hand"
+local items = require "viewer.session.items"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
 local util = require "tousle.util"
-local widgets = require "viewer.widgets"
+local widgets = require "viewer.ui.widgets"
 
 local PICKED, MOST_LISTED = { 0.04, 0.32, 0.5, 1 }, 12
 

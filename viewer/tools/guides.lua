@@ -1,7 +1,7 @@
 -- Places and deletes guides.
 
-local grips = require "viewer.grips"
-local hand = require "viewer.hand"
+local grips = require "viewer.ui.grips"
+local hand = require "viewer.ui.hand"
 local theme = require "viewer.theme"
 
 ---@type viewer.Tool

@@ -1,15 +1,15 @@
 -- Moves, sizes and keys blend balls, grabs and colliders, whether the script wrote them or not.
 
-local grips = require "viewer.grips"
-local hand = require "viewer.hand"
-local keying = require "viewer.keying"
-local outline = require "viewer.outline"
-local shapes = require "viewer.shapes"
+local grips = require "viewer.ui.grips"
+local hand = require "viewer.ui.hand"
+local keying = require "viewer.session.keying"
+local outline = require "viewer.draw.outline"
+local shapes = require "viewer.session.shapes"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
 local util = require "tousle.util"
-local vector = require "viewer.vector"
-local widgets = require "viewer.widgets"
+local vector = require "viewer.ui.vector"
+local widgets = require "viewer.ui.widgets"
 
 local MODES = {
   { "move", "Drag a dot to move a ball, grab or collider, and a square to size it." },

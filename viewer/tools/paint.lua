@@ -1,11 +1,11 @@
 -- Paints on the scalp a number that multiplies any option that takes a field.
 
-local hand = require "viewer.hand"
-local outline = require "viewer.outline"
+local hand = require "viewer.ui.hand"
+local outline = require "viewer.draw.outline"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
 local util = require "tousle.util"
-local widgets = require "viewer.widgets"
+local widgets = require "viewer.ui.widgets"
 
 ---@param app viewer.App
 ---@return table

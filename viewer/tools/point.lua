@@ -1,10 +1,10 @@
 -- Drags one point of one strand, as an entry of an `edit` node.
 
 local core = require "tousle.native"
-local hand = require "viewer.hand"
-local outline = require "viewer.outline"
+local hand = require "viewer.ui.hand"
+local outline = require "viewer.draw.outline"
 local theme = require "viewer.theme"
-local vector = require "viewer.vector"
+local vector = require "viewer.ui.vector"
 
 ---@param app viewer.App
 ---@return table? hit

@@ -2,16 +2,16 @@
 
 local core = require "tousle.native"
 local graph = require "tousle.graph"
-local grips = require "viewer.grips"
-local hand = require "viewer.hand"
-local items = require "viewer.items"
-local keying = require "viewer.keying"
-local outline = require "viewer.outline"
-local sock = require "viewer.sock"
+local grips = require "viewer.ui.grips"
+local hand = require "viewer.ui.hand"
+local items = require "viewer.session.items"
+local keying = require "viewer.session.keying"
+local outline = require "viewer.draw.outline"
+local sock = require "viewer.ui.sock"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
-local vector = require "viewer.vector"
-local widgets = require "viewer.widgets"
+local vector = require "viewer.ui.vector"
+local widgets = require "viewer.ui.widgets"
 
 local MODES = {
   { "pose", "Drag a thick control. Its hair bends, and keeps its length." },

@@ -1,12 +1,12 @@
 -- Chooses strands for the brush to keep to, or to delete, or to put under a new parent.
 
 local core = require "tousle.native"
-local hand = require "viewer.hand"
+local hand = require "viewer.ui.hand"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
 local util = require "tousle.util"
-local vector = require "viewer.vector"
-local widgets = require "viewer.widgets"
+local vector = require "viewer.ui.vector"
+local widgets = require "viewer.ui.widgets"
 
 local SWEEP = 14 -- points round the mouse, within which a drag takes strands
 local MOST_ROOTS = 20000

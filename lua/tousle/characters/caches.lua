@@ -4,9 +4,9 @@
 local characters = require "tousle.characters"
 local core = require "tousle.native"
 local errors = require "tousle.errors"
-local formats = require "tousle.formats"
+local formats = require "tousle.io.formats"
 local paths = require "tousle.paths"
-local task = require "tousle.task"
+local task = require "tousle.graph.task"
 local util = require "tousle.util"
 
 local caches = {}

@@ -3,9 +3,9 @@
 
 local core = require "tousle.native"
 local errors = require "tousle.errors"
-local formats = require "tousle.formats"
+local formats = require "tousle.io.formats"
 local graph = require "tousle.graph"
-local space = require "tousle.space"
+local space = require "tousle.io.space"
 local util = require "tousle.util"
 
 local characters = {}

@@ -2,8 +2,8 @@
 
 local characters = require "tousle.characters"
 local core = require "tousle.native"
-local task = require "tousle.task"
-local time = require "tousle.time"
+local task = require "tousle.graph.task"
+local time = require "tousle.graph.time"
 
 local mannequin = {}
 

@@ -4,11 +4,11 @@ local caches = require "tousle.characters.caches"
 local characters = require "tousle.characters"
 local core = require "tousle.native"
 local errors = require "tousle.errors"
-local formats = require "tousle.formats"
+local formats = require "tousle.io.formats"
 local graph = require "tousle.graph"
 local paths = require "tousle.paths"
 local script = require "tousle.script"
-local task = require "tousle.task"
+local task = require "tousle.graph.task"
 local util = require "tousle.util"
 
 local playback = {}

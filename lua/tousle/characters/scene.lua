@@ -2,9 +2,9 @@
 
 local characters = require "tousle.characters"
 local core = require "tousle.native"
-local formats = require "tousle.formats"
+local formats = require "tousle.io.formats"
 local paths = require "tousle.paths"
-local task = require "tousle.task"
+local task = require "tousle.graph.task"
 local util = require "tousle.util"
 
 local AXES = { "x", "y", "z", [-1] = "-x", [-2] = "-y", [-3] = "-z" }

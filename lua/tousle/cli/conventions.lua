@@ -1,8 +1,8 @@
 -- The command-line options that give a file's unit and axes.
 
 local cli = require "tousle.cli"
-local op = require "tousle.op"
-local space = require "tousle.space"
+local op = require "tousle.graph.op"
+local space = require "tousle.io.space"
 
 local conventions = {}
 

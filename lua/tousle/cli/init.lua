@@ -1,13 +1,13 @@
 -- The `tousle` command. Each subcommand is a module in commands/.
 
-require("tousle.cli.precompiled").use()
+require("tousle.system.precompiled").use()
 
 local argparse = require "argparse"
 local core = require "tousle.native"
 local errors = require "tousle.errors"
-local library = require "tousle.library"
+local library = require "tousle.script.library"
 local paths = require "tousle.paths"
-local profile = require "tousle.profile"
+local profile = require "tousle.graph.profile"
 local progress = require "tousle.cli.progress"
 local util = require "tousle.util"
 

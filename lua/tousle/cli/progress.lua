@@ -2,7 +2,7 @@
 
 local core = require "tousle.native"
 local errors = require "tousle.errors"
-local task = require "tousle.task"
+local task = require "tousle.graph.task"
 
 local progress = {}
 

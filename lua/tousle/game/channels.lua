@@ -4,7 +4,7 @@
 local core = require "tousle.native"
 local errors = require "tousle.errors"
 local expression = require "tousle.game.expression"
-local footage = require "tousle.game.footage"
+local takes = require "tousle.game.takes"
 local graph = require "tousle.graph"
 local maths = require "tousle.game.maths"
 local util = require "tousle.util"
@@ -81,7 +81,7 @@ end
 ---@return number[] rotation
 function Channels:head(step)
   if not self.heads[step] then
-    local riding = graph.data(self.probes, self.start + step / footage.RATE, false)
+    local riding = graph.data(self.probes, self.start + step / takes.RATE, false)
     self.heads[step] = { core.cards_head(graph.data(self.node.inputs[1]), riding) }
   end
   return util.unpack(self.heads[step])
@@ -98,7 +98,7 @@ function Channels:measure(step)
     local from, before = self:head(earlier)
     local to, after = self:head(step + 1)
     local rate, turn =
-      footage.RATE / (step + 1 - earlier), maths.multiply(maths.inverse(before), after)
+      takes.RATE / (step + 1 - earlier), maths.multiply(maths.inverse(before), after)
     velocity = util.map(
       maths.unturn(select(2, self:head(step)), maths.subtract(to, from)),
       function(part)
@@ -115,7 +115,7 @@ end
 ---@param step integer
 ---@return number[]
 function Channels:targets(step)
-  local seconds, state = self.start + step / footage.RATE, self:measure(step)
+  local seconds, state = self.start + step / takes.RATE, self:measure(step)
   local given = graph.sample(self.node, self.given, seconds)
   state = util.merge(util.merge(state, { forward_speed = given.linear_speed }), given)
   return util.map(self.trees, function(tree, index)

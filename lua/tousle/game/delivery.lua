@@ -1,15 +1,15 @@
 -- The `cards` part of a recipe: a folder of meshes, maps and shaders that an engine can take as it is.
 
-local atlas = require "tousle.ops.atlas"
+local atlas = require "tousle.ops.cards.atlas"
 local core = require "tousle.native"
 local errors = require "tousle.errors"
 local gltf = require "tousle.game.gltf"
 local graph = require "tousle.graph"
-local op = require "tousle.op"
+local op = require "tousle.graph.op"
 local paths = require "tousle.paths"
 local script = require "tousle.script"
 local skeleton = require "tousle.game.skeleton"
-local task = require "tousle.task"
+local task = require "tousle.graph.task"
 local templates = require "tousle.game.templates"
 local util = require "tousle.util"
 

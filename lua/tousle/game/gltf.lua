@@ -3,13 +3,13 @@
 
 local core = require "tousle.native"
 local errors = require "tousle.errors"
-local footage = require "tousle.game.footage"
+local takes = require "tousle.game.takes"
 local graph = require "tousle.graph"
 local json = require "tousle.game.json"
 local maths = require "tousle.game.maths"
-local op = require "tousle.op"
+local op = require "tousle.graph.op"
 local skeleton = require "tousle.game.skeleton"
-local task = require "tousle.task"
+local task = require "tousle.graph.task"
 local util = require "tousle.util"
 
 local gltf = {}
@@ -246,7 +246,7 @@ end
 ---@return number error metres
 function Gltf:clip(take, bones)
   local frames = #take.times
-  local job = footage.take({ footage.shoot(take.node.value, take.times) }, self.place)
+  local job = takes.take({ takes.shoot(take.node.value, take.times) }, self.place)
   job.loop, job.parent = take.options.loop, bones.joints[bones.head].rotation
   local turns, result = task.await(core.cards_clip(graph.data(take.node), job), self.place)
   local times = util.map(take.times, function(seconds)

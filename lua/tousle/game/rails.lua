@@ -1,7 +1,7 @@
 -- Moving cards with operators that move hair, by way of strands through their vertices.
 
 local core = require "tousle.native"
-local op = require "tousle.op"
+local op = require "tousle.graph.op"
 
 local rails = {}
 

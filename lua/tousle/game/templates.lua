@@ -8,7 +8,7 @@ local expression = require "tousle.game.expression"
 local json = require "tousle.game.json"
 local paths = require "tousle.paths"
 local script = require "tousle.script"
-local task = require "tousle.task"
+local task = require "tousle.graph.task"
 local util = require "tousle.util"
 
 local templates = {}

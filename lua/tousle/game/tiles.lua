@@ -1,7 +1,7 @@
 -- The hair in the atlas's tiles, groomed with the ordinary operators on a narrow strip of skin.
 
 local field = require "tousle.field"
-local literal = require "tousle.literal"
+local literal = require "tousle.graph.literal"
 
 local tiles = {}
 

@@ -2,9 +2,9 @@
 
 local errors = require "tousle.errors"
 local field = require "tousle.field"
-local op = require "tousle.op"
+local op = require "tousle.graph.op"
 local util = require "tousle.util"
-local values = require "tousle.values"
+local values = require "tousle.graph.values"
 local winds = require "tousle.motion.winds"
 
 local options = {}

@@ -3,9 +3,9 @@
 local declared = require "tousle.motion.options"
 local errors = require "tousle.errors"
 local field = require "tousle.field"
-local library = require "tousle.library"
-local op = require "tousle.op"
-local terms = require "tousle.terms"
+local library = require "tousle.script.library"
+local op = require "tousle.graph.op"
+local terms = require "tousle.field.terms"
 local util = require "tousle.util"
 
 local presets = {}

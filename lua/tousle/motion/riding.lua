@@ -2,7 +2,7 @@
 
 local core = require "tousle.native"
 local graph = require "tousle.graph"
-local task = require "tousle.task"
+local task = require "tousle.graph.task"
 
 local riding = {}
 

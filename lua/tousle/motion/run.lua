@@ -1,12 +1,12 @@
 -- The steps of one simulation. Each step's key is a digest of the one before and of all that acts
 -- in it, so a change leaves earlier frames cached, and seeking equals playing.
 
-local cache = require "tousle.cache"
+local cache = require "tousle.graph.cache"
 local core = require "tousle.native"
 local errors = require "tousle.errors"
 local graph = require "tousle.graph"
-local moments = require "tousle.motion.moments"
-local task = require "tousle.task"
+local step_inputs = require "tousle.motion.step_inputs"
+local task = require "tousle.graph.task"
 local util = require "tousle.util"
 
 ---Step `index` is at `origin + index * step`.
@@ -19,7 +19,7 @@ local util = require "tousle.util"
 ---@class tousle.Run
 ---@field node tousle.Node
 ---@field clock tousle.Clock
----@field moments tousle.Moments
+---@field inputs tousle.StepInputs
 ---@field keys table<integer, string>
 ---@field known? integer the last index that has a key
 ---@field latest? { index: integer, state: any } where playing has come to
@@ -61,7 +61,7 @@ end
 local function new(node)
   local clock = clock_of(node.options)
   return setmetatable(
-    { node = node, clock = clock, moments = moments.new(node, clock), keys = {} },
+    { node = node, clock = clock, inputs = step_inputs.new(node, clock), keys = {} },
     Run
   )
 end
@@ -89,11 +89,7 @@ end
 ---@return string text
 function Run:holding()
   local node = self.node
-  return graph.sample(
-    node,
-    { hold = self.moments.hold, gravity = node.options.gravity },
-    node.start
-  )
+  return graph.sample(node, { hold = self.inputs.hold, gravity = node.options.gravity }, node.start)
 end
 
 ---@param index integer
@@ -108,12 +104,12 @@ function Run:key(index)
       graph.key(node.inputs[1]),
       select(2, self:holding()),
       from and graph.key(from._node) or "",
-      self.moments:text(clock.first),
+      self.inputs:text(clock.first),
     }, "\n"))
     self.known = clock.first
   end
   for step = self.known + 1, index do
-    keys[step], self.known = core.digest(keys[step - 1] .. self.moments:text(step)), step
+    keys[step], self.known = core.digest(keys[step - 1] .. self.inputs:text(step)), step
   end
   return keys[index]
 end
@@ -128,13 +124,13 @@ end
 
 ---@param rods any
 ---@return any
-function Run:repose(rods)
+function Run:rest_shape(rods)
   local node = self.node
   local holding, text = self:holding()
-  local _, traits = self.moments.traits(node.start)
-  return graph.shared({ "repose", graph.key(node.inputs[1]), traits, text }, function()
+  local _, material = self.inputs.material(node.start)
+  return graph.shared({ "rest_shape", graph.key(node.inputs[1]), material, text }, function()
     local job =
-      core.repose(rods, self.moments:traits_at(rods, node.start), graph.realise(node, holding))
+      core.rest_shape(rods, self.inputs:material_at(rods, node.start), graph.realise(node, holding))
     return task.await(job, node)
   end)
 end
@@ -155,24 +151,24 @@ end
 ---@param index integer
 ---@return any
 function Run:cleared(rods, index)
-  local node, seconds = self.node, self.moments:seconds(index)
-  local function moment(count)
+  local node, seconds = self.node, self.inputs:seconds(index)
+  local function inputs_at(count)
     local preroll = math.max(count / CLEARING_STEPS, 1e-6)
     local calm = { preroll = preroll, gravity = { 0, 0, 0 }, winds = {}, contact = false }
-    return self.moments:data(rods, index, calm)
+    return self.inputs:data(rods, index, calm)
   end
   local weightless = graph.realise(node, graph.sample(node, { hold = 0, gravity = { 0, 0, 0 } }))
-  local repose =
-    task.await(core.repose(rods, self.moments:traits_at(rods, seconds), weightless), node)
-  local last = moment(0)
+  local rest_shape =
+    task.await(core.rest_shape(rods, self.inputs:material_at(rods, seconds), weightless), node)
+  local last = inputs_at(0)
   local state = task.await(core.state_start(rods, last, { step = CLEARING_STEP }), node)
   for first = 0, CLEARING_STEPS - 1, CHECKPOINT do
     local pending = { last }
     for count = first + 1, first + CHECKPOINT do
-      last = moment(count)
+      last = inputs_at(count)
       pending[#pending + 1] = last
     end
-    state = task.await(core.state_advance(repose, state, { moments = pending }), node)
+    state = task.await(core.state_advance(rest_shape, state, { schedule = pending }), node)
   end
   local hair = graph.data(node.inputs[1], seconds, false)
   return task.await(core.state_pose(rods, state, hair, { fraction = 1 }), node)
@@ -188,7 +184,7 @@ function Run:begin(rods, index, from)
   local function start(changes)
     local timing = { start = clock.origin, step = clock.step, index = index }
     timing.from = from and graph.data(from._node)
-    return task.await(core.state_start(rods, self.moments:data(rods, index, changes), timing), node)
+    return task.await(core.state_start(rods, self.inputs:data(rods, index, changes), timing), node)
   end
   local state = start()
   if
@@ -198,7 +194,7 @@ function Run:begin(rods, index, from)
   then
     return state
   end
-  local goal = graph.data(self.moments.target or node.inputs[1], self.moments:seconds(index), false)
+  local goal = graph.data(self.inputs.target or node.inputs[1], self.inputs:seconds(index), false)
   return start { hair = self:cleared(rods, index), target = goal }
 end
 
@@ -226,17 +222,17 @@ function Run:state(index)
   local node, rods = self.node, self:rods()
   local at, state = self:resume(rods, index)
   if at == index then return state, rods end
-  local repose, from = self:repose(rods), at
+  local rest_shape, from = self:rest_shape(rods), at
   local held = MOST_HELD_POINTS / core.hair_info(graph.data(node.inputs[1])).points
-  local pending = { self.moments:data(rods, at) }
+  local pending = { self.inputs:data(rods, at) }
   task.loop(node.label, index - from, function(count)
     local step = from + count
-    pending[#pending + 1] = self.moments:data(rods, step)
-    local teleport = self.moments:teleport(step)
+    pending[#pending + 1] = self.inputs:data(rods, step)
+    local teleport = self.inputs:teleport(step)
     if teleport and teleport.reset then
       state = self:begin(rods, step)
     elseif step == index or #pending > math.min(held, CHECKPOINT) or self:is_checkpoint(step) then
-      state = task.await(core.state_advance(repose, state, { moments = pending }), node)
+      state = task.await(core.state_advance(rest_shape, state, { schedule = pending }), node)
     else
       return
     end

@@ -1,6 +1,6 @@
 -- The description of a wind, which `simulate` and `wind` share.
 
-local op = require "tousle.op"
+local op = require "tousle.graph.op"
 
 local winds = {}
 

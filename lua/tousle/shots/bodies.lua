@@ -3,7 +3,7 @@
 local characters = require "tousle.characters"
 local errors = require "tousle.errors"
 local playback = require "tousle.characters.playback"
-local task = require "tousle.task"
+local task = require "tousle.graph.task"
 local util = require "tousle.util"
 
 local bodies = {}

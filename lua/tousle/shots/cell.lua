@@ -1,19 +1,19 @@
 -- One rig in one shot: its part of the graph, and the keys that say what it depends on.
 
-local archive = require "tousle.archive"
+local archive = require "tousle.io.archive"
 local bodies = require "tousle.shots.bodies"
 local core = require "tousle.native"
-local disk_key = require("tousle.ops.cache").disk_key
+local disk_key = require("tousle.ops.any.cache").disk_key
 local errors = require "tousle.errors"
-local formats = require "tousle.formats"
+local formats = require "tousle.io.formats"
 local graph = require "tousle.graph"
 local grid = require "tousle.shots.grid"
-local moments = require "tousle.motion.moments"
-local op = require "tousle.op"
-local recordings = require "tousle.recordings"
-local task = require "tousle.task"
+local step_inputs = require "tousle.motion.step_inputs"
+local op = require "tousle.graph.op"
+local recordings = require "tousle.io.recordings"
+local task = require "tousle.graph.task"
 local util = require "tousle.util"
-local values = require "tousle.values"
+local values = require "tousle.graph.values"
 
 local cell = {}
 
@@ -274,7 +274,7 @@ end
 ---@return string
 function Cell:digest(settings)
   local texts, node = {}, self.sim._node
-  for index, seconds in ipairs(moments.varies(settings) and self.times or { 0 }) do
+  for index, seconds in ipairs(step_inputs.varies(settings) and self.times or { 0 }) do
     texts[index] = select(2, graph.sample(node, { settings or false }, seconds))
   end
   return core.digest(table.concat(texts, "\n"))

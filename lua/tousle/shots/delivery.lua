@@ -1,7 +1,7 @@
 -- Writing a cell for other programs: by a recipe of `export`, or as .tousle files.
 
 local core = require "tousle.native"
-local export = require "tousle.export"
+local export = require "tousle.io.export"
 local names = require "tousle.shots.names"
 local util = require "tousle.util"
 

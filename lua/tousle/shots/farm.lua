@@ -4,7 +4,7 @@
 local core = require "tousle.native"
 local errors = require "tousle.errors"
 local plan = require "tousle.shots.plan"
-local process = require "tousle.shots.process"
+local process = require "tousle.system.process"
 local util = require "tousle.util"
 
 local farm = {}

@@ -1,6 +1,6 @@
 -- How a cell's guides behave, frame by frame, and which of its limits they break.
 
-local expect = require "tousle.expect"
+local expect = require "tousle.graph.expect"
 local util = require "tousle.util"
 
 local measures = {}

@@ -1,16 +1,16 @@
 -- The options of a sequence, of its rigs and of its shots.
 
-local camera = require "tousle.camera"
+local camera = require "tousle.render.camera"
 local errors = require "tousle.errors"
-local expect = require "tousle.expect"
-local library = require "tousle.library"
+local expect = require "tousle.graph.expect"
+local library = require "tousle.script.library"
 local names = require "tousle.shots.names"
-local op = require "tousle.op"
+local op = require "tousle.graph.op"
 local render = require "tousle.render"
-local save = require "tousle.save"
+local save = require "tousle.io.save"
 local solver = require "tousle.motion.options"
 local util = require "tousle.util"
-local values = require "tousle.values"
+local values = require "tousle.graph.values"
 
 local options = {}
 

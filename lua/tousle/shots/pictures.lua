@@ -1,13 +1,13 @@
 -- Pictures of shots: contact sheets, playblasts, wedges side by side, and their movies.
 
-local camera = require "tousle.camera"
+local camera = require "tousle.render.camera"
 local cell = require "tousle.shots.cell"
 local core = require "tousle.native"
 local errors = require "tousle.errors"
-local op = require "tousle.op"
-local process = require "tousle.shots.process"
+local op = require "tousle.graph.op"
+local process = require "tousle.system.process"
 local render = require "tousle.render"
-local task = require "tousle.task"
+local task = require "tousle.graph.task"
 local util = require "tousle.util"
 
 local pictures = {}

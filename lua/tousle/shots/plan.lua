@@ -1,13 +1,13 @@
 -- The jobs of a bake: which there are, what each waits for, which are stale and why; and doing one.
 
-local cache = require "tousle.cache"
+local cache = require "tousle.graph.cache"
 local cell = require "tousle.shots.cell"
 local core = require "tousle.native"
 local errors = require "tousle.errors"
 local grid = require "tousle.shots.grid"
 local names = require "tousle.shots.names"
 local products = require "tousle.shots.products"
-local task = require "tousle.task"
+local task = require "tousle.graph.task"
 local util = require "tousle.util"
 
 local plan = {}

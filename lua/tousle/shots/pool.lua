@@ -4,7 +4,7 @@
 local core = require "tousle.native"
 local json = require "dkjson"
 local plan = require "tousle.shots.plan"
-local process = require "tousle.shots.process"
+local process = require "tousle.system.process"
 local store = require "tousle.shots.store"
 
 local pool = {}

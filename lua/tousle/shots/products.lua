@@ -6,7 +6,7 @@ local core = require "tousle.native"
 local delivery = require "tousle.shots.delivery"
 local measures = require "tousle.shots.measures"
 local pictures = require "tousle.shots.pictures"
-local process = require "tousle.shots.process"
+local process = require "tousle.system.process"
 local simulation = require "tousle.shots.simulation"
 local util = require "tousle.util"
 

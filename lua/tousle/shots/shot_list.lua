@@ -1,9 +1,9 @@
 -- A shot list from a spreadsheet: a row for each shot, and a column for each setting and each rig.
 
 local core = require "tousle.native"
-local csv = require "tousle.shots.csv"
+local csv = require "tousle.io.csv"
 local errors = require "tousle.errors"
-local formats = require "tousle.formats"
+local formats = require "tousle.io.formats"
 local names = require "tousle.shots.names"
 local paths = require "tousle.paths"
 local script = require "tousle.script"

@@ -1,12 +1,12 @@
 -- Simulating one cell into the cache. Work so far is set down as checkpoints, each some frames and
 -- the solver's state after them, so a killed bake loses little and ends with the same bytes.
 
-local archive = require "tousle.archive"
-local cache = require "tousle.cache"
+local archive = require "tousle.io.archive"
+local cache = require "tousle.graph.cache"
 local core = require "tousle.native"
-local formats = require "tousle.formats"
+local formats = require "tousle.io.formats"
 local graph = require "tousle.graph"
-local task = require "tousle.task"
+local task = require "tousle.graph.task"
 local util = require "tousle.util"
 
 local simulation = {}

@@ -3,9 +3,9 @@
 
 local core = require "tousle.native"
 local errors = require "tousle.errors"
-local formats = require "tousle.formats"
+local formats = require "tousle.io.formats"
 local json = require "dkjson"
-local task = require "tousle.task"
+local task = require "tousle.graph.task"
 local util = require "tousle.util"
 
 local store = {}

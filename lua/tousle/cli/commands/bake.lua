@@ -11,7 +11,7 @@ local review = require "tousle.shots.review"
 local script = require "tousle.script"
 local shots = require "tousle.shots"
 local store = require "tousle.shots.store"
-local task = require "tousle.task"
+local task = require "tousle.graph.task"
 local util = require "tousle.util"
 local wedge = require "tousle.shots.wedge"
 

@@ -1,8 +1,8 @@
 local cli = require "tousle.cli"
 local conventions = require "tousle.cli.conventions"
 local errors = require "tousle.errors"
-local formats = require "tousle.formats"
-local save = require "tousle.save"
+local formats = require "tousle.io.formats"
+local save = require "tousle.io.save"
 local timing = require "tousle.cli.timing"
 local util = require "tousle.util"
 

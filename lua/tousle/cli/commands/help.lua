@@ -6,7 +6,7 @@ return {
     parser:flag("--markdown", "Print the whole reference.")
   end,
   run = function(args)
-    local manual = require "tousle.manual"
+    local manual = require "tousle.help.manual"
     if args.markdown then return print(manual.markdown()) end
     if not args.topic then
       return print(
@@ -15,7 +15,7 @@ return {
       )
     end
     local text, complaint = manual.help(args.topic)
-    if not text and require("tousle.library").require_all("cli/commands")[args.topic] then
+    if not text and require("tousle.script.library").require_all("cli/commands")[args.topic] then
       complaint = ("'%s' is a command; see 'tousle %s --help'"):format(args.topic, args.topic)
     end
     if not text then require("tousle.cli").wrong_usage("%s", complaint) end

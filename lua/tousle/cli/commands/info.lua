@@ -1,5 +1,5 @@
 local characters = require "tousle.characters"
-local formats = require "tousle.formats"
+local formats = require "tousle.io.formats"
 local json = require "dkjson"
 local util = require "tousle.util"
 

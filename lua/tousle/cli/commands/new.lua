@@ -1,7 +1,7 @@
 local core = require "tousle.native"
 local errors = require "tousle.errors"
-local library = require "tousle.library"
-local task = require "tousle.task"
+local library = require "tousle.script.library"
+local task = require "tousle.graph.task"
 local util = require "tousle.util"
 
 local SCRIPT = [[
@@ -43,7 +43,7 @@ return {
       errors.raise(place, "already holds something; name a new or empty folder")
     end
     local source = assert(io.open(styles[name], "rb"))
-    local declared = require("tousle.style").declared[library.load("styles", name)] or {}
+    local declared = require("tousle.script.style").declared[library.load("styles", name)] or {}
     local scalp = (declared.anywhere or declared.features) and "body"
       or 'body:scalp { hairline = "round" }'
     local files = {
@@ -51,7 +51,7 @@ return {
         :gsub('styles%["([%a_][%w_]*)"%]', "styles.%1"),
       ["styles/" .. name .. ".lua"] = source:read("*a"),
       [".luarc.json"] = EDITOR,
-      [".types/tousle.lua"] = require("tousle.annotations")() .. "\n",
+      [".types/tousle.lua"] = require("tousle.help.annotations")() .. "\n",
     }
     source:close()
     for _, file in ipairs(util.sorted_keys(files)) do

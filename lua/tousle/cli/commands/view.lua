@@ -1,11 +1,11 @@
-local camera = require "tousle.camera"
+local camera = require "tousle.render.camera"
 local cli = require "tousle.cli"
 local core = require "tousle.native"
 local errors = require "tousle.errors"
 local paths = require "tousle.paths"
 local timing = require "tousle.cli.timing"
 local util = require "tousle.util"
-local viewing = require "tousle.viewing"
+local viewing = require "tousle.cli.viewing"
 
 ---@param args table
 ---@return viewer.Options
@@ -29,7 +29,7 @@ local function window_options(args)
     local around, above = args.view:match("^(%-?[%d.]+),?(%-?[%d.]*)$")
     local view = tonumber(around or "") and { tonumber(around), tonumber(above) or 6 } or args.view
     options.view =
-      require("tousle.op").check({ label = "view" }, camera.options, { view = view }).view
+      require("tousle.graph.op").check({ label = "view" }, camera.options, { view = view }).view
   end
   if args.screenshot and paths.extension(args.screenshot) ~= "png" then
     cli.wrong_usage("--screenshot takes a .png, not '%s'", args.screenshot)

@@ -1,0 +1,83 @@
+// Making cards from hair, and making them cheaper (Burke, "Hair in Destiny", SIGGRAPH 2014).
+#pragma once
+
+#include "geometry/cards/cards.h"
+
+typedef enum tsl_layer_kind {
+    TSL_LAYER_BASE,     // all the hair
+    TSL_LAYER_OVER,     // the hair that shows, in finer and more open cards
+    TSL_LAYER_FLYAWAYS, // the strands that stand furthest out, one card each
+} tsl_layer_kind;
+
+typedef enum tsl_orient { TSL_ORIENT_VOLUME, TSL_ORIENT_STRAND, TSL_ORIENT_FACING } tsl_orient;
+typedef enum tsl_cap_choice { TSL_CAP_AUTO, TSL_CAP_YES, TSL_CAP_NO } tsl_cap_choice;
+
+enum { TSL_MAX_CARDS = 20000 };
+
+// The fields that shape a card. One that is NULL is chosen to fit the hair.
+typedef enum tsl_card_control {
+    TSL_CARD_DIVISIONS,
+    TSL_CARD_WIDTH,    // metres
+    TSL_CARD_SPREAD,   // multiplies the width
+    TSL_CARD_TAPER,    // the share of the width that is lost by the tip
+    TSL_CARD_REVOLVE,  // degrees about the card's own length
+    TSL_CARD_TWIST,    // degrees more, by the tip
+    TSL_CARD_BULGE,    // the share of the width that is gained...
+    TSL_CARD_BULGE_AT, // ...this far along
+    TSL_CARD_FOLD,     // degrees between the two halves; 0 is flat
+    TSL_CARD_LIFT,     // metres outward
+    TSL_CARD_TILE,     // from 1
+    TSL_CARD_STRENGTH,
+    TSL_CARD_TIMING,
+    TSL_CARD_CONTROLS,
+} tsl_card_control;
+
+typedef struct tsl_cards_options {
+    size_t triangles, count; // either may be 0
+    int kind, orient, cap;
+    tsl_vec3 facing;
+    const tsl_field *mask, *controls[TSL_CARD_CONTROLS];
+    tsl_rect uv;       // in place of a tile, unless it is all zero
+    bool has_color;    // `color` is the cards' own, and not just that of hair which has none
+    tsl_vec3 color;    // linear RGB
+    const char *layer; // its name
+    uint32_t tier, seed;
+    const tsl_mesh *body; // at rest, or NULL
+    const tsl_atlas *atlas;
+} tsl_cards_options;
+
+tsl_status tsl_cards_make(tsl_context *context, const tsl_strands *hair,
+                          const tsl_cards_options *options, tsl_cards **out);
+
+typedef struct tsl_decimate_options {
+    size_t triangles; // or 0 for no budget
+    float fold;       // a card is flattened if that moves it by less than this share of its width
+    float curvature;  // a row goes if its card moves by less than this percentage of its length
+} tsl_decimate_options;
+
+// Vertices that stay keep their data. To meet a small budget, the least seen cards go too.
+tsl_status tsl_cards_decimate(tsl_context *context, const tsl_cards *cards,
+                              const tsl_decimate_options *options, tsl_cards **out);
+
+// Layers of one name become one. Both sets have the same atlas, and bones are dropped.
+tsl_status tsl_cards_merge(tsl_context *context, const tsl_cards *a, const tsl_cards *b,
+                           tsl_cards **out);
+
+typedef struct tsl_tier_options {
+    uint32_t tier;    // this one and those below
+    tsl_names layers; // none means all
+} tsl_tier_options;
+
+tsl_status tsl_cards_select(tsl_context *context, const tsl_cards *cards,
+                            const tsl_tier_options *options, tsl_cards **out);
+
+tsl_status tsl_cards_retexture(tsl_context *context, const tsl_cards *cards, const tsl_atlas *atlas,
+                               tsl_cards **out);
+
+// Shares of the scalp, seen from straight above each place; both 0 for hair that is not on one.
+typedef struct tsl_exposure {
+    double bare;     // that nothing hides
+    double cap_only; // that only the cap hides
+} tsl_exposure;
+
+tsl_exposure tsl_cards_exposure(const tsl_cards *cards);

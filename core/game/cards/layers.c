@@ -1,0 +1,125 @@
+// Operations on finished cards: merging and choosing layers, and decimating.
+#include "game/cards/outline.h"
+#include "game/cards/steps.h"
+
+#include <string.h>
+
+static uint32_t find_layer(const tsl_cards *cards, const char *name) {
+    for (uint32_t i = 0; i < cards->layer_count; i++)
+        if (strcmp(cards->layers[i], name) == 0) return i;
+    return TSL_NONE;
+}
+
+tsl_status tsl_cards_merge(tsl_context *context, const tsl_cards *a, const tsl_cards *b,
+                           tsl_cards **out) {
+    TSL_SCOPE(scope, context);
+    if (!tsl_digest_equal(a->atlas->digest, b->atlas->digest))
+        return tsl_fail(context, TSL_INVALID,
+                        "these cards have different atlases; give them the same one");
+    tsl_cards *like = tsl_clone_value(scope, a);
+    char(*layers)[TSL_NAME_SIZE] =
+        tsl_alloc_zeroed(scope, a->layer_count + b->layer_count, sizeof *layers);
+    TSL_TRY(context->status);
+    memcpy(layers, a->layers, a->layer_count * sizeof *layers);
+    TSL_SET(like->layers, layers);
+    for (size_t i = 0; i < b->layer_count; i++)
+        if (find_layer(like, b->layers[i]) == TSL_NONE)
+            memcpy(layers[like->layer_count++], b->layers[i], sizeof *layers);
+    if (like->layer_count > TSL_MAX_LAYERS)
+        return tsl_fail(context, TSL_INVALID,
+                        "cards have at most %d layers; give some the same name", TSL_MAX_LAYERS);
+    tsl_vec3 shift = d3_between(a->origin, b->origin);
+    if ((!a->roots && b->roots) || !a->count) {
+        like->cranium = (tsl_cranium){v3_add(b->cranium.centre, shift), b->cranium.radius};
+        TSL_SET(like->scalp, b->scalp);
+        if (v3_length(shift) == 0) TSL_SET(like->roots, b->roots);
+    }
+    if (!a->body) TSL_SET(like->body, b->body);
+    tsl_cards_unrig(like);
+    tsl_cards_draft draft = {0};
+    for (size_t c = 0; c < a->count; c++) tsl_draft_copy(scope, &draft, a, c);
+    for (size_t c = 0; c < b->count; c++) tsl_draft_copy(scope, &draft, b, c);
+    TSL_TRY(context->status);
+    for (size_t c = 0; c < b->count; c++)
+        ((tsl_card *)draft.cards.items)[a->count + c].layer =
+            find_layer(like, b->layers[b->cards[c].layer]);
+    for (size_t i = 0; i < draft.vertices.count; i++) {
+        tsl_card_vertex *vertex = (tsl_card_vertex *)draft.vertices.items + i;
+        if (i >= a->vertex_count) vertex->position = v3_add(vertex->position, shift);
+        for (int k = 0; k < 4; k++) vertex->bones[k] = 0, vertex->weights[k] = k == 0;
+    }
+    const tsl_cards *merged = tsl_cards_from(scope, like, &draft);
+    return TSL_PUBLISH(context, out, merged);
+}
+
+tsl_status tsl_cards_select(tsl_context *context, const tsl_cards *cards,
+                            const tsl_tier_options *options, tsl_cards **out) {
+    TSL_SCOPE(scope, context);
+    uint64_t wanted = options->layers.count ? 0 : UINT64_MAX;
+    const char *name = options->layers.text;
+    for (size_t i = 0; i < options->layers.count; i++, name += strlen(name) + 1)
+        if (find_layer(cards, name) != TSL_NONE) wanted |= (uint64_t)1 << find_layer(cards, name);
+    tsl_cards_draft draft = {0};
+    for (size_t c = 0; c < cards->count; c++)
+        if (cards->cards[c].tier <= options->tier && wanted >> cards->cards[c].layer & 1)
+            tsl_draft_copy(scope, &draft, cards, c);
+    const tsl_cards *chosen = tsl_cards_from(scope, cards, &draft);
+    return TSL_PUBLISH(context, out, chosen);
+}
+
+tsl_status tsl_cards_retexture(tsl_context *context, const tsl_cards *cards, const tsl_atlas *atlas,
+                               tsl_cards **out) {
+    TSL_SCOPE(scope, context);
+    tsl_cards *copy = tsl_clone_value(scope, cards);
+    if (copy) TSL_SET(copy->atlas, atlas);
+    return TSL_PUBLISH(context, out, copy);
+}
+
+static void widen(tsl_cards *cards, float scale) {
+    for (const tsl_card *card = cards->cards; card < cards->cards + cards->count; card++)
+        for (size_t row = 0; row < card->rows && !card->is_cap; row++) {
+            tsl_card_vertex *left = cards->vertices + card->first + row * card->columns,
+                            *right = left + card->columns - 1;
+            tsl_vec3 more = v3_scale(v3_sub(right->position, left->position), (scale - 1) / 2);
+            left->position = v3_sub(left->position, more);
+            right->position = v3_add(right->position, more);
+        }
+}
+
+// Half of a saving comes from having fewer cards, and half from simpler ones.
+static const tsl_cards *prune_for(tsl_scope *scope, const tsl_cards *cards, size_t budget) {
+    size_t count = 0, triangles = 0;
+    for (const tsl_card *card = cards->cards; card < cards->cards + cards->count; card++)
+        count += !card->is_cap, triangles += card->is_cap ? 0 : tsl_card_triangles(card);
+    size_t cap = TSL_MIN(cards->triangle_count - triangles, tsl_cap_budget(budget));
+    if (budget - cap >= triangles) return cards;
+    float share = (float)(budget - cap) / (float)triangles;
+    size_t kept = (size_t)((float)count * minf(1.1f * (float)tsl_exp(0.55 * tsl_log(share)), 1));
+    kept = TSL_MAX(TSL_MIN(kept, (budget - cap) / TSL_MIN(triangles / count, 6)), 1);
+    if (kept >= count) return cards;
+    tsl_cards *pruned = tsl_prune_cards(scope, cards, kept);
+    if (pruned) widen(pruned, minf((float)tsl_exp(0.1 * tsl_log((double)count / (double)kept)), 2));
+    return pruned;
+}
+
+tsl_status tsl_cards_decimate(tsl_context *context, const tsl_cards *cards,
+                              const tsl_decimate_options *options, tsl_cards **out) {
+    TSL_SCOPE(scope, context);
+    const tsl_cards *now = cards;
+    tsl_cards *thinned = NULL;
+    if (options->fold > 0 || options->curvature > 0)
+        now = thinned =
+            tsl_thin_cards(scope, now, (tsl_thinning){{0, options->fold, options->curvature}});
+    if (now && options->triangles && now->triangle_count > options->triangles) {
+        now = prune_for(scope, now, options->triangles);
+        thinned = now ? tsl_thin_cards(scope, now, (tsl_thinning){{options->triangles}}) : NULL;
+    }
+    TSL_TRY(context->status);
+    if (!thinned || thinned->triangle_count == cards->triangle_count)
+        return TSL_PUBLISH(context, out, cards);
+    tsl_clear_body(context, thinned, true);
+    tsl_fit_outline(context, thinned, &(tsl_outline_goal){.cards = cards});
+    tsl_clear_body(context, thinned, true);
+    tsl_report_exposure(context, thinned);
+    return TSL_PUBLISH(context, out, thinned);
+}

@@ -1,0 +1,129 @@
+#include "game/rig/rails.h"
+
+#include "game/cards/steps.h"
+#include "game/rig/rigging.h"
+#include "geometry/mesh/surface.h"
+#include "geometry/strands/frames.h"
+
+#include <string.h>
+
+static size_t rails_in(const tsl_card *card) {
+    return card->is_cap ? (size_t)card->rows * card->columns : card->columns;
+}
+
+static void bind_rails(tsl_scope *scope, const tsl_scalp *scalp, tsl_strands *rails) {
+    uint32_t *triangles =
+        tsl_attribute_add(scope, rails, "root_triangle", TSL_PER_STRAND, TSL_INDEX, 1);
+    tsl_vec2 *coords =
+        tsl_attribute_add(scope, rails, "root_coords", TSL_PER_STRAND, TSL_SCALAR, 2);
+    if (!coords || tsl_mesh_index(scope->context, scalp->mesh)) return;
+    TSL_SET(rails->scalp, scalp);
+    tsl_vec3 shift = d3_between(scalp->mesh->pose.origin, rails->origin);
+    for (size_t i = 0; i < rails->count; i++) {
+        tsl_hit hit = tsl_mesh_nearest(scalp->mesh, v3_add(tsl_root(rails, i), shift), INFINITY);
+        triangles[i] = hit.triangle, coords[i] = hit.at;
+    }
+}
+
+tsl_status tsl_cards_rails(tsl_context *context, const tsl_cards *cards, tsl_strands **out) {
+    TSL_SCOPE(scope, context);
+    const tsl_chains *chains = &cards->chains;
+    uint32_t *counts = TSL_NEW(scope, uint32_t, cards->vertex_count + chains->count);
+    TSL_TRY(context->status);
+    size_t count = 0;
+    for (const tsl_card *card = cards->cards; card < cards->cards + cards->count; card++)
+        for (size_t k = 0; k < rails_in(card); k++) counts[count++] = card->is_cap ? 1 : card->rows;
+    for (size_t i = 0; i < chains->count; i++) counts[count++] = (uint32_t)chains->joints;
+    tsl_strands *rails = tsl_strands_new(scope, count, counts, 0);
+    TSL_TRY(context->status);
+    uint32_t *regions = tsl_attribute_add(scope, rails, "region", TSL_PER_STRAND, TSL_INDEX, 1);
+    TSL_TRY(context->status);
+    rails->origin = cards->origin, rails->parting = cards->parting;
+    size_t rail = 0;
+    for (const tsl_card *card = cards->cards; card < cards->cards + cards->count; card++)
+        for (size_t k = 0; k < rails_in(card); k++, rail++) {
+            const tsl_card_vertex *root = cards->vertices + card->first + k;
+            for (size_t row = 0; row < counts[rail]; row++)
+                rails->positions[rails->offsets[rail] + row] = root[row * card->columns].position;
+            rails->base[rail] = tsl_quat_facing(root->normal, root->tangent);
+            regions[rail] =
+                card->is_cap
+                    ? 0
+                    : tsl_parting_region(&cards->parting, tsl_card_spine(cards, card, 1), card->id);
+        }
+    if (chains->count)
+        memcpy(rails->positions + rails->offsets[rail], chains->points,
+               chains->count * chains->joints * sizeof(tsl_vec3));
+    for (; rail < count; rail++)
+        regions[rail] = 0,
+        rails->base[rail] = tsl_base_frame(v3_sub(tsl_root(rails, rail), cards->cranium.centre));
+    if (cards->scalp) bind_rails(scope, cards->scalp, rails);
+    return TSL_PUBLISH(context, out, rails);
+}
+
+static void settle_on(tsl_scope *scope, tsl_cards *cards, const tsl_rails_options *options) {
+    TSL_SET(cards->body, tsl_mesh_unrotated(scope, options->body));
+    TSL_SET(cards->scalp, options->moved->scalp);
+    cards->parting = options->moved->parting;
+    if (cards->scalp) {
+        cards->cranium = cards->scalp->cranium;
+        cards->cranium.centre = v3_add(cards->cranium.centre,
+                                       d3_between(cards->origin, cards->scalp->mesh->pose.origin));
+    }
+    if (scope->context->status) return;
+    tsl_clear_body(scope->context, cards, false);
+    tsl_fit_capsules(scope->context, cards);
+}
+
+tsl_status tsl_cards_on_rails(tsl_context *context, const tsl_cards *cards,
+                              const tsl_rails_options *options, tsl_cards **out) {
+    TSL_SCOPE(scope, context);
+    const tsl_strands *rails = options->rails, *moved = options->moved;
+    if (moved->count != rails->count || moved->point_count != rails->point_count)
+        return tsl_fail(context, TSL_INVALID, "only %zu of the cards' %zu edges found a place",
+                        moved->count, rails->count);
+    tsl_cards *posed = tsl_cards_edit(scope, cards);
+    TSL_TRY(context->status);
+    posed->origin = moved->origin;
+    TSL_SET(posed->roots, NULL);
+    size_t rail = 0;
+    for (const tsl_card *card = cards->cards; card < cards->cards + cards->count; card++)
+        for (size_t k = 0; k < rails_in(card); k++, rail++) {
+            tsl_quat before[TSL_MAX_ROWS], after[TSL_MAX_ROWS];
+            tsl_frames_read(rails, rail, before), tsl_frames_read(moved, rail, after);
+            for (size_t row = 0; row < tsl_points_in(rails, rail); row++) {
+                tsl_card_vertex *vertex = posed->vertices + card->first + row * card->columns + k;
+                tsl_quat turn = quat_unit(quat_mul(after[row], quat_inverse(before[row])));
+                vertex->position = moved->positions[moved->offsets[rail] + row];
+                vertex->normal = quat_rotate(turn, vertex->normal);
+                vertex->tangent = quat_rotate(turn, vertex->tangent);
+            }
+        }
+    if (cards->chains.count)
+        TSL_SET(posed->chains.points,
+                tsl_alloc_copy(scope, moved->positions + moved->offsets[rail],
+                               cards->chains.count * cards->chains.joints, sizeof(tsl_vec3)));
+    if (options->body) settle_on(scope, posed, options);
+    return TSL_PUBLISH(context, out, posed);
+}
+
+tsl_status tsl_cards_probes(tsl_context *context, const tsl_cards *cards, tsl_strands **out) {
+    TSL_SCOPE(scope, context);
+    tsl_strands *probes = tsl_strands_new(scope, 1 + cards->chains.capsule_count, NULL, 1);
+    TSL_TRY(context->status);
+    probes->origin = cards->origin;
+    for (size_t i = 0; i < probes->count; i++) {
+        probes->base[i] = TSL_IDENTITY;
+        probes->positions[i] =
+            i ? cards->chains.capsules[i - 1].anchor
+              : v3_madd(cards->cranium.centre, v3(0, 1, 0), cards->cranium.radius);
+    }
+    return TSL_PUBLISH(context, out, probes);
+}
+
+tsl_rigid_motion tsl_probe_carriage(const tsl_strands *probes, size_t index) {
+    const tsl_strands *rest = tsl_at_rest(probes);
+    tsl_quat turn = quat_unit(probes->base[index]);
+    tsl_vec3 now = v3_add(tsl_root(probes, index), d3_between(rest->origin, probes->origin));
+    return (tsl_rigid_motion){turn, v3_sub(now, quat_rotate(turn, tsl_root(rest, index)))};
+}

@@ -1,0 +1,70 @@
+// The textures that cards are drawn with: eight tall tiles of hair side by side, above a strip for
+// the scalp cap and two square tufts. Hair runs down the picture. UVs have their origin at the top
+// left, as in glTF.
+#pragma once
+
+#include "base/hash.h"
+#include "geometry/field/image.h"
+
+// Each is four bytes a texel.
+typedef enum tsl_atlas_sheet {
+    TSL_SHEET_COLOR,  // a grey to be tinted, as sRGB; alpha
+    TSL_SHEET_NORMAL, // in tangent space, with green up
+    TSL_SHEET_FLOW,   // the direction from root to tip, with green up; anisotropy
+    TSL_SHEET_DATA,   // depth, root-to-tip, id, occlusion
+    TSL_SHEETS,
+} tsl_atlas_sheet;
+
+typedef enum tsl_atlas_tile {
+    TSL_TILE_DENSE,
+    TSL_TILE_SPARSE,
+    TSL_TILE_WISP,
+    TSL_TILE_DENSE_WAVY,
+    TSL_TILE_SPARSE_WAVY,
+    TSL_TILE_WISP_WAVY,
+    TSL_TILE_DENSE_CURLY,
+    TSL_TILE_SPARSE_CURLY,
+    TSL_TILE_DENSE_SHORT,
+    TSL_TILE_SPARSE_SHORT,
+    TSL_TILE_CAP,
+    TSL_TILES,
+} tsl_atlas_tile;
+
+enum { TSL_ATLAS_LEVELS = 6, TSL_COVER_SIDE = 128 };
+
+typedef struct tsl_atlas {
+    int size;
+    tsl_digest digest;                             // of the texels
+    uint8_t *texels[TSL_SHEETS][TSL_ATLAS_LEVELS]; // each level is the mean of the one before
+    float *cover; // TSL_COVER_SIDE squared: the share of texels that pass the alpha test
+} tsl_atlas;
+
+typedef struct tsl_rect {
+    float left, top, right, bottom;
+} tsl_rect;
+
+// All of the picture that a tile has. Its sides are multiples of an eighth.
+tsl_rect tsl_tile_cell(tsl_atlas_tile tile);
+
+// The UVs of a tile's hair, which leave out the padding round it.
+tsl_rect tsl_tile_rect(tsl_atlas_tile tile);
+
+// The texels are left for the caller to fill.
+tsl_atlas *tsl_atlas_new(tsl_scope *scope, int size);
+
+// Bilinear, from 0 to 1.
+void tsl_atlas_sample(const tsl_atlas *atlas, tsl_atlas_sheet sheet, int level, tsl_vec2 uv,
+                      float rgba[4]);
+
+static inline float tsl_atlas_cover(const tsl_atlas *atlas, tsl_vec2 uv) {
+    return atlas->cover[(int)clampf(uv.y * TSL_COVER_SIDE, 0, TSL_COVER_SIDE - 1) * TSL_COVER_SIDE +
+                        (int)clampf(uv.x * TSL_COVER_SIDE, 0, TSL_COVER_SIDE - 1)];
+}
+
+// Some neighbouring channels of one level of one sheet.
+typedef struct tsl_map_options {
+    int sheet, level, first, channels;
+} tsl_map_options;
+
+tsl_status tsl_atlas_map(tsl_context *context, const tsl_atlas *atlas,
+                         const tsl_map_options *options, tsl_image **out);

@@ -1,0 +1,189 @@
+#include "geometry/mesh/bvh.h"
+
+#include "base/sort.h"
+#include "geometry/mesh/divide.h"
+
+static void surface_children(const void *value, tsl_visitor *visit, void *user) {
+    const tsl_surface *surface = value;
+    const void *blocks[] = {surface->normals, surface->nodes, surface->leaves, surface->open_sides};
+    for (size_t i = 0; i < TSL_COUNT(blocks); i++) visit(blocks[i], user);
+    for (int level = 0; level < TSL_DISTANCE_LEVELS; level++)
+        visit((void *)surface->grids[level].values, user);
+}
+
+tsl_surface *tsl_surface_new(tsl_scope *scope) {
+    tsl_surface *surface = tsl_alloc_value(scope, sizeof *surface, surface_children);
+    if (surface) surface->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    return surface;
+}
+
+// Each triangle counts by its angle at the vertex, so that how a face was split does not matter.
+static tsl_vec3 *smooth_normals(tsl_scope *scope, const tsl_mesh *mesh) {
+    const tsl_topology *topology = mesh->topology;
+    tsl_vec3 *normals = TSL_ZEROED(scope, tsl_vec3, topology->vertex_count);
+    if (!normals) return NULL;
+    for (size_t t = 0; t < topology->triangle_count; t++) {
+        tsl_vec3 cross = tsl_mesh_cross(mesh, t), normal = v3_unit(cross, v3(0, 0, 0));
+        vf cosines = vf_all(1);
+        for (int k = 0; k < 3; k++) {
+            tsl_vec3 p = tsl_mesh_corner(mesh, t, k);
+            cosines[k] = v3_dot(v3_sub(tsl_mesh_corner(mesh, t, (k + 1) % 3), p),
+                                v3_sub(tsl_mesh_corner(mesh, t, (k + 2) % 3), p));
+        }
+        vf angles = vf_atan2(vf_all(v3_length(cross)), cosines);
+        for (int k = 0; k < 3; k++) {
+            tsl_vec3 *sum = &normals[topology->welded[topology->triangles[t].vertex[k]]];
+            *sum = v3_madd(*sum, normal, angles[k]);
+        }
+    }
+    for (size_t i = 0; i < topology->vertex_count; i++)
+        normals[i] = topology->welded[i] == i ? v3_unit(normals[i], v3(0, 1, 0))
+                                              : normals[topology->welded[i]];
+    return normals;
+}
+
+const tsl_vec3 *tsl_mesh_normals(tsl_context *context, const tsl_mesh *mesh) {
+    TSL_SCOPE(scope, context);
+    tsl_surface *surface = mesh->surface;
+    pthread_mutex_lock(&surface->lock);
+    if (!surface->normals) surface->normals = tsl_retain(smooth_normals(scope, mesh));
+    const tsl_vec3 *normals = surface->normals;
+    pthread_mutex_unlock(&surface->lock);
+    return normals;
+}
+
+static uint8_t *find_open_sides(tsl_scope *scope, const tsl_topology *topology) {
+    size_t count = topology->triangle_count;
+    uint8_t *open = TSL_NEW(scope, uint8_t, count);
+    bool *on_rim = TSL_ZEROED(scope, bool, topology->vertex_count);
+    tsl_map edges = tsl_map_new(scope, 3 * count);
+    if (!edges.slots) return NULL;
+    memset(open, 7, count);
+    for (uint32_t side = 0; side < 3 * count; side++) {
+        const uint32_t *vertex = topology->triangles[side / 3].vertex;
+        uint32_t a = topology->welded[vertex[(side + 1) % 3]],
+                 b = topology->welded[vertex[(side + 2) % 3]];
+        uint32_t first = tsl_map_add(&edges, tsl_keyed(TSL_MIN(a, b), TSL_MAX(a, b)), side);
+        if (first == side) continue;
+        open[side / 3] &= (uint8_t) ~(1 << side % 3);
+        open[first / 3] &= (uint8_t) ~(1 << first % 3);
+    }
+    for (size_t side = 0; side < 3 * count; side++)
+        for (size_t end = 1; end < 3 && open[side / 3] >> side % 3 & 1; end++)
+            on_rim[topology->welded[topology->triangles[side / 3].vertex[(side + end) % 3]]] = true;
+    for (size_t corner = 0; corner < 3 * count; corner++)
+        if (on_rim[topology->welded[topology->triangles[corner / 3].vertex[corner % 3]]])
+            open[corner / 3] |= (uint8_t)(8 << corner % 3);
+    return open;
+}
+
+static uint32_t piece_of(uint32_t *parents, uint32_t vertex) {
+    while (parents[vertex] != vertex) vertex = parents[vertex] = parents[parents[vertex]];
+    return vertex;
+}
+
+static bool is_one_piece(tsl_scope *scope, const tsl_topology *topology) {
+    uint32_t *parents =
+        tsl_alloc_copy(scope, topology->welded, topology->vertex_count, sizeof *parents);
+    const tsl_triangle *first = topology->triangles, *end = first + topology->triangle_count;
+    for (const tsl_triangle *t = first; parents && t < end; t++)
+        for (int k = 1; k < 3; k++) {
+            uint32_t a = piece_of(parents, t->vertex[0]), b = piece_of(parents, t->vertex[k]);
+            parents[TSL_MAX(a, b)] = TSL_MIN(a, b);
+        }
+    for (const tsl_triangle *t = first; parents && t < end; t++)
+        if (piece_of(parents, t->vertex[0]) != piece_of(parents, first->vertex[0])) return false;
+    return true;
+}
+
+typedef struct builder {
+    const tsl_mesh *mesh;
+    tsl_bvh_node *nodes;
+    tsl_bvh_leaf *leaves;
+    int node_count, leaf_count;
+} builder;
+
+// Divides into spatially compact runs of `run` items.
+static void divide_runs(tsl_located *items, size_t count, size_t run) {
+    if (count <= run) return;
+    size_t split = tsl_block_count(count, run) / 2 * run;
+    tsl_divide(items, count, split);
+    divide_runs(items, split, run);
+    divide_runs(items + split, count - split, run);
+}
+
+static int build_leaf(builder *tree, const tsl_located *items, size_t count, tsl_box *box) {
+    tsl_bvh_leaf *leaf = &tree->leaves[tree->leaf_count];
+    for (int lane = 0; lane < LANES; lane++) {
+        uint32_t t = leaf->triangle[lane] = items[TSL_MIN((size_t)lane, count - 1)].index;
+        tsl_vec3 a = tsl_mesh_corner(tree->mesh, t, 0), b = tsl_mesh_corner(tree->mesh, t, 1),
+                 c = tsl_mesh_corner(tree->mesh, t, 2);
+        vf3_set(&leaf->a, lane, a);
+        vf3_set(&leaf->ab, lane, v3_sub(b, a));
+        vf3_set(&leaf->ac, lane, v3_sub(c, a));
+        *box = box_add(box_add(box_add(*box, a), b), c);
+    }
+    return ~tree->leaf_count++;
+}
+
+static int build_node(builder *tree, tsl_located *items, size_t count, tsl_box *box) {
+    int index = tree->node_count++;
+    tsl_bvh_node *node = &tree->nodes[index];
+    size_t run = LANES;
+    while (run * LANES < count) run *= LANES;
+    divide_runs(items, count, run);
+    for (int lane = 0; lane < LANES; lane++) {
+        size_t first = (size_t)lane * run, size = first < count ? TSL_MIN(run, count - first) : 0;
+        tsl_box child = TSL_EMPTY_BOX;
+        node->child[lane] = !size           ? 0
+                            : size <= LANES ? build_leaf(tree, items + first, size, &child)
+                                            : build_node(tree, items + first, size, &child);
+        vf3_set(&node->min, lane, child.min);
+        vf3_set(&node->max, lane, child.max);
+        *box = box_join(*box, child);
+    }
+    return index;
+}
+
+static void build_index(tsl_scope *scope, const tsl_mesh *mesh, tsl_surface *surface) {
+    size_t count = mesh->topology->triangle_count, leaves = tsl_block_count(count, LANES);
+    tsl_located *items = TSL_NEW(scope, tsl_located, count);
+    builder tree = {mesh, TSL_NEW(scope, tsl_bvh_node, leaves / (LANES - 1) + 12),
+                    .leaves = TSL_NEW(scope, tsl_bvh_leaf, leaves)};
+    uint8_t *open_sides = find_open_sides(scope, mesh->topology);
+    surface->one_piece = is_one_piece(scope, mesh->topology);
+    if (scope->context->status) return;
+    for (uint32_t t = 0; t < count; t++)
+        items[t] = (tsl_located){
+            tsl_mesh_blend(mesh, mesh->positions, t, (tsl_vec2){1.f / 3, 1.f / 3}), t};
+    surface->box = TSL_EMPTY_BOX;
+    build_node(&tree, items, count, &surface->box);
+    surface->nodes = tsl_retain(tree.nodes);
+    surface->leaves = tsl_retain(tree.leaves);
+    surface->open_sides = tsl_retain(open_sides);
+}
+
+tsl_status tsl_mesh_index(tsl_context *context, const tsl_mesh *mesh) {
+    if (!mesh->topology->triangle_count)
+        return tsl_fail(context, TSL_INVALID, "the mesh has no faces");
+    if (!tsl_mesh_normals(context, mesh)) return context->status;
+    TSL_SCOPE(scope, context);
+    pthread_mutex_lock(&mesh->surface->lock);
+    if (!mesh->surface->nodes) build_index(scope, mesh, mesh->surface);
+    pthread_mutex_unlock(&mesh->surface->lock);
+    return context->status;
+}
+
+const tsl_mesh *tsl_mesh_for_search(tsl_scope *scope, const tsl_mesh *mesh,
+                                    const uint32_t *triangles, size_t count) {
+    if (count == mesh->topology->triangle_count) return mesh;
+    tsl_topology *topology = tsl_clone_value(scope, mesh->topology);
+    tsl_triangle *kept = TSL_NEW(scope, tsl_triangle, count);
+    tsl_mesh *part = tsl_mesh_deformed(scope, mesh, mesh->positions, mesh->pose);
+    if (!part) return NULL;
+    for (size_t i = 0; i < count; i++) kept[i] = topology->triangles[triangles[i]];
+    topology->triangle_count = count;
+    TSL_SET(topology->triangles, kept);
+    TSL_SET(part->topology, topology);
+    return part;
+}

@@ -1,0 +1,239 @@
+#include "base/simd.h"
+#include "geometry/points/weights.h"
+#include "geometry/strands/frames.h"
+#include "geometry/strands/resample.h"
+#include "groom/grow/grow.h"
+
+enum { MOST_GUIDES = 16 };
+
+// What decides whether two guides go the same way.
+typedef struct course {
+    tsl_vec3 normal, middle, tip; // the last two from the root
+    float span;                   // from root to tip
+    float upright;                // how far the tip stands out along the normal
+} course;
+
+typedef struct lofting {
+    const tsl_strands *roots, *guides; // the guides have the hair's point count
+    tsl_strands *hair;
+    tsl_vec3 shift; // from the guides' origin to the roots'
+    float split;
+    tsl_weights weights;
+    course *courses;
+    tsl_vec3 *guide_roots;
+    // Four rows for each guide, each laid out as a strand's points are: the guide from its root,
+    // and where each axis has been carried to. A hair is then a sum of scaled rows.
+    float *table;
+    size_t row;
+    const tsl_attribute *from, *to; // the attribute being blended
+} lofting;
+
+static void tabulate(tsl_context *context, void *user, size_t begin, size_t end) {
+    TSL_SCOPE(scope, context);
+    const lofting *job = user;
+    size_t count = job->guides->most_points;
+    tsl_quat *frames = TSL_NEW(scope, tsl_quat, count);
+    for (size_t i = begin; frames && i < end; i++) {
+        const tsl_vec3 *points = job->guides->positions + i * count;
+        tsl_frames_read(job->guides, i, frames);
+        float *rows = job->table + 4 * job->row * i;
+        for (size_t k = 0; k < count; k++) {
+            tsl_quat turn =
+                k ? quat_mul(quat_nlerp(frames[k - 1], frames[k], 0.5f), quat_inverse(frames[0]))
+                  : TSL_IDENTITY;
+            tsl_vec3 values[] = {v3_sub(points[k], points[0]), quat_x(turn), quat_y(turn),
+                                 quat_z(turn)};
+            values[1].x -= 1, values[2].y -= 1, values[3].z -= 1;
+            for (size_t r = 0; r < 4; r++) memcpy(rows + r * job->row + 3 * k, &values[r], 12);
+        }
+        course *own = &job->courses[i];
+        *own = (course){quat_z(job->guides->base[i]), v3_sub(points[count / 2], points[0]),
+                        v3_sub(points[count - 1], points[0])};
+        own->span = v3_length(own->tip);
+        own->upright = maxf(v3_dot(own->tip, own->normal), 0);
+        job->guide_roots[i] = v3_add(points[0], job->shift);
+    }
+}
+
+// 1 for guides that run together, and 0 for those that part. Guides that only fan out with the
+// scalp, as fur does, run together, unless they are on opposite sides of something thin.
+TSL_INLINE float agreement(const course *a, const course *b, float split) {
+    float turn = v3_distance(a->normal, b->normal),
+          fan = minf(turn, 1) * minf(a->upright, b->upright);
+    float gap = maxf(v3_distance(a->tip, b->tip), 1.5f * v3_distance(a->middle, b->middle));
+    float reach = minf(split, 0.5f * (a->span + b->span) + 1e-9f);
+    return 1 - smoothstepf(0.5f, 1, (gap - fan) / reach);
+}
+
+// Hairs come in order of place, so the same few pairs of guides recur.
+enum { RECENT = 256 };
+typedef struct pair {
+    uint32_t nearest, other;
+    float agreement;
+} pair;
+
+TSL_INLINE float recall(const lofting *job, pair recent[RECENT], uint32_t nearest, uint32_t other) {
+    pair *known =
+        &recent[(nearest * 0x9e3779b1U + other * 0x85ebca77U) / (UINT32_MAX / RECENT + 1)];
+    if (known->nearest != nearest || known->other != other)
+        *known = (pair){nearest, other,
+                        job->split > 0
+                            ? agreement(&job->courses[nearest], &job->courses[other], job->split)
+                            : 1};
+    return known->agreement;
+}
+
+// Discounts the guides that part from the nearest, and returns how many are left.
+TSL_INLINE size_t discount(const lofting *job, pair *recent, uint32_t *guides, float *weights) {
+    size_t count = 1;
+    float total = weights[0] = maxf(weights[0], 1e-12f);
+    for (size_t n = 1; n < job->weights.most && guides[n] != TSL_NONE; n++) {
+        guides[count] = guides[n];
+        total += weights[count] = weights[n] * recall(job, recent, guides[0], guides[n]);
+        count += weights[count] > 0;
+    }
+    for (size_t n = 0; n < count; n++) weights[n] /= total;
+    if (count < job->weights.most) guides[count] = TSL_NONE;
+    return count;
+}
+
+TSL_KERNEL_TASK(tsl_loft_block) {
+    const lofting *job = user;
+    size_t floats = 3 * job->hair->most_points, row = job->row;
+    pair recent[RECENT] = {{0}};
+    for (size_t item = begin; item < end; item++) {
+        size_t i = job->weights.order[item], soon = job->weights.order[TSL_MIN(item + 6, end - 1)];
+        const float *soon_out = &job->hair->positions->x + soon * floats;
+        __builtin_prefetch(job->weights.source + soon * job->weights.most, 1);
+        __builtin_prefetch(job->weights.weight + soon * job->weights.most, 1);
+        __builtin_prefetch(job->weights.source + (soon + 1) * job->weights.most - 1, 1);
+        __builtin_prefetch(job->weights.weight + (soon + 1) * job->weights.most - 1, 1);
+        __builtin_prefetch(job->roots->positions + soon);
+        uint32_t *guides = job->weights.source + i * job->weights.most;
+        float *weights = job->weights.weight + i * job->weights.most;
+        size_t count = discount(job, recent, guides, weights);
+        tsl_vec3 root = job->roots->positions[i], pulls[MOST_GUIDES];
+        for (size_t n = 0; n < count; n++)
+            pulls[n] = v3_scale(v3_sub(root, job->guide_roots[guides[n]]), weights[n]);
+        float *out = &job->hair->positions->x + i * floats, x = root.x, y = root.y, z = root.z;
+        for (size_t at = 0; at < floats; at += 3 * LANES) {
+            __builtin_prefetch(soon_out + at, 1), __builtin_prefetch(soon_out + at + 12, 1);
+            vf sums[3] = {{0}};
+            for (size_t n = 0; n < count; n++) {
+                const float *rows = job->table + 4 * row * guides[n] + at;
+
+#pragma GCC unroll 3
+                for (size_t part = 0; part < 3; part++, rows += LANES)
+                    sums[part] += (vf_load(rows) * weights[n] + vf_load(rows + row) * pulls[n].x) +
+                                  (vf_load(rows + 2 * row) * pulls[n].y +
+                                   vf_load(rows + 3 * row) * pulls[n].z);
+            }
+            sums[0] += (vf){x, y, z, x, y, z, x, y};
+            sums[1] += (vf){z, x, y, z, x, y, z, x};
+            sums[2] += (vf){y, z, x, y, z, x, y, z};
+            if (at + 3 * LANES <= floats)
+                vf_store(out + at, sums[0]), vf_store(out + at + LANES, sums[1]),
+                    vf_store(out + at + 2 * (size_t)LANES, sums[2]);
+            else
+                memcpy(out + at, (vf[]){sums[0], sums[1], sums[2]}, (floats - at) * sizeof *out);
+        }
+    }
+}
+
+static void blend_attribute(tsl_context *context, void *user, size_t begin, size_t end) {
+    const lofting *job = user;
+    size_t size = (size_t)job->from->components *
+                  (job->from->domain == TSL_PER_POINT ? job->hair->most_points : 1);
+    for (size_t i = begin; i < end; i++) {
+        const uint32_t *guides = job->weights.source + i * job->weights.most;
+        const float *weights = job->weights.weight + i * job->weights.most, *from = job->from->data;
+        float *out = (float *)job->to->data + i * size;
+        const float *first = from + guides[0] * size;
+        memcpy(out, first, size * sizeof *out);
+        for (size_t n = 1;
+             job->from->meaning != TSL_INDEX && n < job->weights.most && guides[n] != TSL_NONE; n++)
+            for (size_t k = 0; k < size; k++)
+                out[k] += weights[n] * (from[guides[n] * size + k] - first[k]);
+    }
+}
+
+// A root's own region wins, then its side of the parting, and then that of its nearest guide.
+static const uint32_t *find_regions(tsl_scope *scope, const lofting *job, tsl_sites guides) {
+    const tsl_strands *roots = job->roots;
+    const uint32_t *own = tsl_attribute_data(roots, "region", TSL_PER_STRAND, 1);
+    if (!guides.regions) return own;
+    tsl_parting parting = job->hair->parting;
+    bool parted = v3_dot(parting.side, parting.side) > 0;
+    tsl_neighbours nearest = {0};
+    if (!own && !parted)
+        nearest =
+            tsl_find_neighbours(scope, guides, (tsl_sites){roots->count, roots->positions}, 1);
+    uint32_t *regions = tsl_attribute_add(scope, job->hair, "region", TSL_PER_STRAND, TSL_INDEX, 1);
+    for (size_t i = 0; regions && i < roots->count; i++)
+        regions[i] = nearest.source ? guides.regions[nearest.source[i]]
+                     : own && own[i]
+                         ? own[i]
+                         : tsl_parting_region(&parting, roots->positions[i], roots->ids[i]);
+    return regions;
+}
+
+// Narrows the regions to the groups of an index attribute: a root joins its nearest guide's.
+static void keep_within(tsl_scope *scope, const lofting *job, const char *by, tsl_sites *guides,
+                        tsl_sites *roots) {
+    const uint32_t *groups = tsl_attribute_data(job->guides, by, TSL_PER_STRAND, 1);
+    if (!groups)
+        tsl_fail(scope->context, TSL_INVALID, "the guides have no attribute '%s' to grow by", by);
+    uint32_t *joined = TSL_NEW(scope, uint32_t, roots->count);
+    if (!joined) return;
+    const uint32_t *nearest = tsl_find_neighbours(scope, *guides, *roots, 1).source;
+    for (size_t i = 0; !scope->context->status && i < roots->count; i++)
+        joined[i] = nearest[i] == TSL_NONE ? 0 : groups[nearest[i]];
+    guides->regions = groups, roots->regions = joined;
+}
+
+tsl_status tsl_interpolate(tsl_context *context, const tsl_strands *roots,
+                           const tsl_strands *guides, const tsl_interpolate_options *options,
+                           tsl_strands **out) {
+    TSL_SCOPE(scope, context);
+    if (!guides->count)
+        return tsl_fail(context, TSL_INVALID, "there are no guides to grow along; make some first");
+    size_t points = TSL_MAX(options->points, 2), count = guides->count;
+    tsl_strands *even;
+    TSL_TRY(tsl_resample(context, guides, &(tsl_resample_options){points, .smooth = true}, &even));
+    lofting job = {roots,
+                   tsl_hold(scope, even),
+                   tsl_strands_like(scope, roots, NULL, points),
+                   d3_between(roots->origin, guides->origin),
+                   options->split,
+                   .row = 3 * LANES * tsl_block_count(points, LANES)};
+    job.table = TSL_ZEROED(scope, float, 4 * job.row * count);
+    job.courses = TSL_NEW(scope, course, count);
+    job.guide_roots = TSL_NEW(scope, tsl_vec3, count);
+    TSL_TRY(tsl_parallel(context, count, 128, tabulate, &job));
+    job.hair->parting = guides->parting;
+    job.hair->parting.crown = v3_add(guides->parting.crown, job.shift);
+    job.hair->clump_size = guides->clump_size;
+
+    tsl_sites sources = {count, job.guide_roots,
+                         tsl_attribute_data(guides, "region", TSL_PER_STRAND, 1)};
+    tsl_sites queries = {roots->count, roots->positions, find_regions(scope, &job, sources)};
+    if (options->by) keep_within(scope, &job, options->by, &sources, &queries);
+    job.weights =
+        tsl_find_weights(scope, sources, queries, roots->base, (tsl_weighting)options->weights,
+                         TSL_MIN(TSL_MAX(options->neighbours, 1), TSL_MAX_NEIGHBOURS - 1));
+    TSL_TRY(tsl_parallel(context, roots->count, 2048, TSL_PICK(tsl_loft_block), &job));
+
+    uint32_t *nearest = tsl_attribute_add(scope, job.hair, "guide", TSL_PER_STRAND, TSL_INDEX, 1);
+    for (size_t i = 0; nearest && i < roots->count; i++)
+        nearest[i] = guides->ids[job.weights.source[i * job.weights.most]];
+    for (size_t a = 0; a < even->attribute_count && !context->status; a++) {
+        const tsl_attribute *from = job.from = &even->attributes[a];
+        if (tsl_attribute_find(job.hair, from->name) || strncmp(from->name, "root_", 5) == 0)
+            continue;
+        tsl_attribute_add(scope, job.hair, from->name, from->domain, from->meaning,
+                          from->components);
+        job.to = tsl_attribute_find(job.hair, from->name);
+        tsl_parallel(context, roots->count, 2048, blend_attribute, &job);
+    }
+    return TSL_PUBLISH(context, out, job.hair);
+}

@@ -1,0 +1,18 @@
+// Steering hair into or out of a volume, without changing the length of any segment.
+#pragma once
+
+#include "geometry/field/field.h"
+#include "geometry/mesh/mesh.h"
+
+typedef struct tsl_confine_options {
+    const tsl_mesh *mesh; // the volume, or NULL for the ball
+    tsl_dvec3 center;
+    float radius;
+    bool inside;             // otherwise hair is kept out
+    const tsl_field *margin; // metres from the surface, less near the root
+    const tsl_field *mask;
+} tsl_confine_options;
+
+// A strand that never strays is left exactly as it is.
+tsl_status tsl_confine(tsl_context *context, const tsl_strands *hair,
+                       const tsl_confine_options *options, tsl_strands **out);

@@ -1,0 +1,302 @@
+// Contact with colliders. Each point keeps a tangent plane of each collider and searches again only
+// when it has moved a good part of its distance from the surface, so resting and distant hair cost
+// almost nothing. In a crease it keeps the plane that it has left as well.
+#include "motion/collision/collide.h"
+
+// Planes whose normals have a greater cosine than this count as one.
+static const float ALIKE = 0.995f;
+
+// Metres in a step under which a point is coming to rest.
+static const float SLOW = 5e-4f;
+
+// Hair that a step leaves this deep is beyond the help of the planes.
+static const float SWALLOWED = 4e-4f;
+
+static const float FIRM_PIN = 1e6f; // per second squared
+
+// The margin grows from the root, and hair that is groomed closer than it may stay so.
+void tsl_body_contacts_start(const tsl_obstacle *obstacle, const tsl_batch *batch,
+                             const tsl_groom_row *groom, const tsl_material_row *material,
+                             const tsl_node *nodes, tsl_body_contact *touches) {
+    vf rise = {0};
+    for (size_t k = 0; k < batch->rows; k++) {
+        tsl_body_contact *touch = &touches[k];
+        *touch = (tsl_body_contact){.anchor = nodes[k].position};
+        for (int lane = 0; lane < LANES; lane++) {
+            tsl_probe probe =
+                tsl_obstacle_probe(obstacle, vf3_lane(&nodes[k].position, lane), NULL, 0);
+            tsl_keep_probe(&touch->facet, lane, &probe);
+        }
+        rise += 0.25f * groom[k].length;
+        vf distance = touch->facet.distance;
+        vf margin = vf_min(material[k ? k : batch->rows > 1].margin,
+                           vf_at_least(touches->facet.distance, 0) + rise);
+        // Hair whose root is buried must be given some length in which to come out.
+        vf outside =
+            vf_min(vf_at_most(margin, 5e-4f), vf_at_most(touches->facet.distance, 0) + 2 * rise);
+        touch->clearance = vf_min(distance, margin);
+        touch->full_clearance =
+            vf_select(vf_below(distance, -1e-5f), vf_max(outside, distance), touch->clearance);
+    }
+}
+
+// The plane that a point meets on its way, or the nearest to where it ends. Advancing to each
+// tangent plane in turn cannot pass through anything convex, however thin or fast.
+static tsl_probe sweep(const tsl_obstacle *obstacle, tsl_probe probe, tsl_vec3 from, tsl_vec3 to,
+                       float clearance, float slack) {
+    for (int i = 0; i < 8; i++) {
+        float start = tsl_height_over(&probe, from) - clearance,
+              end = tsl_height_over(&probe, to) - clearance;
+        if (end > -TSL_LEAST_TRUST || end > start - TSL_LEAST_TRUST) break;
+        if (i && start < 0.1f * TSL_LEAST_TRUST) return probe;
+        from = v3_lerp(from, to, maxf(start, 0) / (start - end));
+        probe = tsl_obstacle_probe(obstacle, from, &probe, slack);
+    }
+    return tsl_obstacle_probe(obstacle, to, &probe, slack);
+}
+
+// How far the places that the planes touch have moved, besides going with the head.
+TSL_INLINE vf3 deformation(const tsl_obstacle *obstacle, const tsl_contact_plane *facet) {
+    const tsl_mesh *mesh = obstacle->mesh;
+    vf3 vertices = tsl_quads_at(mesh->topology->triangles, sizeof(tsl_triangle) / sizeof(float),
+                                facet->triangle)
+                       .v;
+    vf3 corner[3] = {tsl_vectors_at(mesh->positions, (vi)vertices.x),
+                     tsl_vectors_at(mesh->positions, (vi)vertices.y),
+                     tsl_vectors_at(mesh->positions, (vi)vertices.z)};
+    vf3 local =
+        vf3_madd(vf3_lerp(corner[0], corner[1], facet->u), vf3_sub(corner[2], corner[0]), facet->v);
+    vf3 now =
+        vf3_add(vquat_rotate(vquat_all(obstacle->rotation), local), vf3_all(obstacle->position));
+    return vf3_sub(now, vf3_msub(facet->seen, facet->normal, facet->distance));
+}
+
+// Returns how far it has moved besides going with the head.
+TSL_INLINE vf3 carry_facet(const tsl_obstacle *obstacle, tsl_contact_plane *facet, bool deforms) {
+    facet->seen = tsl_rigid_point(&obstacle->carry, facet->seen);
+    facet->normal = tsl_rigid_vector(&obstacle->carry, facet->normal);
+    if (!deforms) return vf3_zero();
+    vf3 more = deformation(obstacle, facet);
+    facet->seen = vf3_add(facet->seen, more);
+    return more;
+}
+
+// How much nearer the rest of a deforming mesh may have come to planes that have moved by `own`.
+TSL_INLINE vf unrest_about(const tsl_collider_motion *collider_motion,
+                           const tsl_contact_plane *facet, vf3 own) {
+    vf3 at = tsl_rigid_point(&collider_motion->to_cells, facet->seen);
+    vi cell =
+        vi_truncate(vf_clamp(at.x, 0, TSL_STIR_CELLS - 1)) +
+        TSL_STIR_CELLS * (vi_truncate(vf_clamp(at.y, 0, TSL_STIR_CELLS - 1)) +
+                          TSL_STIR_CELLS * vi_truncate(vf_clamp(at.z, 0, TSL_STIR_CELLS - 1)));
+    // A cell vouches only for what is within its reach, so far points go by the whole mesh.
+    vf far = facet->distance * (1 / TSL_STIR_REACH);
+    vi beyond = vf_above(far, 3);
+    const float *ranges = (const float *)&collider_motion->all;
+    cell = ~beyond & (cell + 1);
+    return tsl_collider_motion_beside(tsl_quads_at(ranges, LANES, cell).v,
+                                      tsl_quads_at(ranges + 4, LANES, cell).v, own) *
+           vf_select(beyond, vf_all(1), vf_at_least(far, 1));
+}
+
+TSL_INLINE vf3 carry(const tsl_obstacle *obstacle, tsl_body_contact *touch, tsl_extra_plane *extra,
+                     vf3 from) {
+    if (vi_bits(touch->walled)) carry_facet(obstacle, &extra->wall, obstacle->deforming);
+    if (vi_bits(touch->edged)) carry_facet(obstacle, &extra->edge, false);
+    from = tsl_rigid_point(&obstacle->drift, from);
+    touch->anchor = tsl_rigid_point(&obstacle->carry, touch->anchor);
+    if (!obstacle->deforming) {
+        carry_facet(obstacle, &touch->facet, false);
+        touch->stale += obstacle->unrest;
+        return from;
+    }
+    vf3 more = carry_facet(obstacle, &touch->facet, true);
+    touch->stale += unrest_about(obstacle->collider_motion, &touch->facet, more) + 1e-5f;
+    touch->anchor = vf3_add(touch->anchor, more);
+    return vf3_add(from, more);
+}
+
+// A pin does not hold hair inside a collider.
+TSL_INLINE void lift_pin(const tsl_body_contact *touch, tsl_work *work) {
+    vf depth = touch->clearance - tsl_heights_over(&touch->facet, work->pinned);
+    vf3 aside = vf3_reject(vf3_sub(work->pinned, touch->facet.seen), touch->facet.normal);
+    vi lifts =
+        vf_above(depth, 0) & vf_below(vf3_dot(aside, aside), TSL_SNAG_REACH * TSL_SNAG_REACH);
+    work->pinned = vf3_madd(work->pinned, touch->facet.normal, vf_keep(lifts, depth));
+}
+
+TSL_KERNEL(tsl_body_contacts_carry, const tsl_strip *strip, size_t collider) {
+    const tsl_obstacle *obstacle = &strip->step->obstacles[collider];
+    tsl_body_contact *touches = tsl_body_contacts_of(strip, collider);
+    tsl_extra_plane *extras = tsl_extra_planes_of(strip, collider);
+    tsl_contact *contacts = strip->contacts + collider * strip->rows;
+    if (obstacle->restarted)
+        tsl_body_contacts_start(obstacle, strip->batch, strip->groom, strip->material, strip->nodes,
+                                touches);
+    for (size_t k = 0; k < strip->rows; k++) {
+        vf3 from = strip->nodes[k].position;
+        if (!obstacle->restarted) from = carry(obstacle, &touches[k], &extras[k], from);
+        contacts[k].motion = vf3_sub(from, strip->nodes[k].position);
+        // Hair that starts inside leaves slowly, but nobody watches a pre-roll.
+        vf allowed =
+            strip->step->inputs->preroll > 0 ? touches[k].full_clearance : touches[k].clearance;
+        contacts[k].clear = vi_bits(vf_above(allowed, -SWALLOWED));
+        if (k && strip->step->inputs->material->has_pins) lift_pin(&touches[k], &strip->work[k]);
+    }
+}
+
+TSL_KERNEL(tsl_body_contacts_rewind, const tsl_strip *strip, size_t collider) {
+    for (size_t k = 0; k < strip->rows; k++) {
+        const tsl_contact *contact = &strip->contacts[collider * strip->rows + k];
+        if (contact->searched) tsl_body_contacts_of(strip, collider)[k] = contact->unsearched;
+    }
+}
+
+// Looks again for walls that the hair has slid along, from near enough for them to be the nearest.
+static void renew_walls(const tsl_obstacle *obstacle, tsl_body_contact *touch,
+                        tsl_contact_plane *wall, const vf3 *at) {
+    vf3 aside = vf3_reject(vf3_sub(*at, wall->seen), wall->normal);
+    vi slid = vf_above(vf3_dot(aside, aside), TSL_LEAST_TRUST * TSL_LEAST_TRUST);
+    for (unsigned bits = vi_bits(touch->walled & slid); bits; bits &= bits - 1) {
+        int lane = __builtin_ctz(bits);
+        tsl_probe old = tsl_probe_of(wall, lane);
+        tsl_vec3 point = vf3_lane(at, lane);
+        float height = tsl_height_over(&old, point), lift = maxf(0.4f * height, 1e-4f);
+        tsl_probe found = tsl_obstacle_glance(obstacle, v3_madd(point, old.normal, lift - height),
+                                              lift + TSL_SNAG_REACH);
+        if (found.distance < INFINITY && v3_dot(found.normal, old.normal) > 0.7f &&
+            v3_dot(found.normal, vf3_lane(&touch->facet.normal, lane)) < ALIKE)
+            tsl_keep_probe(wall, lane, &found);
+        else
+            touch->walled[lane] = 0;
+    }
+}
+
+TSL_KERNEL(tsl_body_contacts_begin, const tsl_strip *strip, size_t collider) {
+    for (size_t k = 0; k < strip->rows; k++) {
+        tsl_body_contact *touch = tsl_body_contacts_of(strip, collider) + k;
+        const tsl_contact_plane *facet = &touch->facet;
+        tsl_contact *contact = &strip->contacts[collider * strip->rows + k];
+        contact->from =
+            vf3_madd(strip->nodes[k].position, contact->motion, vf_all(strip->left + strip->part));
+        contact->start =
+            (tsl_plane){facet->normal, facet->distance - vf3_dot(facet->normal, facet->seen)};
+        contact->push = TSL_NO_PUSH, contact->near = contact->searched = false;
+        contact->edges = contact->edges_known = 0;
+        if (!vi_bits(touch->walled)) continue;
+        contact->wall_push = TSL_NO_PUSH;
+        renew_walls(&strip->step->obstacles[collider], touch,
+                    &tsl_extra_planes_of(strip, collider)[k].wall, &contact->from);
+    }
+}
+
+// The plane that the point has left becomes its wall, and takes its push along.
+TSL_INLINE void make_wall(tsl_body_contact *touch, tsl_contact_plane *wall, tsl_contact *contact,
+                          int lane, const tsl_probe *old, tsl_vec3 normal) {
+    if (!vi_bits(touch->walled)) contact->wall_push = TSL_NO_PUSH, *wall = (tsl_contact_plane){0};
+    bool swaps = touch->walled[lane] && v3_dot(normal, vf3_lane(&wall->normal, lane)) > 0.9f;
+    float force = swaps ? wall->force[lane] : 0;
+    tsl_keep_probe(wall, lane, old);
+    touch->walled[lane] = -1;
+    wall->force[lane] = touch->facet.force[lane], touch->facet.force[lane] = force;
+    tsl_push *from = &contact->push, *to = &contact->wall_push;
+    to->depth[lane] = from->depth[lane], to->force[lane] = from->force[lane];
+    to->stiffness[lane] = from->stiffness[lane];
+}
+
+// Takes up a new plane that is nearer than the old one.
+static void meet(const tsl_obstacle *obstacle, tsl_body_contact *touch, tsl_extra_plane *extra,
+                 tsl_contact *contact, int lane, const tsl_probe *old, const tsl_probe *probe) {
+    tsl_vec3 at = vf3_lane(&contact->at, lane);
+    float clearance = touch->clearance[lane], before = tsl_height_over(old, at),
+          height = tsl_height_over(probe, at), cosine = v3_dot(old->normal, probe->normal),
+          path = v3_distance(at, vf3_lane(&contact->from, lane));
+    bool walls = obstacle->mesh && cosine < ALIKE &&
+                 maxf(before, old->distance) < clearance + TSL_SNAG_REACH;
+    if (walls) make_wall(touch, &extra->wall, contact, lane, old, probe->normal);
+    if (walls || before - height > TSL_SOFT_DEPTH) {
+        contact->push.depth[lane] = -1;
+        contact->push.force[lane] = contact->push.stiffness[lane] = 0;
+    } else {
+        contact->push.depth[lane] += before - height;
+    }
+    if (height > clearance) return;
+    // Pushing it back out would keep it stirring in a hollow, or shoot it from a narrow gap.
+    if (obstacle->mesh && (path < SLOW || (walls && cosine < 0)) && clearance > TSL_LEAST_CLEARANCE)
+        touch->full_clearance[lane] = clearance =
+            clampf(height + maxf(clearance - before, 0), TSL_LEAST_CLEARANCE, clearance);
+    // Whatever it now finds itself in, it is thrown no faster than it went in.
+    touch->clearance[lane] = minf(clearance, height + path + touch->stale[lane] + TSL_MOST_DEPTH);
+}
+
+TSL_INLINE void search(const tsl_obstacle *obstacle, tsl_body_contact *touch,
+                       tsl_extra_plane *extra, tsl_contact *contact, int lane, bool is_root) {
+    tsl_vec3 at = vf3_lane(&contact->at, lane);
+    tsl_probe old = tsl_probe_of(&touch->facet, lane);
+    tsl_probe probe = sweep(obstacle, old, vf3_lane(&contact->from, lane), at,
+                            is_root ? -INFINITY : touch->clearance[lane], touch->stale[lane]);
+    if (!is_root && tsl_height_over(&probe, at) < tsl_height_over(&old, at) - 1e-6f)
+        meet(obstacle, touch, extra, contact, lane, &old, &probe);
+    tsl_keep_probe(&touch->facet, lane, &probe);
+    touch->stale[lane] = 0;
+}
+
+TSL_KERNEL(tsl_body_contacts_look, const tsl_strip *strip, size_t collider, tsl_alarm *alarm) {
+    const tsl_obstacle *obstacle = &strip->step->obstacles[collider];
+    tsl_contact *contacts = strip->contacts + collider * strip->rows;
+    for (size_t k = 0; k < strip->rows; k++)
+        contacts[k].at = vf3_madd(strip->work[k].position, contacts[k].motion, vf_all(strip->left));
+    TSL_THIS_PATH(tsl_edges_look)(strip, collider, alarm);
+    if (strip->part == 1 && alarm->travel > 0) return;
+    float least_unrest = (obstacle->deforming ? 1 : 0.2f) * TSL_LEAST_TRUST;
+    for (size_t k = 0; k < strip->rows; k++) {
+        tsl_body_contact *touch = tsl_body_contacts_of(strip, collider) + k;
+        tsl_extra_plane *extra = tsl_extra_planes_of(strip, collider) + k;
+        const tsl_contact_plane *facet = &touch->facet;
+        tsl_contact *contact = &contacts[k];
+        vi live = ~vi_less(strip->batch->last, vi_all((int32_t)k));
+        vf moved = vf3_length(vf3_sub(contact->at, facet->seen));
+        vi doubted =
+            vf_less(vf_at_least(0.75f * facet->distance, TSL_LEAST_TRUST), moved) |
+            vf_less(vf_at_least(facet->distance - moved, least_unrest), touch->stale) |
+            vf_less(vf_at_least(facet->distance, 0) + TSL_LEAST_TRUST, moved + touch->stale);
+        unsigned bits = vi_bits(live & doubted);
+        if (bits && !contact->searched) contact->unsearched = *touch, contact->searched = true;
+        for (; bits; bits &= bits - 1)
+            search(obstacle, touch, extra, contact, __builtin_ctz(bits), !k);
+        if (!k) continue;
+        vf depth = touch->clearance - tsl_heights_over(facet, contact->at);
+        alarm->surprised |= live & tsl_is_surprise(&contact->push, depth, 2 * TSL_SOFT_DEPTH);
+        if (!vi_bits(touch->walled)) continue;
+        depth = touch->clearance - tsl_heights_over(&extra->wall, contact->at);
+        alarm->surprised |=
+            touch->walled & tsl_is_surprise(&contact->wall_push, depth, 2 * TSL_SOFT_DEPTH);
+    }
+}
+
+// A point that was last seen inside may be above that plane and still not in the open.
+TSL_KERNEL(tsl_body_contacts_free, const tsl_strip *strip, size_t collider) {
+    for (size_t k = 1; k < strip->rows; k++) {
+        tsl_body_contact *touch = tsl_body_contacts_of(strip, collider) + k;
+        tsl_contact_plane *facet = &touch->facet;
+        const vf3 *at = &strip->nodes[k].position;
+        unsigned clear = strip->contacts[collider * strip->rows + k].clear;
+        vi inside = (facet->side == TSL_INSIDE) | (facet->side == TSL_BURIED);
+        unsigned bits = (clear & vi_bits(vf_below(tsl_heights_over(facet, *at), -SWALLOWED))) |
+                        vi_bits(inside & vf_above(touch->full_clearance, 0));
+        if (!bits) continue;
+        // A pin would drag its point back in at every step.
+        bits &= vi_bits(vf_above(strip->groom[k].length, 0) &
+                        vf_below(strip->material[k].pin, FIRM_PIN));
+        for (; bits; bits &= bits - 1) {
+            int lane = __builtin_ctz(bits);
+            tsl_probe probe = tsl_probe_of(facet, lane);
+            probe = tsl_obstacle_probe(&strip->step->obstacles[collider], vf3_lane(at, lane),
+                                       &probe, 0);
+            if (probe.side == TSL_BURIED || (probe.distance < -SWALLOWED && clear >> lane & 1))
+                tsl_depenetrate(strip, lane, k);
+            else
+                facet->side[lane] = (int32_t)probe.side;
+        }
+    }
+}

@@ -1,0 +1,92 @@
+// Frees hair that a body has closed over, as when an arm sinks into the trunk. No force can: the
+// ways out of neighbouring points oppose each other. So the strand is laid again from the root,
+// each edge as near to its old place as ends in the open, and the rest is drawn after it like a
+// thread. Lengths and velocities are kept.
+#include "motion/collision/collide.h"
+
+// The tangents of the angles from its aim at which an edge is tried, each in eight directions.
+static const float CONES[] = {0.04f, 0.09f, 0.17f, 0.3f, 0.5f, 0.8f, 1.3f, 2.5f, 10, -2, -0.6f};
+
+static const float OPEN = 1e-4f; // metres from the surface
+
+static tsl_probe probe_from(const tsl_strip *strip, size_t collider, size_t k, int lane,
+                            tsl_vec3 point) {
+    tsl_probe last = tsl_probe_of(&tsl_body_contacts_of(strip, collider)[k - 1].facet, lane);
+    return tsl_obstacle_probe(&strip->step->obstacles[collider], point, &last, 0);
+}
+
+// The nearest collider's plane, if row `k` were at this point.
+static tsl_probe room_at(const tsl_strip *strip, size_t k, int lane, tsl_vec3 point) {
+    tsl_probe least = {.distance = INFINITY};
+    for (size_t i = 0; i < strip->step->state->collider_count && least.distance > 0; i++) {
+        tsl_probe probe = probe_from(strip, i, k, lane, point);
+        if (probe.distance < least.distance) least = probe;
+    }
+    return least;
+}
+
+static tsl_vec3 open_way(const tsl_strip *strip, size_t k, int lane, tsl_vec3 aim) {
+    tsl_vec3 from = vf3_lane(&strip->nodes[k - 1].position, lane);
+    float length = strip->groom[k].length[lane];
+    tsl_probe blocked = room_at(strip, k, lane, v3_madd(from, aim, length));
+    if (blocked.distance > 0) return aim;
+    tsl_vec3 x = v3_unit(v3_reject(blocked.normal, aim), v3_perpendicular(aim)),
+             y = v3_cross(aim, x);
+    // The way out of a narrow crack may lie between the first directions tried.
+    static const float TURNS[LANES] = {0, 1, -1, 2, -2, 3, -3, 4},
+                       BETWEEN[] = {0, 0.5f, 0.25f, 0.75f};
+    for (size_t pass = 0; pass < TSL_COUNT(BETWEEN); pass++) {
+        vf turns = (vf_load(TURNS) + BETWEEN[pass]) / LANES;
+        vf3 sides =
+            vf3_madd(vf3_scale(vf3_all(x), vf_cos_turns(turns)), vf3_all(y), vf_sin_turns(turns));
+        for (size_t i = 0; i < TSL_COUNT(CONES) * LANES; i++) {
+            float cone = CONES[i / LANES], slope = fabsf(cone) * (1 + 0.5f * BETWEEN[pass]);
+            if (cone > 0 && slope * length < -blocked.distance && slope < 1) continue;
+            tsl_vec3 way = v3_unit(
+                v3_madd(v3_scale(aim, copysignf(1, cone)), vf3_lane(&sides, i % LANES), slope),
+                aim);
+            if (room_at(strip, k, lane, v3_madd(from, way, length)).distance > OPEN) return way;
+        }
+        // From deep inside there is none.
+        if (room_at(strip, k, lane, from).distance < -length) return aim;
+    }
+    tsl_vec3 back = v3_scale(quat_z(vquat_lane(&strip->nodes[k - 1].frame, lane)), -1);
+    return room_at(strip, k, lane, v3_madd(from, back, length)).distance > 0 ? back : aim;
+}
+
+static void move_row(const tsl_strip *strip, size_t k, int lane, tsl_quat turn) {
+    tsl_node *node = &strip->nodes[k];
+    tsl_quat frame = quat_unit(quat_mul(turn, vquat_lane(&node->frame, lane)));
+    vquat_set(&node->frame, lane, frame);
+    vquat_set(&node->last_frame, lane, quat_mul(turn, vquat_lane(&node->last_frame, lane)));
+    tsl_vec3 point = v3_madd(vf3_lane(&node[-1].position, lane), quat_z(frame),
+                             strip->groom[k].length[lane] + node->extension[lane]);
+    vf3_set(&node->position, lane, point);
+    node->roughness[lane] = 1;
+    for (size_t i = 0; i < strip->step->state->collider_count; i++) {
+        tsl_body_contact *touch = tsl_body_contacts_of(strip, i) + k;
+        tsl_probe probe = probe_from(strip, i, k, lane, point);
+        tsl_keep_probe(&touch->facet, lane, &probe);
+        vf3_set(&touch->anchor, lane, point);
+        touch->clearance[lane] = minf(touch->full_clearance[lane], probe.distance);
+        touch->stale[lane] = touch->facet.force[lane] = 0;
+        touch->walled[lane] = touch->edged[lane] = 0;
+    }
+}
+
+void tsl_depenetrate(const tsl_strip *strip, int lane, size_t first) {
+    tsl_quat turn = TSL_IDENTITY;
+    for (size_t k = first; k < strip->rows; k++) {
+        const tsl_node *node = &strip->nodes[k];
+        if (k <= (size_t)strip->batch->last[lane]) {
+            // Half of the aim keeps the bend that the joint had, or blocked hair would zigzag.
+            tsl_vec3 was = quat_z(vquat_lane(&node->frame, lane)), ahead = quat_rotate(turn, was);
+            tsl_vec3 back =
+                v3_sub(vf3_lane(&node->position, lane), vf3_lane(&node[-1].position, lane));
+            tsl_vec3 way =
+                open_way(strip, k, lane, v3_unit(v3_add(v3_unit(back, ahead), ahead), ahead));
+            turn = quat_unit(quat_mul(quat_between(ahead, way), turn));
+        }
+        move_row(strip, k, lane, turn);
+    }
+}

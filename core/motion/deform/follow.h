@@ -1,0 +1,61 @@
+// Dense hair that moves with its guides.
+//
+// Every guide is sampled at the same number of stations, each a place and a rotation since rest.
+// A hair blends the stations of a few guides into a guide of its own, and each of its points keeps
+// its offset from that one. Rotations are blended, not matrices, so curls keep their radius.
+#pragma once
+
+#include "motion/deform/roots.h"
+
+enum { TSL_MAX_FOLLOWED = 8 };
+
+typedef struct tsl_station {
+    tsl_vec3 position;
+    float unused;
+    tsl_quat turn;
+} tsl_station;
+
+typedef struct tsl_influence {
+    uint32_t guide;
+    float weight; // a hair's weights fall from first to last, and add up to 1
+} tsl_influence;
+
+typedef struct tsl_guide_pair {
+    uint32_t first, second;
+} tsl_guide_pair;
+
+typedef struct tsl_tether {
+    tsl_vec3 offset; // at rest
+    float station;   // from 0 to `stations - 1`
+} tsl_tether;
+
+// Plain arrays, so that a GPU can follow as well. With S the weighted sum of a hair's guides'
+// stations, interpolated at `station`, a point is `S.position + rotate(unit(S.turn), offset)`.
+typedef struct tsl_following {
+    const tsl_strands *hair, *guides; // at rest
+    size_t neighbours, stations;
+    tsl_influence *influences; // `neighbours` for each hair
+    tsl_tether *tethers;       // for each point
+    tsl_station *rest;         // `stations` for each guide
+    tsl_guide_pair *pairs;     // each first guide of a hair, with each of that hair's others
+    uint32_t *paired;          // for each hair, which pair each of those others is in
+    tsl_quat *frames;          // for each point of the guides, at rest
+} tsl_following;
+
+// Binds each hair to its nearest `neighbours` guides on its own side of the parting.
+tsl_status tsl_following_new(tsl_context *context, const tsl_strands *hair,
+                             const tsl_strands *guides, size_t neighbours, tsl_following **out);
+
+// The stations of the guides in a pose, relative to `origin`; NULL on failure.
+tsl_station *tsl_following_stations(tsl_scope *scope, const tsl_following *following,
+                                    const tsl_strands *guides, tsl_dvec3 origin);
+
+typedef struct tsl_follow_options {
+    const tsl_roots *roots; // the hair's, with `body`; or NULL for roots that go with the guides
+    const tsl_mesh *body;
+    float split; // metres that a guide may stray from a hair's nearest and still count; 0 for any
+} tsl_follow_options;
+
+tsl_status tsl_follow(tsl_context *context, const tsl_following *following,
+                      const tsl_strands *guides, const tsl_follow_options *options,
+                      tsl_strands **out);

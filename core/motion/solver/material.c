@@ -1,0 +1,151 @@
+// Turns fields into the masses and stiffnesses of points, joints and edges.
+#include "motion/solver/rods.h"
+
+// Stiffness per unit mass of a full pin: it gives half a micrometre under the hair's own weight.
+static const float PINNED = 2e7f;
+
+typedef struct sampled {
+    const float *values; // NULL for a constant
+    float constant;
+} sampled;
+
+enum {
+    RADIUS,
+    DENSITY,
+    YOUNG,
+    SHEAR,
+    STIFFNESS,
+    DAMPING,
+    VISCOSITY,
+    RUBBING,
+    DRAG,
+    GOAL,
+    PIN,
+    BOND,
+    MARGIN,
+    FRICTION,
+    CONTACT_RADIUS,
+    STICTION,
+    BREAK_DISTANCE,
+    FIELDS
+};
+
+typedef struct sampling {
+    const tsl_rods *rods;
+    sampled fields[FIELDS];
+    float air_density;
+    tsl_material *material;
+} sampling;
+
+TSL_INLINE vf value(const sampling *job, int field, const tsl_groom_row *row) {
+    const sampled *from = &job->fields[field];
+    return from->values ? vf_gather(from->values, row->point) : vf_all(from->constant);
+}
+
+// Kilograms per metre, over pi.
+TSL_INLINE vf line_density(const sampling *job, const tsl_groom_row *row) {
+    vf radius = value(job, RADIUS, row);
+    return value(job, DENSITY, row) * radius * radius;
+}
+
+TSL_INLINE void fill_row(const sampling *job, const tsl_groom_row *row, vf next_length, vf unit,
+                         tsl_material_row *out) {
+    vi live = vf_above(row->length, 0);
+    vf span = 0.5f * (row->length + next_length), hinge = 0.5f * (row[-1].length + row->length);
+    vf mass = span * line_density(job, row) * unit;
+    vf displaced = job->air_density / value(job, DENSITY, row);
+    out->mass = mass * (1 + displaced);
+    out->weight = mass * (1 - displaced);
+
+    // The joint is at the point before. The limits keep the solver's determinants within floats.
+    vf radius = value(job, RADIUS, row - 1), area = radius * radius * unit;
+    vf inertia = 0.25f * area * radius * radius * value(job, STIFFNESS, row - 1) / hinge;
+    vf bend = vf_clamp(value(job, YOUNG, row - 1) * inertia, 1e-8f, 1e8f);
+    vf twist = vf_min(vf_max(2 * value(job, SHEAR, row - 1) * inertia, 1e-3f * bend), 1e3f * bend);
+    out->bend = vf_select(live, bend, vf_all(1));
+    out->twist = vf_select(live, twist, vf_all(1));
+    out->stretch = vf_select(
+        live, vf_clamp(value(job, YOUNG, row - 1) * area / row->length, 1e-3f, 1e14f), vf_all(1));
+
+    out->damping = value(job, DAMPING, row);
+    out->viscosity = value(job, VISCOSITY, row);
+    out->rubbing = TSL_GRAVITY * value(job, RUBBING, row);
+    out->drag = job->air_density * value(job, DRAG, row) * value(job, RADIUS, row) * span * unit *
+                (1 / TSL_PIF);
+    out->goal = 2 * TSL_PIF * value(job, GOAL, row);
+    vf pin = value(job, PIN, row), reach = value(job, CONTACT_RADIUS, row);
+    out->pin = PINNED * pin * pin * pin * pin;
+    out->bond = vf_keep(live, value(job, BOND, row));
+    out->margin = value(job, MARGIN, row);
+    out->friction = value(job, FRICTION, row);
+    out->radius = vf_keep(live, vf_select(vf_below(reach, 0), -reach * row->room, reach));
+    out->stiction = TSL_GRAVITY * value(job, STICTION, row);
+    out->break_distance = value(job, BREAK_DISTANCE, row);
+}
+
+TSL_KERNEL_TASK(tsl_material_block) {
+    const sampling *job = user;
+    for (const tsl_batch *batch = job->rods->batches + begin; batch < job->rods->batches + end;
+         batch++) {
+        const tsl_groom_row *rows = job->rods->rows + batch->first;
+        tsl_material_row *out = job->material->rows + batch->first;
+        vf length = vf_all(1e-12f), mass = line_density(job, rows) * length;
+        for (size_t k = 1; k < batch->rows; k++)
+            length += rows[k].length, mass += rows[k].length * line_density(job, rows + k);
+        out[0] = (tsl_material_row){0};
+        for (size_t k = 1; k < batch->rows; k++)
+            fill_row(job, rows + k, k + 1 < batch->rows ? rows[k + 1].length : vf_all(0),
+                     length / mass, out + k);
+    }
+}
+
+static void summarise(const tsl_rods *rods, tsl_material *material) {
+    vf drag = {0}, goal = {0}, pin = {0}, bond = {0}, radius = {0}, count = {0};
+    for (const tsl_material_row *row = material->rows; row < material->rows + rods->row_count;
+         row++) {
+        drag += row->drag, goal += row->goal, pin += row->pin, bond += row->bond;
+        radius += row->radius, count += vf_keep(vf_above(row->radius, 0), vf_all(1));
+    }
+    material->has_drag = vf_sum(drag) > 0, material->has_goal = vf_sum(goal) > 0;
+    material->has_pins = vf_sum(pin) > 0, material->has_bonds = vf_sum(bond) > 0;
+    material->mean_radius = vf_sum(radius) / maxf(vf_sum(count), 1);
+}
+
+tsl_status tsl_material_new(tsl_context *context, const tsl_rods *rods,
+                            const tsl_material_options *options, tsl_material **out) {
+    TSL_SCOPE(scope, context);
+    const struct {
+        const char *name;
+        const tsl_field *field;
+    } inputs[FIELDS] = {
+        [RADIUS] = {"material.radius", options->radius},
+        [DENSITY] = {"material.density", options->density},
+        [YOUNG] = {"material.young", options->young},
+        [SHEAR] = {"material.shear", options->shear},
+        [STIFFNESS] = {"stiffness", options->stiffness},
+        [DAMPING] = {"damping", options->damping},
+        [VISCOSITY] = {"viscosity", options->viscosity},
+        [RUBBING] = {"rubbing", options->rubbing},
+        [DRAG] = {"air.drag", options->drag},
+        [GOAL] = {"goal.frequency", options->goal},
+        [PIN] = {"pin", options->pin},
+        [BOND] = {"bond", options->bond},
+        [MARGIN] = {"collision.margin", options->margin},
+        [FRICTION] = {"collision.friction", options->friction},
+        [CONTACT_RADIUS] = {"contact.radius", options->contact_radius},
+        [STICTION] = {"contact.stiction", options->stiction},
+        [BREAK_DISTANCE] = {"contact.break_distance", options->break_distance},
+    };
+    sampling job = {rods, .air_density = options->air_density};
+    for (int i = 0; i < FIELDS; i++) {
+        job.fields[i].constant = (float)inputs[i].field->numbers[0];
+        if (inputs[i].field->kind != TSL_FIELD_CONSTANT)
+            job.fields[i].values =
+                tsl_field_sample(scope, inputs[i].field, inputs[i].name, rods->hair, TSL_PER_POINT);
+    }
+    job.material =
+        tsl_alloc(scope, 1, sizeof(tsl_material) + rods->row_count * sizeof(tsl_material_row));
+    TSL_TRY(tsl_parallel(context, rods->batch_count, 256, TSL_PICK(tsl_material_block), &job));
+    summarise(rods, job.material);
+    return TSL_PUBLISH(context, out, job.material);
+}

@@ -1,0 +1,357 @@
+// Steps batches of strands: predicts, gathers the loads, solves, and keeps the history.
+#include "motion/solver/step.h"
+
+#include "motion/wind.h"
+
+enum { PLAIN_ITERATIONS = 4, MOST_ITERATIONS = 8, LEAST_PARTS = 3, MOST_PARTS = 16 };
+
+// A step that is this many radians from its prediction is taken again in parts, which aim for less.
+static const float WILD_TURN = 0.4f, PART_TURN = 0.04f;
+// So is one in which hair meets something narrow at speed; it then moves this many metres a part.
+static const float PART_TRAVEL = 2e-3f;
+
+// The linear model is trusted for a turn of up to this many radians; a larger one is solved again.
+static const float TRUSTED_TURN = 0.1f;
+
+// An edge that ends a step this many radians from its prediction is not being resolved.
+static const float ROUGH_TURN = 0.02f;
+
+// Per second. Dry friction turns into this damping as hair slows, which lets it find its rest.
+static const float MOST_RUBBING = 8;
+// The same for hair that is wedged among others, and the metres a second at which it is free.
+static const float MOST_WEDGING = 1e5f, WEDGED_SPEED = 0.05f;
+
+// Seconds over which the support follows the weight that the head feels.
+static const float SUPPORT_LAG = 0.05f;
+
+TSL_INLINE vf3 points_of(const tsl_strip *strip, const tsl_strands *hair, size_t k) {
+    return vf3_add(tsl_vectors_at(hair->positions, strip->groom[k].point),
+                   vf3_all(d3_between(strip->step->state->origin, hair->origin)));
+}
+
+TSL_INLINE vf3 moved_to(const tsl_strip *strip, size_t k) {
+    return vf3_add(vf3_sub(strip->work[k].position, strip->nodes[k].position),
+                   vf3_all(strip->shift));
+}
+
+// BDF2 rings and can gain energy where the step does not resolve the motion, as in the crack of a
+// whip. There each point slides towards backward Euler, by reading less of its history.
+TSL_INLINE void read_history(const tsl_node *node, float dt, tsl_work *work) {
+    vf memory = (1 - node->roughness) * (1.f / 3), h = dt * (1 - memory);
+    vf3 velocity = vf3_madd(node->velocity, vf3_sub(node->velocity, node->last_velocity), memory);
+    work->rate = 1 / h;
+    work->momentum = vf3_scale(node->moved, memory);
+    work->coasting = vf3_madd(work->momentum, velocity, h);
+}
+
+TSL_INLINE vf3 velocity_after(const tsl_work *work, vf3 moved) {
+    return vf3_scale(vf3_sub(moved, work->momentum), work->rate);
+}
+
+// Hair starts out moving with its roots, so that a shot may open in mid-stride.
+TSL_INLINE void launch(const tsl_strip *strip) {
+    vquat turn = vquat_mul(strip->work->frame, vquat_inverse(strip->nodes->frame));
+    vf3 root = moved_to(strip, 0);
+    for (tsl_node *node = strip->nodes; node < strip->nodes + strip->rows; node++) {
+        vf3 arm = vf3_sub(node->position, strip->nodes->position);
+        vf3 moved = vf3_add(root, vf3_sub(vquat_rotate(turn, arm), arm));
+        vf3 velocity = vf3_times(moved, 1 / strip->step->dt);
+        node->moved = vf3_add(node->moved, moved);
+        node->velocity = vf3_add(node->velocity, velocity);
+        node->last_velocity = vf3_add(node->last_velocity, velocity);
+        node->last_frame = vquat_mul(vquat_inverse(turn), node->last_frame);
+    }
+}
+
+// The support is there to bear weight: it fades as the head tips over or falls.
+TSL_INLINE vf support_share(const tsl_strip *strip) {
+    float dt = strip->dt;
+    vf3 acceleration = vf3_times(vf3_sub(moved_to(strip, 0), strip->nodes->moved), 1 / (dt * dt));
+    vf felt = vf3_dot(vf3_sub(vf3_all(strip->step->gravity), acceleration),
+                      vquat_rotate(strip->work->frame, strip->rest_shape->support));
+    vf *share = &strip->nodes->share;
+    *share = vf_lerp(*share, felt, vf_all(dt / (dt + SUPPORT_LAG)));
+    return vf_clamp(*share, 0, 1);
+}
+
+// Places the roots, and finds all that stays the same however the step is divided.
+TSL_INLINE void prepare(const tsl_strip *strip) {
+    const tsl_step *step = strip->step;
+    const tsl_step_inputs *inputs = step->inputs;
+    tsl_work *root = strip->work;
+    root->position = points_of(strip, inputs->hair, 0);
+    root->frame = vquat_toward(vquat_unit(tsl_bases_of(inputs->hair, strip->batch->strand)),
+                               strip->nodes->frame);
+    if (step->launching) launch(strip);
+    vf share = support_share(strip);
+    vf3 x = vf3_scale(vquat_x(root->frame), share), z = vquat_z(root->frame), y = vf3_cross(z, x);
+    z = vf3_scale(z, share);
+    for (size_t k = 1; k < strip->rows; k++) {
+        tsl_work *work = &strip->work[k];
+        const tsl_node *node = &strip->nodes[k];
+        vf3 support = strip->rest_shape[k].support;
+        work->steady =
+            vf3_madd(vf3_madd(vf3_madd(vf3_scale(x, support.x), y, support.y), z, support.z),
+                     vf3_all(step->gravity), strip->material[k].weight);
+        work->wind = vf3_zero(), work->wedged = vf_all(0);
+        if (step->wind_count)
+            work->wind = vf3_scale(
+                tsl_wind_at(step->winds, step->wind_count, node->position, inputs->seconds),
+                node->share);
+        // The goal is kept up even while it does not pull, so that it can start without a jolt.
+        work->goal = work->pinned = points_of(strip, inputs->hair, k);
+        if (inputs->target) work->goal = points_of(strip, inputs->target, k);
+    }
+}
+
+// Each edge goes on turning as it was, unless that is too fast to be believed.
+TSL_INLINE void predict(const tsl_strip *strip) {
+    for (size_t k = 1; k < strip->rows; k++) {
+        tsl_work *work = &strip->work[k];
+        const tsl_node *node = &strip->nodes[k];
+        vf cosine = vquat_dot(node->frame, node->last_frame);
+        vf trust = vf_clamp((cosine - 0.94f) * 33, 0, 1);
+        work->frame = vquat_unit(
+            vquat_mix(node->frame, 1 + trust * (2 * cosine - 1), node->last_frame, -trust));
+        work->extension = node->extension;
+        tsl_work_place(work, strip->groom[k].length, k == 1);
+        work->guess = work->tangent;
+        read_history(node, strip->dt, work);
+    }
+}
+
+// A damped spring per unit mass, whose force is limited to `most`.
+TSL_INLINE void add_spring(vf3 *force, vf *stiffness, vf3 gap, vf3 closing, vf omega, float ratio,
+                           vf most, float dt) {
+    vf spring = omega * omega, damper = omega * (2 * ratio / dt);
+    vf3 pull = vf3_madd(vf3_scale(gap, spring), closing, damper);
+    vf scale = vf_at_most(most / (vf3_length(pull) + 1e-20f), 1);
+    *force = vf3_madd(*force, pull, scale);
+    *stiffness += (spring + damper) * scale;
+}
+
+// As damping of motion on the head. Links are explicit, so their own friction is too soft to stop
+// a creep, and a heap of hair would go on slipping now and then. Once nothing disturbs it, slow
+// hair is held here as if its partners were still, and free hair is left to find its rest.
+TSL_INLINE vf dry_friction(const tsl_material_row *material, const tsl_work *work, vf speed,
+                           float asleep) {
+    vf per_speed = 1 / (speed + 1e-9f),
+       damping = vf_at_most(material->rubbing * per_speed, MOST_RUBBING);
+    if (asleep == 0) return damping;
+    vf slow = asleep * vf_at_least(1 - speed * (1 / WEDGED_SPEED), 0);
+    return (1 - asleep) * damping + vf_at_most(work->wedged * slow * per_speed, MOST_WEDGING);
+}
+
+TSL_INLINE void gather_loads(const tsl_strip *strip) {
+    const tsl_step *step = strip->step;
+    const tsl_step_inputs *inputs = step->inputs;
+    vf3 root_velocity = vf3_times(moved_to(strip, 0), 1 / strip->dt);
+    vf3 spin = vf3_times(tsl_half_spin(strip->work->frame, strip->nodes->frame), 2 / strip->dt);
+    for (size_t k = 1; k < strip->rows; k++) {
+        tsl_work *work = &strip->work[k];
+        const tsl_material_row *material = &strip->material[k];
+        vf3 moved = work->moved = moved_to(strip, k), velocity = velocity_after(work, moved);
+        vf inertia = work->rate * work->rate;
+        vf3 lag = vf3_sub(root_velocity, velocity);
+        vf3 slip = vf3_add(lag, vf3_cross(spin, vf3_sub(work->position, strip->work->position)));
+        vf damping = material->damping + step->damping,
+           rubbing = dry_friction(material, work, vf3_length(slip), step->asleep);
+        vf stiffness = inertia + (damping + rubbing) * work->rate;
+        vf3 force =
+            vf3_madd(vf3_madd(vf3_scale(vf3_sub(work->coasting, moved), inertia), lag, damping),
+                     slip, rubbing);
+        vf3 goal_moves = vf3_sub(work->goal, strip->nodes[k].goal);
+        if (inputs->material->has_goal)
+            add_spring(
+                &force, &stiffness,
+                vf3_msub(vf3_sub(work->goal, work->position), goal_moves, vf_all(strip->left)),
+                vf3_madd(vf3_sub(strip->nodes[k].position, work->position), goal_moves,
+                         vf_all(strip->part)),
+                material->goal, inputs->goal_damping, vf_all(inputs->goal_limit * TSL_GRAVITY),
+                strip->dt);
+        if (inputs->material->has_pins) {
+            force = vf3_madd(
+                force,
+                vf3_msub(vf3_sub(work->pinned, work->position), goal_moves, vf_all(strip->left)),
+                material->pin);
+            stiffness += material->pin;
+        }
+        force = vf3_madd(work->steady, force, material->mass);
+        stiffness *= material->mass;
+        vsym matrix = vsym_add_diagonal((vsym){0}, stiffness);
+        if (inputs->material->has_drag) {
+            vf3 tangent = k + 1 < strip->rows ? work[1].axis : work->tangent;
+            vf3 flow = vf3_reject(vf3_sub(work->wind, velocity), tangent);
+            vf drag = material->drag * vf3_length(flow);
+            force = vf3_madd(force, flow, drag);
+            matrix = vsym_add_axial(matrix, tangent, 2 * drag * work->rate, vf_all(0));
+        }
+        work->load = (tsl_load){matrix, force};
+        work->pressed = false;
+    }
+}
+
+TSL_INLINE void carry_grips(const tsl_strip *strip, const tsl_obstacle *grab, tsl_grip *grips) {
+    for (size_t k = 1; k < strip->rows; k++) {
+        if (!grab->catching) {
+            grips[k].anchor = tsl_rigid_point(&grab->carry, grips[k].anchor);
+            continue;
+        }
+        grips[k].anchor = tsl_rigid_point(&grab->drift, strip->nodes[k].position);
+        for (int lane = 0; lane < LANES; lane++)
+            grips[k].held[lane] =
+                -(tsl_obstacle_probe(grab, vf3_lane(&grips[k].anchor, lane), NULL, 0).distance < 0);
+    }
+}
+
+TSL_INLINE void pull_grips(const tsl_strip *strip, const tsl_obstacle *grab,
+                           const tsl_grip *grips) {
+    const tsl_collider *shape = grab->shape;
+    for (size_t k = 1; k < strip->rows; k++) {
+        if (!vi_bits(grips[k].held)) continue;
+        tsl_work *work = &strip->work[k];
+        vf3 force = vf3_zero(), from = strip->nodes[k].position;
+        vf3 moves = vf3_sub(tsl_rigid_point(&grab->drift, from), from);
+        vf stiffness = {0}, mass = vf_keep(grips[k].held, strip->material[k].mass);
+        add_spring(&force, &stiffness,
+                   vf3_msub(vf3_sub(grips[k].anchor, work->position), moves, vf_all(strip->left)),
+                   vf3_madd(vf3_sub(from, work->position), moves, vf_all(strip->part)),
+                   vf_all(2 * TSL_PIF * shape->frequency * shape->strength), 1,
+                   vf_all(shape->limit * shape->strength * TSL_GRAVITY), strip->dt);
+        work->load.force = vf3_madd(work->load.force, force, mass);
+        work->load.stiffness = vsym_add_diagonal(work->load.stiffness, stiffness * mass);
+    }
+}
+
+#define EACH_GRAB(act)                                                                        \
+    for (size_t i = 0; i < state->grab_count; i++) {                                          \
+        const tsl_obstacle *grab = &step->obstacles[state->collider_count + i];               \
+        if (grab->shape->closed) act(strip, grab, tsl_grips(state, i) + strip->batch->first); \
+    }
+
+TSL_INLINE void keep_history(const tsl_strip *strip) {
+    for (size_t k = 0; k < strip->rows; k++) {
+        const tsl_work *work = &strip->work[k];
+        tsl_node *node = &strip->nodes[k];
+        node->moved = k ? work->moved : moved_to(strip, 0), node->position = work->position;
+        node->last_frame = node->frame, node->frame = work->frame;
+        if (!k) continue;
+        node->last_velocity = node->velocity, node->velocity = velocity_after(work, node->moved);
+        node->extension = work->extension;
+        if (strip->left == 0) node->goal = work->goal;
+        vf3 surprise = vf3_sub(work->tangent, work->guess);
+        node->roughness =
+            vf_max(vf_at_most(vf3_dot(surprise, surprise) * (1 / (ROUGH_TURN * ROUGH_TURN)), 1),
+                   vf_at_least(node->roughness - 0.125f, 0));
+    }
+}
+
+// Takes a step or a part of one. A whole step may give up, and returns the parts that it needs.
+static float solve(tsl_strip *strip) {
+    const tsl_step *step = strip->step;
+    const tsl_state *state = step->state;
+    size_t colliders = state->collider_count;
+    bool whole = strip->part == 1;
+    predict(strip);
+    for (size_t i = 0; i < colliders; i++) TSL_THIS_PATH(tsl_body_contacts_begin)(strip, i);
+    vi active = vi_all(-1);
+    for (int iteration = 0;; iteration++) {
+        tsl_alarm alarm = {active};
+        for (size_t i = 0; i < colliders; i++)
+            TSL_THIS_PATH(tsl_body_contacts_look)(strip, i, &alarm);
+        if (whole && alarm.travel > 0) return alarm.travel / PART_TRAVEL;
+        if (!vi_bits(alarm.surprised) || iteration == MOST_ITERATIONS) break;
+        if (whole && iteration == PLAIN_ITERATIONS) return LEAST_PARTS;
+        gather_loads(strip);
+        for (size_t i = 0; i < colliders; i++) TSL_THIS_PATH(tsl_body_contacts_press)(strip, i);
+        EACH_GRAB(pull_grips)
+        strip->fetches = whole && !iteration;
+        vf turn;
+        TSL_THIS_PATH(tsl_chain_solve)(strip, &alarm.surprised, &turn);
+        if (whole && vi_bits(vf_above(turn, WILD_TURN * WILD_TURN)))
+            return sqrtf(sqrtf(-vf_least(-turn)) / PART_TURN) + 1;
+        active = vf_above(turn, TRUSTED_TURN * TRUSTED_TURN);
+    }
+    keep_history(strip);
+    for (size_t i = 0; i < colliders; i++) TSL_THIS_PATH(tsl_body_contacts_finish)(strip, i);
+    return 0;
+}
+
+// The first part, and the step after the last, read no history, since it has another pace.
+static void solve_in_parts(tsl_strip *strip, int parts) {
+    tsl_work *root = strip->work;
+    vf3 from = strip->nodes->position, to = root->position, shift = vf3_all(strip->shift);
+    vquat last = root->frame;
+    strip->part = 1 / (float)parts;
+    strip->dt *= strip->part, strip->shift = v3_scale(strip->shift, strip->part);
+    for (size_t i = 0; i < strip->step->state->collider_count; i++)
+        TSL_THIS_PATH(tsl_body_contacts_rewind)(strip, i);
+    for (size_t k = 0; k < strip->rows; k++) {
+        tsl_node *node = &strip->nodes[k];
+        strip->work[k].first_frame = node->frame, strip->work[k].first_position = node->position;
+        node->last_frame = vquat_unit(
+            vquat_mix(node->frame, vf_all(1 - strip->part), node->last_frame, vf_all(strip->part)));
+        node->roughness = vf_all(1);
+    }
+    for (int left = parts - 1; left >= 0; left--) {
+        strip->left = (float)left * strip->part;
+        root->position = vf3_lerp(to, from, vf_all(strip->left));
+        root->frame = vquat_unit(
+            vquat_mix(last, vf_all(1 - strip->left), root->first_frame, vf_all(strip->left)));
+        solve(strip);
+    }
+    for (size_t k = 0; k < strip->rows; k++) {
+        tsl_node *node = &strip->nodes[k];
+        node->last_frame = strip->work[k].first_frame;
+        node->moved = vf3_add(vf3_sub(node->position, strip->work[k].first_position), shift);
+        node->roughness = vf_all(1);
+    }
+}
+
+// Returns the lanes that are still finite.
+TSL_INLINE vi step_strip(tsl_strip *strip) {
+    const tsl_step *step = strip->step;
+    const tsl_state *state = step->state;
+    prepare(strip);
+    if (state->link_slots) TSL_THIS_PATH(tsl_hair_contacts_pull)(strip);
+    for (size_t i = 0; i < state->collider_count; i++)
+        TSL_THIS_PATH(tsl_body_contacts_carry)(strip, i);
+    EACH_GRAB(carry_grips)
+    float parts = solve(strip);
+    if (parts > 0) solve_in_parts(strip, (int)clampf(parts, LEAST_PARTS, MOST_PARTS));
+    for (size_t i = 0; i < state->collider_count; i++)
+        TSL_THIS_PATH(tsl_body_contacts_free)(strip, i);
+    if (state->link_slots) TSL_THIS_PATH(tsl_marks_write)(step, strip->batch, step->next_marks);
+    vf3 tip = strip->nodes[strip->rows - 1].position;
+    return vf_below(vf3_dot(tip, tip), 1e18f);
+}
+
+TSL_KERNEL_TASK(tsl_step_block) {
+    TSL_SCOPE(scope, context);
+    tsl_step *step = user;
+    const tsl_rods *rods = step->rods;
+    size_t most = rods->batches[end - 1].rows;
+    tsl_work *work = TSL_NEW(scope, tsl_work, most);
+    tsl_contact *contacts = TSL_NEW(scope, tsl_contact, most * step->state->collider_count);
+    for (const tsl_batch *batch = rods->batches + begin; contacts && batch < rods->batches + end;
+         batch++) {
+        tsl_strip strip = {step,
+                           batch,
+                           batch->rows,
+                           rods->rows + batch->first,
+                           step->inputs->material->rows + batch->first,
+                           step->rest_shape->rows + batch->first,
+                           tsl_nodes(step->state) + batch->first,
+                           work,
+                           contacts,
+                           step->dt,
+                           step->state->shift,
+                           .part = 1};
+        for (unsigned lost = vi_bits(~step_strip(&strip)); lost; lost &= lost - 1) {
+            unsigned strand = batch->strand[__builtin_ctz(lost)], known = step->diverged;
+            while (strand < known &&
+                   !atomic_compare_exchange_weak(&step->diverged, &known, strand)) {
+            }
+        }
+    }
+}

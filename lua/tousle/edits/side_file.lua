@@ -1,0 +1,226 @@
+-- The side file: what was done by hand to a script's graph, kept beside the script as data.
+-- Its first line gives the version, and every other is one edit as a JSON object.
+
+local core = require "tousle.native"
+local errors = require "tousle.errors"
+local json = require "dkjson"
+local task = require "tousle.graph.task"
+local util = require "tousle.util"
+
+local side_file = {}
+
+---An edit names a call by its address, and has one of the other members that are marked as verbs.
+---@class tousle.Edit
+---@field node string
+---@field set? string verb: the option, such as "air.drag", that becomes `value`
+---@field scale? string verb: the option that is multiplied by `value`
+---@field shift? string verb: the vector option that `value` is added to
+---@field append? string verb: the list option that gains `value`
+---@field paint? string verb: the field option that the stroke in `value` multiplies
+---@field ball? string verb: the field option that is confined to the ball in `value`
+---@field bypass? boolean verb: the call returns its first input
+---@field add? string verb: an operator to call on the result, whose address is `as`
+---@field branch? boolean what `add` makes stands beside the result, and not in its place
+---@field show? string verb: the name that the result has in the scene
+---@field input? integer verb: the input that becomes the result of the call at `from`
+---@field preset? string verb: what `rig` has in `shot` of the script's sequence, or "off"
+---@field shot? string
+---@field rig? string
+---@field value? any
+---@field was? any what the script gave the option then; once that changes, the script wins
+---@field as? string
+---@field from? string
+
+local VERSION, MOST_BYTES, DEEPEST = 1, 64 * 2 ^ 20, 8
+local HEADER = ('{"tousle_edits":%d}'):format(VERSION)
+
+---For each verb, the types of the members that it needs.
+local VERBS = {
+  set = { set = "string", value = "any" },
+  scale = { scale = "string", value = "number" },
+  shift = { shift = "string", value = "table" },
+  append = { append = "string", value = "any" },
+  paint = { paint = "string", value = "table" },
+  ball = { ball = "string", value = "table" },
+  bypass = { bypass = "boolean" },
+  add = { add = "string", as = "string" },
+  show = { show = "string" },
+  preset = { preset = "string", shot = "string", rig = "string" },
+  input = { input = "number", from = "string" },
+}
+local OPTIONAL = { set = "was", scale = "was", shift = "was", add = "branch" }
+local FIRST = {
+  "node",
+  "set",
+  "scale",
+  "shift",
+  "append",
+  "paint",
+  "ball",
+  "bypass",
+  "add",
+  "as",
+  "branch",
+  "show",
+  "input",
+  "from",
+  "shot",
+  "rig",
+  "preset",
+}
+-- Inside a value, what says most about it comes first, and a long path last.
+local INNER = {
+  "tool",
+  "keys",
+  "id",
+  "at",
+  "center",
+  "radius",
+  "strength",
+  "scale",
+  "value",
+  "mirror",
+  "remove",
+}
+
+---@param script string
+---@return string
+function side_file.path(script)
+  return script:gsub("%.[Ll][Uu][Aa]$", "") .. ".edits"
+end
+
+---@param edit tousle.Edit
+---@return string?
+function side_file.verb(edit)
+  for _, name in ipairs(FIRST) do
+    if VERBS[name] and edit[name] ~= nil then return name end
+  end
+end
+
+---@param value any
+---@param depth integer
+---@return boolean
+local function is_data(value, depth)
+  if type(value) ~= "table" then return type(value) ~= "number" or util.is_finite(value) end
+  if value == json.null or depth > DEEPEST then return false end
+  for _, part in pairs(value) do
+    if not is_data(part, depth + 1) then return false end
+  end
+  return true
+end
+
+---@param line string
+---@return table?
+local function decode(line)
+  local ok, value, after = pcall(json.decode, line, 1, json.null, nil, nil)
+  local whole = ok and line:find("^%s*{") and value and not line:find("%S", after)
+  return whole and is_data(value, 0) and value or nil
+end
+
+---@param edit table
+---@return string? what is wrong with it
+local function fault_of(edit)
+  local verb = side_file.verb(edit)
+  if not verb then return "it needs one of " .. table.concat(util.sorted_keys(VERBS), ", ") end
+  local members = util.merge(VERBS[verb], { node = "string" })
+  for _, name in ipairs(util.sorted_keys(members)) do
+    if edit[name] == nil then return ("it needs '%s'"):format(name) end
+    if members[name] ~= "any" and type(edit[name]) ~= members[name] then
+      return ("'%s' must be a %s"):format(name, members[name])
+    end
+  end
+  for _, name in ipairs(util.sorted_keys(edit)) do
+    if not members[name] and name ~= OPTIONAL[verb] then
+      return ("%s has no place beside '%s'"):format(errors.describe(name), verb)
+    end
+  end
+end
+
+---The edits in a file, or none if there is no file. A damaged one is refused whole.
+---@param path string
+---@return tousle.Edit[]
+function side_file.read(path)
+  local kind, _, size = core.stat(path)
+  if not kind then return {} end
+  local file = kind == "file" and size <= MOST_BYTES and io.open(path, "rb")
+  if not file then errors.raise({ label = path }, "cannot be read as a file of up to 64 MB") end
+  ---@cast file file*
+  local text = (file:read("*a") or ""):gsub("^\239\187\191", ""):gsub("\r\n?", "\n")
+  file:close()
+  local edits, number, versioned = {}, 0, false
+  for line in (text .. "\n"):gmatch("([^\n]*)\n") do
+    number = number + 1
+    if line:find("%S") then
+      local place, edit = { where = ("%s:%d"):format(path, number) }, decode(line) or {}
+      if versioned then
+        local fault = next(edit) == nil and "it is not one JSON object of data" or fault_of(edit)
+        if fault then errors.raise(place, "not an edit: %s; mend or delete the line", fault) end
+        edits[#edits + 1] = edit
+      elseif type(edit.tousle_edits) ~= "number" then
+        errors.raise(place, "a side file starts with %s; mend it or move it away", HEADER)
+      elseif edit.tousle_edits ~= VERSION then
+        errors.raise(place, "is version %.10g; this Tousle reads %d", edit.tousle_edits, VERSION)
+      end
+      versioned = true
+    end
+  end
+  return edits
+end
+
+---The shortest text that reads back as the same number.
+---@param number number
+---@return string
+function side_file.number(number)
+  local text = ("%.15g"):format(number)
+  return tonumber(text) == number and text or ("%.17g"):format(number)
+end
+
+---@param value any
+---@param order? string[] the keys that come first
+---@return string
+local function encode(value, order)
+  if type(value) == "number" then return side_file.number(value) end
+  if type(value) ~= "table" then
+    return json.encode(value) --[[@as string]]
+  end
+  if #value > 0 or not next(value) then
+    return "["
+      .. table.concat(
+        util.map(value, function(item)
+          return encode(item)
+        end),
+        ","
+      )
+      .. "]"
+  end
+  local members, listed = {}, {}
+  for _, keys in ipairs { order or INNER, util.sorted_keys(value) } do
+    for _, key in ipairs(keys) do
+      if value[key] ~= nil and not listed[key] then
+        members[#members + 1], listed[key] = encode(key) .. ":" .. encode(value[key]), true
+      end
+    end
+  end
+  return "{" .. table.concat(members, ",") .. "}"
+end
+
+local lines = setmetatable({}, { __mode = "k" }) -- edits never change, so each is encoded once
+
+---Replaces the file, or removes it if there are no edits.
+---@param path string
+---@param edits tousle.Edit[]
+function side_file.write(path, edits)
+  if #edits == 0 then
+    os.remove(path)
+    return
+  end
+  local text = util.map(edits, function(edit)
+    lines[edit] = lines[edit] or encode(edit, FIRST)
+    return lines[edit]
+  end)
+  local job =
+    core.write_text { path = path, text = HEADER .. "\n" .. table.concat(text, "\n") .. "\n" }
+  task.now(job, { label = path })
+end
+
+return side_file

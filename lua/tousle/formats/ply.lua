@@ -1,7 +1,0 @@
--- Stanford PLY meshes.
-
-local core = require "tousle.native"
-local formats = require "tousle.formats"
-
----@type tousle.Format
-return { read = { mesh = formats.reader(core.read_ply) } }

@@ -1,9 +1,0 @@
--- A simulation's complete state at one step, for `simulate { from = path }`.
-
-local core = require "tousle.native"
-local formats = require "tousle.formats"
-
-return {
-  read = { state = formats.reader(core.read_state) },
-  write = { state = formats.writer(core.write_state) },
-}

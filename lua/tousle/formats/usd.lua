@@ -1,3 +1,0 @@
--- A .usd file may be text or binary. Ours are text.
-
-return require "tousle.formats.usda"

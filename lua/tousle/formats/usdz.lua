@@ -1,4 +1,0 @@
--- USD packages, read through usdcat.
-
----@type tousle.Format
-return { open = require("tousle.formats.usda").open }

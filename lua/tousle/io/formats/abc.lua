@@ -1,0 +1,83 @@
+-- Alembic: Curves as hair, and PolyMesh or SubD as a mesh; still or moving, in both directions.
+
+local characters = require "tousle.characters"
+local core = require "tousle.native"
+local formats = require "tousle.io.formats"
+local task = require "tousle.graph.task"
+local util = require "tousle.util"
+
+local BEFORE_ALL = -1e300
+
+---@param file tousle.File
+---@return { index: any, times: number[], clips: tousle.Clip[] }
+local function archive(file)
+  return characters.once(file, "abc", function()
+    local index = task.await(core.abc_index { path = file.path }, file)
+    local times = core.abc_times(index)
+    return { index = index, times = times, clips = characters.clips_over(times) }
+  end)
+end
+
+---@param file tousle.File
+---@return tousle.Motion
+local function motion(file)
+  local opened = archive(file)
+  return {
+    clips = opened.clips,
+    pose = function(moment)
+      return core.abc_pose(opened.index, util.merge(moment, { path = file.path }))
+    end,
+  }
+end
+
+---@param file tousle.File
+---@return tousle.Recording
+local function open_mesh(file)
+  local opened, first = archive(file), nil
+  return {
+    times = opened.times,
+    sample = function(index)
+      first = first or task.await(core.abc_mesh(opened.index, { path = file.path }), file)
+      if index == 1 then return first end
+      local moment = { seconds = opened.times[index], space = characters.UNCHANGED, rest = first }
+      return task.await(core.abc_pose(opened.index, util.merge(moment, { path = file.path })), file)
+    end,
+  }
+end
+
+---@param file tousle.File
+---@return tousle.Recording
+local function open_hair(file)
+  local opened = archive(file)
+  return {
+    times = opened.times,
+    sample = function(index)
+      local options = { path = file.path, seconds = opened.times[index] or BEFORE_ALL }
+      return task.await(core.abc_hair(opened.index, options), file)
+    end,
+  }
+end
+
+---@param file tousle.File
+---@param take tousle.Take
+local function stream(file, take)
+  formats.output(file, function(output)
+    local in_a_frame = #(take.options.shutter or { 0 })
+    local timing = take.moving
+      and { fps = take.fps, times = { util.unpack(take.times, 1, in_a_frame) } }
+    local writer = task.now(core.abc_begin(output, timing or {}), file)
+    take:each(function(data)
+      task.await(core["abc_add_" .. take.node.type](writer, data), file)
+    end)
+    task.await(core.abc_end(writer), file)
+  end)
+end
+
+---@type tousle.Format
+return {
+  open = { hair = open_hair, mesh = open_mesh },
+  stream = { hair = stream, mesh = stream },
+  velocities = true,
+  motion = motion,
+  own_motion = true,
+}

@@ -1,0 +1,230 @@
+-- What acts on the hair at each step of a simulation: as text for keys, and as data for the core.
+
+local core = require "tousle.native"
+local graph = require "tousle.graph"
+local presets = require "tousle.motion.presets"
+local task = require "tousle.graph.task"
+local time = require "tousle.graph.time"
+local util = require "tousle.util"
+local values = require "tousle.graph.values"
+local winds = require "tousle.motion.winds"
+
+---@class tousle.StepInputs
+---@field node tousle.Node
+---@field clock tousle.Clock
+---@field material fun(seconds: number): table, string
+---@field forces fun(seconds: number): table, string
+---@field colliders fun(seconds: number): table, string
+---@field grabs fun(seconds: number): table, string
+---@field hold any
+---@field target? tousle.Node
+---@field made? { digest: string, data: any } the material last sampled
+local StepInputs = {}
+StepInputs.__index = StepInputs
+
+-- "Just before" a teleport: short enough that nothing else moves, long enough for doubles.
+local INSTANT = 1e-8
+
+---@param value any
+---@return boolean
+local function varies(value)
+  if values.is_value(value) then return value._node.animated end
+  if time.varies(value) then return true end
+  for key, part in pairs(type(value) == "table" and value or {}) do
+    if key ~= "fn" and varies(part) then return true end
+  end
+  return false
+end
+
+---Samples options at a time, or only once if they do not vary.
+---@param node tousle.Node
+---@param options table
+---@return fun(seconds: number): table, string
+local function sampler(node, options)
+  local moving, sampled, digest = varies(options), nil, ""
+  return function(seconds)
+    if moving or not sampled then
+      local text
+      sampled, text = graph.sample(node, options, moving and seconds or node.start)
+      digest = core.digest(text)
+    end
+    return sampled, digest
+  end
+end
+
+---@param options table
+---@return table
+local function forces_of(options)
+  local goal, contact = presets.first(options, "goal") or {}, presets.first(options, "contact")
+  local links = contact or {}
+  return {
+    gravity = options.gravity,
+    goal_damping = goal.damping,
+    goal_limit = goal.limit,
+    contact = contact ~= false,
+    contact_frequency = links.frequency,
+    contact_friction = links.friction,
+    break_speed = links.break_speed,
+    fade_speed = links.fade_speed,
+    stick_time = links.stick_time,
+    lifetime = links.lifetime,
+    winds = options.wind or {},
+    wind_shadow = options.wind_shadow,
+  }
+end
+
+---@param node tousle.Node
+---@return table[]
+local function colliders_of(node)
+  local options = node.options
+  if not presets.first(options, "collision") or options.colliders == false then return {} end
+  return util.map(options.colliders or { node.body and { mesh = node.body.value } }, function(shape)
+    return shape.mesh and { mesh = shape.mesh, rest = shape.mesh:rest() } or shape
+  end)
+end
+
+---A grab's times become its strength now, so that moving its end leaves the steps before alone.
+---@param grab table
+---@return table
+local function timed(grab)
+  local first, last, ramp = grab.during[1], grab.during[2] or math.huge, math.max(grab.ramp, 1e-9)
+  local shape = util.merge(grab)
+  shape.during, shape.ramp = nil, nil
+  function shape.strength(seconds)
+    if seconds < first or seconds >= last then return -1 end
+    local t = math.min((seconds - first) / ramp, (last - seconds) / ramp, 1)
+    return t * t * (3 - 2 * t)
+  end
+  return shape
+end
+
+---@param node tousle.Node
+---@param clock tousle.Clock
+---@return tousle.StepInputs
+local function new(node, clock)
+  local options = node.options
+  local fields, goal = presets.fields(options), presets.first(options, "goal")
+  local hold = fields.hold
+  fields.hold, fields.air_density = nil, (presets.first(options, "air") or {}).density
+  return setmetatable({
+    node = node,
+    clock = clock,
+    hold = hold,
+    target = goal and goal.target and goal.target._node or nil,
+    material = sampler(node, fields),
+    forces = sampler(node, forces_of(options)),
+    colliders = sampler(node, colliders_of(node)),
+    grabs = sampler(node, util.map(options.grabs, timed)),
+  }, StepInputs)
+end
+
+---The time at which a step reads its inputs, which stand still during a pre-roll.
+---@param index integer
+---@return number
+function StepInputs:seconds(index)
+  return self.clock.origin + math.max(index, self.clock.opening) * self.clock.step
+end
+
+---How far the pre-roll has come, or nil after it.
+---@param index integer
+---@return number?
+function StepInputs:preroll(index)
+  local clock = self.clock
+  if clock.first == clock.opening or index > clock.opening then return nil end
+  return math.max((index - clock.first) / (clock.opening - clock.first), 1e-6)
+end
+
+---The teleports of the step that ends at `index`, as one.
+---@param index integer
+---@return { before: number, after: number, reset: boolean }?
+function StepInputs:teleport(index)
+  local found
+  for _, teleport in ipairs(self.node.options.teleports) do
+    local at = teleport.at
+    if self:seconds(index - 1) < at and at <= self:seconds(index) then
+      found = found or { before = at - INSTANT, after = at, reset = false }
+      found.before, found.after = math.min(found.before, at - INSTANT), math.max(found.after, at)
+      found.reset = found.reset or teleport.reset
+    end
+  end
+  return found
+end
+
+---@param index integer
+---@return string
+function StepInputs:text(index)
+  local hair, seconds, teleport = self.node.inputs[1], self:seconds(index), self:teleport(index)
+  return table.concat {
+    graph.key(hair, seconds),
+    self.target and graph.key(self.target, seconds) or "-",
+    select(2, self.material(seconds)),
+    select(2, self.forces(seconds)),
+    select(2, self.colliders(seconds)),
+    (select(2, self.grabs(seconds))),
+  } .. (teleport and graph.key(hair, teleport.before) .. graph.key(hair, teleport.after) .. tostring(
+    teleport.reset
+  ) or "")
+end
+
+---@param rods any
+---@param seconds number
+---@return any
+function StepInputs:material_at(rods, seconds)
+  local sampled, digest = self.material(seconds)
+  if not self.made or self.made.digest ~= digest then
+    local fields = graph.realise(self.node, sampled)
+    self.made = { digest = digest, data = task.now(core.material(rods, fields), self.node) }
+  end
+  return self.made.data
+end
+
+---@param shape table sampled
+---@param seconds number
+---@param ease? fun(mesh: any, rest: any): any
+---@return any
+function StepInputs:shape(shape, seconds, ease)
+  local made = util.merge(shape)
+  if shape.mesh then
+    made.kind, made.rest = "mesh", graph.data(shape.mesh._node)
+    made.mesh = graph.data(shape.mesh._node, seconds, false)
+    if ease and shape.mesh._node == self.node.body then made.mesh = ease(made.mesh, made.rest) end
+  else
+    made.kind = shape.point and "plane" or "capsule"
+    made.from = shape.point or shape.center or shape.from
+    made.to = shape.normal or shape.center or shape.to
+    made.closed = (shape.strength or -1) >= 0
+  end
+  return task.now(core.collider(made), self.node)
+end
+
+---@param rods any
+---@param index integer
+---@param changes? table inputs to replace
+---@return any
+function StepInputs:data(rods, index, changes)
+  local node, seconds, teleport = self.node, self:seconds(index), self:teleport(index)
+  local hair, inputs = node.inputs[1], util.merge((self.forces(seconds)))
+  inputs.seconds, inputs.preroll = self.clock.origin + index * self.clock.step, self:preroll(index)
+  inputs.hair, inputs.material = graph.data(hair, seconds, false), self:material_at(rods, seconds)
+  inputs.target = self.target and graph.data(self.target, seconds, false)
+  for name, value in pairs(changes or {}) do
+    inputs[name] = value
+  end
+  inputs.winds = winds.numbers(inputs.winds)
+  local function ease(mesh, rest)
+    local options = { hair = inputs.hair, rest = rest, preroll = inputs.preroll }
+    return task.now(core.body_ease(rods, mesh, options), node)
+  end
+  for _, list in ipairs { "colliders", "grabs" } do
+    inputs[list] = util.map(self[list](seconds), function(shape)
+      return self:shape(shape, seconds, inputs.preroll and ease or nil)
+    end)
+  end
+  if teleport and not changes then
+    inputs.before = graph.data(hair, teleport.before, false)
+    inputs.after = graph.data(hair, teleport.after, false)
+  end
+  return task.now(core.step_inputs(inputs), node)
+end
+
+return { new = new, varies = varies }

@@ -1,0 +1,122 @@
+-- The atlas that cards are drawn with, and its maps.
+
+local core = require "tousle.native"
+local errors = require "tousle.errors"
+local op = require "tousle.graph.op"
+local readings = require "tousle.graph.readings"
+local task = require "tousle.graph.task"
+local tiles = require "tousle.game.tiles"
+local util = require "tousle.util"
+
+local size = op.type("integer", function(_, value, path, place)
+  for power = 7, 12 do
+    if value == 2 ^ power then return math.floor(value) end
+  end
+  errors.raise(
+    place,
+    "'%s' must be 128, 256, 512, 1024, 2048 or 4096, not %s",
+    path,
+    errors.describe(value)
+  )
+end)
+
+local bake = op.define {
+  name = "bake",
+  doc = "Draw each tile's strands.",
+  output = "atlas",
+  hidden = true,
+  options = { op.list("tiles", op.value("tile", "hair", {}), {}), op.integer("size", {}) },
+  evaluate = core.atlas,
+}
+
+local OWN_TILES = util.map(tiles.NAMES, function(name)
+  return op.value(name, "hair", { doc = "Hair that grows along +Y, to be seen from +Z." })
+end)
+
+local atlas = op.define {
+  name = "atlas",
+  doc = "Bake the textures for cards from strands: dense, sparse and wisp tiles, and a scalp cap.",
+  output = "atlas",
+  options = {
+    size("size", { default = 2048, doc = "Texels on a side: a power of two from 128 to 4096." }),
+    op.group("tiles", OWN_TILES, { default = true, doc = "Your own hair for any of the tiles." }),
+    op.seed,
+  },
+  example = function()
+    return { size = 128 }
+  end,
+  expand = function(options)
+    local hair = util.map(tiles.NAMES, function(name, index)
+      return options.tiles[name] or tiles.groom(name, (options.seed + index) % 2 ^ 32)
+    end)
+    return bake.call { tiles = hair, size = options.size }
+  end,
+}
+
+op.define {
+  name = "shrink",
+  doc = "A smaller copy of an atlas.",
+  input = "atlas",
+  options = { size("size", { default = 512, doc = "Texels on a side, at most." }) },
+  evaluate = core.atlas_shrink,
+}
+
+---The sheet, first channel and number of channels of each map.
+local MAPS = {
+  color = { 0, 0, 4 },
+  alpha = { 0, 3, 1 },
+  normal = { 1, 0, 3 },
+  flow = { 2, 0, 3 },
+  data = { 3, 0, 4 },
+  depth = { 3, 0, 1 },
+  root = { 3, 1, 1 },
+  id = { 3, 2, 1 },
+  occlusion = { 3, 3, 1 },
+}
+
+op.define {
+  name = "map",
+  doc = 'One map of an atlas as an image, as in `atlas:map "normal"`.',
+  input = "atlas",
+  output = "image",
+  options = {
+    op.choice("map", util.sorted_keys(MAPS), {
+      default = "color",
+      doc = "`root` runs from root to tip; `data` packs depth, root, id and occlusion.",
+    }),
+    op.integer("mip", { default = 0, min = 0, max = 5, doc = "Each one halves the size." }),
+  },
+  adapt = function(given)
+    if given.map == nil then
+      given.map, given[1] = given[1], nil
+    end
+    return given
+  end,
+  evaluate = function(data, options)
+    local sheet, first, channels = util.unpack(MAPS[options.map])
+    return core.atlas_map(
+      data,
+      { sheet = sheet, first = first, channels = channels, level = options.mip }
+    )
+  end,
+}
+
+readings.define(
+  "atlas",
+  "stats()",
+  "`{ size, tiles }`, with each tile's UVs as `{ left, top, right, bottom }`, from the top left.",
+  function(data)
+    local side, rects = core.atlas_info(data)
+    local stats = { size = side, tiles = {} }
+    for index, name in ipairs(tiles.NAMES) do
+      stats.tiles[name] = rects[index]
+    end
+    return stats
+  end
+)
+
+readings.define("atlas", "hash()", "A digest of its texels.", function(data, place)
+  return task.now(core.atlas_digest(data), place).digest
+end)
+
+return atlas

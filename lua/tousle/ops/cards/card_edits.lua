@@ -1,0 +1,72 @@
+-- `edit` and `retier`: hand work on finished cards.
+
+local core = require "tousle.native"
+local op = require "tousle.graph.op"
+local util = require "tousle.util"
+
+local POINTS = op.list(
+  "points",
+  op.group("point", {
+    op.vector(
+      "at",
+      { required = true, unit = "m", doc = "Takes the vertex nearest to here, within 3 cm." }
+    ),
+    op.vector("offset", { required = true, unit = "m", doc = "How far it moves." }),
+    op.length(
+      "radius",
+      { default = 0, min = 0, doc = "How far along the card other rows go with it." }
+    ),
+    op.boolean("alone", { default = false, doc = "Leaves the rest of its row where it is." }),
+  }, {}),
+  { default = {}, doc = "In order, and given at rest." }
+)
+
+local drag = op.define {
+  name = "edit",
+  doc = "Drags vertices.",
+  input = "cards",
+  hidden = true,
+  options = { POINTS, op.value("rest", "cards", {}) },
+  evaluate = function(cards, options)
+    local numbers = {}
+    for _, point in ipairs(options.points) do
+      for _, part in ipairs { point.at, point.offset, { point.radius, point.alone and 1 or 0 } } do
+        for _, number in ipairs(part) do
+          numbers[#numbers + 1] = number
+        end
+      end
+    end
+    return core.cards_drag(cards, { drags = numbers, rest = options.rest })
+  end,
+}
+
+op.define {
+  name = "retier",
+  doc = "Move a layer of cards to another tier.",
+  input = "cards",
+  options = {
+    op.text("layer", { required = true, doc = "Its name." }),
+    op.integer("tier", { default = 1, min = 1, max = 3, doc = "The first tier that has it." }),
+  },
+  evaluate = core.cards_retier,
+  example = function(fixtures)
+    return { fixtures.cards, layer = "base", tier = 2 }
+  end,
+}
+
+return op.define {
+  name = "edit",
+  doc = "Move single points of cards, found by place, so that the edit survives other changes.",
+  input = "cards",
+  options = { POINTS },
+  expand = function(cards, options)
+    return drag.call(
+      cards,
+      util.merge(options, { rest = cards._node.posed and cards:rest() or nil })
+    )
+  end,
+  example = function(fixtures)
+    local rows = fixtures.cards:card(fixtures.cards:count()).rows
+    return { fixtures.cards, points = { at = rows[#rows][1].position, offset = { 0.01, 0, 0 } } }
+  end,
+}

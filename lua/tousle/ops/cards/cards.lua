@@ -1,0 +1,217 @@
+-- `cards`: game hair from strands, as one layer or as three tiers.
+
+local atlas = require "tousle.ops.cards.atlas"
+local core = require "tousle.native"
+local errors = require "tousle.errors"
+local op = require "tousle.graph.op"
+local tiles = require "tousle.game.tiles"
+local util = require "tousle.util"
+
+local USUAL_BUDGET, USUAL_FLYAWAYS, MOST_TRIANGLES = 6000, 40, 500000
+
+local TILE_NAMES = { util.unpack(tiles.NAMES, 1, #tiles.NAMES - 1) }
+local TILE_NUMBER = op.integer("tile", { min = 1, max = #TILE_NAMES })
+
+local tile = op.type("choice or number", function(_, value, path, place)
+  if type(value) == "number" then return op.check_one(TILE_NUMBER, value, path, place) end
+  local name = op.check_one(op.choice(path, TILE_NAMES, {}), value, path, place)
+  for index, own in ipairs(TILE_NAMES) do
+    if own == name then return index end
+  end
+end)
+
+local orient = op.type("choice or vector", function(_, value, path, place)
+  local as = util.is_plain(value) and op.vector(path, { unit_length = true })
+    or op.choice(path, { "volume", "strand" }, {})
+  return op.check_one(as, value, path, place)
+end)
+
+local rectangle = op.type("rectangle", function(_, value, path, place)
+  local sides =
+    op.check_one(op.list(path, op.number(path, { min = 0, max = 1 }), {}), value, path, place)
+  if #sides ~= 4 or sides[1] == sides[3] or sides[2] == sides[4] then
+    errors.raise(place, "'%s' must be { left, top, right, bottom } round some area", path)
+  end
+  return sides
+end)
+
+---@param name string
+---@param doc string
+---@param details table
+---@return tousle.Option
+local function control(name, doc, details)
+  return op.number(name, util.merge({ field = true, doc = doc }, details))
+end
+
+local BUDGET = { min = 2, max = MOST_TRIANGLES }
+
+local OPTIONS = {
+  op.integer("triangles", util.merge(BUDGET, { doc = "The budget; 6,000 if there is no count." })),
+  op.integer("count", { min = 1, max = 20000, doc = "Cards, at most one for each strand." }),
+  op.choice("kind", { "base", "over", "flyaways" }, {
+    default = "base",
+    doc = "All the hair; finer, open cards of the hair that shows; or single stray locks.",
+  }),
+  op.text("layer", { doc = "Names these cards among others; their kind if absent." }),
+  op.integer(
+    "tier",
+    { min = 1, max = 3, doc = "The first that has them; 1, 2 or 3 by kind if absent." }
+  ),
+  op.integer(
+    "divisions",
+    { min = 1, max = 256, field = "strand", doc = "Even segments; fitted if absent." }
+  ),
+  control(
+    "width",
+    "Of a card; that of its lock of hair if absent.",
+    { min = 0, max = 100, unit = "m" }
+  ),
+  control("spread", "Multiplies the width.", { min = 0, max = 100 }),
+  control("taper", "The share of the width that is lost by the tip.", { min = -10, max = 1 }),
+  control(
+    "revolve",
+    "Turns a whole card about its length.",
+    { min = -3600, max = 3600, unit = "degrees" }
+  ),
+  control("twist", "Turns it further, by the tip.", { min = -3600, max = 3600, unit = "degrees" }),
+  control("bulge", "The share of the width that is gained at `bulge_at`.", { min = -1, max = 10 }),
+  control("bulge_at", "From 0 at the root to 1 at the tip; 0.5 if absent.", { min = 0, max = 1 }),
+  control(
+    "fold",
+    "Creases a card down its middle: 0 is flat. Fitted if absent.",
+    { min = -170, max = 170, unit = "degrees" }
+  ),
+  control("lift", "Raises the cards off the hair.", { min = -1, max = 1, unit = "m" }),
+  orient("orient", {
+    default = "volume",
+    doc = 'Cards face out of the "volume", or start as each "strand" does, or start facing a vector.',
+  }),
+  tile("tile", {
+    field = "strand",
+    min = 1,
+    max = #TILE_NAMES,
+    doc = table.concat(TILE_NAMES, ", ") .. ", or their number; chosen to suit the hair if absent.",
+  }),
+  rectangle("uv", { doc = "{ left, top, right, bottom } in the atlas, in place of a tile." }),
+  op.vector("color", { min = 0, max = 1, doc = "Linear RGB; that of the strands if absent." }),
+  control(
+    "strength",
+    "Of sway; it grows with the length of free hair if absent.",
+    { min = 0, max = 1 }
+  ),
+  control(
+    "timing",
+    "Of sway, as a share of a cycle; it varies over the head if absent.",
+    { min = 0, max = 1 }
+  ),
+  op.boolean("cap", { doc = "A scalp cap; a base layer on top of a head has one if absent." }),
+  op.value("body", "mesh", { doc = "The mesh to keep off; the hair's own if absent." }),
+  op.value("atlas", "atlas", { doc = "The textures; `tousle.atlas {}` if absent." }),
+  op.number(
+    "mask",
+    { default = 1, min = 0, max = 1, field = "strand", doc = "The share of the strands to use." }
+  ),
+  op.seed,
+}
+
+local TIERS = op.list("tiers", op.integer("triangles", BUDGET), {
+  doc = "Three rising budgets, in place of `triangles`: base cards, plus an over-layer, plus flyaways.",
+})
+
+local KIND_TIERS = { base = 1, over = 2, flyaways = 3 }
+
+local layer = op.define {
+  name = "cards",
+  doc = "One layer of cards.",
+  input = "hair",
+  output = "cards",
+  hidden = true,
+  options = OPTIONS,
+  evaluate = function(hair, options)
+    options.has_color = options.color ~= nil
+    options.color = options.color or require("tousle.render").BROWN
+    options.cap = options.cap == nil and "auto" or options.cap and "yes" or "no"
+    if type(options.orient) == "table" then
+      options.orient, options.facing = "facing", options.orient
+    end
+    return core.cards(hair, options)
+  end,
+}
+
+---@param hair tousle.Value at rest
+---@param options table
+---@param changes? table
+---@return tousle.Value
+local function make_layer(hair, options, changes)
+  options = util.merge(options, changes)
+  options.layer, options.tier =
+    options.layer or options.kind, options.tier or KIND_TIERS[options.kind]
+  if #options.layer > 63 or options.layer:find("[^%w_]") then
+    errors.raise(
+      op.place(),
+      "a layer cannot be named %s; use up to 50 letters, digits and underscores",
+      errors.describe(options.layer)
+    )
+  end
+  if not (options.triangles or options.count) then
+    local flyaways = options.kind == "flyaways"
+    options[flyaways and "count" or "triangles"] = flyaways and USUAL_FLYAWAYS or USUAL_BUDGET
+  end
+  return layer.call(hair, options)
+end
+
+---The top tier spends most of its gain on a second, finer over-layer, and the rest on flyaways.
+---@param hair tousle.Value
+---@param options table
+---@param tiers integer[]
+---@return tousle.Value
+local function make_tiers(hair, options, tiers)
+  if #tiers ~= 3 or tiers[2] < tiers[1] + 20 or tiers[3] < tiers[2] + 20 then
+    errors.raise(op.place(), "'tiers' takes three rising budgets, like { 1700, 4000, 8000 }")
+  elseif options.triangles or options.count or options.tier or options.kind ~= "base" then
+    errors.raise(
+      op.place(),
+      "'tiers' chooses triangles, count, kind and tier itself; leave them out"
+    )
+  end
+  local gain = tiers[3] - tiers[2]
+  local stray = math.max(math.min(math.floor(gain / 5), 1000), 10)
+  local function add(name, kind, tier, triangles)
+    return make_layer(hair, options, {
+      layer = options.layer and options.layer .. "_" .. name or name,
+      kind = kind,
+      tier = tier,
+      triangles = triangles,
+      cap = tier == 1 and options.cap == true or nil,
+      seed = (options.seed + tier - 1) % 2 ^ 32,
+    })
+  end
+  local base = add("base", "base", 1, tiers[1])
+  options = util.merge(options, { cap = false })
+  return base:merge {
+    add("over", "over", 2, tiers[2] - tiers[1]),
+    add("detail", "over", 3, gain - stray),
+    add("flyaways", "flyaways", 3, stray),
+  }
+end
+
+return op.define {
+  name = "cards",
+  doc = "Make textured cards for a game, from guides or by clustering dense hair.",
+  input = "hair",
+  output = "cards",
+  options = { TIERS, util.unpack(OPTIONS) },
+  example = function(fixtures)
+    return { fixtures.hair, triangles = 400, atlas = fixtures.atlas }
+  end,
+  expand = function(hair, options)
+    local node, tiers = hair._node, options.tiers
+    local body = options.body or node.body and node.body.value
+    options.tiers, options.atlas = nil, options.atlas or atlas.call {}
+    options.body = body and (body._node.posed and body:rest() or body)
+    local rest = node.posed and hair:rest() or hair
+    local cards = tiers and make_tiers(rest, options, tiers) or make_layer(rest, options)
+    cards._node.body = options.body and options.body._node
+    return node.posed and cards:follow(hair) or cards
+  end,
+}

@@ -1,0 +1,105 @@
+-- `sculpt` and `offset`: one deformer, which keeps lengths for the first and need not for the second.
+
+local choice = require "tousle.motion.choice"
+local core = require "tousle.native"
+local errors = require "tousle.errors"
+local fix = require "tousle.motion.fix"
+local op = require "tousle.graph.op"
+local util = require "tousle.util"
+
+local EDITS = {
+  choice.LEVEL,
+  choice.IDS,
+  op.vector("tip", {
+    default = { 0, 0, 0 },
+    unit = "m",
+    min = -1e4,
+    max = 1e4,
+    animated = true,
+    doc = "How far the control's tip moves.",
+  }),
+  op.list("move", op.vector("move", { unit = "m", min = -1e4, max = 1e4, animated = true }), {
+    doc = "Shifts of evenly spaced points of the control; the last is the tip's.",
+  }),
+  op.number("scale", {
+    default = 1,
+    min = 0,
+    max = 1000,
+    field = true,
+    doc = "Widens or narrows the group about its control.",
+  }),
+  op.angle(
+    "roll",
+    { default = 0, min = -1e5, max = 1e5, field = true, doc = "Turns the group about its control." }
+  ),
+  op.number("from", {
+    default = 0,
+    min = 0,
+    max = 0.95,
+    doc = "The fraction of the control, from its root, that stays still.",
+  }),
+  op.choice("space", { "roots", "world" }, {
+    default = "roots",
+    doc = "Whether the edit is given at rest and turns with the roots, or is fixed in the world.",
+  }),
+  op.boolean("abreast", {
+    default = false,
+    doc = "Points go with the part of the control beside them, as suits tied or layered hair.",
+  }),
+  op.mask,
+}
+
+---@param hair any
+---@param options table
+---@param node tousle.Node
+---@return any
+local function evaluate(hair, options, node)
+  options.move, options.keep_length = choice.flat(options.move), options.keep_length ~= false
+  options.to_name = node.options.to and fix.name_of(node.options.to._node)
+  return core.sculpt(hair, options)
+end
+
+fix.define {
+  name = "offset",
+  doc = "Shift, swell or roll hair through a simple average curve that follows its motion.",
+  input = "hair",
+  options = {
+    op.integer(
+      "points",
+      { default = 8, min = 2, max = 1024, doc = "Points in the average curve." }
+    ),
+    op.boolean("keep_length", { default = false, doc = "Bend to the offset, and do not stretch." }),
+    util.unpack(EDITS),
+  },
+  prepare = choice.prepare,
+  evaluate = evaluate,
+  example = function(fixtures)
+    return { fixtures.moving, tip = { 0, 0.02, 0 }, scale = 1.2 }
+  end,
+}
+
+return fix.define {
+  name = "sculpt",
+  doc = "Pose the control curves of a level. Strands keep their lengths and places around them.",
+  input = "hair",
+  options = {
+    op.value(
+      "to",
+      "hair",
+      { doc = "A sketched list of points, or edited controls, to lie along." }
+    ),
+    util.unpack(EDITS),
+  },
+  adapt = function(given, place)
+    if not util.is_plain(given.to) then return given end
+    local points = op.check_one(op.list("to", op.vector("to", {}), {}), given.to, "to", place)
+    if #points < 2 then errors.raise(place, "'to' needs at least two points") end
+    given.to = require("tousle.graph.literal").hair { points }
+    return given
+  end,
+  prepare = choice.prepare,
+  evaluate = evaluate,
+  example = function(fixtures)
+    return { fixtures.moving:hierarchy {}, level = 2, tip = { 0.02, 0.02, 0 } }
+  end,
+}

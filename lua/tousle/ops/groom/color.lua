@@ -1,0 +1,49 @@
+local field = require "tousle.field"
+local op = require "tousle.graph.op"
+local terms = require "tousle.field.terms"
+
+-- How strongly brown and red pigment absorb red, green and blue. The stored colour is the light
+-- left after two passes through a hair, each worth 1.75 of these.
+local BROWN, RED, PASSES = { 0.62, 0.86, 1.3 }, { 0.3, 0.82, 1.6 }, 3.5
+
+return op.define {
+  name = "color",
+  doc = "Colour the hair by its pigment, and by dye.",
+  input = "hair",
+  options = {
+    op.number("melanin", {
+      default = 0.65,
+      min = 0,
+      max = 1,
+      field = true,
+      doc = "0 is white, 0.3 blond, 0.65 brown and 0.9 black.",
+    }),
+    op.number(
+      "redness",
+      { default = 0.25, min = 0, max = 1, field = true, doc = "The share of red pigment." }
+    ),
+    op.number("variation", {
+      default = 0.3,
+      min = 0,
+      max = 1,
+      field = true,
+      doc = "How much pigment differs between strands and clumps.",
+    }),
+    op.vector("tint", { default = { 1, 1, 1 }, min = 0, max = 1, doc = "A dye, in linear RGB." }),
+    op.mask,
+    op.seed,
+  },
+  expand = function(hair, options)
+    local seed = options.seed % 2 ^ 31
+    local own = field.random(-1, 1, { seed = seed + 1 })
+    local patch = field.noise { size = 0.007, octaves = 2, min = -1, max = 1, seed = seed + 2 }
+    local left = (1 - terms.from(options.melanin)):max(1e-4)
+    local strength = (1 + (own + 0.7 * patch) * options.variation):max(0) * PASSES
+    local channels = {}
+    for index = 1, 3 do
+      local absorption = BROWN[index] + terms.from(options.redness) * (RED[index] - BROWN[index])
+      channels[index] = left ^ (strength * absorption) * options.tint[index]
+    end
+    return hair:paint { attribute = "color", value = channels, mask = options.mask }
+  end,
+}

@@ -1,0 +1,155 @@
+-- `guides` and `grow`. Roots are a step of their own, so that editing the guides keeps them.
+
+local core = require "tousle.native"
+local errors = require "tousle.errors"
+local op = require "tousle.graph.op"
+
+local MOST = 2 ^ 31 - 1
+
+local PER_CM2 = op.number(
+  "per_cm2",
+  { min = 1e-9, max = 1e6, doc = "Strands per square centimetre, in place of a count." }
+)
+local DENSITY = op.number(
+  "density",
+  { default = 1, min = 0, field = "strand", doc = "Scales how closely the roots stand." }
+)
+local LENGTH = op.length(
+  "length",
+  { default = 0.25, min = 1e-6, max = 1000, field = "strand", doc = "Length of each strand." }
+)
+local WEIGHTS = op.choice("weights", { "nearest", "natural" }, {
+  default = "nearest",
+  doc = "Blend the nearest guides, or natural neighbours, which suit uneven guides.",
+})
+local NEIGHBOURS = op.integer(
+  "neighbours",
+  { default = 4, min = 1, max = 8, doc = "Guides for each hair: 1 is lumpy, 8 very smooth." }
+)
+local SPLIT = op.length("split", {
+  default = 0.06,
+  min = 1e-6,
+  optional = true,
+  doc = "Guides that part by this much are not blended; false blends all.",
+})
+local BY =
+  op.text("by", { doc = "An index attribute, such as 'level2', whose groups are never blended." })
+
+---@param default? integer
+---@return tousle.Option
+local function points_option(default)
+  return op.integer(
+    "points",
+    { default = default, min = 2, max = 65536, doc = "Points in each strand." }
+  )
+end
+
+---@param usual integer
+---@return tousle.Option
+local function count_option(usual)
+  return op.integer(
+    "count",
+    { min = 0, max = 1e12, doc = ("Number of strands; %d if absent."):format(usual) }
+  )
+end
+
+local scatter = op.define {
+  name = "roots",
+  doc = "Poisson-disk roots.",
+  input = "scalp",
+  output = "hair",
+  hidden = true,
+  options = { count_option(0), op.number("per_area", { max = MOST * 1e3 }), DENSITY, op.seed },
+  evaluate = function(scalp, options, node)
+    options.points = node.points
+    return core.scatter(scalp, options)
+  end,
+}
+
+---@param scalp tousle.Value
+---@param options table
+---@param usual integer the count if none is given
+---@return tousle.Value
+local function roots(scalp, options, usual)
+  if options.count and options.per_cm2 then
+    errors.raise(op.place(), "give 'count' or 'per_cm2', not both")
+  end
+  local made = scatter.call(scalp, {
+    count = not options.per_cm2 and (options.count or usual) or nil,
+    per_area = options.per_cm2 and options.per_cm2 * 1e4,
+    density = options.density,
+    seed = options.seed,
+  })
+  made._node.points = options.points
+  local regions = scalp._node.regions
+  if not regions then return made end
+  -- A function of place is sampled on the roots here, and not at the scalp's coarser probes.
+  return made:paint { attribute = "region", meaning = "index", value = regions }
+end
+
+local sprout = op.define {
+  name = "sprout",
+  doc = "Straight strands from roots.",
+  input = "hair",
+  hidden = true,
+  options = { points_option(), LENGTH },
+  evaluate = core.sprout,
+}
+
+op.define {
+  name = "guides",
+  doc = "Grow evenly spaced guides, straight out of the scalp.",
+  input = "scalp",
+  output = "hair",
+  options = { count_option(500), PER_CM2, points_option(24), LENGTH, DENSITY, op.seed },
+  expand = function(scalp, options)
+    return sprout.call(
+      roots(scalp, options, 500),
+      { points = options.points, length = options.length }
+    )
+  end,
+}
+
+local interpolate = op.define {
+  name = "interpolate",
+  doc = "Strands from roots, along guides.",
+  input = { "hair", "hair" },
+  hidden = true,
+  options = { points_option(), WEIGHTS, NEIGHBOURS, SPLIT, BY },
+  evaluate = core.interpolate,
+}
+
+return op.define {
+  name = "grow",
+  doc = "Grow dense hair along the guides, never blending across a parting or region.",
+  input = "hair",
+  options = {
+    count_option(100000),
+    PER_CM2,
+    points_option(32),
+    DENSITY,
+    WEIGHTS,
+    NEIGHBOURS,
+    SPLIT,
+    BY,
+    op.value("on", "scalp", { doc = "Where it grows, if not on the guides' own scalp." }),
+    op.seed,
+  },
+  expand = function(guides, options)
+    local node = guides._node
+    local scalp = options.on or node.scalp and node.scalp.value
+    if not scalp then
+      errors.raise(op.place(), "these guides have no scalp; pass on = mesh:scalp { ... }")
+    end
+    if not (node.scalp or node.posed) then guides = guides:bind(scalp) end -- which checks the fit
+    local hair =
+      interpolate.call(roots(scalp, options, 100000), node.posed and guides:rest() or guides, {
+        points = options.points,
+        weights = options.weights,
+        neighbours = options.neighbours,
+        split = options.split,
+        by = options.by,
+      })
+    return node.posed and hair:follow(guides) or hair
+  end,
+}

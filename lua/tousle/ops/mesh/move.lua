@@ -1,0 +1,29 @@
+local core = require "tousle.native"
+local op = require "tousle.graph.op"
+
+return op.define {
+  name = "move",
+  doc = "Move a mesh rigidly: rotate it about a pivot, then translate it.",
+  input = "mesh",
+  options = {
+    op.vector(
+      "translate",
+      { default = { 0, 0, 0 }, unit = "m", animated = true, doc = "The shift." }
+    ),
+    op.vector("rotate", {
+      default = { 0, 0, 0 },
+      unit = "degrees",
+      min = -1e7,
+      max = 1e7,
+      animated = true,
+      doc = "About fixed X, then Y, then Z.",
+    }),
+    op.vector(
+      "pivot",
+      { default = { 0, 0, 0 }, unit = "m", animated = true, doc = "The centre of rotation." }
+    ),
+  },
+  poses = true,
+  quick = true,
+  evaluate = core.mesh_move,
+}

@@ -1,0 +1,67 @@
+local core = require "tousle.native"
+local graph = require "tousle.graph"
+local op = require "tousle.graph.op"
+local riding = require "tousle.motion.riding"
+local task = require "tousle.graph.task"
+
+---Which guides each hair follows, and where along them; found once for all frames.
+---@param node tousle.Node
+---@param seconds? number
+---@return any
+local function following(node, seconds)
+  local hair, guides, at = node.inputs[1], node.inputs[2], riding.groom_time(node, seconds)
+  local parts = { "following", graph.key(hair, at), graph.key(guides), node.options.neighbours }
+  return graph.shared(parts, function()
+    return task.await(core.following(graph.data(hair, at), graph.data(guides), node.options), node)
+  end)
+end
+
+---What the core follows with. The viewer gives the same to the GPU.
+---@param node tousle.Node
+---@param seconds? number
+---@param keep? boolean
+---@return any following
+---@return any guides
+---@return table options
+local function arguments(node, seconds, keep)
+  return following(node, seconds),
+    graph.data(node.inputs[2], seconds, keep),
+    {
+      roots = node.body and riding.roots(node, seconds),
+      body = node.body and graph.data(node.body, seconds, keep),
+      split = node.options.split,
+    }
+end
+
+return op.define {
+  name = "follow",
+  doc = "Move dense hair with nearby moving guides. Its roots ride the guides' body.",
+  input = { "hair", "hair" },
+  options = {
+    op.integer(
+      "neighbours",
+      { default = 4, min = 1, max = 8, doc = "Guides for each hair: 1 is lumpy, 8 very smooth." }
+    ),
+    op.length("split", {
+      default = 0.06,
+      min = 1e-4,
+      optional = true,
+      doc = "Hair parts between guides whose tips separate by this much; false never parts.",
+    }),
+  },
+  poses = true,
+  prepare = function(node)
+    node.body = node.inputs[2].posed and node.inputs[2].body or nil
+  end,
+  key = function(node, seconds)
+    local guides = node.inputs[2]
+    return riding.key(node, seconds)
+      .. graph.key(guides)
+      .. graph.key(guides, seconds)
+      .. select(2, graph.sample(node, node.options))
+  end,
+  evaluate = function(node, seconds, keep)
+    return core.follow(arguments(node, seconds, keep))
+  end,
+  follows = arguments,
+}

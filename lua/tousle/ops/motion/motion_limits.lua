@@ -1,0 +1,68 @@
+-- The limits that `tousle.expect` can set on moving hair.
+
+local core = require "tousle.native"
+local expect = require "tousle.graph.expect"
+local graph = require "tousle.graph"
+local op = require "tousle.graph.op"
+local task = require "tousle.graph.task"
+
+---@param option tousle.Option
+---@param inputs fun(at: tousle.Inspection): table what the core measures the hair against
+local function define(option, inputs)
+  expect.define {
+    option = option,
+    measure = function(at)
+      local against = inputs(at)
+      local found = task.await(core.check_motion(at.hair, against), at)
+      found.amount = found.amount * (against.scale or 1)
+      return found
+    end,
+  }
+end
+
+define(
+  op.number(
+    "stretch",
+    { min = 0, unit = "share", doc = "The most that a strand's length may change." }
+  ),
+  function(at)
+    return { rest = graph.data(at.node) }
+  end
+)
+
+define(
+  op.length(
+    "penetration",
+    { min = 0, doc = "The deepest that any point but a root may be in the body." }
+  ),
+  function(at)
+    return { collider = at.body() }
+  end
+)
+
+define(
+  op.length("pop", {
+    min = 0,
+    doc = "The furthest a point may be, about its root, from midway between the frames around.",
+  }),
+  function(at)
+    local frame = 1 / at.options.fps
+    return {
+      before = graph.data(at.node, at.seconds - frame),
+      after = graph.data(at.node, at.seconds + frame),
+    }
+  end
+)
+
+define(
+  op.number(
+    "speed",
+    { min = 0, unit = "m/s", doc = "The fastest a point may move about its root, over a frame." }
+  ),
+  function(at)
+    local before = graph.data(at.node, at.seconds - 1 / at.options.fps)
+    return { before = before, after = before, scale = at.options.fps }
+  end
+)
+
+return expect

@@ -1,0 +1,124 @@
+-- `tousle.style`: what the stock styles share, and a user's can too. It checks the options, sizes
+-- lengths to the head, and colours the result and pushes it out of the body.
+
+local errors = require "tousle.errors"
+local field = require "tousle.field"
+local op = require "tousle.graph.op"
+local util = require "tousle.util"
+local values = require "tousle.graph.values"
+
+local style = {}
+
+local USUAL_RADIUS = 0.095
+
+---@class tousle.Style
+---@field name string
+---@field doc string
+---@field options? tousle.Option[] its own; lengths among their defaults are sized to the head
+---@field count? integer the default number of hairs
+---@field melanin? number|false the default pigment; false if the style colours its hair itself
+---@field features? string[] the part of the face that it grows on, whatever scalp it is given
+---@field anywhere? boolean it is not for a head, so its lengths are not sized
+---@field build fun(scalp: tousle.Value, options: table, head: tousle.Sizing): tousle.Value, tousle.Value the guides and the hair
+
+---The scalp's landmarks, with these too.
+---@class tousle.Sizing
+---@field cm fun(length: any): any centimetres on an average head, in metres on this one
+---@field mm fun(length: any): any
+---@field crown? any a field: 1 on the crown, which the weight of long hair covers over
+---@field [string] any
+
+---The declaration behind each style's function, for help.
+---@type table<function, tousle.Style>
+style.declared = setmetatable({}, { __mode = "k" })
+
+---@param scalp tousle.Value a scalp or a mesh
+---@param declaration tousle.Style
+---@return tousle.Value
+local function scalp_for(scalp, declaration)
+  local node, features = scalp._node, declaration.features
+  if node.type == "mesh" then
+    return scalp:scalp {
+      features = features,
+      hairline = not (features or declaration.anywhere) and "round" or nil,
+    }
+  elseif not features or not node.head or not node.hairline then
+    return scalp
+  end
+  return node.body.value:scalp(util.merge(node.head.options, { features = features }))
+end
+
+---@param declaration tousle.Style
+---@return fun(scalp: tousle.Value, options?: table): { guides: tousle.Value, hair: tousle.Value }
+function style.define(declaration)
+  local options = {
+    op.integer(
+      "count",
+      { default = declaration.count or 100000, min = 0, max = 1e12, doc = "Number of hairs." }
+    ),
+    util.unpack(declaration.options or {}),
+  }
+  if declaration.melanin ~= false then
+    table.insert(
+      options,
+      op.number("melanin", {
+        default = declaration.melanin or 0.65,
+        min = 0,
+        max = 1,
+        field = true,
+        doc = "As for `color`.",
+      })
+    )
+    table.insert(
+      options,
+      op.number(
+        "redness",
+        { default = 0.25, min = 0, max = 1, field = true, doc = "As for `color`." }
+      )
+    )
+  end
+  table.insert(options, op.seed)
+
+  local function apply(scalp, given)
+    local place = errors.here(declaration.name)
+    if
+      not values.is_value(scalp) or (scalp._node.type ~= "scalp" and scalp._node.type ~= "mesh")
+    then
+      errors.raise(place, "takes a scalp, not %s", errors.describe(scalp))
+    end
+    local checked = op.check(place, options, given)
+    scalp = scalp_for(scalp, declaration)
+    local head = not declaration.anywhere and scalp:landmarks() or {}
+    local scale = (head.radius or USUAL_RADIUS) / USUAL_RADIUS
+    function head.cm(length)
+      return length * (scale / 100)
+    end
+    function head.mm(length)
+      return length * (scale / 1000)
+    end
+    if head.center then
+      local toward = field.plane { point = head.center, normal = { 0, 0.8, -0.6 } } / head.radius
+      head.crown = toward:ramp { { 0.85, 0 }, { 0.97, 1 } }
+    end
+    for _, option in ipairs(options) do
+      if option.unit == "m" and (given or {})[option.name] == nil and checked[option.name] then
+        checked[option.name] = checked[option.name] * scale
+      end
+    end
+    local guides, hair = declaration.build(scalp, checked, head)
+    if checked.melanin then
+      hair =
+        hair:color { melanin = checked.melanin, redness = checked.redness, seed = checked.seed }
+    end
+    hair = hair:push_out { margin = head.mm(0.4) }
+    local node = hair._node.inputs[1]
+    while node.inputs[1] and node.op.name ~= "roots" and node ~= guides._node do
+      node.inner, node = true, node.inputs[1]
+    end
+    return { guides = guides, hair = hair }
+  end
+  style.declared[apply] = util.merge(declaration, { options = options })
+  return apply
+end
+
+return style

@@ -1,0 +1,34 @@
+-- Draws an item of cards into the surfaces that light.glsl lights.
+
+local core = require "tousle.native"
+local gl = require("viewer.native").gl
+local gpu = require "viewer.draw.gpu"
+
+---@param copy table
+---@return table<string, any>
+local function textures_of(copy)
+  if copy.maps == copy.item.maps then return copy.textures end
+  for _, texture in pairs(copy.textures or {}) do
+    gl.free(texture)
+  end
+  copy.maps, copy.textures = copy.item.maps, {}
+  for name, image in pairs(copy.maps) do
+    local own = core.arrays(image)
+    copy.textures[name] = gl.texture("rgba8", own.width, own.height, own.pixels.address, 4)
+  end
+  return copy.textures
+end
+
+---@param copy viewer.Copy
+---@param shot viewer.Shot
+---@param call table with the target and the stencil
+return function(copy, shot, call)
+  local item = copy.item
+  local uniforms = { cards = copy.buffers.cards, stride = item.stride, shift = shot.shift(item) }
+  for name, texture in pairs(textures_of(copy)) do
+    uniforms[name] = texture
+  end
+  call.program, call.box, call.depth = gpu.program("cards"), shot.box, true
+  call.indices, call.count = copy.buffers.triangles, 3 * item.triangles
+  gl.draw(call, setmetatable(uniforms, { __index = shot.view }))
+end

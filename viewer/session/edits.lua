@@ -1,0 +1,216 @@
+-- The side file as the viewer changes it: each change is saved at once, and can be undone.
+-- Lists of edits, and the edits in them, are never modified, so the history is just older lists.
+
+local keying = require "viewer.session.keying"
+local option_path = require "tousle.edits.option_path"
+local side_file = require "tousle.edits.side_file"
+local tuning = require "tousle.edits.apply"
+local util = require "tousle.util"
+
+---@class viewer.Edits
+---@field path string
+---@field list tousle.Edit[] with any gesture in progress
+---@field saved tousle.Edit[] what the file holds
+---@field refused? string why the file cannot be read, and so must not be written
+---@field undos tousle.Edit[][]
+---@field redos tousle.Edit[][]
+---@field on_change function
+---@field on_save function
+---@field private known_keys? table
+local Edits = {}
+Edits.__index = Edits
+
+local MOST_UNDOS = 200
+
+---Reads the file again, as after an edit by hand.
+function Edits:read()
+  local ok, list = pcall(side_file.read, self.path)
+  self.refused = not ok and tostring(list) or nil
+  if ok then
+    self.list, self.saved, self.undos, self.redos = list, list, {}, {}
+  end
+end
+
+---Tries a list without saving it, as a drag does until the button comes up.
+---@param list tousle.Edit[]
+function Edits:preview(list)
+  if self.refused then return end
+  self.list = list
+  self.on_change()
+end
+
+---@param history tousle.Edit[][] where what the file held goes
+function Edits:save(history)
+  local ok, message = pcall(side_file.write, self.path, self.list)
+  if not ok then
+    self:preview(self.saved)
+    error(message, 0)
+  end
+  table.insert(history, self.saved)
+  if #history > MOST_UNDOS then table.remove(history, 1) end
+  self.saved = self.list
+  self.on_save()
+end
+
+---Saves what has been previewed, as one step of the history.
+function Edits:commit()
+  if self.list == self.saved or self.refused then return end
+  self:save(self.undos)
+  self.redos = {}
+end
+
+---@param from tousle.Edit[][]
+---@param to tousle.Edit[][]
+function Edits:travel(from, to)
+  if #from == 0 or self.refused then return end
+  self:preview(table.remove(from))
+  self:save(to)
+end
+
+function Edits:undo()
+  self:travel(self.undos, self.redos)
+end
+
+function Edits:redo()
+  self:travel(self.redos, self.undos)
+end
+
+---The saved list without the edits that `unwanted` picks, and with some more at its end.
+---@param unwanted? fun(edit: tousle.Edit): any
+---@param ... tousle.Edit
+---@return tousle.Edit[]
+function Edits:changed(unwanted, ...)
+  local list, saved, count = {}, self.saved, 0
+  for index = 1, #saved do
+    if not (unwanted and unwanted(saved[index])) then
+      count = count + 1
+      list[count] = saved[index]
+    end
+  end
+  for _, edit in ipairs { ... } do
+    list[#list + 1] = edit
+  end
+  return list
+end
+
+---The edit that tunes an option of a call, if there is one.
+---@param address string
+---@param path string
+---@return tousle.Edit?
+function Edits:tuning(address, path)
+  for _, edit in ipairs(self.list) do
+    if edit.node == address and (edit.set or edit.scale or edit.shift) == path then return edit end
+  end
+end
+
+---Sets, scales or shifts an option, or with no value gives it back to the script.
+---@param call tousle.Call
+---@param path string
+---@param verb "set"|"scale"|"shift"
+---@param value any
+function Edits:tune(call, path, verb, value)
+  local was = tuning.fingerprint(option_path.get(call.written, path))
+  local edit = value ~= nil and { node = call.address, [verb] = path, value = value, was = was }
+  local list = {}
+  for _, other in ipairs(self.saved) do
+    local own = other.node == call.address and (other.set or other.scale or other.shift)
+    if own == path then -- it keeps its line, for a small diff
+      list[#list + 1], edit = edit or nil, nil
+    elseif not (own and verb == "set" and own:sub(1, #path + 1) == path .. ".") then
+      list[#list + 1] = other
+    end
+  end
+  list[#list + 1] = edit or nil
+  self:preview(list)
+end
+
+---@param call tousle.Call
+function Edits:toggle_bypass(call)
+  self:preview(self:changed(function(edit)
+    return edit.node == call.address and edit.bypass ~= nil
+  end, not call.bypassed and { node = call.address, bypass = true } or nil))
+end
+
+---For each frame that has keys, the set of addresses whose edits have them.
+---@param fps number
+---@return table<integer, table<string, boolean>>
+function Edits:keyed(fps)
+  local known = self.known_keys
+  if not known or known.list ~= self.list or known.fps ~= fps then
+    known = { list = self.list, fps = fps, frames = keying.frames(self.list, fps) }
+    self.known_keys = known
+  end
+  return known.frames
+end
+
+---@param address string
+---@param frame integer
+---@param fps number
+function Edits:unkey(address, frame, fps)
+  self:preview(util.map(self.saved, function(edit)
+    if edit.node ~= address or edit.value == nil then return edit end
+    local made = util.merge(edit)
+    made.value = keying.without(edit.value, frame, fps)
+    return made
+  end))
+end
+
+---An edit that adds an operator after a call, under an address that no edit uses yet.
+---@param after string
+---@param name string
+---@return tousle.Edit
+function Edits:addition(after, name)
+  local used, address, ordinal = {}, "+" .. name, 1
+  for _, edit in ipairs(self.saved) do
+    used[edit.as or edit.node] = true
+  end
+  while used[address] do
+    ordinal = ordinal + 1
+    address = ("+%s#%d"):format(name, ordinal)
+  end
+  return { node = after, add = name, as = address }
+end
+
+---A list without an added node. What was added after it moves up to its input, or goes with it if
+---it starts a branch.
+---@param list tousle.Edit[]
+---@param addition tousle.Edit
+---@return tousle.Edit[]
+local function without_node(list, addition)
+  local gone, kept = { [addition.as] = true }, {}
+  for _, edit in ipairs(addition.branch and list or {}) do
+    if edit.add and gone[edit.node] then gone[edit.as] = true end
+  end
+  for _, edit in ipairs(list) do
+    if edit.add and gone[edit.node] and not addition.branch then
+      kept[#kept + 1] = util.merge(edit, { node = addition.node })
+    elseif not (gone[edit.node] or gone[edit.as] or gone[edit.from]) then
+      kept[#kept + 1] = edit
+    end
+  end
+  return kept
+end
+
+---Removes some edits, and with any that adds a node, those of that node.
+---@param unwanted table<tousle.Edit, any>
+function Edits:discard(unwanted)
+  local list = self:changed(function(edit)
+    return unwanted[edit] and not edit.add
+  end)
+  for _, edit in ipairs(self.saved) do
+    for _, current in ipairs(unwanted[edit] and edit.add and list or {}) do
+      if current.as == edit.as then list = without_node(list, current) end
+    end
+  end
+  self:preview(list)
+end
+
+---@param script string
+---@param on_change function
+---@param on_save function
+---@return viewer.Edits
+return function(script, on_change, on_save)
+  local made = { path = side_file.path(script), list = {}, undos = {}, redos = {} }
+  made.saved, made.on_change, made.on_save = made.list, on_change, on_save
+  return setmetatable(made, Edits)
+end
