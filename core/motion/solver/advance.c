@@ -3,20 +3,16 @@
 
 // Links are renewed and shadows cast about this many times a second.
 static const float UPKEEP_RATE = 30;
-static const float SHADOW_LAG = 0.1f;    // seconds
-static const float PREROLL_DAMPING = 10; // per second
+static const float SHADOW_LAG = 0.1f; // seconds
 
-// Seconds with no disturbance at which hair starts to fall asleep, and has.
-static const float DROWSY = 2, ASLEEP = 4;
-
-// Roots that gain this much speed in one step (metres or radians a second) have been cut.
-static const float CUT_SPEED = 60, CUT_SPIN = 120, FASTEST_START = 340;
-
-static bool is_cut(const tsl_state *state, tsl_dvec3 origin, tsl_quat base) {
-    float dt = (float)state->timing.step, turn = maxf(CUT_SPIN * dt, 1);
+static bool is_cut(const tsl_step *step, tsl_dvec3 origin, tsl_quat base) {
+    const tsl_state *state = step->state;
+    const tsl_step_inputs *inputs = step->inputs;
+    float limit = state->moving ? inputs->cut_distance : inputs->first_cut_distance,
+          turn = inputs->cut_angle;
     float surprise = v3_distance(d3_between(state->origin, origin), state->shift);
-    return surprise > maxf((state->moving ? CUT_SPEED : FASTEST_START) * dt, 0.05f) ||
-           fabsf(quat_dot(base, state->base)) < 1 - turn * turn / 8;
+    return (limit > 0 && surprise > limit) ||
+           (turn > 0 && fabsf(quat_dot(base, state->base)) < 1 - turn * turn / 8);
 }
 
 static tsl_box hair_bounds(const tsl_state *state) {
@@ -44,7 +40,7 @@ static tsl_passage pass(tsl_context *context, const tsl_step *step) {
         passage.jump = tsl_state_carry(step->rods, inputs->before, inputs->after, state);
         passage.jumped = true;
     }
-    if (is_cut(state, passage.to, base)) {
+    if (is_cut(step, passage.to, base)) {
         tsl_warn(
             context,
             "the roots jump %.3g m and %.0f degrees at %.6g s, so the hair was carried along; "
@@ -105,13 +101,12 @@ static bool is_disturbed(const tsl_step *step, const tsl_step_inputs *before, ts
 // In a pre-roll gravity starts as the groom had it, and turns to where the shot has it.
 static void set_gravity(tsl_step *step) {
     const tsl_step_inputs *inputs = step->inputs;
-    step->gravity = inputs->gravity, step->damping = 0;
+    step->gravity = inputs->gravity;
     if (inputs->preroll == 0) return;
     tsl_quat posed =
         quat_mul(step->state->base, quat_inverse(tsl_lead_base(step->rods, step->rods->hair)));
     step->gravity = quat_rotate(quat_nlerp(posed, TSL_IDENTITY, tsl_preroll_blend(inputs->preroll)),
                                 inputs->gravity);
-    step->damping = PREROLL_DAMPING;
 }
 
 static tsl_status upkeep(tsl_context *context, const tsl_step *step) {
@@ -140,7 +135,9 @@ static tsl_status take_step(tsl_scope *scope, tsl_step *step, const tsl_step_inp
     step->launching = !state->moving && inputs->preroll == 0;
     TSL_TRY(context->status);
     state->calm = is_disturbed(step, before, last_shift) ? 0 : state->calm + 1;
-    step->asleep = smoothstepf(DROWSY, ASLEEP, (float)state->calm * step->dt);
+    step->asleep = inputs->sleep_end > 0 ? smoothstepf(inputs->sleep_start, inputs->sleep_end,
+                                                       (float)state->calm * step->dt)
+                                         : 0;
     TSL_TRY(upkeep(context, step));
     TSL_TRY(tsl_parallel(context, step->rods->batch_count, 8, TSL_PICK(tsl_step_block), step));
     if (step->diverged != TSL_NONE)

@@ -81,6 +81,14 @@ typedef struct tsl_step_inputs {
     const tsl_material *material;
     tsl_vec3 gravity;
     float goal_damping, goal_limit; // a ratio; multiples of the hair's weight
+    float damping;                  // per second, besides the material's
+
+    // Seconds without a disturbance at which hair starts to fall asleep, and has; 0 for never.
+    float sleep_start, sleep_end;
+
+    // The lead root has been cut if it ends a step this many metres from where it was heading, or
+    // from where it was in the first step, or if it turns this many radians; 0 for no limit.
+    float cut_distance, first_cut_distance, cut_angle;
 
     bool contact;
     float contact_frequency, contact_friction;
@@ -129,7 +137,7 @@ float tsl_state_depth(const tsl_rods *rods, const tsl_state *state);
 
 tsl_timing tsl_state_timing(const tsl_state *state);
 
-// A state as the bytes of a file, and back. They suit one version on one byte order.
+// A state as the bytes of a `.state` file, and back from those of any version so far.
 tsl_status tsl_state_encode(tsl_context *context, const tsl_state *state, void **out);
 tsl_status tsl_state_decode(tsl_context *context, const void *bytes, size_t size, tsl_state **out);
 

@@ -154,7 +154,7 @@ TSL_INLINE void gather_loads(const tsl_strip *strip) {
         vf inertia = work->rate * work->rate;
         vf3 lag = vf3_sub(root_velocity, velocity);
         vf3 slip = vf3_add(lag, vf3_cross(spin, vf3_sub(work->position, strip->work->position)));
-        vf damping = material->damping + step->damping,
+        vf damping = material->damping + inputs->damping,
            rubbing = dry_friction(material, work, vf3_length(slip), step->asleep);
         vf stiffness = inertia + (damping + rubbing) * work->rate;
         vf3 force =

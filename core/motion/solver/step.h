@@ -110,8 +110,7 @@ typedef struct tsl_step {
     tsl_state *state;
     float dt;
     tsl_vec3 gravity;
-    float damping; // more, during a pre-roll
-    float asleep;  // 0 while anything disturbs the hair, rising to 1
+    float asleep; // 0 while anything disturbs the hair, rising to 1
     bool launching;
     const tsl_wind *winds;
     size_t wind_count;

@@ -36,7 +36,9 @@ KERNEL(step_inputs, tsl_step_inputs, "step inputs", tsl_step_inputs_new(context,
        OPTION(FLOAT, stick_time), OPTION(FLOAT, lifetime), OPTION(NUMBERS, winds),
        OPTION(FLOAT, wind_shadow), TYPED(DATA_LIST, colliders, "collider"),
        TYPED(DATA_LIST, grabs, "collider"), DATA(before, "hair"), DATA(after, "hair"),
-       OPTION(FLOAT, preroll))
+       OPTION(FLOAT, preroll), OPTION(FLOAT, damping), OPTION(FLOAT, sleep_start),
+       OPTION(FLOAT, sleep_end), OPTION(FLOAT, cut_distance), OPTION(FLOAT, first_cut_distance),
+       OPTION(FLOAT, cut_angle))
 KERNEL(body_ease, tsl_ease_options, "mesh", tsl_body_ease(context, in[0], in[1], options, out),
        INPUT("rods"), INPUT("mesh"), REQUIRED_DATA(hair, "hair"), REQUIRED_DATA(rest, "mesh"),
        OPTION(FLOAT, preroll))

@@ -230,6 +230,20 @@ options.PHYSICS = {
     uniform("stick_time", 0.1, { 0, 1e4 }, "s", "Time in touch before a link sticks fully."),
     uniform("lifetime", false, { 1e-3, 1e6 }, "s", "Age at which a link stops sticking."),
   }, "Hair on hair: springs that repel, stick and break."),
+  op.group("sleep", {
+    op.seconds(
+      "after",
+      { default = 2, min = 0, max = 1e6, doc = "The undisturbed time before it starts." }
+    ),
+    op.seconds(
+      "ramp",
+      { default = 2, min = 1e-3, max = 1e6, doc = "The time that falling asleep takes." }
+    ),
+  }, {
+    default = true,
+    optional = true,
+    doc = "Holds slow hair still once nothing has disturbed it for a while; false keeps it awake.",
+  }),
   op.list("grabs", grab("grab", {}), {
     default = {},
     doc = "Moving balls or capsules that catch the hair inside them, carry it, and let go.",

@@ -25,6 +25,16 @@ StepInputs.__index = StepInputs
 -- "Just before" a teleport: short enough that nothing else moves, long enough for doubles.
 local INSTANT = 1e-8
 
+-- Roots have been cut if their speed changes by this many metres a second in one step, if they
+-- start faster than sound, or if they turn this many radians a second.
+local CUT_SPEED, FASTEST_START, CUT_SPIN = 60, 340, 120
+
+-- However short the step, a jump of fewer metres or radians than these is not a cut.
+local LEAST_CUT_DISTANCE, LEAST_CUT_ANGLE = 0.05, 1
+
+-- Damping added during a pre-roll, per second.
+local PREROLL_DAMPING = 10
+
 ---@param value any
 ---@return boolean
 local function varies(value)
@@ -56,7 +66,7 @@ end
 ---@return table
 local function forces_of(options)
   local goal, contact = presets.first(options, "goal") or {}, presets.first(options, "contact")
-  local links = contact or {}
+  local links, sleep, step = contact or {}, options.sleep, options.step
   return {
     gravity = options.gravity,
     goal_damping = goal.damping,
@@ -70,6 +80,11 @@ local function forces_of(options)
     lifetime = links.lifetime,
     winds = options.wind or {},
     wind_shadow = options.wind_shadow,
+    sleep_start = sleep and sleep.after,
+    sleep_end = sleep and sleep.after + sleep.ramp,
+    cut_distance = math.max(CUT_SPEED * step, LEAST_CUT_DISTANCE),
+    first_cut_distance = math.max(FASTEST_START * step, LEAST_CUT_DISTANCE),
+    cut_angle = math.max(CUT_SPIN * step, LEAST_CUT_ANGLE),
   }
 end
 
@@ -210,7 +225,7 @@ function StepInputs:data(rods, index, changes)
   for name, value in pairs(changes or {}) do
     inputs[name] = value
   end
-  inputs.winds = winds.numbers(inputs.winds)
+  inputs.winds, inputs.damping = winds.numbers(inputs.winds), inputs.preroll and PREROLL_DAMPING
   local function ease(mesh, rest)
     local options = { hair = inputs.hair, rest = rest, preroll = inputs.preroll }
     return task.now(core.body_ease(rods, mesh, options), node)
