@@ -36,7 +36,7 @@ end
 local function maker_of(app, name)
   local found
   for _, call in ipairs(app.session.replay.calls) do
-    local given = call.operator.name == "cards" and call.given
+    local given = call.operator.role == "layer" and call.given
     if given and (given.layer or given.kind or "base") == name then return call end
     found = given and call or found
   end

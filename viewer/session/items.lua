@@ -191,30 +191,14 @@ function items.FILL.image(item, _, request)
   item.image = core.arrays(item.data)
 end
 
----Calls `visit` on a node and on all that it is made from, each once, until it returns true.
----@param node tousle.Node
----@param visit fun(node: tousle.Node): any
----@param seen? table
----@return tousle.Node?
-function items.upstream(node, visit, seen)
-  seen = seen or {}
-  if seen[node] then return nil end
-  seen[node] = true
-  if visit(node) then return node end
-  for _, input in ipairs(node.inputs) do
-    local found = items.upstream(input, visit, seen)
-    if found then return found end
-  end
-end
-
 ---The guides that dense hair follows, or else grew along.
 ---@param node tousle.Node
 ---@param grown? boolean only those that it grew along
 ---@return tousle.Node?
 function items.guides_of(node, grown)
-  local user = items.upstream(node, function(other)
-    return other.op.follows and not grown or other.op.name == "interpolate"
-  end)
+  local user = graph.upstream(node, function(other)
+    return other.op.follows and not grown or other.op.role == "interpolate"
+  end, "inputs")
   return user and user.inputs[2]
 end
 
@@ -224,10 +208,10 @@ end
 function items.simulations(members)
   local found, seen = {}, {}
   for _, member in ipairs(members) do
-    items.upstream(member.node, function(node)
+    graph.upstream(member.node, function(node)
       found[#found + 1] = node.run and node or nil
-      seen[node.op.name == "at" and node.inputs[1] or node] = true -- a still does not play
-    end, seen)
+      seen[node.op.role == "still" and node.inputs[1] or node] = true -- a still does not play
+    end, "inputs", seen)
   end
   return found
 end

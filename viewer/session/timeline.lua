@@ -42,10 +42,10 @@ function Timeline:survey(members)
     if node.animated then
       moving[#moving + 1], start =
         node.op.follows and node.inputs[2] or node, math.min(start, node.start)
-      items.upstream(node, function(other)
+      graph.upstream(node, function(other)
         local times = other.recording and other.recording.times or {}
         if #times > 1 then finish = math.max(finish or -math.huge, times[#times]) end
-      end, seen)
+      end, "inputs", seen)
     end
   end
   local simulations = items.simulations(members)

@@ -1,6 +1,7 @@
 -- What tools share: the node that they work on, what is under the mouse, and their edits.
 
 local core = require "tousle.native"
+local graph = require "tousle.graph"
 local grips = require "viewer.ui.grips"
 local items = require "viewer.session.items"
 local outline = require "viewer.draw.outline"
@@ -29,9 +30,9 @@ end
 ---@return tousle.Node?
 local function hair_behind(node, at_rest)
   return items.guides_of(node, at_rest)
-    or items.upstream(node, function(other)
-      return other.type == "hair" and other.op.name ~= "rails"
-    end)
+    or graph.upstream(node, function(other)
+      return other.type == "hair" and other.op.role ~= "rails"
+    end, "inputs")
 end
 
 ---The call that a tool works on: the selected one if that is hair, or else the scene's guides.

@@ -78,9 +78,6 @@ end
 ---@field seconds? number when that node is read
 ---@field moves table[] the options of each rigid move at its time, first to last
 
-local KEEPS_VERTICES =
-  { move = true, part = true, cache = true, playback = true, store = true, pick = true }
-
 ---Follows a mesh back to where it came from. At rest, nothing plays or moves.
 ---@param node tousle.Node
 ---@param seconds? number
@@ -88,13 +85,13 @@ local KEEPS_VERTICES =
 function characters.trace(node, seconds)
   local lineage = { moves = {} }
   while true do
-    if seconds and node.op.name == "move" then
+    if seconds and node.op.role == "rigid" then
       table.insert(lineage.moves, 1, (graph.sample(node, node.options, seconds)))
-    elseif seconds and node.op.name == "playback" and not lineage.playing then
+    elseif seconds and node.op.role == "playback" and not lineage.playing then
       lineage.playing, lineage.seconds = node, seconds
     end
     local input, at = nil, nil
-    if KEEPS_VERTICES[node.op.name] then
+    if node.op.kept.vertices then
       input, at = node.inputs[1], seconds
     elseif node.op.passes then
       input, at = node.op.passes(node, seconds)
@@ -110,7 +107,7 @@ end
 ---@param source tousle.Node
 ---@return tousle.Motion?
 function characters.own_motion(source)
-  if source.op.name == "mannequin" then
+  if source.op.role == "mannequin" then
     return graph.shared({ "mannequin rig", graph.key(source) }, function()
       return require("tousle.characters.mannequin").motion(graph.data(source), source)
     end)

@@ -16,8 +16,6 @@ local playback = {}
 -- A cache whose first frame is further than this from the mesh was made for another.
 local MOST_STRETCH, MOST_GROWTH = 3, 5
 
-local KEEPS_POSE = { move = true, part = true, cache = true, at = true }
-
 ---The file that a clip names; nil if it is the name or number of one of the mesh's own.
 ---@param clip any
 ---@param place tousle.Place
@@ -49,11 +47,7 @@ end
 
 ---@param node tousle.Node
 function playback.prepare(node)
-  local input = node.inputs[1]
-  while KEEPS_POSE[input.op.name] do
-    input = input.inputs[1]
-  end
-  if input.op.name == "playback" then
+  if graph.upstream(node.inputs[1], "playback", "pose") then
     errors.raise(node, "this mesh is playing a clip already; play on the mesh as it was read")
   end
   node.animated, node.start, node.recent = true, 0, {}

@@ -51,9 +51,6 @@ Replay.__index = Replay
 
 local GONE = "the script has no such node now"
 
--- These fail once the group that they name is gone. If added by hand, they then do nothing.
-local LAPSING = { sculpt = true, offset = true, subdivide = true, regroup = true }
-
 ---Why an added node did nothing, by its place and its options.
 ---@type table<string, string>
 local lapses = {}
@@ -81,7 +78,7 @@ end
 function Replay:note_lapses()
   for _, call in ipairs(next(lapses) and self.calls or {}) do
     for _, node in ipairs(call.added and call.nodes or {}) do
-      for _, known in pairs(LAPSING[node.op.name] and node.memo or {}) do
+      for _, known in pairs(node.op.lapses and node.memo or {}) do
         self.faults[call.added] = lapses[known.key] or self.faults[call.added]
       end
     end
@@ -179,7 +176,7 @@ end
 function replay.addable(name, kind)
   for _, operator in ipairs(op.all) do
     local takes = operator.inputs[1] == kind or operator.inputs[1] == "any"
-    if operator.name == name and takes and name ~= "cache" then return operator end
+    if operator.name == name and takes and operator.role ~= "storage" then return operator end
   end
 end
 
@@ -271,7 +268,7 @@ function Replay:call(operator, inputs, given, place, make)
   self.makers[value], self.by_address[address], self.calls[#self.calls + 1] = call, call, call
   self:claim(call, value._node)
   for _, node in ipairs(added and call.nodes or {}) do
-    if LAPSING[node.op.name] and node.type == "hair" then let_lapse(node, address) end
+    if node.op.lapses then let_lapse(node, address) end
   end
   call.tip = value
   for index = 1, #edits do

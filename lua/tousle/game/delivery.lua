@@ -68,8 +68,7 @@ delivery.RECIPE = op.group("cards", {
 ---@return tousle.Node? the last simulation that it is made from
 local function simulation_in(node)
   if node.run or node.baked then return node end
-  if not node.animated then return nil end
-  for _, input in ipairs(node.inputs) do
+  for _, input in ipairs(node.animated and node.inputs or {}) do
     local found = simulation_in(input)
     if found then return found end
   end
@@ -81,9 +80,11 @@ end
 local function real_motion(members)
   local found
   for _, member in ipairs(members) do
-    local node = member.value._node
-    local simulated = simulation_in(node)
-    if simulated and node.op.name == "follow" then return node.inputs[2].value end
+    local simulated = simulation_in(member.value._node)
+    local follow = simulated and graph.upstream(member.value._node, "follow")
+    if follow and simulation_in(follow.inputs[2]) == simulated then
+      return follow.inputs[2].value
+    end
     found = found or simulated and simulated.value
   end
   return found

@@ -11,6 +11,7 @@ local lay = op.define {
   input = "cards",
   output = "hair",
   hidden = true,
+  role = "rails",
   evaluate = core.cards_rails,
 }
 

@@ -13,6 +13,12 @@ local util = require "tousle.util"
 
 local graph = {}
 
+---How a scalp was laid out, which its data does not say.
+---@class tousle.Layout
+---@field head? tousle.Node the measured head that it was drawn on
+---@field regions? any the field of its regions
+---@field outline? table the options that drew its hairline and features
+
 ---@class tousle.Node: tousle.Place
 ---@field op tousle.Operator
 ---@field type string of its result: "mesh", "scalp", "hair", "image"...
@@ -25,12 +31,31 @@ local graph = {}
 ---@field start number the time at which it is read when none is given
 ---@field body? tousle.Node the mesh that the hair rides and collides with
 ---@field scalp? tousle.Node where its roots are
+---@field layout tousle.Layout of a scalp
 ---@field inner? boolean a step inside a style
 ---@field value tousle.Value
 ---@field memo table keys and sampled functions, remembered
 ---@field [string] any whatever its operator notes on it
 
 local MOST_REMEMBERED = 4096
+
+---The nearest node, from this one back along first inputs, that has a role or passes a test.
+---@param node? tousle.Node
+---@param wanted tousle.Role|fun(node: tousle.Node): any
+---@param through? tousle.Kept|"inputs" look only through operators that keep this; or along every input
+---@param seen? table<tousle.Node, any> nodes to leave out; those visited are added
+---@return tousle.Node?
+function graph.upstream(node, wanted, through, seen)
+  seen = seen or {}
+  if not node or seen[node] then return nil end
+  seen[node] = true
+  if node.op.role == wanted or type(wanted) == "function" and wanted(node) then return node end
+  local open = (not through or node.op.kept[through]) and 1 or 0
+  for index = 1, through == "inputs" and #node.inputs or open do
+    local found = graph.upstream(node.inputs[index], wanted, through, seen)
+    if found then return found end
+  end
+end
 
 ---A node that cannot change is read at rest, and a still but posed one at one fixed time.
 ---@param node tousle.Node

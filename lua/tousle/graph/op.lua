@@ -11,6 +11,16 @@ local values = require "tousle.graph.values"
 ---@type table<string, any>
 local op = setmetatable({}, { __index = schema })
 
+---What an operator leaves as its first input has it, so that others may look through it.
+---@alias tousle.Kept
+---| "data" all of it, though perhaps that of another time
+---| "vertices" a mesh's vertices, in number and order
+---| "pose" the clip that a mesh plays
+---| "motion" it changes only attributes, so it gives the same before `follow` or `attach` as after
+
+---What others look for an operator by.
+---@alias tousle.Role "attach"|"follow"|"interpolate"|"layer"|"mannequin"|"playback"|"rails"|"rigid"|"roots"|"still"|"storage"|"sway"
+
 ---@class tousle.Operator
 ---@field name string
 ---@field doc string
@@ -20,6 +30,9 @@ local op = setmetatable({}, { __index = schema })
 ---@field options? tousle.Option[]
 ---@field version? integer raise it when the same options start to give another result
 ---@field hidden? boolean a step of other operators, and no method
+---@field role? tousle.Role
+---@field keeps? tousle.Kept[]
+---@field lapses? boolean added by hand, it does nothing once the group that it names is gone
 ---@field evaluate? function `(input data..., options, node, seconds)`: returns data, or a job for it
 ---@field each_strand? fun(points: tousle.Point[], options: table) moves the points of one strand, in place of evaluate
 ---@field expand? function `(input values..., options)`: returns other operators' result instead
@@ -36,6 +49,7 @@ local op = setmetatable({}, { __index = schema })
 ---@field quick? boolean its job takes less time than starting a thread
 ---@field example? fun(fixtures: table): table inputs and options of a call that shows it, if defaults will not do
 ---@field inputs? string[] set by define
+---@field kept? table<tousle.Kept, true> set by define: `keeps` as a set
 ---@field identity? string set by define: the operator's part of a key
 ---@field call? fun(...): tousle.Value set by define
 
@@ -118,6 +132,7 @@ local function new_node(operator, inputs, options, place, name)
     memo = {},
     body = first and first.body,
     scalp = first and first.scalp,
+    layout = first and first.type == "scalp" and first.layout or {},
   }
   inherit(node, inputs)
   inherit(node, options)
@@ -216,6 +231,10 @@ function op.define(operator)
   operator.inputs = type(input) == "table" and input or { input }
   operator.output = operator.output or operator.inputs[1]
   operator.options = operator.options or {}
+  operator.kept = {}
+  for _, what in ipairs(operator.keeps or {}) do
+    operator.kept[what] = true
+  end
   operator.identity = ("%s %s %d %s "):format(
     operator.name,
     operator.inputs[1] or "",

@@ -3,6 +3,7 @@
 
 local core = require "tousle.native"
 local errors = require "tousle.errors"
+local graph = require "tousle.graph"
 local op = require "tousle.graph.op"
 local util = require "tousle.util"
 
@@ -110,10 +111,9 @@ end
 ---@param node? tousle.Node
 ---@return tousle.Node?
 local function find(node)
-  while node and node.op ~= surface do
-    node = node.inputs[1]
-  end
-  return node
+  return graph.upstream(node, function(other)
+    return other.op == surface
+  end)
 end
 
 ---A body for hair to ride: the cage's surface, if the hair grew on one and this is only the cage.

@@ -60,7 +60,7 @@ local warp = op.define {
     for side, scalp in pairs { from = node.inputs[1], to = node.inputs[2] } do
       local found = options[side]
       if found then
-        are_heads = are_heads and (scalp.head ~= nil or found.has_face and found.has_ears)
+        are_heads = are_heads and (scalp.layout.head ~= nil or found.has_face and found.has_ears)
         given[side .. "_centre"], given[side .. "_rotation"] = found.centre, found.rotation
         given[side .. "_radius"], given[side .. "_points"] = found.radius, landmark_points(found)
       end
@@ -69,7 +69,8 @@ local warp = op.define {
     return core.warp(from, to, given)
   end,
   extra_key = function(node)
-    return tostring(node.inputs[1].head ~= nil) .. tostring(node.inputs[2].head ~= nil)
+    return tostring(node.inputs[1].layout.head ~= nil)
+      .. tostring(node.inputs[2].layout.head ~= nil)
   end,
 }
 
@@ -83,7 +84,7 @@ function transfer.scalp_of(body, like)
   if kind ~= "mesh" then
     errors.raise(op.place(), "takes a mesh or a scalp, not %s", errors.describe(body))
   end
-  return body:scalp(like and like.outline or {})
+  return body:scalp(like and like.layout.outline or {})
 end
 
 ---A value of type "warp", whose data is a tsl_warp.
@@ -94,7 +95,8 @@ end
 function transfer.warp(from, to, options)
   local function measured(scalp)
     if options.align and options.align ~= "landmarks" then return nil end
-    return scalp._node.head and scalp._node.head.value or head.measure(scalp._node.body.value, {})
+    local found = scalp._node.layout.head
+    return found and found.value or head.measure(scalp._node.body.value, {})
   end
   return warp.call(
     from,

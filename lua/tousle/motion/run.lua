@@ -248,7 +248,7 @@ end
 ---@return number
 local function source(value)
   local node, seconds = value._node, nil
-  while node.op.name == "at" or node.op.name == "cache" do
+  while node.op.kept.data do
     seconds, node = node.options.seconds or seconds, node.inputs[1]
   end
   return node, seconds or node.start

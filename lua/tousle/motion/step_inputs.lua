@@ -94,7 +94,14 @@ local function colliders_of(node)
   local options = node.options
   if not presets.first(options, "collision") or options.colliders == false then return {} end
   return util.map(options.colliders or { node.body and { mesh = node.body.value } }, function(shape)
-    return shape.mesh and { mesh = shape.mesh, rest = shape.mesh:rest() } or shape
+    if not shape.mesh then return shape end
+    -- A pre-roll eases the hair's own body in. Keys tell which that is, since a twin node is as good.
+    local function is_body(seconds)
+      local same = node.body
+        and graph.key(shape.mesh._node, seconds) == graph.key(node.body, seconds)
+      return same and 1 or 0
+    end
+    return { mesh = shape.mesh, rest = shape.mesh:rest(), is_body = is_body }
   end)
 end
 
@@ -202,7 +209,7 @@ function StepInputs:shape(shape, seconds, ease)
   if shape.mesh then
     made.kind, made.rest = "mesh", graph.data(shape.mesh._node)
     made.mesh = graph.data(shape.mesh._node, seconds, false)
-    if ease and shape.mesh._node == self.node.body then made.mesh = ease(made.mesh, made.rest) end
+    if ease and shape.is_body == 1 then made.mesh = ease(made.mesh, made.rest) end
   else
     made.kind = shape.point and "plane" or "capsule"
     made.from = shape.point or shape.center or shape.from

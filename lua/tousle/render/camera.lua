@@ -114,8 +114,8 @@ end
 ---@return tousle.Box?
 local function subject_of(node, seconds, place)
   local box = bounds_of(node, seconds, place)
-  if not (box and node.scalp and node.scalp.head) then return box end
-  local head = graph.data(node.scalp.head)
+  if not (box and node.scalp and node.scalp.layout.head) then return box end
+  local head = graph.data(node.scalp.layout.head)
   local now, rest = spread(box), spread(node.posed and bounds_of(node, nil, place) or box)
   local centre = util.map(head.centre, function(part, axis)
     return part + now[axis] - rest[axis] - (axis == 2 and 0.3 * head.radius or 0)

@@ -42,10 +42,10 @@ local function scalp_for(scalp, declaration)
       features = features,
       hairline = not (features or declaration.anywhere) and "round" or nil,
     }
-  elseif not features or not node.head or not node.hairline then
+  elseif not features or not node.layout.head or not node.layout.outline.hairline then
     return scalp
   end
-  return node.body.value:scalp(util.merge(node.head.options, { features = features }))
+  return node.body.value:scalp(util.merge(node.layout.head.options, { features = features }))
 end
 
 ---@param declaration tousle.Style
@@ -112,7 +112,7 @@ function style.define(declaration)
     end
     hair = hair:push_out { margin = head.mm(0.4) }
     local node = hair._node.inputs[1]
-    while node.inputs[1] and node.op.name ~= "roots" and node ~= guides._node do
+    while node.inputs[1] and node.op.role ~= "roots" and node ~= guides._node do
       node.inner, node = true, node.inputs[1]
     end
     return { guides = guides, hair = hair }

@@ -84,8 +84,8 @@ local function assemble(hair, manifest, get)
   node.scalp = play("scalp", body and body.value:rest()._node)
   if node.scalp then
     local regions = play("regions")
-    node.scalp.scalp, node.scalp.outline = node.scalp, manifest.outline
-    node.scalp.regions = regions and terms.new { kind = "weight", image = regions.value }
+    node.scalp.scalp, node.scalp.layout = node.scalp, { outline = manifest.outline }
+    node.scalp.layout.regions = regions and terms.new { kind = "weight", image = regions.value }
   end
   local moving = hair
   if manifest.follow then

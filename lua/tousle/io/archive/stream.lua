@@ -10,9 +10,6 @@ local task = require "tousle.graph.task"
 local terms = require "tousle.field.terms"
 local util = require "tousle.util"
 
--- These change only attributes, so they give the same result before the motion as after it.
-local COMMUTING = { cache = true, color = true, paint = true, width = true }
-
 ---@param node tousle.Node
 ---@param times number[]
 ---@return boolean
@@ -38,11 +35,11 @@ end
 local function mover_of(hair, take)
   if not take.moving or hair.type ~= "hair" then return nil end
   local node, restyled = hair, false
-  while COMMUTING[node.op.name] and has_steady_options(node, take.times) do
-    node, restyled = node.inputs[1], restyled or node.op.name ~= "cache"
+  while node.op.kept.motion and has_steady_options(node, take.times) do
+    node, restyled = node.inputs[1], restyled or not node.op.kept.data
   end
-  local name, groom = node.op.name, node.inputs[1]
-  if (name ~= "follow" and name ~= "attach") or (groom.animated and not groom.posed) then
+  local role, groom = node.op.role, node.inputs[1]
+  if (role ~= "follow" and role ~= "attach") or (groom.animated and not groom.posed) then
     return nil
   end
   if not restyled then return node end
@@ -71,9 +68,9 @@ end
 ---@param file tousle.File
 ---@return tousle.Node?
 local function regions_of(scalp, file)
-  if not (scalp and scalp.regions and scalp.body) then return nil end
-  if not calls_lua(scalp.regions) then
-    return carrier.call(scalp.body.value, { weight = scalp.regions })._node
+  if not (scalp and scalp.layout.regions and scalp.body) then return nil end
+  if not calls_lua(scalp.layout.regions) then
+    return carrier.call(scalp.body.value, { weight = scalp.layout.regions })._node
   end
   errors.warn(file, "cannot keep `regions` that use field.fn for new roots; use other fields")
 end
@@ -90,7 +87,7 @@ local function stream(file, take)
   local function overlay(seconds)
     return take.node.op.difference(take.node, seconds, graph.data(node, seconds, false))
   end
-  local follow = mover and mover.op.name == "follow" and mover or nil
+  local follow = mover and mover.op.role == "follow" and mover or nil
   local members = { body = node.body, scalp = node.scalp, guides = follow and follow.inputs[2] }
   members.regions = regions_of(node.scalp, file)
   if node.type ~= "hair" then members = {} end
@@ -133,7 +130,7 @@ local function stream(file, take)
       times = take.times,
       fps = take.moving and take.fps or nil,
       follow = follow and follow.options,
-      outline = members.scalp and members.scalp.outline,
+      outline = members.scalp and members.scalp.layout.outline,
       attach = mover and not follow or nil,
     }
   end)

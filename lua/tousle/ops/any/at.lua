@@ -15,6 +15,8 @@ at = op.define {
   name = "at",
   doc = "The still value at a time, as in `value:at(1.5)`.",
   input = "any",
+  role = "still",
+  keeps = { "data", "pose" },
   options = { op.seconds("seconds", { required = true, min = -1e6, max = 1e6, doc = "The time." }) },
   prepare = function(node)
     keep_type(node)

@@ -60,6 +60,8 @@ local cache = op.define {
   name = "cache",
   doc = 'Keep the value on disk, as in `value:cache("dir")`, for any later run with the same inputs.',
   input = "any",
+  role = "storage",
+  keeps = { "data", "vertices", "pose", "motion" },
   options = { op.text("folder", { required = true, doc = "Where the files go." }) },
   prepare = function(node)
     local input = node.inputs[1]
@@ -67,10 +69,7 @@ local cache = op.define {
     if not archive.TYPES[node.type] then
       errors.raise(node, "cannot keep a value of type %s on disk", node.type)
     end
-    if node.type == "scalp" then
-      node.scalp, node.head, node.regions = node, input.head, input.regions
-      node.hairline, node.outline = input.hairline, input.outline
-    end
+    if node.type == "scalp" then node.scalp = node end
   end,
   key = function(node, seconds)
     return graph.key(node.inputs[1], seconds) .. node.options.folder

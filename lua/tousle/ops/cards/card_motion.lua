@@ -119,11 +119,10 @@ readings.define(
   "`{ chains, capsules, joint, error, default_error }` at rest. A chain lists its joints, each "
     .. "`{ position, stiffness, drag, gravity, radius }`; the errors are those of fitted springs.",
   function(_, _, value)
-    local node = value._node
-    local rig = core.cards_rig(graph.data(node))
-    while node and node.op ~= bones do
-      node = node.inputs[1]
-    end
+    local rig = core.cards_rig(graph.data(value._node))
+    local node = graph.upstream(value._node, function(other)
+      return other.op == bones
+    end)
     return util.merge(rig, { joint = node and node.options.joint })
   end
 )

@@ -200,6 +200,7 @@ return op.define {
   doc = "Make textured cards for a game, from guides or by clustering dense hair.",
   input = "hair",
   output = "cards",
+  role = "layer",
   options = { TIERS, util.unpack(OPTIONS) },
   example = function(fixtures)
     return { fixtures.hair, triangles = 400, atlas = fixtures.atlas }

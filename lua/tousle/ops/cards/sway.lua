@@ -127,6 +127,7 @@ local sway = op.define {
   name = "sway",
   doc = "Move cards as the shipped shaders do: by game state, through a damped spring.",
   input = "cards",
+  role = "sway",
   options = {
     state_option("state", {
       default = {},
@@ -164,10 +165,7 @@ readings.define(
   "Of the last `sway`: `{ settings, channels, error, still_error }`, and at the cards' time the "
     .. "springs' `values` and the shader's `push`, `wave` and `pivot`. Nil if they do not sway.",
   function(_, _, value)
-    local node = value._node
-    while node and node.op ~= sway do
-      node = node.inputs[1]
-    end
+    local node = graph.upstream(value._node, "sway")
     if not node then return nil end
     local fit, uniforms, now = settle(node), advance(node, value._node.start)
     local found = {

@@ -67,6 +67,7 @@ local split = op.define {
   doc = "Adds a level.",
   input = "hair",
   hidden = true,
+  lapses = true,
   options = { op.boolean("afresh", {}), util.unpack(SPLITTING) },
   prepare = function(node)
     local options = node.options
@@ -131,6 +132,7 @@ local regroup = op.define {
   doc = "Gives strands another parent.",
   input = "hair",
   hidden = true,
+  lapses = true,
   options = {
     choice.LEVEL,
     op.integer("chosen_level", {}),

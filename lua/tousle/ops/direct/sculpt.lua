@@ -63,6 +63,7 @@ fix.define {
   name = "offset",
   doc = "Shift, swell or roll hair through a simple average curve that follows its motion.",
   input = "hair",
+  lapses = true,
   options = {
     op.integer(
       "points",
@@ -82,6 +83,7 @@ return fix.define {
   name = "sculpt",
   doc = "Pose the control curves of a level. Strands keep their lengths and places around them.",
   input = "hair",
+  lapses = true,
   options = {
     op.value(
       "to",

@@ -10,6 +10,7 @@ return op.define {
   name = "color",
   doc = "Colour the hair by its pigment, and by dye.",
   input = "hair",
+  keeps = { "motion" },
   options = {
     op.number("melanin", {
       default = 0.65,

@@ -59,6 +59,7 @@ local scatter = op.define {
   input = "scalp",
   output = "hair",
   hidden = true,
+  role = "roots",
   options = { count_option(0), op.number("per_area", { max = MOST * 1e3 }), DENSITY, op.seed },
   evaluate = function(scalp, options, node)
     options.points = node.points
@@ -81,7 +82,7 @@ local function roots(scalp, options, usual)
     seed = options.seed,
   })
   made._node.points = options.points
-  local regions = scalp._node.regions
+  local regions = scalp._node.layout.regions
   if not regions then return made end
   -- A function of place is sampled on the roots here, and not at the scalp's coarser probes.
   return made:paint { attribute = "region", meaning = "index", value = regions }
@@ -115,6 +116,7 @@ local interpolate = op.define {
   doc = "Strands from roots, along guides.",
   input = { "hair", "hair" },
   hidden = true,
+  role = "interpolate",
   options = { points_option(), WEIGHTS, NEIGHBOURS, SPLIT, BY },
   evaluate = core.interpolate,
 }

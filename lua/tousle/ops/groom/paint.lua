@@ -10,6 +10,7 @@ return op.define {
   name = "paint",
   doc = "Store fields as a named attribute, which later fields can read and files carry.",
   input = "hair",
+  keeps = { "motion" },
   options = {
     op.text("attribute", { required = true, doc = "Its name: letters, digits and underscores." }),
     op.list(

@@ -45,7 +45,7 @@ op.define {
       at = o.at,
       map = o.map,
       shape = o.comb and 2 or 0,
-      by = not o.at and not o.map and scalp._node.regions and "region" or nil,
+      by = not o.at and not o.map and scalp._node.layout.regions and "region" or nil,
     }
   end,
 }

@@ -6,6 +6,7 @@ return op.define {
   name = "width",
   doc = "Set the diameter of the strands.",
   input = "hair",
+  keeps = { "motion" },
   options = {
     op.length("root", { default = 8e-5, min = 0, field = true, doc = "Diameter at the root." }),
     op.length(

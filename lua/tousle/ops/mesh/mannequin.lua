@@ -40,6 +40,7 @@ return op.define {
   name = "mannequin",
   doc = "A bust to groom on, with UVs. Its origin is the base of the neck, and its crown 0.29 m up.",
   output = "mesh",
+  role = "mannequin",
   evaluate = function()
     return core.blobs {
       blobs = blobs(),

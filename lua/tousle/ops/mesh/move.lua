@@ -5,6 +5,8 @@ return op.define {
   name = "move",
   doc = "Move a mesh rigidly: rotate it about a pivot, then translate it.",
   input = "mesh",
+  role = "rigid",
+  keeps = { "vertices", "pose" },
   options = {
     op.vector(
       "translate",

@@ -6,6 +6,7 @@ return op.define {
   name = "part",
   doc = 'Keep the faces with any of these names, as in `mesh:part "Head"`.',
   input = "mesh",
+  keeps = { "vertices", "pose" },
   options = {
     op.list(
       "names",

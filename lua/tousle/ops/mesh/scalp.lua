@@ -203,7 +203,7 @@ readings.define(
   "landmarks()",
   "`{ center, radius, tilt, width, bridge, nose, mouth, chin, ear_top, ear_bottom, ear_front, ear_back }` of the head: metres, degrees, then cranium radii from the centre.",
   function(data, _, scalp)
-    local found = scalp._node.head and graph.data(scalp._node.head)
+    local found = scalp._node.layout.head and graph.data(scalp._node.layout.head)
     if not found then
       local cranium = core.scalp_info(data)
       found = util.merge(AVERAGE, { centre = cranium.center, radius = cranium.radius })
@@ -250,12 +250,12 @@ return op.define {
     local weight = found and soft_edges(found, options)
     if options.mask then weight = weight and weight * options.mask or options.mask end
     if weight then scalp = mask.call(scalp, { mask = weight, refit = not found }) end
-    local node = scalp._node
-    node.scalp, node.head, node.regions = node, found and found._node, options.regions
-    node.hairline, node.outline = options.hairline, { softness = options.softness }
+    local node, drawn = scalp._node, { softness = options.softness }
     for _, option in ipairs(OUTLINE) do
-      node.outline[option.name] = options[option.name]
+      drawn[option.name] = options[option.name]
     end
+    node.scalp = node
+    node.layout = { head = found and found._node, regions = options.regions, outline = drawn }
     return scalp
   end,
 }

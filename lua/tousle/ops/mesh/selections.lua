@@ -9,6 +9,7 @@ op.define {
   name = "store",
   doc = "Keep a scalp's faces as a named group of the mesh, for `scalp { faces = name }`.",
   input = { "mesh", "scalp" },
+  keeps = { "vertices" },
   options = {
     op.text("as", { required = true, doc = "The name: one word. It replaces a group so named." }),
     op.number("above", {
@@ -28,6 +29,7 @@ op.define {
   name = "pick",
   doc = "Pick faces with strokes, as a named group of the mesh, for `scalp { faces = name }`.",
   input = "mesh",
+  keeps = { "vertices" },
   options = {
     op.text(
       "as",

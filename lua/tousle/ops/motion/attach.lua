@@ -8,6 +8,7 @@ return op.define {
   name = "attach",
   doc = "Carry hair on a moving or deforming body, each strand rigidly with its root.",
   input = { "hair", "mesh" },
+  role = "attach",
   poses = true,
   prepare = function(node)
     node.body = limit.body_for(node.inputs[1], node.inputs[2])

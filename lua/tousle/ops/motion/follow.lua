@@ -37,6 +37,7 @@ return op.define {
   name = "follow",
   doc = "Move dense hair with nearby moving guides. Its roots ride the guides' body.",
   input = { "hair", "hair" },
+  role = "follow",
   options = {
     op.integer(
       "neighbours",
