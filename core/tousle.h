@@ -14,6 +14,7 @@
 #include "base/memory.h"
 #include "base/threads.h"
 
+#include "geometry/collider/collider.h"
 #include "geometry/field/field.h"
 #include "geometry/field/image.h"
 #include "geometry/measure.h"

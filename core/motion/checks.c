@@ -1,7 +1,9 @@
 #include "motion/checks.h"
 
 #include "base/threads.h"
+#include "geometry/collider/placed.h"
 #include "geometry/mesh/solid.h"
+#include "motion/lanes.h"
 
 enum { BLOCK = 512 };
 
@@ -58,6 +60,18 @@ static float depth_of(const tsl_strands *hair, const tsl_mesh *mesh, size_t stra
     return deepest;
 }
 
+static float depth_in(const tsl_strands *hair, const tsl_collider *shape, size_t strand) {
+    if (shape->mesh) return depth_of(hair, shape->mesh, strand);
+    tsl_placed placed = tsl_collider_place(shape, hair->origin);
+    vf least = vf_all(0);
+    for (size_t k = hair->offsets[strand] + 1, end = hair->offsets[strand + 1]; k < end;
+         k += LANES) {
+        vf3 points = tsl_vectors_at(hair->positions, tsl_lanes_from(k, end));
+        least = vf_min(least, tsl_convex_distances(&placed, points).distance);
+    }
+    return -vf_least(least);
+}
+
 static tsl_vec3 about_root(const tsl_strands *hair, size_t strand, size_t point) {
     return v3_sub(hair->positions[point], tsl_root(hair, strand));
 }
@@ -78,7 +92,7 @@ static void check_block(tsl_context *context, void *user, size_t begin, size_t e
     tsl_worst *worst = &job->blocks[begin / BLOCK];
     for (size_t i = begin; i < end; i++) {
         double amount = options->rest       ? stretch_of(job->hair, options->rest, i)
-                        : options->collider ? depth_of(job->hair, options->collider, i)
+                        : options->collider ? depth_in(job->hair, options->collider, i)
                                             : pop_of(job->hair, options, i);
         if (amount > worst->amount) *worst = (tsl_worst){amount, i + 1};
     }
@@ -92,7 +106,8 @@ tsl_status tsl_check_motion(tsl_context *context, const tsl_strands *hair,
     const tsl_strands *others[] = {options->rest, options->before, options->after};
     for (size_t i = 0; i < TSL_COUNT(others); i++)
         if (others[i]) TSL_TRY(tsl_same_points(context, others[i], hair, "the hair"));
-    if (options->collider) TSL_TRY(tsl_mesh_index(context, options->collider));
+    if (options->collider && options->collider->mesh)
+        TSL_TRY(tsl_mesh_index(context, options->collider->mesh));
     size_t blocks = tsl_block_count(hair->count, BLOCK);
     checking job = {hair, options, TSL_ZEROED(scope, tsl_worst, blocks)};
     TSL_TRY(tsl_parallel(context, hair->count, BLOCK, check_block, &job));

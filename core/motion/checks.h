@@ -1,6 +1,7 @@
 // Measurements of moving hair, for scripts that state what they expect of it.
 #pragma once
 
+#include "geometry/collider/collider.h"
 #include "motion/deform/roots.h"
 
 // The largest of a measure, and the strand that has it, counting from 1.
@@ -11,8 +12,8 @@ typedef struct tsl_worst {
 
 // Give the inputs of one measure.
 typedef struct tsl_check_options {
-    const tsl_strands *rest;  // stretch: the change of a strand's length, as a share of it
-    const tsl_mesh *collider; // penetration: how deep any point but a root is inside it
+    const tsl_strands *rest;      // stretch: the change of a strand's length, as a share of it
+    const tsl_collider *collider; // penetration: how deep any point but a root is inside it
     const tsl_strands *before,
         *after; // pop: how far a point is from midway between, about its root
 } tsl_check_options;

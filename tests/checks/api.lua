@@ -39,6 +39,7 @@ local function add_options(owner, options)
     words[#words + 1] = option.optional and "or false" or nil
     words[#words + 1] = option.required and "(required)" or nil
     add("%s: %s", path, table.concat(words, " "))
+    if own.includes then add("%s: %s", path, own.includes) end
     add_options(path .. ".", own.options)
   end
 end

@@ -29,7 +29,8 @@ static tsl_status groom(tsl_context *context, size_t count, tsl_digest *digest) 
     STEP(hair, tsl_interpolate, hair, guides, &(tsl_interpolate_options){9, .weights = 1});
     STEP(hair, tsl_clump, hair, &(tsl_clump_options){0.05f, .amount = large});
     STEP(hair, tsl_length, hair, &(tsl_length_options){.scale = one, .add = small, .mask = one});
-    STEP(hair, tsl_push_out, hair, &(tsl_push_out_options){head, small});
+    STEP(hair, tsl_push_out, hair,
+         &(tsl_push_out_options){&(tsl_collider){TSL_MESH, head, head}, small});
     STEP(hair, tsl_mirror, hair, &(tsl_mirror_options){0});
     STEP(picture, tsl_render,
          &(tsl_render_options){(const tsl_strands *[]){hair, NULL},

@@ -1,5 +1,6 @@
 -- Lines in the world, drawn over the picture.
 
+local colliders = require "tousle.motion.colliders"
 local ui = require("viewer.native").ui
 local vector = require "viewer.ui.vector"
 
@@ -61,28 +62,28 @@ function outline.ball(orbit, center, radius, color)
   end
 end
 
----A ball `{ center, radius }`, a capsule `{ from, to, radius }` or a plane `{ point, normal }`.
+---The two edges of a cylinder, as the camera sees them.
 ---@param orbit viewer.Orbit
----@param shape table
+---@param from number[]
+---@param to number[]
+---@param radius number
 ---@param color integer
-function outline.shape(orbit, shape, color)
-  if shape.center then return outline.ball(orbit, shape.center, shape.radius, color) end
-  if shape.from then
-    local side =
-      vector.unit(vector.cross(vector.sub(shape.to, shape.from), select(3, orbit:axes())))
-    for _, reach in ipairs { shape.radius, -shape.radius } do
-      outline.path(
-        orbit,
-        { vector.add(shape.from, side, reach), vector.add(shape.to, side, reach) },
-        color
-      )
-    end
-    outline.ball(orbit, shape.from, shape.radius, color)
-    return outline.ball(orbit, shape.to, shape.radius, color)
+local function sides(orbit, from, to, radius, color)
+  local side = vector.unit(vector.cross(vector.sub(to, from), select(3, orbit:axes())))
+  for _, reach in ipairs { radius, -radius } do
+    outline.path(orbit, { vector.add(from, side, reach), vector.add(to, side, reach) }, color)
   end
-  local gap = vector.dot(vector.sub(shape.point, orbit.target), shape.normal)
-  local middle, size = vector.add(orbit.target, shape.normal, gap), 0.03 * orbit.distance
-  local u, v = across(shape.normal)
+end
+
+---The part of a plane that is nearest to what the camera looks at.
+---@param orbit viewer.Orbit
+---@param point number[]
+---@param normal number[]
+---@param color integer
+local function grid(orbit, point, normal, color)
+  local gap = vector.dot(vector.sub(point, orbit.target), normal)
+  local middle, size = vector.add(orbit.target, normal, gap), 0.03 * orbit.distance
+  local u, v = across(normal)
   for step = -5, 5 do
     for _, axes in ipairs { { u, v }, { v, u } } do
       local at = vector.add(middle, axes[1], step * size)
@@ -93,6 +94,24 @@ function outline.shape(orbit, shape, color)
       )
     end
   end
+end
+
+---A ball, capsule or plane, as its row among the colliders draws it.
+---@param orbit viewer.Orbit
+---@param shape table
+---@param color integer
+function outline.shape(orbit, shape, color)
+  assert(colliders.kind(shape)).draw(shape, {
+    ball = function(center, radius)
+      outline.ball(orbit, center, radius, color)
+    end,
+    sides = function(from, to, radius)
+      sides(orbit, from, to, radius, color)
+    end,
+    grid = function(point, normal)
+      grid(orbit, point, normal, color)
+    end,
+  })
 end
 
 return outline

@@ -1,6 +1,7 @@
 -- The balls, capsules and planes in a script's options and in its edits, and how to change each.
 -- Finding them calls the script's functions of time, so it runs inside a task. No OpenGL.
 
+local colliders = require "tousle.motion.colliders"
 local option_path = require "tousle.edits.option_path"
 local terms = require "tousle.field.terms"
 local time = require "tousle.graph.time"
@@ -18,7 +19,16 @@ local shapes = {}
 ---@field trail? number[][]
 ---@field now table its members at the current frame: `center`, `radius`, `from`, `during`...
 
-local MEMBERS = { "center", "from", "to", "point", "normal", "radius", "during" }
+-- The members of every kind of collider, and a grab's times; and those of them that are places.
+local MEMBERS, PLACES = { during = true }, {}
+for _, kind in ipairs(colliders.KINDS) do
+  for _, option in ipairs(kind.options or {}) do
+    MEMBERS[option.name] = true
+    PLACES[#PLACES + 1] = option.type == "vector" and option.unit == "m" and option.name or nil
+  end
+end
+shapes.PLACES = PLACES
+
 local DEEPEST, MOST_ITEMS, TRAIL_STEPS = 4, 100, 48
 
 ---@param value any
@@ -73,7 +83,7 @@ end
 ---@return table
 local function sampled(source, seconds)
   local now = { normal = { 0, 1, 0 } }
-  for _, name in ipairs(MEMBERS) do
+  for name in pairs(MEMBERS) do
     now[name] = tuning.at(source[name], seconds) or now[name]
   end
   now.during = type(now.during) == "number" and { now.during } or now.during

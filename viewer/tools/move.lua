@@ -67,7 +67,7 @@ end
 local function add_grips(app, shape, now, list)
   local name = ("%s: %s"):format(shape.call.address:gsub("^.*/", ""), shape.option)
   local base = { shape = shape, color = color_of(app, shape), label = name }
-  for _, member in ipairs { "center", "from", "to", "point" } do
+  for _, member in ipairs(shapes.PLACES) do
     if type(now[member]) == "table" then
       list[#list + 1] = util.merge(base, { member = member, point = now[member] })
     end

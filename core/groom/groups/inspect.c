@@ -1,7 +1,7 @@
 #include "groom/groups/inspect.h"
 
 #include "base/sort.h"
-#include "geometry/mesh/distance.h"
+#include "geometry/collider/placed.h"
 #include "geometry/points/neighbours.h"
 #include "geometry/strands/resample.h"
 #include "groom/shape/walk.h"
@@ -14,6 +14,7 @@ typedef struct probing {
     float *amounts;   // for each strand: how bad it is...
     uint32_t *points; // ...at which of its points...
     uint32_t *inside; // ...and how many are inside
+    tsl_placed collider;
 } probing;
 
 static tsl_finding worst_of(const probing *job) {
@@ -56,16 +57,18 @@ tsl_status tsl_inspect_root_gap(tsl_context *context, const tsl_strands *hair, c
 TSL_KERNEL(tsl_inside_tile, tsl_tile *tile, const void *user) {
     const probing *job = user;
     const tsl_mesh *mesh = job->body.mesh;
-    vf doubt = vf_all(0.5f * mesh->surface->grids[TSL_FINE].spacing);
+    vf doubt = vf_all(mesh ? 0.5f * mesh->surface->grids[TSL_FINE].spacing : 0);
     vi counts = vi_all(0);
     for (size_t k = 1; k < tile->rows; k++) {
-        vf3 point = tsl_into_body(&job->body, tile->p[k]);
         vi live = vi_less(vi_all((int32_t)k - 1), tile->last);
-        vi near = vf_less(tsl_distance_within(mesh, point, doubt, live).distance, doubt) & live;
+        vf rough = tsl_collider_distances(&job->collider, tile->p[k], doubt, live).distance;
+        vi near = vf_less(rough, doubt) & live;
+        vf3 point = mesh ? tsl_into_body(&job->body, tile->p[k]) : tile->p[k];
         for (unsigned bits = vi_bits(near); bits; bits &= bits - 1) {
             int lane = __builtin_ctz(bits);
             uint32_t strand = tile->strand[lane];
-            float depth = -tsl_mesh_nearest(mesh, vf3_lane(&point, lane), INFINITY).distance;
+            float depth = mesh ? -tsl_mesh_nearest(mesh, vf3_lane(&point, lane), INFINITY).distance
+                               : -rough[lane];
             if (depth <= SKIN) continue;
             job->inside[strand] = (uint32_t)++counts[lane];
             if (depth > job->amounts[strand])
@@ -74,11 +77,12 @@ TSL_KERNEL(tsl_inside_tile, tsl_tile *tile, const void *user) {
     }
 }
 
-tsl_status tsl_inspect_inside(tsl_context *context, const tsl_strands *hair, const tsl_mesh *body,
-                              tsl_finding *out) {
+tsl_status tsl_inspect_inside(tsl_context *context, const tsl_strands *hair,
+                              const tsl_collider *body, tsl_finding *out) {
     TSL_SCOPE(scope, context);
-    TSL_TRY(tsl_distance_prepare(context, body));
-    probing job = start_probing(scope, hair, body);
+    if (body->mesh) TSL_TRY(tsl_distance_prepare(context, body->mesh));
+    probing job = start_probing(scope, hair, body->mesh);
+    job.collider = tsl_collider_place(body, hair->origin);
     TSL_TRY(tsl_tile_run(context, hair,
                          &(tsl_tile_pass){TSL_PICK(tsl_inside_tile), &job, .ignores_arc = true},
                          NULL));

@@ -1,6 +1,7 @@
 // Measures of a groom's faults, and of how two grooms differ.
 #pragma once
 
+#include "geometry/collider/collider.h"
 #include "geometry/mesh/scalp.h"
 
 typedef struct tsl_finding {
@@ -14,8 +15,8 @@ tsl_status tsl_inspect_root_gap(tsl_context *context, const tsl_strands *hair, c
                                 tsl_finding *out);
 
 // The share of points, roots aside, that are inside the body. The place is the deepest.
-tsl_status tsl_inspect_inside(tsl_context *context, const tsl_strands *hair, const tsl_mesh *body,
-                              tsl_finding *out);
+tsl_status tsl_inspect_inside(tsl_context *context, const tsl_strands *hair,
+                              const tsl_collider *body, tsl_finding *out);
 
 // The furthest that a place on the scalp, within its soft edge, is from any root at rest.
 tsl_status tsl_inspect_bare(tsl_context *context, const tsl_strands *hair, const tsl_scalp *scalp,

@@ -2,28 +2,20 @@
 // ends on the surface, and the segments after it lean back towards where they were.
 #include "groom/shape/confine.h"
 
-#include "geometry/mesh/distance.h"
+#include "geometry/collider/placed.h"
 #include "geometry/strands/chase.h"
-#include "groom/shape/walk.h"
+#include "geometry/strands/tile.h"
 
 enum { TILTS = 4 };
 
 typedef struct confining {
-    tsl_body_space body; // with no mesh, its shift is from the ball's centre
-    float radius, side;  // `side` is 1 for outside and -1 for inside
+    tsl_placed collider;
+    float side; // 1 for outside and -1 for inside
 } confining;
 
 // How far a point is on the right side of the surface, and which way that grows.
 TSL_INLINE tsl_distances clearance(const confining *job, vf3 point, vf margin, vi wanted) {
-    tsl_distances found;
-    if (job->body.mesh) {
-        found = tsl_distance_within(job->body.mesh, tsl_into_body(&job->body, point),
-                                    margin + 1e-3f, wanted);
-        found.normal = tsl_vector_from_body(&job->body, found.normal);
-    } else {
-        vf3 out = vf3_add(point, vf3_all(job->body.shift));
-        found = (tsl_distances){vf3_length(out) - job->radius, vf3_unit(out, vf3_all(v3(0, 1, 0)))};
-    }
+    tsl_distances found = tsl_collider_distances(&job->collider, point, margin + 1e-3f, wanted);
     return (tsl_distances){vf_keep(wanted, found.distance * job->side - margin),
                            vf3_times(found.normal, job->side)};
 }
@@ -57,13 +49,9 @@ TSL_KERNEL(tsl_confine_tile, tsl_tile *tile, const void *user) {
 
 tsl_status tsl_confine(tsl_context *context, const tsl_strands *hair,
                        const tsl_confine_options *options, tsl_strands **out) {
-    confining job = {{NULL, d3_between(options->center, hair->origin)},
-                     options->radius,
-                     options->inside ? -1 : 1};
-    if (options->mesh) {
-        TSL_TRY(tsl_distance_prepare(context, options->mesh));
-        job.body = tsl_body_space_of(options->mesh, hair);
-    }
+    const tsl_collider *shape = options->collider;
+    if (shape->mesh) TSL_TRY(tsl_distance_prepare(context, shape->mesh));
+    confining job = {tsl_collider_place(shape, hair->origin), options->inside ? -1 : 1};
     tsl_tile_pass pass = {
         TSL_PICK(tsl_confine_tile), &job, {{"margin", options->margin}, {"mask", options->mask}}};
     return tsl_tile_shape(context, hair, &pass, out);

@@ -1,13 +1,11 @@
 // Steering hair into or out of a volume, without changing the length of any segment.
 #pragma once
 
+#include "geometry/collider/collider.h"
 #include "geometry/field/field.h"
-#include "geometry/mesh/mesh.h"
 
 typedef struct tsl_confine_options {
-    const tsl_mesh *mesh; // the volume, or NULL for the ball
-    tsl_dvec3 center;
-    float radius;
+    const tsl_collider *collider;
     bool inside;             // otherwise hair is kept out
     const tsl_field *margin; // metres from the surface, less near the root
     const tsl_field *mask;

@@ -1,5 +1,5 @@
 #include "base/sort.h"
-#include "geometry/mesh/distance.h"
+#include "geometry/collider/placed.h"
 #include "geometry/mesh/solid.h"
 #include "groom/shape/shape.h"
 #include "groom/shape/walk.h"
@@ -58,10 +58,27 @@ TSL_KERNEL(tsl_push_out_tile, tsl_tile *tile, const void *user) {
     }
 }
 
+TSL_KERNEL(tsl_push_out_convex_tile, tsl_tile *tile, const void *placed) {
+    for (size_t k = 1; k < tile->rows; k++) {
+        tsl_distances found = tsl_convex_distances(placed, tile->p[k]);
+        vf margin = vf_min(tsl_row(tile->in[0], k), 0.1f * tile->arc[k]) + 1e-5f;
+        tile->p[k] = vf3_madd(tile->p[k], found.normal, vf_at_least(margin - found.distance, 0));
+    }
+}
+
 tsl_status tsl_push_out(tsl_context *context, const tsl_strands *hair,
                         const tsl_push_out_options *options, tsl_strands **out) {
-    TSL_TRY(tsl_distance_prepare(context, options->body));
-    tsl_body_space body = tsl_body_space_of(options->body, hair);
+    const tsl_mesh *mesh = options->collider->mesh;
+    if (!mesh) {
+        tsl_placed placed = tsl_collider_place(options->collider, hair->origin);
+        tsl_tile_pass pass = {TSL_PICK(tsl_push_out_convex_tile),
+                              &placed,
+                              {{"margin", options->margin}},
+                              options->mask};
+        return tsl_tile_shape(context, hair, &pass, out);
+    }
+    TSL_TRY(tsl_distance_prepare(context, mesh));
+    tsl_body_space body = tsl_body_space_of(mesh, hair);
     // Strands of one guide pass through the same cells of the field.
     TSL_SCOPE(scope, context);
     const uint32_t *guides = tsl_attribute_data(hair, "guide", TSL_PER_STRAND, 1);

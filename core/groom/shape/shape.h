@@ -3,6 +3,7 @@
 // `mask` is how much of the change to keep.
 #pragma once
 
+#include "geometry/collider/collider.h"
 #include "geometry/field/field.h"
 #include "geometry/mesh/mesh.h"
 
@@ -98,12 +99,12 @@ tsl_status tsl_curl(tsl_context *context, const tsl_strands *hair, const tsl_cur
                     tsl_strands **out);
 
 typedef struct tsl_push_out_options {
-    const tsl_mesh *body;
+    const tsl_collider *collider;
     const tsl_field *margin; // eased in from the root
     const tsl_field *mask;
 } tsl_push_out_options;
 
-// Moves the points that are inside the body, or within the margin, out to the margin.
+// Moves the points that are inside the collider, or within the margin, out to the margin.
 tsl_status tsl_push_out(tsl_context *context, const tsl_strands *hair,
                         const tsl_push_out_options *options, tsl_strands **out);
 

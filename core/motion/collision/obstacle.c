@@ -1,6 +1,6 @@
 #include "motion/collision/obstacle.h"
 
-#include "geometry/mesh/surface.h"
+#include "geometry/collider/placed.h"
 
 // A collider that goes this far, or turns this many radians, in one step has been cut.
 static const float JUMP = 0.5f, JUMP_TURN = 1.5f;
@@ -11,25 +11,19 @@ static tsl_quat turn_between(tsl_quat from, tsl_quat to) {
     return quat_unit(quat_mul(to, quat_inverse(from)));
 }
 
-static tsl_vec3 axis_of(const tsl_collider *shape) {
-    return shape->kind == TSL_PLANE ? v3_unit(d3_between((tsl_dvec3){0}, shape->to), v3(0, 1, 0))
-                                    : d3_between(shape->from, shape->to);
-}
-
 void tsl_obstacle_place(tsl_scope *scope, tsl_obstacle *obstacle, const tsl_collider *shape,
                         tsl_dvec3 origin) {
     tsl_rigid still = tsl_rigid_from(TSL_IDENTITY, v3(0, 0, 0), v3(0, 0, 0));
+    tsl_placed placed = tsl_collider_place(shape, origin);
     *obstacle = (tsl_obstacle){shape,
                                .refit = obstacle->refit,
                                .collider_motion = obstacle->collider_motion,
-                               .rotation = TSL_IDENTITY,
-                               .position = d3_between(origin, shape->from),
-                               .axis = axis_of(shape),
+                               .rotation = placed.rotation,
+                               .position = placed.position,
+                               .axis = placed.axis,
                                .carry = still,
                                .drift = still};
-    if (shape->kind != TSL_MESH || tsl_mesh_index(scope->context, shape->rest)) return;
-    obstacle->rotation = shape->mesh->pose.rotation;
-    obstacle->position = d3_between(origin, shape->mesh->pose.origin);
+    if (!shape->mesh || tsl_mesh_index(scope->context, shape->rest)) return;
     obstacle->mesh = shape->rest;
     if (tsl_same_shape(shape->mesh, shape->rest)) return;
     if (!obstacle->refit.mesh) obstacle->refit = tsl_refit_new(scope, shape->rest);
@@ -62,8 +56,9 @@ void tsl_obstacle_move(tsl_scope *scope, tsl_obstacle *obstacle, const tsl_colli
     if (scope->context->status) return;
     tsl_vec3 from = d3_between(passage->from, before->from), to = obstacle->position;
     tsl_quat turn = TSL_IDENTITY;
-    if (shape->kind != TSL_MESH) {
-        tsl_vec3 axis = axis_of(before), last = v3_unit(axis, v3(0, 1, 0));
+    if (!shape->mesh) {
+        tsl_vec3 axis = tsl_collider_place(before, passage->from).axis,
+                 last = v3_unit(axis, v3(0, 1, 0));
         if (v3_distance(axis, obstacle->axis) > 0)
             turn = quat_between(last, v3_unit(obstacle->axis, last));
         obstacle->unrest = fabsf(shape->radius - before->radius) +

@@ -1,6 +1,7 @@
 // Finds an obstacle's surface from a point, and which side of it the point is on.
 #include "motion/collision/obstacle.h"
 
+#include "geometry/collider/placed.h"
 #include "geometry/mesh/solid.h"
 
 // A point that starts deeper than this under an open mesh is taken to be behind it.
@@ -106,16 +107,15 @@ static tsl_probe probe_mesh(const tsl_obstacle *obstacle, tsl_vec3 point, const 
 
 tsl_probe tsl_obstacle_probe(const tsl_obstacle *obstacle, tsl_vec3 point, const tsl_probe *last,
                              float slack) {
-    if (obstacle->shape->kind == TSL_MESH) return probe_mesh(obstacle, point, last, slack);
-    tsl_vec3 arm = v3_sub(point, obstacle->position), axis = obstacle->axis;
-    if (obstacle->shape->kind == TSL_PLANE) return (tsl_probe){point, axis, v3_dot(arm, axis)};
-    arm = v3_madd(arm, axis, -clampf(v3_dot(arm, axis) / (v3_dot(axis, axis) + 1e-20f), 0, 1));
-    return (tsl_probe){point, v3_unit(arm, v3(0, 1, 0)), v3_length(arm) - obstacle->shape->radius};
+    if (obstacle->mesh) return probe_mesh(obstacle, point, last, slack);
+    tsl_placed placed = {obstacle->shape, obstacle->rotation, obstacle->position, obstacle->axis};
+    tsl_distances found = tsl_convex_distances(&placed, vf3_all(point));
+    return (tsl_probe){point, vf3_lane(&found.normal, 0), found.distance[0]};
 }
 
 float tsl_obstacle_cast(const tsl_obstacle *obstacle, tsl_vec3 from, tsl_vec3 direction,
                         float reach) {
-    if (obstacle->shape->kind == TSL_MESH) {
+    if (obstacle->mesh) {
         tsl_quat inverse = quat_inverse(obstacle->rotation);
         return tsl_mesh_cast(obstacle->mesh, quat_rotate(inverse, v3_sub(from, obstacle->position)),
                              quat_rotate(inverse, direction), reach)

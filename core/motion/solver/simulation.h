@@ -6,8 +6,8 @@
 // step needs, so a run gives the same bytes however it is cut into calls.
 #pragma once
 
+#include "geometry/collider/collider.h"
 #include "geometry/field/field.h"
-#include "geometry/mesh/mesh.h"
 
 typedef struct tsl_rods tsl_rods;
 typedef struct tsl_material tsl_material;
@@ -44,21 +44,6 @@ typedef struct tsl_rest_shape_options {
 tsl_status tsl_rest_shape_new(tsl_context *context, const tsl_rods *rods,
                               const tsl_material *material, const tsl_rest_shape_options *options,
                               tsl_rest_shape **out);
-
-typedef enum tsl_collider_kind { TSL_MESH, TSL_CAPSULE, TSL_PLANE } tsl_collider_kind;
-
-// A collider or a grab, in the world.
-typedef struct tsl_collider {
-    int kind;                    // a tsl_collider_kind
-    const tsl_mesh *mesh, *rest; // posed, and at rest
-    tsl_dvec3 from, to;          // a capsule's ends, equal for a ball; a plane's point and normal
-    float radius;
-    bool closed;                      // of a grab: it catches the hair inside when this turns true
-    float strength, frequency, limit; // 0 to 1, hertz, and multiples of the held hair's weight
-} tsl_collider;
-
-tsl_status tsl_collider_new(tsl_context *context, const tsl_collider *description,
-                            tsl_collider **out);
 
 typedef struct tsl_wind {
     tsl_vec3 velocity;

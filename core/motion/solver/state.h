@@ -104,12 +104,6 @@ static inline double tsl_state_size(const tsl_state *state) {
     return sizeof *state + (double)state->row_count * row;
 }
 
-static inline size_t tsl_collider_count(const tsl_collider *const *shapes) {
-    size_t count = 0;
-    while (shapes && shapes[count]) count++;
-    return count;
-}
-
 static inline tsl_dvec3 tsl_lead_root(const tsl_rods *rods, const tsl_strands *hair) {
     return hair->count ? d3_offset(hair->origin, tsl_root(hair, rods->lead)) : hair->origin;
 }

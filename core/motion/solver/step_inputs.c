@@ -1,30 +1,7 @@
-// The values that describe one step: colliders, winds and the inputs that hold them.
+// The values that describe one step: winds, and the inputs that hold them.
 #include "motion/solver/state.h"
 
-static void shape_children(const void *value, tsl_visitor *visit, void *user) {
-    const tsl_collider *shape = value;
-    visit(shape->mesh, user);
-    visit(shape->rest, user);
-}
-
 static void retain(const void *block, void *unused) { tsl_retain(block); }
-
-tsl_status tsl_collider_new(tsl_context *context, const tsl_collider *description,
-                            tsl_collider **out) {
-    const tsl_mesh *mesh = description->mesh, *rest = description->rest;
-    if (description->kind == TSL_MESH && !rest->topology->triangle_count)
-        return tsl_fail(context, TSL_INVALID, "a collider has no faces; leave it out");
-    if (description->kind == TSL_MESH &&
-        !tsl_digest_equal(mesh->topology->digest, rest->topology->digest))
-        return tsl_fail(context, TSL_INVALID,
-                        "a collider's topology changes in time; it may only move and deform");
-    TSL_SCOPE(scope, context);
-    tsl_collider *shape = tsl_alloc_value(scope, sizeof *shape, shape_children);
-    TSL_TRY(context->status);
-    *shape = *description;
-    shape_children(shape, retain, NULL);
-    return TSL_PUBLISH(context, out, shape);
-}
 
 tsl_wind *tsl_winds_from(tsl_scope *scope, const double *numbers, size_t *count) {
     *count = tsl_block_size(numbers) / (TSL_WIND_NUMBERS * sizeof *numbers);

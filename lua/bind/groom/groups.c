@@ -14,7 +14,7 @@ KERNEL(diff, bind_nothing, "hair", tsl_diff(context, in[0], in[1], out), INPUT("
 KERNEL(inspect_root_gap, tsl_finding, NULL, tsl_inspect_root_gap(context, in[0], in[1], options),
        INPUT("hair"), INPUT("mesh"), FINDING)
 KERNEL(inspect_inside, tsl_finding, NULL, tsl_inspect_inside(context, in[0], in[1], options),
-       INPUT("hair"), INPUT("mesh"), FINDING)
+       INPUT("hair"), INPUT("collider"), FINDING)
 KERNEL(inspect_bare, tsl_finding, NULL, tsl_inspect_bare(context, in[0], in[1], options),
        INPUT("hair"), INPUT("scalp"), FINDING)
 KERNEL(inspect_crossing, tsl_finding, NULL, tsl_inspect_crossing(context, in[0], options),

@@ -14,7 +14,7 @@ SHAPER(clump, REQUIRED(FLOAT, size), OPTION(STRING, by), FIELD(amount), FIELD(ma
        OPTION(U32, seed))
 SHAPER(curl, FIELD(radius), FIELD(pitch), OPTIONAL_FIELD(phase), FIELD(flatten), FIELD(tilt),
        FIELD(reversal), FIELD(mask), OPTION(U32, seed))
-SHAPER(push_out, REQUIRED_DATA(body, "mesh"), FIELD(margin), FIELD(mask))
+SHAPER(push_out, REQUIRED_DATA(collider, "collider"), FIELD(margin), FIELD(mask))
 SHAPER(cut, FIELD(where), DATA(shape, "mesh"), FIELD(least), FIELD(mask))
 SHAPER(gather, REQUIRED_DATA(body, "mesh"), OPTION(FLOATS, toward), OPTION(DOUBLES, at),
        REQUIRED(FLOAT, radius), OPTION(FLOAT, hold), FIELD(spread), FIELD(volume),
@@ -30,8 +30,8 @@ SHAPER(restore_length, REQUIRED_DATA(from, "hair"), FIELD(mask))
 SHAPER(relax, FIELD(amount), FIELD(mask))
 SHAPER(brush, REQUIRED(NUMBERS, strokes), DATA(so_far, "hair"), FIELD(mask))
 SHAPER(edit, REQUIRED(NUMBERS, edits), OPTION(BOOL, keep_length))
-ON_HAIR(confine, "hair", DATA(mesh, "mesh"), OPTION(DOUBLES, center), OPTION(FLOAT, radius),
-        OPTION(BOOL, inside), FIELD(margin), FIELD(mask))
+ON_HAIR(confine, "hair", REQUIRED_DATA(collider, "collider"), OPTION(BOOL, inside), FIELD(margin),
+        FIELD(mask))
 
 EXPORTS(EXPORT(comb), EXPORT(drape), EXPORT(length), EXPORT(scraggle), EXPORT(loft), EXPORT(clump),
         EXPORT(curl), EXPORT(push_out), EXPORT(cut), EXPORT(gather), EXPORT(plait), EXPORT(smooth),

@@ -3,7 +3,7 @@
 
 typedef struct check_options {
     const tsl_strands *rest, *before, *after;
-    const tsl_mesh *collider;
+    const tsl_collider *collider;
     double amount;
     size_t strand;
 } check_options;
@@ -17,7 +17,7 @@ static tsl_status check(tsl_context *context, const tsl_strands *hair, check_opt
 }
 
 KERNEL(check_motion, check_options, NULL, check(context, in[0], options), INPUT("hair"),
-       DATA(rest, "hair"), DATA(collider, "mesh"), DATA(before, "hair"), DATA(after, "hair"),
+       DATA(rest, "hair"), DATA(collider, "collider"), DATA(before, "hair"), DATA(after, "hair"),
        RESULT(DOUBLE, amount), RESULT(SIZE, strand))
 KERNEL(collapse, tsl_collapse_options, "hair", tsl_collapse(context, in[0], options, out),
        INPUT("hair"), TYPED(DATA_LIST, poses, "hair"), REQUIRED(FLOAT, size), RESULT(DOUBLE, mean),

@@ -24,10 +24,6 @@ KERNEL(material, tsl_material_options, "material", tsl_material_new(context, in[
 KERNEL(rest_shape, tsl_rest_shape_options, "rest shape",
        tsl_rest_shape_new(context, in[0], in[1], options, out), INPUT("rods"), INPUT("material"),
        FIELD(hold), OPTION(FLOATS, gravity))
-KERNEL(collider, tsl_collider, "collider", tsl_collider_new(context, options, out),
-       TYPED(CHOICE, kind, "mesh capsule plane"), DATA(mesh, "mesh"), DATA(rest, "mesh"),
-       OPTION(DOUBLES, from), OPTION(DOUBLES, to), OPTION(FLOAT, radius), OPTION(BOOL, closed),
-       OPTION(FLOAT, strength), OPTION(FLOAT, frequency), OPTION(FLOAT, limit))
 KERNEL(step_inputs, tsl_step_inputs, "step inputs", tsl_step_inputs_new(context, options, out),
        OPTION(DOUBLE, seconds), REQUIRED_DATA(hair, "hair"), DATA(target, "hair"),
        REQUIRED_DATA(material, "material"), OPTION(FLOATS, gravity), OPTION(FLOAT, goal_damping),
@@ -77,7 +73,6 @@ READER(read_state, "state", tsl_state_decode)
 KERNEL(write_state, bind_path, NULL, write_state(context, in[0], options->path), INPUT("state"),
        REQUIRED(STRING, path))
 
-EXPORTS(EXPORT(rods), EXPORT(material), EXPORT(rest_shape), EXPORT(collider), EXPORT(step_inputs),
-        EXPORT(body_ease), EXPORT(state_start), EXPORT(state_advance), EXPORT(state_pose),
-        EXPORT(state_inspect), EXPORT(state_depth), EXPORT(state_timing), EXPORT(read_state),
-        EXPORT(write_state))
+EXPORTS(EXPORT(rods), EXPORT(material), EXPORT(rest_shape), EXPORT(step_inputs), EXPORT(body_ease),
+        EXPORT(state_start), EXPORT(state_advance), EXPORT(state_pose), EXPORT(state_inspect),
+        EXPORT(state_depth), EXPORT(state_timing), EXPORT(read_state), EXPORT(write_state))

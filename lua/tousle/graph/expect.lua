@@ -1,6 +1,7 @@
 -- `tousle.expect`: limits that a value must keep. Each kind of limit is declared with
 -- `expect.define`, beside the code that measures it.
 
+local colliders = require "tousle.motion.colliders"
 local errors = require "tousle.errors"
 local graph = require "tousle.graph"
 local op = require "tousle.graph.op"
@@ -23,7 +24,8 @@ local expect = {}
 ---@field seconds number
 ---@field options table all those given to `expect`
 ---@field hair any the data at that time
----@field body fun(): any the body's data at that time
+---@field body fun(): any the body's mesh at that time
+---@field worst fun(measure: fun(collider: any): tousle.Finding): tousle.Finding over the colliders at that time
 
 ---@class tousle.Limit
 ---@field option tousle.Option its unit "m" is reported in millimetres, "share" in percent
@@ -37,7 +39,8 @@ local limits = {}
 expect.options = {
   save.TIMING[1],
   save.TIMING[2],
-  op.value("body", "mesh", { doc = "The body to measure against; the hair's own if absent." }),
+  colliders.BODY,
+  colliders.list("the hair's body"),
 }
 
 ---@param limit tousle.Limit
@@ -81,7 +84,8 @@ end
 ---@return table<string, tousle.Finding>
 function expect.measure(node, options, place)
   local first, last = util.unpack(options.frames or { 0, 0 })
-  local body, worst = options.body and options.body._node or node.body, {}
+  local body, worst =
+    options.body and options.body.mesh and options.body.mesh._node or node.body, {}
   task.loop("expect", last - first + 1, function(index)
     local seconds = options.frames and (first + index - 1) / options.fps or node.start
     local inspection = {
@@ -94,6 +98,16 @@ function expect.measure(node, options, place)
       body = function()
         if not body then errors.raise(place, "this hair has no body; pass body = a mesh") end
         return graph.data(body, seconds)
+      end,
+      worst = function(measure)
+        local most = { amount = 0 }
+        for _, collider in
+          ipairs(colliders.data(node, colliders.chosen(options, node, place), seconds))
+        do
+          local found = measure(collider)
+          if found.amount > most.amount then most = found end
+        end
+        return most
       end,
     }
     for _, limit in ipairs(limits) do

@@ -24,6 +24,7 @@ local schema = {}
 ---@field options? tousle.Option[] of a group
 ---@field item? tousle.Option of a list
 ---@field of? string the type of a value
+---@field includes? string a narrower type that an earlier release declared, which it still takes
 ---@field unit_length? boolean a vector is scaled to length 1
 ---@field check fun(option: tousle.Option, value: any, path: string, place: tousle.Place): any
 

@@ -1,10 +1,10 @@
 -- The solver's options. Their defaults are the bare rod's; presets lay the rest over them.
 
+local colliders = require "tousle.motion.colliders"
 local errors = require "tousle.errors"
 local field = require "tousle.field"
 local op = require "tousle.graph.op"
 local util = require "tousle.util"
-local values = require "tousle.graph.values"
 local winds = require "tousle.motion.winds"
 
 local options = {}
@@ -45,46 +45,6 @@ local function switch(name, members, doc)
   return op.group(name, members, { default = false, optional = true, doc = doc })
 end
 
----@param name string
----@param doc string
----@return tousle.Option
-local function place(name, doc)
-  return op.vector(name, { required = true, animated = true, unit = "m", doc = doc })
-end
-
-local RADIUS = op.length(
-  "radius",
-  { required = true, min = 1e-5, max = 1e4, animated = true, doc = "Its radius." }
-)
-
----By the key that tells them apart.
-local SHAPES = {
-  center = { place("center", "The middle of a ball."), RADIUS },
-  from = { place("from", "One end of a capsule."), place("to", "Its other end."), RADIUS },
-  point = {
-    place("point", "A point of a plane."),
-    op.vector(
-      "normal",
-      { default = { 0, 1, 0 }, unit_length = true, animated = true, doc = "Its free side." }
-    ),
-  },
-}
-
-local collider = op.type("collider", function(_, value, path, where)
-  if values.is_value(value) and value._node.type == "mesh" then return { mesh = value } end
-  for _, key in ipairs(util.sorted_keys(SHAPES)) do
-    if util.is_plain(value) and value[key] then
-      return op.check(where, SHAPES[key], value, path .. ".")
-    end
-  end
-  errors.raise(
-    where,
-    "'%s' must be a mesh, { center, radius }, { from, to, radius } or { point, normal }, not %s",
-    path,
-    errors.describe(value)
-  )
-end)
-
 local GRAB = {
   op.list("during", op.seconds("time", {}), {
     required = true,
@@ -96,8 +56,9 @@ local GRAB = {
 }
 
 local grab = op.type("grab", function(_, value, path, where)
-  local declared =
-    { util.unpack(SHAPES[util.is_plain(value) and value.from and "from" or "center"]) }
+  local kind =
+    colliders.kind { [util.is_plain(value) and value.from and "from" or "center"] = true }
+  local declared = { util.unpack(assert(kind).options) }
   for _, option in ipairs(GRAB) do
     declared[#declared + 1] = option
   end
@@ -197,10 +158,7 @@ options.PHYSICS = {
     varying("margin", 0.002, { 0, 1 }, "m", "The gap to keep, less near the root."),
     varying("friction", 0.3, { 0, 10 }, nil, "The coefficient of friction."),
   }, "How hair meets colliders."),
-  op.list("colliders", collider("collider", {}), {
-    optional = true,
-    doc = "Meshes, balls, capsules and planes; the hair's body if absent.",
-  }),
+  colliders.list("the hair's body"),
   switch("contact", {
     varying(
       "radius",

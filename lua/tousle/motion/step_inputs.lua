@@ -1,5 +1,6 @@
 -- What acts on the hair at each step of a simulation: as text for keys, and as data for the core.
 
+local colliders = require "tousle.motion.colliders"
 local core = require "tousle.native"
 local graph = require "tousle.graph"
 local presets = require "tousle.motion.presets"
@@ -93,16 +94,7 @@ end
 local function colliders_of(node)
   local options = node.options
   if not presets.first(options, "collision") or options.colliders == false then return {} end
-  return util.map(options.colliders or { node.body and { mesh = node.body.value } }, function(shape)
-    if not shape.mesh then return shape end
-    -- A pre-roll eases the hair's own body in. Keys tell which that is, since a twin node is as good.
-    local function is_body(seconds)
-      local same = node.body
-        and graph.key(shape.mesh._node, seconds) == graph.key(node.body, seconds)
-      return same and 1 or 0
-    end
-    return { mesh = shape.mesh, rest = shape.mesh:rest(), is_body = is_body }
-  end)
+  return colliders.with_rest(options.colliders or { node.body and { mesh = node.body.value } })
 end
 
 ---A grab's times become its strength now, so that moving its end leaves the steps before alone.
@@ -207,16 +199,12 @@ end
 function StepInputs:shape(shape, seconds, ease)
   local made = util.merge(shape)
   if shape.mesh then
-    made.kind, made.rest = "mesh", graph.data(shape.mesh._node)
+    made.rest = graph.data(shape.mesh._node)
     made.mesh = graph.data(shape.mesh._node, seconds, false)
     if ease and shape.is_body == 1 then made.mesh = ease(made.mesh, made.rest) end
-  else
-    made.kind = shape.point and "plane" or "capsule"
-    made.from = shape.point or shape.center or shape.from
-    made.to = shape.normal or shape.center or shape.to
-    made.closed = (shape.strength or -1) >= 0
   end
-  return task.now(core.collider(made), self.node)
+  made.closed = (shape.strength or -1) >= 0
+  return colliders.build(made, self.node, made)
 end
 
 ---@param rods any

@@ -21,7 +21,9 @@ expect.define {
     { min = 0, max = 1, unit = "share", doc = "The share of points that may be inside the body." }
   ),
   measure = function(at)
-    return task.await(core.inspect_inside(at.hair, at.body()), at)
+    return at.worst(function(collider)
+      return task.await(core.inspect_inside(at.hair, collider), at)
+    end)
   end,
 }
 

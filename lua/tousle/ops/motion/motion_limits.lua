@@ -30,15 +30,17 @@ define(
   end
 )
 
-define(
-  op.length(
+expect.define {
+  option = op.length(
     "penetration",
-    { min = 0, doc = "The deepest that any point but a root may be in the body." }
+    { min = 0, doc = "The deepest that any point but a root may be in the body or a collider." }
   ),
-  function(at)
-    return { collider = at.body() }
-  end
-)
+  measure = function(at)
+    return at.worst(function(collider)
+      return task.await(core.check_motion(at.hair, { collider = collider }), at)
+    end)
+  end,
+}
 
 define(
   op.length("pop", {

@@ -1,13 +1,11 @@
 -- `overlay`: pushes moving dense hair out of the body. The push is found once for each frame and
 -- cached as a small difference, so a frame that is played again costs only `follow` and a copy.
 
-local body = require "tousle.graph.body"
+local colliders = require "tousle.motion.colliders"
 local core = require "tousle.native"
 local graph = require "tousle.graph"
 local op = require "tousle.graph.op"
 local task = require "tousle.graph.task"
-
-local BODY, prepare = body.option("body", "The mesh to stay out of")
 
 ---@param node tousle.Node
 ---@param seconds? number
@@ -16,7 +14,12 @@ local BODY, prepare = body.option("body", "The mesh to stay out of")
 local function difference(node, seconds, hair)
   return graph.shared({ "overlay", graph.key(node, seconds) }, function()
     local options = graph.realise(node, graph.sample(node, node.options, seconds), seconds, false)
-    return task.await(core.overlay(hair, task.await(core.push_out(hair, options), node)), node)
+    local pushed = hair
+    for _, shape in ipairs(options.colliders) do
+      options.collider = colliders.build(shape, node)
+      pushed = task.await(core.push_out(pushed, options), node)
+    end
+    return task.await(core.overlay(hair, pushed), node)
   end)
 end
 
@@ -25,14 +28,17 @@ return op.define {
   doc = "Push moving hair out of the body, and keep each frame's push as a sparse overlay.",
   input = "hair",
   options = {
-    BODY,
+    colliders.BODY,
+    colliders.list("the hair's body"),
     op.length(
       "margin",
       { default = 0.0003, min = 0, field = true, doc = "The gap to leave, less near the root." }
     ),
     op.mask,
   },
-  prepare = prepare,
+  prepare = function(node)
+    node.options.colliders, node.options.body = colliders.chosen(node.options, node, node), nil
+  end,
   key = function(node, seconds)
     return graph.key(node.inputs[1], seconds)
       .. select(2, graph.sample(node, node.options, seconds))

@@ -1,21 +1,30 @@
-local body = require "tousle.graph.body"
+local colliders = require "tousle.motion.colliders"
 local core = require "tousle.native"
 local op = require "tousle.graph.op"
-
-local BODY, prepare = body.option("body", "The mesh to stay out of")
+local task = require "tousle.graph.task"
+local util = require "tousle.util"
 
 return op.define {
   name = "push_out",
-  doc = "Move points that are inside the body to just outside it.",
+  doc = "Move points that are inside the body, or other colliders, to just outside.",
   input = "hair",
   options = {
-    BODY,
+    colliders.BODY,
+    colliders.list("the hair's body"),
     op.length(
       "margin",
       { default = 0.0005, min = 0, field = true, doc = "The gap to leave, less near the root." }
     ),
     op.mask,
   },
-  prepare = prepare,
-  evaluate = core.push_out,
+  prepare = function(node)
+    node.options.colliders, node.options.body = colliders.chosen(node.options, node, node), nil
+  end,
+  evaluate = function(hair, options, node)
+    for _, shape in ipairs(options.colliders) do
+      local one = util.merge(options, { collider = colliders.build(shape, node) })
+      hair = task.await(core.push_out(hair, one), node)
+    end
+    return hair
+  end,
 }
