@@ -1,7 +1,7 @@
 #include "geometry/mesh/mesh.h"
 
-#include "base/sort.h"
 #include "base/text.h"
+#include "geometry/mesh/prepare.h"
 #include "geometry/mesh/surface.h"
 #include "geometry/mesh/triangulate.h"
 
@@ -11,8 +11,9 @@
 
 static void topology_children(const void *value, tsl_visitor *visit, void *user) {
     const tsl_topology *topology = value;
-    const void *blocks[] = {topology->offsets, topology->corners, topology->uvs,
-                            topology->triangles, topology->welded};
+    const void *blocks[] = {topology->offsets,   topology->corners,   topology->uvs,
+                            topology->triangles, topology->welded,    topology->across,
+                            topology->flags,     topology->originals, topology->pieces};
     for (size_t i = 0; i < TSL_COUNT(blocks); i++) visit(blocks[i], user);
     for (int kind = 0; kind < TSL_LABEL_KINDS; kind++) {
         visit(topology->labels[kind].names, user);
@@ -76,19 +77,6 @@ tsl_dvec3 tsl_choose_origin(const tsl_dvec3 *points, size_t count) {
     float reach = 0;
     for (size_t i = 0; i < count; i++) reach = maxf(reach, v3_length(d3_between(first, points[i])));
     return v3_length(d3_between((tsl_dvec3){0}, first)) > 32 * reach ? first : (tsl_dvec3){0};
-}
-
-static uint32_t *find_seams(tsl_scope *scope, const tsl_vec3 *positions, size_t count) {
-    uint32_t *welded = TSL_NEW(scope, uint32_t, count);
-    tsl_map places = tsl_map_new(scope, count);
-    if (!places.slots) return NULL;
-    for (uint32_t i = 0; i < count; i++) {
-        tsl_vec3 place = v3_add(positions[i], v3(0, 0, 0)); // -0 becomes 0
-        uint32_t bits[3];
-        memcpy(bits, &place, sizeof bits);
-        welded[i] = tsl_map_add(&places, tsl_mix64(tsl_keyed(bits[0], bits[1])) + bits[2], i);
-    }
-    return welded;
 }
 
 static tsl_status check_draft(tsl_context *context, const tsl_mesh_draft *draft) {
@@ -161,13 +149,13 @@ tsl_status tsl_mesh_build(tsl_context *context, const tsl_mesh_draft *draft, tsl
     if (draft->uvs.count)
         TSL_SET(topology->uvs, tsl_alloc_copy(scope, draft->uvs.items, corners, sizeof(tsl_vec2)));
     TSL_SET(topology->triangles, TSL_NEW(scope, tsl_triangle, topology->triangle_count));
-    TSL_SET(topology->welded, find_seams(scope, positions, vertices));
     for (int kind = 0; kind < TSL_LABEL_KINDS; kind++)
         copy_labels(scope, &draft->labels[kind], faces, &topology->labels[kind]);
     tsl_mesh *mesh = new_mesh(scope, topology, positions, pose);
     TSL_TRY(context->status);
     if (faces) memcpy(topology->offsets + 1, draft->ends.items, faces * sizeof(uint32_t));
     tsl_triangulate(topology, positions);
+    tsl_topology_prepare(scope, topology, positions);
     set_digest(topology);
     return TSL_PUBLISH(context, out, mesh);
 }
@@ -215,6 +203,7 @@ static const tsl_topology *reversed(tsl_scope *scope, const tsl_topology *from,
             if (from->uvs) to->uvs[i] = from->uvs[source];
         }
     tsl_triangulate(to, positions);
+    tsl_topology_prepare(scope, to, positions);
     set_digest(to);
     return to;
 }
@@ -323,6 +312,7 @@ tsl_status tsl_mesh_part(tsl_context *context, const tsl_mesh *mesh, const tsl_n
                 to->labels[kind].of_face[to->face_count] = from->labels[kind].of_face[face];
         to->offsets[++to->face_count] = (uint32_t)(to->corner_count += size);
     }
+    tsl_topology_connect(scope, to);
     set_digest(to);
     return TSL_PUBLISH(context, out, part);
 }

@@ -19,7 +19,12 @@ typedef struct tsl_triangle {
     uint32_t vertex[3], corner[3], face;
 } tsl_triangle;
 
-// Faces wind counter-clockwise seen from outside.
+// Of a triangle's flags, bit k is for an unshared edge opposite corner k, and bit 3 + k for a
+// corner on one. An ignored triangle, such as a face's second copy, is no part of the body's
+// surface.
+enum { TSL_IGNORED = 64 };
+
+// Faces are as the file has them. Triangles wind counter-clockwise seen from outside (prepare.h).
 typedef struct tsl_topology {
     size_t vertex_count, face_count, corner_count, triangle_count;
     uint32_t *offsets; // face f has corners offsets[f] to offsets[f + 1] - 1
@@ -27,7 +32,14 @@ typedef struct tsl_topology {
     tsl_vec2 *uvs;     // per corner, origin at the bottom left; NULL if there are none
     tsl_labels labels[TSL_LABEL_KINDS];
     tsl_triangle *triangles;
-    uint32_t *welded;  // for each vertex, the first one in the same place at rest
+    uint32_t *welded; // for each vertex, the first one in the same place at rest
+    uint32_t *across; // at 3t + k, the like place of the one other triangle on the edge opposite
+                      // corner k of triangle t; TSL_NONE if there are none or several
+    uint8_t *flags;   // per triangle
+    uint32_t
+        *originals;   // per triangle: the first triangle of the first face with its face's vertices
+    uint32_t *pieces; // per triangle: those joined by vertices share a number, counting from 0
+    size_t piece_count;
     tsl_digest digest; // of offsets and corners: equal digests can share root bindings
 } tsl_topology;
 
@@ -61,7 +73,7 @@ uint32_t tsl_draft_name(tsl_scope *scope, tsl_mesh_draft *draft, tsl_label_kind 
 void tsl_draft_face(tsl_scope *scope, tsl_mesh_draft *draft,
                     const uint32_t labels[TSL_LABEL_KINDS]);
 
-// Checks the draft, triangulates it and finds its seams. Vertex and face order are kept.
+// Checks the draft, triangulates it and prepares it as a body. Vertex and face order are kept.
 tsl_status tsl_mesh_build(tsl_context *context, const tsl_mesh_draft *draft, tsl_mesh **out);
 
 // `mesh` with other positions (a block, which is retained) and no search structures yet.
@@ -111,6 +123,10 @@ static inline tsl_vec3 tsl_mesh_blend(const tsl_mesh *mesh, const tsl_vec3 *valu
                                       tsl_vec2 at) {
     const uint32_t *vertex = mesh->topology->triangles[triangle].vertex;
     return v3_blend(values[vertex[0]], values[vertex[1]], values[vertex[2]], at);
+}
+
+static inline tsl_vec3 tsl_mesh_middle(const tsl_mesh *mesh, size_t triangle) {
+    return tsl_mesh_blend(mesh, mesh->positions, triangle, (tsl_vec2){1.f / 3, 1.f / 3});
 }
 
 // Along the triangle's normal, and twice as long as its area.

@@ -46,9 +46,11 @@ tsl_status tsl_scalp_new(tsl_context *context, const tsl_mesh *mesh,
     for (uint32_t i = 0; i < offered; i++) {
         uint32_t triangle = scalp->triangles[scalp->count] =
             options->within ? options->within[i] : i;
-        if (triangle >= mesh->topology->triangle_count ||
-            !picked[mesh->topology->triangles[triangle].face])
-            continue;
+        if (triangle >= mesh->topology->triangle_count) continue;
+        // A copy of a face counts only without its original, as a cap duplicated from a head does.
+        uint32_t face = mesh->topology->triangles[triangle].face,
+                 original = mesh->topology->triangles[mesh->topology->originals[triangle]].face;
+        if (!picked[face] || (original != face && picked[original])) continue;
         float area = area_of(scalp, scalp->count);
         total += area;
         scalp->count += area > 0;

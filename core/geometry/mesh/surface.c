@@ -1,7 +1,7 @@
 #include "geometry/mesh/bvh.h"
 
-#include "base/sort.h"
 #include "geometry/mesh/divide.h"
+#include "geometry/mesh/prepare.h"
 
 static void surface_children(const void *value, tsl_visitor *visit, void *user) {
     const tsl_surface *surface = value;
@@ -23,6 +23,7 @@ static tsl_vec3 *smooth_normals(tsl_scope *scope, const tsl_mesh *mesh) {
     tsl_vec3 *normals = TSL_ZEROED(scope, tsl_vec3, topology->vertex_count);
     if (!normals) return NULL;
     for (size_t t = 0; t < topology->triangle_count; t++) {
+        if (topology->flags[t] & TSL_IGNORED) continue;
         tsl_vec3 cross = tsl_mesh_cross(mesh, t), normal = v3_unit(cross, v3(0, 0, 0));
         vf cosines = vf_all(1);
         for (int k = 0; k < 3; k++) {
@@ -50,50 +51,6 @@ const tsl_vec3 *tsl_mesh_normals(tsl_context *context, const tsl_mesh *mesh) {
     const tsl_vec3 *normals = surface->normals;
     pthread_mutex_unlock(&surface->lock);
     return normals;
-}
-
-static uint8_t *find_open_sides(tsl_scope *scope, const tsl_topology *topology) {
-    size_t count = topology->triangle_count;
-    uint8_t *open = TSL_NEW(scope, uint8_t, count);
-    bool *on_rim = TSL_ZEROED(scope, bool, topology->vertex_count);
-    tsl_map edges = tsl_map_new(scope, 3 * count);
-    if (!edges.slots) return NULL;
-    memset(open, 7, count);
-    for (uint32_t side = 0; side < 3 * count; side++) {
-        const uint32_t *vertex = topology->triangles[side / 3].vertex;
-        uint32_t a = topology->welded[vertex[(side + 1) % 3]],
-                 b = topology->welded[vertex[(side + 2) % 3]];
-        uint32_t first = tsl_map_add(&edges, tsl_keyed(TSL_MIN(a, b), TSL_MAX(a, b)), side);
-        if (first == side) continue;
-        open[side / 3] &= (uint8_t) ~(1 << side % 3);
-        open[first / 3] &= (uint8_t) ~(1 << first % 3);
-    }
-    for (size_t side = 0; side < 3 * count; side++)
-        for (size_t end = 1; end < 3 && open[side / 3] >> side % 3 & 1; end++)
-            on_rim[topology->welded[topology->triangles[side / 3].vertex[(side + end) % 3]]] = true;
-    for (size_t corner = 0; corner < 3 * count; corner++)
-        if (on_rim[topology->welded[topology->triangles[corner / 3].vertex[corner % 3]]])
-            open[corner / 3] |= (uint8_t)(8 << corner % 3);
-    return open;
-}
-
-static uint32_t piece_of(uint32_t *parents, uint32_t vertex) {
-    while (parents[vertex] != vertex) vertex = parents[vertex] = parents[parents[vertex]];
-    return vertex;
-}
-
-static bool is_one_piece(tsl_scope *scope, const tsl_topology *topology) {
-    uint32_t *parents =
-        tsl_alloc_copy(scope, topology->welded, topology->vertex_count, sizeof *parents);
-    const tsl_triangle *first = topology->triangles, *end = first + topology->triangle_count;
-    for (const tsl_triangle *t = first; parents && t < end; t++)
-        for (int k = 1; k < 3; k++) {
-            uint32_t a = piece_of(parents, t->vertex[0]), b = piece_of(parents, t->vertex[k]);
-            parents[TSL_MAX(a, b)] = TSL_MIN(a, b);
-        }
-    for (const tsl_triangle *t = first; parents && t < end; t++)
-        if (piece_of(parents, t->vertex[0]) != piece_of(parents, first->vertex[0])) return false;
-    return true;
 }
 
 typedef struct builder {
@@ -146,21 +103,22 @@ static int build_node(builder *tree, tsl_located *items, size_t count, tsl_box *
 }
 
 static void build_index(tsl_scope *scope, const tsl_mesh *mesh, tsl_surface *surface) {
-    size_t count = mesh->topology->triangle_count, leaves = tsl_block_count(count, LANES);
-    tsl_located *items = TSL_NEW(scope, tsl_located, count);
+    const tsl_topology *topology = mesh->topology;
+    tsl_located *items = TSL_NEW(scope, tsl_located, topology->triangle_count);
+    size_t count = 0;
+    for (uint32_t t = 0; items && t < topology->triangle_count; t++)
+        if (!(topology->flags[t] & TSL_IGNORED))
+            items[count++] = (tsl_located){tsl_mesh_middle(mesh, t), t};
+    size_t leaves = tsl_block_count(count, LANES);
     builder tree = {mesh, TSL_NEW(scope, tsl_bvh_node, leaves / (LANES - 1) + 12),
                     .leaves = TSL_NEW(scope, tsl_bvh_leaf, leaves)};
-    uint8_t *open_sides = find_open_sides(scope, mesh->topology);
-    surface->one_piece = is_one_piece(scope, mesh->topology);
     if (scope->context->status) return;
-    for (uint32_t t = 0; t < count; t++)
-        items[t] = (tsl_located){
-            tsl_mesh_blend(mesh, mesh->positions, t, (tsl_vec2){1.f / 3, 1.f / 3}), t};
+    surface->one_piece = topology->piece_count == 1;
     surface->box = TSL_EMPTY_BOX;
     build_node(&tree, items, count, &surface->box);
     surface->nodes = tsl_retain(tree.nodes);
     surface->leaves = tsl_retain(tree.leaves);
-    surface->open_sides = tsl_retain(open_sides);
+    surface->open_sides = tsl_retain(topology->flags);
 }
 
 tsl_status tsl_mesh_index(tsl_context *context, const tsl_mesh *mesh) {
@@ -185,5 +143,6 @@ const tsl_mesh *tsl_mesh_for_search(tsl_scope *scope, const tsl_mesh *mesh,
     topology->triangle_count = count;
     TSL_SET(topology->triangles, kept);
     TSL_SET(part->topology, topology);
-    return part;
+    tsl_topology_connect(scope, topology);
+    return scope->context->status ? NULL : part;
 }

@@ -21,8 +21,7 @@ typedef struct tsl_surface {
     tsl_vec3 *normals;
     struct tsl_bvh_node *nodes;
     struct tsl_bvh_leaf *leaves;
-    uint8_t *open_sides; // per triangle: bit k for an unshared edge opposite corner k, bit 3 + k
-                         // for a corner on one
+    uint8_t *open_sides; // the topology's `flags`
     bool one_piece;      // every triangle is joined to every other
     tsl_box box;
     tsl_distance_grid grids[TSL_DISTANCE_LEVELS];

@@ -4,6 +4,7 @@
 #include "io/archive/records.h"
 
 #include "base/text.h"
+#include "geometry/mesh/prepare.h"
 
 #include <string.h>
 
@@ -178,7 +179,9 @@ static const tsl_mesh *get_topology(const source *from, tsl_chunk chunk) {
         triangle->corner[i % 3] = corners[i];
         if (fits) triangle->vertex[i % 3] = topology->corners[corners[i]];
     }
-    return fits ? mesh : malformed(from, "a mesh");
+    if (!fits) return malformed(from, "a mesh");
+    tsl_topology_connect(from->scope, topology);
+    return failed(from) ? NULL : mesh;
 }
 
 static const tsl_mesh *get_mesh(source *from, tsl_chunk chunk) {
