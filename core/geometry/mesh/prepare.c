@@ -169,6 +169,26 @@ static bool weld_rims(tsl_context *context, tsl_topology *topology, const tsl_ve
     return any;
 }
 
+// Pieces that only touch at a point, as a lash may touch a lid, stay apart.
+static void close_seams(tsl_context *context, tsl_topology *topology, const tsl_vec3 *positions) {
+    TSL_SCOPE(scope, context);
+    size_t vertices = topology->vertex_count;
+    const uint32_t *before = tsl_alloc_copy(scope, topology->welded, vertices, sizeof *before);
+    const uint8_t *open = tsl_alloc_copy(scope, topology->flags, topology->triangle_count, 1);
+    if (context->status || !weld_rims(context, topology, positions)) return;
+    tsl_topology_connect(scope, topology);
+    bool *closes = TSL_ZEROED(scope, bool, vertices), undone = false;
+    if (context->status) return;
+    for (size_t side = 0; side < 3 * topology->triangle_count; side++)
+        for (size_t end = 1;
+             end < 3 && (open[side / 3] & ~topology->flags[side / 3]) >> side % 3 & 1; end++)
+            closes[before[topology->triangles[side / 3].vertex[(side + end) % 3]]] = true;
+    for (size_t i = 0; i < vertices; i++)
+        if (!closes[before[i]] && topology->welded[i] != before[i])
+            topology->welded[i] = before[i], undone = true;
+    if (undone) tsl_topology_connect(scope, topology);
+}
+
 // Triangles that are joined across edges of just two, as a run of the order that they were met in.
 typedef struct shell {
     size_t first, end;
@@ -256,6 +276,6 @@ static bool orient(tsl_context *context, tsl_topology *topology, const tsl_vec3 
 void tsl_topology_prepare(tsl_scope *scope, tsl_topology *topology, const tsl_vec3 *positions) {
     weld_equal(scope, topology, positions);
     tsl_topology_connect(scope, topology);
-    if (weld_rims(scope->context, topology, positions)) tsl_topology_connect(scope, topology);
+    close_seams(scope->context, topology, positions);
     if (orient(scope->context, topology, positions)) tsl_topology_connect(scope, topology);
 }
