@@ -73,6 +73,9 @@ static void find_cell(const sharing *job, size_t query, const uint64_t *ranked,
              y = quat_y(job->frames[query]);
     uint32_t region =
         job->queries.regions && job->sources.regions ? job->queries.regions[query] : 0;
+    if (region && job->sources.regions[(uint32_t)ranked[0]] &&
+        job->sources.regions[(uint32_t)ranked[0]] != region)
+        region = 0; // it has no source of its own
     float size = 0, reach = INFINITY,
           nearest[6] = {INFINITY, INFINITY, INFINITY, INFINITY, INFINITY, INFINITY};
     for (size_t i = 0; i < job->sources.count; i++) {
@@ -169,10 +172,7 @@ static void share(tsl_context *context, void *user, size_t begin, size_t end) {
         float *weights = job->made.weight + query * MOST;
         if (job->nearest.weight[row] < 0.9999f && share_cell(&cell, sites, first, sources, weights))
             continue;
-        for (size_t n = 0; n < MOST; n++) {
-            sources[n] = n < job->nearest.most ? job->nearest.source[row + n] : TSL_NONE;
-            weights[n] = n < job->nearest.most ? job->nearest.weight[row + n] : 0;
-        }
+        tsl_weights_copy(&job->made, &job->nearest, query);
     }
 }
 

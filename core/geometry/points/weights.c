@@ -17,21 +17,28 @@ static void weigh_nearest(tsl_context *context, void *user, size_t begin, size_t
     }
 }
 
-tsl_weights tsl_find_weights(tsl_scope *scope, tsl_sites sources, tsl_sites queries,
-                             const tsl_quat *frames, tsl_weighting weighting, size_t nearest) {
-    tsl_neighbours found = tsl_find_neighbours(scope, sources, queries, nearest + 1);
-    uint32_t *regions = NULL;
-    for (size_t i = 0; !scope->context->status && queries.regions && i < queries.count; i++) {
-        if (found.source[i * found.most] != TSL_NONE) continue;
-        if (!regions) regions = tsl_alloc_copy(scope, queries.regions, queries.count, 4);
-        if (regions) regions[i] = 0;
-    }
-    if (regions) {
-        queries.regions = regions;
-        found = tsl_find_neighbours(scope, sources, queries, nearest + 1);
-    }
+// A plane knows nothing of folds, so where it offers a source beyond one the nearest are used.
+static void avoid_detours(tsl_scope *scope, const tsl_skin *skin, tsl_sites sources,
+                          tsl_sites queries, tsl_weights natural, tsl_weights nearest) {
+    size_t most = natural.most;
+    tsl_neighbours listed = {most, natural.source, TSL_NEW(scope, float, queries.count *most)};
+    for (size_t at = 0; listed.distance && at < queries.count * most; at++)
+        if (natural.source[at] != TSL_NONE)
+            listed.distance[at] =
+                v3_distance(sources.points[natural.source[at]], queries.points[at / most]);
+    const bool *detours = tsl_find_detours(scope, skin, sources, queries, listed);
+    for (size_t i = 0; detours && i < queries.count; i++)
+        if (detours[i]) tsl_weights_copy(&natural, &nearest, i);
+}
+
+tsl_weights tsl_find_weights(tsl_scope *scope, const tsl_skin *skin, tsl_sites sources,
+                             tsl_sites queries, const tsl_quat *frames, tsl_weighting weighting,
+                             size_t nearest) {
+    tsl_neighbours found = tsl_find_on_skin(scope, skin, sources, queries, nearest + 1);
     tsl_parallel(scope->context, queries.count, 8192, weigh_nearest, &found);
     tsl_weights weights = {found.most, found.source, found.distance, found.order};
     if (weighting == TSL_NEAREST || scope->context->status) return weights;
-    return tsl_natural_weights(scope, sources, queries, frames, weights);
+    tsl_weights natural = tsl_natural_weights(scope, sources, queries, frames, weights);
+    if (skin && skin->mesh) avoid_detours(scope, skin, sources, queries, natural, weights);
+    return natural;
 }

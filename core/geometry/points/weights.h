@@ -1,7 +1,7 @@
 // Weights with which scattered sources, such as guides, are blended at each of many queries.
 #pragma once
 
-#include "geometry/points/neighbours.h"
+#include "geometry/points/skin.h"
 
 typedef enum tsl_weighting {
     TSL_NEAREST, // so many of the nearest, by inverse distance, fading to nothing at the next
@@ -15,7 +15,9 @@ typedef struct tsl_weights {
     uint32_t *order;  // the queries, ordered so that those near each other come together
 } tsl_weights;
 
-// Natural weights are found in the plane across each query's frame's z. A query whose region has
-// no source takes any. The arrays belong to the scope. Check its context for failure.
-tsl_weights tsl_find_weights(tsl_scope *scope, tsl_sites sources, tsl_sites queries,
-                             const tsl_quat *frames, tsl_weighting weighting, size_t nearest);
+// Sources are chosen as tsl_find_on_skin does; `skin` may be NULL. Natural weights are found in the
+// plane across each query's frame's z, and give way to nearest ones where the skin folds. The
+// arrays belong to the scope. Check its context for failure.
+tsl_weights tsl_find_weights(tsl_scope *scope, const tsl_skin *skin, tsl_sites sources,
+                             tsl_sites queries, const tsl_quat *frames, tsl_weighting weighting,
+                             size_t nearest);

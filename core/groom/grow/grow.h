@@ -21,7 +21,8 @@ typedef struct tsl_interpolate_options {
 } tsl_interpolate_options;
 
 // Each root's offset from a guide is carried along that guide's frames, and the curves that its
-// nearby guides give are blended, never across regions. The guides' attributes are blended too,
+// nearest guides along the skin give are blended, never across regions. An offset is turned only as
+// far as leaves the hair a quarter longer than its guides. The guides' attributes are blended too,
 // and `guide` holds the id of the nearest. After Butts et al., "Engineering Full-Fidelity Hair"
 // (2018).
 tsl_status tsl_interpolate(tsl_context *context, const tsl_strands *roots,

@@ -6,11 +6,15 @@
 
 enum { MOST_GUIDES = 16 };
 
+// How much longer than its guides a hair may become by going round the outside of their bends.
+static const float STRETCH = 0.25f;
+
 // What decides whether two guides go the same way.
 typedef struct course {
     tsl_vec3 normal, middle, tip; // the last two from the root
     float span;                   // from root to tip
     float upright;                // how far the tip stands out along the normal
+    float length, turning;        // in all; the second is in radians, or a little under
 } course;
 
 typedef struct lofting {
@@ -18,6 +22,7 @@ typedef struct lofting {
     tsl_strands *hair;
     tsl_vec3 shift; // from the guides' origin to the roots'
     float split;
+    tsl_skin skin;
     tsl_weights weights;
     course *courses;
     tsl_vec3 *guide_roots;
@@ -37,10 +42,15 @@ static void tabulate(tsl_context *context, void *user, size_t begin, size_t end)
         const tsl_vec3 *points = job->guides->positions + i * count;
         tsl_frames_read(job->guides, i, frames);
         float *rows = job->table + 4 * job->row * i;
+        float length = 0, turning = 0;
+        tsl_quat before = TSL_IDENTITY;
         for (size_t k = 0; k < count; k++) {
             tsl_quat turn =
                 k ? quat_mul(quat_nlerp(frames[k - 1], frames[k], 0.5f), quat_inverse(frames[0]))
                   : TSL_IDENTITY;
+            tsl_quat step = quat_mul(turn, quat_inverse(before));
+            turning += 2 * v3_length(v3(step.x, step.y, step.z)), before = turn;
+            length += k ? v3_distance(points[k - 1], points[k]) : 0;
             tsl_vec3 values[] = {v3_sub(points[k], points[0]), quat_x(turn), quat_y(turn),
                                  quat_z(turn)};
             values[1].x -= 1, values[2].y -= 1, values[3].z -= 1;
@@ -49,6 +59,7 @@ static void tabulate(tsl_context *context, void *user, size_t begin, size_t end)
         course *own = &job->courses[i];
         *own = (course){quat_z(job->guides->base[i]), v3_sub(points[count / 2], points[0]),
                         v3_sub(points[count - 1], points[0])};
+        own->length = length, own->turning = turning;
         own->span = v3_length(own->tip);
         own->upright = maxf(v3_dot(own->tip, own->normal), 0);
         job->guide_roots[i] = v3_add(points[0], job->shift);
@@ -97,13 +108,47 @@ TSL_INLINE size_t discount(const lofting *job, pair *recent, uint32_t *guides, f
     return count;
 }
 
+TSL_INLINE void add_rows(const lofting *job, tsl_vec3 root, size_t count, const uint32_t *guides,
+                         const float *weights, const tsl_vec3 *pulls, float *out,
+                         const float *soon_out) {
+    size_t floats = 3 * job->hair->most_points, row = job->row;
+    float x = root.x, y = root.y, z = root.z;
+    for (size_t at = 0; at < floats; at += 3 * LANES) {
+        __builtin_prefetch(soon_out + at, 1), __builtin_prefetch(soon_out + at + 12, 1);
+        vf sums[3] = {{0}};
+        for (size_t n = 0; n < count; n++) {
+            const float *rows = job->table + 4 * row * guides[n] + at;
+
+#pragma GCC unroll 3
+            for (size_t part = 0; part < 3; part++, rows += LANES)
+                sums[part] +=
+                    (vf_load(rows) * weights[n] + vf_load(rows + row) * pulls[n].x) +
+                    (vf_load(rows + 2 * row) * pulls[n].y + vf_load(rows + 3 * row) * pulls[n].z);
+        }
+        sums[0] += (vf){x, y, z, x, y, z, x, y};
+        sums[1] += (vf){z, x, y, z, x, y, z, x};
+        sums[2] += (vf){y, z, x, y, z, x, y, z};
+        if (at + 3 * LANES <= floats)
+            vf_store(out + at, sums[0]), vf_store(out + at + LANES, sums[1]),
+                vf_store(out + at + 2 * (size_t)LANES, sums[2]);
+        else
+            memcpy(out + at, (vf[]){sums[0], sums[1], sums[2]}, (floats - at) * sizeof *out);
+    }
+}
+
+TSL_INLINE float length_of(const tsl_vec3 *points, size_t count) {
+    float length = 0;
+    for (size_t k = 1; k < count; k++) length += v3_distance(points[k - 1], points[k]);
+    return length;
+}
+
 TSL_KERNEL_TASK(tsl_loft_block) {
     const lofting *job = user;
-    size_t floats = 3 * job->hair->most_points, row = job->row;
+    size_t points = job->hair->most_points;
     pair recent[RECENT] = {{0}};
     for (size_t item = begin; item < end; item++) {
         size_t i = job->weights.order[item], soon = job->weights.order[TSL_MIN(item + 6, end - 1)];
-        const float *soon_out = &job->hair->positions->x + soon * floats;
+        const float *soon_out = &job->hair->positions[soon * points].x;
         __builtin_prefetch(job->weights.source + soon * job->weights.most, 1);
         __builtin_prefetch(job->weights.weight + soon * job->weights.most, 1);
         __builtin_prefetch(job->weights.source + (soon + 1) * job->weights.most - 1, 1);
@@ -113,30 +158,20 @@ TSL_KERNEL_TASK(tsl_loft_block) {
         float *weights = job->weights.weight + i * job->weights.most;
         size_t count = discount(job, recent, guides, weights);
         tsl_vec3 root = job->roots->positions[i], pulls[MOST_GUIDES];
-        for (size_t n = 0; n < count; n++)
+        float length = 0, gain = 0; // the guides', and the most that the offsets can add to it
+        for (size_t n = 0; n < count; n++) {
             pulls[n] = v3_scale(v3_sub(root, job->guide_roots[guides[n]]), weights[n]);
-        float *out = &job->hair->positions->x + i * floats, x = root.x, y = root.y, z = root.z;
-        for (size_t at = 0; at < floats; at += 3 * LANES) {
-            __builtin_prefetch(soon_out + at, 1), __builtin_prefetch(soon_out + at + 12, 1);
-            vf sums[3] = {{0}};
-            for (size_t n = 0; n < count; n++) {
-                const float *rows = job->table + 4 * row * guides[n] + at;
-
-#pragma GCC unroll 3
-                for (size_t part = 0; part < 3; part++, rows += LANES)
-                    sums[part] += (vf_load(rows) * weights[n] + vf_load(rows + row) * pulls[n].x) +
-                                  (vf_load(rows + 2 * row) * pulls[n].y +
-                                   vf_load(rows + 3 * row) * pulls[n].z);
-            }
-            sums[0] += (vf){x, y, z, x, y, z, x, y};
-            sums[1] += (vf){z, x, y, z, x, y, z, x};
-            sums[2] += (vf){y, z, x, y, z, x, y, z};
-            if (at + 3 * LANES <= floats)
-                vf_store(out + at, sums[0]), vf_store(out + at + LANES, sums[1]),
-                    vf_store(out + at + 2 * (size_t)LANES, sums[2]);
-            else
-                memcpy(out + at, (vf[]){sums[0], sums[1], sums[2]}, (floats - at) * sizeof *out);
+            length += weights[n] * job->courses[guides[n]].length;
+            gain += v3_length(pulls[n]) * job->courses[guides[n]].turning;
         }
+        tsl_vec3 *out = job->hair->positions + i * points;
+        add_rows(job, root, count, guides, weights, pulls, &out->x, soon_out);
+        if (gain <= STRETCH * length ||
+            (gain = length_of(out, points) - length) <= STRETCH * length)
+            continue;
+        // Length is convex in the pulls, and with none it is at most the guides'.
+        for (size_t n = 0; n < count; n++) pulls[n] = v3_scale(pulls[n], STRETCH * length / gain);
+        add_rows(job, root, count, guides, weights, pulls, &out->x, soon_out);
     }
 }
 
@@ -166,8 +201,8 @@ static const uint32_t *find_regions(tsl_scope *scope, const lofting *job, tsl_si
     bool parted = v3_dot(parting.side, parting.side) > 0;
     tsl_neighbours nearest = {0};
     if (!own && !parted)
-        nearest =
-            tsl_find_neighbours(scope, guides, (tsl_sites){roots->count, roots->positions}, 1);
+        nearest = tsl_find_on_skin(scope, &job->skin, guides,
+                                   (tsl_sites){roots->count, roots->positions}, 1);
     uint32_t *regions = tsl_attribute_add(scope, job->hair, "region", TSL_PER_STRAND, TSL_INDEX, 1);
     for (size_t i = 0; regions && i < roots->count; i++)
         regions[i] = nearest.source ? guides.regions[nearest.source[i]]
@@ -185,7 +220,7 @@ static void keep_within(tsl_scope *scope, const lofting *job, const char *by, ts
         tsl_fail(scope->context, TSL_INVALID, "the guides have no attribute '%s' to grow by", by);
     uint32_t *joined = TSL_NEW(scope, uint32_t, roots->count);
     if (!joined) return;
-    const uint32_t *nearest = tsl_find_neighbours(scope, *guides, *roots, 1).source;
+    const uint32_t *nearest = tsl_find_on_skin(scope, &job->skin, *guides, *roots, 1).source;
     for (size_t i = 0; !scope->context->status && i < roots->count; i++)
         joined[i] = nearest[i] == TSL_NONE ? 0 : groups[nearest[i]];
     guides->regions = groups, roots->regions = joined;
@@ -214,13 +249,14 @@ tsl_status tsl_interpolate(tsl_context *context, const tsl_strands *roots,
     job.hair->parting.crown = v3_add(guides->parting.crown, job.shift);
     job.hair->clump_size = guides->clump_size;
 
+    job.skin = tsl_skin_under(scope, guides, roots, NULL, roots->origin);
     tsl_sites sources = {count, job.guide_roots,
                          tsl_attribute_data(guides, "region", TSL_PER_STRAND, 1)};
     tsl_sites queries = {roots->count, roots->positions, find_regions(scope, &job, sources)};
     if (options->by) keep_within(scope, &job, options->by, &sources, &queries);
-    job.weights =
-        tsl_find_weights(scope, sources, queries, roots->base, (tsl_weighting)options->weights,
-                         TSL_MIN(TSL_MAX(options->neighbours, 1), TSL_MAX_NEIGHBOURS - 1));
+    job.weights = tsl_find_weights(
+        scope, &job.skin, sources, queries, roots->base, (tsl_weighting)options->weights,
+        TSL_MIN(TSL_MAX(options->neighbours, 1), TSL_MAX_NEIGHBOURS - 1));
     TSL_TRY(tsl_parallel(context, roots->count, 2048, TSL_PICK(tsl_loft_block), &job));
 
     uint32_t *nearest = tsl_attribute_add(scope, job.hair, "guide", TSL_PER_STRAND, TSL_INDEX, 1);

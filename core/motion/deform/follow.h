@@ -42,9 +42,11 @@ typedef struct tsl_following {
     tsl_quat *frames;          // for each point of the guides, at rest
 } tsl_following;
 
-// Binds each hair to its nearest `neighbours` guides on its own side of the parting.
+// Binds each hair to its nearest `neighbours` guides along the skin, on its own side of the
+// parting. `body` is the skin, at rest, of hair and guides that have no scalp; it may be NULL.
 tsl_status tsl_following_new(tsl_context *context, const tsl_strands *hair,
-                             const tsl_strands *guides, size_t neighbours, tsl_following **out);
+                             const tsl_strands *guides, const tsl_mesh *body, size_t neighbours,
+                             tsl_following **out);
 
 // The stations of the guides in a pose, relative to `origin`; NULL on failure.
 tsl_station *tsl_following_stations(tsl_scope *scope, const tsl_following *following,

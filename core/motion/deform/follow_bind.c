@@ -2,7 +2,7 @@
 #include "motion/deform/follow.h"
 
 #include "base/sort.h"
-#include "geometry/points/neighbours.h"
+#include "geometry/points/skin.h"
 #include "geometry/strands/frames.h"
 #include "geometry/strands/hierarchy.h"
 #include "motion/lanes.h"
@@ -186,13 +186,19 @@ TSL_KERNEL_TASK(tsl_follow_bind_block) {
     }
 }
 
-// Hair in a region that has no guide follows the nearest of any region.
-static tsl_neighbours find_guides(tsl_scope *scope, tsl_sites guides, tsl_sites hair, size_t most) {
-    tsl_neighbours near = tsl_find_neighbours(scope, guides, hair, most);
-    bool orphans = false;
-    for (size_t i = 0; !scope->context->status && i < hair.count; i++)
-        if (near.source[i * most] == TSL_NONE) orphans = true, ((uint32_t *)hair.regions)[i] = 0;
-    return orphans ? tsl_find_neighbours(scope, guides, hair, most) : near;
+// Guides belong to other hair if none comes as near to any root as the hair is large.
+static void warn_if_far(tsl_context *context, const tsl_strands *hair, tsl_neighbours near) {
+    float least = INFINITY;
+    tsl_box box = TSL_EMPTY_BOX;
+    for (size_t i = 0; i < hair->count; i += hair->count / 256 + 1) {
+        least = minf(least, near.distance[i * near.most]);
+        box = box_add(box_add(box, tsl_root(hair, i)), tsl_tip(hair, i));
+    }
+    if (hair->count && least > v3_length(box_size(box)))
+        tsl_warn(context,
+                 "the guides are %.3g m away from the hair at rest; check that they are its own, "
+                 "and in the same units",
+                 least);
 }
 
 static void find_pairs(tsl_scope *scope, tsl_following *following) {
@@ -213,7 +219,8 @@ static void find_pairs(tsl_scope *scope, tsl_following *following) {
 }
 
 tsl_status tsl_following_new(tsl_context *context, const tsl_strands *hair,
-                             const tsl_strands *guides, size_t neighbours, tsl_following **out) {
+                             const tsl_strands *guides, const tsl_mesh *body, size_t neighbours,
+                             tsl_following **out) {
     if (hair->count && !guides->count)
         return tsl_fail(context, TSL_INVALID, "there are no guides to follow");
     if (neighbours < 1 || neighbours > TSL_MAX_FOLLOWED)
@@ -237,7 +244,11 @@ tsl_status tsl_following_new(tsl_context *context, const tsl_strands *hair,
     for (size_t i = 0; i < guides->count; i++)
         tsl_frames_read(guides, i, following->frames + guides->offsets[i]);
     TSL_SET(following->rest, tsl_following_stations(scope, following, guides, hair->origin));
-    binding job = {following, find_guides(scope, sources, queries, neighbours + 1)};
+    tsl_skin skin =
+        clumps ? (tsl_skin){0} : tsl_skin_under(scope, guides, hair, body, guides->origin);
+    binding job = {following, tsl_find_on_skin(scope, &skin, sources, queries, neighbours + 1)};
+    TSL_TRY(context->status);
+    warn_if_far(context, hair, job.near);
     tsl_parallel(context, hair->count, 1024, TSL_PICK(tsl_follow_bind_block), &job);
     find_pairs(scope, following);
     return TSL_PUBLISH(context, out, following);

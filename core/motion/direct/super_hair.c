@@ -69,7 +69,7 @@ tsl_status tsl_super_hair(tsl_context *context, const tsl_strands *hair,
     tsl_sites sources = {controllers->count, tsl_root_points(scope, controllers, hair->origin)},
               roots = {hair->count, tsl_root_points(scope, hair, hair->origin)};
     TSL_TRY(context->status);
-    job.near = tsl_find_weights(scope, sources, roots, hair->base, TSL_NEAREST, 4);
+    job.near = tsl_find_weights(scope, NULL, sources, roots, hair->base, TSL_NEAREST, 4);
     tsl_tile_pass pass = {TSL_PICK(tsl_super_hair_tile),
                           &job,
                           {{"weight", options->weight}, {"converge", options->converge}},

@@ -8,11 +8,12 @@ KERNEL(attach, bind_nothing, "hair", tsl_attach(context, in[0], in[1], in[2], ou
 
 typedef struct following_options {
     size_t neighbours;
+    const tsl_mesh *body;
 } following_options;
 
 KERNEL(following, following_options, "following",
-       tsl_following_new(context, in[0], in[1], options->neighbours, out), INPUT("hair"),
-       INPUT("hair"), REQUIRED(SIZE, neighbours))
+       tsl_following_new(context, in[0], in[1], options->body, options->neighbours, out),
+       INPUT("hair"), INPUT("hair"), REQUIRED(SIZE, neighbours), DATA(body, "mesh"))
 KERNEL(follow, tsl_follow_options, "hair", tsl_follow(context, in[0], in[1], options, out),
        INPUT("following"), INPUT("hair"), DATA(roots, "roots"), DATA(body, "mesh"),
        OPTION(FLOAT, split))

@@ -11,8 +11,11 @@ local task = require "tousle.graph.task"
 local function following(node, seconds)
   local hair, guides, at = node.inputs[1], node.inputs[2], riding.groom_time(node, seconds)
   local parts = { "following", graph.key(hair, at), graph.key(guides), node.options.neighbours }
+  parts[#parts + 1] = node.body and graph.key(node.body)
   return graph.shared(parts, function()
-    return task.await(core.following(graph.data(hair, at), graph.data(guides), node.options), node)
+    local options =
+      { neighbours = node.options.neighbours, body = node.body and graph.data(node.body) }
+    return task.await(core.following(graph.data(hair, at), graph.data(guides), options), node)
   end)
 end
 
