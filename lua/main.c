@@ -1,11 +1,13 @@
 // The `tousle` command: a Lua interpreter with the core built in, which runs tousle.cli.
 #include "bind/bind.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <lualib.h>
 #include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -82,7 +84,19 @@ static int run(lua_State *L) {
     return 1;
 }
 
+// Output that was lost fails the command, however it ends.
+static void check_output(void) {
+    if (fflush(stdout) == 0 && !ferror(stdout)) return;
+    fputs("tousle: standard output cannot be written; is it closed, or its disk full?\n", stderr);
+    fflush(NULL);
+    _exit(1);
+}
+
 int main(int count, char **arguments) {
+    // A closed standard stream would give its number, and so our printing, to the next file opened.
+    for (int stream = 0; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0) return 1;
+    atexit(check_output);
 #ifdef M_TRIM_THRESHOLD
     // Giving heap back between kernels only means faulting it in again.
     mallopt(M_TRIM_THRESHOLD, 32 << 20);

@@ -1,6 +1,7 @@
 -- Panels and tools: Lua files in viewer/panels and viewer/tools, beside the script, on TOUSLE_PATH
 -- or among those shipped. They are loaded again when they change, and their errors are contained.
 
+local errors = require "tousle.errors"
 local library = require "tousle.script.library"
 local paths = require "tousle.paths"
 local core = require "tousle.native"
@@ -77,7 +78,7 @@ function Plugins:try(work, ...)
   if not work then return true, nil end
   local ok, result = pcall(work, ...)
   if ok then return true, result end
-  if result == "interrupted" then error(result, 0) end
+  if errors.status(result) == "cancelled" then error(result, 0) end
   self.failure = tostring(result)
   window.recover()
   return false, nil

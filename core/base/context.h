@@ -25,6 +25,7 @@ typedef struct tsl_context {
     atomic_size_t done, total; // blocks of the pass that is running
     char message[TSL_MESSAGE_SIZE];
     char warning[TSL_MESSAGE_SIZE];
+    bool missing; // the failure came from TSL_FAIL_MISSING
 } tsl_context;
 
 #define TSL_PRINTF(text, first) __attribute__((format(printf, text, first)))
@@ -32,6 +33,11 @@ typedef struct tsl_context {
 // Records a failure unless one is recorded already, and returns the recorded status.
 tsl_status tsl_fail(tsl_context *context, tsl_status status, const char *format, ...)
     TSL_PRINTF(3, 4);
+
+// Fails as TSL_INVALID where the input is sound but lacks what was asked for, such as curves in a
+// file or a group in hair, so that the caller may try something else. Not for workers.
+#define TSL_FAIL_MISSING(context, ...) \
+    ((context)->missing |= !(context)->status, tsl_fail(context, TSL_INVALID, __VA_ARGS__))
 
 // Records something the user should hear of, after any earlier warning. Not for workers.
 void tsl_warn(tsl_context *context, const char *format, ...) TSL_PRINTF(2, 3);

@@ -1,7 +1,9 @@
 #include "io/file.h"
 
+#include "io/source.h"
+
 #include <errno.h>
-#include <fcntl.h>
+#include <iconv.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -16,58 +18,44 @@ static tsl_status fail_system(tsl_context *context, const char *action, int erro
     return tsl_fail(context, TSL_IO, "cannot be %s: %s", action, strerror(error));
 }
 
-static void close_file(const int *file) {
-    if (*file >= 0) close(*file);
-}
-
-// Opening without blocking keeps a named pipe from hanging us before it is refused.
-static int open_input(tsl_context *context, const char *path, size_t *size) {
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    struct stat status;
-    if (file < 0 || fstat(file, &status) != 0)
-        fail_system(context, "read", errno);
-    else if (!S_ISREG(status.st_mode))
-        tsl_fail(context, TSL_IO, "is a folder or device, not a file");
-    else
-        *size = (size_t)status.st_size;
-    return file;
-}
-
-static tsl_status read_exactly(tsl_context *context, int file, char *bytes, size_t size) {
-    while (size && !tsl_check(context)) {
-        ssize_t got = read(file, bytes, TSL_MIN(size, (size_t)64 * CHUNK));
-        if (got < 0 && errno == EINTR) continue;
-        if (got < 0) return fail_system(context, "read", errno);
-        if (got == 0) return tsl_fail(context, TSL_IO, "shrank while it was read; try again");
-        bytes += got;
-        size -= (size_t)got;
-    }
-    return context->status;
-}
-
 tsl_status tsl_file_read(tsl_context *context, const char *path, char **out) {
     TSL_SCOPE(scope, context);
-    size_t size = 0;
-    __attribute__((cleanup(close_file))) int file = open_input(context, path, &size);
-    if (size > TSL_MAX_FILE_SIZE)
+    const tsl_source *source = tsl_source_open(scope, path);
+    if (!source) return context->status;
+    if (source->size > TSL_MAX_FILE_SIZE)
         return tsl_fail(context, TSL_INVALID, "is %.1f GB, past the limit of 4 GiB for this format",
-                        (double)size / 1e9);
-    char *bytes = tsl_alloc(scope, size, 1);
-    read_exactly(context, file, bytes, size);
+                        (double)source->size / 1e9);
+    char *bytes = tsl_source_block(scope, source, 0, source->size);
     return TSL_PUBLISH(context, out, bytes);
 }
 
 tsl_status tsl_file_digest(tsl_context *context, const char *path, tsl_digest *out) {
     TSL_SCOPE(scope, context);
-    size_t size = 0;
-    __attribute__((cleanup(close_file))) int file = open_input(context, path, &size);
+    const tsl_source *source = tsl_source_open(scope, path);
     char *chunk = tsl_alloc(scope, CHUNK, 1);
     *out = (tsl_digest){0};
-    for (size_t at = 0; at < size; at += CHUNK) {
-        TSL_TRY(read_exactly(context, file, chunk, TSL_MIN(size - at, (size_t)CHUNK)));
-        tsl_digest_add(out, chunk, TSL_MIN(size - at, (size_t)CHUNK));
+    for (size_t at = 0; source && at < source->size; at += CHUNK) {
+        size_t size = TSL_MIN(source->size - at, (size_t)CHUNK);
+        TSL_TRY(tsl_source_read(context, source, at, chunk, size));
+        tsl_digest_add(out, chunk, size);
     }
     return context->status;
+}
+
+char *tsl_decode_text(tsl_scope *scope, const char *bytes, size_t size, const char *encoding) {
+    size_t unit = strncmp(encoding, "UTF-16", 6) == 0 ? 2 : 1, room = size / unit * 3;
+    char *text = tsl_alloc(scope, room, 1), *end = text, *from = (char *)bytes;
+    if (!text) return NULL;
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1)
+        return tsl_fail(scope->context, TSL_IO, "is %s, which iconv lacks here", encoding), NULL;
+    while (iconv(converter, &from, &size, &end, &room) == (size_t)-1 && size >= unit) {
+        unsigned char byte = (unsigned char)*from;
+        if (unit == 1) *end++ = (char)(0xc0 | byte >> 6), *end++ = (char)(byte & 0xbf), room -= 2;
+        from += unit, size -= unit;
+    }
+    iconv_close(converter);
+    return tsl_alloc_copy(scope, text, (size_t)(end - text), 1);
 }
 
 struct tsl_output {
@@ -183,6 +171,20 @@ tsl_status tsl_output_commit(tsl_context *context, tsl_output *output) {
         output->error ? fail_system(context, "written", output->error) : context->status;
     tsl_output_abandon(output);
     return status;
+}
+
+tsl_status tsl_file_replace(tsl_context *context, const char *from, const char *to,
+                            const char *backup) {
+    char folders[PATH_MAX];
+    snprintf(folders, sizeof folders, "%s", to);
+    make_folders(folders);
+    struct stat status;
+    if (stat(to, &status) == 0) {
+        chmod(from, status.st_mode & 0777);
+        if (link(to, backup) != 0 && rename(to, backup) != 0) // not every file system has links
+            return fail_system(context, "written", errno);
+    }
+    return rename(from, to) == 0 ? TSL_OK : fail_system(context, "written", errno);
 }
 
 tsl_status tsl_file_write(tsl_context *context, const char *path, const void *bytes, size_t size) {

@@ -14,6 +14,10 @@ tsl_status tsl_file_read(tsl_context *context, const char *path, char **out);
 // Of a file of any size.
 tsl_status tsl_file_digest(tsl_context *context, const char *path, tsl_digest *out);
 
+// Text in an encoding that iconv names, as a block of UTF-8; or NULL. A byte that the encoding does
+// not define is read as Latin-1, and a broken unit of UTF-16 is left out.
+char *tsl_decode_text(tsl_scope *scope, const char *bytes, size_t size, const char *encoding);
+
 // A file being written under a temporary name. Releasing it before tsl_output_commit removes it.
 // Write errors are sticky, and reported by tsl_output_check and tsl_output_commit.
 typedef struct tsl_output tsl_output;
@@ -39,5 +43,9 @@ tsl_status tsl_output_commit(tsl_context *context, tsl_output *output);
 
 // Removes the temporary file now.
 void tsl_output_abandon(tsl_output *output);
+
+// Renames a file. One that it replaces gives it its permissions, and lives on as `backup`.
+tsl_status tsl_file_replace(tsl_context *context, const char *from, const char *to,
+                            const char *backup);
 
 tsl_status tsl_file_write(tsl_context *context, const char *path, const void *bytes, size_t size);

@@ -18,19 +18,10 @@ char *tsl_print_integer(char *out, int64_t value) {
     return mempcpy(out, first, (size_t)(digits + sizeof digits - first));
 }
 
-static double shifted(double value, int places) {
-    static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                    1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                    1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-    for (; places > 22; places -= 22) value *= 1e22;
-    for (; places < -22; places += 22) value /= 1e22;
-    return places < 0 ? value / powers[-places] : value * powers[places];
-}
-
 // The power of ten of the leading digit.
 static int magnitude(double size) {
     int guess = (int)floor(ilogb(size) * 0.30103);
-    return guess + (shifted(size, -guess) >= 10);
+    return guess + (tsl_times_ten_to(size, -guess) >= 10);
 }
 
 // Prints `whole` times ten to the power of minus `places`.
@@ -56,8 +47,8 @@ char *tsl_print_float(char *out, float value) {
     double size = fabsf(value);
     for (int digits = 6, leading = magnitude(size);; digits++) {
         int places = digits - 1 - leading;
-        int64_t whole = (int64_t)(shifted(size, places) + 0.5);
-        if (digits >= 10 || (float)shifted((double)whole, -places) == (float)size)
+        int64_t whole = (int64_t)(tsl_times_ten_to(size, places) + 0.5);
+        if (digits >= 10 || (float)tsl_times_ten_to((double)whole, -places) == (float)size)
             return print_decimal(out, value < 0, whole, places);
     }
 }
@@ -65,7 +56,8 @@ char *tsl_print_float(char *out, float value) {
 char *tsl_print_double(char *out, double value) {
     if (value == 0 || !isfinite(value)) return tsl_print_text(out, "0");
     int places = 14 - magnitude(fabs(value));
-    return print_decimal(out, value < 0, (int64_t)(shifted(fabs(value), places) + 0.5), places);
+    return print_decimal(out, value < 0, (int64_t)(tsl_times_ten_to(fabs(value), places) + 0.5),
+                         places);
 }
 
 typedef struct batch {

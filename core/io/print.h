@@ -21,3 +21,13 @@ typedef char *tsl_row_printer(char *out, size_t row, const void *user);
 // Writes `count` rows of at most `longest` characters each, in order.
 tsl_status tsl_print_rows(tsl_context *context, tsl_output *output, size_t count, size_t longest,
                           tsl_row_printer *print, const void *user);
+
+// Exact to the last bit for up to 15 digits and 22 places, and to a few units beyond.
+static inline double tsl_times_ten_to(double value, int places) {
+    static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                    1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                    1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    for (; places > 22; places -= 22) value *= 1e22;
+    for (; places < -22; places += 22) value /= 1e22;
+    return places < 0 ? value / powers[-places] : value * powers[places];
+}

@@ -1,6 +1,8 @@
 #include "io/scan.h"
 
 #include "base/text.h"
+#include "io/file.h"
+#include "io/print.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -8,31 +10,11 @@
 #include <string.h>
 #include <strings.h>
 
-static size_t put_utf8(char *out, uint32_t code) {
-    size_t extra = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    for (size_t i = extra; i; i--, code >>= 6) out[i] = (char)(0x80 | (code & 0x3f));
-    out[0] = (char)(extra ? 0xff80U >> extra | code : code);
-    return extra + 1;
-}
-
-static tsl_scanner from_utf16(tsl_scope *scope, const unsigned char *bytes, size_t size) {
-    char *text = tsl_alloc(scope, size / 2, 3), *end = text;
-    size_t high = bytes[0] == 0xff;
-    uint32_t before = 0;
-    for (size_t at = 2; text && at + 1 < size; at += 2) {
-        uint32_t unit = (uint32_t)bytes[at + high] << 8 | bytes[at + 1 - high];
-        if (unit >> 10 == 0x37 && before >> 10 == 0x36)
-            end += put_utf8(end, 0x10000 + ((before & 0x3ff) << 10 | (unit & 0x3ff)));
-        else if (unit >> 11 != 0x1b)
-            end += put_utf8(end, unit);
-        before = unit;
-    }
-    return (tsl_scanner){scope->context, text, end, 1};
-}
-
 tsl_scanner tsl_scan_start(tsl_scope *scope, const char *bytes, size_t size) {
-    if (size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0))
-        return from_utf16(scope, (const unsigned char *)bytes, size);
+    if (size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0)) {
+        const char *text = tsl_decode_text(scope, bytes, size, "UTF-16");
+        return (tsl_scanner){scope->context, text, text ? text + tsl_block_size(text) : NULL, 1};
+    }
     size_t mark = size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     return (tsl_scanner){scope->context, bytes + mark, bytes + size, 1};
 }
@@ -116,17 +98,6 @@ static bool take_sign(const tsl_scanner *scanner, const char **at) {
     return *at < scanner->end && (**at == '-' || **at == '+') && *(*at)++ == '-';
 }
 
-// Exact to the last bit for up to 15 digits and exponents within 22, and to a few units beyond.
-static double times_power_of_ten(double value, long exponent) {
-    static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                    1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                    1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-    exponent = TSL_MIN(TSL_MAX(exponent, -400), 400);
-    for (; exponent > 22; exponent -= 22) value *= 1e22;
-    for (; exponent < -22; exponent += 22) value /= 1e22;
-    return exponent < 0 ? value / powers[-exponent] : value * powers[exponent];
-}
-
 bool tsl_scan_decimal(tsl_scanner *scanner, double *out) {
     const char *at = scanner->at;
     bool negative = take_sign(scanner, &at), any = false, fraction = false;
@@ -152,7 +123,7 @@ bool tsl_scan_decimal(tsl_scanner *scanner, double *out) {
             power = TSL_MIN(power * 10 + (*at - '0'), 100000);
         exponent += down ? -power : power;
     }
-    double value = times_power_of_ten((double)digits, exponent);
+    double value = tsl_times_ten_to((double)digits, (int)TSL_MIN(TSL_MAX(exponent, -400), 400));
     if (!any || !isfinite(value)) return false;
     *out = negative ? -value : value;
     scanner->at = at;

@@ -15,6 +15,7 @@ static void close_source(void *block) {
 const tsl_source *tsl_source_open(tsl_scope *scope, const char *path) {
     tsl_source *source = TSL_ZEROED(scope, tsl_source, 1);
     if (!source) return NULL;
+    // Opening without blocking keeps a named pipe from hanging us before it is refused.
     source->file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     tsl_on_free(source, close_source);
     struct stat status;
@@ -41,7 +42,9 @@ tsl_status tsl_source_read(tsl_context *context, const tsl_source *source, uint6
     TSL_TRY(tsl_source_has(context, source, offset, size));
     if (source->bytes) return memcpy(to, source->bytes + offset, size), TSL_OK;
     for (size_t done = 0; done < size;) {
-        ssize_t got = pread(source->file, (char *)to + done, size - done, (off_t)(offset + done));
+        TSL_TRY(tsl_check(context));
+        size_t wanted = TSL_MIN(size - done, (size_t)64 << 20); // between looks for a cancel
+        ssize_t got = pread(source->file, (char *)to + done, wanted, (off_t)(offset + done));
         if (got < 0 && errno == EINTR) continue;
         if (got < 0) return tsl_fail(context, TSL_IO, "cannot be read: %s", strerror(errno));
         if (got == 0) return tsl_fail(context, TSL_IO, "shrank while it was read; try again");

@@ -25,6 +25,9 @@ tsl_scope *bind_scope(lua_State *L);
 // Raises the scope's error if it has one. Either way its blocks are released.
 void bind_finish(lua_State *L, tsl_scope *scope);
 
+// Pushes the message of a failure, and files its status under that in `core.statuses`.
+void bind_push_failure(lua_State *L, const tsl_context *context);
+
 void bind_push_vector(lua_State *L, tsl_dvec3 vector);
 void bind_push_digest(lua_State *L, tsl_digest digest); // as 32 hex digits
 void bind_read_numbers(lua_State *L, int index, double *numbers, int count);

@@ -51,7 +51,7 @@ tsl_scope *bind_scope(lua_State *L) {
 void bind_finish(lua_State *L, tsl_scope *scope) {
     tsl_scope_close(scope);
     if (!scope->context->status) return;
-    lua_pushstring(L, scope->context->message);
+    bind_push_failure(L, scope->context);
     lua_error(L);
 }
 

@@ -236,6 +236,15 @@ static int job_cancel(lua_State *L) {
     return 0;
 }
 
+void bind_push_failure(lua_State *L, const tsl_context *context) {
+    static const char *const names[] = {"", "invalid", "io", "memory", "diverged", "cancelled"};
+    lua_getfield(L, LUA_REGISTRYINDEX, "tousle.statuses");
+    lua_pushstring(L, context->missing ? "missing" : names[context->status]);
+    lua_setfield(L, -2, context->message);
+    lua_pop(L, 1);
+    lua_pushstring(L, context->message);
+}
+
 // job:finish(): runs the job here unless it has started. Returns false and a message, or true, the
 // warnings, and then its data and its table of results, each if it has any.
 static int job_finish(lua_State *L) {
@@ -245,7 +254,10 @@ static int job_finish(lua_State *L) {
     lua_settop(L, 1);
     bool failed = call->context.status;
     lua_pushboolean(L, !failed);
-    lua_pushstring(L, failed ? call->context.message : call->context.warning);
+    if (failed)
+        bind_push_failure(L, &call->context);
+    else
+        lua_pushstring(L, call->context.warning);
     if (!failed && call->out) *bind_new(L, call->kernel->output) = tsl_retain(call->out);
     bool any = false;
     for (const bind_option *option = call->kernel->options; option->name && !failed; option++) {

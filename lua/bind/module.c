@@ -29,6 +29,8 @@ __attribute__((visibility("default"))) int luaopen_tousle_core(lua_State *L) {
     lua_newtable(L);
     for (const bind_exports *exports = all_exports; exports; exports = exports->next)
         luaL_setfuncs(L, exports->functions, 0);
+    luaL_newmetatable(L, "tousle.statuses");
+    lua_setfield(L, -2, "statuses");
     lua_pushliteral(L, TSL_VERSION);
     lua_setfield(L, -2, "version");
     return 1;

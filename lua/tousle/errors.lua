@@ -1,5 +1,6 @@
 -- Errors and warnings that say where, what, and what to do.
 
+local core = require "tousle.native"
 local paths = require "tousle.paths"
 local util = require "tousle.util"
 
@@ -43,12 +44,43 @@ function errors.here(label)
   return { where = errors.where(), label = label }
 end
 
+---@alias tousle.Status "invalid"|"missing"|"io"|"memory"|"diverged"|"cancelled"
+
+-- Errors are plain strings, as scripts expect, so each one's status is filed under it.
+---@type table<any, tousle.Status>
+local statuses = core.statuses
+statuses.interrupted, statuses["not enough memory"] = "cancelled", "memory"
+
+---@param failure any what `pcall` gave
+---@return tousle.Status? nil for an error of Lua's or a script's own
+function errors.status(failure)
+  return statuses[failure]
+end
+
+---Raises a message as it is, with a status.
+---@param status? tousle.Status
+---@param message string
+function errors.fail(status, message)
+  statuses[message] = status
+  error(message, 0)
+end
+
+---Raises a failure again if it came from the machine or from Ctrl-C, and so says nothing of the input.
+---@param failure any
+function errors.pass_on(failure)
+  local status = statuses[failure]
+  if status == "memory" or status == "io" or status == "cancelled" or core.interrupted() then
+    error(failure, 0)
+  end
+end
+
+---If the first thing that is formatted is an earlier failure, the new one has its status.
 ---@param place tousle.Place|string a place, or the label of one at the caller's line
 ---@param format string
 ---@param ... any
 function errors.raise(place, format, ...)
   if type(place) == "string" then place = errors.here(place) end
-  error(errors.at(place, format:format(...)), 0)
+  errors.fail(statuses[...] or "invalid", errors.at(place, format:format(...)))
 end
 
 local warned = {}

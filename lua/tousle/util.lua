@@ -75,6 +75,16 @@ function util.merge(base, over)
   return merged
 end
 
+---@param text string
+---@return string[]
+function util.words(text)
+  local words = {}
+  for word in text:gmatch("%S+") do
+    words[#words + 1] = word
+  end
+  return words
+end
+
 ---@param count number
 ---@return string
 function util.thousands(count)

@@ -21,11 +21,12 @@ local function listing()
   return #core.list(folder) + #core.list(folder, true)
 end
 
--- These add to a file that is open, so they cannot be run twice. The last part covers them.
+-- These add to a file that is open, or move one, so they cannot be run twice. The last part covers them.
 local function writes_on(...)
   for _, argument in ipairs { ... } do
     local kind = core.type_of(argument) or ""
     if kind == "output" or kind:find("writer") then return true end
+    if type(argument) == "table" and argument.backup then return true end
   end
 end
 

@@ -1,6 +1,6 @@
 -- Exports one groom by every game recipe, and notes what other programs should find in the files.
 
-local json = require "tousle.game.json"
+local json = require "tousle.io.json"
 local tousle = require "tousle"
 local util = require "tousle.util"
 

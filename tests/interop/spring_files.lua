@@ -3,7 +3,7 @@
 local core = require "tousle.native"
 local takes = require "tousle.game.takes"
 local graph = require "tousle.graph"
-local json = require "tousle.game.json"
+local json = require "tousle.io.json"
 local task = require "tousle.graph.task"
 local tousle = require "tousle"
 local util = require "tousle.util"

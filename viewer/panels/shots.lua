@@ -2,7 +2,7 @@
 -- says which cells are stale.
 
 local core = require "tousle.native"
-local json = require "dkjson"
+local json = require "tousle.io.json"
 local library = require "tousle.script.library"
 local process = require "tousle.system.process"
 local theme = require "viewer.theme"

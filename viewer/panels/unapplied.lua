@@ -1,5 +1,6 @@
 -- Edits in the side file that the script has outgrown. They stay there until they are discarded.
 
+local replay = require "tousle.edits.replay"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
 local util = require "tousle.util"
@@ -17,7 +18,7 @@ return {
     widgets.heading("Edits not applied")
     for edit, fault in pairs(faults) do
       local text = ("%s: %s"):format(
-        edit.add and not fault:find("no such node") and edit.as or edit.node,
+        edit.add and fault ~= replay.GONE and edit.as or edit.node,
         fault
       )
       counts[text] = (counts[text] or 0) + 1

@@ -1,5 +1,6 @@
 -- Edits as Lua that can be pasted into the script.
 
+local json = require "tousle.io.json"
 local option_path = require "tousle.edits.option_path"
 local side_file = require "tousle.edits.side_file"
 local util = require "tousle.util"
@@ -33,7 +34,7 @@ end
 ---@param value any data from a side file
 ---@return string
 function as_lua.value(value)
-  if type(value) == "number" then return side_file.number(value) end
+  if type(value) == "number" then return json.number(value) end
   if type(value) == "string" then return (("%q"):format(value):gsub("\\\n", "\\n")) end
   if type(value) ~= "table" then return tostring(value) end
   local parts = util.map(value, as_lua.value)

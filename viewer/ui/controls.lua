@@ -1,6 +1,6 @@
 -- A widget for each type of option. What the user does to it becomes an edit.
 
-local json = require "dkjson"
+local json = require "tousle.io.json"
 local library = require "tousle.script.library"
 local op = require "tousle.graph.op"
 local option_path = require "tousle.edits.option_path"

@@ -32,6 +32,11 @@ typedef enum tsl_card_control {
     TSL_CARD_CONTROLS,
 } tsl_card_control;
 
+// Outlines are fitted from all round, and from each of these heights in turn.
+typedef struct tsl_elevations {
+    double degrees[7];
+} tsl_elevations;
+
 typedef struct tsl_cards_options {
     size_t triangles, count; // either may be 0
     int kind, orient, cap;
@@ -44,6 +49,14 @@ typedef struct tsl_cards_options {
     uint32_t tier, seed;
     const tsl_mesh *body; // at rest, or NULL
     const tsl_atlas *atlas;
+    tsl_elevations elevations;
+    // Fewer strands than `most_guides` stand for a full head of hair, unless there are at least
+    // `fewest_hairs` with roots closer than `close` times the head's radius.
+    size_t most_guides, fewest_hairs;
+    float close;
+    float detail; // multiplies the segments of a card; 0 lets the budget choose
+    // With a `scatter`, only the outermost strands are used: this share, or one for each card.
+    float showing, scatter;
 } tsl_cards_options;
 
 tsl_status tsl_cards_make(tsl_context *context, const tsl_strands *hair,
@@ -53,6 +66,7 @@ typedef struct tsl_decimate_options {
     size_t triangles; // or 0 for no budget
     float fold;       // a card is flattened if that moves it by less than this share of its width
     float curvature;  // a row goes if its card moves by less than this percentage of its length
+    tsl_elevations elevations;
 } tsl_decimate_options;
 
 // Vertices that stay keep their data. To meet a small budget, the least seen cards go too.

@@ -292,9 +292,10 @@ static void make_handles(tsl_scope *scope, fitting *job) {
                                        : row_handle(cards, normals, &cards->cards[c], k);
 }
 
-void tsl_fit_outline(tsl_context *context, tsl_cards *cards, const tsl_outline_goal *goal) {
+void tsl_fit_outline(tsl_context *context, tsl_cards *cards, const tsl_outline_goal *goal,
+                     const tsl_elevations *elevations) {
     TSL_SCOPE(scope, context);
-    tsl_outline_view *views = tsl_outline_views(scope, cards, SIDE);
+    tsl_outline_view *views = tsl_outline_views(scope, cards, SIDE, elevations);
     if (!views || tsl_draw_goals(scope, views, goal)) return;
     fitting job = {cards, views, tsl_patches_of(scope, cards), goal->trim_only, .mean_area = 1};
     for (int i = 0; i < TSL_OUTLINE_VIEWS; i++) job.mean_area += views[i].area / TSL_OUTLINE_VIEWS;

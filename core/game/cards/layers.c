@@ -87,8 +87,9 @@ static void widen(tsl_cards *cards, float scale) {
 }
 
 // Half of a saving comes from having fewer cards, and half from simpler ones.
-static const tsl_cards *prune_for(tsl_scope *scope, const tsl_cards *cards, size_t budget) {
-    size_t count = 0, triangles = 0;
+static const tsl_cards *prune_for(tsl_scope *scope, const tsl_cards *cards,
+                                  const tsl_decimate_options *options) {
+    size_t budget = options->triangles, count = 0, triangles = 0;
     for (const tsl_card *card = cards->cards; card < cards->cards + cards->count; card++)
         count += !card->is_cap, triangles += card->is_cap ? 0 : tsl_card_triangles(card);
     size_t cap = TSL_MIN(cards->triangle_count - triangles, tsl_cap_budget(budget));
@@ -97,7 +98,7 @@ static const tsl_cards *prune_for(tsl_scope *scope, const tsl_cards *cards, size
     size_t kept = (size_t)((float)count * minf(1.1f * (float)tsl_exp(0.55 * tsl_log(share)), 1));
     kept = TSL_MAX(TSL_MIN(kept, (budget - cap) / TSL_MIN(triangles / count, 6)), 1);
     if (kept >= count) return cards;
-    tsl_cards *pruned = tsl_prune_cards(scope, cards, kept);
+    tsl_cards *pruned = tsl_prune_cards(scope, cards, kept, &options->elevations);
     if (pruned) widen(pruned, minf((float)tsl_exp(0.1 * tsl_log((double)count / (double)kept)), 2));
     return pruned;
 }
@@ -111,14 +112,14 @@ tsl_status tsl_cards_decimate(tsl_context *context, const tsl_cards *cards,
         now = thinned =
             tsl_thin_cards(scope, now, (tsl_thinning){{0, options->fold, options->curvature}});
     if (now && options->triangles && now->triangle_count > options->triangles) {
-        now = prune_for(scope, now, options->triangles);
+        now = prune_for(scope, now, options);
         thinned = now ? tsl_thin_cards(scope, now, (tsl_thinning){{options->triangles}}) : NULL;
     }
     TSL_TRY(context->status);
     if (!thinned || thinned->triangle_count == cards->triangle_count)
         return TSL_PUBLISH(context, out, cards);
     tsl_clear_body(context, thinned, true);
-    tsl_fit_outline(context, thinned, &(tsl_outline_goal){.cards = cards});
+    tsl_fit_outline(context, thinned, &(tsl_outline_goal){.cards = cards}, &options->elevations);
     tsl_clear_body(context, thinned, true);
     tsl_report_exposure(context, thinned);
     return TSL_PUBLISH(context, out, thinned);

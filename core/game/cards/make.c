@@ -11,15 +11,11 @@
 #include <string.h>
 
 enum {
-    SAMPLED = 16000,    // strands; more change little
-    MOST_GUIDES = 3000, // fewer strands than this stand for a full head of hair...
-    FEWEST_HAIRS = 300, // ...unless there are this many, and they are as CLOSE as an eyebrow's
+    SAMPLED = 16000, // strands; more change little
     FINE_ROWS = 49,
 };
 
-static const float CLOSE = 0.016f; // of the head's radius, between roots
-static const float SHOWING = 0.5f; // the share of the hair that an over-layer is made from
-static const float REACH = 1.11f;  // the hair in a tile ends short of it, on average
+static const float REACH = 1.11f; // the hair in a tile ends short of it, on average
 static const tsl_decimate_options UNBUDGETED = {0, 0.05f, 0.3f};
 
 static const char *const CONTROL_NAMES[] = {"divisions", "width",    "spread",   "taper", "revolve",
@@ -83,7 +79,8 @@ static float root_spacing(tsl_scope *scope, const making *job) {
     return clampf(sum / (float)job->count, 1e-4f, 0.4f * job->volume.cranium.radius);
 }
 
-// Keeps the `count` strands that have least hair over them. Chance has a say, by `scatter` metres.
+// Keeps the `count` strands that have least hair over them. Each depth gains a random
+// offset of up to `scatter` metres.
 static void keep_outermost(tsl_scope *scope, making *job, size_t count, float scatter) {
     const tsl_strands *hair = job->source.hair;
     uint32_t *keys = TSL_NEW(scope, uint32_t, job->count);
@@ -108,9 +105,7 @@ static float triangles_per_card(const making *job, float *arc) {
     const tsl_reader *divisions = &job->controls[TSL_CARD_DIVISIONS];
     const tsl_field *fold = job->options->controls[TSL_CARD_FOLD];
     float segments = 0, scale = sqrtf(sqrtf((float)job->options->triangles / 6000));
-    // Upper layers make the outline, where a corner shows.
-    if (job->options->kind != TSL_LAYER_BASE)
-        scale = job->options->kind == TSL_LAYER_OVER ? 1.3f : 2;
+    if (job->options->detail > 0) scale = job->options->detail;
     for (size_t i = 0; i < job->count; i++) {
         float length = tsl_strand_arcs(job->source.hair, job->strands[i], arc);
         segments += divisions->data
@@ -184,9 +179,8 @@ static tsl_status draft_cards(tsl_scope *scope, making *job, tsl_cards_draft *dr
     size_t count = options->count;
     if (!count) count = (size_t)maxf((float)budget / triangles_per_card(job, arc), 1);
     count = TSL_MIN(count, TSL_MAX_CARDS);
-    if (options->kind == TSL_LAYER_FLYAWAYS) keep_outermost(scope, job, count, 0.02f);
-    if (options->kind == TSL_LAYER_OVER)
-        keep_outermost(scope, job, TSL_MAX((size_t)(SHOWING * (float)job->count), count), 0.006f);
+    size_t showing = (size_t)(options->showing * (float)job->count);
+    if (options->scatter > 0) keep_outermost(scope, job, TSL_MAX(showing, count), options->scatter);
     tsl_curve_features *shapes = TSL_NEW(scope, tsl_curve_features, job->count);
     for (size_t i = 0; shapes && i < job->count; i++)
         shapes[i] = tsl_strand_shape(&job->source, job->strands[i], arc);
@@ -250,9 +244,9 @@ tsl_status tsl_cards_make(tsl_context *context, const tsl_strands *hair,
     TSL_TRY(context->status);
     like->cranium = job.volume.cranium;
     float spacing = root_spacing(scope, &job);
-    job.from_guides =
-        hair->count < MOST_GUIDES &&
-        (hair->count < FEWEST_HAIRS || spacing > CLOSE * maxf(like->cranium.radius, 0.08f));
+    job.from_guides = hair->count < options->most_guides &&
+                      (hair->count < options->fewest_hairs ||
+                       spacing > options->close * maxf(like->cranium.radius, 0.08f));
     job.source.footprint = spacing * (job.from_guides ? 1.4f : 1);
     bool is_base = options->kind == TSL_LAYER_BASE;
     bool wants_cap = options->cap == TSL_CAP_YES || (options->cap == TSL_CAP_AUTO && is_base);
@@ -279,7 +273,7 @@ tsl_status tsl_cards_make(tsl_context *context, const tsl_strands *hair,
     TSL_TRY(context->status);
     tsl_clear_body(context, cards, false);
     if (takes_outline(&job)) {
-        tsl_fit_outline(context, cards, &goal);
+        tsl_fit_outline(context, cards, &goal, &options->elevations);
         tsl_clear_body(context, cards, true);
     }
     tsl_report_exposure(context, cards);

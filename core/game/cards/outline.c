@@ -32,17 +32,17 @@ static void draw_body(tsl_context *context, void *user, size_t index, size_t end
     }
 }
 
-tsl_outline_view *tsl_outline_views(tsl_scope *scope, const tsl_cards *cards, int side) {
+tsl_outline_view *tsl_outline_views(tsl_scope *scope, const tsl_cards *cards, int side,
+                                    const tsl_elevations *elevations) {
     opening job = {cards, TSL_NEW(scope, tsl_outline_view, TSL_OUTLINE_VIEWS)};
     tsl_box box = TSL_EMPTY_BOX;
     for (size_t i = 0; i < cards->vertex_count; i++)
         box = box_add(box, cards->vertices[i].position);
     float size = maxf(v3_largest(box_size(box)), 1e-6f);
-    // Players mostly see a character from about its own height.
-    static const double elevations[] = {3, 14, -8, 8, 45, 0, 24};
     for (int i = 0; job.views && i < TSL_OUTLINE_VIEWS; i++) {
-        tsl_quat turn = tsl_quat_from_degrees((tsl_dvec3){elevations[i % TSL_COUNT(elevations)],
-                                                          360.0 * i / TSL_OUTLINE_VIEWS + 180, 0});
+        double elevation = elevations->degrees[i % TSL_COUNT(elevations->degrees)];
+        tsl_quat turn =
+            tsl_quat_from_degrees((tsl_dvec3){elevation, 360.0 * i / TSL_OUTLINE_VIEWS + 180, 0});
         job.views[i] = (tsl_outline_view){quat_x(turn),
                                           quat_y(turn),
                                           quat_z(turn),

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/simd.h"
+#include "game/cards/cards.h"
 #include "game/cards/patches.h"
 
 enum { TSL_OUTLINE_VIEWS = 24 };
@@ -29,7 +30,8 @@ static inline tsl_vec3 tsl_to_view(const tsl_outline_view *view, tsl_vec3 point)
 }
 
 // Views that hold the cards with room to spare, without goals; or NULL on failure.
-tsl_outline_view *tsl_outline_views(tsl_scope *scope, const tsl_cards *cards, int side);
+tsl_outline_view *tsl_outline_views(tsl_scope *scope, const tsl_cards *cards, int side,
+                                    const tsl_elevations *elevations);
 
 // Multiplies each pixel of `clear` by the share of light that one grid lets by there, taking
 // its opacity times `most`. `seen` has the corners of all the patches, in the view.
@@ -54,4 +56,5 @@ typedef struct tsl_outline_goal {
 tsl_status tsl_draw_goals(tsl_scope *scope, tsl_outline_view *views, const tsl_outline_goal *goal);
 
 // Moves, widens and folds the rows of unpublished cards towards the goal's outline.
-void tsl_fit_outline(tsl_context *context, tsl_cards *cards, const tsl_outline_goal *goal);
+void tsl_fit_outline(tsl_context *context, tsl_cards *cards, const tsl_outline_goal *goal,
+                     const tsl_elevations *elevations);

@@ -53,9 +53,10 @@ static float worth(const pruning *job, size_t card) {
     return (float)sum / sqrtf((float)tsl_card_triangles(&job->cards->cards[card]));
 }
 
-tsl_cards *tsl_prune_cards(tsl_scope *scope, const tsl_cards *cards, size_t count) {
+tsl_cards *tsl_prune_cards(tsl_scope *scope, const tsl_cards *cards, size_t count,
+                           const tsl_elevations *elevations) {
     pruning job = {cards,
-                   tsl_outline_views(scope, cards, SIDE),
+                   tsl_outline_views(scope, cards, SIDE, elevations),
                    tsl_patches_of(scope, cards),
                    .alone = TSL_NEW(scope, float, tsl_view_size(SIDE)),
                    .offsets = TSL_ZEROED(scope, size_t, cards->count + 1),

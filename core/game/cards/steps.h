@@ -43,7 +43,8 @@ typedef struct tsl_thinning {
 tsl_cards *tsl_thin_cards(tsl_scope *scope, const tsl_cards *cards, tsl_thinning how);
 
 // Keeps the cap and `count` cards, those that do most to fill the outline from all sides.
-tsl_cards *tsl_prune_cards(tsl_scope *scope, const tsl_cards *cards, size_t count);
+tsl_cards *tsl_prune_cards(tsl_scope *scope, const tsl_cards *cards, size_t count,
+                           const tsl_elevations *elevations);
 
 // Lifts unpublished cards wherever a face cuts into the body. Done `again`, it lets slight
 // cuts into the scalp be, which the cap hides.

@@ -79,9 +79,10 @@ static void keep_wanted(tsl_scope *scope, uint32_t *labels, size_t count, tsl_se
     }
     for (size_t n = 0; count && n < wanted; n++)
         if (!seen[tsl_map_find(&places, (uint64_t)selection.id[n])->value])
-            tsl_fail(scope->context, TSL_INVALID,
-                     "level %d has no group with id %.0f (its highest is %u); levels() lists them",
-                     selection.level, selection.id[n], highest);
+            TSL_FAIL_MISSING(
+                scope->context,
+                "level %d has no group with id %.0f (its highest is %u); levels() lists them",
+                selection.level, selection.id[n], highest);
 }
 
 tsl_groups tsl_find_groups(tsl_scope *scope, const tsl_strands *hair, tsl_selection selection) {
@@ -89,9 +90,8 @@ tsl_groups tsl_find_groups(tsl_scope *scope, const tsl_strands *hair, tsl_select
     const uint32_t *ids = tsl_level(hair, selection.level);
     int levels = tsl_level_count(hair);
     if (selection.level && !ids && hair->count)
-        tsl_fail(context, TSL_INVALID, "there is no level %d: this hair has %d; %s",
-                 selection.level, levels,
-                 levels ? "subdivide adds one" : "hierarchy or group makes some");
+        TSL_FAIL_MISSING(context, "there is no level %d: this hair has %d; %s", selection.level,
+                         levels, levels ? "subdivide adds one" : "hierarchy or group makes some");
     uint32_t *labels = TSL_NEW(scope, uint32_t, hair->count);
     for (size_t i = 0; labels && i < hair->count; i++) labels[i] = ids ? ids[i] : 1;
     if (labels && selection.id) keep_wanted(scope, labels, hair->count, selection);

@@ -36,8 +36,8 @@ tsl_status tsl_regroup(tsl_context *context, const tsl_strands *hair,
     TSL_SCOPE(scope, context);
     int level = options->level, levels = tsl_level_count(hair);
     if (level > levels + 1 && hair->count)
-        return tsl_fail(context, TSL_INVALID, "'level' can be at most %d: this hair has %d",
-                        levels + 1, levels);
+        return TSL_FAIL_MISSING(context, "'level' can be at most %d: this hair has %d", levels + 1,
+                                levels);
     tsl_groups groups = tsl_find_groups(scope, hair, options->which);
     bool *chosen = TSL_NEW(scope, bool, hair->count);
     tsl_strands *made = tsl_clone_value(scope, hair);
@@ -56,10 +56,10 @@ tsl_status tsl_regroup(tsl_context *context, const tsl_strands *hair,
     }
     if (!hair->count) return TSL_PUBLISH(context, out, made);
     if (first == TSL_NONE)
-        return tsl_fail(context, TSL_INVALID, "no strand is chosen; 'mask' must reach 0.5 on some");
+        return TSL_FAIL_MISSING(context, "no strand is chosen; 'mask' must reach 0.5 on some");
     if (sibling == TSL_NONE && options->must_exist)
-        return tsl_fail(context, TSL_INVALID, "level %d has no group with id %u to be the parent",
-                        level, parent);
+        return TSL_FAIL_MISSING(context, "level %d has no group with id %u to be the parent", level,
+                                parent);
     for (int at = options->orphan ? level + 1 : 1; at <= tsl_level_count(made); at++) {
         if (at == level || !(ids = edit_level(scope, made, at))) continue;
         if (at > level) split_cut_groups(scope, ids, chosen, hair->count);

@@ -132,8 +132,8 @@ static uint32_t *find_keys(tsl_scope *scope, const tsl_strands *hair,
     if (options->by) {
         const uint32_t *values = tsl_attribute_data(hair, options->by, TSL_PER_STRAND, 1);
         if (hair->count && (!values || tsl_attribute_find(hair, options->by)->meaning != TSL_INDEX))
-            tsl_fail(context, TSL_INVALID, "this hair has no index attribute '%s' on its strands",
-                     options->by);
+            TSL_FAIL_MISSING(context, "this hair has no index attribute '%s' on its strands",
+                             options->by);
         for (size_t i = 0; values && i < hair->count; i++) job.keys[i] = values[i] + 1;
     } else if (options->at) {
         nearest_sites(context, &job);

@@ -338,8 +338,8 @@ tsl_status tsl_abc_read_hair(tsl_context *context, const tsl_abc_index *index,
             tsl_hold(scope, parts[count++]);
     }
     if (!count)
-        return tsl_fail(context, TSL_INVALID,
-                        "has no curves; if it holds faces, read it with tousle.mesh");
+        return TSL_FAIL_MISSING(context,
+                                "has no curves; if it holds faces, read it with tousle.mesh");
     for (size_t i = 0; count > 1 && i < count; i++) {
         if (tsl_attribute_find(parts[i], "group")) continue;
         uint32_t *groups =

@@ -120,8 +120,9 @@ tsl_status tsl_abc_read_mesh(tsl_context *context, const tsl_abc_index *index,
         any_curves |= tsl_abc_schema(index, abc.object, "AbcGeom_Curve", ".geom") != NULL;
     }
     if (!draft.ends.count)
-        tsl_fail(context, TSL_INVALID, "has no faces; %s",
-                 any_curves ? "read its curves with tousle.hair" : "export it with its meshes");
+        TSL_FAIL_MISSING(context, "has no faces; %s",
+                         any_curves ? "read its curves with tousle.hair"
+                                    : "export it with its meshes");
     TSL_TRY(context->status);
     if (!any_uv) draft.uvs.count = 0;
     return tsl_mesh_build(context, &draft, out);

@@ -136,9 +136,10 @@ tsl_status tsl_obj_read_scaled(tsl_context *context, const char *bytes, size_t s
     reader obj = {.scope = scope};
     TSL_TRY(read_file(&obj, bytes, size));
     if (!obj.draft.ends.count)
-        return tsl_fail(context, TSL_INVALID, "has no faces; %s",
-                        obj.line_sizes.count ? "read its lines with tousle.hair"
-                                             : "if it was cut short, copy or export it again");
+        return TSL_FAIL_MISSING(context, "has no faces; %s",
+                                obj.line_sizes.count
+                                    ? "read its lines with tousle.hair"
+                                    : "if it was cut short, copy or export it again");
     if (!obj.any_uv) obj.draft.uvs.count = 0;
     double *numbers = obj.draft.positions.items;
     for (size_t i = 0; i < 3 * obj.draft.positions.count; i++) numbers[i] *= unit;
@@ -151,9 +152,10 @@ tsl_status tsl_obj_read_hair(tsl_context *context, const char *bytes, size_t siz
     reader obj = {.scope = scope};
     TSL_TRY(read_file(&obj, bytes, size));
     if (!obj.line_sizes.count)
-        return tsl_fail(context, TSL_INVALID, "has no lines; %s",
-                        obj.draft.ends.count ? "read its faces with tousle.mesh"
-                                             : "if it was cut short, copy or export it again");
+        return TSL_FAIL_MISSING(context, "has no lines; %s",
+                                obj.draft.ends.count
+                                    ? "read its faces with tousle.mesh"
+                                    : "if it was cut short, copy or export it again");
     tsl_dvec3 *points = TSL_NEW(scope, tsl_dvec3, obj.line_points.count);
     TSL_TRY(context->status);
     for (size_t i = 0; i < obj.line_points.count; i++)

@@ -254,7 +254,7 @@ tsl_status tsl_ply_read(tsl_context *context, const char *bytes, size_t size, ts
         tsl_fail(context, TSL_INVALID,
                  "goes on past the counts in its header; copy or export it again");
     if (!ply.draft.ends.count)
-        return tsl_fail(context, TSL_INVALID, "has no faces; mesh a point cloud before using it");
+        return TSL_FAIL_MISSING(context, "has no faces; mesh a point cloud before using it");
     spread_vertex_uvs(&ply);
     TSL_TRY(context->status);
     return tsl_mesh_build(context, &ply.draft, out);

@@ -212,9 +212,9 @@ tsl_status tsl_usd_hair(tsl_context *context, const tsl_usd_layer *layer, double
         if (part) TSL_PUSH(scope, &list, tsl_strands *, part);
     }
     if (!list.count)
-        return tsl_fail(context, TSL_INVALID, "has no visible BasisCurves with points; %s",
-                        nurbs ? "export its NurbsCurves as BasisCurves"
-                              : "if it was cut short, copy or export it again");
+        return TSL_FAIL_MISSING(context, "has no visible BasisCurves with points; %s",
+                                nurbs ? "export its NurbsCurves as BasisCurves"
+                                      : "if it was cut short, copy or export it again");
     if (nurbs) tsl_warn(context, "its NurbsCurves are left out; export them as BasisCurves");
     tsl_strands **parts = list.items, *hair = NULL;
     for (uint32_t p = 0; list.count > 1 && p < list.count; p++) {

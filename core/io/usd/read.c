@@ -156,8 +156,8 @@ tsl_status tsl_usd_mesh(tsl_context *context, const tsl_usd_layer *layer, double
         if (tsl_usd_shows(layer, &layer->prims[i], "Mesh"))
             any_uvs |= add_mesh(scope, layer, i, time, &draft);
     if (!draft.ends.count)
-        return tsl_fail(context, TSL_INVALID,
-                        "has no visible Mesh with faces; read curves with tousle.hair");
+        return TSL_FAIL_MISSING(context,
+                                "has no visible Mesh with faces; read curves with tousle.hair");
     TSL_TRY(context->status);
     if (!any_uvs) draft.uvs.count = 0;
     return tsl_mesh_build(context, &draft, out);

@@ -216,8 +216,8 @@ static void find_targets(tsl_scope *scope, posing *job, const tsl_strands *contr
     const tsl_strands *to = job->options->to;
     const uint32_t *level = tsl_attribute_data(to, "control", TSL_PER_STRAND, 1);
     if (level && to->count && level[0] != (uint32_t)job->options->which.level)
-        tsl_fail(scope->context, TSL_INVALID, "%s holds the controls of level %u; give that level",
-                 job->options->to_name, level[0]);
+        TSL_FAIL_MISSING(scope->context, "%s holds the controls of level %u; give that level",
+                         job->options->to_name, level[0]);
     tsl_vec3 *targets =
         tsl_alloc_copy(scope, controls->positions, controls->point_count, sizeof *targets);
     bool *chosen = TSL_ZEROED(scope, bool, controls->count), any = false;
@@ -232,9 +232,10 @@ static void find_targets(tsl_scope *scope, posing *job, const tsl_strands *contr
         lay_along(job, controls, c, strand, arc, targets + controls->offsets[c]);
     }
     if (!any)
-        tsl_fail(scope->context, TSL_INVALID,
-                 "%s has no strand with the id of a chosen group; give one curve, or controls",
-                 job->options->to_name);
+        TSL_FAIL_MISSING(
+            scope->context,
+            "%s has no strand with the id of a chosen group; give one curve, or controls",
+            job->options->to_name);
     job->targets = targets, job->chosen = chosen;
 }
 

@@ -26,10 +26,12 @@ KERNEL(cards, tsl_cards_options, "cards", tsl_cards_make(context, in[0], options
        CONTROL("lift", LIFT), CONTROL("tile", TILE), CONTROL("strength", STRENGTH),
        CONTROL("timing", TIMING), OPTION(FLOATS, uv), OPTION(BOOL, has_color),
        REQUIRED(FLOATS, color), REQUIRED(STRING, layer), REQUIRED(U32, tier), OPTION(U32, seed),
-       DATA(body, "mesh"), REQUIRED_DATA(atlas, "atlas"))
+       DATA(body, "mesh"), REQUIRED_DATA(atlas, "atlas"), REQUIRED(DOUBLES, elevations),
+       REQUIRED(SIZE, most_guides), REQUIRED(SIZE, fewest_hairs), REQUIRED(FLOAT, close),
+       OPTION(FLOAT, detail), OPTION(FLOAT, showing), OPTION(FLOAT, scatter))
 KERNEL(cards_decimate, tsl_decimate_options, "cards",
        tsl_cards_decimate(context, in[0], options, out), INPUT("cards"), OPTION(SIZE, triangles),
-       OPTION(FLOAT, fold), OPTION(FLOAT, curvature))
+       OPTION(FLOAT, fold), OPTION(FLOAT, curvature), REQUIRED(DOUBLES, elevations))
 KERNEL(cards_merge, bind_nothing, "cards", tsl_cards_merge(context, in[0], in[1], out),
        INPUT("cards"), INPUT("cards"))
 KERNEL(cards_select, tsl_tier_options, "cards", tsl_cards_select(context, in[0], options, out),

@@ -23,6 +23,27 @@ KERNEL(output_text, text_file, NULL,
        (tsl_output_bytes(in[0], options->text, tsl_block_size(options->text)),
         tsl_output_check(context, in[0])),
        INPUT("output"), REQUIRED(STRING, text))
+
+typedef struct encoded {
+    const char *text, *encoding;
+} encoded;
+
+static tsl_status decode(tsl_context *context, const encoded *from, char **out) {
+    TSL_SCOPE(scope, context);
+    char *text = tsl_decode_text(scope, from->text, tsl_block_size(from->text), from->encoding);
+    return TSL_PUBLISH(context, out, text);
+}
+
+KERNEL(decode_text, encoded, "bytes", decode(context, options, out), REQUIRED(STRING, text),
+       REQUIRED(STRING, encoding))
+
+typedef struct replacement {
+    const char *from, *to, *backup;
+} replacement;
+
+KERNEL(replace_file, replacement, NULL,
+       tsl_file_replace(context, options->from, options->to, options->backup),
+       REQUIRED(STRING, from), REQUIRED(STRING, to), REQUIRED(STRING, backup))
 READER(read_png, "image", tsl_png_read)
 KERNEL(write_png, bind_path, NULL, tsl_png_write(context, in[0], options->path), INPUT("image"),
        REQUIRED(STRING, path))
@@ -55,6 +76,6 @@ KERNEL(mesh_between, tsl_mesh_between_options, "mesh",
        OPTION(DOUBLE, fraction), DATA(rest, "mesh"))
 
 EXPORTS(EXPORT(read_file), EXPORT(file_digest), EXPORT(write_text), EXPORT(output_text),
-        EXPORT(read_png), EXPORT(write_png), EXPORT(open_output), EXPORT(commit_output),
-        EXPORT(abandon_output), EXPORT(hair_for_export), EXPORT(hair_velocity),
-        EXPORT(hair_between), EXPORT(mesh_between))
+        EXPORT(decode_text), EXPORT(replace_file), EXPORT(read_png), EXPORT(write_png),
+        EXPORT(open_output), EXPORT(commit_output), EXPORT(abandon_output), EXPORT(hair_for_export),
+        EXPORT(hair_velocity), EXPORT(hair_between), EXPORT(mesh_between))

@@ -50,6 +50,7 @@ local Replay = {}
 Replay.__index = Replay
 
 local GONE = "the script has no such node now"
+replay.GONE = GONE
 
 ---Why an added node did nothing, by its place and its options.
 ---@type table<string, string>
@@ -65,7 +66,7 @@ local function let_lapse(node, address)
       local made = operator.evaluate(hair, ...)
       return core.is_job(made) and task.await(made, node) or made
     end, ...)
-    if not ok and core.interrupted() then error(result, 0) end
+    if not ok and errors.status(result) ~= "missing" then error(result, 0) end
     local known = node.memo[select(3, ...) or "rest"]
     if known then lapses[known.key] = not ok and tostring(result):gsub("^.-%d: ", "") or nil end
     if ok then return result end
@@ -131,6 +132,7 @@ function Replay:apply(call, edits, inputs)
       own.append[#own.append + 1] = edit.value
     else
       local ok, fault = pcall(apply, edit, side_file.verb(edit))
+      if not ok then errors.pass_on(fault) end
       faults[edit] = not ok and tostring(fault) or nil
     end
   end
@@ -246,7 +248,8 @@ function Replay:call(operator, inputs, given, place, make)
     return make({ util.unpack(inputs) }, util.merge(call.given), place)
   end)
   op.intercept = intercept
-  if not ok and added and type(value) == "string" and not core.interrupted() then
+  if not ok then errors.pass_on(value) end
+  if not ok and added and type(value) == "string" then
     call.unfinished = value:gsub("^.-%d: ", "")
     self.faults[added], value, options = call.unfinished, values.new(inputs[1]._node), {}
   elseif not ok then
@@ -327,9 +330,7 @@ end
 ---@param sequence any
 ---@param edit tousle.Edit
 function Replay:set_cell(sequence, edit)
-  if not require("tousle.shots").is_sequence(sequence) then
-    error("the script returns no sequence", 0)
-  end
+  if not (getmetatable(sequence) or {}).__scene then error("the script returns no sequence", 0) end
   local shot = sequence.shot_index:find(edit.shot, {})
   self.cells[edit] = sequence:label(sequence.rig_index:find(edit.rig, {}), shot) or false
   sequence:apply(shot, { presets = { [edit.rig] = edit.preset } }, {})
@@ -364,6 +365,7 @@ function Replay:finish(scene)
   for _, edit in ipairs(self.last) do
     if not edit.branch then
       local ok, result = pcall(edit.show and self.show or self.set_cell, self, scene, edit)
+      if not ok then errors.pass_on(result) end
       self.faults[edit], scene = not ok and tostring(result) or nil, ok and result or scene
     end
   end

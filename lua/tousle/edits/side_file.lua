@@ -3,7 +3,7 @@
 
 local core = require "tousle.native"
 local errors = require "tousle.errors"
-local json = require "dkjson"
+local json = require "tousle.io.json"
 local task = require "tousle.graph.task"
 local util = require "tousle.util"
 
@@ -49,39 +49,12 @@ local VERBS = {
   input = { input = "number", from = "string" },
 }
 local OPTIONAL = { set = "was", scale = "was", shift = "was", add = "branch" }
-local FIRST = {
-  "node",
-  "set",
-  "scale",
-  "shift",
-  "append",
-  "paint",
-  "ball",
-  "bypass",
-  "add",
-  "as",
-  "branch",
-  "show",
-  "input",
-  "from",
-  "shot",
-  "rig",
-  "preset",
-}
+local FIRST =
+  util.words "node set scale shift append paint ball bypass add as branch show input from shot rig preset"
+local EDIT = { __jsonorder = FIRST }
 -- Inside a value, what says most about it comes first, and a long path last.
-local INNER = {
-  "tool",
-  "keys",
-  "id",
-  "at",
-  "center",
-  "radius",
-  "strength",
-  "scale",
-  "value",
-  "mirror",
-  "remove",
-}
+local VALUE =
+  { first = util.words "tool keys id at center radius strength scale value mirror remove" }
 
 ---@param script string
 ---@return string
@@ -147,6 +120,9 @@ function side_file.read(path)
   ---@cast file file*
   local text = (file:read("*a") or ""):gsub("^\239\187\191", ""):gsub("\r\n?", "\n")
   file:close()
+  if not text:find("%S") then -- which `write` never leaves
+    errors.warn({ label = path }, "is empty, so no hand edits apply; restore it, or delete it")
+  end
   local edits, number, versioned = {}, 0, false
   for line in (text .. "\n"):gmatch("([^\n]*)\n") do
     number = number + 1
@@ -167,43 +143,6 @@ function side_file.read(path)
   return edits
 end
 
----The shortest text that reads back as the same number.
----@param number number
----@return string
-function side_file.number(number)
-  local text = ("%.15g"):format(number)
-  return tonumber(text) == number and text or ("%.17g"):format(number)
-end
-
----@param value any
----@param order? string[] the keys that come first
----@return string
-local function encode(value, order)
-  if type(value) == "number" then return side_file.number(value) end
-  if type(value) ~= "table" then
-    return json.encode(value) --[[@as string]]
-  end
-  if #value > 0 or not next(value) then
-    return "["
-      .. table.concat(
-        util.map(value, function(item)
-          return encode(item)
-        end),
-        ","
-      )
-      .. "]"
-  end
-  local members, listed = {}, {}
-  for _, keys in ipairs { order or INNER, util.sorted_keys(value) } do
-    for _, key in ipairs(keys) do
-      if value[key] ~= nil and not listed[key] then
-        members[#members + 1], listed[key] = encode(key) .. ":" .. encode(value[key]), true
-      end
-    end
-  end
-  return "{" .. table.concat(members, ",") .. "}"
-end
-
 local lines = setmetatable({}, { __mode = "k" }) -- edits never change, so each is encoded once
 
 ---Replaces the file, or removes it if there are no edits.
@@ -215,7 +154,7 @@ function side_file.write(path, edits)
     return
   end
   local text = util.map(edits, function(edit)
-    lines[edit] = lines[edit] or encode(edit, FIRST)
+    lines[edit] = lines[edit] or json.encode(setmetatable(util.merge(edit), EDIT), VALUE)
     return lines[edit]
   end)
   local job =

@@ -5,7 +5,7 @@ local core = require "tousle.native"
 local errors = require "tousle.errors"
 local takes = require "tousle.game.takes"
 local graph = require "tousle.graph"
-local json = require "tousle.game.json"
+local json = require "tousle.io.json"
 local maths = require "tousle.game.maths"
 local op = require "tousle.graph.op"
 local skeleton = require "tousle.game.skeleton"
@@ -280,7 +280,7 @@ end
 ---@return string
 function Gltf:bytes()
   self.root.buffers = { { byteLength = self.size } }
-  local text = json.encode(self.root)
+  local text = json.encode(self.root, { digits = 17, sparse = true })
   text = text .. (" "):rep(-#text % 4)
   local header = "glTF" .. word(2) .. word(28 + #text + self.size)
   return header

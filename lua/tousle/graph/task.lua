@@ -110,7 +110,9 @@ end
 ---@param ... any
 ---@return any ...
 local function conclude(place, ok, message, ...)
-  if not ok then errors.raise(place, "%s", (message:gsub("%c", " "))) end
+  if not ok then
+    errors.fail(errors.status(message), errors.at(place, (message:gsub("%c", " "))))
+  end
   for line in message:gmatch("[^\n]+") do
     errors.warn(place, line)
   end

@@ -1,33 +1,24 @@
 -- OpenUSD's `usdcat`, found on PATH, which stands between binary or composed USD and our text.
 
-local core = require "tousle.native"
 local errors = require "tousle.errors"
 local paths = require "tousle.paths"
+local process = require "tousle.system.process"
 
 local usdcat = {}
 
----@param path string
----@return string
-local function shell_path(path)
-  return "'" .. (path:find("^/") and path or "./" .. path):gsub("'", "'\\''") .. "'"
-end
-
----@return boolean
-local function is_installed()
-  for folder in (os.getenv("PATH") or ""):gmatch("[^:]+") do
-    if core.stat(folder .. "/usdcat") == "file" then return true end
-  end
-  return false
-end
-
 ---@param file tousle.File
----@param arguments string
-local function run(file, arguments)
-  local pipe = assert(io.popen(("exec 2>&1; usdcat %s; echo $?"):format(arguments)))
-  local said, status = pipe:read("*a"):match("^(.-)(%d*)%s*$")
-  pipe:close()
-  said = said:gsub("%s+", " "):gsub("^ ", ""):gsub(" $", ""):sub(1, 400)
-  if status ~= "0" then errors.raise(file, "usdcat failed: %s", said) end
+---@param from string
+---@param to string
+---@param flag? string
+local function run(file, from, to, flag)
+  local function plain(path) -- so that it is never taken for an option
+    return path:find("^/") and path or "./" .. path
+  end
+  local words = { process.find("usdcat"), plain(from), "-o", plain(to) }
+  if flag then table.insert(words, 2, flag) end
+  local ok, output = process.run(words)
+  local said = process.summary(output)
+  if not ok then errors.raise(file, "usdcat failed: %s", said) end
   if said ~= "" then errors.warn(file, "usdcat: " .. said) end
 end
 
@@ -49,7 +40,7 @@ end
 ---@param reason string why the file cannot be read as it is
 ---@param read fun(flat: tousle.File)
 function usdcat.flatten(file, reason, read)
-  if not is_installed() then
+  if not process.find("usdcat") then
     errors.raise(
       file,
       "%s, which needs OpenUSD's usdcat on PATH; install that, or export flat .usda text",
@@ -58,7 +49,7 @@ function usdcat.flatten(file, reason, read)
   end
   with_temporary(nil, function(stem)
     local flat = { path = stem .. ".usda", where = file.where, label = file.label }
-    run(file, ("--flatten %s -o %s"):format(shell_path(file.path), shell_path(flat.path)))
+    run(file, file.path, flat.path, "--flatten")
     read(flat)
   end)
 end
@@ -67,12 +58,12 @@ end
 ---@param file tousle.File
 ---@param write fun(text: tousle.File)
 function usdcat.pack(file, write)
-  if not is_installed() then
+  if not process.find("usdcat") then
     errors.raise(file, "binary USD needs OpenUSD's usdcat on PATH; install that, or write .usda")
   end
   with_temporary(paths.folder(file.path), function(stem)
     write { path = stem .. ".usda", where = file.where, label = file.label }
-    run(file, ("%s -o %s"):format(shell_path(stem .. ".usda"), shell_path(stem .. ".usdc")))
+    run(file, stem .. ".usda", stem .. ".usdc")
     local moved, message = os.rename(stem .. ".usdc", file.path)
     if not moved then errors.raise(file, "cannot be written: %s", message) end
   end)

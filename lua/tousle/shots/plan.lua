@@ -132,7 +132,9 @@ function Plan:with_products(job, work)
   for _, one in ipairs(cells) do
     one:release()
   end
-  if message == "interrupted" or (not ok and core.interrupted()) then error("interrupted", 0) end
+  if errors.status(message) == "cancelled" or (not ok and core.interrupted()) then
+    error("interrupted", 0)
+  end
   if ok then return nil end
   local place, text = job.shot.place, names.shown(tostring(message))
   return place.label:find("^row ") and errors.at(place, text) or text

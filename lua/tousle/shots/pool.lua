@@ -2,7 +2,7 @@
 -- on its standard input and answers on its standard output.
 
 local core = require "tousle.native"
-local json = require "dkjson"
+local json = require "tousle.io.json"
 local plan = require "tousle.shots.plan"
 local process = require "tousle.system.process"
 local store = require "tousle.shots.store"

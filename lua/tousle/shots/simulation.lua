@@ -4,6 +4,7 @@
 local archive = require "tousle.io.archive"
 local cache = require "tousle.graph.cache"
 local core = require "tousle.native"
+local errors = require "tousle.errors"
 local formats = require "tousle.io.formats"
 local graph = require "tousle.graph"
 local task = require "tousle.graph.task"
@@ -61,7 +62,7 @@ local function resume(cell, folder)
     local file, run = store:file(parts[count].name .. ".state"), cell.sim._node.run
     local ok, state = pcall(formats.handler(file, "read", "state"), file, {})
     local step = run:locate(cell.times[parts[count].last])
-    if state == "interrupted" then error(state, 0) end
+    if errors.status(state) == "cancelled" then error(state, 0) end
     if ok and task.now(core.state_timing(state), file).index == step then
       cache.put(run:key(step), state)
       for index = 1, count do

@@ -4,7 +4,7 @@
 local core = require "tousle.native"
 local errors = require "tousle.errors"
 local formats = require "tousle.io.formats"
-local json = require "dkjson"
+local json = require "tousle.io.json"
 local task = require "tousle.graph.task"
 local util = require "tousle.util"
 
@@ -34,22 +34,11 @@ function store.new(folder)
   return setmetatable({ folder = (folder:gsub("(.)/+$", "%1")) }, Store)
 end
 
----JSON with sorted keys, so that the same value gives the same bytes.
+---JSON as a bake writes it.
 ---@param value any
 ---@return string
 function store.encode(value)
-  if type(value) == "number" then
-    return util.is_finite(value) and ("%.15g"):format(value) or "null"
-  end
-  if type(value) == "string" then return json.quotestring(value) end
-  if type(value) ~= "table" then return tostring(value) end
-  if value[1] ~= nil or not next(value) then
-    return "[" .. table.concat(util.map(value, store.encode), ",") .. "]"
-  end
-  local members = util.map(util.sorted_keys(value), function(key)
-    return store.encode(tostring(key)) .. ":" .. store.encode(value[key])
-  end)
-  return "{" .. table.concat(members, ",") .. "}"
+  return json.encode(value, { digits = 15 })
 end
 
 ---@param name string a path within the folder

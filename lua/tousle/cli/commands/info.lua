@@ -1,6 +1,6 @@
 local characters = require "tousle.characters"
 local formats = require "tousle.io.formats"
-local json = require "dkjson"
+local json = require "tousle.io.json"
 local util = require "tousle.util"
 
 local AS_STORED = { unit = 1, up = "y", facing = "z", handed = "right" }

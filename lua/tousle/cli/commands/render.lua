@@ -45,7 +45,7 @@ return {
       ) or args.view,
       size = pair(args.size, "[xX]", "--size takes pixels like 1280x720"),
       zoom = args.zoom and pair(args.zoom, "$^", "--zoom takes a number")[1],
-      frame = args.all and "all" or nil,
+      framing = args.all and "all" or nil,
       quality = args.draft and "draft" or nil,
     }
     local valid, complaint = pcall(op.check, { label = "render" }, render.options, options)

@@ -3,7 +3,7 @@
 local core = require "tousle.native"
 local errors = require "tousle.errors"
 local formats = require "tousle.io.formats"
-local json = require "dkjson"
+local json = require "tousle.io.json"
 local task = require "tousle.graph.task"
 local util = require "tousle.util"
 
@@ -27,20 +27,6 @@ local LONGEST_MANIFEST = 64 * 2 ^ 20
 ---@field outline? table the options of `scalp` that drew its hairline
 ---@field attach? boolean the value rides the `body` track
 
----JSON with sorted keys and exact numbers. A manifest's strings are all our own plain words.
----@param value any
----@return string
-local function encode(value)
-  if type(value) == "number" then return ("%.17g"):format(value) end
-  if type(value) == "string" then return json.quotestring(value) end
-  if type(value) ~= "table" then return tostring(value) end
-  if value[1] then return "[" .. table.concat(util.map(value, encode), ",") .. "]" end
-  local members = util.map(util.sorted_keys(value), function(key)
-    return encode(key) .. ":" .. encode(value[key])
-  end)
-  return "{" .. table.concat(members, ",") .. "}"
-end
-
 ---Writes a file. `fill` stores data through `put`, which returns its chunk, and returns the manifest.
 ---@param file tousle.File
 ---@param fill fun(put: fun(data: any, tolerance?: number): integer): tousle.Manifest
@@ -51,7 +37,10 @@ function archive.write(file, fill)
       local put = core["archive_put_" .. core.type_of(data)]
       return task.await(put(writer, data, { tolerance = tolerance }), file).chunk
     end)
-    task.await(core.archive_end(writer, { manifest = encode(manifest) }), file)
+    task.await(
+      core.archive_end(writer, { manifest = json.encode(manifest, { digits = 17 }) }),
+      file
+    )
   end)
 end
 

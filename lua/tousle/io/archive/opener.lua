@@ -116,7 +116,9 @@ local function opener(kind)
     local manifest, get = archive.open(file)
     local held = manifest.tracks.value.type
     local name = held == kind and "value" or kind == "mesh" and "body" or ""
-    if not manifest.tracks[name] then errors.raise(file, "has no %s, only %s", kind, held) end
+    if not manifest.tracks[name] then
+      errors.fail("missing", errors.at(file, ("has no %s, only %s"):format(kind, held)))
+    end
     local recording = recording_of(manifest, get, name)
     recording.assemble = kind == "hair"
         and function(hair)

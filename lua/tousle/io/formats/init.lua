@@ -241,7 +241,7 @@ function formats.load(path, convention)
         return formats[kind](path, kind ~= "image" and convention or nil):evaluate()
       end)
       if ok then return result end
-      if not tostring(result):find(": has no ", 1, true) then error(result, 0) end
+      if errors.status(result) ~= "missing" then error(result, 0) end
       failure = failure or result
     end
   end

@@ -52,7 +52,7 @@ end
 local function try(node, outcome, work)
   local ok, result = pcall(work)
   if ok then return result end
-  if result == "interrupted" then error(result, 0) end
+  if errors.status(result) == "cancelled" then error(result, 0) end
   errors.warn(node, ("%s (%s)"):format(result, outcome))
 end
 

@@ -3,6 +3,7 @@
 local core = require "tousle.native"
 local errors = require "tousle.errors"
 local op = require "tousle.graph.op"
+local policy = require "tousle.game.policy"
 local readings = require "tousle.graph.readings"
 local task = require "tousle.graph.task"
 local util = require "tousle.util"
@@ -35,7 +36,10 @@ op.define {
     }),
   },
   prepare = before_motion,
-  evaluate = core.cards_decimate,
+  evaluate = function(cards, options)
+    options.elevations = policy.ELEVATIONS
+    return core.cards_decimate(cards, options)
+  end,
   example = function(fixtures)
     return { fixtures.cards, curvature = 1 }
   end,

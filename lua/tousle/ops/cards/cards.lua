@@ -4,6 +4,7 @@ local atlas = require "tousle.ops.cards.atlas"
 local core = require "tousle.native"
 local errors = require "tousle.errors"
 local op = require "tousle.graph.op"
+local policy = require "tousle.game.policy"
 local tiles = require "tousle.game.tiles"
 local util = require "tousle.util"
 
@@ -118,8 +119,6 @@ local TIERS = op.list("tiers", op.integer("triangles", BUDGET), {
   doc = "Three rising budgets, in place of `triangles`: base cards, plus an over-layer, plus flyaways.",
 })
 
-local KIND_TIERS = { base = 1, over = 2, flyaways = 3 }
-
 local layer = op.define {
   name = "cards",
   doc = "One layer of cards.",
@@ -134,7 +133,11 @@ local layer = op.define {
     if type(options.orient) == "table" then
       options.orient, options.facing = "facing", options.orient
     end
-    return core.cards(hair, options)
+    options.elevations = policy.ELEVATIONS
+    return core.cards(
+      hair,
+      util.merge(util.merge(policy.GUIDES, policy.LAYERS[options.kind]), options)
+    )
   end,
 }
 
@@ -145,7 +148,7 @@ local layer = op.define {
 local function make_layer(hair, options, changes)
   options = util.merge(options, changes)
   options.layer, options.tier =
-    options.layer or options.kind, options.tier or KIND_TIERS[options.kind]
+    options.layer or options.kind, options.tier or policy.LAYERS[options.kind].tier
   if #options.layer > 63 or options.layer:find("[^%w_]") then
     errors.raise(
       op.place(),

@@ -1,0 +1,21 @@
+-- The judgements that go into making cards. The core takes them as options.
+
+local policy = {}
+
+-- Degrees above the horizon from which outlines are fitted. Players mostly see a character from
+-- about its own height.
+policy.ELEVATIONS = { 3, 14, -8, 8, 45, 0, 24 }
+
+-- Fewer strands than `most_guides` are taken for guides, unless there are `fewest_hairs` with roots
+-- as `close` as an eyebrow's, as a share of the head's radius.
+policy.GUIDES = { most_guides = 3000, fewest_hairs = 300, close = 0.016 }
+
+-- Upper layers make the outline, where a corner shows, so their cards have more `detail`. They are
+-- made from the share of the hair that is `showing`, by a depth with `scatter` metres of chance.
+policy.LAYERS = {
+  base = { tier = 1 },
+  over = { tier = 2, detail = 1.3, showing = 0.5, scatter = 0.006 },
+  flyaways = { tier = 3, detail = 2, showing = 0, scatter = 0.02 },
+}
+
+return policy
