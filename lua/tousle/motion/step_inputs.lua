@@ -94,7 +94,17 @@ end
 local function colliders_of(node)
   local options = node.options
   if not presets.first(options, "collision") or options.colliders == false then return {} end
-  return colliders.with_rest(options.colliders or { node.body and { mesh = node.body.value } })
+  local shapes =
+    colliders.with_rest(options.colliders or { node.body and { mesh = node.body.value } })
+  for _, shape in ipairs(shapes) do
+    -- A pre-roll eases the hair's own body in. Keys tell which that is, since a twin node is as good.
+    shape.is_body = shape.mesh
+      and node.body
+      and function(seconds)
+        return graph.key(shape.mesh._node, seconds) == graph.key(node.body, seconds) and 1 or 0
+      end
+  end
+  return shapes
 end
 
 ---A grab's times become its strength now, so that moving its end leaves the steps before alone.
