@@ -1,11 +1,69 @@
 #include "geometry/points/geodesic.h"
 
+#include "geometry/mesh/bvh.h"
+
 // Triangles within 45 degrees of the source's are nearly flat. This is the squared cosine.
 static const float FLAT = 0.5f;
 
 // A triangle takes another window if it is this much better, and only so many times.
-static const float BETTER = 0.99f;
-enum { MOST_VISITS = 8 };
+static const float BETTER = 0.97f;
+enum { MOST_VISITS = 4 };
+
+typedef struct ball {
+    vf3 centre, up;
+    float squared_radius;
+    uint32_t piece;
+} ball;
+
+TSL_INLINE unsigned touched(const ball *within, vf3 min, vf3 max) {
+    vf3 low = vf3_sub(min, within->centre), high = vf3_sub(within->centre, max);
+    vf3 gap = {vf_at_least(vf_max(low.x, high.x), 0), vf_at_least(vf_max(low.y, high.y), 0),
+               vf_at_least(vf_max(low.z, high.z), 0)};
+    return vi_bits(vf_below(vf3_dot(gap, gap), within->squared_radius));
+}
+
+TSL_INLINE bool leaf_is_flat(const tsl_topology *topology, const tsl_bvh_leaf *leaf,
+                             const ball *within) {
+    vf3 ab = leaf->ab, ac = leaf->ac, normal = vf3_cross(ab, ac);
+    vf3 low = {vf_at_most(vf_min(ab.x, ac.x), 0), vf_at_most(vf_min(ab.y, ac.y), 0),
+               vf_at_most(vf_min(ab.z, ac.z), 0)};
+    vf3 high = {vf_at_least(vf_max(ab.x, ac.x), 0), vf_at_least(vf_max(ab.y, ac.y), 0),
+                vf_at_least(vf_max(ab.z, ac.z), 0)};
+    unsigned lanes = touched(within, vf3_add(leaf->a, low), vf3_add(leaf->a, high));
+    vf lean = vf3_dot(normal, within->up);
+    unsigned odd = vi_bits(vf_less(lean * vf_abs(lean), FLAT * vf3_dot(normal, normal)));
+    for (int lane = 0; lane < LANES; lane++) {
+        uint32_t triangle = leaf->triangle[lane];
+        odd |= (unsigned)((topology->flags[triangle] & 7) |
+                                  (topology->pieces[triangle] ^ within->piece)
+                              ? 1
+                              : 0)
+               << lane;
+    }
+    return !(odd & lanes);
+}
+
+static bool node_is_flat(const tsl_mesh *mesh, const tsl_bvh_node *node, const ball *within) {
+    for (unsigned bits = touched(within, node->min, node->max); bits; bits &= bits - 1) {
+        int child = node->child[__builtin_ctz(bits)];
+        if (!(child < 0 ? leaf_is_flat(mesh->topology, &mesh->surface->leaves[~child], within)
+                        : node_is_flat(mesh, &mesh->surface->nodes[child], within)))
+            return false;
+    }
+    return true;
+}
+
+TSL_KERNEL(tsl_flat_within, const tsl_mesh *mesh, const ball *within, bool *flat) {
+    *flat = node_is_flat(mesh, mesh->surface->nodes, within);
+}
+
+bool tsl_is_flat_within(const tsl_mesh *mesh, uint32_t triangle, tsl_vec3 centre, float radius) {
+    tsl_vec3 up = v3_unit(tsl_mesh_cross(mesh, triangle), v3(0, 0, 0));
+    ball within = {vf3_all(centre), vf3_all(up), radius * radius, mesh->topology->pieces[triangle]};
+    bool flat;
+    TSL_PICK(tsl_flat_within)(mesh, &within, &flat);
+    return flat;
+}
 
 // An edge from `start` along `edge`, seen from the triangle that has the corner `apex` opposite it.
 typedef struct side {

@@ -29,6 +29,10 @@ typedef struct tsl_geodesics {
     uint32_t *slots; // each triangle's place in `windows`, if it is there
 } tsl_geodesics;
 
+// Whether the mesh within a ball about a point of `triangle` is one nearly flat sheet with no
+// holes, so that no search is needed there. It is far quicker than one. The mesh must be indexed.
+bool tsl_is_flat_within(const tsl_mesh *mesh, uint32_t triangle, tsl_vec3 centre, float radius);
+
 // Finds a window for each triangle within `radius` of `source`, which lies on `triangle`.
 void tsl_geodesics_from(tsl_scope *scope, tsl_geodesics *search, uint32_t triangle, tsl_vec3 source,
                         float radius);

@@ -17,10 +17,9 @@ static const float SHARE = 0.8f;
 // times as far, even just round a rim.
 static const float OPPOSED = 3;
 
-// How far each further search looks, in straight distances to the query's last neighbour. The last
-// two are only for queries that have found nothing.
-static const float REACHES[] = {1.6f, 3.2f, 8, 24};
-enum { ROUNDS_FOR_ALL = 2 };
+// How far each further search looks, in straight distances to the query's last neighbour. A query
+// is searched again only until a source is within reach.
+static const float REACHES[] = {1.4f, 3, 8, 24};
 
 typedef struct seating {
     const tsl_mesh *mesh;
@@ -71,7 +70,9 @@ typedef struct search {
     tsl_sites sources, queries;
     tsl_neighbours found;
     float *radii;  // how far to spread from each source; negative for not at all
+    float usual;   // the mean of the first radii
     bool *afloat;  // whether each source is too far off the skin to be measured along it
+    bool *plain;   // whether each is afloat, or has only flat skin within its first radius
     bool *wanted;  // whether each triangle holds a query
     bool *detours; // for each query
     sighting **blocks;
@@ -160,7 +161,7 @@ static void check_block(tsl_context *context, void *user, size_t begin, size_t e
         for (size_t at = query * most; at < (query + 1) * most && !detour; at++) {
             uint32_t source = job->found.source[at];
             if (source == TSL_NONE) break;
-            if (job->afloat[source]) continue;
+            if (job->plain[source]) continue;
             const sighting *seen = sighting_of(job, triangle, source);
             detour = !seen || along_skin(job, seen, query) > job->found.distance[at];
         }
@@ -168,24 +169,37 @@ static void check_block(tsl_context *context, void *user, size_t begin, size_t e
     }
 }
 
+static void survey_block(tsl_context *context, void *user, size_t begin, size_t end) {
+    const search *job = user;
+    const tsl_skin *skin = job->skin;
+    for (size_t i = begin; i < end; i++) {
+        tsl_vec3 foot = foot_of(skin, i);
+        float height = v3_distance(v3_add(job->sources.points[i], skin->shift), foot),
+              radius = job->radii[i];
+        job->afloat[i] = radius > 0 && height > 0.5f * radius;
+        job->plain[i] = job->afloat[i] || radius < 0 ||
+                        tsl_is_flat_within(skin->mesh, skin->source_triangles[i], foot, radius);
+        job->radii[i] = job->plain[i] ? -1 : 1.05f * radius;
+    }
+}
+
 static tsl_status check(tsl_scope *scope, search *job) {
     const tsl_skin *skin = job->skin;
     size_t count = job->sources.count;
     job->radii = TSL_NEW(scope, float, count), job->afloat = TSL_NEW(scope, bool, count);
+    job->plain = TSL_NEW(scope, bool, count);
     job->wanted = TSL_ZEROED(scope, bool, skin->mesh->topology->triangle_count);
     job->detours = TSL_NEW(scope, bool, job->queries.count);
     TSL_TRY(scope->context->status);
     for (size_t i = 0; i < count; i++) job->radii[i] = -1;
     for (size_t at = 0; at < job->queries.count * job->found.most; at++) {
         uint32_t source = job->found.source[at];
-        if (source != TSL_NONE && job->found.distance[at] > job->radii[source])
-            job->radii[source] = job->found.distance[at];
+        if (source != TSL_NONE)
+            job->radii[source] = maxf(job->radii[source], job->found.distance[at]);
     }
-    for (size_t i = 0; i < count; i++) {
-        float height = v3_distance(v3_add(job->sources.points[i], skin->shift), foot_of(skin, i));
-        job->afloat[i] = job->radii[i] > 0 && height > 0.5f * job->radii[i];
-        job->radii[i] *= 1.05f;
-    }
+    for (size_t i = 0; i < count; i++) job->usual += maxf(job->radii[i], 0) / (float)count;
+    TSL_TRY(tsl_mesh_index(scope->context, skin->mesh));
+    TSL_TRY(tsl_parallel(scope->context, count, SOURCE_BLOCK, survey_block, job));
     for (size_t i = 0; i < job->queries.count; i++) job->wanted[skin->query_triangles[i]] = true;
     TSL_TRY(spread(scope, job));
     return tsl_parallel(scope->context, job->queries.count, QUERY_BLOCK, check_block, job);
@@ -212,7 +226,7 @@ static void rank(ranking *best, uint32_t source, float distance) {
 }
 
 // Leaves the straight neighbours, and the flag, where it finds nothing. Makes `reach` 0 where
-// looking further could find no better.
+// it finds a source within that.
 static void rank_block(tsl_context *context, void *user, size_t begin, size_t end) {
     const search *job = user;
     size_t most = job->found.most;
@@ -239,7 +253,7 @@ static void rank_block(tsl_context *context, void *user, size_t begin, size_t en
             sources[n] = n < best.count ? best.source[n] : TSL_NONE;
             distances[n] = n < best.count ? best.distance[n] : INFINITY;
         }
-        if (distances[most - 1] <= job->reach[item]) job->reach[item] = 0;
+        if (distances[0] <= job->reach[item]) job->reach[item] = 0;
     }
 }
 
@@ -277,11 +291,8 @@ static void mend_detours(tsl_scope *scope, search *job) {
     job->pending = TSL_NEW(scope, uint32_t, job->queries.count);
     job->reach = TSL_NEW(scope, float, job->queries.count);
     if (!job->reach) return;
-    float usual = 0;
-    for (size_t i = 0; i < job->sources.count; i++) {
+    for (size_t i = 0; i < job->sources.count; i++)
         peopled[topology->pieces[skin->source_triangles[i]]] = true;
-        usual += maxf(job->radii[i], 0) / (float)job->sources.count;
-    }
     size_t count = 0;
     for (uint32_t i = 0; i < job->queries.count; i++)
         if (job->detours[i] && peopled[topology->pieces[skin->query_triangles[i]]])
@@ -293,8 +304,8 @@ static void mend_detours(tsl_scope *scope, search *job) {
         size_t left = 0;
         for (size_t i = 0; i < count; i++) {
             bool lost = job->detours[job->pending[i]];
-            if (!lost && (job->reach[i] == 0 || round + 1 >= ROUNDS_FOR_ALL)) continue;
-            job->reach[left] = lost ? maxf(job->reach[i], usual) : job->reach[i];
+            if (!lost && (job->reach[i] == 0 || round)) continue;
+            job->reach[left] = lost ? maxf(job->reach[i], job->usual) : job->reach[i];
             job->pending[left++] = job->pending[i];
         }
         count = left;

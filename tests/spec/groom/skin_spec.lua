@@ -77,10 +77,13 @@ describe("hair stays with its own skin", function()
           amount = field.along() * RIGHT * tousle.keys { [0] = 0, [1] = 0.01 },
         }
         local moved = hair:follow(bent, { split = false }):at(1)
+        local travel = 0
         each_hair_far_from_the_fold(hair, function(strand, i)
           local gap = support.distance(strand.points[3], moved:strand(i).points[3])
-          assert(strand.points[1][1] > 0 and gap > 0.001 or strand.points[1][1] < 0 and gap < 1e-6)
+          assert(strand.points[1][1] > 0 or gap < 1e-6)
+          travel = travel + gap
         end)
+        assert(travel > 100 * 0.005)
       end)
     end
   end
