@@ -28,7 +28,10 @@ local gl, ui, window = native.gl, native.ui, native.window
 ---@field pointer? "arrow"|"cross"|"hand" the mouse's shape, which a tool's overlay may change
 ---@field bare boolean no panels
 ---@field state table<string, table> whatever panels keep, by a name of their choosing
----@field [string] any
+---@field dragging? "turn"|"pan"|"zoom"|"tool"
+---@field gesture? table what the tool's `press` returned
+---@field moving? boolean the picture is about to change, so it is not refined
+---@field drawover? string the picture that is shown over the view
 local App = {}
 App.__index = App
 

@@ -19,6 +19,6 @@ if not open then
   )
 end
 
----@type table<string, table<string, any>>
+---@type viewer.Native
 local native = (open --[[@as function]])()
 return native

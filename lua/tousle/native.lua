@@ -6,6 +6,6 @@ local paths = require "tousle.paths"
 -- A checkout's own comes first, since an installed one may be of another version.
 package.cpath = paths.build .. "/lib/?.so;" .. package.cpath
 
----@type table<string, any>
+---@type tousle.Core
 local core = require "tousle.core"
 return core

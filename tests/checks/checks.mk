@@ -5,7 +5,7 @@ LUA_FILES = $(shell find docs lua scripts examples viewer tests -name '*.lua' \
 	! -path 'tests/fixtures/*/*')
 TIDIED = $(patsubst %.c,$(BUILD)/%.tidy,$(filter %.c,$(C_FILES)))
 
-.PHONY: format lint sanitize test-clang test-luajit types
+.PHONY: format lint sanitize stubs test-clang test-luajit types
 
 format: ## format all code
 	clang-format -i $(C_FILES)
@@ -24,7 +24,12 @@ $(BUILD)/%.tidy: %.c .clang-tidy
 	@mkdir -p $(@D)
 	@clang-tidy --quiet $< -- $(FLAGS) > $@ 2>&1 || { cat $@; exit 1; }
 
-types: ## check the type annotations of the Lua source
+# .luarc.json names build/stubs, whatever BUILD is, so that editors find them too.
+stubs: all
+	@mkdir -p build/stubs
+	@TOUSLE_BUILD=$(abspath $(BUILD)) $(BUILD)/tousle tests/checks/stubs.lua out=build/stubs
+
+types: stubs ## check the type annotations of the Lua source
 	lua-language-server --check=. --checklevel=Warning --logpath=$(BUILD)/types
 
 # The core's tests under all three sanitizers. Every operator, failed allocations and random chains

@@ -63,7 +63,10 @@ local OWN_LOOK = { -1, 0, 0, 0 }
 ---@field share number of the hair that the user wants drawn
 ---@field software boolean
 ---@field copies table<string, viewer.Copy>
----@field [string] any
+---@field atlas viewer.Atlas of the shadow maps
+---@field budget number seconds that a draft may take
+---@field passes integer in a finished picture
+---@field richest number the most pieces of splines in a pass
 local Renderer = {}
 Renderer.__index = Renderer
 

@@ -25,7 +25,28 @@ local items = {}
 ---@field overlay? boolean unlit, and seen through hair
 ---@field color? number[] linear RGBA, in place of its own
 ---@field plot? string the attribute that colours it
----@field [string] any
+---@field role? string why it is shown, if it is not a member of the scene
+---@field hidden? boolean
+---@field shift? number[] moves it aside, to be compared with another
+---@field count? integer
+---@field total? integer
+---@field width? number
+---@field segment? number
+---@field low? number the range of the plotted attribute
+---@field high? number
+---@field attributes? table
+---@field thickness? number of an overlay's lines, in points
+---@field turn? number[]
+---@field lift? number towards the eye, so that it shows over another in the same place
+---@field surface? any a mesh, as it is drawn
+---@field triangles? integer
+---@field cell? number the size of a cell of the coarse mesh that casts its shadows
+---@field image? table
+---@field cards? any those of the chosen tier and layers
+---@field stride? integer of the cards' vertices
+---@field info table of those cards
+---@field layers? { name: string, tier: integer, triangles: integer }[]
+---@field tiers? table
 
 ---@class viewer.Request
 ---@field members { name: string, node: tousle.Node, shift?: number[] }[]

@@ -10,7 +10,11 @@ local grips = {}
 ---@field resizes? boolean
 ---@field buried? boolean behind the skin, so that others are preferred
 ---@field label? string shown while the mouse is on it
----@field [string] any
+---@field color? any
+---@field shape? viewer.Shape the shape that it moves or resizes
+---@field member? string the option of that shape that it sets
+---@field index? integer of its circle, on a sock
+---@field circle? viewer.Circle
 
 local REACH, OUTLINE = 11, 0x101114E0
 

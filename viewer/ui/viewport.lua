@@ -23,7 +23,7 @@ local viewport = {}
 ---@field press? fun(app: viewer.App): table? starts a gesture, and returns what the next two are given
 ---@field drag? fun(app: viewer.App, gesture: table)
 ---@field release? fun(app: viewer.App, gesture: table)
----@field [string] any
+---@field id? string its file's name, set when it is loaded
 
 ---@param view number[]
 ---@return fun(app: viewer.App)

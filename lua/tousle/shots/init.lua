@@ -21,7 +21,14 @@ local shots = {}
 ---@field guides tousle.Value
 ---@field enabled boolean
 ---@field preset string|table|false
----@field [string] any its other options
+---@field index integer
+---@field hair? tousle.Value
+---@field cards? tousle.Value
+---@field mesh? tousle.Value
+---@field finish? function
+---@field character? string
+---@field options? table of `simulate`
+---@field expect? table
 
 ---@class tousle.Shot
 ---@field name string
@@ -33,7 +40,18 @@ local shots = {}
 ---@field continues? tousle.Shot
 ---@field presets table<string, string|table|false> by rig
 ---@field fixes table<string, function[]> by rig
----@field [string] any its other options
+---@field folder? string within the bake, if not the usual one
+---@field setting? string what a take of a wedge changes
+---@field body? any a mesh, a clip, or those by character
+---@field camera? table
+---@field clip_start? integer
+---@field loop? boolean
+---@field preroll? number
+---@field wind? any
+---@field grabs? table
+---@field colliders? table
+---@field teleports? table
+---@field expect? table
 
 ---@class tousle.Sequence
 ---@field rigs tousle.Rig[]

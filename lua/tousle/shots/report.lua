@@ -30,7 +30,9 @@ local SIGNS = { simulated = "+", reused = "=", failed = "x" }
 ---@field flagged integer
 ---@field cells tousle.CellReport[]
 ---@field errors string[] of pictures
----@field [string] any
+---@field pictures integer the number drawn
+---@field review? string the path of the review page
+---@field slurm? table the job arrays that were submitted
 
 ---@param bake tousle.Plan
 ---@param done boolean whether the stale jobs have been done
