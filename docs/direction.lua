@@ -1,6 +1,6 @@
 -- Renders the pictures of tubes.md and art-direction.md. `only=PATTERN` chooses some by name.
 
-local script = require "tousle.script"
+local runner = require "tousle.script.runner"
 local tousle = require "tousle"
 
 local only, folder = tousle.arg("only", ""), tousle.arg("out", ".")
@@ -25,7 +25,7 @@ local function draw(name, example, arguments, options)
   if not name:find(only) then return end
   options.size = size
   print(
-    tousle.render(script.run(example, arguments), ("%s/%s.png"):format(folder, name), options)[1]
+    tousle.render(runner.run(example, arguments), ("%s/%s.png"):format(folder, name), options)[1]
   )
 end
 

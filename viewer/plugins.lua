@@ -3,6 +3,7 @@
 
 local errors = require "tousle.errors"
 local library = require "tousle.script.library"
+local loader = require "tousle.script.loader"
 local paths = require "tousle.paths"
 local core = require "tousle.native"
 local script = require "tousle.script"
@@ -41,11 +42,7 @@ function Plugins:load(kind)
   self.watch:note(script.folder and script.folder .. "/viewer/" .. kind)
   for _, name in ipairs(util.sorted_keys(files)) do
     self.watch:note(files[name])
-    local chunk, result = loadfile(files[name], "t", setmetatable({}, { __index = _G }))
-    local ok = false
-    if chunk then
-      ok, result = pcall(chunk)
-    end
+    local ok, result = pcall(loader.run, files[name])
     if ok and type(result) == "table" then
       result.id, loaded[#loaded + 1] = name, result
       result.order = tonumber(result.order) or 50

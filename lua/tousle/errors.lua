@@ -2,6 +2,7 @@
 
 local core = require "tousle.native"
 local paths = require "tousle.paths"
+local synonyms = require "tousle.synonyms"
 local util = require "tousle.util"
 
 local errors = {}
@@ -125,7 +126,21 @@ local function distance(a, b)
   return rows[#a][#b]
 end
 
----"did you mean 'x'?" for a near miss, or else the choices.
+---Those of some names that a word of the trade stands for.
+---@param word string
+---@param names string[]
+---@return string[]
+function errors.meanings(word, names)
+  local found = {}
+  for meaning in (synonyms[word] or ""):gmatch("%S+") do
+    for _, name in ipairs(names) do
+      if name == meaning and found[#found] ~= name then found[#found + 1] = name end
+    end
+  end
+  return found
+end
+
+---"did you mean 'x'?" for a near miss or another word for it, or else the choices.
 ---@param wrong any
 ---@param names string[]
 ---@return string
@@ -138,9 +153,49 @@ function errors.suggest(wrong, names)
       best, least = name, edits
     end
   end
+  local meanings = errors.meanings(word, names)
+  if meanings[1] and not (best and least <= 1) then
+    best = table.concat(meanings, "', '"):gsub("(.*), ", "%1 or ")
+  end
   if best then return ("did you mean '%s'?"):format(best) end
   if #names == 0 then return "there are none" end
   return "choose from " .. table.concat(names, ", ")
+end
+
+---For an `__index` that has found nothing: whether a user's line is about to call that member. If it
+---only tests for it, it is to get nil.
+---@param name any
+---@return boolean
+function errors.is_called(name)
+  local caller = debug.getinfo(3, "Sl")
+  if not caller or caller.currentline < 1 or caller.source:find(OURS[1], 1, true) == 1 then
+    return false
+  end
+  local file, line = io.open(caller.source:match("^@(.*)") or "", "rb"), nil
+  if not file then return caller.source == "=input" end -- typed at a prompt
+  for _ = 1, caller.currentline do
+    line = file:read("*l")
+  end
+  file:close()
+  return tostring(name):find("^[%w_]+$") ~= nil
+    and (line or ""):find("[.:]%s*" .. name .. "%s*[({\"']") ~= nil
+end
+
+---Lets a table of functions explain a wrong name, and a colon in place of its dot.
+---@generic T: table
+---@param members T
+---@param label string
+---@return T
+function errors.namespace(members, label)
+  return setmetatable(members, {
+    __index = function(_, name)
+      if not errors.is_called(name) then return nil end
+      errors.raise(label, "has no '%s'; %s", name, errors.suggest(name, util.sorted_keys(members)))
+    end,
+    __tostring = function()
+      return ("%s itself (write a dot after it, not a colon)"):format(label)
+    end,
+  })
 end
 
 ---A short description of a wrong value.
@@ -149,10 +204,39 @@ end
 function errors.describe(value)
   if type(value) == "string" then return '"' .. value:sub(1, 40):gsub("%c", " ") .. '"' end
   if type(value) == "number" then return value ~= value and "NaN" or ("%.10g"):format(value) end
-  if util.is_plain(value) then
+  if util.is_plain(value) and not (getmetatable(value) or {}).__tostring then
     return #value > 0 and ("a list of %d"):format(#value) or "a table"
   end
   return type(value) == "function" and "a function" or tostring(value)
+end
+
+-- Advice on Lua's own errors, which have only their words to go by.
+local ADVICE = {
+  {
+    "near '<\\[12]%d%d>'$",
+    "text pasted from a page may hold curly quotes, long dashes or non-breaking spaces",
+  },
+  { "arithmetic on .*a function value", "call it first, as in field.noise {} * 2" },
+  { "global 'tousle'", 'start the script with: local tousle = require "tousle"' },
+  {
+    "attempt to index .*a function value",
+    "call it first, as in tousle.mannequin():scalp {} or hair:count()",
+  },
+}
+for _, name in ipairs { "cm", "mm", "field", "styles", "keys", "op" } do
+  ADVICE[#ADVICE + 1] =
+    { ("global '%s'"):format(name), ("add the line: local %s = tousle.%s"):format(name, name) }
+end
+
+---A failure as it is shown to the user.
+---@param failure any
+---@return string
+function errors.explain(failure)
+  local text = tostring(failure)
+  for _, advice in ipairs(statuses[failure] and {} or ADVICE) do
+    if text:find(advice[1]) then return text .. "; " .. advice[2] end
+  end
+  return text
 end
 
 return errors

@@ -1,6 +1,7 @@
 -- Tousle: groom, simulate and export hair from Lua. This module is the whole public API.
 
 local cache = require "tousle.graph.cache"
+local closure = require "tousle.graph.closure"
 local core = require "tousle.native"
 local errors = require "tousle.errors"
 local formats = require "tousle.io.formats"
@@ -26,7 +27,7 @@ local tousle = {
   sequence = function(...) -- loaded when first used, as most scripts have no shots
     return require("tousle.shots").new(...)
   end,
-  op = {},
+  op = errors.namespace({}, "op"),
   styles = library.shelf("styles"),
   presets = library.shelf("presets"),
   rigs = library.shelf("rigs"),
@@ -43,12 +44,23 @@ do
   tousle.op[name] = op[name]
 end
 
+---@param length any
+---@param name string
+---@return any
+local function checked(length, name)
+  local is_field = type(length) == "table" and (getmetatable(length) or {}).__div
+  if not (tonumber(length) or is_field) then
+    errors.raise(name, "takes a number or a field, not %s", errors.describe(length))
+  end
+  return length
+end
+
 ---Centimetres, in metres.
 ---@generic T: number|tousle.Field
 ---@param length T
 ---@return T
 function tousle.cm(length)
-  return length / 100
+  return checked(length, "cm") / 100
 end
 
 ---Millimetres, in metres.
@@ -56,8 +68,10 @@ end
 ---@param length T
 ---@return T
 function tousle.mm(length)
-  return length / 1000
+  return checked(length, "mm") / 1000
 end
+
+closure.pure[tousle.cm], closure.pure[tousle.mm] = "cm", "mm"
 
 ---A mesh from a file, or from `{ points, faces, uvs }`.
 ---@param source string|table
@@ -107,9 +121,10 @@ if threads ~= "" then
   core.threads(tonumber(threads))
 end
 
-return setmetatable(tousle, {
-  __index = function(_, name)
-    if type(name) ~= "string" or name:find("^_") then return nil end
-    errors.raise("tousle", "has no '%s'; %s", name, errors.suggest(name, util.sorted_keys(tousle)))
-  end,
-})
+-- Unlike in the tables within it, any wrong name is an error here.
+getmetatable(errors.namespace(tousle, "tousle")).__index = function(_, name)
+  if type(name) ~= "string" or name:find("^_") then return nil end
+  errors.raise("tousle", "has no '%s'; %s", name, errors.suggest(name, util.sorted_keys(tousle)))
+end
+
+return tousle

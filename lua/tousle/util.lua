@@ -36,13 +36,14 @@ function util.map(list, change)
   return changed
 end
 
----A table without a metatable, or with only the tag that a JSON decoder leaves.
+---A table without a metatable, or with one that only tags it, as a JSON decoder does.
 ---@param value any
 ---@return boolean
 function util.is_plain(value)
   if type(value) ~= "table" then return false end
   local meta = getmetatable(value)
-  return meta == nil or type(meta) == "table" and rawget(meta, "__jsontype") ~= nil
+  return meta == nil
+    or type(meta) == "table" and (rawget(meta, "__jsontype") or rawget(meta, "__plain")) ~= nil
 end
 
 ---@param value any

@@ -2,13 +2,13 @@
 
 local plan = require "tousle.shots.plan"
 local pool = require "tousle.shots.pool"
-local script = require "tousle.script"
+local runner = require "tousle.script.runner"
 local shots = require "support.shots"
 local store = require "tousle.shots.store"
 
 -- Returns how many cells were simulated.
 local function bake(path, out, count)
-  local sequence = script.run(path, { count = tostring(count), frames = "4" })
+  local sequence = runner.run(path, { count = tostring(count), frames = "4" })
   local made = plan.new(sequence, store.new(out), {})
   made.store:enter()
   made:survey()

@@ -17,8 +17,15 @@ local calls, failed, wrong = {}, 0, {}
 tousle.configure { threads = 1 }
 require("tousle.errors").on_warning = function() end
 
-local function listing()
-  return #core.list(folder) + #core.list(folder, true)
+local function listing(path)
+  path = path or folder
+  local count = core.stat(path) == "file" and 1 or 0
+  for _, entries in ipairs { core.list(path), core.list(path, true) } do
+    for _, entry in ipairs(entries) do
+      count = count + listing(path .. "/" .. entry)
+    end
+  end
+  return count
 end
 
 -- These add to a file that is open, or move one, so they cannot be run twice. The last part covers them.

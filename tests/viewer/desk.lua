@@ -1,7 +1,7 @@
 -- One window that the tests of a file share, and the checks that every gesture must pass.
 
 local driver = dofile("tests/viewer/driver.lua")
-local script = require "tousle.script"
+local runner = require "tousle.script.runner"
 local support = require "support"
 
 local desk = { driver = driver }
@@ -41,7 +41,7 @@ end
 
 -- The scene as a run with no viewer has it.
 function desk.scene()
-  return script.run(desk.path)
+  return runner.run(desk.path)
 end
 
 local function check(holds, message)

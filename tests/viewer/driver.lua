@@ -47,7 +47,7 @@ function driver.headless(script, name, seconds, ...)
     script:gsub("groom%.lua$", "hash.lua"),
     ([[local given = {}
       for name, text in (%q):gmatch("(%%w+)=(%%S+)") do given[name] = text end
-      print(require("tousle.script").run(%q, given)[%q]:at(%.17g):hash())]]):format(
+      print(require("tousle.script.runner").run(%q, given)[%q]:at(%.17g):hash())]]):format(
       table.concat({ ... }, " "),
       script,
       name,

@@ -247,10 +247,10 @@ end
 ---Keeps the window alive while Lua runs on, and is how an endless loop ends.
 function Session:check()
   if not self.unwinding and core.clock() - self.resumed > 0.1 then
-    watch.listening = nil
+    script.watcher = nil
     self:poll()
     if self.on_busy then self.on_busy() end
-    watch.listening, self.resumed, self.unwinding = self.watch, core.clock(), self:is_outdated()
+    script.watcher, self.resumed, self.unwinding = self.watch, core.clock(), self:is_outdated()
     -- From here every instruction raises, so that no pcall of the user's can go on.
     if self.unwinding then
       debug.sethook(debug.gethook() --[[@as function]], "", 1)
@@ -268,7 +268,7 @@ end
 function Session:conclude(message)
   local kind, dropped = self.kind, message == STOPPED
   self.task:cancel()
-  self.task, self.kind, self.unwinding, source.skipped = nil, nil, false, nil
+  self.task, self.kind, self.unwinding, script.diverted = nil, nil, false, nil
   op.abandon()
   if dropped and not self.stopping then
     self.wants.ahead = true
@@ -309,11 +309,11 @@ function Session:step(seconds)
     if not self.task then self:begin() end
     if not self.task then return false end
     local warn = errors.on_warning
-    errors.on_warning, watch.listening, self.resumed = self.warn, self.watch, core.clock()
+    errors.on_warning, script.watcher, self.resumed = self.warn, self.watch, core.clock()
     local ok, done = pcall(self.task.step, self.task, math.max(deadline - core.clock(), 0))
-    errors.on_warning, watch.listening = warn, nil
+    errors.on_warning, script.watcher = warn, nil
     if not ok or done then
-      self:conclude(self.unwinding and STOPPED or not ok and tostring(done) or nil)
+      self:conclude(self.unwinding and STOPPED or not ok and errors.explain(done) or nil)
     end
   until core.clock() >= deadline
   return true

@@ -2,32 +2,11 @@
 
 local formats = require "tousle.io.formats"
 local paths = require "tousle.paths"
-local save = require "tousle.io.save"
+local runner = require "tousle.script.runner"
 local script = require "tousle.script"
-local tousle = require "tousle"
 local values = require "tousle.graph.values"
 
 local source = {}
-
----What the running script would have written. Nil when writing is allowed.
----@type any[]?
-source.skipped = nil
-
----@param owner table
----@param name string of a function that writes its first argument to files
-local function skip(owner, name)
-  local original = rawget(owner, name)
-  owner[name] = original
-    and function(subject, ...)
-      if not source.skipped then return original(subject, ...) end
-      table.insert(source.skipped, subject)
-      return {}
-    end
-end
-
-skip(save, "write")
-skip(tousle, "render")
-skip(tousle, "export")
 
 ---The lines from the script's last `return` on, by which time its variables have their values.
 ---@param path string
@@ -96,12 +75,12 @@ function source.run(path, arguments, replay)
     variables[value._node.type] = value
     return value, variables
   end
-  source.skipped = {}
+  script.diverted = {}
   local undo = catch_variables(path, variables, replay)
-  local scene = script.run(path, arguments, replay)
+  local scene = runner.run(path, arguments, replay)
   undo()
-  local skipped = source.skipped or {}
-  source.skipped = nil
+  local skipped = script.diverted or {}
+  script.diverted = nil
   if scene ~= nil then return scene, variables end
   -- A script that only saves or renders shows what it would have written.
   local last = skipped[#skipped]

@@ -2,9 +2,6 @@
 -- and polled, so an editor may save in place or by rename, on any file system.
 
 local core = require "tousle.native"
-local library = require "tousle.script.library"
-local paths = require "tousle.paths"
-local script = require "tousle.script"
 
 ---@class viewer.Watch
 ---@field stamps table<string, string>
@@ -14,10 +11,6 @@ local Watch = {}
 Watch.__index = Watch
 
 local watch = {}
-
----Whoever is told of the files that Lua opens now.
----@type viewer.Watch?
-watch.listening = nil
 
 ---@param path string
 ---@return string
@@ -53,54 +46,8 @@ function Watch:restart()
   self.stamps, self.modules, self.written = {}, {}, {}
 end
 
----@param owner table
----@param name string of a function whose first argument is a path
----@param tell? fun(own: viewer.Watch, path: any, ...: any) in place of noting the path
-local function spy(owner, name, tell)
-  local original = owner[name]
-  owner[name] = function(path, ...)
-    if watch.listening then (tell or Watch.note)(watch.listening, path, ...) end
-    return original(path, ...)
-  end
-end
-
-local function install()
-  spy(_G, "loadfile")
-  spy(_G, "dofile")
-  spy(io, "lines")
-  spy(io, "open", function(own, path, mode)
-    if tostring(mode or "r"):find("^rb?$") then return own:note(path) end
-    if type(path) == "string" then own.written[path] = true end
-  end)
-  spy(library, "files", function(own, kind)
-    own:note(script.folder and script.folder .. "/" .. kind)
-  end)
-  local locate = script.locate
-  script.locate = function(path) ---@diagnostic disable-line: duplicate-set-field
-    local found = locate(path)
-    if watch.listening then
-      watch.listening:note(found)
-      if script.folder then watch.listening:note(script.folder .. "/" .. path) end
-    end
-    return found
-  end
-  local searchers = rawget(package, "searchers") or rawget(package, "loaders")
-  table.insert(searchers, 2, function(name)
-    local own = watch.listening
-    if not own or name:find("^tousle%f[%W]") or name:find("^viewer%.") then return end
-    local path = package.searchpath(name, package.path)
-    own:note(path or (script.folder or ".") .. "/" .. name:gsub("%.", "/") .. ".lua")
-    own.modules[name] = path and not path:find("^/usr/share/") and paths.extension(path) == "lua"
-      or nil
-  end)
-end
-
-local installed = false
-
 ---@return viewer.Watch
 function watch.new()
-  if not installed then install() end
-  installed = true
   return setmetatable({ stamps = {}, modules = {}, written = {} }, Watch)
 end
 

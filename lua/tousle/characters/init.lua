@@ -107,9 +107,9 @@ end
 ---@param source tousle.Node
 ---@return tousle.Motion?
 function characters.own_motion(source)
-  if source.op.role == "mannequin" then
-    return graph.shared({ "mannequin rig", graph.key(source) }, function()
-      return require("tousle.characters.mannequin").motion(graph.data(source), source)
+  if source.op.motion then
+    return graph.shared({ "own motion", graph.key(source) }, function()
+      return source.op.motion(source)
     end)
   end
   local format = source.file and formats.of(source.file.path)

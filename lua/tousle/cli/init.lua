@@ -141,7 +141,7 @@ function cli.main(words)
   progress.clear()
   if ok then return 0 end
   local usage = type(failure) == "table" and rawget(failure, "usage")
-  io.stderr:write(usage and "tousle: " .. usage or tostring(failure), "\n")
+  io.stderr:write(usage and "tousle: " .. usage or errors.explain(failure), "\n")
   return usage and WRONG_USAGE or FAILED
 end
 

@@ -1,6 +1,7 @@
 -- Fields: numbers that vary over the hair. Here they are expression trees; the core evaluates them.
 
 local errors = require "tousle.errors"
+local formats = require "tousle.io.formats"
 local op = require "tousle.graph.schema"
 local terms = require "tousle.field.terms"
 local udim = require "tousle.io.udim"
@@ -94,12 +95,12 @@ function field.map(source, opts)
       ipairs(udim.tiles(source --[[@as string]]))
     do
       local numbers = { CHANNELS[opts.channel], tile.number, opts.default }
-      local image = require("tousle.io.formats").image(tile.path)
+      local image = formats.image(tile.path)
       sum = sum + terms.new { kind = "map", image = image, numbers = numbers }
     end
     return sum
   end
-  local image = type(source) == "string" and require("tousle.io.formats").image(source) or source
+  local image = type(source) == "string" and formats.image(source) or source
   options(
     "map",
     { op.value("image", "image", { required = true, doc = "The map." }) },
@@ -215,4 +216,4 @@ function field.fn(f, opts)
   }
 end
 
-return field
+return errors.namespace(field, "field")

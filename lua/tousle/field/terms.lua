@@ -77,20 +77,53 @@ end
 Field.__add, Field.__sub, Field.__mul = combine("add"), combine("subtract"), combine("multiply")
 Field.__div, Field.__pow = combine("divide"), combine("power")
 
+for event, advice in pairs {
+  __lt = "be compared; use its :above(limit) or :below(limit)",
+  __le = "be compared; use its :above(limit) or :below(limit)",
+  __mod = "take %; use field.fn",
+  __concat = "be joined to text",
+  __call = "be called; give it to an option, as in curl { radius = a_field }",
+} do
+  Field[event] = function()
+    errors.raise("field", "cannot %s", advice)
+  end
+end
+
+setmetatable(Field, {
+  __index = function(_, name)
+    if not errors.is_called(name) then return nil end
+    local methods = {}
+    for _, own in ipairs(util.sorted_keys(Field)) do
+      methods[#methods + 1] = own:match("^%a+")
+    end
+    errors.raise("field", "no method '%s'; %s", name, errors.suggest(name, methods))
+  end,
+})
+
+---@param self any
+---@param name string
+---@return tousle.Field
+local function subject(self, name)
+  if not terms.is_field(self) then
+    errors.raise(name, "call it with a colon, as in a_field:%s(...)", name)
+  end
+  return self
+end
+
 local lesser, greater = combine("min"), combine("max")
 
 ---The lesser of this and another.
 ---@param other number|tousle.Field
 ---@return tousle.Field
 function Field:min(other)
-  return lesser(self, other)
+  return lesser(subject(self, "min"), other)
 end
 
 ---The greater of this and another.
 ---@param other number|tousle.Field
 ---@return tousle.Field
 function Field:max(other)
-  return greater(self, other)
+  return greater(subject(self, "max"), other)
 end
 
 ---@return tousle.Field
@@ -108,13 +141,14 @@ end
 ---@param high number|tousle.Field
 ---@return tousle.Field
 function Field:clamp(low, high)
-  return self:max(low):min(high)
+  return subject(self, "clamp"):max(low):min(high)
 end
 
 ---1 where the value is under the limit, and 0 elsewhere.
 ---@param limit number|tousle.Field
 ---@return tousle.Field
 function Field:below(limit)
+  subject(self, "below")
   return (terms.from(limit) - self):ramp { { 0, 0 }, { 1e-12, 1 } }
 end
 
@@ -122,6 +156,7 @@ end
 ---@param limit number|tousle.Field
 ---@return tousle.Field
 function Field:above(limit)
+  subject(self, "above")
   return terms.from(limit):below(self)
 end
 
@@ -129,7 +164,7 @@ end
 ---@param stops table with `ease = true` for smooth steps
 ---@return tousle.Field
 function Field:ramp(stops)
-  return terms.ramp(self, stops, "ramp")
+  return terms.ramp(subject(self, "ramp"), stops, "ramp")
 end
 
 ---@param input tousle.Field

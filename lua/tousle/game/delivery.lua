@@ -7,6 +7,7 @@ local gltf = require "tousle.game.gltf"
 local graph = require "tousle.graph"
 local op = require "tousle.graph.op"
 local paths = require "tousle.paths"
+local save = require "tousle.io.save"
 local script = require "tousle.script"
 local skeleton = require "tousle.game.skeleton"
 local task = require "tousle.graph.task"
@@ -275,11 +276,13 @@ end
 ---@param set table
 ---@param options table
 ---@param prefix string of the files that only the first set may have plain
-local function write_set(set, options, prefix)
+---@param files tousle.Batch
+local function write_set(set, options, prefix, files)
   local recipe = options.recipe.cards
   local function put(name, text)
-    local path = options.out .. "/" .. name
-    task.await(core.write_text { path = path, text = text }, { label = path })
+    local path = options.out:gsub("/+$", "") .. "/" .. name
+    local file = files:stage { path = path, label = path }
+    task.await(core.write_text { path = file.path, text = text }, file)
   end
   for _, level in ipairs(set.levels) do
     local given = recipe.format == "glb"
@@ -289,8 +292,13 @@ local function write_set(set, options, prefix)
       given.frames, given.fps, given.loop = options.frames, options.fps, recipe.loop
       table.insert(level.notes, ("a clip of frames %d to %d"):format(util.unpack(options.frames)))
     end
-    (level.motion and level.value:follow(level.motion) or level.value):save(level.path, given)
-    level.bytes = select(3, core.stat(level.path))
+    save.write(
+      level.motion and level.value:follow(level.motion) or level.value,
+      level.path,
+      given,
+      files
+    )
+    level.bytes = select(3, core.stat(files:stage({ path = level.path }).path))
   end
   for _, sheet in ipairs(SHEETS) do
     put(("%s_%s.png"):format(set.stem, sheet), gltf.picture(set.data, sheet, { label = set.stem }))
@@ -315,7 +323,7 @@ end
 ---@param scene any
 ---@param options table those of `export`
 ---@param place tousle.Place
----@return (fun(): tousle.Delivery[])? nil if there are no cards to write
+---@return (fun(files: tousle.Batch): tousle.Delivery[])? nil if there are no cards to write
 function delivery.plan(scene, options, place)
   local members = script.members(scene == nil and {} or scene, place)
   local motion, owners = real_motion(members), {}
@@ -335,11 +343,11 @@ function delivery.plan(scene, options, place)
     end)
   end)
   return sets[1]
-    and function()
+    and function(files)
       local written = {}
       for index, set in ipairs(sets) do
         task.finish(function()
-          write_set(set, options, index > 1 and set.stem .. "/" or "")
+          write_set(set, options, index > 1 and set.stem .. "/" or "", files)
         end)
         for _, level in ipairs(set.levels) do
           written[#written + 1] = level

@@ -47,6 +47,7 @@ function templates.read(name, place)
   end
   for _, folder in ipairs(folders) do
     local path = folder .. "/shaders/" .. name
+    script.reads(path)
     if core.stat(path) == "file" then
       return core.bytes_text(task.now(core.read_file { path = path }, { label = path }))
     end

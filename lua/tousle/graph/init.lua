@@ -2,7 +2,9 @@
 -- then, and its inputs' keys; its data is whatever the cache holds under that key, or is computed.
 -- A time of nil means at rest. Everything here runs inside a task.
 
+local buffers = require "tousle.field.buffers"
 local cache = require "tousle.graph.cache"
+local closure = require "tousle.graph.closure"
 local core = require "tousle.native"
 local errors = require "tousle.errors"
 local profile = require "tousle.graph.profile"
@@ -98,7 +100,7 @@ local function sample_function(node, term, seconds)
   local sites = input and graph.data(input, seconds)
   if core.type_of(sites) == "scalp" then sites = task.await(core.scalp_probes(sites), node) end
   if core.type_of(sites) ~= "hair" then errors.raise(node, "cannot use field.fn here") end
-  local data, digest = require("tousle.field.buffers").sample(sites, term, node)
+  local data, digest = buffers.sample(sites, term, node)
   node.memo[term] = { sites = sites_key, data = data, digest = digest }
   return node.memo[term]
 end
@@ -200,41 +202,6 @@ function graph.realise(node, value, seconds, keep)
   return real
 end
 
----@param node tousle.Node
----@param seconds? number
----@return { key: string, options?: table }
-local function identify(node, seconds)
-  local known = node.memo[seconds or "rest"]
-  if known then return known end
-  local through, at = passed_through(node, seconds)
-  if through then
-    known = { key = graph.key(through, at) }
-  elseif node.op.key then
-    known = { key = core.digest(node.op.identity .. node.op.key(node, seconds)) }
-  else
-    local options, text = graph.sample(node, node.options, seconds)
-    local parts =
-      { node.op.identity, text, node.op.extra_key and node.op.extra_key(node, seconds) or "" }
-    for _, input in ipairs(node.inputs) do
-      parts[#parts + 1] = graph.key(input, input_time(node, seconds))
-    end
-    known = { key = core.digest(table.concat(parts, "\n")), options = options }
-  end
-  node.remembered = (node.remembered or 0) + 1
-  if node.remembered > MOST_REMEMBERED then
-    node.memo, node.remembered = {}, 0
-  end
-  node.memo[seconds or "rest"] = known
-  return known
-end
-
----@param node tousle.Node
----@param seconds? number
----@return string
-function graph.key(node, seconds)
-  return identify(node, effective(node, seconds)).key
-end
-
 -- Seconds that computations have claimed as their own, so that an outer one can leave them out.
 local claimed = 0
 
@@ -269,13 +236,67 @@ local function compute(node, seconds, options, keep)
     arguments[count + 1], arguments[count + 2], arguments[count + 3] =
       graph.realise(node, options, seconds, keep), node, seconds
     subjects[node] = nil
-    data = node.op.evaluate(util.unpack(arguments, 1, count + 3))
+    if node.op.code then
+      data = closure.run(node.op.evaluate, util.unpack(arguments, 1, count + 3))
+    else
+      data = node.op.evaluate(util.unpack(arguments, 1, count + 3))
+    end
   end
   if core.is_job(data) then
     data = ((node.op.quick or keep == false) and task.now or task.await)(data, node)
   end
   if data == nil then errors.raise(node, "the operator's evaluate returned nothing") end
   return data
+end
+
+---@param node tousle.Node
+---@param seconds? number
+---@return { key: string, options?: table, code?: string }
+local function identify(node, seconds)
+  local known = node.memo[seconds or "rest"]
+  if known then return known end
+  local through, at = passed_through(node, seconds)
+  local code, closed = "", true
+  if node.op.code then
+    code, closed = closure.key(node.op.code)
+  end
+  if through then
+    known = { key = graph.key(through, at) }
+  elseif node.op.key then
+    known = { key = core.digest(node.op.identity .. code .. node.op.key(node, seconds)) }
+  else
+    local options, text = graph.sample(node, node.options, seconds)
+    local parts = {
+      node.op.identity .. code,
+      text,
+      node.op.extra_key and node.op.extra_key(node, seconds) or "",
+    }
+    for _, input in ipairs(node.inputs) do
+      parts[#parts + 1] = graph.key(input, input_time(node, seconds))
+    end
+    -- Code that may read the world outside, such as a file, can only be keyed by what it gives.
+    local data = not closed
+      and node.op.each_strand
+      and graph.timed(node, function()
+        return compute(node, seconds, options, false)
+      end)
+    if data then parts[#parts + 1] = task.await(core.hair_digest(data), node).digest end
+    known = { key = core.digest(table.concat(parts, "\n")), options = options, code = code }
+    if data then cache.put(known.key, data, { node.address }) end
+  end
+  node.remembered = (node.remembered or 0) + 1
+  if node.remembered > MOST_REMEMBERED then
+    node.memo, node.remembered = {}, 0
+  end
+  node.memo[seconds or "rest"] = known
+  return known
+end
+
+---@param node tousle.Node
+---@param seconds? number
+---@return string
+function graph.key(node, seconds)
+  return identify(node, effective(node, seconds)).key
 end
 
 -- The dense steps inside a style are kept only once they are needed a second time, which shows
@@ -297,6 +318,12 @@ function graph.data(node, seconds, keep)
   if data ~= nil then
     profile.of(node).hits = profile.of(node).hits + 1
     return data
+  end
+  if node.op.code and known.code and known.code ~= closure.key(node.op.code) then
+    errors.warn(
+      node,
+      "reads a variable that changed after its result was first used; make that an option"
+    )
   end
   data = graph.timed(node, function()
     return compute(node, seconds, known.options, keep)

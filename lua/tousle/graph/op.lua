@@ -1,7 +1,8 @@
 -- Declaring operators, and making the nodes that their calls return.
 -- This module also has every option constructor of tousle.schema, as `op.length` and so on.
 
-local core = require "tousle.native"
+local buffers = require "tousle.field.buffers"
+local closure = require "tousle.graph.closure"
 local errors = require "tousle.errors"
 local schema = require "tousle.graph.schema"
 local time = require "tousle.graph.time"
@@ -19,7 +20,7 @@ local op = setmetatable({}, { __index = schema })
 ---| "motion" it changes only attributes, so it gives the same before `follow` or `attach` as after
 
 ---What others look for an operator by.
----@alias tousle.Role "attach"|"follow"|"interpolate"|"layer"|"mannequin"|"playback"|"rails"|"rigid"|"roots"|"still"|"storage"|"sway"
+---@alias tousle.Role "attach"|"follow"|"interpolate"|"layer"|"playback"|"rails"|"rigid"|"roots"|"still"|"storage"|"sway"
 
 ---@class tousle.Operator
 ---@field name string
@@ -43,6 +44,7 @@ local op = setmetatable({}, { __index = schema })
 ---@field retime? fun(node: tousle.Node, seconds?: number): number? when to read the inputs
 ---@field extra_key? fun(node: tousle.Node, seconds?: number): string whatever else the result depends on
 ---@field key? fun(node: tousle.Node, seconds?: number): string all of that; evaluate then takes `(node, seconds, keep)`
+---@field motion? fun(node: tousle.Node): tousle.Motion the clips and joints of the mesh that it makes
 ---@field follows? function the arguments with which the core follows guides, for the viewer
 ---@field report? fun(node: tousle.Node, seconds: number): table what `value:report()` returns
 ---@field difference? fun(node: tousle.Node, seconds?: number, input: any): any the overlay that it adds to its input
@@ -50,6 +52,7 @@ local op = setmetatable({}, { __index = schema })
 ---@field example? fun(fixtures: table): table inputs and options of a call that shows it, if defaults will not do
 ---@field inputs? string[] set by define
 ---@field kept? table<tousle.Kept, true> set by define: `keeps` as a set
+---@field code? function set by define: the user's own Lua, if it runs any
 ---@field identity? string set by define: the operator's part of a key
 ---@field call? fun(...): tousle.Value set by define
 
@@ -81,6 +84,7 @@ end
 ---Starts addresses afresh, so that a script run again gives its nodes the same ones.
 function op.restart()
   ordinals = {}
+  closure.restart()
   op.abandon()
 end
 
@@ -151,7 +155,9 @@ local function split_arguments(operator, place, ...)
   local inputs, given = {}, {}
   for index = 1, select("#", ...) do
     local argument = select(index, ...)
-    if not util.is_plain(argument) then argument = { argument } end
+    if not util.is_plain(argument) or (getmetatable(argument) or {}).__plain then
+      argument = { argument }
+    end
     for _, key in ipairs(util.sorted_keys(argument)) do
       local into_inputs = type(key) == "number" and #inputs < #operator.inputs
       if into_inputs then
@@ -194,34 +200,19 @@ local function expand(operator, inputs, options, place)
   return result
 end
 
-local sources = {}
-
----A user's operator is keyed by the text of its file too, so that editing it recomputes.
----@param operator tousle.Operator
----@return string
-local function source_digest(operator)
-  local code = operator.each_strand or operator.evaluate
-  local source = code and debug.getinfo(code, "S").source or ""
-  local path = source:match("^@(.*)")
-  if not path or source:find("@" .. require("tousle.paths").library, 1, true) == 1 then
-    return path and "" or core.digest(source)
-  end
-  local stamp = path .. (select(2, core.stat(path)) or "")
-  local file = not sources[stamp] and io.open(path, "rb")
-  if file then
-    sources[stamp] = core.digest(file:read("*a") or "")
-    file:close()
-  end
-  return sources[stamp] or ""
-end
-
 ---Declares an operator, which becomes a method of its first input's type.
 ---@param operator tousle.Operator
 ---@return tousle.Operator
 function op.define(operator)
-  if operator.each_strand then
-    operator.evaluate = require("tousle.field.buffers").shaper(operator)
+  if type(operator) ~= "table" then operator = { name = operator } end -- which is refused below
+  for index, option in ipairs(operator.options or {}) do
+    if type(option) ~= "table" or not option.check then
+      errors.raise("op.define", "option %d must be declared, as in op.number(name, { ... })", index)
+    end
   end
+  local code = operator.each_strand or operator.evaluate
+  operator.code = type(code) == "function" and closure.is_users(code) and code or nil
+  if operator.each_strand then operator.evaluate = buffers.shaper(operator) end
   if
     type(operator.name) ~= "string" or not (operator.evaluate or operator.expand or operator.passes)
   then
@@ -235,11 +226,10 @@ function op.define(operator)
   for _, what in ipairs(operator.keeps or {}) do
     operator.kept[what] = true
   end
-  operator.identity = ("%s %s %d %s "):format(
+  operator.identity = ("%s %s %d "):format(
     operator.name,
     operator.inputs[1] or "",
-    operator.version or 1,
-    source_digest(operator)
+    operator.version or 1
   )
   local declared = { NAME, util.unpack(operator.options) }
 

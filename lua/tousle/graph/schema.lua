@@ -55,7 +55,8 @@ end
 function schema.type(kind, check, unit)
   return function(name, details)
     local option = { name = name, type = kind, check = check, unit = unit }
-    for key, value in pairs(details) do
+    if type(name) ~= "string" then errors.raise("op", "an option needs a name") end
+    for key, value in pairs(details or {}) do
       option[key] = value
     end
     return option

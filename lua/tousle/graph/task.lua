@@ -23,6 +23,9 @@ local running = setmetatable({}, { __mode = "k" })
 ---@type fun(label?: string, fraction?: number)?
 task.on_progress = nil
 
+---Counts the times that work has been asked for. Between two, a script may change anything.
+task.entries = 0
+
 ---@return tousle.Task?
 local function current()
   return running[coroutine.running() or false]
@@ -32,7 +35,7 @@ end
 ---@return tousle.Task
 function task.start(work)
   local made = setmetatable({ thread = coroutine.create(work) }, Task)
-  running[made.thread] = made
+  running[made.thread], task.entries = made, task.entries + 1
   return made
 end
 
@@ -90,6 +93,7 @@ end
 ---@param work function
 ---@return any ...
 function task.finish(work)
+  task.entries = task.entries + 1
   if current() then return work() end
   local job = task.start(work)
   local ok, message = pcall(function()

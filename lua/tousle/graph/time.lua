@@ -11,6 +11,17 @@ local time = {}
 ---@field ease boolean
 local Keys = {}
 
+for _, event in ipairs { "__add", "__sub", "__mul", "__div", "__unm" } do
+  Keys[event] = function(a, b)
+    local other = getmetatable(getmetatable(a) == Keys and b or a)
+    if type(other) == "table" and other ~= Keys and other[event] then return other[event](a, b) end -- a field
+    errors.raise(
+      "keys",
+      "take arithmetic only with a field; change their values, or use a function of seconds"
+    )
+  end
+end
+
 ---@param self tousle.Keys
 ---@param seconds number
 ---@return number|number[]

@@ -45,6 +45,21 @@ function Value.__tostring(self)
   return ("%s%s from %s"):format(node.animated and "animated " or "", node.type, node.label)
 end
 
+for event, advice in pairs {
+  __add = "be added; to join two, use a:merge(b)",
+  __sub = "be subtracted; use select { mask = ... } or diff",
+  __mul = "be multiplied; use an operator, such as length { scale = 2 }",
+  __div = "be divided; use an operator, such as length { scale = 0.5 }",
+  __unm = "be negated; use an operator, such as mirror",
+  __lt = "be compared; compare a reading, such as count()",
+  __concat = "be joined to text; use tostring(value), or a reading such as stats()",
+  __call = "be called; name an operator after a colon, as in hair:clump {}",
+} do
+  Value[event] = function(a, b)
+    errors.raise((getmetatable(a) == Value and a or b)._node.type, "cannot %s", advice)
+  end
+end
+
 ---@param node tousle.Node
 ---@return tousle.Value
 function values.new(node)

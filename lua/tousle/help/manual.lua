@@ -292,6 +292,17 @@ function manual.help(name)
     end
   end
   if #lines > 0 then return table.concat(lines, "\n") end
+  local meanings = errors.meanings(wanted, names)
+  if meanings[1] then
+    local entries = util.map(meanings, function(meaning)
+      return (manual.help(meaning))
+    end)
+    return ("For '%s', Tousle has %s.\n\n%s"):format(
+      wanted,
+      table.concat(meanings, ", "),
+      table.concat(entries, "\n\n")
+    )
+  end
   local hint = errors.suggest(wanted, names)
   return nil,
     ("no help on %s; %s"):format(

@@ -1,5 +1,6 @@
 -- Delivering a scene to another program, by a recipe: a table that says what that program wants.
 
+local batch = require "tousle.io.batch"
 local cards = require "tousle.game.delivery"
 local core = require "tousle.native"
 local errors = require "tousle.errors"
@@ -157,13 +158,14 @@ end
 
 ---Reads the file back, in the target's convention, and compares its first and last frames.
 ---@param delivery tousle.Delivery
+---@param staged string where it is for now
 ---@param convention tousle.Convention
 ---@param options table
-local function verify(delivery, convention, options)
+local function verify(delivery, staged, convention, options)
   local value, place = delivery.value, { label = delivery.path }
-  local copy = formats[value._node.type](delivery.path, convention)
+  local copy = formats[value._node.type](staged, convention)
   local stats = copy:stats()
-  delivery.bytes = select(3, core.stat(delivery.path))
+  delivery.bytes = select(3, core.stat(staged))
   delivery.strands, delivery.points, delivery.faces = stats.strands, stats.points, stats.faces
   if value._node.type ~= "hair" then return end
   local reach = 0
@@ -184,13 +186,13 @@ local function verify(delivery, convention, options)
   end
 end
 
----Writes each member of a scene as a recipe says, and reads it back. Nothing is written unless all
----the members fit. Returns what was written, and the recipe's advice on importing it.
----@param scene any one value, or a table of named values
----@param given { recipe: string|table, out: string, frames?: integer[], fps?: number, shutter?: number[] }
+---As `export.run`, into a batch that may hold more.
+---@param scene any
+---@param given table
+---@param files tousle.Batch
 ---@return tousle.Delivery[]
 ---@return string?
-function export.run(scene, given)
+function export.stage(scene, given, files)
   local place = errors.here("export")
   local options = op.check(place, OPTIONS, given)
   local recipe = options.recipe
@@ -199,7 +201,7 @@ function export.run(scene, given)
   end
   local write_cards = recipe.cards and cards.plan(scene, options, place)
   if write_cards and not (recipe.still and cards.has_hair(scene, place)) then
-    return write_cards()
+    return write_cards(files)
   end
   if not recipe.still then
     errors.raise(place, "the scene has no hair or cards to export; return some")
@@ -223,17 +225,42 @@ function export.run(scene, given)
   local timing = { frames = options.frames, fps = options.fps, shutter = options.shutter }
   for _, delivery in ipairs(deliveries) do
     local moves = delivery.value._node.animated
-    save.write(delivery.value, delivery.path, util.merge(convention, moves and timing or nil))
-    verify(delivery, convention, moves and options or {})
+    save.write(
+      delivery.value,
+      delivery.path,
+      util.merge(convention, moves and timing or nil),
+      files
+    )
+    verify(
+      delivery,
+      files:stage({ path = delivery.path }).path,
+      convention,
+      moves and options or {}
+    )
     if moves then
       local note = options.frames and ("frames %d to %d"):format(util.unpack(options.frames))
       table.insert(delivery.notes, note or "its first frame only")
     end
   end
-  for _, delivery in ipairs(write_cards and write_cards() or {}) do
+  for _, delivery in ipairs(write_cards and write_cards(files) or {}) do
     table.insert(deliveries, delivery)
   end
   return deliveries, recipe.advice
+end
+
+---Writes each member of a scene as a recipe says, and reads it back. It writes all of its files or
+---none. Returns what was written, and the recipe's advice on importing it.
+---@param scene any one value, or a table of named values
+---@param given { recipe: string|table, out: string, frames?: integer[], fps?: number, shutter?: number[] }
+---@return tousle.Delivery[]
+---@return string?
+function export.run(scene, given)
+  if script.diverts(scene) then return {} end
+  local deliveries, advice
+  batch.write(function(files)
+    deliveries, advice = export.stage(scene, given, files)
+  end)
+  return deliveries, advice
 end
 
 return export

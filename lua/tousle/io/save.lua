@@ -1,6 +1,7 @@
 -- `value:save`: evaluates a value at each time asked for, converts it to the file's space, and
 -- hands it to the format one sample at a time.
 
+local batch = require "tousle.io.batch"
 local core = require "tousle.native"
 local errors = require "tousle.errors"
 local fidelity = require "tousle.io.fidelity"
@@ -9,6 +10,7 @@ local graph = require "tousle.graph"
 local library = require "tousle.script.library"
 local op = require "tousle.graph.op"
 local readings = require "tousle.graph.readings"
+local script = require "tousle.script"
 local space = require "tousle.io.space"
 local task = require "tousle.graph.task"
 local util = require "tousle.util"
@@ -197,8 +199,10 @@ end
 ---@param value tousle.Value
 ---@param path string
 ---@param given? table
+---@param files? tousle.Batch that they join; if absent, they are one of their own
 ---@return string[]
-function save.write(value, path, given)
+function save.write(value, path, given, files)
+  if script.diverts(value) then return {} end
   local node = value._node
   op.check_one(op.text("path", {}), path, "path", errors.here("save"))
   local file = { path = path, where = errors.where(), label = path }
@@ -218,6 +222,7 @@ function save.write(value, path, given)
   local streams = format.stream and format.stream[node.type]
   local whole = plan(node, file, format, given)
   local function write(take)
+    take.file = assert(files):stage(take.file)
     if streams then return handler(take.file, take) end
     handler(take.file, take:data(node, take.times[1]), take)
   end
@@ -228,7 +233,7 @@ function save.write(value, path, given)
     errors.raise(file, "numbered files cannot hold 'shutter' samples; write one .abc or .usda")
   end
   local written = { path }
-  task.finish(function()
+  local function write_all()
     if not series then return write(whole) end
     task.loop(path, #whole.frames, function(index)
       local frame = whole.frames[index]
@@ -236,7 +241,15 @@ function save.write(value, path, given)
       local one = { path = written[index], where = file.where, label = written[index] }
       write(plan(node, one, format, util.merge(given or {}, { frames = { frame, frame } })))
     end)
-  end)
+  end
+  if files then
+    task.finish(write_all)
+  else
+    batch.write(function(own)
+      files = own
+      task.finish(write_all)
+    end)
+  end
   return written
 end
 

@@ -109,6 +109,7 @@ render.drawable, render.draw = drawable, draw
 ---@param given? table
 ---@return string[]
 function render.write(scene, path, given)
+  if script.diverts(scene) then return {} end
   local place = errors.here("render")
   op.check_one(op.text("path", {}), path, "path", place)
   local options = op.check(place, render.options, given)
@@ -132,10 +133,10 @@ function render.write(scene, path, given)
       local image = graph.timed({ address = "render", label = "render", op = {} }, function()
         return draw(nodes, options.frames and frame / options.fps or false, options, framing, place)
       end)
-      task.await(
-        core.write_png(image, { path = written[index] }),
-        { where = place.where, label = written[index] }
-      )
+      local file = { path = written[index], where = place.where, label = written[index] }
+      script.spare(file)
+      task.await(core.write_png(image, { path = file.path }), file)
+      script.wrote(file.path)
     end)
   end)
   return written

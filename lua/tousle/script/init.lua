@@ -1,4 +1,4 @@
--- Running a user's script: its arguments, its folder, and the scene that it returns.
+-- The script that is running: its arguments, its folder, the files that it reads, and its scene.
 
 local core = require "tousle.native"
 local errors = require "tousle.errors"
@@ -12,7 +12,18 @@ local script = {}
 ---@type string?
 script.folder = nil
 
+---While set, this is told of the files that are read, and collects the user's modules.
+---@type { note: fun(self: any, path: string), written: table<string, boolean>, modules: table<string, boolean> }?
+script.watcher = nil
+
+---While set, nothing is saved, rendered or exported; each value or scene is added to this instead.
+---@type any[]?
+script.diverted = nil
+
 local arguments, asked = {}, {}
+
+-- Files by their stamps, which links share.
+local inputs, outputs = {}, {}
 
 local BOOLEANS = {
   ["true"] = true,
@@ -50,66 +61,65 @@ function script.arg(name, default)
   return value
 end
 
+---Notes a file or folder that the script depends on, whether or not it is there.
+---@param path string
+function script.reads(path)
+  local stamp = select(2, core.stat(path))
+  if stamp and not (outputs[stamp] or outputs[path]) then inputs[stamp] = true end
+  if script.watcher then script.watcher:note(path) end
+end
+
+---Notes a file that the script has made, and so may read back and make again.
+---@param path string
+---@param unfinished? boolean it is only about to be written
+function script.wrote(path, unfinished)
+  outputs[not unfinished and select(2, core.stat(path)) or path] = true
+  if script.watcher then script.watcher.written[path] = true end
+end
+
+---Refuses to write over one of the script's inputs, under whatever name.
+---@param file tousle.File
+function script.spare(file)
+  if inputs[select(2, core.stat(file.path)) or ""] then
+    errors.raise(file, "was read as an input, so it is not written over; choose another path")
+  end
+end
+
+---Whether something that is about to be written has been diverted.
+---@param subject any
+---@return boolean
+function script.diverts(subject)
+  if script.diverted then table.insert(script.diverted, subject) end
+  return script.diverted ~= nil
+end
+
 ---The path of an input file: as given if it is there, or else beside the script.
 ---@param path string
 ---@return string
 function script.locate(path)
-  if core.stat(path) or not script.folder or path:find("^/") then return path end
-  local beside = script.folder .. "/" .. path
+  local beside = script.folder and not path:find("^/") and script.folder .. "/" .. path
+  script.reads(path)
+  if not beside or core.stat(path) then return path end
+  script.reads(beside)
   return core.stat(beside) and beside or path
 end
 
--- A variable that is to be closed rules out tail calls, in which `return hair:curl { ... }` would
--- lose its line before an error could name it.
-local NO_TAIL_CALLS = _VERSION == "Lua 5.4" and "local _ <close> = nil; " or ""
-
+---Forgets the last script, and takes the arguments of the next.
 ---@param path string
----@return function? chunk
----@return string? message
-local function load_script(path)
-  local file, message = io.open(path, "rb")
-  if not file then return nil, message end
-  local text = (file:read("*a") or ""):gsub("^\239\187\191", ""):gsub("^#", "--")
-  file:close()
-  local chunk
-  chunk, message = load(NO_TAIL_CALLS .. text, "@" .. path, "t", setmetatable({}, { __index = _G }))
-  if message and message:find("near '<\\[12]%d%d>'$") then
-    message = message
-      .. "; text pasted from a page may hold curly quotes, long dashes or non-breaking spaces"
-  end
-  return chunk, message
+---@param given? table<string, string>
+function script.begin(path, given)
+  arguments, asked, inputs, outputs, script.folder = given or {}, {}, {}, {}, paths.folder(path)
 end
 
----Runs a script in a fresh environment, and returns what it returns.
+---Refuses any argument that the script did not ask for.
 ---@param path string
----@param given? table<string, string> its arguments
----@param replay? tousle.Replay applies edits in place of those in its side file
----@return any
-function script.run(path, given, replay)
-  if core.stat(path) ~= "file" then
-    errors.raise({ label = path }, "there is no such script; check the path")
-  end
-  local chunk, message = load_script(path)
-  if not chunk then error(message, 0) end
-  arguments, asked, script.folder = given or {}, {}, paths.folder(path)
-  local modules = script.folder .. "/?.lua;"
-  if not package.path:find(modules, 1, true) then package.path = package.path .. ";" .. modules end
-  require("tousle.graph.op").restart()
-  replay = replay or require("tousle.edits.replay").of_script(path)
-  if replay then replay:start() end
-  local scene = chunk()
-  if replay then scene = replay:finish(scene) end
+function script.check_arguments(path)
   for _, name in ipairs(util.sorted_keys(arguments)) do
     if not asked[name] then
-      errors.raise(
-        { label = path },
-        "takes no argument '%s'; %s",
-        name,
-        errors.suggest(name, util.sorted_keys(asked))
-      )
+      local hint = errors.suggest(name, util.sorted_keys(asked))
+      errors.raise({ label = path }, "takes no argument '%s'; %s", name, hint)
     end
   end
-  return scene
 end
 
 ---The values of a scene in a fixed order, with their names. Tables may nest.

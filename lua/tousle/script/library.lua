@@ -3,6 +3,7 @@
 
 local core = require "tousle.native"
 local errors = require "tousle.errors"
+local loader = require "tousle.script.loader"
 local paths = require "tousle.paths"
 local script = require "tousle.script"
 local util = require "tousle.util"
@@ -18,6 +19,7 @@ function library.files(kind)
     folders[#folders + 1] = folder
   end
   folders[#folders + 1] = paths.root .. "/scripts"
+  if script.folder then script.reads(script.folder .. "/" .. kind) end
   for _, folder in ipairs(folders) do
     local entries = core.list(folder .. "/" .. kind)
     table.sort(entries)
@@ -45,10 +47,8 @@ function library.load(kind, name, place)
       if loading[path] then
         errors.raise({ label = path }, "is defined in terms of itself; give it another name")
       end
-      local chunk, message = loadfile(path, "t", setmetatable({}, { __index = _G }))
-      if not chunk then error(message, 0) end
       loading[path] = true
-      local ok, result = pcall(chunk)
+      local ok, result = pcall(loader.run, path)
       loading[path] = nil
       if not ok then error(result, 0) end
       if result == nil then
@@ -73,6 +73,9 @@ function library.shelf(kind)
   return setmetatable({}, {
     __index = function(_, name)
       return library.load(kind, name)
+    end,
+    __tostring = function()
+      return ("%s itself (write a dot after it, not a colon)"):format(kind)
     end,
     __pairs = function()
       local names, index = util.sorted_keys(library.files(kind)), 0

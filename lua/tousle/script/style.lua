@@ -32,6 +32,23 @@ local USUAL_RADIUS = 0.095
 ---@type table<function, tousle.Style>
 style.declared = setmetatable({}, { __mode = "k" })
 
+-- What a style gives is a plain table, which only explains itself when it is taken for hair.
+local Groom = { __plain = true }
+
+function Groom.__tostring()
+  return "a style's result (take its .hair or .guides)"
+end
+
+---@param name any
+function Groom.__index(_, name)
+  if not errors.is_called(name) then return nil end
+  errors.raise(
+    name,
+    "a style gives { guides, hair }; choose one, as in styles.bob(scalp).hair:%s",
+    name
+  )
+end
+
 ---@param scalp tousle.Value a scalp or a mesh
 ---@param declaration tousle.Style
 ---@return tousle.Value
@@ -51,6 +68,9 @@ end
 ---@param declaration tousle.Style
 ---@return fun(scalp: tousle.Value, options?: table): { guides: tousle.Value, hair: tousle.Value }
 function style.define(declaration)
+  if type(declaration) ~= "table" or type(declaration.build) ~= "function" then
+    errors.raise("style", "takes { name, doc, build = function(scalp, options, head) ... end }")
+  end
   local options = {
     op.integer(
       "count",
@@ -106,6 +126,9 @@ function style.define(declaration)
       end
     end
     local guides, hair = declaration.build(scalp, checked, head)
+    if not (values.is_value(guides) and values.is_value(hair)) then
+      errors.raise(place, "its 'build' must return the guides and the hair")
+    end
     if checked.melanin then
       hair =
         hair:color { melanin = checked.melanin, redness = checked.redness, seed = checked.seed }
@@ -115,7 +138,7 @@ function style.define(declaration)
     while node.inputs[1] and node.op.role ~= "roots" and node ~= guides._node do
       node.inner, node = true, node.inputs[1]
     end
-    return { guides = guides, hair = hair }
+    return setmetatable({ guides = guides, hair = hair }, Groom)
   end
   style.declared[apply] = util.merge(declaration, { options = options })
   return apply

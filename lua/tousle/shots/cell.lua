@@ -3,7 +3,7 @@
 local archive = require "tousle.io.archive"
 local bodies = require "tousle.shots.bodies"
 local core = require "tousle.native"
-local disk_key = require("tousle.ops.any.cache").disk_key
+local disk_key = require "tousle.graph.disk_key"
 local errors = require "tousle.errors"
 local formats = require "tousle.io.formats"
 local graph = require "tousle.graph"

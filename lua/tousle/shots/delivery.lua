@@ -1,8 +1,10 @@
 -- Writing a cell for other programs: by a recipe of `export`, or as .tousle files.
 
-local core = require "tousle.native"
+local batch = require "tousle.io.batch"
 local export = require "tousle.io.export"
 local names = require "tousle.shots.names"
+local save = require "tousle.io.save"
+local templates = require "tousle.game.templates"
 local util = require "tousle.util"
 
 local delivery = {}
@@ -37,70 +39,78 @@ end
 ---@param cell tousle.Cell
 ---@param members table<string, tousle.Value>
 ---@param recipe table
----@param folder string
----@param files string[] gains their paths
-local function write_strands(cell, members, recipe, folder, files)
-  local store = assert(cell.store)
-  local options = { recipe = util.merge(recipe, { rest = false }), out = store:path(folder) }
-  local function write(scene, timing)
-    for _, written in ipairs(export.run(scene, util.merge(options, timing))) do
-      files[#files + 1] = written.path:sub(#store:path("") + 1)
-    end
-  end
+---@param out string
+---@param files tousle.Batch
+local function write_strands(cell, members, recipe, out, files)
+  local options = { recipe = util.merge(recipe, { rest = false }), out = out }
   options.recipe.cards = nil
   members.guides = members.guides or not members.hair and cell:values().guides or nil
-  if recipe.motion then return write({ [cell.rig.stem] = members }, timing_of(cell)) end
+  if recipe.motion then
+    export.stage({ [cell.rig.stem] = members }, util.merge(options, timing_of(cell)), files)
+    return
+  end
   for frame = cell.frames[1], cell.frames[2] do
     local stills = {}
     for kind, value in pairs(members) do
       stills[kind] = value:at(frame / cell.sequence.fps)
     end
-    write { [("%s.%04d"):format(cell.rig.stem, frame)] = stills }
+    export.stage({ [("%s.%04d"):format(cell.rig.stem, frame)] = stills }, options, files)
   end
 end
 
----Cards, with the shot as their clip. They come with maps and shaders, so each rig has a folder.
 ---@param cell tousle.Cell
----@param members table<string, tousle.Value>
----@param recipe table
----@param folder string
----@param files string[] gains their paths
-local function write_cards(cell, members, recipe, folder, files)
-  local store, own = assert(cell.store), folder .. "/" .. cell.rig.stem
-  store:remove(own)
-  export.run(members, {
-    recipe = { cards = util.merge(recipe.cards, { loop = false }) },
-    out = store:path(own),
-    frames = cell.frames,
-    fps = cell.sequence.fps,
-  })
-  for _, entry in ipairs(core.list(store:path(own))) do
-    files[#files + 1] = own .. "/" .. entry
+---@param order table
+---@param out string
+---@param files tousle.Batch
+local function stage(cell, order, out, files)
+  local members, recipe = members_of(cell, order), order.recipe and order.recipe.value
+  if recipe and recipe.cards and (members.cards or not recipe.still) then
+    -- Cards have the shot as their clip. They come with maps and shaders, so each rig has a folder.
+    export.stage(members.cards and { cards = members.cards } or members, {
+      recipe = { cards = util.merge(recipe.cards, { loop = false }) },
+      out = out .. "/" .. cell.rig.stem,
+      frames = cell.frames,
+      fps = cell.sequence.fps,
+    }, files)
+    members.cards = nil
+    if not (recipe.still and next(members)) then return end
+  end
+  members.cards = members.cards and members.cards:mesh()
+  if recipe then return write_strands(cell, members, recipe, out, files) end
+  for _, kind in ipairs(util.sorted_keys(members)) do
+    local path = ("%s/%s.%s.tousle"):format(out, cell.rig.stem, kind)
+    save.write(members[kind], path, timing_of(cell), files)
   end
 end
 
----Writes the files, and returns their paths within the store.
+---The text of the shaders that a delivery has, which a user may have their own of.
+---@param order table
+---@return string[]
+function delivery.shaders(order)
+  local cards = order.recipe and order.recipe.value.cards
+  local wanted = cards and cards.shaders and { "hair.glsl", util.unpack(cards.shaders) }
+  return util.map(wanted or {}, function(name)
+    return templates.read(name, {})
+  end)
+end
+
+---Writes all the files or none, and returns their paths within the store.
 ---@param cell tousle.Cell
 ---@param order table
 ---@param shot_folder string
 ---@return string[]
 function delivery.write(cell, order, shot_folder)
-  local members, recipe = members_of(cell, order), order.recipe and order.recipe.value
-  local folder, files = (shot_folder .. "/" .. delivery.folder(order)):gsub("/$", ""), {}
-  if recipe and recipe.cards and (members.cards or not recipe.still) then
-    write_cards(cell, members.cards and { cards = members.cards } or members, recipe, folder, files)
-    members.cards = nil
-    if not (recipe.still and next(members)) then return files end
-  end
-  members.cards = members.cards and members.cards:mesh()
-  if recipe then
-    write_strands(cell, members, recipe, folder, files)
-    return files
-  end
-  return util.map(util.sorted_keys(members), function(kind)
-    local name = ("%s/%s.%s.tousle"):format(folder, cell.rig.stem, kind)
-    members[kind]:save(cell.store:path(name), timing_of(cell))
-    return name
+  local store = assert(cell.store)
+  local written = batch.write(function(files)
+    stage(
+      cell,
+      order,
+      (store:path(shot_folder .. "/" .. delivery.folder(order)):gsub("/$", "")),
+      files
+    )
+  end)
+  return util.map(written, function(path)
+    return path:sub(#store:path("") + 1)
   end)
 end
 

@@ -87,8 +87,8 @@ end
 local function film(one, folder, draw, progress)
   local store, files, first, last = assert(one.store), {}, one.frames[1], one.frames[2]
   local list, fps = { "ffconcat version 1.0" }, one.sequence.fps
-  store:remove(folder)
-  store:remove(folder .. ".mp4")
+  store:clear_frames(folder)
+  os.remove(store:path(folder .. ".mp4"))
   for frame = first, last do
     files[#files + 1] = ("%s/%04d.png"):format(folder, frame)
     list[#list + 1] = ("file %04d.png"):format(frame)
@@ -126,7 +126,7 @@ function pictures.sheet(cells, folder, suspects)
     return draw(1, frame)
   end)
   local files = { write(store, folder .. "/sheet.png", images, frames, SHEET_FRAMES) }
-  store:remove(folder .. "/flagged")
+  store:clear_frames(folder .. "/flagged")
   draw = #suspects > 0 and shoot({ cells }, 1) or draw
   for _, frame in ipairs(suspects) do
     local name = ("%s/flagged/%04d.png"):format(folder, frame)

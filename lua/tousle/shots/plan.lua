@@ -267,12 +267,40 @@ function Plan:note(job)
   pcall(self.store.put, self.store, name, { error = job.error }) -- the table tells of it anyway
 end
 
+---If a shot has been recut, removes what was made of the old cut and would not be made again now:
+---its pictures, and the deliveries of recipes and rigs that it no longer has.
+---@param one tousle.Cell
+---@param list tousle.Product[]
+function Plan:clear_old_cut(one, list)
+  local store, shot, current = self.store, one.shot, {}
+  local last = store:get(products.record(shot, one.rig, "check"))
+  if not last or table.concat(last.frames, " ") == table.concat(one.frames, " ") then return end
+  for _, product in ipairs(list) do
+    current[product.record] = true
+  end
+  local folder = products.record(shot, nil, "")
+  for _, entry in ipairs(core.list(store:path(folder))) do
+    local name = folder .. entry:gsub("%.json$", "")
+    local kept = current[name]
+    for _, rig in ipairs(self.sequence.rigs) do -- which each see to their own
+      local others = rig ~= one.rig and grid.is_on(rig, shot)
+      kept = kept or others and name:find(products.record(shot, rig, ""), 1, true) == 1
+    end
+    local record = not kept and store:get(name)
+    if record then
+      store:retire(record)
+      store:remove(name .. ".json")
+    end
+  end
+end
+
 ---Makes what is stale of a job, and notes its `error` if it has one.
 ---@param job tousle.Job
 ---@param progress fun(fraction: number)
 function Plan:perform(job, progress)
   local store = self.store
-  job.error = self:with_products(job, function(list)
+  job.error = self:with_products(job, function(list, cells)
+    if job.rig then self:clear_old_cut(cells[1], list) end
     for _, product in ipairs(list) do
       -- Cells with the same inputs share a cache, and bakes may share the folder.
       store:alone(product.what == "cache" and product.record or job.id, function()

@@ -107,7 +107,10 @@ function products.of_cell(one, interval)
     list[#list + 1] = {
       what = "delivery",
       record = products.record(shot, rig, name),
-      key = digest(traced, one:digest { order, one.sequence.options.shutter }),
+      key = digest(
+        traced,
+        one:digest { order, one.sequence.options.shutter or false, delivery.shaders(order) }
+      ),
       make = function()
         return {}, delivery.write(one, order, products.folder(shot))
       end,

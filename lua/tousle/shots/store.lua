@@ -1,6 +1,7 @@
 -- The folder of a bake. Whatever is made has a record, written last, of the key it was made for
 -- and of its files' digests: so it is either whole and current, or it is made again.
 
+local batch = require "tousle.io.batch"
 local core = require "tousle.native"
 local errors = require "tousle.errors"
 local formats = require "tousle.io.formats"
@@ -108,7 +109,7 @@ function Store:digest(name)
   return ok and found.digest or nil
 end
 
----Notes that some files are complete.
+---Notes that some files are complete, and removes those that they take the place of.
 ---@param name string
 ---@param record table with its `key`
 ---@param files string[]
@@ -118,6 +119,7 @@ function Store:record(name, record, files)
     record.files[file] =
       { size = select(3, core.stat(self:path(file))), digest = self:digest(file) }
   end
+  self:retire(self:get(name), record.files)
   self:put(name, record)
 end
 
@@ -141,17 +143,31 @@ function Store:check(name, key)
   return "fresh", record
 end
 
----Removes a file, or a folder of files.
+---Removes a file, or a folder that only a bake writes in.
 ---@param name string
 function Store:remove(name)
-  local path = self:path(name)
-  if os.remove(path) or core.stat(path) ~= "folder" then return end
-  for _, list in ipairs { core.list(path), core.list(path, true) } do
-    for _, entry in ipairs(list) do
-      os.remove(path .. "/" .. entry)
+  batch.remove(self:path(name))
+end
+
+---Removes the files that a record lists, unless they are still wanted or someone has changed them.
+---@param record? tousle.Record
+---@param wanted? table<string, any>
+function Store:retire(record, wanted)
+  for file, known in pairs(record and record.files or {}) do
+    local inside = not ("/" .. file .. "/"):find("/../", 1, true)
+    if inside and not (wanted or {})[file] and self:digest(file) == known.digest then
+      os.remove(self:path(file))
     end
   end
-  os.remove(path)
+end
+
+---Removes the numbered pictures in a folder, and nothing that someone has put among them.
+---@param folder string
+function Store:clear_frames(folder)
+  for _, entry in ipairs(core.list(self:path(folder))) do
+    if entry:find("^[%d-]%d%d%d+%.png$") then os.remove(self:path(folder .. "/" .. entry)) end
+  end
+  os.remove(self:path(folder)) -- if that leaves it empty
 end
 
 ---@param slot number
@@ -218,7 +234,7 @@ end
 function Store:sweep(name)
   local path = self:path(name or "")
   for _, entry in ipairs(core.list(path, true)) do
-    if entry:find("^%.tousle%-%d+%-%d+%.part") then os.remove(path .. "/" .. entry) end
+    if entry:find("^%.tousle%-%d+%-%d+%.part") then batch.remove(path .. "/" .. entry) end
   end
   if name and select(2, name:gsub("/", "")) >= 3 then return end
   for _, entry in ipairs(name and core.list(path) or { "cache", "records", "shots", "wedges" }) do

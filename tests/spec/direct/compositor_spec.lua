@@ -262,7 +262,7 @@ describe("every fix", function()
 end)
 
 describe("the examples", function()
-  local run = require("tousle.script").run
+  local run = require("tousle.script.runner").run
 
   for name in pairs(require("tousle.script.library").files "rigs") do
     it("show what the " .. name .. " rig changes", function()

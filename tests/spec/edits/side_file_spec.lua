@@ -1,5 +1,5 @@
 local errors = require "tousle.errors"
-local script = require "tousle.script"
+local runner = require "tousle.script.runner"
 local side_file = require "tousle.edits.side_file"
 local support = require "support"
 local tousle = require "tousle"
@@ -27,7 +27,7 @@ describe("a side file", function()
   local function run(text, ...)
     local folder = support.folder()
     support.write(folder .. "/é.edits", HEADER .. table.concat({ ... }, "\n"))
-    return script.run(support.write(folder .. "/é.lua", GROOM .. text))
+    return runner.run(support.write(folder .. "/é.lua", GROOM .. text))
   end
 
   local function length(...)
@@ -137,7 +137,7 @@ describe("a side file", function()
     }
     local path = support.write(support.folder() .. "/a.lua", GROOM .. "return hair")
     local calls = require("tousle.edits.replay").new("", edits)
-    local edited = script.run(path, nil, calls)
+    local edited = runner.run(path, nil, calls)
     local pasted = run("return hair" .. as_lua.call(calls.by_address["+offset"], edits))
     assert.is_true(edited:at(0.5):strand(1).points[3][1] > 0.04)
     assert.equal(edited:at(0.5):hash(), pasted:at(0.5):hash())

@@ -372,7 +372,8 @@ describe("the character examples", function()
     it(("move hair on %s without a warning"):format(file), function()
       local arguments = { file = support.data("characters/" .. file), count = "2000" }
       local heard = support.warnings(function()
-        local scene = require("tousle.script").run(("examples/%s.lua"):format(name), arguments)
+        local scene =
+          require("tousle.script.runner").run(("examples/%s.lua"):format(name), arguments)
         local hair = scene.fur or scene.hair
         local before, after = hair:at(0):stats(), hair:at(0.05):stats()
         assert.are.equal(2000, after.strands)

@@ -3,14 +3,14 @@
 local core = require "tousle.native"
 local json = require "dkjson"
 local motion = require "support.motion"
-local script = require "tousle.script"
+local runner = require "tousle.script.runner"
 local support = require "support"
 local tousle = require "tousle"
 
 local OLD = "tests/fixtures/1.0.0/"
 
 local function continued(path)
-  return script.run(OLD .. "state.lua", { from = path })
+  return runner.run(OLD .. "state.lua", { from = path })
 end
 
 local function little_endian(number)

@@ -2,7 +2,7 @@
 
 local core = require "tousle.native"
 local json = require "dkjson"
-local script = require "tousle.script"
+local runner = require "tousle.script.runner"
 local store = require "tousle.shots.store"
 local support = require "support"
 local tousle = require "tousle"
@@ -94,7 +94,7 @@ for _, version in ipairs(core.list("tests/fixtures")) do
       end)
 
       it("a simulation continues from a state", function()
-        local continued = script.run(folder .. "state.lua", { from = folder .. "falling.state" })
+        local continued = runner.run(folder .. "state.lua", { from = folder .. "falling.state" })
         assert_hair(expected["falling.state"], continued:evaluate(), "falling.state")
         assert.near(0.2, continued:at(0.5):stats().length.max, 1e-3)
       end)
@@ -102,7 +102,7 @@ for _, version in ipairs(core.list("tests/fixtures")) do
       it("every edit of a side file applies", function()
         local scene
         local warnings = support.warnings(function()
-          scene = script.run(folder .. "edited.lua")
+          scene = runner.run(folder .. "edited.lua")
         end)
         assert.equal("", warnings)
         assert_hair(expected["edited.edits"].hair, scene.hair, "hair")

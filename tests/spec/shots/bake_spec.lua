@@ -120,10 +120,10 @@ describe("bake", function()
   it("resumes from its last whole checkpoint, and not from a damaged one", function()
     -- Making keys does not evaluate the body, so the process ends only once the solver gets there.
     local script, folder = shots.script [[
-      local moving, stop = body(1), tousle.arg("stop", 99)
+      local moving = body(1)
       local dying = tousle.op.define { name = "dying", input = "mesh", poses = true, hidden = true,
         evaluate = function(mesh, _, _, seconds)
-          if seconds > stop / 24 then os.exit(3) end
+          if seconds > (os.getenv("STOP") or 99) / 24 then os.exit(3) end
           return mesh
         end }
       return tousle.sequence { rigs = { Hair = { guides = guides } },
@@ -138,7 +138,7 @@ describe("bake", function()
       local out = support.folder()
       assert.equal(
         3,
-        (support.shell(command(script, out, "--no-pictures --checkpoint 0 stop=8.5")))
+        (support.shell("STOP=8.5 " .. command(script, out, "--no-pictures --checkpoint 0")))
       )
       support.shell(("cd %s/cache/*.parts && %s"):format(quote(out), damage))
       assert.equal(frame, bake(script, out, PLAIN).cells[1].resumed or false)

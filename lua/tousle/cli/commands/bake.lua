@@ -8,7 +8,7 @@ local pool = require "tousle.shots.pool"
 local prune = require "tousle.shots.prune"
 local report = require "tousle.shots.report"
 local review = require "tousle.shots.review"
-local script = require "tousle.script"
+local runner = require "tousle.script.runner"
 local shots = require "tousle.shots"
 local store = require "tousle.shots.store"
 local task = require "tousle.graph.task"
@@ -81,7 +81,7 @@ end
 ---@param args table
 ---@return tousle.Plan
 local function load(args)
-  local sequence = script.run(args.script, args.settings)
+  local sequence = runner.run(args.script, args.settings)
   if not shots.is_sequence(sequence) then
     errors.raise({ label = args.script }, "must return tousle.sequence { rigs = ..., shots = ... }")
   end

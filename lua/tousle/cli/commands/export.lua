@@ -2,7 +2,7 @@ local export = require "tousle.io.export"
 local formats = require "tousle.io.formats"
 local library = require "tousle.script.library"
 local paths = require "tousle.paths"
-local script = require "tousle.script"
+local runner = require "tousle.script.runner"
 local timing = require "tousle.cli.timing"
 local util = require "tousle.util"
 
@@ -39,7 +39,7 @@ return {
     if paths.extension(args.script) ~= "lua" and formats.of(args.script) then
       scene = formats.load(args.script)
     else
-      scene = script.run(args.script, args.settings)
+      scene = runner.run(args.script, args.settings)
     end
     local deliveries, advice = export.run(scene, options)
     for _, delivery in ipairs(deliveries) do

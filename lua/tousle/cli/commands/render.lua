@@ -4,7 +4,7 @@ local formats = require "tousle.io.formats"
 local op = require "tousle.graph.op"
 local paths = require "tousle.paths"
 local render = require "tousle.render"
-local script = require "tousle.script"
+local runner = require "tousle.script.runner"
 
 ---One or two numbers with a separator between.
 ---@param text? string
@@ -55,7 +55,7 @@ return {
     if is_script and next(convention) then
       cli.wrong_usage("a unit or axis is for a file; a script gives its own")
     end
-    local scene = is_script and script.run(args.source, args.settings)
+    local scene = is_script and runner.run(args.source, args.settings)
       or not is_script and formats.load(args.source, convention)
     for _, path in ipairs(render.write(scene or {}, args.out, options)) do
       print(path)

@@ -1,3 +1,4 @@
+local runner = require "tousle.script.runner"
 local script = require "tousle.script"
 
 ---@type tousle.Command
@@ -8,7 +9,7 @@ return {
     parser:argument("script", "A Lua file.")
   end,
   run = function(args)
-    local scene = script.run(args.script, args.settings)
+    local scene = runner.run(args.script, args.settings)
     for _, member in ipairs(script.members(scene == nil and {} or scene, { label = args.script })) do
       member.value:evaluate()
     end

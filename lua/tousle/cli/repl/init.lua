@@ -3,6 +3,7 @@
 local complete = require "tousle.cli.repl.complete"
 local core = require "tousle.native"
 local describe = require "tousle.cli.repl.describe"
+local errors = require "tousle.errors"
 local op = require "tousle.graph.op"
 local progress = require "tousle.cli.progress"
 local replay = require "tousle.edits.replay"
@@ -76,7 +77,7 @@ local function evaluate(chunk)
   job:cancel()
   op.abandon()
   if task.on_progress then task.on_progress() end
-  if not ok then io.stderr:write(stopped and "interrupted" or tostring(message), "\n") end
+  if not ok then io.stderr:write(stopped and "interrupted" or errors.explain(message), "\n") end
   return ok
 end
 

@@ -142,6 +142,7 @@ local digests = {}
 ---@return string
 function formats.digest(file, alone)
   local _, stamp = core.stat(file.path)
+  script.reads(file.path)
   local known = digests[file.path]
   if not known or known.stamp ~= stamp then
     known =
@@ -198,10 +199,10 @@ local function source(kind, doc, options)
     end,
   }
   return function(path, opts)
-    if opts ~= nil and not util.is_plain(opts) then
+    if type(path) == "string" and opts ~= nil and not util.is_plain(opts) then
       errors.raise(kind, "takes a table of options, not %s", errors.describe(opts))
     end
-    local value = operator.call(util.merge(opts or {}, { path = path }))
+    local value = operator.call(util.merge(util.is_plain(opts) and opts or {}, { path = path }))
     local assemble = (value._node.recording or {}).assemble
     return assemble and assemble(value) or value
   end

@@ -2,47 +2,11 @@
 
 local archive = require "tousle.io.archive"
 local core = require "tousle.native"
+local disk_key = require "tousle.graph.disk_key"
 local errors = require "tousle.errors"
-local formats = require "tousle.io.formats"
 local graph = require "tousle.graph"
 local op = require "tousle.graph.op"
-local paths = require "tousle.paths"
 local values = require "tousle.graph.values"
-
----@param folder string
----@param digests string[]
-local function digest_folder(folder, digests)
-  local entries = core.list(folder)
-  table.sort(entries)
-  for _, entry in ipairs(entries) do
-    local path = folder .. "/" .. entry
-    if core.stat(path) == "folder" then
-      digest_folder(path, digests)
-    elseif paths.extension(path) == "lua" then
-      digests[#digests + 1] = formats.digest { path = path, label = path }
-    end
-  end
-end
-
-local build
-
----Keys on disk outlive the program, so they include the code that computed them.
----@return string
-local function build_digest()
-  if not build then
-    local digests = { formats.digest { path = core.core_file(), label = "Tousle's core" } }
-    digest_folder(paths.library, digests)
-    build = core.digest(table.concat(digests))
-  end
-  return build
-end
-
----What a key of the graph is called on disk.
----@param key string
----@return string
-local function disk_key(key)
-  return core.digest(key .. build_digest())
-end
 
 ---A cache that cannot be read or written costs time, never the result.
 ---@param node tousle.Node
@@ -98,4 +62,4 @@ values.add_method("any", "cache", function(value, folder)
   return cache.call(value, type(folder) == "string" and { folder = folder } or folder or {})
 end)
 
-return { disk_key = disk_key }
+return cache

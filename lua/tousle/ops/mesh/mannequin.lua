@@ -1,4 +1,5 @@
 local core = require "tousle.native"
+local graph = require "tousle.graph"
 local op = require "tousle.graph.op"
 local shape = require "tousle.characters.mannequin_shape"
 
@@ -40,7 +41,9 @@ return op.define {
   name = "mannequin",
   doc = "A bust to groom on, with UVs. Its origin is the base of the neck, and its crown 0.29 m up.",
   output = "mesh",
-  role = "mannequin",
+  motion = function(node)
+    return require("tousle.characters.mannequin").motion(graph.data(node), node)
+  end,
   evaluate = function()
     return core.blobs {
       blobs = blobs(),
