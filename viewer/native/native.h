@@ -6,6 +6,10 @@
 #include <imgui.h>
 #include <lua.hpp>
 
+#if IMGUI_VERSION_NUM < 18600 || IMGUI_VERSION_NUM >= 19300
+#error "The viewer needs Dear ImGui 1.86 to 1.92. Install one of those, or run 'make VIEWER=0'."
+#endif
+
 // Counts the contexts opened, and is 0 while there is none: older objects have gone with theirs.
 extern int live_context;
 

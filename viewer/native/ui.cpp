@@ -179,8 +179,14 @@ int input(lua_State *L) {
 // held, and whether it was just pressed.
 int area(lua_State *L) {
     ImVec2 size = ImMax(point(L, 2), ImVec2(1, 1));
-    InvisibleButton(text(L, 1), size, ImGuiButtonFlags_MouseButtonMask_);
+    const char *id = text(L, 1);
+#if IMGUI_VERSION_NUM >= 18970
+    SetNextItemAllowOverlap();
+    InvisibleButton(id, size, ImGuiButtonFlags_MouseButtonMask_);
+#else
+    InvisibleButton(id, size, ImGuiButtonFlags_MouseButtonMask_);
     SetItemAllowOverlap();
+#endif
     return results(L, IsItemHovered(), IsItemActive(), IsItemActivated());
 }
 
@@ -214,8 +220,9 @@ int image(lua_State *L) {
 
 int font(lua_State *L) {
     static const char *const names[FONTS + 1] = {"plain", "bold", "mono", nullptr};
+    // From 1.92, the default font is on the stack too.
     if (lua_isnoneornil(L, 1))
-        GImGui->FontStack.Size ? PopFont() : void();
+        GImGui->FontStack.Size > (IMGUI_VERSION_NUM >= 19200) ? PopFont() : void();
     else
         PushFont(GetIO().Fonts->Fonts[luaL_checkoption(L, 1, nullptr, names)]);
     return 0;

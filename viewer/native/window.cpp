@@ -58,10 +58,22 @@ void listen() {
     glfwSetFramebufferSizeCallback(window, [](GLFWwindow *, int, int) {
         note({Event::OTHER, 0, 0, 0, 0, 0});
     });
+#if IMGUI_VERSION_NUM >= 19110
+    ImGuiPlatformIO &io = ImGui::GetPlatformIO();
+    auto &copy = io.Platform_SetClipboardTextFn;
+    auto &paste = io.Platform_GetClipboardTextFn;
+#else
     ImGuiIO &io = ImGui::GetIO();
-    io.SetClipboardTextFn = [](void *, const char *text) { glfwSetClipboardString(window, text); };
-    io.GetClipboardTextFn = [](void *) { return glfwGetClipboardString(window); };
+    auto &copy = io.SetClipboardTextFn;
+    auto &paste = io.GetClipboardTextFn;
+#endif
+    copy = [](auto *, const char *text) { glfwSetClipboardString(window, text); };
+    paste = [](auto *) { return glfwGetClipboardString(window); };
 }
+
+#if IMGUI_VERSION_NUM < 18700
+constexpr ImGuiKey ImGuiKey_KeypadEnter = ImGuiKey_KeyPadEnter;
+#endif
 
 const struct {
     int key;
@@ -79,7 +91,7 @@ const struct {
     {GLFW_KEY_BACKSPACE, "backspace", ImGuiKey_Backspace},
     {GLFW_KEY_SPACE, "space", ImGuiKey_Space},
     {GLFW_KEY_ENTER, "enter", ImGuiKey_Enter},
-    {GLFW_KEY_KP_ENTER, "enter", ImGuiKey_KeyPadEnter},
+    {GLFW_KEY_KP_ENTER, "enter", ImGuiKey_KeypadEnter},
     {GLFW_KEY_ESCAPE, "escape", ImGuiKey_Escape},
     {GLFW_KEY_A, nullptr, ImGuiKey_A},
     {GLFW_KEY_C, nullptr, ImGuiKey_C},
@@ -111,6 +123,54 @@ int modifiers(const Event &event) {
     return event.action ? event.mods | bits[index % 4] : event.mods & ~bits[index % 4];
 }
 
+// Gives ImGui one event. A key is down for one frame, and each repeat is a press of its own: a slow
+// frame must not look like a held key. ImGui 1.87 replaced input fields by a queue.
+#if IMGUI_VERSION_NUM >= 18700
+void prepare_input(ImGuiIO &io) { io.ConfigInputTrickleEventQueue = false; }
+
+void release_keys(ImGuiIO &io) {
+    for (const auto &entry : KEYS) {
+        ImGuiKeyData &key = *ImGui::GetKeyData(entry.known);
+        key.Down = false, key.DownDuration = -1;
+    }
+}
+
+void feed(ImGuiIO &io, const Event &event, bool command) {
+    if (event.kind == Event::BUTTON || event.kind == Event::KEY) {
+        int mods = modifiers(event);
+        io.AddKeyEvent(ImGuiMod_Shift, mods & GLFW_MOD_SHIFT);
+        io.AddKeyEvent(ImGuiMod_Ctrl, mods & GLFW_MOD_CONTROL);
+        io.AddKeyEvent(ImGuiMod_Alt, mods & GLFW_MOD_ALT);
+        io.AddKeyEvent(ImGuiMod_Super, mods & GLFW_MOD_SUPER);
+    }
+    if (event.kind == Event::MOVE) io.AddMousePosEvent((float)event.x, (float)event.y);
+    if (event.kind == Event::BUTTON) io.AddMouseButtonEvent(event.code, event.action);
+    if (event.kind == Event::WHEEL) io.AddMouseWheelEvent(0, (float)event.y);
+    for (const auto &entry : KEYS)
+        if (command && entry.key == event.code) io.AddKeyEvent(entry.known, true);
+}
+#else
+void prepare_input(ImGuiIO &io) {
+    for (const auto &entry : KEYS) io.KeyMap[entry.known] = entry.key;
+}
+
+void release_keys(ImGuiIO &io) {
+    for (bool &down : io.KeysDown) down = false;
+}
+
+void feed(ImGuiIO &io, const Event &event, bool command) {
+    if (event.kind == Event::BUTTON || event.kind == Event::KEY) {
+        int mods = modifiers(event);
+        io.KeyShift = mods & GLFW_MOD_SHIFT, io.KeyCtrl = mods & GLFW_MOD_CONTROL;
+        io.KeyAlt = mods & GLFW_MOD_ALT, io.KeySuper = mods & GLFW_MOD_SUPER;
+    }
+    if (event.kind == Event::MOVE) io.MousePos = {(float)event.x, (float)event.y};
+    if (event.kind == Event::BUTTON) io.MouseDown[event.code] = event.action;
+    if (event.kind == Event::WHEEL) io.MouseWheel += (float)event.y;
+    if (command) io.KeysDown[event.code] = true, io.KeysDownDuration[event.code] = -1;
+}
+#endif
+
 // Gives ImGui this frame's events, and lists the keys pressed on top of the stack.
 void take_events(lua_State *L) {
     ImGuiIO &io = ImGui::GetIO();
@@ -120,25 +180,11 @@ void take_events(lua_State *L) {
                        (event.code >= GLFW_KEY_ESCAPE || event.mods & ~GLFW_MOD_SHIFT);
         if ((moved && event.kind != Event::MOVE) || (typed && command)) return;
         events.pop_front();
-        if (event.kind == Event::BUTTON || event.kind == Event::KEY) {
-            int mods = modifiers(event);
-            io.KeyShift = mods & GLFW_MOD_SHIFT, io.KeyCtrl = mods & GLFW_MOD_CONTROL;
-            io.KeyAlt = mods & GLFW_MOD_ALT, io.KeySuper = mods & GLFW_MOD_SUPER;
-        }
-        switch (event.kind) {
-        case Event::MOVE: io.MousePos = {(float)event.x, (float)event.y}, moved = true; break;
-        case Event::BUTTON: io.MouseDown[event.code] = event.action; return;
-        case Event::WHEEL: io.MouseWheel += (float)event.y; break;
-        case Event::TEXT: io.AddInputCharacter((unsigned)event.code), typed = true; break;
-        case Event::KEY:
-            // Each repeat is a press of its own: a slow frame must not look like a held key.
-            io.KeysDown[event.code] = command;
-            io.KeysDownDuration[event.code] = -1;
-            if (event.action) add_key(L, event);
-            if (command) return;
-            break;
-        case Event::OTHER: break;
-        }
+        feed(io, event, command);
+        if (event.kind == Event::MOVE) moved = true;
+        if (event.kind == Event::TEXT) io.AddInputCharacter((unsigned)event.code), typed = true;
+        if (event.kind == Event::KEY && event.action) add_key(L, event);
+        if (event.kind == Event::BUTTON || command) return;
     }
 }
 
@@ -187,16 +233,20 @@ const char *open_egl() {
 void load_fonts(lua_State *L) {
     static const ImWchar letters[] = {0x20, 0x24f, 0x370, 0x4ff, 0x2010, 0x2026, 0};
     ImGuiIO &io = ImGui::GetIO();
+    // From 1.92, ImGui draws letters at the display's density by itself.
+    float density = IMGUI_VERSION_NUM >= 19200 ? 1 : scale;
     for (int i = 1; i <= FONTS; i++, lua_pop(L, 1)) {
         lua_rawgeti(L, 5, i);
         ImFontConfig config;
-        config.SizePixels = 13 * scale;
+        config.SizePixels = 13 * density;
         if (lua_isstring(L, -1))
-            io.Fonts->AddFontFromFileTTF(lua_tostring(L, -1), 14.5f * scale, nullptr, letters);
+            io.Fonts->AddFontFromFileTTF(lua_tostring(L, -1), 14.5f * density, nullptr, letters);
         else
             io.Fonts->AddFontDefault(&config);
     }
-    io.FontGlobalScale = 1 / scale;
+#if IMGUI_VERSION_NUM < 19200
+    io.FontGlobalScale = 1 / density;
+#endif
 }
 
 // open(title, width, height, scale, fonts): with no title nothing is shown, and no display needed.
@@ -216,7 +266,7 @@ int open(lua_State *L) {
     ImGui::CreateContext();
     ImGuiIO &io = ImGui::GetIO();
     io.IniFilename = nullptr;
-    for (const auto &entry : KEYS) io.KeyMap[entry.known] = entry.key;
+    prepare_input(io);
     load_fonts(L);
     ImGui_ImplOpenGL3_Init("#version 330 core");
     if (title) listen(), fixed_size[0] = 0;
@@ -254,11 +304,11 @@ int begin_frame(lua_State *L) {
     io.DisplaySize = {(float)width / scale, (float)height / scale};
     io.DisplayFramebufferScale = {scale, scale};
     io.DeltaTime = ImMax(number(L, 1), 1e-4f);
-    for (bool &down : io.KeysDown) down = false;
+    release_keys(io);
     lua_newtable(L);
     lua_newtable(L), take_events(L), lua_setfield(L, -2, "keys");
-    set(L, "wheel", io.MouseWheel), set(L, "more", !events.empty());
     ImGui_ImplOpenGL3_NewFrame(), ImGui::NewFrame();
+    set(L, "wheel", io.MouseWheel), set(L, "more", !events.empty());
     set(L, "width", io.DisplaySize.x), set(L, "height", io.DisplaySize.y), set(L, "scale", scale);
     set(L, "x", io.MousePos.x), set(L, "y", io.MousePos.y);
     set(L, "dx", io.MouseDelta.x), set(L, "dy", io.MouseDelta.y);
@@ -282,6 +332,13 @@ int pointer(lua_State *L) {
 // Closes whatever a panel that failed has left open.
 int recover(lua_State *L) {
     ImGuiContext &gui = *ImGui::GetCurrentContext();
+#if IMGUI_VERSION_NUM >= 19130
+    ImGuiIO &io = gui.IO;
+    io.ConfigErrorRecoveryEnableAssert = io.ConfigErrorRecoveryEnableTooltip = false;
+    io.ConfigErrorRecoveryEnableDebugLog = false;
+    gui.ErrorCallback = [](ImGuiContext *, void *, const char *) {};
+    ImGui::ErrorRecoveryTryToRecoverState(&gui.StackSizesInNewFrame);
+#else
     while (gui.CurrentWindowStack.Size > 1) {
         ImGui::ErrorCheckEndWindowRecover(nullptr);
         while (gui.FontStack.Size) ImGui::PopFont();
@@ -290,6 +347,7 @@ int recover(lua_State *L) {
     }
     ImGui::ErrorCheckEndWindowRecover(nullptr);
     while (gui.FontStack.Size) ImGui::PopFont();
+#endif
     return 0;
 }
 

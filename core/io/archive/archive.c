@@ -8,7 +8,7 @@
 #include <xxhash.h>
 
 // The first byte is not ASCII and the last is a line end, so a transfer as text shows.
-static const char MAGIC[8] = "\x89TOUSLE\n";
+static const char MAGIC[8] = {'\x89', 'T', 'O', 'U', 'S', 'L', 'E', '\n'};
 
 typedef struct file_header {
     char magic[8];
