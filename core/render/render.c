@@ -118,7 +118,8 @@ tsl_status tsl_render(tsl_context *context, const tsl_render_options *options, t
     if (!(v3_length(scene->eye) > 1e-9f))
         return tsl_fail(context, TSL_INVALID, "the camera is at its own target; move one of them");
     scene->forward = v3_unit(v3_scale(scene->eye, -1), v3(0, 0, -1));
-    scene->right = v3_unit(v3_cross(scene->forward, v3(0, 1, 0)), v3(1, 0, 0));
+    tsl_vec3 up = v3_unit(options->up, v3(0, 1, 0));
+    scene->right = v3_unit(v3_cross(scene->forward, up), v3_perpendicular(scene->forward));
     scene->up = v3_cross(scene->right, scene->forward);
     double half = radiansf(options->fov) / 2;
     scene->focal = (float)(0.5 * scene->height * tsl_cos(half) / tsl_sin(half));

@@ -16,6 +16,7 @@ typedef struct tsl_render_options {
     const tsl_cards *const *cards;
     int width, height;
     tsl_dvec3 position, target; // of the camera; the lights turn with it
+    tsl_vec3 up;                // towards the top of the picture; +Y if zero
     float fov;                  // degrees from the top of the picture to the bottom
     tsl_dvec3 low, high;        // corners of the box in which shadows are cast
     tsl_vec3 skin, hair_color;  // linear RGB; the second is for hair with no `color`

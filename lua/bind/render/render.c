@@ -9,9 +9,10 @@ KERNEL(sheet, tsl_sheet_options, "image", tsl_sheet(context, options, out),
 
 KERNEL(render, tsl_render_options, "image", tsl_render(context, options, out), LIST(hair, "hair"),
        LIST(meshes, "mesh"), LIST(cards, "cards"), REQUIRED(INT, width), REQUIRED(INT, height),
-       REQUIRED(DOUBLES, position), REQUIRED(DOUBLES, target), REQUIRED(FLOAT, fov),
-       REQUIRED(DOUBLES, low), REQUIRED(DOUBLES, high), REQUIRED(FLOATS, skin),
-       REQUIRED(FLOATS, hair_color), OPTION(FLOATS, top), OPTION(FLOATS, bottom),
-       OPTION(BOOL, transparent), OPTION(BOOL, holdout), OPTION(BOOL, draft))
+       REQUIRED(DOUBLES, position), REQUIRED(DOUBLES, target), OPTION(FLOATS, up),
+       REQUIRED(FLOAT, fov), REQUIRED(DOUBLES, low), REQUIRED(DOUBLES, high),
+       REQUIRED(FLOATS, skin), REQUIRED(FLOATS, hair_color), OPTION(FLOATS, top),
+       OPTION(FLOATS, bottom), OPTION(BOOL, transparent), OPTION(BOOL, holdout),
+       OPTION(BOOL, draft))
 
 EXPORTS(EXPORT(sheet), EXPORT(render))

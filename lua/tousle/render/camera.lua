@@ -49,6 +49,7 @@ camera.options = {
       { unit = "m", animated = true, doc = "Where it is, in place of `view`." }
     ),
     op.vector("target", { unit = "m", animated = true, doc = "What it looks at." }),
+    op.vector("up", { animated = true, doc = "Towards the top of the picture; +Y if absent." }),
     op.angle(
       "fov",
       { default = FOV, min = 0.1, max = 150, animated = true, doc = "From top to bottom." }
@@ -182,7 +183,7 @@ end
 ---@param subject tousle.Box
 ---@param whole tousle.Box
 ---@param options table sampled
----@return table job with `position`, `target`, `fov`, `low` and `high`
+---@return table job with `position`, `target`, `up`, `fov`, `low` and `high`
 function camera.aim(subject, whole, options)
   local centre, reach, radius = spread(subject)
   local around_by, up_by = math.rad(options.view[1]), math.rad(options.view[2])
@@ -218,6 +219,7 @@ function camera.aim(subject, whole, options)
   return {
     position = position,
     target = target,
+    up = own.up,
     fov = 2 * math.deg(math.atan(slope)),
     low = lit.min,
     high = lit.max,

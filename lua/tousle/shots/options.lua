@@ -104,7 +104,7 @@ local BODY = typed("body", "string table", {
   doc = "A moving mesh; a name in `bodies`; a clip of the rig's own mesh; or those by character.",
 })
 local CAMERA = typed("camera", "string table", {
-  doc = "A name in `cameras`, a view, or `{ position, target, fov, view, zoom, framing }`.",
+  doc = "A name in `cameras`, a view, or `{ position, target, up, fov, view, zoom, framing }`.",
 })
 local PREROLL = util.merge(named(solver.SHOT, "preroll"))
 PREROLL.default = nil
@@ -200,7 +200,7 @@ options.SHELVES = {
       view = own.view,
       framing = own.framing,
       zoom = own.zoom,
-      camera = { position = own.position, target = own.target, fov = own.fov },
+      camera = { position = own.position, target = own.target, up = own.up, fov = own.fov },
     }
   end,
 }
