@@ -26,8 +26,8 @@ setup:
 	@$(MAKE) --no-print-directory $(filter-out setup,$(MAKECMDGOALS))
 else
 
-PACKAGES = libedit libpng libxxhash libzstd
-LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -losdCPU -lstdc++ -lm -ldl -pthread
+PACKAGES = libcjson libedit libpng libxxhash libzstd
+LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -losdCPU -lstdc++ -lm -ldl -lresolv -pthread
 
 # Contraction into fused multiply-adds would make the bytes depend on the processor.
 FLAGS := -std=gnu11 -D_GNU_SOURCE -fPIC -fvisibility=hidden -ffunction-sections -pthread \
@@ -73,6 +73,10 @@ $(CORE_BUILD)/core/%.o: core/%.c
 
 $(BUILD)/%.o: %.c
 	$(compile)
+
+# assimp is loaded when it is first needed, and must then be the version of its headers.
+%/scene/assimp.o %/scene/assimp.tidy: FLAGS += \
+	-DTSL_ASSIMP_VERSION=$(shell pkg-config --modversion assimp | tr . ,)
 
 # Programs are linked as C, which lacks the runtime for that one check.
 $(CORE_BUILD)/core/%.o: core/%.cpp

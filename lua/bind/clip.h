@@ -10,6 +10,24 @@
         "rest", BIND_DATA, offsetof(options_type, moment.rest), .type = "mesh", .required = true \
     }
 
+// The options and results of a kernel that finds a camera's view.
+typedef struct view_options {
+    const char *path;
+    uint32_t clip, camera;
+    tsl_clip_moment moment;
+    tsl_camera_view view;
+} view_options;
+
+#define VIEW                                                                      \
+    REQUIRED(U32, camera), {"seconds", BIND_DOUBLE, BIND_MEMBER(moment.seconds)}, \
+        {"space", BIND_DOUBLES, BIND_MEMBER(moment.space), .required = true},     \
+        {"position", BIND_DOUBLES, BIND_MEMBER(view.position), .result = true},   \
+        {"forward", BIND_FLOATS, BIND_MEMBER(view.forward), .result = true},      \
+        {"up", BIND_FLOATS, BIND_MEMBER(view.up), .result = true},                \
+        {"film", BIND_DOUBLE, BIND_MEMBER(view.film), .result = true}, {          \
+        "fov", BIND_DOUBLE, BIND_MEMBER(view.fov), .result = true                 \
+    }
+
 // Runs `call` with the file at `options->path` open as `source`.
 #define WITH_SOURCE(call)                                                 \
     ({                                                                    \

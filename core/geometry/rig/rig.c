@@ -12,6 +12,7 @@
     DO(influences, tsl_skin_weight) \
     DO(deltas, tsl_morph_shift)     \
     DO(clips, tsl_clip)             \
+    DO(cameras, tsl_rig_camera)     \
     DO(tracks, tsl_track) DO(keys, tsl_keyframe) DO(points, tsl_dvec3) DO(morphs, double)
 
 static void rig_children(const void *value, tsl_visitor *visit, void *user) {
@@ -19,6 +20,7 @@ static void rig_children(const void *value, tsl_visitor *visit, void *user) {
 #define VISIT(list, type) visit(rig->lists.list.items, user);
     EACH_LIST(VISIT)
     visit(rig->mesh, user);
+    visit(rig->retarget, user);
 }
 
 static tsl_status damaged(tsl_context *context, const char *what, size_t index) {
@@ -26,10 +28,10 @@ static tsl_status damaged(tsl_context *context, const char *what, size_t index) 
                     index + 1);
 }
 
-static void clean_name(char name[TSL_RIG_NAME_SIZE]) {
+static void clean_name(char *name, size_t size) {
     char clean[TSL_RIG_NAME_SIZE] = "";
-    tsl_clean_text(clean, sizeof clean, name, strnlen(name, sizeof clean));
-    memcpy(name, clean, sizeof clean);
+    tsl_clean_text(clean, size, name, strnlen(name, size));
+    memcpy(name, clean, size);
 }
 
 static tsl_status check_skin(tsl_context *context, const tsl_rig_lists *lists) {
@@ -58,6 +60,12 @@ static tsl_status check_skin(tsl_context *context, const tsl_rig_lists *lists) {
             !v3_finite(it->shift))
             return damaged(context, "morph target", it->morph);
     }
+    for (size_t i = 0; i < lists->cameras.count; i++) {
+        const tsl_rig_camera *it = TSL_ITEMS(lists->cameras, tsl_rig_camera) + i;
+        if (it->joint >= lists->joints.count || it->lens >= lists->morphs.count ||
+            (it->target >= lists->joints.count && it->target != TSL_NONE))
+            return damaged(context, "camera", i);
+    }
     return context->status;
 }
 
@@ -70,14 +78,15 @@ static tsl_status check_clips(tsl_context *context, const tsl_rig_lists *lists) 
     for (size_t i = 0; i < lists->tracks.count; i++) {
         const tsl_track *track = TSL_ITEMS(lists->tracks, tsl_track) + i;
         size_t targets = track->kind == TSL_MORPH ? lists->morphs.count : lists->joints.count;
+        size_t keys = (size_t)track->count * (track->interpolation == TSL_KEYS_CUBIC ? 3 : 1);
         if (track->clip >= lists->clips.count || track->kind > TSL_MORPH || !track->count ||
-            track->target >= targets || (size_t)track->first + track->count > lists->keys.count)
+            track->target >= targets || track->first + keys > lists->keys.count)
             return damaged(context, "clip", track->clip);
         const tsl_keyframe *key = TSL_ITEMS(lists->keys, tsl_keyframe) + track->first;
-        for (size_t k = 0; k < track->count; k++, key++)
+        for (size_t k = 0; k < keys; k++, key++)
             if (!isfinite(key->time + key->value[0] + key->value[1] + key->value[2] +
                           key->value[3]) ||
-                (k && key->time < key[-1].time))
+                (k % track->count && key->time < key[-1].time))
                 return damaged(context, "a key of clip", track->clip);
     }
     return context->status;
@@ -127,11 +136,13 @@ tsl_status tsl_rig_build(tsl_context *context, const tsl_rig_lists *lists,
     TSL_TRY(context->status);
     for (size_t i = 0; i < lists->joints.count; i++) {
         tsl_joint *joint = TSL_ITEMS(rig->lists.joints, tsl_joint) + i;
-        clean_name(joint->name);
-        joint->parts = tsl_transform_of(&joint->local);
+        clean_name(joint->name, sizeof joint->name);
+        clean_name(joint->role, sizeof joint->role);
+        if (quat_dot(joint->parts.rotation, joint->parts.rotation) == 0)
+            joint->parts = tsl_transform_of(&joint->local);
     }
     for (size_t i = 0; i < lists->clips.count; i++)
-        clean_name(TSL_ITEMS(rig->lists.clips, tsl_clip)[i].name);
+        clean_name(TSL_ITEMS(rig->lists.clips, tsl_clip)[i].name, TSL_RIG_NAME_SIZE);
     normalise_weights(scope, &rig->lists);
     find_rest(scope, rig);
     if (faces && !context->status) {

@@ -10,9 +10,10 @@ enum { TSL_RIG_NAME_SIZE = 128, TSL_MAX_JOINTS = 65536, TSL_MAX_JOINT_DEPTH = 10
 
 typedef struct tsl_joint {
     char name[TSL_RIG_NAME_SIZE]; // empty for a helper that users never see
+    char role[32];                // its place in a humanoid, by VRM's names, if the file gives it
     uint32_t parent;              // an earlier joint, or TSL_NONE
     tsl_affine local;             // when no clip moves it
-    tsl_transform parts;          // of `local`; filled in by tsl_rig_build
+    tsl_transform parts;          // of `local`; tsl_rig_build finds them if they are left zero
     tsl_affine rest;              // in the world, in the pose of the rest mesh; filled in too
 } tsl_joint;
 
@@ -41,27 +42,44 @@ typedef struct tsl_clip {
 
 typedef enum tsl_track_kind { TSL_TRANSLATE, TSL_ROTATE, TSL_SCALE, TSL_MORPH } tsl_track_kind;
 
+// A stepped key holds until the next. A cubic track is a Hermite spline: after its keys come as
+// many incoming tangents, and then the outgoing ones, in units a second.
+typedef enum tsl_key_interpolation {
+    TSL_KEYS_LINEAR,
+    TSL_KEYS_STEP,
+    TSL_KEYS_CUBIC
+} tsl_key_interpolation;
+
 typedef struct tsl_track {
     uint32_t clip, target; // a joint or a morph
     tsl_track_kind kind;
     uint32_t first, count; // its keys, in rising order of time
-    uint32_t stepped;      // nonzero if each key holds until the next
+    tsl_key_interpolation interpolation;
 } tsl_track;
 
 typedef struct tsl_keyframe {
     double time, value[4]; // a vector, a quaternion (x, y, z, w) or a weight
 } tsl_keyframe;
 
+typedef struct tsl_rig_camera {
+    uint32_t joint;
+    uint32_t
+        lens; // a morph, whose weight is the vertical field of view in radians; 0 if orthographic
+    tsl_vec3 forward, up; // in the joint's frame
+    uint32_t target;      // a joint that it looks at instead, staying level; or TSL_NONE
+} tsl_rig_camera;
+
 // A reader fills these lists in its scope, and the finished rig holds copies of them.
 typedef struct tsl_rig_lists {
-    tsl_list joints, bones, influences, deltas, clips, tracks, keys;
+    tsl_list joints, bones, influences, deltas, clips, tracks, keys, cameras;
     tsl_list points; // tsl_dvec3: the vertices before morphs and skinning
     tsl_list morphs; // double: each target's weight when no clip moves it
 } tsl_rig_lists;
 
 typedef struct tsl_rig {
-    tsl_rig_lists lists;  // the influences on each vertex add up to 1
-    const tsl_mesh *mesh; // at rest; NULL for a bare skeleton
+    tsl_rig_lists lists;                 // the influences on each vertex add up to 1
+    const tsl_mesh *mesh;                // at rest; NULL for a bare skeleton
+    const struct tsl_retarget *retarget; // if its clips are another rig's (retarget.h)
 } tsl_rig;
 
 #define TSL_ITEMS(list, type) ((type *)(list).items)
@@ -87,3 +105,21 @@ tsl_status tsl_rig_pose(tsl_context *context, const tsl_rig *rig, uint32_t clip,
 // since rest, which does not depend on how the file's author oriented the bone.
 tsl_status tsl_rig_joint(tsl_context *context, const tsl_rig *rig, uint32_t clip, uint32_t joint,
                          const tsl_clip_moment *moment, tsl_pose *out);
+
+// A camera at one moment, in our space.
+typedef struct tsl_camera_view {
+    tsl_dvec3 position;
+    tsl_vec3 forward, up; // unit vectors
+    double fov;           // degrees from top to bottom
+    double film; // width over height, if `fov` is that of the film and not of the picture; or 0
+} tsl_camera_view;
+
+// The view along `forward` in the frame `world`, through a lens of `radians`. Fails if it is
+// unsound.
+tsl_status tsl_camera_place(tsl_context *context, const tsl_clip_moment *moment,
+                            const tsl_affine *world, tsl_vec3 forward, tsl_vec3 up, double radians,
+                            tsl_camera_view *out);
+
+// One of the rig's cameras. With TSL_NONE for the clip, no clip plays.
+tsl_status tsl_rig_view(tsl_context *context, const tsl_rig *rig, uint32_t clip, uint32_t camera,
+                        const tsl_clip_moment *moment, tsl_camera_view *out);

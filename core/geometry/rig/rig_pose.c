@@ -1,5 +1,5 @@
 // Sampling clips, and linear blend skinning.
-#include "geometry/rig/rig.h"
+#include "geometry/rig/retarget.h"
 
 static double key_time(const void *keys, size_t index) {
     return ((const tsl_keyframe *)keys)[index].time;
@@ -17,22 +17,45 @@ static tsl_quat key_rotation(const tsl_keyframe *key) {
 typedef struct sample {
     const tsl_keyframe *from, *to;
     double t;
+    tsl_keyframe cubic; // the value, where the track is a spline
+    bool is_cubic;
 } sample;
+
+static tsl_keyframe hermite(const tsl_keyframe *from, const tsl_keyframe *to, size_t count,
+                            double t) {
+    const tsl_keyframe *leaving = from + 2 * count, *arriving = to + count;
+    double span = to->time - from->time, ease = t * t * (3 - 2 * t);
+    tsl_keyframe key = {0};
+    for (int k = 0; k < 4; k++)
+        key.value[k] = from->value[k] + (to->value[k] - from->value[k]) * ease +
+                       span * t * (1 - t) * ((1 - t) * leaving->value[k] - t * arriving->value[k]);
+    return key;
+}
 
 static sample sample_track(const tsl_rig *rig, const tsl_track *track, double seconds) {
     const tsl_keyframe *keys = TSL_ITEMS(rig->lists.keys, tsl_keyframe) + track->first;
     tsl_bracket span = tsl_bracket_at(key_time, keys, track->count, seconds);
     // Keys are stored as floats, so a step may lie a rounding error after the frame it was put on.
-    if (track->stepped)
+    if (track->interpolation == TSL_KEYS_STEP)
         span = (tsl_bracket){keys[span.second].time < seconds + 1e-5 ? span.second : span.first};
-    return (sample){keys + span.first, keys + TSL_MAX(span.second, span.first), span.t};
+    sample at = {keys + span.first, keys + TSL_MAX(span.second, span.first), span.t,
+                 .is_cubic = track->interpolation == TSL_KEYS_CUBIC};
+    if (at.is_cubic) at.cubic = hermite(at.from, at.to, track->count, at.t);
+    return at;
 }
 
 static tsl_dvec3 sampled_vector(sample at) {
-    return d3_mix(key_vector(at.from), key_vector(at.to), at.t);
+    return at.is_cubic ? key_vector(&at.cubic)
+                       : d3_mix(key_vector(at.from), key_vector(at.to), at.t);
+}
+
+static tsl_quat sampled_rotation(sample at) {
+    return at.is_cubic ? key_rotation(&at.cubic)
+                       : tsl_quat_slerp(key_rotation(at.from), key_rotation(at.to), at.t);
 }
 
 tsl_affine *tsl_rig_joints(tsl_scope *scope, const tsl_rig *rig, uint32_t clip, double seconds) {
+    if (rig->retarget && clip != TSL_NONE) return tsl_retarget_joints(scope, rig, clip, seconds);
     size_t count = rig->lists.joints.count;
     const tsl_joint *joints = rig->lists.joints.items;
     tsl_transform *parts = TSL_NEW(scope, tsl_transform, count);
@@ -46,7 +69,7 @@ tsl_affine *tsl_rig_joints(tsl_scope *scope, const tsl_rig *rig, uint32_t clip, 
         sample at = sample_track(rig, track, seconds);
         tsl_transform *part = &parts[track->target];
         if (track->kind == TSL_ROTATE)
-            part->rotation = tsl_quat_slerp(key_rotation(at.from), key_rotation(at.to), at.t);
+            part->rotation = sampled_rotation(at);
         else
             *(track->kind == TSL_SCALE ? &part->scale : &part->translation) = sampled_vector(at);
         moved[track->target] = true;
@@ -59,20 +82,27 @@ tsl_affine *tsl_rig_joints(tsl_scope *scope, const tsl_rig *rig, uint32_t clip, 
     return world;
 }
 
-static const tsl_dvec3 *morphed(tsl_scope *scope, const tsl_rig *rig, uint32_t clip,
-                                double seconds) {
+static const double *morph_weights(tsl_scope *scope, const tsl_rig *rig, uint32_t clip,
+                                   double seconds) {
     const tsl_rig_lists *lists = &rig->lists;
-    if (!lists->deltas.count) return lists->points.items;
     double *weights =
         tsl_alloc_copy(scope, lists->morphs.items, lists->morphs.count, sizeof(double));
-    tsl_dvec3 *points =
-        tsl_alloc_copy(scope, lists->points.items, lists->points.count, sizeof *points);
-    if (!points) return NULL;
-    for (size_t i = 0; i < lists->tracks.count; i++) {
+    for (size_t i = 0; weights && i < lists->tracks.count; i++) {
         const tsl_track *track = TSL_ITEMS(lists->tracks, tsl_track) + i;
         if (track->clip == clip && track->kind == TSL_MORPH)
             weights[track->target] = sampled_vector(sample_track(rig, track, seconds)).x;
     }
+    return weights;
+}
+
+static const tsl_dvec3 *morphed(tsl_scope *scope, const tsl_rig *rig, uint32_t clip,
+                                double seconds) {
+    const tsl_rig_lists *lists = &rig->lists;
+    if (!lists->deltas.count) return lists->points.items;
+    const double *weights = morph_weights(scope, rig, clip, seconds);
+    tsl_dvec3 *points =
+        tsl_alloc_copy(scope, lists->points.items, lists->points.count, sizeof *points);
+    if (!points) return NULL;
     for (size_t i = 0; i < lists->deltas.count; i++) {
         const tsl_morph_shift *delta = TSL_ITEMS(lists->deltas, tsl_morph_shift) + i;
         float weight = (float)weights[delta->morph];
@@ -136,4 +166,41 @@ tsl_status tsl_rig_joint(tsl_context *context, const tsl_rig *rig, uint32_t clip
     *out = (tsl_pose){after.translation,
                       quat_unit(quat_mul(after.rotation, quat_inverse(before.rotation)))};
     return TSL_OK;
+}
+
+tsl_status tsl_camera_place(tsl_context *context, const tsl_clip_moment *moment,
+                            const tsl_affine *world, tsl_vec3 forward, tsl_vec3 up, double radians,
+                            tsl_camera_view *out) {
+    tsl_affine frame = tsl_affine_mul(&moment->space, world);
+    forward = v3_unit(tsl_affine_vector(&frame, forward), v3(0, 0, 0));
+    up = v3_unit(v3_reject(tsl_affine_vector(&frame, up), forward), v3(0, 0, 0));
+    *out = (tsl_camera_view){tsl_affine_point(&frame, (tsl_dvec3){0}), forward, up,
+                             radians * (180 / TSL_PI)};
+    if (!(radians > 0 && radians < TSL_PI))
+        return tsl_fail(context, TSL_INVALID,
+                        "its camera is orthographic, or has no lens; export a perspective one");
+    if (!tsl_affine_finite(&frame) || !(v3_length(v3_cross(forward, up)) > 0.5f))
+        return tsl_fail(context, TSL_INVALID,
+                        "its camera has no place or direction at %g s; repair it and export again",
+                        moment->seconds);
+    return TSL_OK;
+}
+
+tsl_status tsl_rig_view(tsl_context *context, const tsl_rig *rig, uint32_t clip, uint32_t camera,
+                        const tsl_clip_moment *moment, tsl_camera_view *out) {
+    if (camera >= rig->lists.cameras.count)
+        return tsl_fail(context, TSL_INVALID, "there is no camera %u", camera + 1);
+    TSL_SCOPE(scope, context);
+    const tsl_rig_camera *it = TSL_ITEMS(rig->lists.cameras, tsl_rig_camera) + camera;
+    const tsl_affine *world = tsl_rig_joints(scope, rig, clip, moment->seconds);
+    const double *lenses = morph_weights(scope, rig, clip, moment->seconds);
+    TSL_TRY(context->status);
+    if (it->target == TSL_NONE)
+        return tsl_camera_place(context, moment, &world[it->joint], it->forward, it->up,
+                                lenses[it->lens], out);
+    tsl_pose eye = {tsl_affine_point(&world[it->joint], (tsl_dvec3){0}), TSL_IDENTITY};
+    tsl_affine frame = tsl_affine_from_pose(eye), back = tsl_affine_inverse(&moment->space);
+    tsl_vec3 aim = d3_between(eye.origin, tsl_affine_point(&world[it->target], (tsl_dvec3){0}));
+    return tsl_camera_place(context, moment, &frame, aim, tsl_affine_vector(&back, v3(0, 1, 0)),
+                            lenses[it->lens], out);
 }

@@ -1,10 +1,10 @@
 // Walks assimp's scene and writes it as records. All but tsl_assimp_load runs in the child process.
 #include "io/scene/records.h"
 
-#include <assimp/cfileio.h>
 #include <assimp/cimport.h>
 #include <assimp/material.h>
 #include <assimp/scene.h>
+#include <assimp/version.h>
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -14,18 +14,31 @@
 #define PIVOT_MARK "_$AssimpFbx$"
 
 static struct {
-    __typeof__(aiImportFileEx) *import_file;
     __typeof__(aiImportFileFromMemory) *import_memory;
     __typeof__(aiGetErrorString) *error;
     __typeof__(aiGetMaterialString) *material_string;
+    unsigned version[3];
 } assimp;
 
+// The Makefile gives the version of the headers. assimp changes its structs without changing its
+// soname, even in a patch release, so only that very version may be loaded.
+static const unsigned BUILT[3] = {TSL_ASSIMP_VERSION};
+
+// As 100 * major + minor. Releases differ in what they make of FBX, so a new one must be tested.
+enum { OLDEST = 502, NEWEST = 600 };
+
 static void load(void) {
-    // The unversioned name belongs to the headers that this was compiled with.
-    void *library = dlopen("libassimp.so", RTLD_NOW);
-    if (!library) library = dlopen("libassimp.so.5", RTLD_NOW);
+    static const char *const parts[] = {"aiGetVersionMajor", "aiGetVersionMinor",
+                                        "aiGetVersionPatch"};
+    char name[32];
+    snprintf(name, sizeof name, "libassimp.so.%u", BUILT[0]);
+    void *library = dlopen(name, RTLD_NOW);
+    if (!library) library = dlopen("libassimp.so", RTLD_NOW);
     if (!library) return;
-    assimp.import_file = dlsym(library, "aiImportFileEx");
+    for (size_t i = 0; i < TSL_COUNT(parts); i++) {
+        __typeof__(aiGetVersionMajor) *part = dlsym(library, parts[i]);
+        assimp.version[i] = part ? part() : 0;
+    }
     assimp.import_memory = dlsym(library, "aiImportFileFromMemory");
     assimp.error = dlsym(library, "aiGetErrorString");
     assimp.material_string = dlsym(library, "aiGetMaterialString");
@@ -34,61 +47,31 @@ static void load(void) {
 tsl_status tsl_assimp_load(tsl_context *context) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load);
-    if (assimp.import_file && assimp.import_memory && assimp.error && assimp.material_string)
-        return TSL_OK;
+    const unsigned *found = assimp.version, series = 100 * found[0] + found[1];
+    if (series && (series < OLDEST || series > NEWEST))
+        return tsl_fail(context, TSL_IO,
+                        "needs assimp %d.%d to %d.%d, but this system has %u.%u; install one of "
+                        "those, or export the file as glTF",
+                        OLDEST / 100, OLDEST % 100, NEWEST / 100, NEWEST % 100, found[0], found[1]);
+    if (series && memcmp(found, BUILT, sizeof BUILT) != 0)
+        return tsl_fail(context, TSL_IO,
+                        "needs assimp %u.%u.%u, which Tousle was built with, but this system has "
+                        "%u.%u.%u; run 'make clean', and build Tousle again",
+                        BUILT[0], BUILT[1], BUILT[2], found[0], found[1], found[2]);
+    if (assimp.import_memory && assimp.error && assimp.material_string) return TSL_OK;
     return tsl_fail(context, TSL_IO, "needs the assimp library; install libassimp-dev");
-}
-
-// assimp reads glTF through these, so that it sees our blocks and never the disk.
-static size_t read_block(struct aiFile *file, char *to, size_t size, size_t count) {
-    return fread(to, size, count, (FILE *)file->UserData);
-}
-static size_t tell_block(struct aiFile *file) { return (size_t)ftell((FILE *)file->UserData); }
-static enum aiReturn seek_block(struct aiFile *file, size_t offset, enum aiOrigin origin) {
-    return fseek((FILE *)file->UserData, (long)offset, (int)origin) ? aiReturn_FAILURE
-                                                                    : aiReturn_SUCCESS;
-}
-
-typedef struct block_file {
-    struct aiFile file;
-    size_t size;
-} block_file;
-
-static size_t size_of_block(struct aiFile *file) { return ((block_file *)file)->size; }
-
-static struct aiFile *open_block(struct aiFileIO *system, const char *name, const char *mode) {
-    const tsl_assimp_input *input = (const tsl_assimp_input *)system->UserData;
-    const char *slash = strrchr(name, '/'), *bytes = NULL;
-    name = slash ? slash + 1 : name;
-    size_t size = input->size;
-    if (strncmp(name, "scene.", 6) == 0) bytes = input->bytes;
-    for (long i = 0; input->buffers && input->buffers[i] && *name >= '0' && *name <= '9'; i++)
-        if (i == strtol(name, NULL, 10)) size = tsl_block_size(bytes = input->buffers[i]);
-    FILE *stream = bytes ? fmemopen((void *)bytes, size, "rb") : NULL;
-    block_file *file = stream ? malloc(sizeof *file) : NULL;
-    if (file)
-        *file = (block_file){{read_block, .TellProc = tell_block, .FileSizeProc = size_of_block,
-                              .SeekProc = seek_block, .UserData = (aiUserData)stream},
-                             size};
-    return (struct aiFile *)file;
-}
-
-static void close_block(struct aiFileIO *system, struct aiFile *file) {
-    fclose((FILE *)file->UserData);
-    free(file);
 }
 
 typedef struct joint {
     const struct aiNode *node;
     uint32_t parent, first_morph, morph_count;
-    bool mirrored;
+    tsl_affine world;
 } joint;
 
 typedef struct walk {
     const struct aiScene *scene;
-    const tsl_gltf *gltf;
-    bool fbx;
     FILE *to;
+    bool binds_to_parent; // see find_binding
     uint32_t sent[TSL_RECORD_KINDS];
     tsl_end_record end;
     joint joints[TSL_MAX_JOINTS];
@@ -109,18 +92,12 @@ static tsl_affine affine_of(const struct aiMatrix4x4 *m) {
         {{m->a1, m->a2, m->a3, m->a4}, {m->b1, m->b2, m->b3, m->b4}, {m->c1, m->c2, m->c3, m->c4}}};
 }
 
-// Without the number that tsl_gltf_prepare put in front.
-static const char *name_of(const walk *w, const struct aiNode *node) {
-    const char *bar = w->gltf ? strchr(node->mName.data, '|') : NULL;
-    return bar ? bar + 1 : node->mName.data;
-}
-
 // Whether a node with no mesh has this name. A head mesh on a head bone leaves the name to the
 // bone.
-static bool names_a_bone(const walk *w, const struct aiNode *node, const char *name) {
-    if (!node->mNumMeshes && strcmp(name_of(w, node), name) == 0) return true;
+static bool names_a_bone(const struct aiNode *node, const char *name) {
+    if (!node->mNumMeshes && strcmp(node->mName.data, name) == 0) return true;
     for (unsigned i = 0; i < node->mNumChildren; i++)
-        if (names_a_bone(w, node->mChildren[i], name)) return true;
+        if (names_a_bone(node->mChildren[i], name)) return true;
     return false;
 }
 
@@ -131,14 +108,16 @@ static void send_joints(walk *w, const struct aiNode *node, uint32_t parent, int
         return;
     }
     tsl_joint record = {.parent = parent, .local = affine_of(&node->mTransformation)};
+    // assimp 5.4 and later put their own change of unit and axes on the root. Ours comes later.
+    if (parent == TSL_NONE) record.local = TSL_AFFINE_IDENTITY;
     const char *name = node->mName.data;
-    bool invented = w->fbx ? parent == TSL_NONE || strstr(name, PIVOT_MARK) : !strchr(name, '|');
-    bool yields = node->mNumMeshes && names_a_bone(w, w->scene->mRootNode, name_of(w, node));
-    if (!invented && !yields) SET_TEXT(record.name, name_of(w, node));
+    bool invented = parent == TSL_NONE || strstr(name, PIVOT_MARK);
+    bool yields = node->mNumMeshes && names_a_bone(w->scene->mRootNode, node->mName.data);
+    if (!invented && !yields) SET_TEXT(record.name, node->mName.data);
     uint32_t index = send(w, TSL_RECORD_JOINT, &record, sizeof record);
-    bool under_mirror = parent != TSL_NONE && w->joints[parent].mirrored;
-    w->joints[index] = (joint){
-        node, parent, .mirrored = (tsl_affine_determinant(&record.local) < 0) != under_mirror};
+    w->joints[index] = (joint){node, parent, .world = record.local};
+    if (parent != TSL_NONE)
+        w->joints[index].world = tsl_affine_mul(&w->joints[parent].world, &record.local);
     for (unsigned i = 0; i < node->mNumChildren; i++)
         send_joints(w, node->mChildren[i], index, depth + 1);
 }
@@ -158,15 +137,32 @@ static uint32_t find_joint(walk *w, const char *name, size_t length, bool with_m
     return found[found[1] != TSL_NONE];
 }
 
+// Whether a node is one of the pivots above another.
+static bool is_pivot_of(const struct aiNode *node, const struct aiNode *owner) {
+    return strncmp(node->mName.data, owner->mName.data, owner->mName.length) == 0 &&
+           strncmp(node->mName.data + owner->mName.length, PIVOT_MARK, strlen(PIVOT_MARK)) == 0;
+}
+
+// From a mesh's own space into that in which assimp has bound it.
+static tsl_affine into_binding(const walk *w, const joint *owner) {
+    if (!w->binds_to_parent) return TSL_AFFINE_IDENTITY;
+    const struct aiNode *parent = owner->node->mParent;
+    while (parent && is_pivot_of(parent, owner->node)) parent = parent->mParent;
+    if (!parent || !parent->mParent) return owner->world;
+    tsl_affine local = affine_of(&parent->mTransformation), back = tsl_affine_inverse(&local);
+    return tsl_affine_mul(&back, &owner->world);
+}
+
 static void send_skin(walk *w, const struct aiMesh *mesh, uint32_t owner, uint32_t first) {
     bool *held = calloc((size_t)mesh->mNumVertices + 1, 1);
+    tsl_affine binding = into_binding(w, &w->joints[owner]);
     for (unsigned i = 0; i < mesh->mNumBones; i++) {
         const struct aiBone *bone = mesh->mBones[i];
         uint32_t target = find_joint(w, bone->mName.data, bone->mName.length, false);
         if (target == TSL_NONE) continue;
         // An FBX file's nodes stand wherever its timeline was left, so it rests in its bind pose.
-        uint32_t index = SEND(w, BONE, tsl_bone, target, w->fbx ? owner : TSL_NONE,
-                              affine_of(&bone->mOffsetMatrix));
+        tsl_affine offset = affine_of(&bone->mOffsetMatrix);
+        uint32_t index = SEND(w, BONE, tsl_bone, target, owner, tsl_affine_mul(&offset, &binding));
         for (unsigned k = 0; k < bone->mNumWeights; k++) {
             struct aiVertexWeight it = bone->mWeights[k];
             if (it.mWeight == 0 || it.mVertexId >= mesh->mNumVertices) continue;
@@ -185,7 +181,7 @@ static void send_morphs(walk *w, const struct aiMesh *mesh, joint *owner, uint32
     for (uint32_t i = 0; i < mesh->mNumAnimMeshes; i++) {
         const struct aiAnimMesh *target = mesh->mAnimMeshes[i];
         if (i == owner->morph_count) {
-            SEND(w, MORPH, double, w->fbx ? 0 : target->mWeight); // assimp has 1 for all of FBX
+            SEND(w, MORPH, double, 0); // assimp has 1 for every weight
             owner->morph_count++;
         }
         if (!target->mVertices || target->mNumVertices != mesh->mNumVertices) continue;
@@ -205,19 +201,17 @@ static void send_faces(walk *w, const struct aiMesh *mesh, const joint *owner, u
     if (mesh->mMaterialIndex < w->scene->mNumMaterials)
         assimp.material_string(w->scene->mMaterials[mesh->mMaterialIndex], AI_MATKEY_NAME,
                                &material);
-    SET_TEXT(part.names[TSL_OBJECT], name_of(w, owner->node));
+    SET_TEXT(part.names[TSL_OBJECT], owner->node->mName.data);
     char *group = part.names[TSL_GROUP];
     SET_TEXT(part.names[TSL_GROUP], mesh->mName.data);
-    char *primitive = w->gltf && owner->node->mNumMeshes > 1 ? strrchr(group, '-') : NULL;
-    if (primitive) *primitive = 0;
-    if (strcmp(group, part.names[TSL_OBJECT]) == 0 || strncmp(group, "meshes[", 7) == 0) *group = 0;
+    if (strcmp(group, part.names[TSL_OBJECT]) == 0) *group = 0;
     if (strcmp(material.data, AI_DEFAULT_MATERIAL_NAME) != 0)
         SET_TEXT(part.names[TSL_MATERIAL], material.data);
     send(w, TSL_RECORD_PART, &part, sizeof part);
-    bool reversed = owner->mirrored && (w->fbx || !mesh->mNumBones);
+    bool mirrored = tsl_affine_determinant(&owner->world) < 0;
     for (const struct aiFace *face = mesh->mFaces; face < mesh->mFaces + mesh->mNumFaces; face++)
         for (unsigned k = 0, size = face->mNumIndices; size >= 3 && k < size; k++) {
-            unsigned vertex = face->mIndices[reversed ? (size - k) % size : k];
+            unsigned vertex = face->mIndices[mirrored ? (size - k) % size : k];
             bool real = vertex < mesh->mNumVertices;
             SEND(w, CORNER, tsl_corner_record, real ? first + vertex : TSL_NONE, k + 1 == size,
                  uvs && real ? (tsl_vec2){uvs[vertex].x, uvs[vertex].y} : (tsl_vec2){0, 0});
@@ -239,37 +233,20 @@ static void send_meshes(walk *w, uint32_t index) {
     }
 }
 
-// How a glTF node's keys in the current clip are joined, unless by straight lines.
-static const tsl_gltf_channel *find_channel(const walk *w, uint32_t owner, tsl_track_kind kind) {
-    uint32_t node = (uint32_t)strtoul(w->joints[owner].node->mName.data, NULL, 10);
-    for (size_t i = 0; w->gltf && i < w->gltf->channels.count; i++) {
-        const tsl_gltf_channel *it = TSL_ITEMS(w->gltf->channels, tsl_gltf_channel) + i;
-        if (it->clip + 1 == w->sent[TSL_RECORD_CLIP] && it->node == node && it->kind == kind)
-            return it;
-    }
-    return NULL;
-}
-
 // Announces `count` keys, which the caller sends next.
 static void send_track(walk *w, uint32_t owner, tsl_track_kind kind, uint32_t morph,
                        uint32_t count) {
-    const tsl_gltf_channel *channel = find_channel(w, owner, kind);
-    bool cubic = channel && channel->cubic;
-    if (count && !(cubic && kind == TSL_MORPH))
+    if (count)
         SEND(w, TRACK, tsl_track, w->sent[TSL_RECORD_CLIP] - 1,
              kind == TSL_MORPH ? w->joints[owner].first_morph + morph : owner, kind,
-             w->sent[TSL_RECORD_KEY], count, channel && !cubic);
+             w->sent[TSL_RECORD_KEY], count);
 }
 
 // Keys on a joint itself hold its whole transform, so the pivot nodes above it must add nothing.
 static void silence_pivots(walk *w, uint32_t target) {
-    const struct aiString *name = &w->joints[target].node->mName;
-    for (uint32_t at = w->joints[target].parent; w->fbx && at != TSL_NONE;
+    for (uint32_t at = w->joints[target].parent;
+         at != TSL_NONE && is_pivot_of(w->joints[at].node, w->joints[target].node);
          at = w->joints[at].parent) {
-        const char *above = w->joints[at].node->mName.data;
-        if (strncmp(above, name->data, name->length) != 0 ||
-            strncmp(above + name->length, PIVOT_MARK, strlen(PIVOT_MARK)) != 0)
-            return;
         for (tsl_track_kind kind = TSL_TRANSLATE; kind <= TSL_SCALE; kind++) {
             double part = kind == TSL_SCALE;
             send_track(w, at, kind, 0, 1);
@@ -306,7 +283,7 @@ static const double *weight_in(const struct aiMeshMorphKey *key, uint32_t morph)
 }
 
 static void send_morph_tracks(walk *w, const struct aiMeshMorphAnim *channel, double rate) {
-    const char *name = channel->mName.data, *star = w->fbx ? strrchr(name, '*') : NULL;
+    const char *name = channel->mName.data, *star = strrchr(name, '*');
     uint32_t owner = find_joint(w, name, star ? (size_t)(star - name) : strlen(name), true);
     for (uint32_t i = 0; owner != TSL_NONE && i < w->joints[owner].morph_count; i++) {
         uint32_t count = 0;
@@ -331,6 +308,41 @@ static void send_clip(walk *w, const struct aiAnimation *animation) {
         send_morph_tracks(w, animation->mMorphMeshChannels[i], rate);
 }
 
+// An FBX camera looks along its X axis. assimp's lenses are unreliable, so the parent finds them.
+static void send_camera(walk *w, const struct aiCamera *camera) {
+    uint32_t owner = find_joint(w, camera->mName.data, camera->mName.length, false);
+    if (owner == TSL_NONE) return;
+    uint32_t lens = SEND(w, MORPH, double, 0);
+    SEND(w, CAMERA, tsl_rig_camera, owner, lens, {1, 0, 0}, {0, 1, 0}, TSL_NONE);
+}
+
+// Releases differ in the space that a bone's offset starts from: the mesh's, as the file has it or
+// as its nodes place it, or (in 5.4.3) that of its parent's local transform alone. This asks the
+// one that is loaded, with a mesh whose nodes scale by 2, 3 and 5, and whose skin says 7.
+static bool find_binding(walk *w) {
+#define MODEL(id, scale)                                                                    \
+    "Model: " #id ", \"Model::" #id "\", \"Null\" {\nProperties70: {\nP: \"Lcl Scaling\", " \
+    "\"Lcl Scaling\", \"\", \"A\"," #scale ",1,1\n}\n}\n"
+#define MATRIX(name, scale) name ": *16 {\na: " #scale ",0,0,0,0,1,0,0,0,0,1,0,0,0,0,1\n}\n"
+    // clang-format off
+    static const char probe[] =
+        "FBXHeaderExtension: {\nFBXVersion: 7400\n}\nObjects: {\n"
+        MODEL(1, 2) MODEL(2, 3) MODEL(3, 5) MODEL(4, 1)
+        "Geometry: 5, \"Geometry::\", \"Mesh\" {\nVertices: *9 {\na: 0,0,0,1,0,0,0,1,0\n}\n"
+        "PolygonVertexIndex: *3 {\na: 0,1,-3\n}\n}\n"
+        "Deformer: 6, \"Deformer::\", \"Skin\" {\nVersion: 101\n}\n"
+        "Deformer: 7, \"SubDeformer::\", \"Cluster\" {\nIndexes: *1 {\na: 0\n}\nWeights: *1 {\na: 1\n}\n"
+        MATRIX("Transform", 7) MATRIX("TransformLink", 1) "}\n}\nConnections: {\n"
+        "C: \"OO\",1,0\nC: \"OO\",2,1\nC: \"OO\",3,2\nC: \"OO\",4,0\n"
+        "C: \"OO\",5,3\nC: \"OO\",6,5\nC: \"OO\",7,6\nC: \"OO\",4,7\n}\n";
+    // clang-format on
+    const struct aiScene *scene = assimp.import_memory(probe, sizeof probe - 1, 0, "fbx");
+    bool skinned = scene && scene->mNumMeshes && scene->mMeshes[0]->mNumBones;
+    long scale = skinned ? lroundf(scene->mMeshes[0]->mBones[0]->mOffsetMatrix.a1) : 0;
+    w->binds_to_parent = scale == 3;
+    return scale == 3 || scale == 7 || scale == 2 * 3 * 5;
+}
+
 static double setting(const struct aiMetadata *settings, const char *name, double fallback) {
     for (unsigned i = 0; settings && i < settings->mNumProperties; i++) {
         struct aiMetadataEntry entry = settings->mValues[i];
@@ -349,22 +361,19 @@ static int axis_setting(const struct aiMetadata *settings, const char *axis, con
            (setting(settings, sign, 1) < 0 ? -1 : 1);
 }
 
-void tsl_assimp_describe(const tsl_assimp_input *input, FILE *to) {
+void tsl_assimp_describe(const char *bytes, size_t size, FILE *to) {
     walk *w = calloc(1, sizeof *w);
     w->to = to;
-    w->gltf = input->gltf;
-    w->fbx = !input->gltf;
-    struct aiFileIO blocks = {open_block, close_block, (aiUserData)input};
-    const struct aiScene *scene = w->scene =
-        w->fbx ? assimp.import_memory(input->bytes, (unsigned)input->size, 0, "fbx")
-               : assimp.import_file(w->gltf->binary ? "scene.glb" : "scene.gltf", 0, &blocks);
+    const struct aiScene *scene = w->scene = assimp.import_memory(bytes, (unsigned)size, 0, "fbx");
     if (scene && scene->mRootNode) {
+        w->end.unknown_binding = !find_binding(w);
         send_joints(w, scene->mRootNode, TSL_NONE, 0);
         for (uint32_t i = 0; i < w->sent[TSL_RECORD_JOINT]; i++) send_meshes(w, i);
+        for (unsigned i = 0; i < scene->mNumCameras; i++) send_camera(w, scene->mCameras[i]);
         for (unsigned i = 0; i < scene->mNumAnimations; i++) send_clip(w, scene->mAnimations[i]);
-        const struct aiMetadata *settings = w->fbx ? scene->mMetaData : NULL;
+        const struct aiMetadata *settings = scene->mMetaData;
         w->end.convention =
-            (tsl_convention){setting(settings, "UnitScaleFactor", w->fbx ? 1 : 100) / 100,
+            (tsl_convention){setting(settings, "UnitScaleFactor", 1) / 100,
                              axis_setting(settings, "UpAxis", "UpAxisSign", 1),
                              axis_setting(settings, "FrontAxis", "FrontAxisSign", 2)};
     } else {

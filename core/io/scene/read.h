@@ -1,12 +1,8 @@
-// glTF, GLB and FBX input, through assimp, which is loaded on first use.
-//
-// assimp trusts its input, so it runs in a child process with limited time and memory, and sends
-// back plain records that are checked here. A damaged file can then only ever be an error.
+// Scene files: glTF, GLB, VRM and FBX. Each becomes a rig, which has no mesh if the file holds only
+// clips or cameras.
 #pragma once
 
-#include "io/scene/gltf_prepare.h"
-
-typedef enum tsl_scene_format { TSL_GLTF, TSL_FBX } tsl_scene_format;
+#include "geometry/rig/rig.h"
 
 // What a file says of its own space. An axis is 1, 2 or 3 for X, Y or Z, and negative if reversed.
 typedef struct tsl_convention {
@@ -14,11 +10,15 @@ typedef struct tsl_convention {
     int up, facing;
 } tsl_convention;
 
-typedef struct tsl_scene_options {
-    const char *const *buffers; // blocks, then NULL: the files that tsl_gltf_buffers lists
-    int format;                 // a tsl_scene_format
-    tsl_convention convention;  // filled in
-} tsl_scene_options;
+// The paths of the files that hold a glTF file's buffers, relative to it.
+tsl_names tsl_gltf_buffers(tsl_scope *scope, const char *bytes, size_t size);
 
-tsl_status tsl_scene_read(tsl_context *context, const char *bytes, size_t size,
-                          tsl_scene_options *options, tsl_rig **out);
+// `buffers` has a block for each of those files, and then NULL.
+tsl_status tsl_gltf_read(tsl_context *context, const char *bytes, size_t size,
+                         const char *const *buffers, tsl_convention *convention, tsl_rig **out);
+
+// FBX is read by assimp, which is loaded on first use. assimp trusts its input, so it runs in a
+// child process with limited time and memory, and sends back plain records that are checked here.
+// A damaged file can then only ever be an error.
+tsl_status tsl_fbx_read(tsl_context *context, const char *bytes, size_t size,
+                        tsl_convention *convention, tsl_rig **out);

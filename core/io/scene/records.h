@@ -16,6 +16,7 @@ typedef enum tsl_record_kind {
     TSL_RECORD_KEY,
     TSL_RECORD_POINT,
     TSL_RECORD_MORPH,
+    TSL_RECORD_CAMERA,
 
     TSL_RECORD_PART,   // tsl_part_record, for the faces that follow
     TSL_RECORD_CORNER, // tsl_corner_record
@@ -35,19 +36,13 @@ typedef struct tsl_corner_record {
 
 typedef struct tsl_end_record {
     tsl_convention convention;
+    uint32_t unknown_binding; // nonzero if this assimp binds skins in a way that is not known here
     char error[256];
     char ambiguous[TSL_RIG_NAME_SIZE]; // a name that several joints have, and something refers to
 } tsl_end_record;
-
-typedef struct tsl_assimp_input {
-    const char *bytes;
-    size_t size;
-    const char *const *buffers;
-    const tsl_gltf *gltf; // NULL for FBX
-} tsl_assimp_input;
 
 // Loads assimp, or fails saying how to install it.
 tsl_status tsl_assimp_load(tsl_context *context);
 
 // For the child alone: it frees nothing, and uses neither contexts nor the memory pool.
-void tsl_assimp_describe(const tsl_assimp_input *input, FILE *to);
+void tsl_assimp_describe(const char *bytes, size_t size, FILE *to);

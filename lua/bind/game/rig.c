@@ -147,28 +147,6 @@ static int l_sample_joints(lua_State *L) {
     return 1;
 }
 
-// rig_skeleton(rig, space): each joint's { name, parent, position, rotation } at rest, in our
-// space.
-static int l_rig_skeleton(lua_State *L) {
-    const tsl_rig *rig = bind_check(L, 1, "rig");
-    tsl_affine space;
-    bind_read_numbers(L, 2, space.m[0], 12);
-    lua_newtable(L);
-    for (size_t i = 0; i < rig->lists.joints.count; i++) {
-        const tsl_joint *joint = TSL_ITEMS(rig->lists.joints, tsl_joint) + i;
-        tsl_affine rest = tsl_affine_mul(&space, &joint->rest);
-        tsl_transform parts = tsl_transform_of(&rest);
-        lua_newtable(L);
-        lua_pushstring(L, joint->name), lua_setfield(L, -2, "name");
-        if (joint->parent != TSL_NONE)
-            lua_pushinteger(L, joint->parent + 1), lua_setfield(L, -2, "parent");
-        bind_push_vector(L, parts.translation), lua_setfield(L, -2, "position");
-        push_quat(L, quat_unit(parts.rotation)), lua_setfield(L, -2, "rotation");
-        lua_rawseti(L, -2, (int)i + 1);
-    }
-    return 1;
-}
-
 // rig_holder(rig, mesh, point): the joint with most hold on the mesh's vertex nearest a point.
 static int l_rig_holder(lua_State *L) {
     const tsl_rig *rig = bind_check(L, 1, "rig");
@@ -213,5 +191,4 @@ EXPORTS(EXPORT(cards_rails), EXPORT(cards_on_rails), EXPORT(cards_probes), EXPOR
         EXPORT(cards_sample), EXPORT(cards_springs), EXPORT(cards_clip), EXPORT(cards_sway),
         EXPORT(fit_sway), EXPORT(cards_array), EXPORT(cards_colors), EXPORT(write_obj_cards),
         EXPORT(atlas_png), EXPORT(sway_step), EXPORT(cards_head), EXPORT(cards_rig),
-        EXPORT(sample_joints), EXPORT(rig_skeleton), EXPORT(rig_holder), EXPORT(bytes_text),
-        EXPORT(floats_text))
+        EXPORT(sample_joints), EXPORT(rig_holder), EXPORT(bytes_text), EXPORT(floats_text))

@@ -28,6 +28,29 @@ static int l_abc_times(lua_State *L) {
     return 1;
 }
 
+KERNEL(abc_view, view_options, NULL,
+       WITH_SOURCE(tsl_abc_view(context, in[0], source, options->camera, &options->moment,
+                                &options->view)),
+       INPUT("archive"), REQUIRED(STRING, path), VIEW)
+
+// abc_cameras(archive): { number, name } for each, where the name is its path.
+static int l_abc_cameras(lua_State *L) {
+    const tsl_abc_index *index = bind_check(L, 1, "archive");
+    tsl_scope *scope = bind_scope(L);
+    tsl_list objects = tsl_abc_cameras(scope, index);
+    lua_newtable(L);
+    for (size_t i = 0; i < objects.count; i++) {
+        char path[256];
+        tsl_abc_path(index, TSL_ITEMS(objects, uint32_t)[i], path);
+        lua_newtable(L);
+        set_integer(L, "number", TSL_ITEMS(objects, uint32_t)[i]);
+        lua_pushstring(L, path), lua_setfield(L, -2, "name");
+        lua_rawseti(L, -2, (int)i + 1);
+    }
+    bind_finish(L, scope);
+    return 1;
+}
+
 KERNEL(abc_begin, tsl_abc_timing, "abc writer", tsl_abc_begin(context, in[0], options, out),
        INPUT("output"), OPTION(NUMBERS, times), OPTION(DOUBLE, fps))
 KERNEL(abc_add_hair, bind_nothing, NULL, tsl_abc_add_hair(context, in[0], in[1]),
@@ -37,5 +60,5 @@ KERNEL(abc_add_mesh, bind_nothing, NULL, tsl_abc_add_mesh(context, in[0], in[1])
 KERNEL(abc_end, bind_nothing, NULL, tsl_abc_end(context, in[0]), INPUT("abc writer"))
 
 EXPORTS(EXPORT(abc_index), EXPORT(abc_mesh), EXPORT(abc_pose), EXPORT(abc_hair),
-        EXPORT(abc_check_keys), EXPORT(abc_times), EXPORT(abc_begin), EXPORT(abc_add_hair),
-        EXPORT(abc_add_mesh), EXPORT(abc_end))
+        EXPORT(abc_check_keys), EXPORT(abc_times), EXPORT(abc_view), EXPORT(abc_cameras),
+        EXPORT(abc_begin), EXPORT(abc_add_hair), EXPORT(abc_add_mesh), EXPORT(abc_end))

@@ -3,12 +3,24 @@
 
 #include <string.h>
 
-KERNEL(read_scene, tsl_scene_options, "rig",
-       tsl_scene_read(context, in[0], tsl_block_size(in[0]), options, out), INPUT("bytes"),
-       TYPED(DATA_LIST, buffers, "bytes"), TYPED(CHOICE, format, "gltf fbx"),
-       {"unit", BIND_DOUBLE, BIND_MEMBER(convention.unit), .result = true},
-       {"up", BIND_INT, BIND_MEMBER(convention.up), .result = true},
-       {"facing", BIND_INT, BIND_MEMBER(convention.facing), .result = true})
+typedef struct scene_options {
+    const char *const *buffers;
+    tsl_convention convention;
+} scene_options;
+
+#define CONVENTION                                                         \
+    {"unit", BIND_DOUBLE, BIND_MEMBER(convention.unit), .result = true},   \
+        {"up", BIND_INT, BIND_MEMBER(convention.up), .result = true}, {    \
+        "facing", BIND_INT, BIND_MEMBER(convention.facing), .result = true \
+    }
+
+KERNEL(read_gltf, scene_options, "rig",
+       tsl_gltf_read(context, in[0], tsl_block_size(in[0]), options->buffers, &options->convention,
+                     out),
+       INPUT("bytes"), TYPED(DATA_LIST, buffers, "bytes"), CONVENTION)
+KERNEL(read_fbx, scene_options, "rig",
+       tsl_fbx_read(context, in[0], tsl_block_size(in[0]), &options->convention, out),
+       INPUT("bytes"), CONVENTION)
 
 // gltf_buffers(bytes): the paths of the files that it needs, relative to it.
 static int l_gltf_buffers(lua_State *L) {
@@ -24,4 +36,4 @@ static int l_gltf_buffers(lua_State *L) {
     return 1;
 }
 
-EXPORTS(EXPORT(read_scene), EXPORT(gltf_buffers))
+EXPORTS(EXPORT(read_gltf), EXPORT(read_fbx), EXPORT(gltf_buffers))

@@ -7,11 +7,15 @@ local errors = require "tousle.errors"
 local formats = require "tousle.io.formats"
 local graph = require "tousle.graph"
 local paths = require "tousle.paths"
+local retarget = require "tousle.characters.retarget"
 local script = require "tousle.script"
 local task = require "tousle.graph.task"
 local util = require "tousle.util"
 
 local playback = {}
+
+---@class tousle.Format
+---@field skeletal? boolean its clips move joints, and so can be played on another skeleton
 
 -- A cache whose first frame is further than this from the mesh was made for another.
 local MOST_STRETCH, MOST_GROWTH = 3, 5
@@ -19,7 +23,7 @@ local MOST_STRETCH, MOST_GROWTH = 3, 5
 ---The file that a clip names; nil if it is the name or number of one of the mesh's own.
 ---@param clip any
 ---@param place tousle.Place
----@return table? file with `numbered`, if it stands for many
+---@return table? file with `numbered`, if it stands for many, or else perhaps `skeletal`
 function playback.file(clip, place)
   local format = type(clip) == "string" and formats.of(clip)
   if not format then return nil end
@@ -34,14 +38,13 @@ function playback.file(clip, place)
     end
   elseif not core.stat(file.path) then
     errors.raise(file, "there is no such file; check the path")
-  elseif not format.motion or format.read then
+  elseif not format.motion then
     errors.raise(
       file,
-      "cannot be played on another mesh; %s",
-      format.motion and "read it with tousle.mesh, and play its clips by name"
-        or "use .abc, .pc2, .mdd, .bvh, or numbered meshes like head.####.obj"
+      "holds no motion; use .fbx, .glb, .bvh, .abc, .pc2, .mdd, or numbered meshes like head.####.obj"
     )
   end
+  file.skeletal = format.skeletal and not file.numbered
   return file
 end
 
@@ -61,21 +64,56 @@ end
 ---@field place tousle.Place blamed for what is wrong in the motion
 ---@field digest string
 
----@param node tousle.Node
----@param motion? tousle.Motion
+---The number of the clip that a name or number stands for.
+---@param place tousle.Place
+---@param clips tousle.Clip[]
+---@param wanted string|integer
+---@param owner string
 ---@return integer
-local function choose_clip(node, motion)
-  local wanted, clips = node.options.clip or 1, motion and motion.clips or {}
-  if #clips == 0 then
-    errors.raise(node, "this mesh came with no clips; give the path of a file that has its motion")
-  elseif type(wanted) == "number" and wanted > #clips then
-    errors.raise(node, "there is no clip %d; the mesh has 1 to %d", wanted, #clips)
+local function clip_number(place, clips, wanted, owner)
+  if type(wanted) == "string" then
+    local names = util.map(clips, function(clip)
+      return clip.name
+    end)
+    return characters.find(place, "clip", wanted, names)
+  elseif wanted > #clips then
+    errors.raise(place, "there is no clip %d; the %s has 1 to %d", wanted, owner, #clips)
   end
-  if type(wanted) == "number" then return wanted end
-  local names = util.map(clips, function(clip)
-    return clip.name
-  end)
-  return characters.find(node, "clip", wanted, names)
+  return wanted
+end
+
+---The clip that `take` names; if absent, the first that lasts. Mixamo's files open with an empty one.
+---@param file tousle.File
+---@param clips tousle.Clip[]
+---@param take? string|integer
+---@return integer
+function playback.take(file, clips, take)
+  if #clips == 0 then errors.raise(file, "holds no motion; export it with a frame range") end
+  for index, clip in ipairs(take and {} or clips) do
+    if clip.duration > 0 then return index end
+  end
+  return clip_number(file, clips, take or 1, "file")
+end
+
+---A mesh's skeleton, driven by the clips in another file.
+---@param mesh tousle.Node
+---@param file tousle.File
+---@param options table of `play`
+---@return tousle.Playback?
+---@return string? why it cannot be done
+function playback.retargeted(mesh, file, options)
+  local source = characters.trace(mesh).source
+  local own = characters.own_motion(source)
+  if not (own and own.rig) then return nil, "the mesh has no skeleton" end
+  local clips = formats.of(file.path).motion(file, options)
+  local take = playback.take(file, clips.clips, options.take)
+  local space = characters.space(file, own.convention, source.file and source.options)
+  local motion, why = retarget.motion(own, space, clips, take, options, file)
+  if not motion then return nil, why end
+  local pairing =
+    { options.map or {}, options.up or "", options.facing or "", options.handed or "" }
+  local digest = formats.digest(file) .. select(2, graph.sample(mesh, pairing))
+  return { motion = motion, clip = take, space = space, place = file, digest = digest }
 end
 
 ---Catches a cache of another mesh that happens to have as many vertices, or one in another unit.
@@ -104,17 +142,24 @@ end
 function playback.of(node)
   if node.playback then return node.playback end
   local source, file = characters.trace(node.inputs[1]).source, node.cache_file
+  if file and file.skeletal then
+    local it, why = playback.retargeted(node.inputs[1], file, node.options)
+    local mend = why and why:find("names") and "; pair the joints in 'map'" or ""
+    node.playback = it or errors.raise(file, "cannot be played on this mesh: %s%s", why, mend)
+    return node.playback
+  end
   local own = characters.own_motion(source)
   local motion = own
   if file then
     motion = file.numbered and caches.numbered(file.numbered, node.options.fps)
       or formats.of(file.path).motion(file, node.options)
-    if #motion.clips == 0 then
-      errors.raise(file, "holds no motion; export it with a frame range")
-    end
+  elseif not own or #own.clips == 0 then
+    errors.raise(node, "this mesh came with no clips; give the path of a file that has its motion")
   end
+  ---@cast motion tousle.Motion
   local it = {
-    clip = file and 1 or choose_clip(node, motion),
+    clip = file and playback.take(file, motion.clips)
+      or clip_number(node, motion.clips, node.options.clip or 1, "mesh"),
     motion = motion,
     space = characters.space(
       node,

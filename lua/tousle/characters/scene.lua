@@ -1,7 +1,8 @@
--- The formats that assimp reads: a mesh with its skeleton, morph targets and clips.
+-- glTF, VRM and FBX: a mesh with its skeleton, morph targets, clips and cameras.
 
 local characters = require "tousle.characters"
 local core = require "tousle.native"
+local errors = require "tousle.errors"
 local formats = require "tousle.io.formats"
 local paths = require "tousle.paths"
 local task = require "tousle.graph.task"
@@ -19,34 +20,58 @@ local function needs(file)
   end)
 end
 
----@param name "gltf"|"fbx"
+---@param name "gltf"|"vrm"|"fbx"
 ---@return tousle.Format
 return function(name)
   ---@param file tousle.File
   ---@return tousle.Motion
   local function motion(file)
     return characters.once(file, name, function()
-      local buffers = name == "gltf" and util.map(needs(file), formats.bytes) or nil
-      local job = core.read_scene(formats.bytes(file), { buffers = buffers, format = name })
+      local bytes = formats.bytes(file)
+      local job = name == "fbx" and core.read_fbx(bytes, {})
+        or core.read_gltf(bytes, { buffers = util.map(needs(file), formats.bytes) })
       local rig, stated = task.await(job, file)
       local convention = { unit = stated.unit, up = AXES[stated.up] }
-      -- Left unsaid where it is the usual one, so that a user may override `up` alone.
-      if stated.facing ~= (stated.up == 3 and -2 or 3) then
+      -- Left unsaid where it is the usual one, so that a user may override `up` alone. A
+      -- VRM 0 avatar that is named .glb is read as any other glTF file is.
+      if name ~= "gltf" and stated.facing ~= (stated.up == 3 and -2 or 3) then
         convention.facing = AXES[stated.facing]
       end
       return characters.of_rig(rig, convention)
     end)
   end
 
+  ---@param file tousle.File
+  ---@return tousle.Cameras
+  local function cameras(file)
+    local found = motion(file)
+    return {
+      names = util.map(core.rig_cameras(found.rig), function(joint)
+        return found.joints[joint]
+      end),
+      clips = found.clips,
+      convention = found.convention,
+      view = function(moment)
+        return core.rig_view(found.rig, moment)
+      end,
+    }
+  end
+
   return {
+    cameras = cameras,
     read = {
       mesh = function(file)
         local found = motion(file)
+        if not found.mesh then
+          local clips = #found.clips > 0 and ", or give its path to play for its clips" or ""
+          errors.raise(file, "has no faces; export it again with its meshes%s", clips)
+        end
         return found.mesh, found.convention
       end,
     },
     motion = motion,
     own_motion = true,
-    needs = name == "gltf" and needs or nil,
+    skeletal = true,
+    needs = name ~= "fbx" and needs or nil,
   }
 end

@@ -96,6 +96,13 @@ function limit.subdivide(cage, options)
   return surface.call(cage, stencils.call(cage, options))
 end
 
+---A mesh; or its cage, if it has just been subdivided.
+---@param node tousle.Node
+---@return tousle.Node
+function limit.cage(node)
+  return node.op == surface and node.inputs[1] or node
+end
+
 ---Deforms a mesh; or its cage, if it has just been subdivided, since clips and caches fit that.
 ---@param mesh tousle.Value
 ---@param deform fun(mesh: tousle.Value, options: table): tousle.Value

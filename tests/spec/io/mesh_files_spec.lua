@@ -170,31 +170,11 @@ describe("glTF", function()
     end, "square.gltf", "data.bin")
   end)
 
-  it("refuses what assimp would misread", function()
-    support.assert_fails(function()
-      stats(
-        "packed.glb",
-        samples.glb(function(document)
-          local weights = document.meshes[1].primitives[1].attributes.WEIGHTS_0
-          document.accessors[weights + 1].componentType = 5121
-        end)
-      )
-    end, "packed.glb", "skin weights", "without quantisation")
-    support.assert_fails(function()
-      stats(
-        "unbound.glb",
-        samples.glb(function(document)
-          document.skins[1].inverseBindMatrices = nil
-        end)
-      )
-    end, "unbound.glb", "no inverseBindMatrices")
-  end)
-
   it("names what is not a number in a transform, and what is not JSON", function()
     local path = with_buffer("data.bin", "data.bin")
     local text = support.read(path)
     for flaw, expected in pairs {
-      ["null,0,0"] = "line 2: has null for a number",
+      ["null,0,0"] = "nodes[2] has null for a number in its translation",
       ["NaN,0,0"] = "line 2: has NaN where JSON",
       ["1,0,0, "] = "line 2: has , where JSON",
     } do

@@ -145,16 +145,6 @@ describe("play", function()
     assert.is_near(0.25, top(mesh:play("Smile"), 0.25), 1e-6)
   end)
 
-  it("passes through cubic keys, and says that it joins them straight", function()
-    local heard = support.warnings(function()
-      local eased = square(function(document)
-        document.animations[5].samplers[1].interpolation = "CUBICSPLINE"
-      end):play("Ease")
-      assert.are.same({ 0, 2 }, { top(eased, 0), top(eased, 1) })
-    end)
-    assert.matches("cubic%-spline keys", heard)
-  end)
-
   it("works in the units and axes given, before or after a part or a move", function()
     local path = measured.file("square.glb", samples.glb())
     local mesh = tousle.mesh(path, { unit = "cm", up = "-z", facing = "y" })

@@ -59,6 +59,23 @@ local function open_hair(file)
 end
 
 ---@param file tousle.File
+---@return tousle.Cameras
+local function cameras(file)
+  local opened = archive(file)
+  local found = core.abc_cameras(opened.index)
+  return {
+    names = util.map(found, function(camera)
+      return camera.name
+    end),
+    clips = opened.clips,
+    view = function(moment)
+      local own = { path = file.path, camera = found[moment.camera].number }
+      return core.abc_view(opened.index, util.merge(moment, own))
+    end,
+  }
+end
+
+---@param file tousle.File
 ---@param take tousle.Take
 local function stream(file, take)
   formats.output(file, function(output)
@@ -78,6 +95,7 @@ return {
   open = { hair = open_hair, mesh = open_mesh },
   stream = { hair = stream, mesh = stream },
   velocities = true,
+  cameras = cameras,
   motion = motion,
   own_motion = true,
 }

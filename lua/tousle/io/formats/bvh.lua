@@ -12,4 +12,5 @@ return {
     end)
   end,
   rigid = true,
+  skeletal = true,
 }

@@ -3,6 +3,7 @@
 local characters = require "tousle.characters"
 local core = require "tousle.native"
 local errors = require "tousle.errors"
+local humanoid = require "tousle.characters.humanoid"
 local op = require "tousle.graph.op"
 local playback = require "tousle.characters.playback"
 local readings = require "tousle.graph.readings"
@@ -28,6 +29,29 @@ readings.define("mesh", "joints()", "The names of its joints, parents first.", f
   return characters.describe(own_motion(value._node)).joints
 end)
 
+readings.define(
+  "mesh",
+  "humanoid()",
+  "The name of the joint in each role of a human body, such as `head` and `leftUpperArm`.",
+  function(_, _, value)
+    local motion, names = own_motion(value._node), {}
+    for role, joint in pairs(humanoid.roles(motion)) do
+      names[role] = motion and motion.joints[joint]
+    end
+    return names
+  end
+)
+
+---A joint by its name, or else by its role.
+---@param place tousle.Place
+---@param motion? tousle.Motion
+---@param name string
+---@return integer
+local function find_joint(place, motion, name)
+  local ok, found = pcall(characters.find, place, "joint", name, motion and motion.joints or {})
+  return ok and found or humanoid.roles(motion)[name] or error(found, 0)
+end
+
 ---@param node tousle.Node
 ---@param joint integer
 ---@param seconds? number
@@ -37,7 +61,7 @@ local function locate(node, joint, seconds, place)
   local lineage = characters.trace(node, seconds)
   local source, playing = lineage.source, lineage.playing
   local motion = assert(characters.own_motion(source))
-  if playing and playing.cache_file then
+  if playing and playing.cache_file and not playing.cache_file.skeletal then
     errors.raise(place, "this mesh is playing a cache, which moves its vertices and no joints")
   end
   local options = playing and playback.moment(playing, lineage.seconds)
@@ -50,7 +74,10 @@ local function locate(node, joint, seconds, place)
       end
     end
   end
-  return task.now(core.rig_joint(motion.rig, options), place)
+  return task.now(
+    core.rig_joint((playing and playback.of(playing).motion or motion).rig, options),
+    place
+  )
 end
 
 readings.define(
@@ -61,8 +88,7 @@ readings.define(
   function(_, place, value, name)
     op.check_one(op.text("name", {}), name, "name", place)
     local node = value._node
-    local motion = own_motion(node)
-    local joint = characters.find(place, "joint", name, motion and motion.joints or {})
+    local joint = find_joint(place, own_motion(node), name)
     local pivot = locate(node, joint, nil, place).position
     local function at(seconds)
       seconds = op.check_one(op.seconds("seconds", {}), seconds or node.start, "seconds", place)

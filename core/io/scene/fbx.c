@@ -1,5 +1,7 @@
+// Runs assimp on an FBX file, and makes a rig of the records that it sends back.
 #include "base/text.h"
 #include "base/threads.h"
+#include "io/scene/fbx_extras.h"
 #include "io/scene/records.h"
 
 #include <errno.h>
@@ -26,14 +28,14 @@ static void limit_memory(double megabytes) {
     setrlimit(RLIMIT_AS, &(struct rlimit){most, most});
 }
 
-_Noreturn static void run_child(const tsl_assimp_input *input, int pipe_end, double megabytes) {
+_Noreturn static void run_child(const char *bytes, size_t size, int pipe_end, double megabytes) {
     int nowhere = open("/dev/null", O_WRONLY);
     dup2(nowhere, STDOUT_FILENO);
     dup2(nowhere, STDERR_FILENO);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     limit_memory(MEGABYTES + MEGABYTES_PER_MB * megabytes);
     alarm(SECONDS + (unsigned)(SECONDS_PER_MB * megabytes) + 2); // in case the parent is killed
-    tsl_assimp_describe(input, fdopen(pipe_end, "wb"));
+    tsl_assimp_describe(bytes, size, fdopen(pipe_end, "wb"));
     _exit(0);
 }
 
@@ -52,18 +54,16 @@ static void gather(tsl_scope *scope, int pipe_end, double seconds, tsl_list *rec
     }
 }
 
-static tsl_status run_assimp(tsl_scope *scope, const tsl_assimp_input *input, tsl_list *records) {
+static tsl_status run_assimp(tsl_scope *scope, const char *bytes, size_t size, tsl_list *records) {
     TSL_TRY(tsl_assimp_load(scope->context));
-    double megabytes = (double)input->size / 1e6;
-    for (const char *const *buffer = input->buffers; buffer && *buffer; buffer++)
-        megabytes += (double)tsl_block_size(*buffer) / 1e6;
+    double megabytes = (double)size / 1e6;
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return tsl_fail(scope->context, TSL_IO, "cannot be read: %s", strerror(errno));
     pid_t child = fork();
     if (child == 0) {
         close(ends[0]);
-        run_child(input, ends[1], megabytes);
+        run_child(bytes, size, ends[1], megabytes);
     }
     if (child < 0) tsl_fail(scope->context, TSL_IO, "cannot be read: %s", strerror(errno));
     close(ends[1]);
@@ -101,13 +101,14 @@ static void take_corner(tsl_scope *scope, scene *it, const tsl_corner_record *co
 // Returns whether the records came to their end.
 static bool take_records(tsl_scope *scope, const tsl_list *records, scene *it) {
     static const size_t sizes[TSL_RECORD_KINDS] = {
-        sizeof(tsl_joint),       sizeof(tsl_bone),          sizeof(tsl_skin_weight),
-        sizeof(tsl_morph_shift), sizeof(tsl_clip),          sizeof(tsl_track),
-        sizeof(tsl_keyframe),    sizeof(tsl_dvec3),         sizeof(double),
-        sizeof(tsl_part_record), sizeof(tsl_corner_record), sizeof(tsl_end_record)};
+        sizeof(tsl_joint),       sizeof(tsl_bone),        sizeof(tsl_skin_weight),
+        sizeof(tsl_morph_shift), sizeof(tsl_clip),        sizeof(tsl_track),
+        sizeof(tsl_keyframe),    sizeof(tsl_dvec3),       sizeof(double),
+        sizeof(tsl_rig_camera),  sizeof(tsl_part_record), sizeof(tsl_corner_record),
+        sizeof(tsl_end_record)};
     tsl_rig_lists *rig = &it->rig;
     tsl_list *lists[] = {&rig->joints, &rig->bones, &rig->influences, &rig->deltas, &rig->clips,
-                         &rig->tracks, &rig->keys,  &rig->points,     &rig->morphs};
+                         &rig->tracks, &rig->keys,  &rig->points,     &rig->morphs, &rig->cameras};
     const unsigned char *bytes = records->items;
     for (size_t at = 0; at < records->count;) {
         size_t kind = bytes[at++];
@@ -129,52 +130,11 @@ static bool take_records(tsl_scope *scope, const tsl_list *records, scene *it) {
     return false;
 }
 
-static bool is_binary_fbx(const char *bytes, size_t size) {
-    return size >= 18 && memcmp(bytes, "Kaydara FBX Binary", 18) == 0;
-}
-
-// assimp shifts each take to start at 0. This finds where it starts on the file's own timeline:
-// the LocalStart property, which comes between the take's name and its LocalStop.
-static double fbx_take_start(const char *bytes, size_t size, const char *name) {
-    static const double TICKS_PER_SECOND = 46186158000;
-    bool binary = is_binary_fbx(bytes, size);
-    char marker[TSL_RIG_NAME_SIZE + 16];
-    int length = binary ? snprintf(marker, sizeof marker, "%.127s%c\1AnimStack", name, 0)
-                        : snprintf(marker, sizeof marker, "\"AnimStack::%.127s\"", name);
-    const char *end = bytes + size, *at = memmem(bytes, size, marker, (size_t)length);
-    uint32_t stored = 0; // binary strings follow their length, which tells "Run" from "Fast Run"
-    while (binary && at && (memcpy(&stored, at - 4, 4), stored != (uint32_t)length))
-        at = memmem(at + 1, (size_t)(end - at - 1), marker, (size_t)length);
-    const char *stop = at ? memmem(at, TSL_MIN((size_t)(end - at), 1024), "LocalStop", 9) : NULL;
-    at = stop ? memmem(at, (size_t)(stop - at), "LocalStart", 10) : NULL;
-    int64_t ticks = 0;
-    if (at && binary) {
-        at = memmem(at, (size_t)(stop - at), "S\0\0\0\0L", 6);
-        if (at && stop - at >= 14) memcpy(&ticks, at + 6, sizeof ticks);
-    } else if (at) {
-        for (int commas = 0; at < stop && commas < 4; at++) commas += *at == ',';
-        ticks = at < stop ? strtoll(at, NULL, 10) : 0;
-    }
-    return (double)ticks / TICKS_PER_SECOND;
-}
-
-static void restore_fbx_clock(tsl_rig_lists *rig, const char *bytes, size_t size) {
-    tsl_clip *clips = rig->clips.items;
-    for (size_t i = 0; i < rig->clips.count; i++)
-        clips[i].start = fbx_take_start(bytes, size, clips[i].name);
-    for (size_t i = 0; i < rig->tracks.count; i++) {
-        const tsl_track *track = TSL_ITEMS(rig->tracks, tsl_track) + i;
-        size_t end = TSL_MIN((size_t)track->first + track->count, rig->keys.count);
-        for (size_t k = track->first; k < end && track->clip < rig->clips.count; k++)
-            TSL_ITEMS(rig->keys, tsl_keyframe)[k].time += clips[track->clip].start;
-    }
-}
-
 // assimp would make a scene of whatever came before a cut. Connections come after all objects, in
 // braces in text; a binary file's top-level records each say where they end, and then one says 0.
 static bool is_whole_fbx(const char *bytes, size_t size) {
     enum { VERSION_AT = 23, FIRST_RECORD = 27, WIDE_OFFSETS_FROM = 7500 };
-    if (!is_binary_fbx(bytes, size)) {
+    if (!tsl_fbx_is_binary(bytes, size)) {
         const char *links = memmem(bytes, size, "Connections:", 12);
         return links && memchr(links, '}', size - (size_t)(links - bytes));
     }
@@ -188,11 +148,11 @@ static bool is_whole_fbx(const char *bytes, size_t size) {
     return false;
 }
 
-static tsl_status check_container(tsl_context *context, const char *bytes, size_t size, bool fbx) {
+static tsl_status check_container(tsl_context *context, const char *bytes, size_t size) {
     if (!size) return tsl_fail(context, TSL_INVALID, "is empty; %s", EXPORT_AGAIN);
     if (size > INT32_MAX)
         return tsl_fail(context, TSL_INVALID, "is past the limit of 2 GiB for this format");
-    if (fbx && !is_whole_fbx(bytes, size))
+    if (!is_whole_fbx(bytes, size))
         return tsl_fail(context, TSL_INVALID, "is not FBX, or is cut short; %s", EXPORT_AGAIN);
     return TSL_OK;
 }
@@ -202,42 +162,36 @@ static bool is_sound(tsl_convention it) {
            it.facing >= -3 && it.facing <= 3 && abs(it.up) != abs(it.facing);
 }
 
-tsl_status tsl_scene_read(tsl_context *context, const char *bytes, size_t size,
-                          tsl_scene_options *options, tsl_rig **out) {
+tsl_status tsl_fbx_read(tsl_context *context, const char *bytes, size_t size,
+                        tsl_convention *convention, tsl_rig **out) {
     TSL_SCOPE(scope, context);
-    bool fbx = options->format == TSL_FBX;
-    if (fbx && size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0) bytes += 3, size -= 3;
+    if (size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0) bytes += 3, size -= 3;
     tsl_list records = {0};
     scene it = {0};
     char text[sizeof it.end.error];
-    TSL_TRY(check_container(context, bytes, size, fbx));
-    tsl_gltf gltf;
-    tsl_assimp_input input = {bytes, size};
-    if (!fbx) {
-        TSL_TRY(tsl_gltf_prepare(scope, bytes, size, &gltf));
-        input = (tsl_assimp_input){gltf.bytes.items, gltf.bytes.count, options->buffers, &gltf};
-    }
-    TSL_TRY(run_assimp(scope, &input, &records));
+    TSL_TRY(check_container(context, bytes, size));
+    TSL_TRY(run_assimp(scope, bytes, size, &records));
     if (!take_records(scope, &records, &it))
         return tsl_fail(context, TSL_INVALID, "is damaged: assimp stopped while reading it; %s",
                         EXPORT_AGAIN);
     tsl_drop(scope, records.items);
     if (tsl_clean_text(text, sizeof text, it.end.error, strnlen(it.end.error, sizeof text)))
         return tsl_fail(context, TSL_INVALID, "cannot be read (%s); %s", text, EXPORT_AGAIN);
+    if (it.end.unknown_binding)
+        return tsl_fail(context, TSL_IO,
+                        "cannot be read with this system's assimp, which binds skins in an unknown "
+                        "way; export it as glTF");
     if (tsl_clean_text(text, sizeof text, it.end.ambiguous,
                        strnlen(it.end.ambiguous, TSL_RIG_NAME_SIZE)))
         tsl_warn(context, "several joints are named '%s', so the first stands for all; rename them",
                  text);
-    if (!it.faces.ends.count)
-        return tsl_fail(context, TSL_INVALID, "has no faces; export it again with its meshes");
     if (!is_sound(it.end.convention))
         return tsl_fail(context, TSL_INVALID, "states an impossible unit or axis; %s",
                         EXPORT_AGAIN);
-    options->convention = it.end.convention;
+    *convention = it.end.convention;
     if (!it.any_uv) it.faces.uvs.count = 0;
-    if (fbx) {
-        tsl_rig_weld(scope, &it.rig, &it.faces);
-        restore_fbx_clock(&it.rig, bytes, size);
-    }
-    return tsl_rig_build(context, &it.rig, &it.faces, out);
+    if (it.faces.ends.count) tsl_rig_weld(scope, &it.rig, &it.faces);
+    tsl_fbx_restore_clock(&it.rig, bytes, size);
+    tsl_fbx_restore_cameras(&it.rig, bytes, size);
+    return tsl_rig_build(context, &it.rig, it.faces.ends.count ? &it.faces : NULL, out);
 }
