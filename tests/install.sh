@@ -70,7 +70,8 @@ quietly moved/bin/tousle check.lua
 echo "ok: the C library"
 
 groff -man -ww -Tascii -P-cbou moved/share/man/man1/tousle.1 > manual 2> warnings
-[ ! -s warnings ] && grep -q -- --recipe manual || fail "the man page: $(cat warnings)"
+[ ! -s warnings ] || fail "the man page: $(cat warnings)"
+grep -q -- --recipe manual || fail "the man page lacks --recipe"
 offered=$(bash -c '. moved/share/bash-completion/completions/tousle
   COMP_WORDS=(tousle export groom.lua --recipe unr) COMP_CWORD=4; _tousle; echo "${COMPREPLY[*]}"')
 [ "$offered" = unreal ] || fail "bash completes 'unr' as '$offered'"

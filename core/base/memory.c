@@ -14,7 +14,9 @@ typedef struct header {
     size_t size, capacity; // asked for; taken, with header and slack
     tsl_children *children;
     void (*finalise)(void *block);
+    size_t end; // where the slack starts; `size` leaves out sparse blocks
     backing source;
+    _Alignas(8) char red_zone[8];
 } header;
 
 enum {
@@ -23,11 +25,45 @@ enum {
     POOL_ALLOWANCE = 448 << 20, // idle bytes kept, besides a quarter of the live bytes
 };
 
-// AddressSanitizer sees overruns and stale pointers only in heap blocks.
-#if defined(__SANITIZE_ADDRESS__) || defined(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
+#ifdef __has_feature
+#if __has_feature(address_sanitizer) && !defined(__SANITIZE_ADDRESS__)
+#define __SANITIZE_ADDRESS__ // NOLINT(bugprone-reserved-identifier): GCC's name for it
+#endif
+#endif
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+
+// AddressSanitizer sees overruns and stale pointers only in heap blocks, so none is pooled.
 #define POOLED_FROM SIZE_MAX
+
+// Makes red zones of the bytes before a block and those after its slack. The slack must stay
+// readable, except that a fuzzer's reader may look no further than the zero that ends its bytes.
+static void guard(header *block, size_t item_size) {
+    size_t readable = block->end + TSL_SLACK;
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+    if (item_size == 1) readable = block->end + 1;
+#endif
+    ASAN_POISON_MEMORY_REGION(block->red_zone, sizeof block->red_zone);
+    ASAN_POISON_MEMORY_REGION((char *)(block + 1) + readable,
+                              block->capacity - sizeof *block - readable);
+}
+
+// Slack that is no longer zero has been written to. Touching it as a red zone gets the sanitizer's
+// report, which says where the block was allocated.
+static void check_for_overrun(header *block) {
+    volatile char *slack = (char *)(block + 1) + block->end;
+    ASAN_UNPOISON_MEMORY_REGION(block, block->capacity);
+    for (int i = 0; i < TSL_SLACK; i++) {
+        if (!slack[i]) continue;
+        ASAN_POISON_MEMORY_REGION(slack, block->capacity - sizeof *block - block->end);
+        *slack = 0;
+    }
+}
 #else
 #define POOLED_FROM ((size_t)128 << 10)
+static void guard(header *block, size_t item_size) {}
+static void check_for_overrun(header *block) {}
 #endif
 
 static struct {
@@ -132,10 +168,13 @@ static void *allocate(tsl_scope *scope, size_t count, size_t size, bool sparse) 
     if (!block) return out_of_memory(context, wanted), NULL;
     atomic_init(&block->references, 1);
     block->size = sparse ? 0 : count * size;
+    block->end = count * size;
+    if (source == FROM_HEAP) block->capacity = bytes;
     block->source = source;
     block->children = NULL;
     block->finalise = NULL;
     memset((char *)(block + 1) + count * size, 0, TSL_SLACK);
+    guard(block, size);
     size_t live = atomic_fetch_add(&pool.live, block->size) + block->size;
     if (live > pool.peak) pool.peak = live;
     pool.blocks++;
@@ -156,6 +195,7 @@ void tsl_release(const void *pointer) {
     if (--block->references) return;
     if (block->finalise) block->finalise(block + 1);
     if (block->children) block->children(pointer, release_child, NULL);
+    check_for_overrun(block);
     pool.live -= block->size;
     pool.blocks--;
     if (block->source == FROM_HEAP) {

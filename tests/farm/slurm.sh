@@ -65,10 +65,12 @@ mungekey -c -k "$dir/munge.key"
 munged -F -S "$dir/munge.sock" --key-file="$dir/munge.key" --pid-file="$dir/munge.pid" \
   --seed-file="$dir/munge.seed" --origin=127.0.0.1 >>"$dir/log" 2>&1 &
 daemons=$!
+# shellcheck disable=SC2016 # await evaluates it
 await '[ -S "$dir/munge.sock" ]'
 slurmctld -D >>"$dir/log" 2>&1 &
 daemons="$! $daemons"
 slurmd -D >>"$dir/log" 2>&1 &
 daemons="$! $daemons"
+# shellcheck disable=SC2016
 await '[ "$(sinfo -h -o %t)" = idle ]'
 "$@"

@@ -10,24 +10,27 @@ FUZZ_CFLAGS = -O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined
 
 .PHONY: fuzz fuzz-quick fuzz-prepare
 
-# Each target starts from its seeds, and keeps what it finds in the folder that is named first.
-define run_fuzzers
-	@for target in $(FUZZ_TARGETS); do \
-		found=$(FUZZ_BUILD)/$(1)/$$target seeds=$(FUZZ_BUILD)/seeds/$$target; \
-		log=$(FUZZ_BUILD)/$$target.log; mkdir -p $$found $$seeds; \
-		$(FUZZ_BUILD)/fuzzers/$$target $(2) -max_len=16384 -timeout=20 -malloc_limit_mb=512 \
-			-artifact_prefix=$(FUZZ_BUILD)/$$target- $$found $$seeds > $$log 2>&1 \
-			|| { tail -n 60 $$log; exit 1; }; \
-		echo "fuzz $$target: $$(tail -n 1 $$log)"; \
-	done
+# run_fuzzer FOLDER, OPTIONS: the target starts from its seeds, and keeps what it finds in FOLDER.
+define run_fuzzer
+	@found=$(FUZZ_BUILD)/$(1)/$* seeds=$(FUZZ_BUILD)/seeds/$* log=$(FUZZ_BUILD)/$*.log; \
+	mkdir -p $$found $$seeds; \
+	$(FUZZ_BUILD)/fuzzers/$* $(2) -max_len=16384 -timeout=20 -malloc_limit_mb=512 \
+		-print_final_stats=1 -artifact_prefix=$(FUZZ_BUILD)/$*- $$found $$seeds > $$log 2>&1 \
+		|| { tail -n 60 $$log; exit 1; }; \
+	echo "fuzz $*: $$(sed -n 's/^stat::number_of_executed_units: *//p' $$log) inputs, no fault"
 endef
 
-fuzz: fuzz-prepare ## fuzz each file reader for FUZZ_SECONDS
-	$(call run_fuzzers,corpus,-max_total_time=$(FUZZ_SECONDS))
+fuzz: $(FUZZ_TARGETS:%=fuzz-long/%) ## fuzz each file reader for FUZZ_SECONDS of processor time
 
-fuzz-quick: fuzz-prepare ## a short, seeded run of each fuzzer
-	@rm -rf $(FUZZ_BUILD)/quick
-	$(call run_fuzzers,quick,-seed=1 -runs=$(FUZZ_RUNS))
+fuzz-quick: $(FUZZ_TARGETS:%=fuzz-quick/%) ## a short, seeded run of each fuzzer
+
+fuzz-long/%: export FUZZ_CPU_SECONDS = $(FUZZ_SECONDS)
+fuzz-long/%: fuzz-prepare
+	$(call run_fuzzer,corpus)
+
+fuzz-quick/%: fuzz-prepare
+	@rm -rf $(FUZZ_BUILD)/quick/$*
+	$(call run_fuzzer,quick,-seed=1 -runs=$(FUZZ_RUNS))
 
 fuzz-prepare: all
 	@$(MAKE) --no-print-directory BUILD=$(FUZZ_BUILD) CC=clang CXX=clang++ CFLAGS='$(FUZZ_CFLAGS)' \
@@ -38,7 +41,7 @@ fuzz-prepare: all
 UNREAD = groom/ game/ render/ motion/direct/ motion/deform/follow motion/deform/wrap
 READERS = $(filter-out $(foreach start,$(UNREAD),$(BUILD)/core/$(start)%),$(CORE))
 
-$(BUILD)/fuzzers/%: $(BUILD)/tests/fuzz/%.o $(READERS)
+$(BUILD)/fuzzers/%: $(BUILD)/tests/fuzz/%.o $(BUILD)/tests/checks/fuzz_clock.o $(READERS)
 	@mkdir -p $(@D)
 	@echo "link $@"
 	@$(LINK) -fsanitize=fuzzer

@@ -1,10 +1,11 @@
 // Plays fitted spring bones in three-vrm, on clips that they were not fitted to, beside the format's
 // defaults. Arguments: the folder that holds node_modules, the file's path with no extension, and
-// the largest share of the defaults' error that passes.
+// for each clip NAME=SHARE, the largest share of the defaults' error that passes.
 import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 
-const [modules, stem, most] = process.argv.slice(2);
+const [modules, stem, ...pairs] = process.argv.slice(2);
+const limits = Object.fromEntries(pairs.map((pair) => pair.split("=")));
 const load = (path) => import(pathToFileURL(`${modules}/node_modules/${path}`));
 const THREE = await load("three/build/three.module.js");
 const { GLTFLoader } = await load("three/examples/jsm/loaders/GLTFLoader.js");
@@ -46,6 +47,8 @@ async function play(path, frames, settings) {
 }
 
 for (const [clip, frames] of Object.entries(JSON.parse(readFileSync(`${stem}.json`)))) {
+  const most = limits[clip];
+  if (!most) throw new Error(`the clip ${clip} has no limit`);
   const fitted = await play(`${stem}.glb`, frames, {});
   const plain = await play(`${stem}.glb`, frames, { stiffness: 1, dragForce: 0.5, gravityPower: 0, hitRadius: 0 });
   const share = fitted / plain, verdict = share <= Number(most) ? "within" : "OVER";

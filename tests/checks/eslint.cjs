@@ -1,0 +1,15 @@
+// ESLint's recommended rules. The tests run under Node, and the shipped shaders in a browser.
+const globals = require("globals");
+
+// A shipped shader is a template, so each {{placeholder}} is read as a number.
+const template = {
+  preprocess: (text) => [text.replace(/\{\{[^}]*\}\}/g, (found) => "(1)".padEnd(found.length))],
+  postprocess: (messages) => messages.flat(),
+};
+
+module.exports = [
+  require("@eslint/js").configs.recommended,
+  { languageOptions: { globals: globals.browser } },
+  { files: ["scripts/shaders/*.mjs"], processor: template },
+  { files: ["tests/**"], languageOptions: { globals: globals.node } },
+];
