@@ -18,7 +18,7 @@ local window = require("viewer.native").window
 ---@field shown? fun(app: viewer.App): any
 ---@field draw fun(app: viewer.App)
 ---@field keys? { [1]: string, [2]: string|false, [3]: fun(app: viewer.App) }[] key, help, action
----@field [string] any
+---@field id? string its file's name, set when it is loaded
 
 ---@class viewer.Plugins
 ---@field panels viewer.Panel[]

@@ -14,6 +14,7 @@ require "tousle.graph.readings"
 require "tousle.io.save"
 library.require_all("ops")
 
+---@class tousle
 local tousle = {
   version = core.version,
   field = require "tousle.field",

@@ -2,6 +2,7 @@
 const globals = require("globals");
 
 // A shipped shader is a template, so each {{placeholder}} is read as a number.
+// An argument may then seem unused.
 const template = {
   preprocess: (text) => [text.replace(/\{\{[^}]*\}\}/g, (found) => "(1)".padEnd(found.length))],
   postprocess: (messages) => messages.flat(),
@@ -10,6 +11,6 @@ const template = {
 module.exports = [
   require("@eslint/js").configs.recommended,
   { languageOptions: { globals: globals.browser } },
-  { files: ["scripts/shaders/*.mjs"], processor: template },
+  { files: ["scripts/shaders/*.mjs"], processor: template, rules: { "no-unused-vars": ["error", { args: "none" }] } },
   { files: ["tests/**"], languageOptions: { globals: globals.node } },
 ];

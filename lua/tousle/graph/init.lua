@@ -37,7 +37,6 @@ local graph = {}
 ---@field inner? boolean a step inside a style
 ---@field value tousle.Value
 ---@field memo table keys and sampled functions, remembered
----@field [string] any whatever its operator notes on it
 
 local MOST_REMEMBERED = 4096
 

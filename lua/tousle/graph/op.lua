@@ -9,7 +9,7 @@ local time = require "tousle.graph.time"
 local util = require "tousle.util"
 local values = require "tousle.graph.values"
 
----@type table<string, any>
+---@class tousle.op: tousle.schema
 local op = setmetatable({}, { __index = schema })
 
 ---What an operator leaves as its first input has it, so that others may look through it.
@@ -204,7 +204,7 @@ end
 ---@param operator tousle.Operator
 ---@return tousle.Operator
 function op.define(operator)
-  if type(operator) ~= "table" then operator = { name = operator } end -- which is refused below
+  if type(operator) ~= "table" then operator = { name = "", doc = "" } end -- which is refused below
   for index, option in ipairs(operator.options or {}) do
     if type(option) ~= "table" or not option.check then
       errors.raise("op.define", "option %d must be declared, as in op.number(name, { ... })", index)

@@ -6,6 +6,7 @@ local terms = require "tousle.field.terms"
 local time = require "tousle.graph.time"
 local util = require "tousle.util"
 
+---@class tousle.schema
 local schema = {}
 
 ---@class tousle.Option

@@ -8,7 +8,6 @@ local values = {}
 
 ---@class tousle.Value
 ---@field _node tousle.Node
----@field [string] function
 
 ---@type table<string, table<string, function>> by type; "any" applies to all
 local methods = { any = {} }

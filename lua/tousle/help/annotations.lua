@@ -1,6 +1,7 @@
 -- The reference as annotations, from which the Lua language server completes calls and options.
 
 local manual = require "tousle.help.manual"
+local util = require "tousle.util"
 
 local LUA_TYPES = {
   number = "number",
@@ -14,12 +15,14 @@ local LUA_TYPES = {
 local PREAMBLE = [[
 ---@meta tousle
 
+-- A name that is not declared here is reported. Declare an operator of your own beside it:
+--   ---@class tousle.hair
+--   ---@field sag fun(self: tousle.hair, options?: table): tousle.hair
+
 ---@class tousle
----@field [string] any
 local tousle = { field = {}, op = {}, rigs = {}, styles = {} }
 
 ---@class tousle.a_field
----@field [string] function
 ---@operator add(any): tousle.a_field
 ---@operator sub(any): tousle.a_field
 ---@operator mul(any): tousle.a_field
@@ -29,8 +32,10 @@ local tousle = { field = {}, op = {}, rigs = {}, styles = {} }
 local a_field = {}
 
 ---@class tousle.value
----@field [string] function
-local value = {}]]
+local value = {}
+
+-- The library's own name for it, which copies of shipped scripts use.
+---@alias tousle.Value any]]
 
 ---The result of a call that is not an operator's, by the section of the reference.
 local RESULTS = {
@@ -58,6 +63,7 @@ end
 ---@return string
 return function()
   local lines, declared = { PREAMBLE }, { value = true, a_field = true }
+  local described = {}
   local function add(format, ...)
     lines[#lines + 1] = format:format(...)
   end
@@ -73,6 +79,7 @@ return function()
     local name, call = topic.usage:gsub("^field%.", "tousle.field."):match("^([%w_.:]+) ?(.*)")
     local subject, operator = name:match("^(.*):"), topic.operator
     if subject then class(subject) end
+    described[name:match("^tousle%.([%w_]+)") or ""] = true
     local result = operator and operator.output ~= "any" and class(operator.output)
       or RESULTS[topic.section]
     local options = name:gsub("^tousle%.", ""):gsub(":", ".")
@@ -98,6 +105,10 @@ return function()
 
   for _, topic in ipairs(manual.topics()) do
     if not topic.usage:find("^return") then describe(topic) end
+  end
+  add("\n---@class tousle")
+  for _, name in ipairs(util.sorted_keys(require "tousle")) do
+    if not described[name] then add("---@field %s any", name) end
   end
   return table.concat(lines, "\n") .. "\n\nreturn tousle"
 end

@@ -26,7 +26,17 @@ local USUAL_RADIUS = 0.095
 ---@field cm fun(length: any): any centimetres on an average head, in metres on this one
 ---@field mm fun(length: any): any
 ---@field crown? any a field: 1 on the crown, which the weight of long hair covers over
----@field [string] any
+---@field center number[] of the ball that stands for the skull
+---@field radius number
+---@field width number this and the rest are in radii, as `scalp:landmarks()` gives them
+---@field bridge number
+---@field nose number
+---@field mouth number
+---@field chin number
+---@field ear_top number
+---@field ear_bottom number
+---@field ear_front number
+---@field ear_back number
 
 ---The declaration behind each style's function, for help.
 ---@type table<function, tousle.Style>

@@ -21,7 +21,7 @@ local FOLDER_LOCK, LOCK_PATIENCE = 0, 0.05
 ---@class tousle.Record
 ---@field key string
 ---@field files table<string, { size: integer, digest: string }> by path within the folder
----@field [string] any
+---@field last integer the last frame of a part
 
 ---@class tousle.Store
 ---@field folder string
