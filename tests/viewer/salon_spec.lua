@@ -239,6 +239,10 @@ describe("the salon, with real gestures:", function()
 
     driver.save(desk.path, driver.GROOM:gsub("length = 0.1", "%0, name = 'renamed'") .. desk.SCENE)
     viewer:settle()
+    assert.equal(after.guides:hash(), viewer:hash("guides"))
+
+    driver.save(desk.path, 'return require("tousle").hair { { { 0, 0, 0 }, { 0, 0.1, 0 } } }')
+    viewer:settle()
     viewer:place("Discard them")
     assert.equal(edits, desk.saved())
     viewer:click("Discard them")

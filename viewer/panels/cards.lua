@@ -1,6 +1,7 @@
 -- For game hair: the tiers and what they cost, and the list of layers.
 
-local hand = require "viewer.ui.hand"
+local gestures = require "viewer.ui.gestures"
+local picking = require "viewer.ui.picking"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
 local util = require "tousle.util"
@@ -48,12 +49,12 @@ end
 ---@param name string
 ---@param tier integer
 local function retier(app, item, name, tier)
-  local call = hand.cards(app, item.node)
+  local call = picking.cards(app, item.node)
   local slot = call
-    and hand.slot(app, call, "retier", function(address)
-      return hand.setting(app, address, "layer") == name
+    and gestures.slot(app, call, "retier", function(address)
+      return gestures.setting(app, address, "layer") == name
     end)
-  if slot then hand.preview(app, slot, { layer = name, tier = tier }) end
+  if slot then gestures.preview(app, slot, { layer = name, tier = tier }) end
 end
 
 ---@param app viewer.App

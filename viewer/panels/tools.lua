@@ -1,6 +1,6 @@
 -- The tools, and the options of the one in hand.
 
-local hand = require "viewer.ui.hand"
+local brush = require "viewer.ui.brush"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
 local widgets = require "viewer.ui.widgets"
@@ -21,7 +21,7 @@ end
 ---@return fun(app: viewer.App)
 local function resize(factor)
   return function(app)
-    hand.brush(app).radius = math.max(1e-4, math.min(hand.brush(app).radius * factor, 100))
+    brush.settings(app).radius = math.max(1e-4, math.min(brush.settings(app).radius * factor, 100))
   end
 end
 
@@ -78,7 +78,7 @@ return {
       end
     end
     widgets.heading("Tools")
-    local chosen = hand.modes(modes, current, 5)
+    local chosen = widgets.modes(modes, current, 5)
     app.tool = tools[chosen]
     equip(app)
     if not app.tool then return end

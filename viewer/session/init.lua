@@ -104,6 +104,10 @@ function Session:run_script()
   local calls = replay.new(side or "", edits and edits.list or {})
   calls.quiet = true
   local scene, variables = source.run(self.path, self.arguments, calls)
+  if edits and calls.readdressed then -- which the next gesture saves
+    edits.list, edits.saved, edits.undos, edits.redos = calls.readdressed, calls.readdressed, {}, {}
+    return self:run_script()
+  end
   self:show(scene, calls)
   self.variables, self.runs = variables, self.runs + 1
 end

@@ -1,7 +1,9 @@
 -- Each drag is one stroke of a `brush` node after the guides.
 
-local hand = require "viewer.ui.hand"
+local brush = require "viewer.ui.brush"
+local gestures = require "viewer.ui.gestures"
 local outline = require "viewer.draw.outline"
+local picking = require "viewer.ui.picking"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
 local widgets = require "viewer.ui.widgets"
@@ -29,34 +31,34 @@ end
 ---@param app viewer.App
 ---@return number[]?
 local function under_mouse(app)
-  if memory(app).through then return hand.beside(app, app.orbit.target) end
-  local points = hand.brush(app).radius * app.orbit:focal() / app.orbit.distance
-  local hit = hand.strand(app, hand.handles(app, "subject"), points) or hand.surface(app)
-  return hit and hand.beside(app, hit.position)
+  if memory(app).through then return picking.beside(app, app.orbit.target) end
+  local points = brush.settings(app).radius * app.orbit:focal() / app.orbit.distance
+  local hit = picking.strand(app, picking.handles(app, "subject"), points) or picking.surface(app)
+  return hit and picking.beside(app, hit.position)
 end
 
 ---@param app viewer.App
 ---@param gesture table
 local function drag(app, gesture)
-  local brush, mode = hand.brush(app), gesture.mode
+  local settings, mode = brush.settings(app), gesture.mode
   -- Hair that is being dragged stays at one depth; other strokes go over its surface.
   local drags = mode == "comb" or mode == "curve"
   local point = not drags and under_mouse(app)
-    or hand.beside(app, gesture.path[#gesture.path] or gesture.start)
-  if not hand.extend(gesture, point, brush.radius / 4) or drags and #gesture.path < 2 then
+    or picking.beside(app, gesture.path[#gesture.path] or gesture.start)
+  if not gestures.extend(gesture, point, settings.radius / 4) or drags and #gesture.path < 2 then
     return
   end
   local stroke = {
     tool = SCALES[mode] and "scale" or mode,
     scale = SCALES[mode],
     path = gesture.path,
-    radius = hand.rounded({ brush.radius })[1],
-    strength = brush.strength < 1 and hand.rounded({ brush.strength })[1] or nil,
-    mirror = brush.mirror or nil,
-    through = memory(app).through and hand.rounded((select(3, app.orbit:axes()))) or nil,
-    ids = hand.selection(app),
+    radius = gestures.rounded({ settings.radius })[1],
+    strength = settings.strength < 1 and gestures.rounded({ settings.strength })[1] or nil,
+    mirror = settings.mirror or nil,
+    through = memory(app).through and gestures.rounded((select(3, app.orbit:axes()))) or nil,
+    ids = picking.selection(app),
   }
-  hand.preview(app, gesture.slot, nil, { { append = "strokes", value = stroke } })
+  gestures.preview(app, gesture.slot, nil, { { append = "strokes", value = stroke } })
 end
 
 ---@type viewer.Tool
@@ -66,21 +68,21 @@ return {
   hint = "Drag: brush    [ ]: size    G: guides",
   order = 10,
   at_rest = true,
-  subject = hand.rest_subject,
+  subject = picking.rest_subject,
   handles = function(app)
-    return hand.guides(app, true)
+    return picking.guides(app, true)
   end,
   options = function(app)
     local own = memory(app)
-    own.mode = hand.modes(MODES, own.mode)
-    hand.brush_options(app, { strength = true, mirror = true })
+    own.mode = widgets.modes(MODES, own.mode)
+    brush.options(app, { strength = true, mirror = true })
     widgets.field("through", "Reach all the hair behind the ring, and not only the nearest")
     if ui.checkbox("##through", own.through) ~= nil then own.through = not own.through end
   end,
   press = function(app)
-    local call = hand.rest_subject(app)
+    local call = picking.rest_subject(app)
     if not call then return app:tell("There is no hair to brush") end
-    local gesture = { slot = hand.slot(app, call, "brush"), path = {} }
+    local gesture = { slot = gestures.slot(app, call, "brush"), path = {} }
     gesture.mode = memory(app).mode
     gesture.start = under_mouse(app) or app.orbit.target
     drag(app, gesture)
@@ -90,7 +92,7 @@ return {
   overlay = function(app, hovered)
     local point = app.gesture and app.gesture.path[#app.gesture.path]
       or hovered and not app.dragging and under_mouse(app)
-    if hovered then hand.brush_ring(app, point and { position = point } or nil, true) end
+    if hovered then brush.ring(app, point and { position = point } or nil, true) end
     if app.gesture then outline.path(app.orbit, app.gesture.path, theme.text - 0x80) end
   end,
 }

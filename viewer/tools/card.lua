@@ -1,9 +1,10 @@
 -- Drags one point of one card, as an entry of an `edit` node.
 
 local core = require "tousle.native"
+local gestures = require "viewer.ui.gestures"
 local grips = require "viewer.ui.grips"
-local hand = require "viewer.ui.hand"
 local outline = require "viewer.draw.outline"
+local picking = require "viewer.ui.picking"
 local task = require "tousle.graph.task"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
@@ -27,7 +28,7 @@ local function nearest(app)
   for _, item in ipairs(app:drawn()) do
     local cards = not item.shift and item.cards
     if cards then edges[cards] = edges[cards] or task.now(core.cards_rails(cards), item.node) end
-    local hit = cards and hand.strand(app, edges[cards], 14)
+    local hit = cards and picking.strand(app, edges[cards], 14)
     local points = hit
       and hit.distance < least
       and core.hair_strand(edges[cards], hit.strand).points
@@ -43,21 +44,25 @@ end
 ---@return table?
 local function press(app)
   local found = nearest(app)
-  local call = found and hand.cards(app, found.item.node)
+  local call = found and picking.cards(app, found.item.node)
   if not (found and call) then return nil end
-  local entry = { at = hand.rounded(found.point), alone = app.input.ctrl or nil }
-  entry.radius = not app.input.ctrl and hand.rounded({ memory(app).radius })[1] or nil
-  return { slot = hand.slot(app, call, "edit"), entry = entry, start = hand.beside(app, entry.at) }
+  local entry = { at = gestures.rounded(found.point), alone = app.input.ctrl or nil }
+  entry.radius = not app.input.ctrl and gestures.rounded({ memory(app).radius })[1] or nil
+  return {
+    slot = gestures.slot(app, call, "edit"),
+    entry = entry,
+    start = picking.beside(app, entry.at),
+  }
 end
 
 ---@param app viewer.App
 ---@param gesture table
 local function drag(app, gesture)
   local entry = gesture.entry
-  gesture.offset = hand.rounded(vector.sub(hand.beside(app, gesture.start), gesture.start))
+  gesture.offset = gestures.rounded(vector.sub(picking.beside(app, gesture.start), gesture.start))
   local value =
     { at = entry.at, offset = gesture.offset, radius = entry.radius, alone = entry.alone }
-  hand.preview(app, gesture.slot, nil, { { append = "points", value = value } })
+  gestures.preview(app, gesture.slot, nil, { { append = "points", value = value } })
 end
 
 ---@type viewer.Tool
@@ -89,7 +94,7 @@ return {
       return grips.draw_one(app, { point = point }, theme.accent, true)
     end
     local found = hovered and not app.dragging and nearest(app)
-    if found then hand.light_up(app, found.points, found.point) end
+    if found then picking.light_up(app, found.points, found.point) end
     for _, point in ipairs(found and found.points or {}) do
       outline.dot(app.orbit, point, theme.text)
     end

@@ -1,9 +1,11 @@
 -- Picks faces of the head as a named group, which is a `pick` node after the mesh.
 
+local brush = require "viewer.ui.brush"
 local core = require "tousle.native"
+local gestures = require "viewer.ui.gestures"
 local graph = require "tousle.graph"
-local hand = require "viewer.ui.hand"
 local items = require "viewer.session.items"
+local picking = require "viewer.ui.picking"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
 local util = require "tousle.util"
@@ -27,7 +29,7 @@ local function subject(app)
     while node and node.type == "mesh" do
       still, node = not node.posed and (still or node) or nil, node.inputs[1]
     end
-    if still then return hand.tip(app, session.replay:maker(still.value)) end
+    if still then return picking.tip(app, session.replay:maker(still.value)) end
   end
 end
 
@@ -62,12 +64,12 @@ local function options(app)
   local own = memory(app)
   widgets.field("name", "The group that strokes go to. Type another name to start a new one.")
   local name = ui.input("##name", own.name, "one word"):gsub("[^%w_]", "_"):sub(1, 50)
-  if own.names[1] then name = hand.modes({ util.unpack(own.names, 1, MOST_LISTED) }, name) end
+  if own.names[1] then name = widgets.modes({ util.unpack(own.names, 1, MOST_LISTED) }, name) end
   if name ~= own.name then
     own.name = name
     app.session:refresh()
   end
-  hand.brush_options(app, { mirror = true })
+  brush.options(app, { mirror = true })
   local use = (':scalp { faces = "%s" }'):format(own.name)
   if widgets.toggle("Copy", false, "Copy " .. use) then
     ui.copy(use)
@@ -79,13 +81,13 @@ end
 ---@param app viewer.App
 ---@param gesture table
 local function drag(app, gesture)
-  local brush, hit = hand.brush(app), hand.surface(app)
-  if not (hit and hand.extend(gesture, hit.position, math.max(brush.radius / 3, 0.001))) then
+  local settings, hit = brush.settings(app), picking.surface(app)
+  if not (hit and gestures.extend(gesture, hit.position, math.max(settings.radius / 3, 0.001))) then
     return
   end
   local stroke = { path = gesture.path, radius = gesture.radius, remove = gesture.remove }
-  stroke.mirror = brush.mirror or nil
-  hand.preview(app, gesture.slot, gesture.settings, { { append = "strokes", value = stroke } })
+  stroke.mirror = settings.mirror or nil
+  gestures.preview(app, gesture.slot, gesture.settings, { { append = "strokes", value = stroke } })
 end
 
 ---@param app viewer.App
@@ -94,14 +96,15 @@ local function press(app)
   local call, name = subject(app), memory(app).name
   if not call or name == "" then return app:tell(call and "Type a name" or "There is no mesh") end
   local gesture = { path = {}, remove = app.input.ctrl or nil }
-  gesture.radius = not app.input.shift and hand.rounded({ hand.brush(app).radius })[1] or nil
+  gesture.radius = not app.input.shift and gestures.rounded({ brush.settings(app).radius })[1]
+    or nil
   local other = call ---@type tousle.Call?
   while other and other.added and not gesture.slot do
     if other.options.as == name then gesture.slot = { address = other.address } end
     other = other.inputs[1]
   end
   if not gesture.slot then
-    gesture.slot, gesture.settings = hand.new_slot(app, call, "pick"), { as = name }
+    gesture.slot, gesture.settings = gestures.new_slot(app, call, "pick"), { as = name }
   end
   drag(app, gesture)
   return gesture
@@ -120,6 +123,6 @@ return {
   press = press,
   drag = drag,
   overlay = function(app, hovered)
-    if hovered and not app.input.shift then hand.brush_ring(app, hand.surface(app), true) end
+    if hovered and not app.input.shift then brush.ring(app, picking.surface(app), true) end
   end,
 }

@@ -1,7 +1,8 @@
 -- Places and deletes guides.
 
+local gestures = require "viewer.ui.gestures"
 local grips = require "viewer.ui.grips"
-local hand = require "viewer.ui.hand"
+local picking = require "viewer.ui.picking"
 local theme = require "viewer.theme"
 
 ---@type viewer.Tool
@@ -11,28 +12,28 @@ return {
   hint = "Click the scalp: place    Ctrl+click a guide: delete",
   order = 40,
   at_rest = true,
-  subject = hand.rest_subject,
-  handles = hand.guides,
+  subject = picking.rest_subject,
+  handles = picking.guides,
   press = function(app)
-    local call = hand.rest_subject(app)
-    local hit = app.input.ctrl and hand.strand(app, hand.handles(app, "subject"), 10)
-    local spot = not app.input.ctrl and hand.surface(app)
+    local call = picking.rest_subject(app)
+    local hit = app.input.ctrl and picking.strand(app, picking.handles(app, "subject"), 10)
+    local spot = not app.input.ctrl and picking.surface(app)
     if call and hit then
-      hand.preview(
+      gestures.preview(
         app,
-        hand.deletion(app, call),
+        gestures.deletion(app, call),
         { invert = true },
         { { append = "ids", value = hit.id } }
       )
     elseif call and spot then
-      local place = { append = "at", value = hand.rounded(spot.position) }
-      hand.preview(app, hand.slot(app, call, "add_guides"), nil, { place })
+      local place = { append = "at", value = gestures.rounded(spot.position) }
+      gestures.preview(app, gestures.slot(app, call, "add_guides"), nil, { place })
     end
   end,
   overlay = function(app, hovered)
     if not hovered or app.dragging then return end
-    if app.input.ctrl then return hand.light_up_nearest(app, 10, theme.bad) end
-    local spot = hand.surface(app)
+    if app.input.ctrl then return picking.light_up_nearest(app, 10, theme.bad) end
+    local spot = picking.surface(app)
     if spot then grips.draw_one(app, { point = spot.position }, theme.accent, true) end
   end,
 }

@@ -1,9 +1,10 @@
 -- Moves, sizes and keys blend balls, grabs and colliders, whether the script wrote them or not.
 
+local gestures = require "viewer.ui.gestures"
 local grips = require "viewer.ui.grips"
-local hand = require "viewer.ui.hand"
 local keying = require "viewer.session.keying"
 local outline = require "viewer.draw.outline"
+local picking = require "viewer.ui.picking"
 local shapes = require "viewer.session.shapes"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
@@ -82,12 +83,12 @@ end
 ---@return table?
 local function create(app, kind)
   local call, own = target(app), memory(app)
-  local hit = hand.strand(app, hand.handles(app, "target"), 20)
+  local hit = picking.strand(app, picking.handles(app, "target"), 20)
   if not (call and (hit or kind == "new ball")) then
     return app:tell(call and "Click on the hair" or "There is no node to give it to")
   end
-  hit = hit or hand.surface(app) or { position = app.orbit.target }
-  local center = hand.rounded(hand.beside(app, hit.position))
+  hit = hit or picking.surface(app) or { position = app.orbit.target }
+  local center = gestures.rounded(picking.beside(app, hit.position))
   local now = keying.rounded(app.session.timeline:seconds())
   local edit = { ball = "mask", value = { center = center, radius = BALL_RADIUS } }
   if kind == "new grab" then
@@ -97,7 +98,7 @@ local function create(app, kind)
   else
     edit.value.center = keying.put(app, nil, center)
   end
-  hand.preview(app, { address = call.address }, nil, { edit })
+  gestures.preview(app, { address = call.address }, nil, { edit })
   own.mode, own.active = "move", nil
 end
 
@@ -116,7 +117,7 @@ local function press(app)
   return {
     grip = grip,
     now = util.merge(grip.shape.now),
-    start = hand.beside(app, grip.point),
+    start = picking.beside(app, grip.point),
     before = shapes.setting(assert(app.session.edits), grip.shape, grip.member),
   }
 end
@@ -125,19 +126,19 @@ end
 ---@param gesture table
 local function drag(app, gesture)
   local shape, member, before = gesture.grip.shape, gesture.grip.member, gesture.before
-  local moved = vector.sub(hand.beside(app, gesture.start), gesture.start)
+  local moved = vector.sub(picking.beside(app, gesture.start), gesture.start)
   local value
   local driven = shapes.is_driven(shape, member)
   if member == "radius" then
     local rim = vector.add(gesture.grip.point, moved)
     local radius =
       math.max(vector.length(vector.sub(rim, shape.now.center or shape.now.from)), 1e-3)
-    value = hand.rounded({ driven and (before or 1) * radius / shape.now.radius or radius })[1]
+    value = gestures.rounded({ driven and (before or 1) * radius / shape.now.radius or radius })[1]
     gesture.now.radius, value = radius, driven and value or keying.put(app, before, value)
   else
     gesture.now[member] = vector.add(shape.now[member], moved)
     value = driven and vector.add(keying.now(app, before) or STILL, moved) or gesture.now[member]
-    value = keying.put(app, before, hand.rounded(value), driven and STILL or nil)
+    value = keying.put(app, before, gestures.rounded(value), driven and STILL or nil)
   end
   shapes.change(assert(app.session.edits), shape, member, value)
 end
@@ -162,7 +163,7 @@ end
 local function options(app)
   local own, edits = memory(app), assert(app.session.edits)
   local before = own.mode
-  own.mode = hand.modes(MODES, own.mode)
+  own.mode = widgets.modes(MODES, own.mode)
   if own.mode ~= before then app.session:refresh() end
   if own.mode ~= "move" and not target(app) then
     local text = own.mode == "new ball" and "Shift+click a node that has a mask."

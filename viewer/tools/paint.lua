@@ -1,7 +1,9 @@
 -- Paints on the scalp a number that multiplies any option that takes a field.
 
-local hand = require "viewer.ui.hand"
+local brush = require "viewer.ui.brush"
+local gestures = require "viewer.ui.gestures"
 local outline = require "viewer.draw.outline"
+local picking = require "viewer.ui.picking"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
 local util = require "tousle.util"
@@ -49,19 +51,19 @@ end
 ---@param app viewer.App
 ---@param gesture table
 local function drag(app, gesture)
-  local brush, hit = hand.brush(app), hand.surface(app)
-  if not (hit and hand.extend(gesture, hit.position, brush.radius / 3)) then return end
-  local stroke = { path = gesture.path, radius = hand.rounded({ brush.radius })[1] }
-  stroke.value = hand.rounded({ gesture.value })[1]
-  stroke.strength = brush.strength < 1 and hand.rounded({ brush.strength })[1] or nil
+  local settings, hit = brush.settings(app), picking.surface(app)
+  if not (hit and gestures.extend(gesture, hit.position, settings.radius / 3)) then return end
+  local stroke = { path = gesture.path, radius = gestures.rounded({ settings.radius })[1] }
+  stroke.value = gestures.rounded({ gesture.value })[1]
+  stroke.strength = settings.strength < 1 and gestures.rounded({ settings.strength })[1] or nil
   local edits = { { paint = gesture.option, value = stroke } }
-  if brush.mirror then
+  if settings.mirror then
     local path = util.map(gesture.path, function(point)
-      return hand.rounded(hand.mirrored(app, point))
+      return gestures.rounded(brush.mirrored(app, point))
     end)
     edits[2] = { paint = gesture.option, value = util.merge(stroke, { path = path }) }
   end
-  hand.preview(app, gesture.slot, nil, edits)
+  gestures.preview(app, gesture.slot, nil, edits)
 end
 
 ---@type viewer.Tool
@@ -81,7 +83,7 @@ return {
     own.option = widgets.menu("option", name, names) or own.option
     widgets.field("times", "What the option is multiplied by under the brush")
     own.value = ui.slider("##times", own.value, 0, 2, 2) or own.value
-    hand.brush_options(app, { strength = true, mirror = true })
+    brush.options(app, { strength = true, mirror = true })
   end,
   press = function(app)
     local call, _, name = canvas(app)
@@ -93,7 +95,7 @@ return {
   end,
   drag = drag,
   overlay = function(app, hovered)
-    if hovered then hand.brush_ring(app, hand.surface(app), true) end
+    if hovered then brush.ring(app, picking.surface(app), true) end
     if app.gesture then outline.path(app.orbit, app.gesture.path, theme.text - 0x80) end
   end,
 }

@@ -1,8 +1,9 @@
 -- Drags one point of one strand, as an entry of an `edit` node.
 
 local core = require "tousle.native"
-local hand = require "viewer.ui.hand"
+local gestures = require "viewer.ui.gestures"
 local outline = require "viewer.draw.outline"
+local picking = require "viewer.ui.picking"
 local theme = require "viewer.theme"
 local vector = require "viewer.ui.vector"
 
@@ -10,8 +11,8 @@ local vector = require "viewer.ui.vector"
 ---@return table? hit
 ---@return number[]? point
 local function nearest(app)
-  local hair = hand.handles(app, "subject")
-  local hit = hand.strand(app, hair, 10) --[[@as table?]]
+  local hair = picking.handles(app, "subject")
+  local hit = picking.strand(app, hair, 10) --[[@as table?]]
   if not hit then return nil end
   hit.point = math.max(hit.point, 2) -- a root stays on the scalp
   hit.points = core.hair_strand(hair, hit.strand).points
@@ -25,17 +26,17 @@ return {
   hint = "Drag a point of a guide",
   order = 30,
   at_rest = true,
-  subject = hand.rest_subject,
-  handles = hand.guides,
+  subject = picking.rest_subject,
+  handles = picking.guides,
   press = function(app)
-    local call, hit, point = hand.rest_subject(app), nearest(app)
+    local call, hit, point = picking.rest_subject(app), nearest(app)
     if not (call and hit and point) then return nil end
-    return { slot = hand.slot(app, call, "edit"), hit = hit, start = hand.beside(app, point) }
+    return { slot = gestures.slot(app, call, "edit"), hit = hit, start = picking.beside(app, point) }
   end,
   drag = function(app, gesture)
-    local offset = hand.rounded(vector.sub(hand.beside(app, gesture.start), gesture.start))
+    local offset = gestures.rounded(vector.sub(picking.beside(app, gesture.start), gesture.start))
     local entry = { id = gesture.hit.id, point = gesture.hit.point, offset = offset }
-    hand.preview(app, gesture.slot, nil, { { append = "points", value = entry } })
+    gestures.preview(app, gesture.slot, nil, { { append = "points", value = entry } })
   end,
   overlay = function(app, hovered)
     if not hovered or app.dragging then return end
@@ -43,6 +44,6 @@ return {
     for _, other in ipairs(hit and hit.points or {}) do
       outline.dot(app.orbit, other, theme.text)
     end
-    if hit then hand.light_up(app, hit.points, point) end
+    if hit then picking.light_up(app, hit.points, point) end
   end,
 }

@@ -1,12 +1,13 @@
 -- Shapes tubes, or any hair, through the control curves of one level of its hierarchy.
 
 local core = require "tousle.native"
+local gestures = require "viewer.ui.gestures"
 local graph = require "tousle.graph"
 local grips = require "viewer.ui.grips"
-local hand = require "viewer.ui.hand"
 local items = require "viewer.session.items"
 local keying = require "viewer.session.keying"
 local outline = require "viewer.draw.outline"
+local picking = require "viewer.ui.picking"
 local sock = require "viewer.ui.sock"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
@@ -51,7 +52,7 @@ end
 ---@param app viewer.App
 ---@return table[]
 local function handles(app)
-  local call, own, seconds = hand.subject(app), memory(app), app.session.timeline:seconds()
+  local call, own, seconds = picking.subject(app), memory(app), app.session.timeline:seconds()
   if not call then return {} end
   local node, levels = call.value._node, 0
   local hair = graph.data(node, seconds)
@@ -83,15 +84,15 @@ end
 ---@param id? integer the one group to split
 local function subdivide(app, call, id)
   local own = memory(app)
-  local slot = hand.new_slot(app, call, own.levels > 0 and "subdivide" or "hierarchy")
-  hand.preview(app, slot, { levels = own.levels == 0 and 1 or nil, id = id })
+  local slot = gestures.new_slot(app, call, own.levels > 0 and "subdivide" or "hierarchy")
+  gestures.preview(app, slot, { levels = own.levels == 0 and 1 or nil, id = id })
   own.level, own.active = own.levels + 1, nil
 end
 
 ---@param app viewer.App
 local function options(app)
-  local own, call = memory(app), hand.subject(app)
-  local mode = hand.modes(MODES, own.mode)
+  local own, call = memory(app), picking.subject(app)
+  local mode = widgets.modes(MODES, own.mode)
   if own.levels > 0 then
     if widgets.toggle("<", false, "A coarser level (,)") then step(-1)(app) end
     ui.text(("level %d of %d"):format(own.level, own.levels))
@@ -117,9 +118,9 @@ end
 ---@param app viewer.App
 ---@return { id: integer, points: number[][], point: number[] }?
 local function control_under(app)
-  local controls = hand.handles(app, "controls")
+  local controls = picking.handles(app, "controls")
   local tip = grips.under(app, memory(app).controls) --[[@as any]]
-  local hit = not tip and hand.strand(app, controls, 12)
+  local hit = not tip and picking.strand(app, controls, 12)
   if not hit then return tip end
   return {
     id = hit.id,
@@ -131,7 +132,7 @@ end
 ---@param app viewer.App
 ---@return table?
 local function press(app)
-  local own, call = memory(app), hand.subject(app)
+  local own, call = memory(app), picking.subject(app)
   local circle = own.mode == "sock" and sock.under(app, own.circles)
   local grip = circle or control_under(app)
   if not (call and grip) then return nil end
@@ -142,11 +143,11 @@ local function press(app)
   if own.mode == "sock" and not circle then return nil end
   local settings = own.levels > 0 and { level = own.level, id = own.active } or {}
   local name = (own.mode == "pose" or own.mode == "sketch") and "sculpt" or "offset"
-  local slot = hand.slot(app, call, name, function(address)
+  local slot = gestures.slot(app, call, name, function(address)
     local function same(option)
-      return hand.setting(app, address, option) == settings[option]
+      return gestures.setting(app, address, option) == settings[option]
     end
-    local scale = hand.setting(app, address, "scale")
+    local scale = gestures.setting(app, address, "scale")
     local by_circle = type(scale) == "table" and scale.along ~= nil
     local clash = own.mode == "swell" and by_circle
       or own.mode == "sock" and scale and not by_circle
@@ -154,10 +155,10 @@ local function press(app)
   end)
   settings.space = call.value._node.posed and "world" or nil -- as it is seen
   local gesture = { mode = own.mode, slot = slot, settings = settings, grip = grip }
-  gesture.start, gesture.x = hand.beside(app, grip.point), app.input.x
-  gesture.path = own.mode == "sketch" and { hand.rounded(grip.points[1]) } or {}
+  gesture.start, gesture.x = picking.beside(app, grip.point), app.input.x
+  gesture.path = own.mode == "sketch" and { gestures.rounded(grip.points[1]) } or {}
   for _, option in ipairs { "tip", "move", "scale" } do
-    gesture[option] = hand.setting(app, slot.address, option)
+    gesture[option] = gestures.setting(app, slot.address, option)
   end
   return gesture
 end
@@ -165,22 +166,23 @@ end
 ---@param app viewer.App
 ---@param gesture table
 local function drag(app, gesture)
-  local settings, point = gesture.settings, hand.beside(app, gesture.start)
+  local settings, point = gesture.settings, picking.beside(app, gesture.start)
   if gesture.mode == "sock" then
     sock.drag(app, gesture)
   elseif gesture.mode == "sketch" then
-    if not hand.extend(gesture, point, 0.005 * app.orbit.distance) then return end
+    if not gestures.extend(gesture, point, 0.005 * app.orbit.distance) then return end
     local mask = keying.put(app, nil, 1, 0)
     settings.to, settings.mask = gesture.path, mask ~= 1 and mask or nil
   elseif gesture.mode == "swell" then
     local scale = (keying.now(app, gesture.scale) or 1) * 2 ^ ((app.input.x - gesture.x) / 100)
-    settings.scale = keying.put(app, gesture.scale, hand.rounded({ math.min(scale, 100) })[1], 1)
+    settings.scale =
+      keying.put(app, gesture.scale, gestures.rounded({ math.min(scale, 100) })[1], 1)
   else
     local tip = vector.add(keying.now(app, gesture.tip) or STILL, vector.sub(point, gesture.start))
     settings.tip, gesture.path =
-      keying.put(app, gesture.tip, hand.rounded(tip), STILL), { gesture.start, point }
+      keying.put(app, gesture.tip, gestures.rounded(tip), STILL), { gesture.start, point }
   end
-  hand.preview(app, gesture.slot, settings)
+  gestures.preview(app, gesture.slot, settings)
 end
 
 ---@param app viewer.App
@@ -188,7 +190,7 @@ end
 local function overlay(app, hovered)
   local own = memory(app)
   for _, control in ipairs(own.controls) do
-    local active, buried = control.id == own.active, hand.is_buried(app, control.point)
+    local active, buried = control.id == own.active, picking.is_buried(app, control.point)
     if active or #own.controls <= MOST_SEEN_THROUGH then -- the mean of a patch lies under the skin
       outline.path(
         app.orbit,
@@ -207,7 +209,7 @@ local function overlay(app, hovered)
   if app.gesture then outline.path(app.orbit, app.gesture.path, theme.text) end
   if sock.draw(app, own.circles, hovered) or app.dragging or not hovered then return end
   local control = control_under(app)
-  if control then hand.light_up(app, control.points, control.point) end
+  if control then picking.light_up(app, control.points, control.point) end
 end
 
 ---@type viewer.Tool
@@ -218,7 +220,7 @@ return {
   order = 60,
   keyable = true,
   keys = { { ",", "A coarser level; . a finer", step(-1) }, { ".", false, step(1) } },
-  subject = hand.subject,
+  subject = picking.subject,
   handles = handles,
   options = options,
   press = press,

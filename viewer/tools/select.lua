@@ -1,7 +1,8 @@
 -- Chooses strands for the brush to keep to, or to delete, or to put under a new parent.
 
 local core = require "tousle.native"
-local hand = require "viewer.ui.hand"
+local gestures = require "viewer.ui.gestures"
+local picking = require "viewer.ui.picking"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
 local util = require "tousle.util"
@@ -28,12 +29,12 @@ end
 
 ---@param app viewer.App
 local function delete(app)
-  local call, ids = hand.rest_subject(app), hand.selection(app)
-  if not (call and ids and hand.handles(app, "subject")) then return end
+  local call, ids = picking.rest_subject(app), picking.selection(app)
+  if not (call and ids and picking.handles(app, "subject")) then return end
   local appends = util.map(ids, function(id)
     return { append = "ids", value = id }
   end)
-  hand.preview(app, hand.deletion(app, call), { invert = true }, appends)
+  gestures.preview(app, gestures.deletion(app, call), { invert = true }, appends)
   clear(app)
 end
 
@@ -41,8 +42,8 @@ end
 ---out. So it takes the same patch when the number of strands changes.
 ---@param app viewer.App
 local function group(app)
-  local call, hair = hand.rest_subject(app), hand.handles(app, "subject")
-  if not (call and hair and hand.selection(app)) then return app:tell("Select some strands") end
+  local call, hair = picking.rest_subject(app), picking.handles(app, "subject")
+  if not (call and hair and picking.selection(app)) then return app:tell("Select some strands") end
   local ids, inside, outside = core.hair_column(hair), {}, {}
   if #ids > MOST_ROOTS then return app:tell("Group the guides, and not the dense hair") end
   for index, id in ipairs(ids) do
@@ -57,12 +58,12 @@ local function group(app)
         gap = math.min(gap, vector.length(vector.sub(other, root)))
       end
     end
-    local radius = math.max(hand.rounded({ gap * 2 / 3 })[1], 1e-4)
+    local radius = math.max(gestures.rounded({ gap * 2 / 3 })[1], 1e-4)
     paint[index + 1] =
-      { paint = "mask", value = { path = { hand.rounded(root) }, radius = radius, value = 1 } }
+      { paint = "mask", value = { path = { gestures.rounded(root) }, radius = radius, value = 1 } }
   end
   paint[1] = { paint = "mask", value = { path = { { 0, 0, 0 } }, radius = 1e9, value = 0 } }
-  hand.preview(app, hand.new_slot(app, call, "group"), nil, paint)
+  gestures.preview(app, gestures.new_slot(app, call, "group"), nil, paint)
   app:tell(("Grouped %d strands; the Sculpt tool has their control"):format(#inside))
   clear(app)
 end
@@ -74,8 +75,8 @@ return {
   hint = "Click: one strand    Drag: all that it crosses    Ctrl: let go",
   order = 20,
   at_rest = true,
-  subject = hand.rest_subject,
-  handles = hand.guides,
+  subject = picking.rest_subject,
+  handles = picking.guides,
   keys = { { "delete", "Delete the selected strands", delete } },
   options = function(app)
     if widgets.toggle("Clear") then clear(app) end
@@ -83,10 +84,10 @@ return {
     if widgets.toggle("Group", false, "Put them under a new parent, for the Sculpt tool") then
       group(app)
     end
-    ui.text(("%d chosen"):format(#(hand.selection(app) or {})), theme.dim)
+    ui.text(("%d chosen"):format(#(picking.selection(app) or {})), theme.dim)
   end,
   press = function(app)
-    local hit = hand.strand(app, hand.handles(app, "subject"), 8)
+    local hit = picking.strand(app, picking.handles(app, "subject"), 8)
     choose(app, { hit and hit.id })
     return { x = app.input.x, y = app.input.y }
   end,
@@ -95,7 +96,7 @@ return {
     local steps = math.floor(2 * math.sqrt(dx * dx + dy * dy) / SWEEP)
     for step = 1, steps do
       local x, y = gesture.x + dx * step / steps, gesture.y + dy * step / steps
-      choose(app, hand.strands_at(app, hand.handles(app, "subject"), SWEEP, x, y))
+      choose(app, picking.strands_at(app, picking.handles(app, "subject"), SWEEP, x, y))
     end
     if steps > 0 then
       gesture.x, gesture.y = app.input.x, app.input.y
@@ -103,6 +104,6 @@ return {
   end,
   overlay = function(app, hovered)
     if app.gesture then return ui.circle(app.input.x, app.input.y, SWEEP, theme.text, 1.2) end
-    if hovered and not app.dragging then hand.light_up_nearest(app, 8) end
+    if hovered and not app.dragging then picking.light_up_nearest(app, 8) end
   end,
 }

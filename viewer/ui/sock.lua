@@ -2,10 +2,11 @@
 -- They are the `move` and `scale` of an `offset` node.
 
 local core = require "tousle.native"
+local gestures = require "viewer.ui.gestures"
 local grips = require "viewer.ui.grips"
-local hand = require "viewer.ui.hand"
 local keying = require "viewer.session.keying"
 local outline = require "viewer.draw.outline"
+local picking = require "viewer.ui.picking"
 local task = require "tousle.graph.task"
 local theme = require "viewer.theme"
 local util = require "tousle.util"
@@ -107,18 +108,18 @@ end
 ---@param gesture table with its `grip`, and the node's `move` and `scale` as they were
 function sock.drag(app, gesture)
   local grip, circle = gesture.grip, gesture.grip.circle
-  local moved = vector.sub(hand.beside(app, gesture.start), gesture.start)
+  local moved = vector.sub(picking.beside(app, gesture.start), gesture.start)
   if grip.resizes then
     local radius = vector.length(vector.sub(vector.add(grip.point, moved), circle.center))
     local stops = row_of(gesture.scale and gesture.scale.along, CIRCLES + 1, 1)
     local scale = keying.now(app, stops[grip.index]) * radius / circle.radius
-    scale = hand.rounded({ math.max(0.02, math.min(scale, 100)) })[1]
+    scale = gestures.rounded({ math.max(0.02, math.min(scale, 100)) })[1]
     stops[grip.index] = keying.put(app, stops[grip.index], scale, 1)
     gesture.settings.scale, gesture.circle =
       { along = stops }, util.merge(circle, { radius = radius })
   else
     local moves, index = row_of(gesture.move, CIRCLES, STILL), grip.index - 1
-    local offset = hand.rounded(vector.add(keying.now(app, moves[index]), moved))
+    local offset = gestures.rounded(vector.add(keying.now(app, moves[index]), moved))
     moves[index] = keying.put(app, moves[index], offset, STILL)
     gesture.settings.move = moves
     gesture.circle = util.merge(circle, { center = vector.add(circle.center, moved) })

@@ -103,4 +103,27 @@ function widgets.dot(id, on, color, tip)
   return pressed
 end
 
+---A row of buttons that choose one word. A word may come with a sentence, which is then shown.
+---@param modes (string|string[])[]
+---@param current string
+---@param columns? integer of equal buttons; as many as fit if absent
+---@return string
+function widgets.modes(modes, current, columns)
+  local left, said = ui.cursor(), nil
+  local right = left + ui.room()
+  for index, mode in ipairs(modes) do
+    local word, help = mode[1] or mode, mode[2]
+    local x, _, width = ui.last_box()
+    local fits = x + width + ui.measure(word) + 20 < right
+    if columns then fits = index % columns ~= 1 end
+    if index > 1 and fits then ui.same_line(0, 4) end
+    local share = columns and math.floor((right - left + 4) / columns) - 4
+    if ui.button(word, word == current, share) then current = word end
+    if help and word ~= current then ui.tip(help) end
+    said = word == current and help or said
+  end
+  if said then ui.text(said, theme.dim, true) end
+  return current
+end
+
 return widgets

@@ -7,6 +7,7 @@
 local core = require "tousle.native"
 local errors = require "tousle.errors"
 local op = require "tousle.graph.op"
+local readdress = require "tousle.edits.readdress"
 local side_file = require "tousle.edits.side_file"
 local task = require "tousle.graph.task"
 local tuning = require "tousle.edits.apply"
@@ -18,6 +19,8 @@ local replay = {}
 ---@class tousle.Call
 ---@field address string
 ---@field stem string what the addresses of calls on its result start with
+---@field name? string
+---@field first? tousle.Call the one that made its first input
 ---@field operator tousle.Operator
 ---@field where? string
 ---@field inputs tousle.Call[] those that made its inputs, and then any values in its options
@@ -45,6 +48,8 @@ local replay = {}
 ---@field private makers table<any, tousle.Call> by value and by node
 ---@field private ordinals table<string, integer>
 ---@field on_call? fun(): function is called before each of the script's calls, and its result after
+---@field readdressed? tousle.Edit[] the edits to run the script again with, if their nodes have moved
+---@field final? boolean its edits have been readdressed already
 ---@field quiet? boolean leave `faults` unreported
 local Replay = {}
 Replay.__index = Replay
@@ -72,6 +77,27 @@ local function let_lapse(node, address)
     if ok then return result end
     errors.warn({ label = address }, "the edit is not applied: " .. tostring(result))
     return hair
+  end
+end
+
+---Strokes are held by place, so hair that the script has moved may have left them behind.
+---@param node tousle.Node
+---@param address string
+local function warn_if_idle(node, address)
+  local evaluate = node.op.evaluate
+  node.op = util.merge(node.op)
+  function node.op.evaluate(hair, ...)
+    local made = evaluate(hair, ...)
+    made = core.is_job(made) and task.await(made, node) or made
+    local before, after = core.hair_info(hair), core.hair_info(made)
+    local alike = before.strands == after.strands and before.strands > 0
+    if alike and task.await(core.hair_deviation(hair, made), node).distance < 1e-6 then
+      errors.warn(
+        { label = address },
+        "its strokes touch no hair; has the head moved since they were made?"
+      )
+    end
+    return made
   end
 end
 
@@ -228,6 +254,8 @@ function Replay:call(operator, inputs, given, place, make)
   local call = {
     address = address,
     stem = first and not name and first.stem or address,
+    name = name,
+    first = first,
     operator = operator,
     where = not added and place.where or nil,
     added = added,
@@ -272,6 +300,9 @@ function Replay:call(operator, inputs, given, place, make)
   self:claim(call, value._node)
   for _, node in ipairs(added and call.nodes or {}) do
     if node.op.lapses then let_lapse(node, address) end
+    if node.options.strokes and call.given.strokes and node.type == "hair" and not self.quiet then
+      warn_if_idle(node, address)
+    end
   end
   call.tip = value
   for index = 1, #edits do
@@ -361,6 +392,17 @@ function Replay:finish(scene)
     for _, edit in ipairs(self.by_address[address] and {} or edits) do
       self.faults[edit] = GONE
     end
+  end
+  local change
+  if next(self.faults) and not self.final then
+    self.readdressed, change = readdress(self.edits, self.calls)
+  end
+  if change then
+    errors.warn(
+      { label = self.path },
+      ("edits follow their nodes to new addresses: %s"):format(change)
+    )
+    return scene
   end
   for _, edit in ipairs(self.last) do
     if not edit.branch then

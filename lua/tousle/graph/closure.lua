@@ -127,14 +127,16 @@ local function describe(root)
     end
     local code = table.concat(dumps)
     for index, space in ipairs(opened) do
-      for _, name in ipairs(util.sorted_keys(space.members)) do
+      local named = {}
+      for name in pairs(space.members) do
         -- Compiled code holds each name that it uses, after a byte that gives its length.
         local short = type(name) == "string" and #name < 100 and not space.taken[name]
         local held = short and string.char(#name + (getfenv and 5 or 129)) .. name
-        if held and (strings[name] or code:find(held, 1, true)) then
-          space.taken[name], text[#text + 1] = true, index .. name
-          add(space.members[name])
-        end
+        named[name] = held and (strings[name] or code:find(held, 1, true)) or nil
+      end
+      for _, name in ipairs(util.sorted_keys(named)) do
+        space.taken[name], text[#text + 1] = true, index .. name
+        add(space.members[name])
       end
     end
   end

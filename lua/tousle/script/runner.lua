@@ -21,10 +21,16 @@ function runner.run(path, given, calls)
   script.begin(path, given)
   loader.add_modules(script.folder)
   op.restart()
-  calls = calls or replay.of_script(path)
+  local own = not calls and replay.of_script(path)
+  calls = calls or own or nil
   if calls then calls:start() end
   local scene = loader.run(path)
   if calls then scene = calls:finish(scene) end
+  if own and own.readdressed then
+    local again = replay.new(own.path, own.readdressed)
+    again.final = true
+    return runner.run(path, given, again)
+  end
   script.check_arguments(path)
   return scene
 end

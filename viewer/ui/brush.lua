@@ -1,0 +1,76 @@
+-- The brush that several tools share: its settings, their widgets, and its ring.
+
+local theme = require "viewer.theme"
+local ui = require("viewer.native").ui
+local widgets = require "viewer.ui.widgets"
+
+local brush = {}
+
+---The brush's settings, which several tools use.
+---@param app viewer.App
+---@return { radius: number, strength: number, mirror: boolean }
+function brush.settings(app)
+  return app:memory("brush", { radius = 0.03, strength = 1, mirror = false })
+end
+
+---@param app viewer.App
+---@param wanted { mirror?: boolean, strength?: boolean } the widgets beside its radius
+function brush.options(app, wanted)
+  local settings = brush.settings(app)
+  widgets.field("radius", "[ and ] change it too")
+  local radius = ui.slider("##radius", 1000 * settings.radius, 2, 120, 0, " mm")
+  if radius then settings.radius = math.max(0.1, math.min(radius, 1e5)) / 1000 end
+  if wanted.strength then
+    widgets.field("strength")
+    settings.strength = math.max(
+      0,
+      math.min(ui.slider("##strength", settings.strength, 0, 1, 2) or settings.strength, 1)
+    )
+  end
+  if wanted.mirror then
+    widgets.field("mirror", "Repeat each stroke on the other side of the head")
+    if ui.checkbox("##mirror", settings.mirror) ~= nil then
+      settings.mirror = not settings.mirror
+    end
+  end
+end
+
+---A point on the other side of the middle of the body.
+---@param app viewer.App
+---@param point number[]
+---@return number[]
+function brush.mirrored(app, point)
+  local sum = 0
+  for _, item in ipairs(app:drawn()) do
+    if item.surface and not (item.role or item.shift) then
+      sum = item.box.min[1] + item.box.max[1]
+    end
+  end
+  return { sum - point[1], point[2], point[3] }
+end
+
+---A ring round the mouse, as large as the brush is where it touches; faint if that is nowhere.
+---@param app viewer.App
+---@param hit? { position: number[] }
+---@param mirrors? boolean the tool does, if the brush is set to
+function brush.ring(app, hit, mirrors)
+  local settings, orbit = brush.settings(app), app.orbit
+  local function ring(x, y, depth, color)
+    local radius = settings.radius * orbit:focal() / math.max(depth, 1e-3)
+    ui.circle(x, y, radius, 0x10111470, 3.2)
+    ui.circle(x, y, radius, color, 1.4)
+  end
+  local color = not hit and theme.dim or app.input.ctrl and theme.bad or theme.text
+  ring(
+    app.input.x,
+    app.input.y,
+    select(3, orbit:project(hit and hit.position or orbit.target)),
+    color
+  )
+  if hit and mirrors and settings.mirror then
+    local x, y, depth = orbit:project(brush.mirrored(app, hit.position))
+    ring(x, y, depth, theme.text - 0xA0)
+  end
+end
+
+return brush
