@@ -13,14 +13,20 @@ return op.define({
       "mask",
       { required = true, min = 0, max = 1, field = "strand", doc = "Chooses the fringe." }
     ),
-    op.length("length", { default = 0.15, min = 0, doc = "Longer strands are no part of it." }),
+    op.length(
+      "length",
+      { default = 0.15, min = 0, doc = "Strands longer than this are not part of the fringe." }
+    ),
     op.vector("tip", {
       default = { 0.04, 0.03, 0.015 },
       unit = "m",
       animated = true,
-      doc = "How far its tip moves.",
+      doc = "How far the tip of the fringe moves.",
     }),
-    op.integer("locks", { default = 9, min = 1, max = 256, doc = "How many it parts into." }),
+    op.integer(
+      "locks",
+      { default = 9, min = 1, max = 256, doc = "The number of locks that the fringe parts into." }
+    ),
     op.number(
       "taper",
       { default = 0.4, min = 0, field = true, doc = "Scales each lock's width at its tip." }

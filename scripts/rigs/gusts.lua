@@ -4,9 +4,29 @@ local tousle = require "tousle"
 local field, op = tousle.field, tousle.op
 
 local GUST = op.group("gust", {
-  op.vector("center", { required = true, unit = "m", animated = true, doc = "Where it is." }),
-  op.length("radius", { default = 0.1, min = 1e-6, animated = true, doc = "Where it dies away." }),
-  op.number("strength", { default = 1, min = 0, max = 1, animated = true, doc = "At its middle." }),
+  op.vector(
+    "center",
+    { required = true, unit = "m", animated = true, doc = "The centre of the gust." }
+  ),
+  op.length(
+    "radius",
+    {
+      default = 0.1,
+      min = 1e-6,
+      animated = true,
+      doc = "The distance at which the gust has died away.",
+    }
+  ),
+  op.number(
+    "strength",
+    {
+      default = 1,
+      min = 0,
+      max = 1,
+      animated = true,
+      doc = "The strength of the gust at its centre.",
+    }
+  ),
 }, {})
 
 return op.define({
@@ -15,7 +35,11 @@ return op.define({
   input = { "hair", "hair" },
   hidden = true,
   options = {
-    op.list("gusts", GUST, { required = true, doc = "Each `{ center, radius, strength }`." }),
+    op.list(
+      "gusts",
+      GUST,
+      { required = true, doc = "The gusts, each as `{ center, radius, strength }`." }
+    ),
   },
   expand = function(calm, windy, o)
     local weight = 0

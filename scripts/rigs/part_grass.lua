@@ -35,11 +35,16 @@ return op.define({
     ),
     op.length(
       "radius",
-      { default = 0.25, min = 1e-6, animated = true, doc = "How far blades feel it." }
+      {
+        default = 0.25,
+        min = 1e-6,
+        animated = true,
+        doc = "The distance within which blades are pushed aside.",
+      }
     ),
     op.angle(
       "lean",
-      { default = 80, min = 0, max = 120, doc = "How far over the nearest blades go." }
+      { default = 80, min = 0, max = 120, doc = "How far the nearest blades lean over." }
     ),
   },
   expand = function(grass, o)

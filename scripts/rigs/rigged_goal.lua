@@ -9,7 +9,7 @@ end)
 
 return op.define({
   name = "rigged_goal",
-  doc = "A solver goal that goes with a chain of joints as far as `weight` says.",
+  doc = "Make a goal for the solver that follows a chain of joints, blended in by `weight`.",
   input = "hair",
   hidden = true,
   options = {
@@ -19,7 +19,7 @@ return op.define({
       min = 0,
       max = 1,
       field = true,
-      doc = "0 is the groom, and 1 the rigged hair.",
+      doc = "The blend: 0 gives the groom, and 1 the rigged hair.",
     }),
     op.mask,
   },

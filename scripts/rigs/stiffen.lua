@@ -14,7 +14,7 @@ return op.define({
       min = 0,
       max = 1,
       field = true,
-      doc = "0 is the simulation, and 1 the goal.",
+      doc = "The blend: 0 gives the simulation, and 1 the goal.",
     }),
     op.mask,
   },

@@ -10,7 +10,7 @@ local SPACE = {
   { "unit", "unit: m, dm, cm, mm, in, or metres per unit" },
   { "up", "up axis, like z" },
   { "facing", "forward axis, like --%sfacing=-y" },
-  { "handed", "axes: right or left" },
+  { "handed", "handedness: right or left" },
 }
 
 ---@param parser table

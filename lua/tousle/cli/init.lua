@@ -35,7 +35,9 @@ local function make_parser(commands)
     argparse("tousle", "Groom, simulate and export hair from Lua scripts."):command_target(
       "command"
     )
-  parser:option("--threads", "Threads for kernels; all processors if absent."):argname("N")
+  parser
+    :option("--threads", "The number of threads; one for each processor if absent.")
+    :argname("N")
   parser:flag("--profile", "Report time, memory and cache hits for each node.")
   parser:flag("--version", "Print the version."):action(function()
     print("tousle " .. core.version)

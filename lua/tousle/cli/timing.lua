@@ -7,9 +7,11 @@ local timing = {}
 
 ---@param parser any
 function timing.declare(parser)
-  parser:option("--frames", "Write this motion, like 1-48."):argname("FIRST-LAST")
-  parser:option("--fps", "Frames a second, like 24 or 24000/1001."):argname("RATE")
-  parser:option("--shutter", "Samples in each frame, like --shutter=-0.25,0,0.25."):argname("LIST")
+  parser:option("--frames", "Write the motion over these frames, like 1-48."):argname("FIRST-LAST")
+  parser:option("--fps", "Frames per second, like 24 or 24000/1001."):argname("RATE")
+  parser
+    :option("--shutter", "Sample times for motion blur, in frames, like --shutter=-0.25,0,0.25.")
+    :argname("LIST")
 end
 
 ---The options as `save` takes them.

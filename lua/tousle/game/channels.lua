@@ -16,16 +16,16 @@ channels.ALL = {
   {
     "speed",
     "linear_speed * (1 - airborne) * (1 - in_seat) * 0.1",
-    "Sets off the wave and the noise.",
+    "Drives the travelling wave and the noise.",
   },
   { "forward", "forward_speed * (1 - in_seat) * 0.1", "Pushes the hair back." },
-  { "side", "side_speed * (1 - in_seat) * 0.1", "Pushes it to the character's right." },
+  { "side", "side_speed * (1 - in_seat) * 0.1", "Pushes the hair to the character's right." },
   {
     "rise",
     "vertical_speed * (1 - in_seat) * 0.1",
-    "Pulls it down; in a fall it lifts and flares.",
+    "Pulls the hair down; in a fall the hair lifts and flares.",
   },
-  { "turn", "turn_speed * 0.00175", "Swings it round the head." },
+  { "turn", "turn_speed * 0.00175", "Swings the hair round the head." },
 }
 
 ---The state that needs no declaring.

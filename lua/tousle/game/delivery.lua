@@ -24,18 +24,22 @@ delivery.RECIPE = op.group("cards", {
   op.choice(
     "format",
     { "glb", "obj", "usda" },
-    { default = "glb", doc = "Only glb holds motion data." }
+    { default = "glb", doc = "The file format. Only glb holds motion data." }
   ),
   op.list(
     "levels",
     BUDGET,
-    { required = true, doc = "The budget of each level of detail, falling." }
+    { required = true, doc = "The triangle budget of each level of detail, largest first." }
   ),
   op.list("tiers", BUDGET, { doc = "Cards made from hair have three tiers, with these budgets." }),
   op.integer("tier", { default = 3, min = 1, max = 3, doc = "The tier to write." }),
   op.boolean(
     "decimate",
-    { default = true, doc = "Cards over the first budget are decimated; otherwise they fail." }
+    {
+      default = true,
+      doc = "Whether to decimate cards that are over the first budget. With false they are an "
+        .. "error.",
+    }
   ),
   op.integer(
     "atlas",
@@ -43,27 +47,41 @@ delivery.RECIPE = op.group("cards", {
   ),
   op.integer(
     "bones",
-    { default = 0, min = 0, max = 1000, doc = "The budget of bones; 0 for none." }
+    { default = 0, min = 0, max = 1000, doc = "The most bones to make; 0 for none." }
   ),
   op.boolean("springs", { default = false, doc = "Write spring bones." }),
-  op.boolean("loop", { default = true, doc = "A clip of `frames` ends as it starts." }),
+  op.boolean(
+    "loop",
+    { default = true, doc = "Make the clip that `frames` writes end as it starts." }
+  ),
   op.number(
     "most_bare",
-    { default = 0.02, min = 0, max = 1, doc = "More of the scalp showing is an error." }
+    {
+      default = 0.02,
+      min = 0,
+      max = 1,
+      doc = "The largest share of the scalp that may show. More is an error.",
+    }
   ),
   op.number(
     "most_cap_only",
-    { default = 0.6, min = 0, max = 1, doc = "More of it under the cap alone is too." }
+    {
+      default = 0.6,
+      min = 0,
+      max = 1,
+      doc = "The largest share of the scalp that may be covered only by the cap. More is an "
+        .. "error.",
+    }
   ),
   op.list(
     "shaders",
     op.text("file", {}),
-    { default = {}, doc = "Templates from a shaders folder." }
+    { default = {}, doc = "The shader templates to write, by their names in a `shaders` folder." }
   ),
   op.text("note", { doc = "How to import the cards." }),
   gltf.options[1],
   gltf.options[2],
-}, { doc = "Game hair: the scene's cards, or else cards made from its hair." })
+}, { doc = "How to write game hair: the scene's cards, or else cards made from its hair." })
 
 ---@param node tousle.Node
 ---@return tousle.Node? the last simulation that it is made from

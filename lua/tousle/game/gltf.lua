@@ -25,7 +25,7 @@ gltf.options = {
   op.choice(
     "alpha",
     { "mask", "blend" },
-    { default = "mask", doc = "Alpha-tested at a half, or blended." }
+    { default = "mask", doc = "Whether the material is alpha-tested at 0.5, or blended." }
   ),
   op.choice("vertex_color", { "auto", "none", "hair", "sway" }, {
     default = "auto",
@@ -33,7 +33,10 @@ gltf.options = {
       .. "red and timing in blue, which tints a stock material.",
   }),
   op.text("clip", { default = "hair", doc = "The name of the animation that `frames` writes." }),
-  op.boolean("loop", { default = false, doc = "Make its last frame the same as its first." }),
+  op.boolean(
+    "loop",
+    { default = false, doc = "Make the animation's last frame the same as its first." }
+  ),
 }
 
 ---One sheet of the atlas of some cards, as the bytes of a PNG.

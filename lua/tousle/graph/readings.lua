@@ -40,7 +40,7 @@ end
 readings.define(
   "any",
   "evaluate()",
-  "Computes and caches the value at its start, and returns it.",
+  "Compute and cache the value at its start time, and return it.",
   function(_, _, value)
     return value
   end
@@ -132,7 +132,7 @@ for _, kind in ipairs { "hair", "mesh", "image" } do
   readings.define(
     kind,
     "hash()",
-    "A digest of the evaluated data, however it was made.",
+    "A hash of the evaluated data. Equal data has the same hash, however it was made.",
     function(data, place)
       return task.await(core[kind .. "_digest"](data), place).digest
     end

@@ -259,7 +259,13 @@ end
 
 schema.mask = schema.number(
   "mask",
-  { default = 1, min = 0, max = 1, field = true, doc = "How much of the effect to keep." }
+  {
+    default = 1,
+    min = 0,
+    max = 1,
+    field = true,
+    doc = "How much of the effect to apply, from 0 (none) to 1 (all).",
+  }
 )
 local PARTINGS = { left = 22, center = 0, centre = 0, right = -22 }
 local NAMED_PARTING = schema.choice("parting", { "left", "center", "centre", "right", "none" }, {})
@@ -276,13 +282,14 @@ function schema.parting(default)
     min = -60,
     max = 60,
     optional = true,
-    doc = 'On the character\'s "left", "center" or "right"; "none"; or degrees towards their left.',
+    doc = 'Where the parting is: on the character\'s "left", "center" or "right"; "none"; or '
+      .. "degrees towards their left.",
   })
 end
 
 schema.seed = schema.integer(
   "seed",
-  { default = 0, min = 0, max = 2 ^ 32 - 1, doc = "Chooses other random numbers." }
+  { default = 0, min = 0, max = 2 ^ 32 - 1, doc = "Change it to get a different random pattern." }
 )
 
 return schema

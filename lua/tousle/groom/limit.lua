@@ -31,7 +31,7 @@ limit.options = {
   op.choice(
     "scheme",
     { "catmull-clark", "loop" },
-    { default = "catmull-clark", doc = "Loop's takes only triangles." }
+    { default = "catmull-clark", doc = "The subdivision scheme. Loop's takes only triangles." }
   ),
   op.length(
     "tolerance",
@@ -44,15 +44,15 @@ limit.options = {
   op.choice(
     "boundary",
     { "sharp", "round" },
-    { default = "sharp", doc = "What becomes of the corners of an open cage." }
+    { default = "sharp", doc = "How the corners of an open cage are treated." }
   ),
   op.choice("uvs", { "smooth", "pinned", "linear" }, {
     default = "smooth",
     doc = "Smooth UVs everywhere but at corners, only inside their islands, or not at all.",
   }),
   op.list("creases", crease("crease", {}), {
-    doc = "Chains like { 1, 2, 3, sharpness = 2 }; 10, the default, is fully sharp. "
-      .. "One vertex alone is a corner.",
+    doc = "Chains of vertices, like { 1, 2, 3, sharpness = 2 }. The default sharpness of 10 "
+      .. "is fully sharp. A single vertex makes a corner.",
   }),
 }
 

@@ -32,31 +32,40 @@ local FUNCTIONS = {
   },
   {
     "expect(hair, { ... })",
-    "Fail the script unless the hair keeps these limits. Returns what was measured.",
+    "Stop the script with an error if the hair breaks any of these limits. Returns "
+      .. "the measurements.",
     expect.options,
   },
   {
     "export(scene, { ... })",
-    "Write a scene for another program, as a recipe says. Returns what was written, and advice.",
+    "Export a scene for another program, following a recipe. Returns a list of the "
+      .. "files, and advice on importing them.",
     export.options,
   },
   {
     "sequence { rigs, shots, ... }",
-    "Rigs by shots, for `tousle bake`.",
+    "Describe a sequence for `tousle bake`: the hair rigs, and the shots to simulate "
+      .. "them in.",
     require("tousle.shots.options").SEQUENCE,
   },
   {
     "keys { [seconds] = value, ease = false }",
-    "A number or vector that varies in time, held at its ends.",
+    "Animate a number or vector with keyframes. It holds its first and last values "
+      .. "outside them.",
   },
-  { "arg(name, default)", "`name=value` from the command line, typed like its default." },
+  {
+    "arg(name, default)",
+    "The value given as `name=value` on the command line, converted to the type of "
+      .. "`default`.",
+  },
   {
     "cm(length)",
-    "Centimetres, in metres. `tousle.mm` is the same for millimetres. Both take fields.",
+    "Convert centimetres to metres. `tousle.mm` converts millimetres. Both also take " .. "fields.",
   },
   {
     "configure { threads, cache, memory }",
-    "Set the threads, and the bytes for the cache and for all work. None changes a result.",
+    "Set the number of threads, the size of the cache and the memory limit, both in "
+      .. "bytes. None of them changes a result.",
   },
   { "style { name, doc, options, build }", "Declare a style." },
   { "op.define { name, doc, input, options, expand or each_strand }", "Declare an operator." },

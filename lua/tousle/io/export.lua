@@ -19,7 +19,7 @@ local export = {}
 local MOST_DISTANCE, MOST_WIDTH = 1e-5, 0.01
 
 local FILE = {
-  op.text("format", { required = true, doc = "The extension." }),
+  op.text("format", { required = true, doc = "The file's extension, which chooses its format." }),
   space.unit,
   space.up,
   space.facing,
@@ -27,18 +27,37 @@ local FILE = {
 }
 
 local RECIPE = {
-  op.text("doc", { doc = "What it is for." }),
-  op.group("still", FILE, { doc = "The file for still strands." }),
+  op.text("doc", { doc = "A description of the recipe, for help." }),
+  op.group("still", FILE, { doc = "How to write strands that do not move." }),
   cards.RECIPE,
-  op.group("motion", FILE, { doc = "The file for `frames`, if the program takes motion." }),
-  op.boolean("rest", { default = false, doc = "A still is the rest pose, to be rigged there." }),
+  op.group(
+    "motion",
+    FILE,
+    { doc = "How to write moving strands, if the target program takes motion." }
+  ),
+  op.boolean(
+    "rest",
+    {
+      default = false,
+      doc = "Write still hair in its rest pose, to be rigged in the target program.",
+    }
+  ),
   op.boolean(
     "guides",
-    { default = false, doc = "A scene's `guides` go into its `hair`, flagged." }
+    {
+      default = false,
+      doc = "Write the scene's `guides` into the file of its `hair`, flagged as guides.",
+    }
   ),
-  op.integer("most_points", { min = 2, max = 65536, doc = "Longer strands are resampled." }),
-  op.integer("most_strands", { min = 1, doc = "More strands in a file are an error." }),
-  op.integer("most_total_points", { min = 2, doc = "More points in a file are an error." }),
+  op.integer(
+    "most_points",
+    { min = 2, max = 65536, doc = "The most points in a strand. Strands with more are resampled." }
+  ),
+  op.integer("most_strands", { min = 1, doc = "The most strands in a file. More are an error." }),
+  op.integer(
+    "most_total_points",
+    { min = 2, doc = "The most points in a file. More are an error." }
+  ),
   op.text("advice", { doc = "How to import the files." }),
 }
 

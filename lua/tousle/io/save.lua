@@ -35,17 +35,20 @@ end)
 ---The options that say when to sample.
 ---@type tousle.Option[]
 save.TIMING = {
-  range("frames", { doc = "The first and last frame of a motion. Frame n is at n / fps." }),
-  op.number("fps", { default = 24, min = 1e-3, max = 1e5, doc = "Frames a second." }),
+  range("frames", { doc = "The first and last frame. Frame n is at n / fps seconds." }),
+  op.number("fps", { default = 24, min = 1e-3, max = 1e5, doc = "Frames per second." }),
   op.list(
     "shutter",
     op.number("offset", { min = -1, max = 1 }),
-    { doc = "Samples in each frame, as fractions of a frame from it, like { -0.25, 0, 0.25 }." }
+    {
+      doc = "Sample times for motion blur, as offsets from each frame in frames, like { "
+        .. "-0.25, 0, 0.25 }.",
+    }
   ),
 }
 
 local VELOCITIES =
-  op.boolean("velocities", { default = true, doc = "Whether moving hair carries velocities." })
+  op.boolean("velocities", { default = true, doc = "Whether to write velocities for moving hair." })
 
 ---What a format is asked to write.
 ---@class tousle.Take
@@ -273,7 +276,7 @@ table.insert(readings.all, {
   type = "any",
   name = "save",
   usage = "save(path, { ... })",
-  doc = "Writes the value in the format that the extension names, and returns it.",
+  doc = "Write the value in the format that the path's extension names, and return the value.",
   options = every_option,
 })
 

@@ -21,14 +21,16 @@ function choice.id(name, details)
   return op.integer(name, util.merge({ min = 1, max = 2 ^ 31 - 1 }, details))
 end
 
-choice.LEVEL = choice.level("1 is the coarsest. If absent, all the hair is one group.")
+choice.LEVEL = choice.level(
+  "The level of the hierarchy, where 1 is the coarsest. If absent, all the hair is " .. "one group."
+)
 choice.IDS = op.list("id", choice.id("id", {}), { doc = "The groups to take; all if absent." })
 choice.STRANDS = op.number("mask", {
   default = 1,
   min = 0,
   max = 1,
   field = true,
-  doc = "Chooses strands, by its greatest value along each at rest.",
+  doc = "Chooses the strands. Each counts by the mask's greatest value along it, at rest.",
 })
 
 ---An id without a level is one of the coarsest.

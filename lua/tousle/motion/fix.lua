@@ -51,7 +51,8 @@ end
 
 fix.MODE = op.choice("mode", { "linear", "rotational" }, {
   default = "rotational",
-  doc = "Turn segments, which keeps their lengths, or move points in straight lines.",
+  doc = '"rotational" turns segments, which keeps their lengths; "linear" moves points in '
+    .. "straight lines.",
 })
 
 return fix

@@ -12,11 +12,17 @@ winds.OPTIONS = {
     min = -1000,
     max = 1000,
     animated = true,
-    doc = "The steady part.",
+    doc = "The wind's steady velocity.",
   }),
   op.number(
     "gust",
-    { default = 0, min = 0, max = 4, animated = true, doc = "Swells, as a share of the velocity." }
+    {
+      default = 0,
+      min = 0,
+      max = 4,
+      animated = true,
+      doc = "The strength of gusts, as a share of the velocity.",
+    }
   ),
   op.number(
     "turbulence",

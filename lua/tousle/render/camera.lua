@@ -39,20 +39,31 @@ camera.FOV, camera.VIEWS = FOV, VIEWS
 camera.options = {
   view("view", {
     default = "quarter",
-    doc = "front, quarter, left (or side), back, right or top; or { degrees round, degrees up }.",
+    doc = "Where to look from: front, quarter, left (or side), back, right or top; or { "
+      .. "degrees round, degrees up }.",
   }),
-  op.choice("framing", { "hair", "all" }, { default = "hair", doc = "What fills the picture." }),
+  op.choice(
+    "framing",
+    { "hair", "all" },
+    { default = "hair", doc = "Whether to frame the hair and its head, or the whole scene." }
+  ),
   op.number("zoom", { default = 1, min = 0.01, max = 100, doc = "Magnifies the view." }),
   op.group("camera", {
     op.vector(
       "position",
-      { unit = "m", animated = true, doc = "Where it is, in place of `view`." }
+      { unit = "m", animated = true, doc = "The camera's position, in place of `view`." }
     ),
-    op.vector("target", { unit = "m", animated = true, doc = "What it looks at." }),
-    op.vector("up", { animated = true, doc = "Towards the top of the picture; +Y if absent." }),
+    op.vector(
+      "target",
+      { unit = "m", animated = true, doc = "The point that the camera looks at." }
+    ),
+    op.vector(
+      "up",
+      { animated = true, doc = "The direction towards the top of the picture; +Y if absent." }
+    ),
     op.angle(
       "fov",
-      { default = FOV, min = 0.1, max = 150, animated = true, doc = "From top to bottom." }
+      { default = FOV, min = 0.1, max = 150, animated = true, doc = "The vertical field of view." }
     ),
   }, { default = true, doc = "A camera of your own." }),
 }

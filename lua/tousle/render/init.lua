@@ -26,7 +26,10 @@ end)
 render.options = {
   size(
     "size",
-    { default = { 800, 1000 }, doc = "{ width, height } in pixels, or one number for a square." }
+    {
+      default = { 800, 1000 },
+      doc = "The picture's { width, height } in pixels, or one number for a square.",
+    }
   ),
   op.choice(
     "quality",
@@ -45,7 +48,8 @@ render.options = {
     min = 0,
     max = 1,
     optional = true,
-    doc = "Its colour in sRGB, in place of a grey gradient; false leaves it transparent.",
+    doc = "A background colour in sRGB, in place of the grey gradient; false leaves it "
+      .. "transparent.",
   }),
   op.boolean(
     "holdout",

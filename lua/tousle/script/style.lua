@@ -96,14 +96,20 @@ function style.define(declaration)
         min = 0,
         max = 1,
         field = true,
-        doc = "As for `color`.",
+        doc = "The pigment, as for `color`.",
       })
     )
     table.insert(
       options,
       op.number(
         "redness",
-        { default = 0.25, min = 0, max = 1, field = true, doc = "As for `color`." }
+        {
+          default = 0.25,
+          min = 0,
+          max = 1,
+          field = true,
+          doc = "The share of red pigment, as for `color`.",
+        }
       )
     )
   end

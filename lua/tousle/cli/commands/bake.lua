@@ -25,11 +25,16 @@ local function declare(parser)
     :option("--out", "The folder for caches, deliveries and the review.")
     :argname("DIR")
     :count(1)
-  parser:option("--shots", "Only these, like a,b or a..c or 'a*'."):argname("LIST"):count("*")
-  parser:option("--rigs", "Only these, named in the same way."):argname("LIST"):count("*")
-  parser:option("--jobs", "Processes; one for each processor, up to 8, if absent."):argname("N")
+  parser
+    :option("--shots", "Bake only these shots, like a,b or a..c or 'a*'.")
+    :argname("LIST")
+    :count("*")
+  parser:option("--rigs", "Bake only these rigs, named in the same way."):argname("LIST"):count("*")
+  parser
+    :option("--jobs", "The number of processes; if absent, one for each processor, up to 8.")
+    :argname("N")
   parser:flag("--json", "Print one JSON object in place of the table.")
-  parser:flag("--strict", "Fail if a cell breaks a limit.")
+  parser:flag("--strict", "Fail if any rig breaks a limit in any shot.")
   parser:mutex(
     parser:flag("--playblast", "Draw every frame, and make movies if ffmpeg is on PATH."),
     parser:flag("--no-pictures", "Draw no contact sheets.")
@@ -42,8 +47,8 @@ local function declare(parser)
     parser:flag("--dry-run", "Say what would run and why, and write nothing."),
     parser:flag("--slurm", "Submit the stale jobs to Slurm, and wait for them."),
     parser:flag("--commands", "Print the stale jobs' commands, for another scheduler."),
-    parser:flag("--unused", "List the caches that no cell uses."),
-    parser:flag("--prune", "Remove those caches."),
+    parser:flag("--unused", "List the caches that no rig uses in any shot."),
+    parser:flag("--prune", "Remove the caches that --unused lists."),
     parser:option("--job", "Do one job, as --commands names it."):argname("ID"),
     parser:flag("--worker", "Do the jobs named on standard input."):hidden(true)
   )

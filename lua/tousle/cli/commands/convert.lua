@@ -39,7 +39,9 @@ return {
     parser:argument("output", "The file to write; #### in its name numbers the frames.")
     conventions.declare(parser, "", "The input's")
     conventions.declare(parser, "to-", "The output's")
-    parser:option("--tolerance", "Metres that a point may move in a .tousle file."):argname("M")
+    parser
+      :option("--tolerance", "How far compression may move a point in a .tousle file, in metres.")
+      :argname("M")
     timing.declare(parser)
   end,
   run = function(args)

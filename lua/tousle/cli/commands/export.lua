@@ -24,7 +24,7 @@ end
 
 ---@type tousle.Command
 return {
-  summary = "Write a script's scene, or a hair file, as another program wants it.",
+  summary = "Export a script's scene, or a hair file, for another program.",
   takes_script = true,
   declare = function(parser)
     parser:argument("script", "A Lua file that returns a scene, or a hair file.")

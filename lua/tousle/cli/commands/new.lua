@@ -27,8 +27,8 @@ local EDITOR = '{ "runtime.version": "Lua 5.4", "workspace.library": [".types"] 
 return {
   summary = "Start a project in a new folder, from a stock style.",
   declare = function(parser)
-    parser:argument("folder", "Where; it must be new or empty.")
-    parser:option("--style", "The style to copy.", "long")
+    parser:argument("folder", "The project's folder, which must be new or empty.")
+    parser:option("--style", "The stock style to start from.", "long")
   end,
   run = function(args)
     local place, styles = { label = args.folder }, library.files("styles")

@@ -25,14 +25,18 @@ return {
   takes_script = true,
   declare = function(parser)
     parser:argument("source", "A Lua script, or a file.")
-    parser:argument("out", "A PNG; with --frames, #### stands for the frame number.")
-    parser:option("--frames", "A frame, or a range like 1-48.")
-    parser:option("--fps", "Frames a second; 24 if absent.")
-    parser:option("--view", "front, quarter, left, side, back, right, top, or degrees like 30,10.")
-    parser:option("--size", "Pixels, like 1280x720.")
+    parser:argument("out", "The PNG to write; with --frames, #### stands for the frame number.")
+    parser:option("--frames", "The frame to draw, or a range like 1-48.")
+    parser:option("--fps", "Frames per second; 24 if absent.")
+    parser:option(
+      "--view",
+      "Where to look from: front, quarter, left, side, back, right, top, or degrees "
+        .. "like 30,10."
+    )
+    parser:option("--size", "The picture's size in pixels, like 1280x720.")
     parser:option("--zoom", "Magnifies the view.")
     parser:flag("--all", "Frame the whole scene, and not just its hair.")
-    parser:flag("--draft", "Coarser shadows, for playblasts.")
+    parser:flag("--draft", "Draw faster, with fewer strands and coarser shadows.")
     conventions.declare(parser, "", "A file's")
   end,
   run = function(args)

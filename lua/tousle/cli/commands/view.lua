@@ -39,7 +39,7 @@ end
 
 ---@type tousle.Command
 return {
-  summary = "Show a script's scene, or a file, in a window that follows each save.",
+  summary = "Show a script's scene, or a file, in a window that updates whenever you save.",
   takes_script = true,
   declare = function(parser)
     parser:argument("source", "A Lua script, or a file.")
@@ -49,10 +49,14 @@ return {
     parser
       :option("--frames", "The timeline's range, like 1-48. It opens at the first.")
       :argname("FIRST-LAST")
-    parser:option("--fps", "Frames a second; 24 if absent."):argname("RATE")
-    parser:option("--view", "front, quarter, left, side, back, right, top, or degrees like 30,10.")
-    parser:option("--size", "Of the window, like 1280x800.")
-    parser:option("--scale", "Pixels in each point of that size; the monitor's own if absent.")
+    parser:option("--fps", "Frames per second; 24 if absent."):argname("RATE")
+    parser:option(
+      "--view",
+      "Where to look from: front, quarter, left, side, back, right, top, or degrees "
+        .. "like 30,10."
+    )
+    parser:option("--size", "The window's size in points, like 1280x800.")
+    parser:option("--scale", "Pixels per point; the monitor's own scale if absent.")
     parser:option("--node", "Open at this node of the graph."):argname("ADDRESS")
     parser
       :option("--drawover", "A PNG to show over the view; #### stands for the frame.")

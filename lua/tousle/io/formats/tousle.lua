@@ -13,7 +13,7 @@ return {
       default = 0,
       min = 0,
       max = 1,
-      doc = "How far a point of hair may move for a smaller file; 0 keeps every bit.",
+      doc = "How far compression may move a point of hair; 0 is lossless.",
     }),
   },
   verbatim = true,

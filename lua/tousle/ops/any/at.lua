@@ -13,11 +13,16 @@ end
 local at
 at = op.define {
   name = "at",
-  doc = "The still value at a time, as in `value:at(1.5)`.",
+  doc = "Freeze the value at one time, as in `value:at(1.5)`.",
   input = "any",
   role = "still",
   keeps = { "data", "pose" },
-  options = { op.seconds("seconds", { required = true, min = -1e6, max = 1e6, doc = "The time." }) },
+  options = {
+    op.seconds(
+      "seconds",
+      { required = true, min = -1e6, max = 1e6, doc = "The time at which to freeze it." }
+    ),
+  },
   prepare = function(node)
     keep_type(node)
     node.start = node.options.seconds

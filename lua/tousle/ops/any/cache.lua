@@ -26,7 +26,7 @@ local cache = op.define {
   input = "any",
   role = "storage",
   keeps = { "data", "vertices", "pose", "motion" },
-  options = { op.text("folder", { required = true, doc = "Where the files go." }) },
+  options = { op.text("folder", { required = true, doc = "The folder for the cache files." }) },
   prepare = function(node)
     local input = node.inputs[1]
     node.type, node.start = input.type, input.start

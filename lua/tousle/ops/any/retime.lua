@@ -40,17 +40,20 @@ end
 
 op.define {
   name = "retime",
-  doc = "Play a motion faster, slower, shifted or along a curve of time.",
+  doc = "Speed up, slow down or shift a motion, or remap its time with keys.",
   input = "any",
   options = {
     op.number(
       "speed",
-      { default = 1, min = -1e3, max = 1e3, doc = "Seconds of motion in a second." }
+      { default = 1, min = -1e3, max = 1e3, doc = "The playback speed: 2 is twice as fast." }
     ),
     seconds_option("offset", { default = 0, doc = "The motion's time at time 0." }),
     seconds_option(
       "time",
-      { animated = true, doc = "Keys from each time to the motion's, applied first." }
+      {
+        animated = true,
+        doc = "Keys that map scene time to the motion's time, applied before `speed` and `offset`.",
+      }
     ),
   },
   expand = function(value, o)
@@ -63,11 +66,11 @@ op.define {
 
 op.define {
   name = "hold",
-  doc = "Stop a motion for a while. It then goes on from where it stopped.",
+  doc = "Pause a motion. It then continues from where it stopped.",
   input = "any",
   options = {
-    seconds_option("from", { default = 0, doc = "When it stops." }),
-    seconds_option("to", { doc = "When it goes on; never if absent." }),
+    seconds_option("from", { default = 0, doc = "The time at which the motion pauses." }),
+    seconds_option("to", { doc = "The time at which it continues; never if absent." }),
   },
   expand = function(value, o)
     if o.to and o.to < o.from then errors.raise(op.place(), "'to' must not be before 'from'") end
@@ -79,15 +82,16 @@ op.define {
 
 return op.define {
   name = "loop",
-  doc = "Repeat a stretch of a motion for ever, in both directions.",
+  doc = "Repeat part of a motion without end, at earlier times as well as later ones.",
   input = "any",
   options = {
-    seconds_option("from", { default = 0, doc = "Where the stretch starts." }),
-    seconds_option("to", { default = 1, doc = "Where it ends." }),
+    seconds_option("from", { default = 0, doc = "The time at which the repeated part starts." }),
+    seconds_option("to", { default = 1, doc = "The time at which the repeated part ends." }),
     seconds_option("fade", {
       default = 0,
       min = 0,
-      doc = "For hair: each round starts by easing over from the motion after `to`, to hide the seam.",
+      doc = "For hair, the length of a cross-fade that hides the seam. Each repeat fades in "
+        .. "from the motion after `to`.",
     }),
   },
   expand = function(value, o)

@@ -30,7 +30,11 @@ local bake = op.define {
 }
 
 local OWN_TILES = util.map(tiles.NAMES, function(name)
-  return op.value(name, "hair", { doc = "Hair that grows along +Y, to be seen from +Z." })
+  return op.value(
+    name,
+    "hair",
+    { doc = "Hair for this tile. It should grow along +Y, and is seen from +Z." }
+  )
 end)
 
 local atlas = op.define {
@@ -38,8 +42,18 @@ local atlas = op.define {
   doc = "Bake the textures for cards from strands: dense, sparse and wisp tiles, and a scalp cap.",
   output = "atlas",
   options = {
-    size("size", { default = 2048, doc = "Texels on a side: a power of two from 128 to 4096." }),
-    op.group("tiles", OWN_TILES, { default = true, doc = "Your own hair for any of the tiles." }),
+    size(
+      "size",
+      {
+        default = 2048,
+        doc = "Width and height of the atlas in texels: a power of two from 128 to 4096.",
+      }
+    ),
+    op.group(
+      "tiles",
+      OWN_TILES,
+      { default = true, doc = "Your own hair, to bake in place of any of the tiles." }
+    ),
     op.seed,
   },
   example = function()
@@ -57,7 +71,9 @@ op.define {
   name = "shrink",
   doc = "A smaller copy of an atlas.",
   input = "atlas",
-  options = { size("size", { default = 512, doc = "Texels on a side, at most." }) },
+  options = {
+    size("size", { default = 512, doc = "The largest width and height of the copy, in texels." }),
+  },
   evaluate = core.atlas_shrink,
 }
 
@@ -82,9 +98,13 @@ op.define {
   options = {
     op.choice("map", util.sorted_keys(MAPS), {
       default = "color",
-      doc = "`root` runs from root to tip; `data` packs depth, root, id and occlusion.",
+      doc = "Which map. `root` is a gradient from root to tip, and `data` packs depth, root, "
+        .. "id and occlusion.",
     }),
-    op.integer("mip", { default = 0, min = 0, max = 5, doc = "Each one halves the size." }),
+    op.integer(
+      "mip",
+      { default = 0, min = 0, max = 5, doc = "The mip level. Each level halves the size." }
+    ),
   },
   adapt = function(given)
     if given.map == nil then
@@ -115,7 +135,7 @@ readings.define(
   end
 )
 
-readings.define("atlas", "hash()", "A digest of its texels.", function(data, place)
+readings.define("atlas", "hash()", "A hash of the atlas's texels.", function(data, place)
   return task.now(core.atlas_digest(data), place).digest
 end)
 

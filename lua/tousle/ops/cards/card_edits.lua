@@ -9,16 +9,27 @@ local POINTS = op.list(
   op.group("point", {
     op.vector(
       "at",
-      { required = true, unit = "m", doc = "Takes the vertex nearest to here, within 3 cm." }
+      {
+        required = true,
+        unit = "m",
+        doc = "The edit moves the vertex nearest to this point, if one is within 3 cm.",
+      }
     ),
-    op.vector("offset", { required = true, unit = "m", doc = "How far it moves." }),
+    op.vector("offset", { required = true, unit = "m", doc = "How far to move it." }),
     op.length(
       "radius",
-      { default = 0, min = 0, doc = "How far along the card other rows go with it." }
+      {
+        default = 0,
+        min = 0,
+        doc = "The distance along the card over which other rows move with it.",
+      }
     ),
-    op.boolean("alone", { default = false, doc = "Leaves the rest of its row where it is." }),
+    op.boolean(
+      "alone",
+      { default = false, doc = "Move only this vertex, and not the rest of its row." }
+    ),
   }, {}),
-  { default = {}, doc = "In order, and given at rest." }
+  { default = {}, doc = "The edits, in order. Positions are those of the rest pose." }
 )
 
 local drag = op.define {
@@ -45,8 +56,11 @@ op.define {
   doc = "Move a layer of cards to another tier.",
   input = "cards",
   options = {
-    op.text("layer", { required = true, doc = "Its name." }),
-    op.integer("tier", { default = 1, min = 1, max = 3, doc = "The first tier that has it." }),
+    op.text("layer", { required = true, doc = "The layer's name." }),
+    op.integer(
+      "tier",
+      { default = 1, min = 1, max = 3, doc = "The lowest tier that includes the layer." }
+    ),
   },
   evaluate = core.cards_retier,
   example = function(fixtures)
@@ -56,7 +70,8 @@ op.define {
 
 return op.define {
   name = "edit",
-  doc = "Move single points of cards, found by place, so that the edit survives other changes.",
+  doc = "Move single vertices of cards. Each is found by its position, so the edit "
+    .. "survives other changes.",
   input = "cards",
   options = { POINTS },
   expand = function(cards, options)

@@ -18,10 +18,11 @@ end
 
 op.define {
   name = "decimate",
-  doc = "Take out folds, rows and the least seen cards, by thresholds or to a budget.",
+  doc = "Simplify cards by removing folds, rows and the least visible cards, by "
+    .. "thresholds or to a triangle budget.",
   input = "cards",
   options = {
-    op.integer("triangles", { min = 2, max = 1e9, doc = "The budget." }),
+    op.integer("triangles", { min = 2, max = 1e9, doc = "The most triangles to keep." }),
     op.number("fold", {
       default = 0,
       min = 0,
@@ -53,7 +54,7 @@ op.define {
   end,
   input = "cards",
   options = {
-    op.list("with", op.value("cards", "cards", {}), { default = {}, doc = "The others." }),
+    op.list("with", op.value("cards", "cards", {}), { default = {}, doc = "The other cards." }),
   },
   adapt = function(given)
     local others = {}
@@ -81,7 +82,12 @@ op.define {
   options = {
     op.integer(
       "tier",
-      { default = 3, min = 1, max = 3, doc = "1 is the cheapest, and 3 has all." }
+      {
+        default = 3,
+        min = 1,
+        max = 3,
+        doc = "The highest tier to keep: 1 is the cheapest, and 3 keeps every card.",
+      }
     ),
     op.list("layer", op.text("layer", {}), { doc = "A layer's name, or several." }),
   },
@@ -155,6 +161,6 @@ readings.define(
   end
 )
 
-readings.define("cards", "hash()", "A digest of the evaluated data.", function(cards, place)
+readings.define("cards", "hash()", "A hash of the evaluated data.", function(cards, place)
   return task.await(core.cards_digest(cards), place).digest
 end)

@@ -64,11 +64,19 @@ local bones = op.define {
   options = {
     op.integer(
       "count",
-      { default = 48, min = 2, max = 1000, doc = "The budget, counting the joints at the tips." }
+      {
+        default = 48,
+        min = 2,
+        max = 1000,
+        doc = "The most bones to make, counting the joints at the tips.",
+      }
     ),
     op.text(
       "joint",
-      { doc = "The character's joint to hang from; the one that holds the crown if absent." }
+      {
+        doc = "The character's joint that the chains hang from; if absent, the one that moves "
+          .. "the crown of the head.",
+      }
     ),
   },
   prepare = at_rest,
@@ -77,7 +85,7 @@ local bones = op.define {
 
 op.define {
   name = "springs",
-  doc = "Make the bones spring bones, fitted to a simulation or set by hand.",
+  doc = "Turn the cards' bones into spring bones, fitted to a simulation or set by hand.",
   example = function(fixtures)
     return { fixtures.cards:bones { count = 6 }, fit = fixtures.moving, seconds = 0.2 }
   end,
@@ -87,15 +95,25 @@ op.define {
     takes.SECONDS,
     op.number(
       "stiffness",
-      { default = 1, min = 0, max = 1000, doc = "Without `fit`: the pull towards the rest pose." }
+      {
+        default = 1,
+        min = 0,
+        max = 1000,
+        doc = "The pull towards the rest pose, when there is no `fit`.",
+      }
     ),
     op.number(
       "drag",
-      { default = 0.5, min = 0, max = 1, doc = "Without `fit`: the speed lost in each frame." }
+      {
+        default = 0.5,
+        min = 0,
+        max = 1,
+        doc = "The share of speed lost in each frame, when there is no `fit`.",
+      }
     ),
     op.number(
       "gravity",
-      { default = 0, min = 0, max = 1000, doc = "Without `fit`: the pull downwards." }
+      { default = 0, min = 0, max = 1000, doc = "The pull downwards, when there is no `fit`." }
     ),
   },
   prepare = function(node)

@@ -47,24 +47,43 @@ end
 local BUDGET = { min = 2, max = MOST_TRIANGLES }
 
 local OPTIONS = {
-  op.integer("triangles", util.merge(BUDGET, { doc = "The budget; 6,000 if there is no count." })),
-  op.integer("count", { min = 1, max = 20000, doc = "Cards, at most one for each strand." }),
+  op.integer(
+    "triangles",
+    util.merge(BUDGET, { doc = "The most triangles to make; 6,000 if there is no `count`." })
+  ),
+  op.integer(
+    "count",
+    { min = 1, max = 20000, doc = "The number of cards, at most one for each strand." }
+  ),
   op.choice("kind", { "base", "over", "flyaways" }, {
     default = "base",
-    doc = "All the hair; finer, open cards of the hair that shows; or single stray locks.",
+    doc = '"base" covers all the hair, "over" adds finer, open cards where hair shows, and '
+      .. '"flyaways" makes single stray locks.',
   }),
-  op.text("layer", { doc = "Names these cards among others; their kind if absent." }),
+  op.text(
+    "layer",
+    { doc = "The name of the layer that these cards form; their `kind` if absent." }
+  ),
   op.integer(
     "tier",
-    { min = 1, max = 3, doc = "The first that has them; 1, 2 or 3 by kind if absent." }
+    {
+      min = 1,
+      max = 3,
+      doc = "The lowest tier that includes these cards; if absent, 1, 2 or 3 according to `kind`.",
+    }
   ),
   op.integer(
     "divisions",
-    { min = 1, max = 256, field = "strand", doc = "Even segments; fitted if absent." }
+    {
+      min = 1,
+      max = 256,
+      field = "strand",
+      doc = "The number of equal segments in each card. If absent, rows go where the hair bends.",
+    }
   ),
   control(
     "width",
-    "Of a card; that of its lock of hair if absent.",
+    "The width of a card; if absent, that of the lock of hair that it replaces.",
     { min = 0, max = 100, unit = "m" }
   ),
   control("spread", "Multiplies the width.", { min = 0, max = 100 }),
@@ -74,9 +93,17 @@ local OPTIONS = {
     "Turns a whole card about its length.",
     { min = -3600, max = 3600, unit = "degrees" }
   ),
-  control("twist", "Turns it further, by the tip.", { min = -3600, max = 3600, unit = "degrees" }),
+  control(
+    "twist",
+    "Twists a card about its length, from nothing at the root to this at the tip.",
+    { min = -3600, max = 3600, unit = "degrees" }
+  ),
   control("bulge", "The share of the width that is gained at `bulge_at`.", { min = -1, max = 10 }),
-  control("bulge_at", "From 0 at the root to 1 at the tip; 0.5 if absent.", { min = 0, max = 1 }),
+  control(
+    "bulge_at",
+    "Where the bulge is, from 0 at the root to 1 at the tip; 0.5 if absent.",
+    { min = 0, max = 1 }
+  ),
   control(
     "fold",
     "Creases a card down its middle: 0 is flat. Fitted if absent.",
@@ -85,7 +112,8 @@ local OPTIONS = {
   control("lift", "Raises the cards off the hair.", { min = -1, max = 1, unit = "m" }),
   orient("orient", {
     default = "volume",
-    doc = 'Cards face out of the "volume", or start as each "strand" does, or start facing a vector.',
+    doc = 'Which way cards face: out of the hair\'s "volume"; or, at the root, as each '
+      .. '"strand" does or along a vector.',
   }),
   tile("tile", {
     field = "strand",
@@ -93,20 +121,34 @@ local OPTIONS = {
     max = #TILE_NAMES,
     doc = table.concat(TILE_NAMES, ", ") .. ", or their number; chosen to suit the hair if absent.",
   }),
-  rectangle("uv", { doc = "{ left, top, right, bottom } in the atlas, in place of a tile." }),
-  op.vector("color", { min = 0, max = 1, doc = "Linear RGB; that of the strands if absent." }),
+  rectangle(
+    "uv",
+    { doc = "A rectangle of the atlas as { left, top, right, bottom }, in place of a tile." }
+  ),
+  op.vector(
+    "color",
+    { min = 0, max = 1, doc = "The cards' colour in linear RGB; that of the strands if absent." }
+  ),
   control(
     "strength",
-    "Of sway; it grows with the length of free hair if absent.",
+    "How strongly the cards sway. If absent, it grows with the length of hair that "
+      .. "hangs free.",
     { min = 0, max = 1 }
   ),
   control(
     "timing",
-    "Of sway, as a share of a cycle; it varies over the head if absent.",
+    "The phase of the sway, as a share of a cycle. If absent, it varies over the head.",
     { min = 0, max = 1 }
   ),
-  op.boolean("cap", { doc = "A scalp cap; a base layer on top of a head has one if absent." }),
-  op.value("body", "mesh", { doc = "The mesh to keep off; the hair's own if absent." }),
+  op.boolean(
+    "cap",
+    { doc = "Whether to add a scalp cap. If absent, a base layer on top of a head gets one." }
+  ),
+  op.value(
+    "body",
+    "mesh",
+    { doc = "The mesh that cards must stay outside; the hair's own body if absent." }
+  ),
   op.value("atlas", "atlas", { doc = "The textures; `tousle.atlas {}` if absent." }),
   op.number(
     "mask",
@@ -116,7 +158,8 @@ local OPTIONS = {
 }
 
 local TIERS = op.list("tiers", op.integer("triangles", BUDGET), {
-  doc = "Three rising budgets, in place of `triangles`: base cards, plus an over-layer, plus flyaways.",
+  doc = "Three rising triangle budgets, in place of `triangles`: for base cards, for "
+    .. "those with an over-layer, and for both with flyaways.",
 })
 
 local layer = op.define {

@@ -43,8 +43,9 @@ end
 readings.define(
   "cards",
   "overlap(other, options)",
-  "Intersection over union of the outlines of the cards and of hair or other cards, from `views` "
-    .. "sides: `{ min, mean }`, and as `bare` the most of the other's in which skin shows from any side.",
+  "Compare the silhouette of the cards with that of hair or other cards, from "
+    .. "`views` sides. Returns `{ min, mean }` of the intersection over union, and "
+    .. "`bare`: the largest share of the other silhouette in which skin shows.",
   function(_, place, value, other, given)
     if
       not values.is_value(other) or (other._node.type ~= "hair" and other._node.type ~= "cards")

@@ -24,25 +24,52 @@ end
 local SETTINGS = {
   op.number(
     "strength",
-    { default = 25, min = 0.01, max = 1e4, doc = "Of the spring: higher answers sooner." }
+    {
+      default = 25,
+      min = 0.01,
+      max = 1e4,
+      doc = "The spring's strength. A stronger spring responds sooner.",
+    }
   ),
   op.number(
     "damping",
-    { default = 8, min = 0, max = 1e3, doc = "Of the spring: higher bounces less." }
+    {
+      default = 8,
+      min = 0,
+      max = 1e3,
+      doc = "The spring's damping. More damping gives less bounce.",
+    }
   ),
   gain("trail", 0.16, "Metres that hair streams out, for each unit of a channel."),
-  gain("lift", 0.12, "Metres that it rises in a fall, for each unit."),
-  gain("swing", 0.06, "Metres that it is left behind while a channel grows by a unit a second."),
-  gain("whirl", 0.1, "The same in radians, for the turn."),
+  gain("lift", 0.12, "Metres that hair rises in a fall, for each unit of the `rise` channel."),
+  gain("swing", 0.06, "Metres that hair lags behind while a channel grows by one unit a second."),
+  gain(
+    "whirl",
+    0.1,
+    "Radians that hair lags behind while the `turn` channel grows by one unit a second."
+  ),
   op.length(
     "limit",
-    { default = 0.15, min = 1e-4, max = 100, doc = "What those four approach together." }
+    {
+      default = 0.15,
+      min = 1e-4,
+      max = 100,
+      doc = "The soft limit on the combined push of `trail`, `lift`, `swing` and `whirl`.",
+    }
   ),
-  gain("wave", 0.035, "Metres of the base motion, for each unit of speed."),
-  gain("frequency", 1.8, "Of the base motion, in cycles a second."),
-  gain("bend", 0.9, "Cycles by which tips lag, so that straight hair snakes and is not stiff."),
+  gain("wave", 0.035, "The size of the travelling wave in metres, for each unit of speed."),
+  gain("frequency", 1.8, "The frequency of the travelling wave, in cycles a second."),
+  gain(
+    "bend",
+    0.9,
+    "How many cycles the tips lag behind the roots, which makes straight hair ripple."
+  ),
   gain("noise", 0.014, "Metres of noise, for each unit of speed."),
-  gain("idle", 0.08, "Speed that the noise has even at a standstill."),
+  gain(
+    "idle",
+    0.08,
+    "A speed that is added for the noise, so that hair moves a little at a standstill."
+  ),
 }
 
 local state_option = op.type("table of numbers", function(_, value, path, place)
@@ -125,15 +152,21 @@ end
 
 local sway = op.define {
   name = "sway",
-  doc = "Move cards as the shipped shaders do: by game state, through a damped spring.",
+  doc = "Sway cards as the shipped vertex shaders do: game state, such as the character's "
+    .. "speed, drives a damped spring.",
   input = "cards",
   role = "sway",
   options = {
     state_option("state", {
       default = {},
-      doc = "Numbers, keys or functions by name. Speeds that are absent are measured from the body.",
+      doc = "The game state: named numbers, keys or functions. Speeds that are left out are "
+        .. "measured from the body.",
     }),
-    op.group("channels", CHANNELS, { default = true, doc = "Arithmetic over the state." }),
+    op.group(
+      "channels",
+      CHANNELS,
+      { default = true, doc = "Expressions that turn the game state into the forces on the hair." }
+    ),
     takes.FIT,
     takes.SECONDS,
     util.unpack(SETTINGS),
@@ -162,8 +195,9 @@ local sway = op.define {
 readings.define(
   "cards",
   "swaying()",
-  "Of the last `sway`: `{ settings, channels, error, still_error }`, and at the cards' time the "
-    .. "springs' `values` and the shader's `push`, `wave` and `pivot`. Nil if they do not sway.",
+  "`{ settings, channels, error, still_error }` of the last `sway`, with the "
+    .. "springs' `values` and the shader's `push`, `wave` and `pivot` at the cards' "
+    .. "time. Returns nil if the cards do not sway.",
   function(_, _, value)
     local node = graph.upstream(value._node, "sway")
     if not node then return nil end

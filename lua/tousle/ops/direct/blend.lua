@@ -70,7 +70,8 @@ return op.define {
   input = { "hair", "hair" },
   options = {
     op.list("weight", WEIGHT, {
-      doc = "The share of each other input: 0 is this hair and 1 the other. Equal shares if absent.",
+      doc = "The weight of each other input: 0 gives this hair, and 1 the other. All inputs "
+        .. "weigh the same if absent.",
     }),
     fix.MODE,
     SPACE,

@@ -16,11 +16,19 @@ return fix.define {
     ),
     colliders.option(
       "inside",
-      { includes = "mesh or ball", doc = "The same, to go into and stay in." }
+      {
+        includes = "mesh or ball",
+        doc = "A mesh, ball, capsule or plane to move into and stay in.",
+      }
     ),
     op.length(
       "margin",
-      { default = 0.001, min = 0, field = true, doc = "The gap to leave, less near the root." }
+      {
+        default = 0.001,
+        min = 0,
+        field = true,
+        doc = "The gap to leave. It narrows near the root.",
+      }
     ),
     op.mask,
   },

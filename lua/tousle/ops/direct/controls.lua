@@ -12,8 +12,14 @@ op.define {
   options = {
     choice.LEVEL,
     choice.IDS,
-    op.integer("circles", { default = 12, min = 2, max = 256, doc = "Along each tube." }),
-    op.integer("sides", { default = 16, min = 3, max = 256, doc = "Of each circle." }),
+    op.integer(
+      "circles",
+      { default = 12, min = 2, max = 256, doc = "The number of circles along each tube." }
+    ),
+    op.integer(
+      "sides",
+      { default = 16, min = 3, max = 256, doc = "The number of sides of each circle." }
+    ),
     choice.STRANDS,
   },
   prepare = function(node)
@@ -30,7 +36,10 @@ return op.define {
   options = {
     choice.LEVEL,
     choice.IDS,
-    op.integer("points", { min = 2, max = 65536, doc = "Points in each; the hair's if absent." }),
+    op.integer(
+      "points",
+      { min = 2, max = 65536, doc = "The number of points in each curve; as in the hair if absent." }
+    ),
     choice.STRANDS,
   },
   prepare = choice.prepare,

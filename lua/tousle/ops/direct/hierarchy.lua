@@ -59,8 +59,14 @@ local SHAPE = op.number("shape", {
   doc = "How much a strand's direction counts in clustering, beside its root.",
 })
 
-local SPLITTING =
-  { count_option("count", 4, "Children of each group."), AT, MAP, BY, SHAPE, choice.IDS }
+local SPLITTING = {
+  count_option("count", 4, "The number of children of each group."),
+  AT,
+  MAP,
+  BY,
+  SHAPE,
+  choice.IDS,
+}
 
 local split = op.define {
   name = "subdivide",
@@ -99,15 +105,20 @@ op.define {
     op.integer("levels", {
       min = 1,
       max = choice.MOST_LEVELS,
-      doc = "How many; if absent 3, or 1 with `at`, `map` or `by`, which make the first.",
+      doc = "The number of levels. If absent it is 3, or 1 when `at`, `map` or `by` defines "
+        .. "the first level.",
     }),
-    count_option("count", 4, "Groups at level 1."),
-    count_option("children", 4, "Groups that each splits into."),
+    count_option("count", 4, "The number of groups at level 1."),
+    count_option("children", 4, "The number of children that each group splits into."),
     AT,
     MAP,
     BY,
     SHAPE,
-    op.value("from", "hair", { doc = "Take the hierarchy of the same groom elsewhere instead." }),
+    op.value(
+      "from",
+      "hair",
+      { doc = "Copy the hierarchy from another version of the same groom instead." }
+    ),
   },
   expand = function(hair, options)
     if options.from then
@@ -157,7 +168,7 @@ end
 
 op.define {
   name = "group",
-  doc = "Put the strands where `mask` reaches a half under one parent.",
+  doc = "Group the strands where `mask` is at least 0.5 under one parent in the hierarchy.",
   input = "hair",
   options = {
     choice.STRANDS,
@@ -201,7 +212,8 @@ op.define {
 
 op.define {
   name = "ungroup",
-  doc = "Leave strands with no parent at one level, so that edits there pass them by.",
+  doc = "Remove strands from their groups at one level, so that edits at that level leave "
+    .. "them alone.",
   input = "hair",
   options = { choice.level("The parents' level.", 1), choice.IDS, choice.STRANDS },
   expand = function(hair, o)

@@ -21,7 +21,7 @@ local JOINT = op.group("joint", {
     min = -1e7,
     max = 1e7,
     animated = true,
-    doc = "About fixed X, then Y, then Z.",
+    doc = "Angles about the fixed X, Y and Z axes, applied in that order.",
   }),
   op.vector("translate", { default = ZERO, unit = "m", animated = true, doc = "Its shift." }),
   op.vector("position", { unit = "m", animated = true, doc = "Marks a joint from `mesh:joint`." }),
@@ -77,7 +77,8 @@ return op.define {
   options = {
     op.list("joints", joint("joint", {}), {
       required = true,
-      doc = "From root to tip: names in the hair's body, results of `mesh:joint`, or `{ pivot, rotate, translate }`.",
+      doc = "The chain, from root to tip. A joint is a name in the hair's body, a result of "
+        .. "`mesh:joint`, or `{ pivot, rotate, translate }`.",
     }),
     SOFTNESS,
     op.mask,

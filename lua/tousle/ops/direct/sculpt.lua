@@ -44,7 +44,8 @@ local EDITS = {
   }),
   op.boolean("abreast", {
     default = false,
-    doc = "Points go with the part of the control beside them, as suits tied or layered hair.",
+    doc = "Move each point with the part of the control that is beside it, which suits tied "
+      .. "or layered hair.",
   }),
   op.mask,
 }
@@ -69,7 +70,10 @@ fix.define {
       "points",
       { default = 8, min = 2, max = 1024, doc = "Points in the average curve." }
     ),
-    op.boolean("keep_length", { default = false, doc = "Bend to the offset, and do not stretch." }),
+    op.boolean(
+      "keep_length",
+      { default = false, doc = "Bend the hair towards the offset, and never stretch it." }
+    ),
     util.unpack(EDITS),
   },
   prepare = choice.prepare,
@@ -88,7 +92,7 @@ return fix.define {
     op.value(
       "to",
       "hair",
-      { doc = "A sketched list of points, or edited controls, to lie along." }
+      { doc = "A shape for the controls to take: a sketched list of points, or edited controls." }
     ),
     util.unpack(EDITS),
   },

@@ -12,7 +12,8 @@ return fix.define {
       min = 0,
       max = 1,
       field = true,
-      doc = "How fully; a ball keeps the effect local.",
+      doc = "How fully strands take the controller's shape. Use `field.ball` to keep the "
+        .. "effect local.",
     }),
     op.number("converge", {
       default = 0,
@@ -21,7 +22,13 @@ return fix.define {
       field = true,
       doc = "0 repeats the shape at each root, and 1 draws strands onto the controller itself.",
     }),
-    op.boolean("keep_length", { default = true, doc = "False takes the controller's length too." }),
+    op.boolean(
+      "keep_length",
+      {
+        default = true,
+        doc = "With false, strands take the controller's length as well as its shape.",
+      }
+    ),
     fix.MODE,
   },
   evaluate = core.super_hair,

@@ -13,7 +13,7 @@ return op.define {
     op.list(
       "at",
       op.vector("at", { unit = "m" }),
-      { default = {}, doc = "Points on or near the scalp." }
+      { default = {}, doc = "Where to add guides: points on or near the scalp." }
     ),
   },
   prepare = function(node)

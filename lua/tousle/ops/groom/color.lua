@@ -17,7 +17,7 @@ return op.define {
       min = 0,
       max = 1,
       field = true,
-      doc = "0 is white, 0.3 blond, 0.65 brown and 0.9 black.",
+      doc = "The amount of pigment: 0 is white, 0.3 blond, 0.65 brown and 0.9 black.",
     }),
     op.number(
       "redness",

@@ -12,7 +12,7 @@ local PER_CM2 = op.number(
 )
 local DENSITY = op.number(
   "density",
-  { default = 1, min = 0, field = "strand", doc = "Scales how closely the roots stand." }
+  { default = 1, min = 0, field = "strand", doc = "The relative density of the roots." }
 )
 local LENGTH = op.length(
   "length",
@@ -20,17 +20,23 @@ local LENGTH = op.length(
 )
 local WEIGHTS = op.choice("weights", { "nearest", "natural" }, {
   default = "nearest",
-  doc = "Blend the nearest guides, or natural neighbours, which suit uneven guides.",
+  doc = "Which guides each hair blends: the nearest, or its natural neighbours, which "
+    .. "suit unevenly spaced guides.",
 })
 local NEIGHBOURS = op.integer(
   "neighbours",
-  { default = 4, min = 1, max = 8, doc = "Guides for each hair: 1 is lumpy, 8 very smooth." }
+  {
+    default = 4,
+    min = 1,
+    max = 8,
+    doc = "The number of guides that each hair blends: 1 is lumpy, and 8 very smooth.",
+  }
 )
 local SPLIT = op.length("split", {
   default = 0.06,
   min = 1e-6,
   optional = true,
-  doc = "Guides that part by this much are not blended; false blends all.",
+  doc = "Guides that diverge by more than this are not blended together; false blends all.",
 })
 local BY =
   op.text("by", { doc = "An index attribute, such as 'level2', whose groups are never blended." })
@@ -134,7 +140,7 @@ return op.define {
     NEIGHBOURS,
     SPLIT,
     BY,
-    op.value("on", "scalp", { doc = "Where it grows, if not on the guides' own scalp." }),
+    op.value("on", "scalp", { doc = "The scalp to grow on, if not the guides' own." }),
     op.seed,
   },
   expand = function(guides, options)

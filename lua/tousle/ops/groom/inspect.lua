@@ -9,7 +9,10 @@ local readings = require "tousle.graph.readings"
 local task = require "tousle.graph.task"
 
 expect.define {
-  option = op.length("root_gap", { min = 0, doc = "The furthest a root may be from the body." }),
+  option = op.length(
+    "root_gap",
+    { min = 0, doc = "The largest allowed gap between a root and the body." }
+  ),
   measure = function(at)
     return task.await(core.inspect_root_gap(at.hair, at.body()), at)
   end,
@@ -30,7 +33,10 @@ expect.define {
 expect.define {
   option = op.length(
     "bare_scalp",
-    { min = 0, doc = "The furthest a place on the scalp may be from a root." }
+    {
+      min = 0,
+      doc = "The largest allowed distance from any place on the scalp to the nearest root.",
+    }
   ),
   at_rest = true,
   measure = function(at)

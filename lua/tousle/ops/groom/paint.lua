@@ -12,16 +12,25 @@ return op.define {
   input = "hair",
   keeps = { "motion" },
   options = {
-    op.text("attribute", { required = true, doc = "Its name: letters, digits and underscores." }),
+    op.text(
+      "attribute",
+      { required = true, doc = "The attribute's name, of letters, digits and underscores." }
+    ),
     op.list(
       "value",
       op.number("value", { field = true }),
-      { required = true, doc = "A field, or up to four." }
+      {
+        required = true,
+        doc = "The values to store: one field, or a list of up to four components.",
+      }
     ),
     op.choice(
       "meaning",
       { "scalar", "length", "vector", "index" },
-      { default = "scalar", doc = "How it is converted and interpolated." }
+      {
+        default = "scalar",
+        doc = "What the values stand for, which decides how they are converted and interpolated.",
+      }
     ),
     op.mask,
   },

@@ -3,8 +3,11 @@ local op = require "tousle.graph.op"
 
 return op.define {
   name = "guides",
-  doc = "Pick the strands that best stand for a dense groom, by root and by shape.",
+  doc = "Pick guides from a dense groom: the strands that represent it best, by root "
+    .. "position and shape.",
   input = "hair",
-  options = { op.integer("count", { default = 300, min = 1, max = 1e7, doc = "How many." }) },
+  options = {
+    op.integer("count", { default = 300, min = 1, max = 1e7, doc = "The number of guides." }),
+  },
   evaluate = core.pick_guides,
 }

@@ -24,7 +24,7 @@ end)
 
 local MASK = op.number(
   "mask",
-  { default = 1, field = "strand", doc = "Chooses the strands where it is a half or more." }
+  { default = 1, field = "strand", doc = "Chooses the strands where it is at least 0.5." }
 )
 
 ---@param hair any
@@ -43,7 +43,7 @@ op.define {
   name = "layer",
   doc = 'Put strands in a named layer, as in `hair:layer "fringe"`, for `select` and `field.layer`.',
   input = "hair",
-  options = { layer_name("layer", { required = true, doc = "Its name." }), MASK },
+  options = { layer_name("layer", { required = true, doc = "The layer's name." }), MASK },
   adapt = function(given)
     given.layer, given[1] = given.layer or given[1], nil
     return given
@@ -67,7 +67,7 @@ op.define {
     op.list(
       "ids",
       op.integer("id", { min = 0, max = 2 ^ 31 - 1 }),
-      { doc = "Only these strands." }
+      { doc = "The ids of the strands that it is limited to." }
     ),
     op.boolean("invert", { default = false, doc = "Keep the others instead." }),
     op.seed,
@@ -106,7 +106,10 @@ op.define {
     op.list(
       "with",
       op.value("hair", "hair", {}),
-      { required = true, doc = "The other hair; it may be given by position." }
+      {
+        required = true,
+        doc = "The other hair. It may also be listed directly in the call's table.",
+      }
     ),
   },
   adapt = function(given)
@@ -138,7 +141,10 @@ local MIRROR = {
   ),
   op.length(
     "x",
-    { doc = "Where the mirror stands; through the middle of the scalp, or at 0, if absent." }
+    {
+      doc = "The X of the mirror plane. If absent it is the middle of the scalp, or 0 without "
+        .. "a scalp.",
+    }
   ),
 }
 
@@ -169,7 +175,7 @@ op.define {
 
 return op.define {
   name = "duplicate",
-  doc = "Turn each strand into a bundle of like strands, which is a clump.",
+  doc = "Turn each strand into a bundle of copies. Each bundle is a clump.",
   input = "hair",
   options = {
     op.integer("count", { default = 10, min = 1, max = 1e6, doc = "Strands in each bundle." }),

@@ -18,8 +18,14 @@ op.define {
   input = "hair",
   options = {
     fraction(0.12),
-    op.length("amount", { default = 0.003, min = 0, field = true, doc = "How far they wander." }),
-    op.length("size", { default = 0.04, min = 1e-6, field = true, doc = "Length of one wander." }),
+    op.length(
+      "amount",
+      { default = 0.003, min = 0, field = true, doc = "How far the chosen strands wander." }
+    ),
+    op.length(
+      "size",
+      { default = 0.04, min = 1e-6, field = true, doc = "The length of one bend in their paths." }
+    ),
     op.mask,
     op.seed,
   },
@@ -40,12 +46,23 @@ return op.define {
   input = "hair",
   options = {
     fraction(0.015),
-    op.length("amount", { default = 0.007, min = 0, field = true, doc = "How far they wander." }),
+    op.length(
+      "amount",
+      { default = 0.007, min = 0, field = true, doc = "How far the chosen strands wander." }
+    ),
     op.length(
       "lift",
-      { default = 0.01, min = 0, field = true, doc = "How far the furthest stand off." }
+      {
+        default = 0.01,
+        min = 0,
+        field = true,
+        doc = "How far the furthest of them lift from the rest.",
+      }
     ),
-    op.length("size", { default = 0.035, min = 1e-6, field = true, doc = "Length of one wander." }),
+    op.length(
+      "size",
+      { default = 0.035, min = 1e-6, field = true, doc = "The length of one bend in their paths." }
+    ),
     op.mask,
     op.seed,
   },

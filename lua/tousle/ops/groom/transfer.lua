@@ -30,7 +30,7 @@ return op.define {
   doc = "Fit a whole groom to a changed or different mesh or scalp, and bind it there.",
   input = { "hair", "any" },
   options = {
-    body("from", { doc = "What the hair fits now, if it did not grow here." }),
+    body("from", { doc = "The mesh or scalp that the hair fits now. Give it for imported hair." }),
     util.unpack(transfer.options),
   },
   expand = function(hair, onto, options)

@@ -20,14 +20,15 @@ op.define {
     hierarchy.MAP,
     op.length(
       "length",
-      { default = 0.25, min = 1e-6, max = 1000, field = "strand", doc = "Their length." }
+      { default = 0.25, min = 1e-6, max = 1000, field = "strand", doc = "The length of the tubes." }
     ),
     op.integer("points", { default = 24, min = 2, max = 65536, doc = "Points in each curve." }),
     op.integer("curves", {
       default = 3000,
       min = 1,
       max = 1e7,
-      doc = "Curves that all the tubes are made of; the finest tube needs at least one.",
+      doc = "The total number of curves in the tubes. Each of the finest tubes needs at least "
+        .. "one.",
     }),
     op.group(
       "comb",
@@ -89,7 +90,10 @@ op.define {
   output = "image",
   options = {
     choice.level("The level to draw; the finest if absent."),
-    op.integer("size", { default = 1024, min = 16, max = 4096, doc = "Pixels along a side." }),
+    op.integer(
+      "size",
+      { default = 1024, min = 16, max = 4096, doc = "Width and height of the map, in pixels." }
+    ),
   },
   evaluate = core.clump_map,
   example = function(fixtures)

@@ -20,7 +20,10 @@ return op.define {
       field = "strand",
       doc = "The share of the length over which it narrows.",
     }),
-    op.number("scale", { default = 1, min = 0, field = true, doc = "Multiplies both." }),
+    op.number(
+      "scale",
+      { default = 1, min = 0, field = true, doc = "Multiplies the diameter everywhere." }
+    ),
     op.mask,
     op.seed,
   },

@@ -10,7 +10,7 @@ return op.define {
   options = {
     op.vector(
       "translate",
-      { default = { 0, 0, 0 }, unit = "m", animated = true, doc = "The shift." }
+      { default = { 0, 0, 0 }, unit = "m", animated = true, doc = "How far to move the mesh." }
     ),
     op.vector("rotate", {
       default = { 0, 0, 0 },
@@ -18,7 +18,7 @@ return op.define {
       min = -1e7,
       max = 1e7,
       animated = true,
-      doc = "About fixed X, then Y, then Z.",
+      doc = "Angles about the fixed X, Y and Z axes, applied in that order.",
     }),
     op.vector(
       "pivot",

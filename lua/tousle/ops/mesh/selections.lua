@@ -11,7 +11,10 @@ op.define {
   input = { "mesh", "scalp" },
   keeps = { "vertices" },
   options = {
-    op.text("as", { required = true, doc = "The name: one word. It replaces a group so named." }),
+    op.text(
+      "as",
+      { required = true, doc = "The group's name, as one word. It replaces any group of that name." }
+    ),
     op.number("above", {
       default = 0.5,
       min = 0,
@@ -33,7 +36,10 @@ op.define {
   options = {
     op.text(
       "as",
-      { default = "picked", doc = "The name: one word. A group so named is added to." }
+      {
+        default = "picked",
+        doc = "The group's name, as one word. If the group exists, the faces are added to it.",
+      }
     ),
     op.list(
       "strokes",
@@ -41,16 +47,23 @@ op.define {
         op.list(
           "path",
           op.vector("point", { unit = "m" }),
-          { required = true, doc = "Points on the mesh. The face under each is taken." }
+          { required = true, doc = "Points on the mesh. The face under each is picked." }
         ),
         op.length(
           "radius",
-          { default = 0, min = 0, doc = "So is each face whose middle is this near the path." }
+          {
+            default = 0,
+            min = 0,
+            doc = "Faces whose centres are this near the path are picked too.",
+          }
         ),
-        op.boolean("remove", { default = false, doc = "Takes them out of the group instead." }),
-        op.boolean("mirror", { default = false, doc = "Repeats it on the mesh's other side." }),
+        op.boolean("remove", { default = false, doc = "Remove the faces from the group instead." }),
+        op.boolean(
+          "mirror",
+          { default = false, doc = "Repeat the stroke on the other side of the mesh." }
+        ),
       }, {}),
-      { default = {}, doc = "In order." }
+      { default = {}, doc = "The strokes, in order." }
     ),
   },
   prepare = function(node)
@@ -81,7 +94,10 @@ op.define {
   input = "scalp",
   output = "image",
   options = {
-    op.integer("size", { default = 1024, min = 16, max = 4096, doc = "Pixels along a side." }),
+    op.integer(
+      "size",
+      { default = 1024, min = 16, max = 4096, doc = "Width and height of the map, in pixels." }
+    ),
     op.integer(
       "udim",
       { min = 1001, max = 1999, doc = "The UDIM tile to draw, if the scalp lies on several." }

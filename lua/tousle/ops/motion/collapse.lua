@@ -37,12 +37,20 @@ end
 
 return op.define {
   name = "collapse",
-  doc = "The groom of moving guides, with the share of its room that each point loses as the attribute `collapse`.",
+  doc = "Find where a groom loses volume in motion. Returns the guides at rest, with the "
+    .. "share of surrounding space that each point loses in the attribute `collapse`.",
   input = "hair",
   options = {
     save.TIMING[1],
     save.TIMING[2],
-    op.length("size", { default = 0.015, min = 1e-4, doc = "Over which hair is weighed." }),
+    op.length(
+      "size",
+      {
+        default = 0.015,
+        min = 1e-4,
+        doc = "The distance over which the density of hair is measured.",
+      }
+    ),
   },
   prepare = function(node)
     node.animated, node.posed = false, false

@@ -38,13 +38,19 @@ end
 
 return op.define {
   name = "follow",
-  doc = "Move dense hair with nearby moving guides. Its roots ride the guides' body.",
+  doc = "Move dense hair with nearby moving guides. Its roots stay attached to the "
+    .. "guides' body.",
   input = { "hair", "hair" },
   role = "follow",
   options = {
     op.integer(
       "neighbours",
-      { default = 4, min = 1, max = 8, doc = "Guides for each hair: 1 is lumpy, 8 very smooth." }
+      {
+        default = 4,
+        min = 1,
+        max = 8,
+        doc = "The number of guides that each hair blends: 1 is lumpy, and 8 very smooth.",
+      }
     ),
     op.length("split", {
       default = 0.06,

@@ -32,7 +32,12 @@ return op.define {
     colliders.list("the hair's body"),
     op.length(
       "margin",
-      { default = 0.0003, min = 0, field = true, doc = "The gap to leave, less near the root." }
+      {
+        default = 0.0003,
+        min = 0,
+        field = true,
+        doc = "The gap to leave. It narrows near the root.",
+      }
     ),
     op.mask,
   },

@@ -4,7 +4,10 @@ local op = require "tousle.graph.op"
 local presets = require "tousle.motion.presets"
 local util = require "tousle.util"
 
-local SECONDS = op.seconds("seconds", { default = 3, min = 0, max = 1000, doc = "Time to fall." })
+local SECONDS = op.seconds(
+  "seconds",
+  { default = 3, min = 0, max = 1000, doc = "How long to let the hair fall." }
+)
 
 local settled = op.define {
   name = "settle",

@@ -36,7 +36,7 @@ local saved = op.define {
   doc = "A saved state.",
   output = "state",
   hidden = true,
-  options = { op.text("path", { required = true, doc = "The file." }) },
+  options = { op.text("path", { required = true, doc = "The file to read." }) },
   prepare = function(node)
     local file =
       { path = script.locate(node.options.path), where = node.where, label = node.options.path }

@@ -11,7 +11,12 @@ return op.define {
   options = {
     op.integer(
       "neighbours",
-      { default = 6, min = 1, max = 8, doc = "Guide points for each vertex: more is smoother." }
+      {
+        default = 6,
+        min = 1,
+        max = 8,
+        doc = "The number of guide points that move each vertex. More give a smoother result.",
+      }
     ),
   },
   example = function(fixtures)

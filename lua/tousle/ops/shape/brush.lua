@@ -132,23 +132,31 @@ op.define {
           op.vector("point", { unit = "m" }),
           { required = true, doc = "The points that the brush goes through." }
         ),
-        op.length("radius", { default = 0.03, min = 1e-5, doc = "Its reach." }),
-        op.number("strength", { default = 1, min = 0, max = 1, doc = "Its effect at its middle." }),
+        op.length("radius", { default = 0.03, min = 1e-5, doc = "The radius of the brush." }),
+        op.number(
+          "strength",
+          { default = 1, min = 0, max = 1, doc = "The strength of the brush at its centre." }
+        ),
         op.number(
           "scale",
           { default = 1.2, min = 0, max = 100, doc = "What the scale tool multiplies length by." }
         ),
         op.boolean(
           "mirror",
-          { default = false, doc = "Repeats it on the other side of the head." }
+          { default = false, doc = "Repeat the stroke on the other side of the head." }
         ),
         op.vector("through", {
           unit_length = true,
-          doc = "It reaches all the way along this direction, as a cylinder.",
+          doc = "Extends the brush into an endless cylinder along this direction.",
         }),
-        op.list("ids", ID, { doc = "Only these strands." }),
+        op.list("ids", ID, { doc = "The ids of the strands that it is limited to." }),
       }, {}),
-      { default = {}, check = check_strokes, doc = "In order. They may also be given by position." }
+      {
+        default = {},
+        check = check_strokes,
+        doc = "The list, in the order of applying it. Its items may also be listed directly in "
+          .. "the call's table.",
+      }
     ),
     op.number("mask", { default = 1, min = 0, max = 1, field = "strand", doc = op.mask.doc }),
   },
@@ -175,15 +183,23 @@ return op.define {
           default = -1,
           min = -65536,
           max = 65536,
-          doc = "From 1 at the root, or from -1 at the tip.",
+          doc = "The point's number, counting from 1 at the root or from -1 at the tip.",
         }),
-        op.vector("offset", { required = true, unit = "m", doc = "How far it moves." }),
+        op.vector("offset", { required = true, unit = "m", doc = "How far to move it." }),
       }, {}),
-      { default = {}, doc = "In order. They may also be given by position." }
+      {
+        default = {},
+        doc = "The list, in the order of applying it. Its items may also be listed directly in "
+          .. "the call's table.",
+      }
     ),
     op.boolean(
       "keep_length",
-      { default = true, doc = "The strand follows like a chain; false moves the point alone." }
+      {
+        default = true,
+        doc = "With true the rest of the strand follows like a chain; with false only the point "
+          .. "moves.",
+      }
     ),
   },
   adapt = listed_as("points"),

@@ -12,17 +12,34 @@ return op.define {
     op.vector("direction", { unit_length = true, doc = "Comb all hair this way instead." }),
     op.angle(
       "angle",
-      { default = 25, min = -90, max = 180, field = true, doc = "Above the scalp." }
+      {
+        default = 25,
+        min = -90,
+        max = 180,
+        field = true,
+        doc = "The angle at which hair leaves the scalp.",
+      }
     ),
     op.angle(
       "bend",
-      { default = 0, field = true, doc = "Back towards the scalp, from root to tip." }
+      {
+        default = 0,
+        field = true,
+        doc = "How far a strand bends back towards the scalp, between root and tip.",
+      }
     ),
     op.angle(
       "sweep",
-      { default = 23, field = "strand", doc = "Backwards, for hair near the forehead." }
+      {
+        default = 23,
+        field = "strand",
+        doc = "How much the hair near the forehead is swept backwards.",
+      }
     ),
-    op.angle("turn", { default = 0, field = true, doc = "About the scalp's normal." }),
+    op.angle(
+      "turn",
+      { default = 0, field = true, doc = "Turns the combing direction about the scalp's normal." }
+    ),
     op.angle(
       "crown",
       { default = 42, min = 0, max = 90, doc = "How far behind the top the crown is." }

@@ -4,8 +4,10 @@ local core = require "tousle.native"
 local errors = require "tousle.errors"
 local op = require "tousle.graph.op"
 
-local PHASE =
-  op.angle("phase", { field = "strand", doc = "Where it starts; random for each clump if absent." })
+local PHASE = op.angle(
+  "phase",
+  { field = "strand", doc = "Where in its turn the curl starts; random for each clump if absent." }
+)
 local TILT = op.angle(
   "tilt",
   { default = 0, field = true, doc = "Turns a wave: 0 is from side to side, and 90 in and out." }
@@ -20,14 +22,15 @@ local curl = op.define {
     op.length("pitch", {
       default = 0.08,
       field = true,
-      doc = "Centre line for each turn; negative winds left-handed.",
+      doc = "The length of centre line for each turn. A negative pitch winds left-handed.",
     }),
     PHASE,
     op.number("reversal", {
       default = 0,
       min = 0,
       field = true,
-      doc = "Mean turns between changes of hand, as in coils; 0 for none.",
+      doc = "The mean number of turns after which the curl reverses its direction, as coiled "
+        .. "hair does; 0 for never.",
     }),
     op.number(
       "flatten",

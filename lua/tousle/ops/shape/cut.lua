@@ -4,11 +4,14 @@ local field = require "tousle.field"
 local op = require "tousle.graph.op"
 local terms = require "tousle.field.terms"
 
-local WHERE = op.number("where", { field = true, doc = "Cuts where this first rises above 0." })
+local WHERE = op.number(
+  "where",
+  { field = true, doc = "Cuts each strand where this field first rises above 0." }
+)
 local SHAPE = op.value("shape", "mesh", { doc = "Cuts where hair first leaves this closed mesh." })
 local LEAST = op.length(
   "least",
-  { default = 0.001, min = 0, field = "strand", doc = "Length that is always left." }
+  { default = 0.001, min = 0, field = "strand", doc = "The shortest that a strand may be cut." }
 )
 local MASK =
   op.number("mask", { default = 1, min = 0, max = 1, field = "strand", doc = op.mask.doc })
@@ -29,7 +32,7 @@ return op.define {
   options = {
     op.length("below", { field = "strand", doc = "Cuts at this height." }),
     op.group("plane", {
-      op.vector("point", { required = true, unit = "m", doc = "A point on it." }),
+      op.vector("point", { required = true, unit = "m", doc = "A point on the plane." }),
       op.vector(
         "normal",
         { required = true, unit_length = true, doc = "Points to the side that is cut off." }

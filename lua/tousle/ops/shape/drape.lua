@@ -12,7 +12,7 @@ return op.define {
     OVER,
     op.length(
       "volume",
-      { default = 0.015, min = 0, field = true, doc = "How far the top layer stands off." }
+      { default = 0.015, min = 0, field = true, doc = "How far the top layer stands off the body." }
     ),
     op.length("hold", {
       default = 0.05,
@@ -33,7 +33,8 @@ return op.define {
       max = 1,
       field = "strand",
       optional = true,
-      doc = "From 0, all behind the shoulders, to 1, all in front; false steers neither way.",
+      doc = "How much hair falls in front of the shoulders, from 0 (none) to 1 (all). With "
+        .. "false it is not steered.",
     }),
     op.mask,
     op.seed,

@@ -13,14 +13,21 @@ local util = require "tousle.util"
 ---@return tousle.Operator
 local function define(name, doc, radius, own)
   local options = {
-    op.length("radius", { default = radius, min = 0, field = true, doc = "Half its width." }),
+    op.length(
+      "radius",
+      { default = radius, min = 0, field = true, doc = "Half the width of the result." }
+    ),
     op.text(
       "by",
-      { doc = "An index attribute, such as 'clump', whose groups each get their own." }
+      { doc = "An index attribute, such as 'clump'. Each of its groups is wound separately." }
     ),
     op.length(
       "start",
-      { default = 0, min = 0, doc = "How far past the tie, or the root, it starts." }
+      {
+        default = 0,
+        min = 0,
+        doc = "The distance past the tie, or past the root, at which the winding starts.",
+      }
     ),
     op.mask,
   }
@@ -52,13 +59,13 @@ define("twist", "Wind tied hair, or each clump, into a rope.", 0.012, {
     "pitch",
     { default = 0.08, field = true, doc = "Length of one turn; negative winds left-handed." }
   ),
-  op.integer("plies", { default = 2, min = 1, max = 3, doc = "Strands of the rope." }),
+  op.integer("plies", { default = 2, min = 1, max = 3, doc = "The number of plies in the rope." }),
 })
 
 define("bun", "Coil tied hair round its tie.", 0.04, {
-  op.number("turns", { default = 2, min = -8, max = 8, doc = "Times that it goes round." }),
+  op.number("turns", { default = 2, min = -8, max = 8, doc = "The number of turns in the coil." }),
 })
 
-return define("braid", "Plait tied hair, or each clump, in three.", 0.018, {
+return define("braid", "Braid tied hair, or each clump, into a three-strand plait.", 0.018, {
   op.length("pitch", { default = 0.1, field = true, doc = "Length in which the pattern repeats." }),
 })

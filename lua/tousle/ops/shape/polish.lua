@@ -22,9 +22,17 @@ return op.define {
     }),
     op.length(
       "length",
-      { default = 0.035, min = 0, field = "strand", doc = "The longest of those." }
+      {
+        default = 0.035,
+        min = 0,
+        field = "strand",
+        doc = "The greatest length of those short hairs.",
+      }
     ),
-    op.length("amount", { default = 0.003, min = 0, field = true, doc = "How far they stray." }),
+    op.length(
+      "amount",
+      { default = 0.003, min = 0, field = true, doc = "How far the short hairs stray." }
+    ),
     op.seed,
   },
   expand = function(hair, options)
