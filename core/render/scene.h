@@ -1,4 +1,4 @@
-// What the renderer's stages share. Their space is the world's, shifted to the camera's target.
+// Types shared by the renderer's stages. They use world axes, centred on the camera's target.
 #pragma once
 
 #include "base/simd.h"

@@ -1,4 +1,4 @@
--- Draws the scene in passes whose mean is the picture.
+-- Draws the scene in several passes, which are averaged into the picture.
 --
 -- A strand is far thinner than a pixel. So a pass draws one part in N of the strands, opaque and N
 -- times as wide, and lights only what is nearest. N passes draw each strand once, and their mean

@@ -1,4 +1,4 @@
--- Colliders that are balls, capsules or planes; and a picture, if that is all that there is.
+-- Draws ball, capsule and plane colliders; and an image, if the scene holds nothing else.
 
 local outline = require "viewer.draw.outline"
 local picture = require "viewer.draw.picture"

@@ -1,4 +1,4 @@
--- What is being computed, or else how the last change went.
+-- The status line: what is being computed, or else the result of the last change.
 
 local cache = require "tousle.graph.cache"
 local core = require "tousle.native"

@@ -1,4 +1,4 @@
--- What is drawn besides the hair, and what colours it.
+-- The toolbar, which chooses the overlays and what colours the hair.
 
 local terms = require "tousle.field.terms"
 local theme = require "viewer.theme"

@@ -1,4 +1,4 @@
--- Edits in the side file that the script has outgrown. They stay there until they are discarded.
+-- Lists side-file edits that no longer match the script. They are kept until they are discarded.
 
 local replay = require "tousle.edits.replay"
 local theme = require "viewer.theme"

@@ -1,5 +1,5 @@
--- A script kept live: it is run again when its files or its edits change, and what is wanted of it
--- is evaluated a little at a time. One task runs at once, and newer wishes cancel it. No OpenGL.
+-- A live script. It runs again when its files or edits change, and its results are evaluated a
+-- little at a time. One task runs at once, and a newer request cancels it. This needs no OpenGL.
 
 local cache = require "tousle.graph.cache"
 local camera = require "tousle.render.camera"

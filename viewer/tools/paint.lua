@@ -1,4 +1,4 @@
--- Paints on the scalp a number that multiplies any option that takes a field.
+-- Paints a multiplier on the scalp, for any option that takes a field.
 
 local brush = require "viewer.ui.brush"
 local gestures = require "viewer.ui.gestures"

@@ -1,4 +1,4 @@
--- Chooses strands for the brush to keep to, or to delete, or to put under a new parent.
+-- Selects strands, to limit the brush to them, delete them or group them under a new parent.
 
 local core = require "tousle.native"
 local gestures = require "viewer.ui.gestures"

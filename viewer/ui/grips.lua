@@ -1,4 +1,4 @@
--- Points of the world that a tool lets the mouse take hold of: round to move, square to resize.
+-- Handles that a tool lets the mouse drag: round ones move, and square ones resize.
 
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui

@@ -1,4 +1,4 @@
-// A lock is the hair that one card stands for: the middle of a cluster, and how it spreads.
+// A lock is the hair that one card replaces: a cluster's centre line, and its spread around that.
 #pragma once
 
 #include "game/cards/cluster.h"

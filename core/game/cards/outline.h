@@ -1,5 +1,5 @@
-// Small views of cards from many sides, with the body in the way, in which their outline is
-// compared with the one they should have.
+// Low-resolution silhouettes of cards from many sides, with the body hiding what is behind it.
+// Fitting compares them with the silhouettes of the hair.
 #pragma once
 
 #include "base/simd.h"

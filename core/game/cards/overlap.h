@@ -1,4 +1,4 @@
-// How alike two outlines are.
+// Intersection over union of two silhouettes.
 #pragma once
 
 #include "geometry/field/image.h"

@@ -1,5 +1,5 @@
-// Cards as their outline sees them: grids of patches of even opacity, which hug the atlas's hair.
-// Such a grid is quick to draw, and all that moving it changes in a picture is along its lines.
+// A simplified model of cards for silhouettes: grids of patches of even opacity, trimmed to the
+// hair in the atlas. It is quick to draw, and moving it changes only pixels on its grid lines.
 #pragma once
 
 #include "geometry/cards/cards.h"

@@ -1,4 +1,4 @@
-// The hair as one soft solid with the head, which says which way is out and how deep a place is.
+// A blurred density grid of hair and head, which gives the outward direction and depth at a point.
 #pragma once
 
 #include "geometry/mesh/scalp.h"

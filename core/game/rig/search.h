@@ -1,4 +1,4 @@
-// Minimising a function of a few numbers by compass search, which needs no slopes.
+// Minimising a function of a few variables by compass search, which needs no derivatives.
 #pragma once
 
 #include "base/maths.h"

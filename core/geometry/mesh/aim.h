@@ -1,4 +1,4 @@
-// What a ray from the eye meets: for tools that work under the mouse.
+// Ray picking: finds what is under the mouse, for the viewer's tools.
 #pragma once
 
 #include "geometry/mesh/mesh.h"

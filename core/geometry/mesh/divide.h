@@ -1,4 +1,4 @@
-// The step from which trees over space are built.
+// Splits a set of items in two, which is the step that builds the spatial trees.
 #pragma once
 
 #include "base/maths.h"

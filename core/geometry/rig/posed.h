@@ -1,4 +1,4 @@
-// What every source of motion ends in: a rest mesh with its vertices somewhere else.
+// Makes a posed mesh from a rest mesh and new vertex positions. Every source of motion uses it.
 #pragma once
 
 #include "geometry/mesh/mesh.h"

@@ -1,4 +1,4 @@
-// Several sets of strands as one, as a file with many curve objects is read.
+// Joins several sets of strands into one, as when a file holds many curve objects.
 #pragma once
 
 #include "geometry/strands/strands.h"

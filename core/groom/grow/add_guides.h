@@ -1,4 +1,4 @@
-// More guides, at chosen places, shaped as hair grown there would be.
+// Adds guides at chosen places, interpolating their shapes from the guides nearby.
 #pragma once
 
 #include "geometry/strands/strands.h"

@@ -1,5 +1,5 @@
-// The second half of a deformer: given where each point is sent and how it turns, moves a tile's
-// strands and their frames.
+// The last step of a deformer: moves a tile's strands and their frames, given each point's new
+// position and rotation.
 #pragma once
 
 #include "geometry/strands/chase.h"

@@ -1,4 +1,4 @@
--- The node behind `play`: which motion and clip it shows, its key at a time, and its mesh then.
+-- The work behind `play`: it chooses the motion and clip, and gives the key and mesh at a time.
 
 local caches = require "tousle.characters.caches"
 local characters = require "tousle.characters"

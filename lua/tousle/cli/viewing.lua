@@ -1,4 +1,4 @@
--- The way in to the viewer, which lives beside the library and is loaded only when it is wanted.
+-- Loads modules of the viewer, which lives beside the library and is loaded only on demand.
 
 local paths = require "tousle.paths"
 

@@ -1,5 +1,5 @@
--- From game state to the targets of the sway's springs. State that is not given is measured from
--- the head, on a clock of its own, so that no frame rate changes it.
+-- Turns game state into the targets of the sway's springs. State that is not given is measured from
+-- the head's motion at fixed times, so it does not depend on the frame rate.
 
 local core = require "tousle.native"
 local errors = require "tousle.errors"

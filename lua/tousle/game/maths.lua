@@ -1,4 +1,4 @@
--- Vectors `{ x, y, z }` and rotations `{ x, y, z, w }`, for the few that a skeleton has.
+-- Arithmetic on vectors `{ x, y, z }` and quaternions `{ x, y, z, w }`, for skeletons.
 
 local maths = {}
 

@@ -1,4 +1,4 @@
--- The judgements that go into making cards. The core takes them as options.
+-- The thresholds and default rules for making cards. The core takes them as options.
 
 local policy = {}
 

@@ -1,4 +1,4 @@
--- Sampling moving cards: where the head is, and where the hair is as the head sees it.
+-- Samples moving cards: the head's pose, and the hair's position relative to the head.
 
 local core = require "tousle.native"
 local errors = require "tousle.errors"

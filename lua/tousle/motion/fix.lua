@@ -1,5 +1,5 @@
--- What the art direction operators share. A fix that moves, or is made to posed hair, leaves the
--- rest shape as it was; any other is part of the groom. Balls in its fields meet the hair as posed.
+-- What the art direction operators share. An edit that is animated, or made to posed hair, leaves
+-- the rest shape alone; any other edit changes the groom. `field.ball` is read on the posed hair.
 
 local core = require "tousle.native"
 local op = require "tousle.graph.op"

@@ -1,4 +1,4 @@
--- What the table of rigs by shots says of each cell, without building it.
+-- The settings of each cell (one rig in one shot), found without building its graph.
 
 local bodies = require "tousle.shots.bodies"
 local util = require "tousle.util"

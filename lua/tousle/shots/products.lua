@@ -1,5 +1,5 @@
--- What a bake makes of cells and shots. Each product has a key, a record and a way to make it, so
--- that one rule decides what is stale for the plan, for a worker and for a job on the farm.
+-- The outputs of a bake, for each cell and shot. Each has a key, a record and a function that makes
+-- it, so the planner, a worker and a farm job all decide what is stale by one rule.
 
 local cell = require "tousle.shots.cell"
 local core = require "tousle.native"

@@ -1,5 +1,5 @@
--- Simulating one cell into the cache. Work so far is set down as checkpoints, each some frames and
--- the solver's state after them, so a killed bake loses little and ends with the same bytes.
+-- Simulates one cell into the cache. Progress is saved as checkpoints, each some frames and the
+-- solver's state after them, so an interrupted bake loses little and gives the same bytes.
 
 local archive = require "tousle.io.archive"
 local cache = require "tousle.graph.cache"

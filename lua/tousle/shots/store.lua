@@ -1,5 +1,5 @@
--- The folder of a bake. Whatever is made has a record, written last, of the key it was made for
--- and of its files' digests: so it is either whole and current, or it is made again.
+-- The folder of a bake. Each output has a record of its key and its files' digests. The record is
+-- written last, so an output is either complete and current, or is made again.
 
 local batch = require "tousle.io.batch"
 local core = require "tousle.native"

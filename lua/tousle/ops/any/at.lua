@@ -1,4 +1,4 @@
--- `at` and `rest`: still values out of moving ones.
+-- `at` and `rest`, which freeze a moving value at one time or in its rest pose.
 
 local errors = require "tousle.errors"
 local op = require "tousle.graph.op"

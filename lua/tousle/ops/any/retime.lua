@@ -1,5 +1,5 @@
--- `retime`, `hold` and `loop`: the same motion on another clock. Hair takes its body along, so the
--- roots of whatever follows it stay in step.
+-- `retime`, `hold` and `loop` change the timing of a motion. The hair's body is retimed with it, so
+-- that the roots of any hair that follows it stay on the skin.
 
 local errors = require "tousle.errors"
 local op = require "tousle.graph.op"

@@ -1,4 +1,4 @@
--- What is done to finished cards, and what can be read from them.
+-- Operators on finished cards, such as `merge` and `decimate`, and the readings of cards.
 
 local core = require "tousle.native"
 local errors = require "tousle.errors"

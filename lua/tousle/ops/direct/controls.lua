@@ -1,4 +1,4 @@
--- `controls` and `sock`: what the groups of a hierarchy look like.
+-- `controls` and `sock`: the centre curve of each group in a hierarchy, and a tube around it.
 
 local choice = require "tousle.motion.choice"
 local core = require "tousle.native"

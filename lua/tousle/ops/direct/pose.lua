@@ -1,5 +1,5 @@
--- `pose`: rigged hair. A joint from a character holds its whole motion, and one keyed in a script
--- only its own, on top of the joints before it.
+-- `pose`: rigged hair. A character's joint already includes the motion of its parents. A joint that
+-- is keyed in a script is relative to the joints before it in the chain.
 
 local choice = require "tousle.motion.choice"
 local core = require "tousle.native"

@@ -1,4 +1,5 @@
--- `sculpt` and `offset`: one deformer, which keeps lengths for the first and need not for the second.
+-- `sculpt` and `offset`, which share one deformer. `sculpt` keeps lengths, and `offset` may
+-- stretch.
 
 local choice = require "tousle.motion.choice"
 local core = require "tousle.native"

@@ -1,4 +1,4 @@
--- What a character's file came with: its clips, and its joints as they move.
+-- Readings of a character's clips and of its animated joints.
 
 local characters = require "tousle.characters"
 local core = require "tousle.native"

@@ -1,4 +1,4 @@
--- The verbs that bend strands without changing their length.
+-- The operators that bend strands without changing their length.
 
 local core = require "tousle.native"
 local field = require "tousle.field"
