@@ -5,6 +5,7 @@ return {
   preset = "Medium",
   hold_shape = true,
   stiffness = 1,
+  cohesion = 0.25,
   damping = 1.5,
   goal = { frequency = field.along { { 0, 2.2 }, { 0.3, 0.6 }, { 0.7, 0 } } },
   air = { drag = 0.15 },

@@ -4,6 +4,8 @@ local field = require("tousle").field
 return {
   hold_shape = true,
   stiffness = 2, -- hairs in a lock rub on each other, so it is stiffer than they are alone
+  bend_radius = 0.03,
+  cohesion = 0.5,
   damping = 2.5,
   viscosity = 0.005,
   rubbing = 0.015,

@@ -2,11 +2,9 @@
 return {
   preset = "Loose",
   hold_shape = true,
-  material = { radius = 4.56e-5, density = 1300, young = 2e9, shear = 2.5e8 },
-  damping = 3,
+  wetness = 1,
   viscosity = 0.01,
-  air = { drag = 0.08 },
-  collision = { margin = 0.0015, friction = 0.6 },
+  collision = { margin = 0.0015, friction = 0.4 },
   contact = {
     friction = 0.6,
     stiction = 1,

@@ -12,7 +12,11 @@ static const float SLOW = 5e-4f;
 // Hair that a step leaves this deep is beyond the help of the planes.
 static const float SWALLOWED = 4e-4f;
 
-static const float FIRM_PIN = 1e6f; // per second squared
+// Planes whose normals have a lesser cosine than this pinch the hair between them.
+static const float OPPOSED = -0.5f;
+
+// The sine of the steepest angle at which hair has to climb out of a collider.
+static const float CLIMB = 0.5f;
 
 // The margin grows from the root, and hair that is groomed closer than it may stay so.
 void tsl_body_contacts_start(const tsl_obstacle *obstacle, const tsl_batch *batch,
@@ -116,6 +120,36 @@ TSL_INLINE vf3 carry(const tsl_obstacle *obstacle, tsl_body_contact *touch, tsl_
     return vf3_add(from, more);
 }
 
+// Hair that is pinched between two colliders first gives up its clearance of both. If they go on to
+// overlap, as a head may with the floor, it stays on the earlier one and the later one lets it in.
+// So does a collider that holds the point before, or the root. Nothing then pushes the hair against
+// anything else, and it wins its clearance back as they part.
+TSL_INLINE void yield_to_pinch(const tsl_strip *strip, size_t collider, size_t k, vf3 at) {
+    tsl_body_contact *touch = tsl_body_contacts_of(strip, collider) + k;
+    if (!collider) return;
+    vf height = tsl_heights_over(&touch->facet, at), clearance = touch->clearance;
+    vf before = k > 1 ? touch[-1].clearance : touch[-1].facet.distance,
+       climbed = before + CLIMB * strip->groom[k].length;
+    vi yields = vf_below(before, -SWALLOWED) & vf_less(climbed, touch->full_clearance);
+    clearance = vf_select(yields, vf_min(clearance, climbed), clearance);
+    for (size_t i = 0; i < collider; i++) {
+        tsl_body_contact *other = tsl_body_contacts_of(strip, i) + k;
+        vf cosine = vf3_dot(touch->facet.normal, other->facet.normal);
+        vf gap = height - cosine * tsl_heights_over(&other->facet, at),
+           needed = clearance - cosine * other->clearance;
+        vi pinched = vf_below(cosine, OPPOSED) & vf_less(gap, needed);
+        if (!vi_bits(pinched)) continue;
+        yields |= pinched;
+        vf share = vf_clamp(gap / vf_at_least(needed, 1e-9f), 0, 1);
+        vf kept =
+            vf_min(other->clearance, vf_at_least(other->clearance * share, TSL_LEAST_CLEARANCE));
+        other->clearance = vf_select(pinched, kept, other->clearance);
+        clearance = vf_select(pinched, vf_min(clearance, gap + cosine * kept), clearance);
+    }
+    strip->contacts[collider * strip->rows + k].yielded |= vi_bits(yields & vf_below(clearance, 0));
+    touch->clearance = clearance;
+}
+
 // A pin does not hold hair inside a collider.
 TSL_INLINE void lift_pin(const tsl_body_contact *touch, tsl_work *work) {
     vf depth = touch->clearance - tsl_heights_over(&touch->facet, work->pinned);
@@ -141,7 +175,10 @@ TSL_KERNEL(tsl_body_contacts_carry, const tsl_strip *strip, size_t collider) {
         vf allowed =
             strip->step->inputs->preroll > 0 ? touches[k].full_clearance : touches[k].clearance;
         contacts[k].clear = vi_bits(vf_above(allowed, -SWALLOWED));
-        if (k && strip->step->inputs->material->has_pins) lift_pin(&touches[k], &strip->work[k]);
+        contacts[k].yielded = collider ? vi_bits(vf_below(touches[k].clearance, -SWALLOWED)) : 0;
+        if (!k || !strip->step->inputs->material->has_pins) continue;
+        yield_to_pinch(strip, collider, k, strip->work[k].pinned);
+        lift_pin(&touches[k], &strip->work[k]);
     }
 }
 
@@ -265,6 +302,13 @@ TSL_KERNEL(tsl_body_contacts_look, const tsl_strip *strip, size_t collider, tsl_
         for (; bits; bits &= bits - 1)
             search(obstacle, touch, extra, contact, __builtin_ctz(bits), !k);
         if (!k) continue;
+        yield_to_pinch(strip, collider, k, contact->at);
+        vi buried = facet->side == TSL_BURIED;
+        if (vi_bits(buried))
+            touch->clearance = vf_select(
+                buried,
+                vf_min(touch->clearance, tsl_heights_over(facet, contact->at) - 2 * TSL_SOFT_DEPTH),
+                touch->clearance);
         vf depth = touch->clearance - tsl_heights_over(facet, contact->at);
         alarm->surprised |= live & tsl_is_surprise(&contact->push, depth, 2 * TSL_SOFT_DEPTH);
         if (!vi_bits(touch->walled)) continue;
@@ -276,6 +320,7 @@ TSL_KERNEL(tsl_body_contacts_look, const tsl_strip *strip, size_t collider, tsl_
 
 // A point that was last seen inside may be above that plane and still not in the open.
 TSL_KERNEL(tsl_body_contacts_free, const tsl_strip *strip, size_t collider) {
+    unsigned drawn = 0;
     for (size_t k = 1; k < strip->rows; k++) {
         tsl_body_contact *touch = tsl_body_contacts_of(strip, collider) + k;
         tsl_contact_plane *facet = &touch->facet;
@@ -284,17 +329,18 @@ TSL_KERNEL(tsl_body_contacts_free, const tsl_strip *strip, size_t collider) {
         vi inside = (facet->side == TSL_INSIDE) | (facet->side == TSL_BURIED);
         unsigned bits = (clear & vi_bits(vf_below(tsl_heights_over(facet, *at), -SWALLOWED))) |
                         vi_bits(inside & vf_above(touch->full_clearance, 0));
+        bits &= ~(drawn | strip->contacts[collider * strip->rows + k].yielded);
         if (!bits) continue;
         // A pin would drag its point back in at every step.
         bits &= vi_bits(vf_above(strip->groom[k].length, 0) &
-                        vf_below(strip->material[k].pin, FIRM_PIN));
+                        vf_below(strip->material[k].pin, TSL_FIRM_PIN));
         for (; bits; bits &= bits - 1) {
             int lane = __builtin_ctz(bits);
             tsl_probe probe = tsl_probe_of(facet, lane);
             probe = tsl_obstacle_probe(&strip->step->obstacles[collider], vf3_lane(at, lane),
                                        &probe, 0);
             if (probe.side == TSL_BURIED || (probe.distance < -SWALLOWED && clear >> lane & 1))
-                tsl_depenetrate(strip, lane, k);
+                tsl_depenetrate(strip, lane, k), drawn |= 1U << lane;
             else
                 facet->side[lane] = (int32_t)probe.side;
         }

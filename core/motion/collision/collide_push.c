@@ -7,6 +7,12 @@ static const float HARDNESS = 300, GRIP = 2;
 // Hair between two planes that face each other is squeezed by no more than this depth.
 static const float SQUEEZE = 1e-4f;
 
+// The greatest acceleration with which the body holds a point that it has buried.
+static const float HOLD = 30 * TSL_GRAVITY;
+
+// Metres beyond its clearance at which clinging hair comes free.
+static const float CLING_REACH = 5e-3f;
+
 TSL_INLINE float inertia_of(const tsl_strip *strip) { return 2.25f / (strip->dt * strip->dt); }
 
 TSL_INLINE vf push(vf depth, vf hardness, vf *stiffness) {
@@ -76,6 +82,15 @@ TSL_INLINE vf wall_depth(const tsl_body_contact *touch, const tsl_extra_plane *e
                      vf_all(-1));
 }
 
+// A buried point is not pushed, but goes along with the surface ("flypapering" in Baraff et al.,
+// "Untangling Cloth"). The hold is limited, so that hair which is pulled taut slides out.
+TSL_INLINE void hold_buried(const tsl_contact *contact, vf mass, float inertia, tsl_load *load) {
+    vf3 slip = vf3_sub(contact->at, contact->from);
+    vf grip = mass * vf_at_most(HOLD / (vf3_length(slip) + 1e-12f), GRIP * inertia);
+    load->force = vf3_msub(load->force, slip, grip);
+    load->stiffness = vsym_add_diagonal(load->stiffness, grip);
+}
+
 // Friction is a spring to an anchor on the surface, no stronger than the last step's push allows.
 TSL_KERNEL(tsl_body_contacts_press, const tsl_strip *strip, size_t collider) {
     float inertia = inertia_of(strip);
@@ -93,6 +108,13 @@ TSL_KERNEL(tsl_body_contacts_press, const tsl_strip *strip, size_t collider) {
             add_given(&work->load, extra->wall.normal, &contact->wall_push, vf_all(0));
         }
         vf depth = contact->push.depth = touch->clearance - tsl_heights_over(facet, contact->at);
+        vi buried = facet->side == TSL_BURIED;
+        if (vi_bits(buried))
+            hold_buried(contact, vf_keep(buried, strip->material[k].mass), inertia, &work->load);
+        if (strip->step->inputs->material->has_cling)
+            work->load.force = vf3_msub(work->load.force, facet->normal,
+                                        strip->material[k].mass * strip->material[k].cling *
+                                            vf_smoothstep(1 + depth * (1 / CLING_REACH)));
         vi near = vf_above(depth, -TSL_SOFT_DEPTH);
         contact->near = vi_bits(near);
         if (!contact->near) continue;
@@ -173,8 +195,8 @@ TSL_KERNEL(tsl_body_contacts_finish, const tsl_strip *strip, size_t collider) {
         // Hair that has lifted well clear takes its full margin from then on.
         rise += 0.25f * strip->groom[k].length;
         vf margin = vf_min(material->margin, rise);
-        touch->full_clearance =
-            vf_select(vf_less(2 * margin, height), margin, touch->full_clearance);
+        touch->full_clearance = vf_select(vf_less(2 * margin, height), margin,
+                                          vf_min(touch->full_clearance, material->margin));
         vf speed =
             vf_select(vf_below(touch->clearance, 0), vf_all(TSL_ESCAPE), vf_all(TSL_RECOVERY));
         touch->clearance = vf_min(vf_min(touch->full_clearance, height + TSL_MOST_DEPTH),

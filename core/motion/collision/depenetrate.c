@@ -1,11 +1,18 @@
-// Frees hair that a body has closed over, as when an arm sinks into the trunk. No force can: the
-// ways out of neighbouring points oppose each other. So the strand is laid again from the root,
-// each edge as near to its old place as ends in the open, and the rest is drawn after it like a
-// thread. Lengths and velocities are kept.
+// Draws out hair that a body has closed over, as when an arm sinks into the trunk. No force can:
+// the ways out of neighbouring points oppose each other. So the strand is laid again, each edge as
+// near to its old place as ends in the open, and the rest follows along it. Lengths and velocities
+// are kept. That must neither kink the strand nor make it jump, so some points may stay buried for
+// a while; collide_push.c holds those still until they are drawn out or uncovered.
 #include "motion/collision/collide.h"
 
 // The tangents of the angles from its aim at which an edge is tried, each in eight directions.
-static const float CONES[] = {0.04f, 0.09f, 0.17f, 0.3f, 0.5f, 0.8f, 1.3f, 2.5f, 10, -2, -0.6f};
+static const float CONES[] = {0.04f, 0.09f, 0.17f, 0.3f, 0.5f, 0.8f, 1.3f, 2.5f, 10, -2};
+
+// A bend whose cosine is under this is shared with up to this many joints before it.
+static const float SHARP = 0.8f;
+enum { SHARING_JOINTS = 3 };
+
+static const float FASTEST = 4.5f; // metres a second at which it moves any point
 
 static const float OPEN = 1e-4f; // metres from the surface
 
@@ -19,6 +26,7 @@ static tsl_probe probe_from(const tsl_strip *strip, size_t collider, size_t k, i
 static tsl_probe room_at(const tsl_strip *strip, size_t k, int lane, tsl_vec3 point) {
     tsl_probe least = {.distance = INFINITY};
     for (size_t i = 0; i < strip->step->state->collider_count && least.distance > 0; i++) {
+        if (strip->contacts[i * strip->rows + k].yielded >> lane & 1) continue;
         tsl_probe probe = probe_from(strip, i, k, lane, point);
         if (probe.distance < least.distance) least = probe;
     }
@@ -33,25 +41,23 @@ static tsl_vec3 open_way(const tsl_strip *strip, size_t k, int lane, tsl_vec3 ai
     tsl_vec3 x = v3_unit(v3_reject(blocked.normal, aim), v3_perpendicular(aim)),
              y = v3_cross(aim, x);
     // The way out of a narrow crack may lie between the first directions tried.
-    static const float TURNS[LANES] = {0, 1, -1, 2, -2, 3, -3, 4},
-                       BETWEEN[] = {0, 0.5f, 0.25f, 0.75f};
+    static const float TURNS[LANES] = {0, 1, -1, 2, -2, 3, -3, 4}, BETWEEN[] = {0, 0.5f};
     for (size_t pass = 0; pass < TSL_COUNT(BETWEEN); pass++) {
         vf turns = (vf_load(TURNS) + BETWEEN[pass]) / LANES;
         vf3 sides =
             vf3_madd(vf3_scale(vf3_all(x), vf_cos_turns(turns)), vf3_all(y), vf_sin_turns(turns));
         for (size_t i = 0; i < TSL_COUNT(CONES) * LANES; i++) {
             float cone = CONES[i / LANES], slope = fabsf(cone) * (1 + 0.5f * BETWEEN[pass]);
-            if (cone > 0 && slope * length < -blocked.distance && slope < 1) continue;
+            if (slope * length < -blocked.distance && slope < 1) continue;
             tsl_vec3 way = v3_unit(
                 v3_madd(v3_scale(aim, copysignf(1, cone)), vf3_lane(&sides, i % LANES), slope),
                 aim);
             if (room_at(strip, k, lane, v3_madd(from, way, length)).distance > OPEN) return way;
         }
         // From deep inside there is none.
-        if (room_at(strip, k, lane, from).distance < -length) return aim;
+        if (room_at(strip, k, lane, from).distance < -length) break;
     }
-    tsl_vec3 back = v3_scale(quat_z(vquat_lane(&strip->nodes[k - 1].frame, lane)), -1);
-    return room_at(strip, k, lane, v3_madd(from, back, length)).distance > 0 ? back : aim;
+    return aim;
 }
 
 static void move_row(const tsl_strip *strip, size_t k, int lane, tsl_quat turn) {
@@ -74,19 +80,52 @@ static void move_row(const tsl_strip *strip, size_t k, int lane, tsl_quat turn) 
     }
 }
 
+static tsl_vec3 tangent_of(const tsl_strip *strip, size_t k, int lane) {
+    return quat_z(vquat_lane(&strip->nodes[k].frame, lane));
+}
+
+// Lays an edge in the open, as near to `aim` as it can, and returns its turn. `usual` is the cosine
+// of the bend that its joint may keep.
+static tsl_quat lay_edge(const tsl_strip *strip, size_t k, int lane, tsl_vec3 aim, float usual,
+                         int sharing) {
+    tsl_vec3 way = open_way(strip, k, lane, aim), before = tangent_of(strip, k - 1, lane);
+    if (sharing && k > 1 && v3_dot(way, before) < minf(SHARP, usual - 0.02f) &&
+        strip->material[k - 1].pin[lane] < TSL_FIRM_PIN) {
+        lay_edge(strip, k - 1, lane, v3_unit(v3_add(way, before), way), 1, sharing - 1);
+        way = open_way(strip, k, lane, v3_unit(v3_add(way, tangent_of(strip, k - 1, lane)), way));
+    }
+    tsl_quat turn = quat_between(tangent_of(strip, k, lane), way);
+    move_row(strip, k, lane, turn);
+    return turn;
+}
+
+// Takes back as much of the move as is too fast. The step's work still has the strand as solved.
+static void limit_speed(const tsl_strip *strip, int lane, size_t first) {
+    float furthest = 0, most = FASTEST * strip->step->dt;
+    for (size_t k = first; k < strip->rows; k++)
+        furthest = maxf(furthest, v3_distance(vf3_lane(&strip->nodes[k].position, lane),
+                                              vf3_lane(&strip->work[k].position, lane)));
+    if (furthest <= most || strip->step->inputs->preroll > 0) return;
+    for (size_t k = first; k < strip->rows; k++) {
+        tsl_quat laid = vquat_lane(&strip->nodes[k].frame, lane),
+                 kept = quat_nlerp(vquat_lane(&strip->work[k].frame, lane), laid, most / furthest);
+        move_row(strip, k, lane, quat_mul(kept, quat_inverse(laid)));
+    }
+}
+
 void tsl_depenetrate(const tsl_strip *strip, int lane, size_t first) {
     tsl_quat turn = TSL_IDENTITY;
     for (size_t k = first; k < strip->rows; k++) {
         const tsl_node *node = &strip->nodes[k];
-        if (k <= (size_t)strip->batch->last[lane]) {
-            // Half of the aim keeps the bend that the joint had, or blocked hair would zigzag.
-            tsl_vec3 was = quat_z(vquat_lane(&node->frame, lane)), ahead = quat_rotate(turn, was);
-            tsl_vec3 back =
-                v3_sub(vf3_lane(&node->position, lane), vf3_lane(&node[-1].position, lane));
-            tsl_vec3 way =
-                open_way(strip, k, lane, v3_unit(v3_add(v3_unit(back, ahead), ahead), ahead));
-            turn = quat_unit(quat_mul(quat_between(ahead, way), turn));
+        if (k > (size_t)strip->batch->last[lane]) {
+            move_row(strip, k, lane, turn);
+            continue;
         }
-        move_row(strip, k, lane, turn);
+        // Half of the aim keeps the bend that the joint had, or blocked hair would zigzag.
+        tsl_vec3 ahead = quat_rotate(turn, tangent_of(strip, k, lane));
+        tsl_vec3 back = v3_sub(vf3_lane(&node->position, lane), vf3_lane(&node[-1].position, lane));
+        turn = lay_edge(strip, k, lane, v3_unit(v3_add(v3_unit(back, ahead), ahead), ahead),
+                        v3_dot(ahead, tangent_of(strip, k - 1, lane)), SHARING_JOINTS);
     }
+    limit_speed(strip, lane, first > SHARING_JOINTS ? first - SHARING_JOINTS : 1);
 }

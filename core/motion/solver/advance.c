@@ -92,19 +92,25 @@ static bool is_disturbed(const tsl_step *step, const tsl_step_inputs *before, ts
         if (it->deforming || it->unrest > 0 || v3_length(it->drift.shift) > 1e-6f ||
             it->shape->closed)
             return true;
+    for (size_t i = 0; inputs->against && inputs->against[i]; i++)
+        if (inputs->against[i]->point_count != before->against[i]->point_count ||
+            !same_shape(inputs->against[i], before->against[i]))
+            return true;
     return step->wind_count || inputs->material != before->material ||
            v3_distance(inputs->gravity, before->gravity) > 0 ||
            v3_distance(state->shift, last_shift) > 1e-6f ||
            !same_shape(inputs->hair, before->hair) || !same_shape(inputs->target, before->target);
 }
 
-// In a pre-roll gravity starts as the groom had it, and turns to where the shot has it.
+// In a pre-roll gravity starts as the groom or the earlier state had it, and turns to where the
+// shot has it.
 static void set_gravity(tsl_step *step) {
     const tsl_step_inputs *inputs = step->inputs;
     step->gravity = inputs->gravity;
     if (inputs->preroll == 0) return;
-    tsl_quat posed =
-        quat_mul(step->state->base, quat_inverse(tsl_lead_base(step->rods, step->rods->hair)));
+    tsl_quat first =
+        inputs->from ? inputs->from->base : tsl_lead_base(step->rods, step->rods->hair);
+    tsl_quat posed = quat_mul(step->state->base, quat_inverse(first));
     step->gravity = quat_rotate(quat_nlerp(posed, TSL_IDENTITY, tsl_preroll_blend(inputs->preroll)),
                                 inputs->gravity);
 }
@@ -139,6 +145,9 @@ static tsl_status take_step(tsl_scope *scope, tsl_step *step, const tsl_step_inp
                                                        (float)state->calm * step->dt)
                                          : 0;
     TSL_TRY(upkeep(context, step));
+    TSL_SCOPE(passing, context);
+    if (step->groomed_densities)
+        step->volume = tsl_hair_volume_new(passing, step, passage.jumped ? NULL : before->against);
     TSL_TRY(tsl_parallel(context, step->rods->batch_count, 8, TSL_PICK(tsl_step_block), step));
     if (step->diverged != TSL_NONE)
         return tsl_fail(
@@ -156,7 +165,9 @@ tsl_status tsl_state_advance(tsl_context *context, const tsl_rest_shape *rest_sh
                              const tsl_state *state, const tsl_step_inputs *const *schedule,
                              tsl_state **out) {
     TSL_SCOPE(scope, context);
-    size_t marks = state->link_slots ? state->row_count * LANES : 0;
+    bool marked = state->link_slots;
+    for (size_t i = 0; schedule[i]; i++) marked |= schedule[i]->material->has_tethers;
+    size_t marks = marked ? state->row_count * LANES : 0;
     tsl_step step = {rest_shape->rods,
                      rest_shape,
                      schedule[0],
@@ -168,6 +179,9 @@ tsl_status tsl_state_advance(tsl_context *context, const tsl_rest_shape *rest_sh
                      .marks = marks ? TSL_NEW(scope, tsl_mark, marks) : NULL,
                      .next_marks = marks ? TSL_NEW(scope, tsl_mark, marks) : NULL,
                      .diverged = TSL_NONE};
+    if (step.inputs->against && step.inputs->against[0])
+        step.groomed_densities =
+            tsl_hair_volume_groomed(scope, step.rods, step.inputs->against_rest);
     TSL_TRY(context->status);
     tsl_state_copy(state, step.state);
     write_marks(&step);
@@ -175,5 +189,6 @@ tsl_status tsl_state_advance(tsl_context *context, const tsl_rest_shape *rest_sh
         step.inputs = schedule[i];
         TSL_TRY(take_step(scope, &step, schedule[i - 1]));
     }
+    tsl_state_keep_body(step.inputs->body, step.state);
     return TSL_PUBLISH(context, out, step.state);
 }

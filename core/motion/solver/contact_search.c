@@ -4,12 +4,10 @@
 
 #include "base/sort.h"
 
-enum { MOST_CANDIDATES = 32, BONDS = TSL_LINK_SLOTS - 1 };
+enum { MOST_CANDIDATES = 32 };
 
 // Cells shrink until they hold about this many edges, so crowded hair costs no more for each edge.
 static const float CROWD = 5;
-
-static const float BOND_REACH = 0.025f; // metres across which bonded hair is bound together
 
 static tsl_hair_contact *slots_of(const tsl_state *state, uint32_t edge) {
     return tsl_hair_contacts(state, edge / LANES);
@@ -24,21 +22,21 @@ static tsl_hair_contact *slot_with(const tsl_state *state, uint32_t edge, uint32
 }
 
 static void set_half(tsl_hair_contact *link, uint32_t edge, uint32_t partner,
-                     const float numbers[4]) {
+                     const float numbers[3]) {
     int lane = edge % LANES;
     link->partner[lane] = (int32_t)partner;
-    link->rest[lane] = numbers[0], link->age[lane] = numbers[1];
-    link->opened[lane] = numbers[1] < 0 ? numbers[0] : 0;
-    link->stiction[lane] = numbers[2], link->break_distance[lane] = numbers[3];
+    link->rest[lane] = numbers[0], link->age[lane] = link->opened[lane] = 0;
+    link->stiction[lane] = numbers[1], link->break_distance[lane] = numbers[2];
+    vf3_set(&link->shear, lane, v3(0, 0, 0));
 }
 
-static void join(tsl_state *state, uint32_t a, uint32_t b, const float numbers[4]) {
+static void join(tsl_state *state, uint32_t a, uint32_t b, const float numbers[3]) {
     set_half(slot_with(state, a, 0), a, b, numbers);
     set_half(slot_with(state, b, 0), b, a, numbers);
 }
 
 TSL_INLINE void remove_broken(tsl_state *state) {
-    static const float none[4] = {0};
+    static const float none[3] = {0};
     tsl_hair_contact *links = tsl_hair_contacts(state, 0);
     for (size_t i = 0; i < state->row_count * TSL_LINK_SLOTS; i++)
         for (unsigned bits = vi_bits(vf_below(links[i].rest, 0)); bits; bits &= bits - 1) {
@@ -176,10 +174,6 @@ TSL_KERNEL_TASK(tsl_hair_contacts_propose) {
     }
 }
 
-TSL_INLINE tsl_vec3 groomed(const tsl_rods *rods, uint32_t point) {
-    return vf3_lane(&rods->rows[point / LANES].position, point % LANES);
-}
-
 // How near `a` comes to the stretch of the other strand about `b` in the groom. Overlap there is
 // the rest distance, so that links keep the groom's volume and never inflate it.
 TSL_INLINE float groomed_distance(const tsl_rods *rods, uint32_t a, uint32_t b) {
@@ -189,11 +183,11 @@ TSL_INLINE float groomed_distance(const tsl_rods *rods, uint32_t a, uint32_t b) 
         if (edge < 0 || edge >= (int64_t)rods->row_count * LANES ||
             rods->strand_of[edge] != rods->strand_of[b])
             edge = b;
-        vf3_set(&starts, lane, groomed(rods, (uint32_t)edge - LANES));
-        vf3_set(&ends, lane, groomed(rods, (uint32_t)edge));
+        vf3_set(&starts, lane, tsl_groomed(rods, (uint32_t)edge - LANES));
+        vf3_set(&ends, lane, tsl_groomed(rods, (uint32_t)edge));
     }
-    vf3 start = vf3_all(groomed(rods, a - LANES));
-    vf3 along = vf3_sub(vf3_all(groomed(rods, a)), start);
+    vf3 start = vf3_all(tsl_groomed(rods, a - LANES));
+    vf3 along = vf3_sub(vf3_all(tsl_groomed(rods, a)), start);
     return sqrtf(vf_least(tsl_edges_approach(start, along, starts, vf3_sub(ends, starts)).squared));
 }
 
@@ -219,7 +213,7 @@ TSL_INLINE void grant(const grid *cells) {
             const tsl_material_row *of_a = &material[a / LANES], *of_b = &material[b / LANES];
             float touch = step->marks[a].radius + step->marks[b].radius;
             join(step->state, a, b,
-                 (float[]){minf(touch, groomed_distance(step->rods, a, b)), 0,
+                 (float[]){minf(touch, groomed_distance(step->rods, a, b)),
                            minf(of_a->stiction[a % LANES], of_b->stiction[b % LANES]),
                            minf(of_a->break_distance[a % LANES], of_b->break_distance[b % LANES])});
         }
@@ -275,43 +269,4 @@ tsl_status tsl_hair_contacts_renew(tsl_context *context, const tsl_step *step) {
     TSL_SCOPE(scope, context);
     TSL_PICK(tsl_hair_contacts_update)(scope, step);
     return context->status;
-}
-
-static tsl_vec3 groomed_middle(const tsl_rods *rods, uint32_t edge) {
-    return v3_lerp(groomed(rods, edge - LANES), groomed(rods, edge), 0.5f);
-}
-
-// Each round pairs the bonded edges at random within the cells of another grid. Nearest neighbours
-// would bind each plait of a braid to itself and let the plaits fall apart.
-tsl_status tsl_hair_contacts_bond(tsl_context *context, const tsl_rods *rods,
-                                  const tsl_material *material, tsl_state *state) {
-    TSL_SCOPE(scope, context);
-    size_t edges = rods->row_count * LANES;
-    uint64_t *items = TSL_NEW(scope, uint64_t, 2 * edges);
-    TSL_TRY(context->status);
-    for (uint32_t round = 0; round < BONDS; round++) {
-        size_t count = 0;
-        for (uint32_t edge = 0; edge < edges; edge++) {
-            if (!(material->rows[edge / LANES].bond[edge % LANES] > 0)) continue;
-            tsl_vec3 p = v3_scale(groomed_middle(rods, edge), 1 / BOND_REACH);
-            uint32_t key = round;
-            for (int axis = 0; axis < 3; axis++)
-                key = tsl_salt(key,
-                               (uint32_t)(int64_t)floorf(v3_axis(p, axis) + (float)round / BONDS));
-            items[count++] = tsl_keyed(key << 8 | (tsl_salt(round, edge) & 255), edge);
-        }
-        tsl_sort_keyed(items, items + edges, count);
-        for (size_t i = 0; i + 1 < count; i++) {
-            uint32_t a = (uint32_t)items[i], b = (uint32_t)items[i + 1];
-            float distance = v3_distance(groomed_middle(rods, a), groomed_middle(rods, b));
-            if (distance > 2 * BOND_REACH || items[i] >> 40 != items[i + 1] >> 40 ||
-                rods->strand_of[a] == rods->strand_of[b])
-                continue;
-            float firmness = minf(material->rows[a / LANES].bond[a % LANES],
-                                  material->rows[b / LANES].bond[b % LANES]);
-            if (!slot_with(state, a, b)) join(state, a, b, (float[]){distance, -1, firmness, 0});
-            i++;
-        }
-    }
-    return TSL_OK;
 }

@@ -7,11 +7,10 @@
 // makes the springs explicit: their stiffness is limited to what the step can bear.
 #include "motion/solver/hair_contact.h"
 
-// Per link and unit mass, in units of the step. Twice the slots' number may bear on one point, and
-// BDF2 with extrapolated forces is stable while twice their summed stiffness is under 1.
-static const float MOST_STIFFNESS = 0.08f, MOST_DAMPING = 0.07f;
-
-static const float RUBBING = 10; // per second: the most that friction slows sliding, per link
+// Friction is a spring across the link, of this share of its stiffness, that slides when it bears
+// more than the link's grip. Friction that only slowed sliding would let a heap creep for ever.
+static const float SHEAR_STIFFNESS = 0.25f;
+static const float SHEAR_DAMPING = 10; // per second
 
 // Edges may overlap before they are linked, and pushing them straight apart would heat the hair
 // without end. So a link starts relaxed, and opens as fast as the hair moves about the head beyond
@@ -54,11 +53,11 @@ typedef struct law {
 static law law_of(const tsl_step *step) {
     const tsl_step_inputs *inputs = step->inputs;
     float dt = step->dt, omega = 2 * TSL_PIF * inputs->contact_frequency;
-    float stiffness = minf(omega * omega, MOST_STIFFNESS / (dt * dt));
+    float stiffness = minf(omega * omega, TSL_MOST_STIFFNESS / (dt * dt));
     return (law){dt,
                  stiffness,
-                 minf(0.25f * sqrtf(stiffness) / dt, MOST_DAMPING / (dt * dt)),
-                 minf(RUBBING / dt, MOST_DAMPING / (dt * dt)),
+                 minf(0.25f * sqrtf(stiffness) / dt, TSL_MOST_DAMPING / (dt * dt)),
+                 minf(SHEAR_DAMPING / dt, TSL_MOST_DAMPING / (dt * dt)),
                  inputs->contact_friction,
                  inputs->break_speed > 0 ? 1 / (inputs->break_speed * dt) : 0,
                  inputs->fade_speed > 0 ? 0.5f / (inputs->fade_speed * dt) : 0,
@@ -75,7 +74,7 @@ TSL_INLINE vf3 link_force(const law *rules, tsl_hair_contact *link, tsl_approach
     vf speed = vf3_length(relative), parting = vf3_dot(relative, normal);
     vf opening = vf_clamp(0.5f * vf3_length(mean) - CALM * rules->dt, 0, MOST_OPENING * rules->dt);
     link->opened = vf_min(link->rest, vf_max(link->opened + opening, distance));
-    vf squeeze = link->opened - distance, stretch = distance - touch;
+    vf squeeze = vf_min(link->opened, touch) - distance, stretch = distance - touch;
 
     vf hold = link->stiction * vf_at_most(link->age * rules->per_stick_time, 1) *
               vf_at_least(1 - speed * rules->per_break_speed, 0);
@@ -88,19 +87,16 @@ TSL_INLINE vf3 link_force(const law *rules, tsl_hair_contact *link, tsl_approach
     vf pull = vf_min(rules->stiffness * vf_at_least(stretch, 0), hold);
     vf most = 3 * (repel + pull), damper = vf_max(vf_min(-rules->damping * parting, most), -most);
     *grip = rules->friction * (repel + hold);
-    vf rub = vf_at_most(*grip / (speed + 1e-12f), rules->rubbing);
+    vf spring = vf_all(SHEAR_STIFFNESS * rules->stiffness);
+    vf3 shear = vf3_reject(vf3_add(link->shear, relative), normal);
+    vf3 rub = vf3_madd(vf3_scale(shear, spring), relative, vf_all(rules->rubbing));
+    vf holds = vf_at_most(*grip / (vf3_length(rub) + 1e-12f), 1);
+    link->shear = vf3_scale(shear, holds);
     vf fade = 1 / (1 + vf3_dot(mean, mean) * (rules->per_fade_speed * rules->per_fade_speed));
-    vf along = fade * (repel - pull + damper);
 
-    vi bond = vf_below(link->age, 0);
-    float firm = MOST_STIFFNESS / (rules->dt * rules->dt),
-          thick = MOST_DAMPING / (rules->dt * rules->dt);
-    along = vf_select(bond, link->stiction * firm * squeeze - thick * parting, along);
-    rub = vf_select(bond, vf_all(rules->rubbing), fade * rub);
-    link->rest =
-        vf_select(broken & ~bond & vi_less(vi_all(0), link->partner), vf_all(-1), link->rest);
-    link->age += vf_keep(~bond, vf_all(rules->dt));
-    return vf3_msub(vf3_scale(normal, along), relative, rub);
+    link->rest = vf_select(broken & vi_less(vi_all(0), link->partner), vf_all(-1), link->rest);
+    link->age += rules->dt;
+    return vf3_msub(vf3_scale(normal, fade * (repel - pull + damper)), rub, fade * holds);
 }
 
 TSL_INLINE void fetch_partners(const tsl_mark *marks, const tsl_hair_contact *link) {
@@ -129,22 +125,12 @@ TSL_KERNEL(tsl_hair_contacts_pull, const tsl_strip *strip) {
             if (!vi_bits(used)) continue;
             edges other = edges_at(step->marks, vi_select(used, link->partner, self));
             tsl_approach near = tsl_edges_approach(own.start, own.along, other.start, other.along);
-            vi bond = vf_below(link->age, 0);
-            if (vi_bits(bond)) {
-                near.own = vf_select(bond, vf_all(0.5f), near.own);
-                near.other = vf_select(bond, vf_all(0.5f), near.other);
-                near.gap = vf3_select(bond,
-                                      vf3_madd(vf3_sub(own.start, other.start),
-                                               vf3_sub(own.along, other.along), vf_all(0.5f)),
-                                      near.gap);
-                near.squared = vf_select(bond, vf3_dot(near.gap, near.gap), near.squared);
-            }
             vf grip;
             vf3 force =
                 link_force(&rules, link, near, vf3_madd(own.moved, own.moved_along, near.own),
                            vf3_madd(other.moved, other.moved_along, near.other),
                            own.radius + other.radius, &grip);
-            strip->work[k].wedged += vf_keep(used & ~bond, grip);
+            strip->work[k].wedged += vf_keep(used, grip);
             force = vf3_scale(force, vf_keep(used, vf_min(own.mass, other.mass)));
             sum = vf3_add(sum, force), at_end = vf3_madd(at_end, force, near.own);
         }

@@ -1,7 +1,12 @@
-// The geometry that making links and pulling on them share.
+// What the links and the tethers between strands share.
 #pragma once
 
 #include "motion/solver/step.h"
+
+// Per spring and unit mass, in units of the step. Eight may bear on one point, and BDF2 with
+// extrapolated forces is stable while twice their summed stiffness is under 1.
+#define TSL_MOST_STIFFNESS 0.08f
+#define TSL_MOST_DAMPING 0.07f
 
 typedef struct tsl_approach {
     vf own, other; // how far along each edge

@@ -4,6 +4,9 @@
 // Stiffness per unit mass of a full pin: it gives half a micrometre under the hair's own weight.
 static const float PINNED = 2e7f;
 
+// Bonds firmer than this keep the hair's volume, and links as well would be more than a step bears.
+static const float FIRM_BOND = 0.25f;
+
 typedef struct sampled {
     const float *values; // NULL for a constant
     float constant;
@@ -27,6 +30,14 @@ enum {
     CONTACT_RADIUS,
     STICTION,
     BREAK_DISTANCE,
+    BEND_RADIUS,
+    COMPLIANCE,
+    GIVE,
+    SLUMP,
+    COHESION,
+    CLING,
+    SLACK,
+    THICKNESS,
     FIELDS
 };
 
@@ -40,6 +51,11 @@ typedef struct sampling {
 TSL_INLINE vf value(const sampling *job, int field, const tsl_groom_row *row) {
     const sampled *from = &job->fields[field];
     return from->values ? vf_gather(from->values, row->point) : vf_all(from->constant);
+}
+
+TSL_INLINE vf width(const sampling *job, int field, const tsl_groom_row *row) {
+    vf given = value(job, field, row);
+    return vf_select(vf_below(given, 0), -given * row->room, given);
 }
 
 // Kilograms per metre, over pi.
@@ -64,8 +80,20 @@ TSL_INLINE void fill_row(const sampling *job, const tsl_groom_row *row, vf next_
     vf twist = vf_min(vf_max(2 * value(job, SHEAR, row - 1) * inertia, 1e-3f * bend), 1e3f * bend);
     out->bend = vf_select(live, bend, vf_all(1));
     out->twist = vf_select(live, twist, vf_all(1));
-    out->stretch = vf_select(
-        live, vf_clamp(value(job, YOUNG, row - 1) * area / row->length, 1e-3f, 1e14f), vf_all(1));
+    vf stretch = vf_clamp(value(job, YOUNG, row - 1) * area / row->length, 1e-3f, 1e14f);
+    vf compliance = value(job, COMPLIANCE, row) * row->length, give = value(job, GIVE, row);
+    vi springy = live & vf_above(compliance, 0) & vf_above(give, 1e-3f);
+    out->stretch = vf_select(springy, vf_at_least(1 / (1 / stretch + compliance), 1e-3f),
+                             vf_select(live, stretch, vf_all(1)));
+    out->give = vf_keep(springy, vf_at_most(give, 0.45f) * row->length);
+
+    // A groomed curl may always be pulled straight.
+    vf groomed = vf3_length(vf3_sub(vquat_z(row->frame), vquat_z(row[-1].frame)));
+    out->free_bend = vf_clamp(
+        vf_max(vf_max(hinge, 0.75f * row->length) / (value(job, BEND_RADIUS, row - 1) + 1e-20f),
+               1.5f * groomed),
+        0.01f, 1e3f);
+    out->held = 1 - value(job, SLUMP, row);
 
     out->damping = value(job, DAMPING, row);
     out->viscosity = value(job, VISCOSITY, row);
@@ -73,14 +101,39 @@ TSL_INLINE void fill_row(const sampling *job, const tsl_groom_row *row, vf next_
     out->drag = job->air_density * value(job, DRAG, row) * value(job, RADIUS, row) * span * unit *
                 (1 / TSL_PIF);
     out->goal = 2 * TSL_PIF * value(job, GOAL, row);
-    vf pin = value(job, PIN, row), reach = value(job, CONTACT_RADIUS, row);
+    vf pin = value(job, PIN, row);
     out->pin = PINNED * pin * pin * pin * pin;
-    out->bond = vf_keep(live, value(job, BOND, row));
-    out->margin = value(job, MARGIN, row);
+    out->margin = value(job, MARGIN, row) + width(job, THICKNESS, row);
     out->friction = value(job, FRICTION, row);
-    out->radius = vf_keep(live, vf_select(vf_below(reach, 0), -reach * row->room, reach));
+    out->cling = TSL_GRAVITY * value(job, CLING, row);
+    vi free = live & vf_below(out->pin, TSL_FIRM_PIN) & vf_below(value(job, BOND, row), FIRM_BOND);
+    out->radius = vf_keep(free, width(job, CONTACT_RADIUS, row));
     out->stiction = TSL_GRAVITY * value(job, STICTION, row);
     out->break_distance = value(job, BREAK_DISTANCE, row);
+}
+
+// The lesser of a field's values at the two ends of a tether.
+TSL_INLINE vf shared(const sampling *job, int field, size_t row, vi partner) {
+    const tsl_groom_row *rows = job->rods->rows;
+    const sampled *from = &job->fields[field];
+    if (!from->values) return vf_all(from->constant);
+    vi other;
+    for (int lane = 0; lane < LANES; lane++)
+        other[lane] = rows[partner[lane] / LANES].point[partner[lane] % LANES];
+    return vf_min(value(job, field, rows + row), vf_gather(from->values, other));
+}
+
+TSL_INLINE void fill_tethers(const sampling *job, size_t row) {
+    tsl_tether_strengths *out = &job->material->tethers[row];
+    const tsl_tether_row *tethers = &job->rods->tethers[row * TSL_TETHER_SLOTS];
+    out->slack = shared(job, SLACK, row, tethers->partner);
+    for (int slot = 0; slot < TSL_TETHER_SLOTS; slot++) {
+        vi partner = tethers[slot].partner;
+        vf strength = slot ? shared(job, BOND, row, partner)
+                           : TSL_GRAVITY * shared(job, COHESION, row, partner);
+        vi acts = partner != VI_LANE + (int32_t)(row * LANES);
+        out->of_slot[slot] = vf_keep(acts & vf_below(shared(job, PIN, row, partner), 1), strength);
+    }
 }
 
 TSL_KERNEL_TASK(tsl_material_block) {
@@ -96,18 +149,26 @@ TSL_KERNEL_TASK(tsl_material_block) {
         for (size_t k = 1; k < batch->rows; k++)
             fill_row(job, rows + k, k + 1 < batch->rows ? rows[k + 1].length : vf_all(0),
                      length / mass, out + k);
+        for (size_t k = 0; k < batch->rows; k++) fill_tethers(job, batch->first + k);
     }
 }
 
 static void summarise(const tsl_rods *rods, tsl_material *material) {
-    vf drag = {0}, goal = {0}, pin = {0}, bond = {0}, radius = {0}, count = {0};
+    vf drag = {0}, goal = {0}, pin = {0}, lock = {0}, bond = {0}, give = {0}, cling = {0},
+       radius = {0}, count = {0};
     for (const tsl_material_row *row = material->rows; row < material->rows + rods->row_count;
          row++) {
-        drag += row->drag, goal += row->goal, pin += row->pin, bond += row->bond;
+        drag += row->drag, goal += row->goal, pin += row->pin, give += row->give,
+            cling += row->cling;
+        const vf *tethers = material->tethers[row - material->rows].of_slot;
+        lock += tethers[0];
+        for (int slot = 1; slot < TSL_TETHER_SLOTS; slot++) bond += tethers[slot];
         radius += row->radius, count += vf_keep(vf_above(row->radius, 0), vf_all(1));
     }
     material->has_drag = vf_sum(drag) > 0, material->has_goal = vf_sum(goal) > 0;
     material->has_pins = vf_sum(pin) > 0, material->has_bonds = vf_sum(bond) > 0;
+    material->has_tethers = material->has_bonds || vf_sum(lock) > 0;
+    material->has_springs = vf_sum(give) > 0, material->has_cling = vf_sum(cling) > 0;
     material->mean_radius = vf_sum(radius) / maxf(vf_sum(count), 1);
 }
 
@@ -135,16 +196,29 @@ tsl_status tsl_material_new(tsl_context *context, const tsl_rods *rods,
         [CONTACT_RADIUS] = {"contact.radius", options->contact_radius},
         [STICTION] = {"contact.stiction", options->stiction},
         [BREAK_DISTANCE] = {"contact.break_distance", options->break_distance},
+        [BEND_RADIUS] = {"bend_radius", options->bend_radius},
+        [COMPLIANCE] = {"springiness", options->compliance},
+        [GIVE] = {"springiness", options->give},
+        [SLUMP] = {"wetness", options->slump},
+        [COHESION] = {"cohesion", options->cohesion},
+        [CLING] = {"collision.cling", options->cling},
+        [SLACK] = {"wetness", options->slack},
+        [THICKNESS] = {"collision.thickness", options->thickness},
     };
     sampling job = {rods, .air_density = options->air_density};
     for (int i = 0; i < FIELDS; i++) {
+        if (!inputs[i].field) continue;
         job.fields[i].constant = (float)inputs[i].field->numbers[0];
         if (inputs[i].field->kind != TSL_FIELD_CONSTANT)
             job.fields[i].values =
                 tsl_field_sample(scope, inputs[i].field, inputs[i].name, rods->hair, TSL_PER_POINT);
     }
     job.material =
-        tsl_alloc(scope, 1, sizeof(tsl_material) + rods->row_count * sizeof(tsl_material_row));
+        tsl_alloc(scope, 1,
+                  sizeof(tsl_material) +
+                      rods->row_count * (sizeof(tsl_material_row) + sizeof(tsl_tether_strengths)));
+    TSL_TRY(context->status);
+    job.material->tethers = (tsl_tether_strengths *)(job.material->rows + rods->row_count);
     TSL_TRY(tsl_parallel(context, rods->batch_count, 256, TSL_PICK(tsl_material_block), &job));
     summarise(rods, job.material);
     return TSL_PUBLISH(context, out, job.material);

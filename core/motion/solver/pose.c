@@ -48,7 +48,10 @@ TSL_INLINE void pose_batch(const posing *job, const tsl_batch *batch) {
                          vf3_lane(&position, (int)lane), twist[lane]);
         }
         if (k < batch->rows)
-            position = vf3_madd(position, vquat_z(frame), groom[k].length + nodes[k].extension);
+            position =
+                vf3_madd(position, vquat_z(frame),
+                         groom[k].length + vf_lerp(nodes[k].extension, nodes[k].last_extension,
+                                                   vf_all(1 - job->fraction)));
         before = frame;
     }
 }

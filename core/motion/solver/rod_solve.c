@@ -9,6 +9,9 @@
 
 static const float MOST_TURN = 0.5f; // radians of one edge in one iteration
 
+// Past its free bend a joint gains this many times its stiffness, for each free bend more.
+static const float HARDENING = 60;
+
 // The rod beyond a point: half of x'Px + 2x'Qa + a'Ra, less p'x + r'a, for a shift x and a turn a.
 typedef struct beyond {
     vsym P, R;
@@ -102,6 +105,17 @@ TSL_INLINE void condense_joint(beyond *b, vsym K, vf3 inputs, tsl_gains *gains) 
     Q[0] = vsym_times(K, E[0]), Q[1] = vsym_times(K, E[1]), Q[2] = vsym_times(K, E[2]);
 }
 
+// An edge that stands for a curl is a spring, which hardens without bound at the end of its give.
+TSL_INLINE void harden_spring(const tsl_material_row *material, vf extension, vf last, float rate,
+                              vf *stiffness, vf *tension) {
+    vi springy = vf_above(material->give, 0);
+    vf used = vf_keep(springy, extension / material->give),
+       squared = vf_at_most(used * used, 0.99f);
+    vf secant = 1 / (1 - squared), viscous = vf_keep(springy, material->viscosity * rate);
+    *tension = *stiffness * (extension * secant + viscous * (extension - last));
+    *stiffness *= (1 + squared) * secant * secant + viscous;
+}
+
 TSL_INLINE void sweep_in(const tsl_strip *strip) {
     float rate = 1 / strip->dt;
     vf stiffening = strip->rest_shape->preload;
@@ -112,10 +126,14 @@ TSL_INLINE void sweep_in(const tsl_strip *strip) {
         tsl_work *work = &strip->work[k];
         const tsl_material_row *material = &strip->material[k];
         vf length = strip->groom[k].length + work->extension;
-        vf tension = material->stretch * work->extension + strip->rest_shape[k].preload;
+        vf stretch = material->stretch, tension = stretch * work->extension;
+        if (strip->step->inputs->material->has_springs)
+            harden_spring(material, work->extension, strip->nodes[k].extension, rate, &stretch,
+                          &tension);
+        tension += strip->rest_shape[k].preload * material->held;
         if (strip->fetches) tsl_fetch_next(strip, k);
         add_load(&b, &work->load);
-        condense_stretch(&b, work->tangent, material->stretch, tension, &work->gains);
+        condense_stretch(&b, work->tangent, stretch, tension, &work->gains);
         vf back = length;
         if (work->pressed) {
             back *= work->along;
@@ -130,15 +148,20 @@ TSL_INLINE void sweep_in(const tsl_strip *strip) {
 
         vf3 inner = tsl_half_spin(work[-1].frame, strip->nodes[k - 1].frame);
         vf viscous = material->viscosity * rate;
-        vf3 strain =
-            vf3_madd(tsl_joint_strain(work[-1].frame, strip->rest_shape[k].joint, work->frame),
-                     vf3_sub(spin, inner), 2 * viscous);
+        vf3 strain = tsl_joint_strain(work[-1].frame, strip->rest_shape[k].joint, work->frame);
+        vf hardness = 1 + viscous, squared = vf3_dot(strain, strain), free = material->free_bend;
+        if (vi_bits(vf_less(free * free, squared))) {
+            vf angle = vf_sqrt(squared), excess = vf_at_least(angle - free, 0),
+               gain = HARDENING * excess / free;
+            strain = vf3_scale(strain, 1 + 0.5f * gain * excess / (angle + 1e-20f));
+            hardness += gain;
+        }
+        strain = vf3_madd(strain, vf3_sub(spin, inner), 2 * viscous);
         vf bend = material->bend * stiffening, twist = material->twist * stiffening;
         vf3 inputs = vf3_msub(vf3_scale(work->axis, (bend - twist) * vf3_dot(work->axis, strain)),
                               strain, bend);
-        condense_joint(
-            &b, vsym_add_axial((vsym){0}, work->axis, bend * (1 + viscous), twist * (1 + viscous)),
-            inputs, &work->gains);
+        condense_joint(&b, vsym_add_axial((vsym){0}, work->axis, bend * hardness, twist * hardness),
+                       inputs, &work->gains);
         spin = inner;
     }
 }
@@ -177,10 +200,25 @@ TSL_INLINE void drop_failed(const tsl_strip *strip, vf *turn) {
     }
 }
 
+// A spring goes at most half of the way to the end of its give in one iteration.
+TSL_INLINE void limit_springs(const tsl_strip *strip) {
+    vf3 lost = vf3_zero();
+    for (size_t k = 1; k < strip->rows; k++) {
+        tsl_work *work = &strip->work[k];
+        vf give = strip->material[k].give, wanted = work->gains.stretch;
+        vf allowed = vf_min(vf_max(wanted, -0.5f * (give + work->extension)),
+                            0.5f * (give - work->extension));
+        work->gains.stretch = vf_select(vf_above(give, 0), allowed, wanted);
+        lost = vf3_madd(lost, work->tangent, wanted - work->gains.stretch);
+        work->gains.per_shift[0] = vf3_sub(work->gains.per_shift[0], lost);
+    }
+}
+
 TSL_KERNEL(tsl_chain_solve, const tsl_strip *strip, const vi *active, vf *turn) {
     sweep_in(strip);
     *turn = sweep_out(strip);
     drop_failed(strip, turn);
+    if (strip->step->inputs->material->has_springs) limit_springs(strip);
     *turn = vf_keep(*active, *turn);
     vf scale = vf_keep(*active, vf_at_most(MOST_TURN / vf_sqrt(*turn + 1e-20f), 1));
     for (size_t k = 1; k < strip->rows; k++) {

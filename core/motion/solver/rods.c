@@ -12,7 +12,8 @@ static const float BUNDLED = 0.65f;
 
 static void rods_children(const void *value, tsl_visitor *visit, void *user) {
     const tsl_rods *rods = value;
-    const void *blocks[] = {rods->hair, rods->twist, rods->batches, rods->rows, rods->strand_of};
+    const void *blocks[] = {rods->hair, rods->twist,   rods->batches,
+                            rods->rows, rods->tethers, rods->strand_of};
     for (size_t i = 0; i < TSL_COUNT(blocks); i++) visit(blocks[i], user);
 }
 
@@ -110,7 +111,7 @@ static void lay_strands(tsl_context *context, tsl_rods *rods) {
 }
 
 static uint64_t cell_of(const tsl_rods *rods, size_t edge, float size) {
-    tsl_vec3 p = vf3_lane(&rods->rows[edge / LANES].position, edge % LANES);
+    tsl_vec3 p = tsl_groomed(rods, (uint32_t)edge);
     uint64_t key = 0;
     for (int axis = 0; axis < 3; axis++)
         key = key << 21 | (uint64_t)(clampf(v3_axis(p, axis) / size, -1e6f, 1e6f) + 0x1p20f);
@@ -170,6 +171,7 @@ tsl_status tsl_rods_new(tsl_context *context, const tsl_strands *rest, tsl_rods 
     TSL_TRY(context->status);
     lay_strands(context, rods);
     find_room(scope, rods);
+    tsl_tethers_pair(scope, rods);
     tsl_digest_add(&rods->layout, rods->strand_of, rods->row_count * LANES * sizeof(uint32_t));
     return TSL_PUBLISH(context, out, rods);
 }

@@ -27,6 +27,14 @@ typedef struct tsl_groom_row {
     vi point; // in the hair
 } tsl_groom_row;
 
+enum { TSL_TETHER_SLOTS = 4 };
+
+// One end of a tether (tethers.c).
+typedef struct tsl_tether_row {
+    vi partner; // the point itself if it has none
+    vf length;  // in the groom
+} tsl_tether_row;
+
 // An edge is known by `row * LANES + lane`, and so is the point at its end.
 struct tsl_rods {
     const tsl_strands *hair;
@@ -34,26 +42,46 @@ struct tsl_rods {
     size_t batch_count, row_count, most_rows;
     tsl_batch *batches;
     tsl_groom_row *rows;
-    uint32_t *strand_of; // for each edge; TSL_NONE for roots and past tips
-    size_t lead;         // the highest root, which stands for the head
+    tsl_tether_row *tethers; // TSL_TETHER_SLOTS for each row
+    uint32_t *strand_of;     // for each edge; TSL_NONE for roots and past tips
+    size_t lead;             // the highest root, which stands for the head
     float spacing, mean_edge;
     tsl_digest layout;
 };
 
+TSL_INLINE tsl_vec3 tsl_groomed(const tsl_rods *rods, uint32_t point) {
+    return vf3_lane(&rods->rows[point / LANES].position, point % LANES);
+}
+
+void tsl_tethers_pair(tsl_scope *scope, tsl_rods *rods);
+
 typedef struct tsl_material_row {
     vf mass, weight;         // with the fluid that moves along; less the fluid that is displaced
     vf bend, twist, stretch; // stiffness of the joint, and of the edge
+    vf free_bend;            // radians by which the joint bends before it hardens
+    vf give;                 // metres by which a springy edge may stretch; 0 for a plain one
+    vf held;                 // the share of its support that acts
     vf damping, viscosity, rubbing, drag;
     vf goal, pin; // radians per second; that squared
-    vf margin, friction;
-    vf radius, stiction, break_distance, bond;
+    vf margin, friction, cling;
+    vf radius, stiction, break_distance;
 } tsl_material_row;
 
+// Those of a row's tethers, on which both ends agree.
+typedef struct tsl_tether_strengths {
+    vf slack;                     // the first's free length, over its length in the groom
+    vf of_slot[TSL_TETHER_SLOTS]; // the first's greatest acceleration, then shares of a full bond
+} tsl_tether_strengths;
+
 struct tsl_material {
-    bool has_drag, has_goal, has_pins, has_bonds;
+    bool has_drag, has_goal, has_pins, has_tethers, has_bonds, has_springs, has_cling;
     float mean_radius;
+    tsl_tether_strengths *tethers; // in this block, after the rows
     tsl_material_row rows[];
 };
+
+// Per second squared: a pin this stiff leaves its point no freedom.
+#define TSL_FIRM_PIN 1e6f
 
 typedef struct tsl_rest_shape_row {
     vquat joint; // from the frame before to this one, when relaxed

@@ -17,18 +17,26 @@ typedef struct tsl_state tsl_state;
 // Warns of a strand that doubles back on itself. Repeated points move as one.
 tsl_status tsl_rods_new(tsl_context *context, const tsl_strands *rest, tsl_rods **out);
 
+// A field that is NULL is zero.
 typedef struct tsl_material_options {
     const tsl_field *radius, *density, *young, *shear; // of one fibre, in SI units
     const tsl_field *stiffness;                        // multiplies bending and twisting
-    const tsl_field *damping;                          // per second, on velocity about the root
-    const tsl_field *viscosity;                        // seconds, on the rate of bending
-    const tsl_field *rubbing;                          // multiples of the hair's weight
+    const tsl_field *bend_radius;                      // metres; tighter bends harden; 0 for none
+    const tsl_field *compliance; // of a curl: its strain for a tension of its mass per metre
+    const tsl_field *give;       // the most that a curl stretches, as a share of its length
+    const tsl_field *slump;      // the share of its support that the hair has lost
+    const tsl_field *damping;    // per second, on velocity about the root
+    const tsl_field *viscosity;  // seconds, on the rate of bending
+    const tsl_field *rubbing;    // multiples of the hair's weight
     const tsl_field *drag;
-    const tsl_field *goal;       // hertz
-    const tsl_field *pin, *bond; // 0 to 1
+    const tsl_field *goal;             // hertz
+    const tsl_field *pin, *bond;       // 0 to 1
+    const tsl_field *cohesion, *cling; // multiples of the hair's weight
+    const tsl_field *slack;            // a lock's free width, over its width in the groom
     const tsl_field *margin, *friction;
-    const tsl_field *contact_radius; // metres; where negative, a share of the strand's room
-    const tsl_field *stiction;       // multiples of the hair's weight
+    const tsl_field *thickness,
+        *contact_radius;       // metres; where negative, a share of the strand's room
+    const tsl_field *stiction; // multiples of the hair's weight
     const tsl_field *break_distance;
     float air_density;
 } tsl_material_options;
@@ -85,8 +93,15 @@ typedef struct tsl_step_inputs {
 
     const tsl_collider *const *colliders, *const *grabs; // NULL-terminated, or NULL
 
+    // The one of those meshes that is the hair's own body, or NULL. A state remembers its pose.
+    const tsl_mesh *body;
+
+    // Other hair to keep out of, and the same at rest; NULL-terminated, or NULL.
+    const tsl_strands *const *against, *const *against_rest;
+
     const tsl_strands *before, *after; // `hair` on both sides of a teleport during this step
     float preroll;                     // how far a pre-roll has come, above 0; otherwise 0
+    const tsl_state *from;             // that the pre-roll eases from, if not from the groom
 } tsl_step_inputs;
 
 // Copies a description, retaining what it names.
@@ -100,7 +115,8 @@ typedef struct tsl_timing {
 
 typedef struct tsl_start_options {
     tsl_timing timing;
-    const tsl_state *from; // carried onto the inputs' roots; NULL starts in their shape
+    const tsl_state *from;   // carried onto the inputs' roots; NULL starts in their shape
+    const tsl_state *motion; // one with the same roots, whose velocities to take; or NULL
 } tsl_start_options;
 
 tsl_status tsl_state_start(tsl_context *context, const tsl_rods *rods,
@@ -117,8 +133,12 @@ tsl_status tsl_state_advance(tsl_context *context, const tsl_rest_shape *rest_sh
 tsl_status tsl_state_pose(tsl_context *context, const tsl_rods *rods, const tsl_state *state,
                           const tsl_strands *hair, float fraction, tsl_strands **out);
 
-// How deep in a collider any point but a root was when it last looked.
-float tsl_state_depth(const tsl_rods *rods, const tsl_state *state);
+typedef struct tsl_burial {
+    double depth;  // of any point but a root in any collider, when it last looked
+    bool starting; // the hair has just been laid on this pose, and has not moved there itself
+} tsl_burial;
+
+tsl_burial tsl_state_burial(const tsl_rods *rods, const tsl_state *state);
 
 tsl_timing tsl_state_timing(const tsl_state *state);
 
@@ -126,10 +146,12 @@ tsl_timing tsl_state_timing(const tsl_state *state);
 tsl_status tsl_state_encode(tsl_context *context, const tsl_state *state, void **out);
 tsl_status tsl_state_decode(tsl_context *context, const void *bytes, size_t size, tsl_state **out);
 
-// `body` eased from its rest shape, laid so that the hair's roots fit, to its pose.
+// `body` eased into its pose from an earlier one, laid so that the hair's roots fit. That is the
+// pose in `from` if it remembers one of this body, and otherwise the rest shape.
 typedef struct tsl_ease_options {
     const tsl_strands *hair;
     const tsl_mesh *rest;
+    const tsl_state *from;
     float preroll; // as in the step inputs
 } tsl_ease_options;
 

@@ -1,5 +1,5 @@
 // Starting a state, afresh or from another, and carrying one through a teleport.
-#include "motion/solver/step.h"
+#include "motion/collision/collide.h"
 
 typedef struct starting {
     const tsl_rods *rods;
@@ -70,15 +70,6 @@ static tsl_status start_touches(tsl_context *context, starting job) {
     return context->status;
 }
 
-static tsl_status start_links(tsl_context *context, const starting *job) {
-    tsl_state *state = job->state;
-    memset(tsl_hair_contacts(state, 0), 0,
-           state->row_count * state->link_slots * sizeof(tsl_hair_contact));
-    return state->link_slots && job->inputs->material->has_bonds
-               ? tsl_hair_contacts_bond(context, job->rods, job->inputs->material, state)
-               : TSL_OK;
-}
-
 // Puts the hair at rest in the shape of the inputs' hair, with no history.
 static tsl_status begin(tsl_context *context, const tsl_rods *rods, const tsl_step_inputs *inputs,
                         tsl_state *state) {
@@ -86,7 +77,6 @@ static tsl_status begin(tsl_context *context, const tsl_rods *rods, const tsl_st
     state->origin = tsl_lead_root(rods, inputs->hair);
     state->base = tsl_lead_base(rods, inputs->hair);
     TSL_TRY(tsl_parallel(context, rods->batch_count, 16, lay_block, &job));
-    TSL_TRY(start_links(context, &job));
     return start_touches(context, job);
 }
 
@@ -115,6 +105,9 @@ tsl_quat tsl_state_carry(const tsl_rods *rods, const tsl_strands *before, const 
             node->frame = vquat_mul(turn, node->frame);
             node->last_frame = vquat_mul(turn, node->last_frame);
         }
+        tsl_hair_contact *links = tsl_hair_contacts(state, batch->first);
+        for (size_t i = 0; i < batch->rows * state->link_slots; i++)
+            links[i].shear = vquat_rotate(turn, links[i].shear);
     }
     state->origin = origin;
     state->shift = quat_rotate(jump, state->shift);
@@ -170,17 +163,67 @@ void tsl_state_copy(const tsl_state *from, tsl_state *to) {
     memcpy(to, from, (size_t)((const char *)tsl_body_contacts(from, 0) - (const char *)from));
     copy_touches(from, to);
     memcpy(tsl_grips(to, 0), tsl_grips(from, 0),
-           from->row_count * from->grab_count * sizeof(tsl_grip));
+           from->row_count * from->grab_count * sizeof(tsl_grip) +
+               from->body_points * sizeof(tsl_vec3));
 }
 
+void tsl_state_keep_body(const tsl_mesh *body, tsl_state *state) {
+    if (!body || body->topology->vertex_count != state->body_points) return;
+    tsl_vec3 shift = d3_between(state->origin, body->pose.origin);
+    for (size_t i = 0; i < state->body_points; i++)
+        tsl_body_points(state)[i] =
+            v3_add(quat_rotate(body->pose.rotation, body->positions[i]), shift);
+}
+
+// The links of Tousle 1.0 included bonds, with a negative age, and those do not fit.
 static bool links_fit(const tsl_rods *rods, const tsl_state *state) {
     for (size_t at = 0; at < state->row_count * state->link_slots * LANES; at++) {
-        uint32_t partner = (uint32_t)tsl_hair_contacts(state, 0)[at / LANES].partner[at % LANES];
-        if (partner &&
-            (partner >= state->row_count * LANES || rods->strand_of[partner] == TSL_NONE))
+        const tsl_hair_contact *link = tsl_hair_contacts(state, 0) + at / LANES;
+        uint32_t partner = (uint32_t)link->partner[at % LANES];
+        if (partner && (link->age[at % LANES] < 0 || partner >= state->row_count * LANES ||
+                        rods->strand_of[partner] == TSL_NONE))
             return false;
     }
     return true;
+}
+
+// Takes out the motion that the hair shares with its roots. The next step gives it that of the new
+// roots, so that a cut from a sprint to a standstill does not throw it.
+static void stop_roots(const tsl_rods *rods, float dt, tsl_state *state) {
+    for (const tsl_batch *batch = rods->batches; batch < rods->batches + rods->batch_count;
+         batch++) {
+        tsl_node *nodes = tsl_nodes(state) + batch->first, root = *nodes;
+        vquat turn = vquat_mul(root.frame, vquat_inverse(root.last_frame));
+        for (tsl_node *node = nodes; node < nodes + batch->rows; node++) {
+            vf3 arm = vf3_sub(node->position, root.position);
+            vf3 moved = vf3_add(root.moved, vf3_sub(arm, vquat_rotate(vquat_inverse(turn), arm)));
+            vf3 velocity = node > nodes ? vf3_times(moved, 1 / dt) : node->velocity;
+            node->moved = vf3_sub(node->moved, moved);
+            node->velocity = vf3_sub(node->velocity, velocity);
+            node->last_velocity = vf3_sub(node->last_velocity, velocity);
+            node->last_frame = vquat_mul(turn, node->last_frame);
+        }
+    }
+    state->shift = v3(0, 0, 0), state->moving = 0;
+}
+
+static void take_motion(const tsl_state *from, tsl_state *state) {
+    for (size_t row = 0; row < state->row_count; row++) {
+        const tsl_node *old = &tsl_nodes(from)[row];
+        tsl_node *node = &tsl_nodes(state)[row];
+        node->moved = old->moved, node->velocity = node->last_velocity = old->velocity;
+        node->last_frame = node->frame, node->roughness = vf_all(1);
+    }
+}
+
+// Whether the roots or the body are elsewhere than the state left them.
+static bool is_reposed(const starting *job, const tsl_state *from) {
+    tsl_dvec3 origin = tsl_lead_root(job->rods, job->inputs->hair);
+    tsl_quat base = tsl_lead_base(job->rods, job->inputs->hair);
+    size_t points = from->body_points == job->state->body_points ? from->body_points : 0;
+    return job->inputs->preroll > 0 || memcmp(&origin, &from->origin, sizeof origin) ||
+           memcmp(&base, &from->base, sizeof base) ||
+           memcmp(tsl_body_points(from), tsl_body_points(job->state), points * sizeof(tsl_vec3));
 }
 
 // Where nothing has changed this copies every byte, so that a resumed run equals an unbroken one.
@@ -193,6 +236,9 @@ static tsl_status resume(tsl_context *context, starting job, const tsl_state *fr
     state->steps = from->steps, state->calm = from->calm, state->moving = from->moving;
     state->origin = from->origin, state->shift = from->shift, state->base = from->base;
     memcpy(tsl_nodes(state), tsl_nodes(from), rows * sizeof(tsl_node));
+    tsl_state_keep_body(job.inputs->body, state);
+    bool moved = is_reposed(&job, from);
+    if (moved && state->moving) stop_roots(job.rods, (float)from->timing.step, state);
     float pace = (float)(state->timing.step / from->timing.step);
     for (tsl_node *node = tsl_nodes(state); pace != 1 && node < tsl_nodes(state) + rows; node++) {
         node->moved = vf3_times(node->moved, pace);
@@ -202,21 +248,26 @@ static tsl_status resume(tsl_context *context, starting job, const tsl_state *fr
     if (from->link_slots == state->link_slots && links_fit(job.rods, from))
         memcpy(tsl_hair_contacts(state, 0), tsl_hair_contacts(from, 0),
                rows * state->link_slots * sizeof(tsl_hair_contact));
-    else
-        TSL_TRY(start_links(context, &job));
 
-    tsl_dvec3 origin = tsl_lead_root(job.rods, job.inputs->hair);
-    tsl_quat base = tsl_lead_base(job.rods, job.inputs->hair);
-    bool moved =
-        memcmp(&origin, &from->origin, sizeof origin) || memcmp(&base, &from->base, sizeof base);
     if (moved) tsl_state_carry(job.rods, NULL, job.inputs->hair, state), state->calm = 0;
     if (!moved && from->grab_count == state->grab_count)
         memcpy(tsl_grips(state, 0), tsl_grips(from, 0),
                rows * state->grab_count * sizeof(tsl_grip));
-    if (moved || !tsl_digest_equal(from->shapes, state->shapes) ||
-        from->collider_count != state->collider_count || !touches_fit(from, job.inputs))
-        return start_touches(context, job);
-    copy_touches(from, state);
+    bool alike = tsl_digest_equal(from->shapes, state->shapes) &&
+                 from->collider_count == state->collider_count;
+    if (alike && !moved && touches_fit(from, job.inputs)) {
+        copy_touches(from, state);
+        return TSL_OK;
+    }
+    TSL_TRY(start_touches(context, job));
+    // Hair that happens to be near the body keeps the clearance that it had.
+    for (size_t i = 0; alike && i < rows * state->collider_count; i++) {
+        tsl_body_contact *touch = tsl_body_contacts(state, 0) + i;
+        const tsl_body_contact *old = tsl_body_contacts(from, 0) + i;
+        touch->full_clearance =
+            vf_select(vf_above(touch->clearance, 0), old->full_clearance, touch->full_clearance);
+        touch->clearance = vf_min(old->clearance, touch->facet.distance + TSL_SOFT_DEPTH);
+    }
     return TSL_OK;
 }
 
@@ -229,9 +280,10 @@ tsl_status tsl_state_start(tsl_context *context, const tsl_rods *rods,
                         digest_shapes(inputs->colliders),
                         options->timing,
                         rods->row_count,
-                        inputs->contact || inputs->material->has_bonds ? TSL_LINK_SLOTS : 0,
+                        inputs->contact ? TSL_LINK_SLOTS : 0,
                         tsl_collider_count(inputs->colliders),
-                        tsl_collider_count(inputs->grabs)};
+                        tsl_collider_count(inputs->grabs),
+                        inputs->body ? inputs->body->topology->vertex_count : 0};
     tsl_state *state = tsl_alloc_zeroed(scope, (size_t)tsl_state_size(&header), 1);
     TSL_TRY(context->status);
     memcpy(state, &header, offsetof(tsl_state, steps));
@@ -239,16 +291,19 @@ tsl_status tsl_state_start(tsl_context *context, const tsl_rods *rods,
         resume(context, (starting){rods, inputs, state}, options->from);
     else
         begin(context, rods, inputs, state);
+    if (options->motion && options->motion->row_count == state->row_count)
+        take_motion(options->motion, state);
+    tsl_state_keep_body(inputs->body, state);
     return TSL_PUBLISH(context, out, state);
 }
 
-float tsl_state_depth(const tsl_rods *rods, const tsl_state *state) {
+tsl_burial tsl_state_burial(const tsl_rods *rods, const tsl_state *state) {
     vf least = {0};
     for (size_t i = 0; i < state->collider_count; i++)
         for (size_t row = 0; row < state->row_count; row++)
             least = vf_min(least, vf_keep(vf_above(rods->rows[row].length, 0),
                                           tsl_body_contacts(state, i)[row].facet.distance));
-    return -vf_least(least);
+    return (tsl_burial){-vf_least(least), !state->moving};
 }
 
 tsl_timing tsl_state_timing(const tsl_state *state) { return state->timing; }

@@ -8,9 +8,9 @@ typedef struct tsl_node {
     vf3 velocity, last_velocity;
     vquat frame, last_frame;
     vf3 goal;
-    vf extension; // of the edge
-    vf roughness; // 0 where the step resolves the motion, up to 1
-    vf share;     // of the wind that reaches the point; in row 0, of the support that acts
+    vf extension, last_extension; // of the edge
+    vf roughness;                 // 0 where the step resolves the motion, up to 1
+    vf share; // of the wind that reaches the point; in row 0, of the support that acts
 } tsl_node;
 
 // Which side of a mesh a point is on. Only a point that crossed the surface is inside: one that
@@ -52,8 +52,9 @@ typedef struct tsl_hair_contact {
     vi partner; // 0 for none, since row 0 has no edges
     vf rest;    // the distance under which it repels; negative once it has broken
     vf opened;  // what that distance has grown to so far
-    vf age;     // seconds; negative for a bond
+    vf age;     // seconds
     vf stiction, break_distance;
+    vf3 shear; // how far this edge has moved across the other without sliding
 } tsl_hair_contact;
 
 typedef struct tsl_grip {
@@ -62,12 +63,12 @@ typedef struct tsl_grip {
 } tsl_grip;
 
 // The arrays follow in this order: nodes, links by row, body contacts by collider, extra planes by
-// collider, grips by grab.
+// collider, grips by grab, and the points of the body.
 struct tsl_state {
     _Alignas(64) tsl_digest layout; // of the rods
     tsl_digest shapes;              // of the kinds and sizes of colliders
     tsl_timing timing;
-    uint64_t row_count, link_slots, collider_count, grab_count;
+    uint64_t row_count, link_slots, collider_count, grab_count, body_points;
     uint64_t steps; // since the hair was last in its groom
     uint64_t calm;  // steps since anything disturbed it
     tsl_dvec3 origin;
@@ -96,12 +97,17 @@ static inline tsl_grip *tsl_grips(const tsl_state *state, size_t grab) {
     return (tsl_grip *)tsl_extra_planes(state, state->collider_count) + grab * state->row_count;
 }
 
+static inline tsl_vec3 *tsl_body_points(const tsl_state *state) {
+    return (tsl_vec3 *)tsl_grips(state, state->grab_count);
+}
+
 static inline double tsl_state_size(const tsl_state *state) {
     double row =
         sizeof(tsl_node) + (double)state->link_slots * sizeof(tsl_hair_contact) +
         (double)state->collider_count * (sizeof(tsl_body_contact) + sizeof(tsl_extra_plane)) +
         (double)state->grab_count * sizeof(tsl_grip);
-    return sizeof *state + (double)state->row_count * row;
+    return sizeof *state + (double)state->row_count * row +
+           (double)state->body_points * sizeof(tsl_vec3);
 }
 
 static inline tsl_dvec3 tsl_lead_root(const tsl_rods *rods, const tsl_strands *hair) {
@@ -114,6 +120,9 @@ static inline tsl_quat tsl_lead_base(const tsl_rods *rods, const tsl_strands *ha
 
 // Into a block of the same size, whose unused extra planes are left as they are.
 void tsl_state_copy(const tsl_state *from, tsl_state *to);
+
+// Notes where the hair's own body is, so that a later shot can ease from that pose.
+void tsl_state_keep_body(const tsl_mesh *body, tsl_state *state);
 
 // Carries each strand, with its history, from its root in `before` to its root in `after`. A NULL
 // `before` means from where it is. Returns the turn of the lead root.

@@ -5,7 +5,7 @@
 #include "motion/solver/state.h"
 
 // The arrays of one part have the same number of items, and are interleaved in memory.
-typedef enum part { HEADER, NODES, LINKS, CONTACTS, EXTRAS, GRIPS, PARTS } part;
+typedef enum part { HEADER, NODES, LINKS, CONTACTS, EXTRAS, GRIPS, BODY, PARTS } part;
 
 typedef struct array {
     const char *name;
@@ -34,15 +34,15 @@ typedef struct array {
 static const array ARRAYS[] = {
     {OF_STATE(layout), true}, {OF_STATE(shapes)}, {OF_STATE(timing), true},
     {OF_STATE(row_count), true}, {OF_STATE(link_slots)}, {OF_STATE(collider_count)},
-    {OF_STATE(grab_count)}, {OF_STATE(steps)}, {OF_STATE(calm)}, {OF_STATE(origin), true},
-    {OF_STATE(shift)}, {OF_STATE(base), true}, {OF_STATE(moving)},
+    {OF_STATE(grab_count)}, {OF_STATE(body_points)}, {OF_STATE(steps)}, {OF_STATE(calm)},
+    {OF_STATE(origin), true}, {OF_STATE(shift)}, {OF_STATE(base), true}, {OF_STATE(moving)},
 
     {OF_NODE(position), true}, {OF_NODE(moved)}, {OF_NODE(velocity)}, {OF_NODE(last_velocity)},
     {OF_NODE(frame), true}, {OF_NODE(last_frame), true}, {OF_NODE(goal), true},
-    {OF_NODE(extension)}, {OF_NODE(roughness)}, {OF_NODE(share)},
+    {OF_NODE(extension)}, {OF_NODE(last_extension)}, {OF_NODE(roughness)}, {OF_NODE(share)},
 
     {OF_LINK(partner), true}, {OF_LINK(rest)}, {OF_LINK(opened)}, {OF_LINK(age)},
-    {OF_LINK(stiction)}, {OF_LINK(break_distance)},
+    {OF_LINK(stiction)}, {OF_LINK(break_distance)}, {OF_LINK(shear)},
 
     PLANE(OF_CONTACT, facet), {OF_CONTACT(stale)}, {OF_CONTACT(clearance)},
     {OF_CONTACT(full_clearance)}, {OF_CONTACT(anchor)}, {OF_CONTACT(walled)}, {OF_CONTACT(edged)},
@@ -50,6 +50,8 @@ static const array ARRAYS[] = {
     PLANE(OF_EXTRA, wall), PLANE(OF_EXTRA, edge), {OF_EXTRA(along)}, {OF_EXTRA(edge_clearance)},
 
     {OF_GRIP(anchor), true}, {OF_GRIP(held)},
+
+    {"body.position", BODY, sizeof(tsl_vec3), 0, true},
 };
 
 // Version 1 has no names. Its parts follow each other, each as records of these arrays. The sizes
@@ -108,7 +110,9 @@ typedef struct view {
 static double items_in(const tsl_state *state, part which) {
     const uint64_t per_row[PARTS] = {
         0, 1, state->link_slots, state->collider_count, state->collider_count, state->grab_count};
-    return which == HEADER ? 1 : (double)state->row_count * (double)per_row[which];
+    return which == HEADER ? 1
+           : which == BODY ? (double)state->body_points
+                           : (double)state->row_count * (double)per_row[which];
 }
 
 static view in_state(const tsl_state *state, const array *of) {
@@ -118,7 +122,8 @@ static view in_state(const tsl_state *state, const array *of) {
         {(char *)tsl_hair_contacts(state, 0), .stride = sizeof(tsl_hair_contact)},
         {(char *)tsl_body_contacts(state, 0), .stride = sizeof(tsl_body_contact)},
         {(char *)tsl_extra_planes(state, 0), .stride = sizeof(tsl_extra_plane)},
-        {(char *)tsl_grips(state, 0), .stride = sizeof(tsl_grip)}};
+        {(char *)tsl_grips(state, 0), .stride = sizeof(tsl_grip)},
+        {(char *)tsl_body_points(state), .stride = sizeof(tsl_vec3)}};
     return (view){parts[of->part].first + of->offset, (size_t)items_in(state, of->part), of->size,
                   parts[of->part].stride};
 }
@@ -193,7 +198,8 @@ static bool find_arrays(contents file, tsl_state *header, view *found) {
     for (const array *it = ARRAYS; it < ARRAYS + TSL_COUNT(ARRAYS); it++, found++) {
         bool sound = file.named ? find_named(file, it, items_in(header, it->part), found)
                                 : find_in_version_1(file, it, header, found);
-        if (!sound || (it->required && !found->first)) return false;
+        if (!sound || (it->required && !found->first && items_in(header, it->part) > 0))
+            return false;
         if (it->part == HEADER && found->first)
             memcpy((char *)header + it->offset, found->first, it->size);
     }

@@ -44,10 +44,6 @@ TSL_INLINE void read_history(const tsl_node *node, float dt, tsl_work *work) {
     work->coasting = vf3_madd(work->momentum, velocity, h);
 }
 
-TSL_INLINE vf3 velocity_after(const tsl_work *work, vf3 moved) {
-    return vf3_scale(vf3_sub(moved, work->momentum), work->rate);
-}
-
 // Hair starts out moving with its roots, so that a shot may open in mid-stride.
 TSL_INLINE void launch(const tsl_strip *strip) {
     vquat turn = vquat_mul(strip->work->frame, vquat_inverse(strip->nodes->frame));
@@ -90,6 +86,7 @@ TSL_INLINE void prepare(const tsl_strip *strip) {
         tsl_work *work = &strip->work[k];
         const tsl_node *node = &strip->nodes[k];
         vf3 support = strip->rest_shape[k].support;
+        support = vf3_scale(support, strip->material[k].held);
         work->steady =
             vf3_madd(vf3_madd(vf3_madd(vf3_scale(x, support.x), y, support.y), z, support.z),
                      vf3_all(step->gravity), strip->material[k].weight);
@@ -150,7 +147,7 @@ TSL_INLINE void gather_loads(const tsl_strip *strip) {
     for (size_t k = 1; k < strip->rows; k++) {
         tsl_work *work = &strip->work[k];
         const tsl_material_row *material = &strip->material[k];
-        vf3 moved = work->moved = moved_to(strip, k), velocity = velocity_after(work, moved);
+        vf3 moved = work->moved = moved_to(strip, k), velocity = tsl_velocity_after(work, moved);
         vf inertia = work->rate * work->rate;
         vf3 lag = vf3_sub(root_velocity, velocity);
         vf3 slip = vf3_add(lag, vf3_cross(spin, vf3_sub(work->position, strip->work->position)));
@@ -236,8 +233,9 @@ TSL_INLINE void keep_history(const tsl_strip *strip) {
         node->moved = k ? work->moved : moved_to(strip, 0), node->position = work->position;
         node->last_frame = node->frame, node->frame = work->frame;
         if (!k) continue;
-        node->last_velocity = node->velocity, node->velocity = velocity_after(work, node->moved);
-        node->extension = work->extension;
+        node->last_velocity = node->velocity,
+        node->velocity = tsl_velocity_after(work, node->moved);
+        node->last_extension = node->extension, node->extension = work->extension;
         if (strip->left == 0) node->goal = work->goal;
         vf3 surprise = vf3_sub(work->tangent, work->guess);
         node->roughness =
@@ -264,6 +262,7 @@ static float solve(tsl_strip *strip) {
         if (whole && iteration == PLAIN_ITERATIONS) return LEAST_PARTS;
         gather_loads(strip);
         for (size_t i = 0; i < colliders; i++) TSL_THIS_PATH(tsl_body_contacts_press)(strip, i);
+        if (step->volume) TSL_THIS_PATH(tsl_hair_volume_press)(strip);
         EACH_GRAB(pull_grips)
         strip->fetches = whole && !iteration;
         vf turn;
@@ -289,6 +288,7 @@ static void solve_in_parts(tsl_strip *strip, int parts) {
     for (size_t k = 0; k < strip->rows; k++) {
         tsl_node *node = &strip->nodes[k];
         strip->work[k].first_frame = node->frame, strip->work[k].first_position = node->position;
+        strip->work[k].first_extension = node->extension;
         node->last_frame = vquat_unit(
             vquat_mix(node->frame, vf_all(1 - strip->part), node->last_frame, vf_all(strip->part)));
         node->roughness = vf_all(1);
@@ -302,7 +302,8 @@ static void solve_in_parts(tsl_strip *strip, int parts) {
     }
     for (size_t k = 0; k < strip->rows; k++) {
         tsl_node *node = &strip->nodes[k];
-        node->last_frame = strip->work[k].first_frame;
+        node->last_frame = strip->work[k].first_frame,
+        node->last_extension = strip->work[k].first_extension;
         node->moved = vf3_add(vf3_sub(node->position, strip->work[k].first_position), shift);
         node->roughness = vf_all(1);
     }
@@ -314,6 +315,7 @@ TSL_INLINE vi step_strip(tsl_strip *strip) {
     const tsl_state *state = step->state;
     prepare(strip);
     if (state->link_slots) TSL_THIS_PATH(tsl_hair_contacts_pull)(strip);
+    if (step->marks && step->inputs->material->has_tethers) TSL_THIS_PATH(tsl_tethers_pull)(strip);
     for (size_t i = 0; i < state->collider_count; i++)
         TSL_THIS_PATH(tsl_body_contacts_carry)(strip, i);
     EACH_GRAB(carry_grips)
@@ -321,7 +323,7 @@ TSL_INLINE vi step_strip(tsl_strip *strip) {
     if (parts > 0) solve_in_parts(strip, (int)clampf(parts, LEAST_PARTS, MOST_PARTS));
     for (size_t i = 0; i < state->collider_count; i++)
         TSL_THIS_PATH(tsl_body_contacts_free)(strip, i);
-    if (state->link_slots) TSL_THIS_PATH(tsl_marks_write)(step, strip->batch, step->next_marks);
+    if (step->marks) TSL_THIS_PATH(tsl_marks_write)(step, strip->batch, step->next_marks);
     vf3 tip = strip->nodes[strip->rows - 1].position;
     return vf_below(vf3_dot(tip, tip), 1e18f);
 }

@@ -39,6 +39,7 @@ typedef struct tsl_work {
     vf extension;
     vquat first_frame; // at the start of a step that is taken in parts
     vf3 first_position;
+    vf first_extension;
     // In the world. It takes the solver's own shift and not the difference of two positions, whose
     // rounding would become velocity and grow.
     vf3 moved;
@@ -61,6 +62,10 @@ TSL_INLINE void tsl_work_place(tsl_work *work, vf length, bool first) {
     work->tangent = vquat_z(work->frame);
     work->position = vf3_madd(work[-1].position, work->tangent, length + work->extension);
     work->axis = first ? work->tangent : tsl_joint_axis(work[-1].tangent, work->tangent);
+}
+
+TSL_INLINE vf3 tsl_velocity_after(const tsl_work *work, vf3 moved) {
+    return vf3_scale(vf3_sub(moved, work->momentum), work->rate);
 }
 
 // Half the turn of a frame during this step.
@@ -87,6 +92,7 @@ typedef struct tsl_contact {
     tsl_plane start;             // its plane then
     bool near;                   // some lane is within its clearance
     unsigned clear;              // lanes that began the step outside
+    unsigned yielded;            // lanes that it has let in, because they are pinched
     bool searched;               // some lane has looked afresh
     unsigned edges, edges_known; // lanes whose edge has a plane; and whose plane is final
     tsl_push push, wall_push, edge_push;
@@ -103,6 +109,8 @@ typedef struct tsl_mark {
     float mass;
 } tsl_mark;
 
+typedef struct tsl_hair_volume tsl_hair_volume;
+
 typedef struct tsl_step {
     const tsl_rods *rods;
     const tsl_rest_shape *rest_shape;
@@ -116,7 +124,9 @@ typedef struct tsl_step {
     size_t wind_count;
     tsl_obstacle *obstacles; // colliders, then grabs
     tsl_mark *marks, *next_marks;
-    atomic_uint diverged; // the lowest strand that has, or TSL_NONE
+    const tsl_hair_volume *volume; // of the hair that it moves against, or NULL
+    const vf *groomed_densities;   // of that hair, about each row in the groom
+    atomic_uint diverged;          // the lowest strand that has, or TSL_NONE
 } tsl_step;
 
 // The rows of one batch.
@@ -177,12 +187,18 @@ TSL_KERNEL_DECLARE(tsl_body_contacts_press, const tsl_strip *strip, size_t colli
 TSL_KERNEL_DECLARE(tsl_body_contacts_finish, const tsl_strip *strip, size_t collider);
 TSL_KERNEL_DECLARE(tsl_body_contacts_free, const tsl_strip *strip, size_t collider);
 
-// Hair on hair (hair_contact.c, contact_search.c).
+// Hair on hair (hair_contact.c, contact_search.c, tethers.c).
 TSL_KERNEL_DECLARE(tsl_marks_write, const tsl_step *step, const tsl_batch *batch, tsl_mark *marks);
 TSL_KERNEL_DECLARE(tsl_hair_contacts_pull, const tsl_strip *strip);
 tsl_status tsl_hair_contacts_renew(tsl_context *context, const tsl_step *step);
-tsl_status tsl_hair_contacts_bond(tsl_context *context, const tsl_rods *rods,
-                                  const tsl_material *material, tsl_state *state);
+TSL_KERNEL_DECLARE(tsl_tethers_pull, const tsl_strip *strip);
+
+// Other hair (hair_volume.c). `before` is that hair a step ago, or NULL after a cut. The first two
+// return NULL on failure.
+vf *tsl_hair_volume_groomed(tsl_scope *scope, const tsl_rods *rods, const tsl_strands *const *rest);
+tsl_hair_volume *tsl_hair_volume_new(tsl_scope *scope, const tsl_step *step,
+                                     const tsl_strands *const *before);
+TSL_KERNEL_DECLARE(tsl_hair_volume_press, const tsl_strip *strip);
 
 // Moves each point's exposure to the wind `rate` of the way to what the shadows now leave it.
 tsl_status tsl_shadow_wind(tsl_context *context, const tsl_step *step, float rate);

@@ -23,8 +23,12 @@ static void inputs_children(const void *value, tsl_visitor *visit, void *user) {
     for (size_t i = 0; inputs->colliders && inputs->colliders[i]; i++)
         visit(inputs->colliders[i], user);
     for (size_t i = 0; inputs->grabs && inputs->grabs[i]; i++) visit(inputs->grabs[i], user);
-    const void *blocks[] = {inputs->hair,      inputs->target, inputs->material, inputs->winds,
-                            inputs->colliders, inputs->grabs,  inputs->before,   inputs->after};
+    for (size_t i = 0; inputs->against && inputs->against[i]; i++)
+        visit(inputs->against[i], user), visit(inputs->against_rest[i], user);
+    const void *blocks[] = {inputs->body,         inputs->from,   inputs->against,
+                            inputs->against_rest, inputs->hair,   inputs->target,
+                            inputs->material,     inputs->winds,  inputs->colliders,
+                            inputs->grabs,        inputs->before, inputs->after};
     for (size_t i = 0; i < TSL_COUNT(blocks); i++) visit(blocks[i], user);
 }
 
@@ -45,17 +49,22 @@ tsl_status tsl_body_ease(tsl_context *context, const tsl_rods *rods, const tsl_m
     const tsl_mesh *rest = options->rest;
     size_t count = body->topology->vertex_count;
     float blend = tsl_preroll_blend(options->preroll);
-    if (blend == 1 || count != rest->topology->vertex_count || tsl_same_shape(body, rest))
+    const tsl_state *state =
+        options->from && options->from->body_points == count ? options->from : NULL;
+    if (blend == 1 || count != rest->topology->vertex_count ||
+        (!state && tsl_same_shape(body, rest)))
         return TSL_PUBLISH(context, out, body);
     tsl_quat unpose = quat_inverse(body->pose.rotation);
-    tsl_quat turn = quat_mul(unpose, quat_mul(tsl_lead_base(rods, options->hair),
-                                              quat_inverse(tsl_lead_base(rods, rods->hair))));
+    tsl_quat turn = quat_mul(
+        unpose, quat_mul(tsl_lead_base(rods, options->hair),
+                         quat_inverse(state ? state->base : tsl_lead_base(rods, rods->hair))));
     tsl_vec3 from = d3_between(rest->pose.origin, tsl_lead_root(rods, rods->hair)),
              to = quat_rotate(unpose,
                               d3_between(body->pose.origin, tsl_lead_root(rods, options->hair)));
     tsl_vec3 *positions = TSL_NEW(scope, tsl_vec3, count);
     for (size_t i = 0; positions && i < count; i++) {
-        tsl_vec3 arm = v3_sub(quat_rotate(rest->pose.rotation, rest->positions[i]), from);
+        tsl_vec3 arm = state ? tsl_body_points(state)[i]
+                             : v3_sub(quat_rotate(rest->pose.rotation, rest->positions[i]), from);
         positions[i] = v3_lerp(v3_add(to, quat_rotate(turn, arm)), body->positions[i], blend);
     }
     tsl_mesh *eased = tsl_mesh_deformed(scope, body, positions, body->pose);

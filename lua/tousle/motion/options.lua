@@ -12,6 +12,9 @@ local options = {}
 -- The hair from the root to just past the tie that `gather` leaves.
 local TIED = field.arc():below(field.attribute("tie", { default = -1 }) + 0.01)
 
+-- A tail is bonded softly, so that it swings and lands as one.
+local TAIL = 0.06 * field.attribute("tie", { default = -1 }):above(-0.5) * (1 - TIED)
+
 ---@param name string
 ---@param default any
 ---@param range number[] least and most
@@ -94,6 +97,20 @@ options.PHYSICS = {
     varying("shear", 1e9, { 1e3, 1e13 }, "Pa", "Resists twisting."),
   }, { default = true, doc = "The fibre." }),
   varying("stiffness", 1, { 1e-4, 1e7 }, nil, "Multiplies bending and twisting, as gel does."),
+  varying(
+    "bend_radius",
+    0,
+    { 0, 10 },
+    "m",
+    "Hair resists bends tighter than this strongly, so that it does not kink."
+  ),
+  varying(
+    "springiness",
+    1,
+    { 0, 1000 },
+    nil,
+    "Multiplies the stretch of guides that have `curl_radius` and `curl_pitch` attributes."
+  ),
   varying("damping", 0, { 0, 1e4 }, "1/s", "Slows motion relative to the root."),
   varying("viscosity", 0, { 0, 10 }, "s", "Slows bending and twisting, and spares swinging."),
   varying(
@@ -133,10 +150,24 @@ options.PHYSICS = {
   ),
   varying(
     "bond",
-    field.attribute("bond", { default = 0 }),
+    field.attribute("bond", { default = 0 }):max(TAIL),
     { 0, 1 },
     nil,
-    "Binds nearby strands to each other for good. The `bond` attribute if absent."
+    "Binds nearby strands to each other for good. If absent, the `bond` attribute, and a soft bond past a `tie`."
+  ),
+  varying(
+    "cohesion",
+    0,
+    { 0, 100 },
+    nil,
+    "The pull that keeps a lock together, in weights of the hair."
+  ),
+  varying(
+    "wetness",
+    0,
+    { 0, 1 },
+    nil,
+    "At 1 the hair is soaked: it lies flat, ropes together, clings and darkens."
   ),
   switch("air", {
     uniform("density", 1.2, { 0, 2e4 }, "kg/m3", "Sets drag and buoyancy; water is 1000."),
@@ -156,9 +187,27 @@ options.PHYSICS = {
   ),
   switch("collision", {
     varying("margin", 0.002, { 0, 1 }, "m", "The gap to keep, less near the root."),
+    varying(
+      "thickness",
+      nil,
+      { 0, 1 },
+      "m",
+      "The radius of the lock that a guide stands for, added to the gap. If absent, the `thickness` attribute, or else a quarter of the guides' spacing."
+    ),
+    varying(
+      "cling",
+      0,
+      { 0, 100 },
+      nil,
+      "The pull of a collider on hair that touches it, in weights of the hair."
+    ),
     varying("friction", 0.3, { 0, 10 }, nil, "The coefficient of friction."),
   }, "How hair meets colliders."),
   colliders.list("the hair's body"),
+  op.list("against", op.value("hair", "hair", {}), {
+    default = {},
+    doc = "Other moving hair of the same character, which this hair keeps out of and does not move.",
+  }),
   switch("contact", {
     varying(
       "radius",
@@ -225,7 +274,12 @@ options.SHOT = {
   ),
   op.seconds(
     "preroll",
-    { default = 0, min = 0, max = 1000, doc = "Time before the start to ease from the groom pose." }
+    {
+      default = 0,
+      min = 0,
+      max = 1000,
+      doc = "Time before the start to ease from the groom pose, or from that of `from`.",
+    }
   ),
   op.list("teleports", teleport("teleport", {}), {
     default = {},

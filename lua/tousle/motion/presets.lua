@@ -1,5 +1,6 @@
 -- Lays a call's options over its preset, and turns them into the fields that the solver samples.
 
+local curls = require "tousle.motion.curls"
 local declared = require "tousle.motion.options"
 local errors = require "tousle.errors"
 local field = require "tousle.field"
@@ -7,6 +8,7 @@ local library = require "tousle.script.library"
 local op = require "tousle.graph.op"
 local terms = require "tousle.field.terms"
 local util = require "tousle.util"
+local wetness = require "tousle.motion.wetness"
 
 local presets = {}
 
@@ -14,6 +16,12 @@ local DEEPEST = 16
 
 -- With no radius given, a guide's clump has this share of its room as radius.
 local CLUMP_SHARE = 0.62
+
+-- The same for the lock that meets colliders. The core reads a negative width as a share.
+local THICKNESS = field.attribute("thickness", { default = -0.25 })
+
+-- A dry lock may spread to this many times its groomed width before cohesion pulls.
+local SLACK = 1.2
 
 ---`true` turns on what the preset has, and does not replace it with defaults.
 ---@param base table
@@ -54,7 +62,17 @@ local function complete(given)
   for _, name in ipairs { "hold_shape", "wind_shadow" } do
     if type(given[name]) == "boolean" then given[name] = given[name] and 1 or 0 end
   end
-  for _, name in ipairs { "damping", "viscosity", "rubbing", "pin", "bond" } do
+  for _, name in ipairs {
+    "damping",
+    "viscosity",
+    "rubbing",
+    "pin",
+    "bond",
+    "cohesion",
+    "wetness",
+    "bend_radius",
+    "springiness",
+  } do
     if given[name] == false then given[name] = 0 end
   end
   if given.air == nil and given.wind then given.air = true end
@@ -85,6 +103,7 @@ function presets.resolve(given, place)
     local changes = util.is_plain(entry) and entry.preset == nil
     local own = changes and lay_over(shared, entry) or load(entry, place, 1)
     own.pin, own.bond = own.pin or merged.pin, own.bond or merged.bond
+    if not changes and given.wetness then own.wetness = own.wetness or given.wetness end
     local prefix = ("groups[%d]."):format(number)
     return { number = number, options = op.check(place, declared.PHYSICS, complete(own), prefix) }
   end)
@@ -104,6 +123,14 @@ local function fields_of(options)
     goal = options.goal and options.goal.frequency or 0,
     pin = options.pin,
     bond = options.bond,
+    cohesion = options.cohesion,
+    wetness = options.wetness,
+    bend_radius = options.bend_radius,
+    springiness = options.springiness,
+    slack = SLACK,
+    slump = 0,
+    thickness = collision.thickness or THICKNESS,
+    cling = collision.cling or 0,
     drag = air.drag or 0,
     margin = collision.margin or 0,
     friction = collision.friction or 0,
@@ -115,8 +142,9 @@ end
 
 ---Every option that may vary over the hair, by the core's name for it, with the groups' own values.
 ---@param options table checked
+---@param dry? boolean leaves out what water does
 ---@return table<string, any>
-function presets.fields(options)
+function presets.fields(options, dry)
   local fields = fields_of(options)
   for _, group in ipairs(options.groups) do
     local number = field.attribute("group")
@@ -127,6 +155,9 @@ function presets.fields(options)
       end
     end
   end
+  if not dry then wetness.soak(fields, fields.wetness) end
+  fields.compliance, fields.give = curls.compliance(fields) * fields.springiness, curls.GIVE
+  fields.air_density, fields.springiness = (presets.first(options, "air") or {}).density, nil
   return fields
 end
 

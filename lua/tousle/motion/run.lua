@@ -39,6 +39,12 @@ local MOST_HELD_POINTS = 4e6
 -- this length.
 local BURIED, CLEARING_STEPS, CLEARING_STEP = 5e-4, 120, 1 / 240
 
+-- Per second: the damping under which continued hair keeps its shape while it is cleared.
+local HOLDING_DAMPING = 300
+
+-- Hair is cleared at a teleport if that buries it this much deeper.
+local BURIED_BY_CUT = 3e-3
+
 ---A run that continues a state keeps its clock, and so its exact times.
 ---@param options table
 ---@return tousle.Clock
@@ -103,6 +109,7 @@ function Run:key(index)
       select(2, graph.sample(node, clock)),
       graph.key(node.inputs[1]),
       select(2, self:holding()),
+      select(2, self.inputs.dry(node.start)),
       from and graph.key(from._node) or "",
       self.inputs:text(clock.first),
     }, "\n"))
@@ -127,10 +134,13 @@ end
 function Run:rest_shape(rods)
   local node = self.node
   local holding, text = self:holding()
-  local _, material = self.inputs.material(node.start)
+  local _, material = self.inputs.dry(node.start)
   return graph.shared({ "rest_shape", graph.key(node.inputs[1]), material, text }, function()
-    local job =
-      core.rest_shape(rods, self.inputs:material_at(rods, node.start), graph.realise(node, holding))
+    local job = core.rest_shape(
+      rods,
+      self.inputs:material_at(rods, node.start, true),
+      graph.realise(node, holding)
+    )
     return task.await(job, node)
   end)
 end
@@ -145,6 +155,30 @@ function Run:is_checkpoint(index)
   return count % gap == 0 or index == self.clock.opening
 end
 
+---Eases the body into its pose at a step, outside the shot's time, and returns the state after.
+---@param rods any
+---@param index integer
+---@param rest_shape any
+---@param changes table to the inputs; with `from`, the hair and the body start as in that state
+---@return any
+function Run:ease(rods, index, rest_shape, changes)
+  local function inputs_at(count)
+    local preroll = math.max(count / CLEARING_STEPS, 1e-6)
+    return self.inputs:data(rods, index, util.merge(changes, { preroll = preroll, winds = {} }))
+  end
+  local last, timing = inputs_at(0), { step = CLEARING_STEP, from = changes.from }
+  local state = task.await(core.state_start(rods, last, timing), self.node)
+  for first = 0, CLEARING_STEPS - 1, CHECKPOINT do
+    local pending = { last }
+    for count = first + 1, first + CHECKPOINT do
+      last = inputs_at(count)
+      pending[#pending + 1] = last
+    end
+    state = task.await(core.state_advance(rest_shape, state, { schedule = pending }), self.node)
+  end
+  return state
+end
+
 ---The input hair at a step, as the body leaves it after easing from the groom's pose into that
 ---step's with no other force acting.
 ---@param rods any
@@ -152,50 +186,54 @@ end
 ---@return any
 function Run:cleared(rods, index)
   local node, seconds = self.node, self.inputs:seconds(index)
-  local function inputs_at(count)
-    local preroll = math.max(count / CLEARING_STEPS, 1e-6)
-    local calm = { preroll = preroll, gravity = { 0, 0, 0 }, winds = {}, contact = false }
-    return self.inputs:data(rods, index, calm)
-  end
   local weightless = graph.realise(node, graph.sample(node, { hold = 0, gravity = { 0, 0, 0 } }))
   local rest_shape =
     task.await(core.rest_shape(rods, self.inputs:material_at(rods, seconds), weightless), node)
-  local last = inputs_at(0)
-  local state = task.await(core.state_start(rods, last, { step = CLEARING_STEP }), node)
-  for first = 0, CLEARING_STEPS - 1, CHECKPOINT do
-    local pending = { last }
-    for count = first + 1, first + CHECKPOINT do
-      last = inputs_at(count)
-      pending[#pending + 1] = last
-    end
-    state = task.await(core.state_advance(rest_shape, state, { schedule = pending }), node)
-  end
+  local state = self:ease(rods, index, rest_shape, { gravity = { 0, 0, 0 }, contact = false })
   local hair = graph.data(node.inputs[1], seconds, false)
   return task.await(core.state_pose(rods, state, hair, { fraction = 1 }), node)
 end
 
----The state in which the run starts at a step, or starts again.
+---A state at a step: the input hair, or `options.from` carried onto its roots.
 ---@param rods any
 ---@param index integer
----@param from? tousle.Value
+---@param options table
+---@param changes? table to the inputs
+---@return any
+function Run:start(rods, index, options, changes)
+  options.start, options.step, options.index = self.clock.origin, self.clock.step, index
+  local inputs = self.inputs:data(rods, index, changes)
+  return task.await(core.state_start(rods, inputs, options), self.node)
+end
+
+---The state in which the run starts at a step, or starts again, clear of the colliders.
+---@param rods any
+---@param index integer
+---@param from? any a state to continue
 ---@return any
 function Run:begin(rods, index, from)
-  local node, clock = self.node, self.clock
-  local function start(changes)
-    local timing = { start = clock.origin, step = clock.step, index = index }
-    timing.from = from and graph.data(from._node)
-    return task.await(core.state_start(rods, self.inputs:data(rods, index, changes), timing), node)
-  end
-  local state = start()
-  if
-    from
-    or index < clock.opening
-    or task.now(core.state_depth(rods, state), node).depth < BURIED
-  then
+  local node, state = self.node, self:start(rods, index, { from = from })
+  local burial = task.now(core.state_burial(rods, state), node)
+  if index < self.clock.opening or not burial.starting or burial.depth < BURIED then
     return state
+  elseif from then
+    local changes = { from = from, damping = HOLDING_DAMPING }
+    local eased = self:ease(rods, index, self:rest_shape(rods), changes)
+    return self:start(rods, index, { from = eased, motion = state })
   end
   local goal = graph.data(self.inputs.target or node.inputs[1], self.inputs:seconds(index), false)
-  return start { hair = self:cleared(rods, index), target = goal }
+  return self:start(rods, index, {}, { hair = self:cleared(rods, index), target = goal })
+end
+
+---Whether carrying a state to the pose at a step would bury the hair.
+---@param rods any
+---@param index integer
+---@param state any
+---@return boolean
+function Run:buries(rods, index, state)
+  local before = task.now(core.state_burial(rods, state), self.node)
+  local carried = self:start(rods, index, { from = state })
+  return task.now(core.state_burial(rods, carried), self.node).depth > before.depth + BURIED_BY_CUT
 end
 
 ---The latest state that there is at or before a step.
@@ -210,7 +248,8 @@ function Run:resume(rods, index)
     local state = cache.get(self:key(at))
     if state then return at, state end
   end
-  local state = self:begin(rods, clock.first, self.node.options.from)
+  local from = self.node.options.from
+  local state = self:begin(rods, clock.first, from and graph.data(from._node))
   cache.put(self:key(clock.first), state)
   return clock.first, state
 end
@@ -231,7 +270,14 @@ function Run:state(index)
     local teleport = self.inputs:teleport(step)
     if teleport and teleport.reset then
       state = self:begin(rods, step)
-    elseif step == index or #pending > math.min(held, CHECKPOINT) or self:is_checkpoint(step) then
+    elseif teleport and self:buries(rods, step, state) then
+      state = self:begin(rods, step, state)
+    elseif
+      step == index
+      or self.inputs:teleport(step + 1)
+      or #pending > math.min(held, CHECKPOINT)
+      or self:is_checkpoint(step)
+    then
       state = task.await(core.state_advance(rest_shape, state, { schedule = pending }), node)
     else
       return

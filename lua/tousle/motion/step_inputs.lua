@@ -14,6 +14,8 @@ local winds = require "tousle.motion.winds"
 ---@field node tousle.Node
 ---@field clock tousle.Clock
 ---@field material fun(seconds: number): table, string
+---@field dry fun(seconds: number): table, string the material without its water
+---@field wetness any
 ---@field forces fun(seconds: number): table, string
 ---@field colliders fun(seconds: number): table, string
 ---@field grabs fun(seconds: number): table, string
@@ -35,6 +37,9 @@ local LEAST_CUT_DISTANCE, LEAST_CUT_ANGLE = 0.05, 1
 
 -- Damping added during a pre-roll, per second.
 local PREROLL_DAMPING = 10
+
+-- A plane starts a pre-roll this many metres back, so that it gathers the hair and does not bury it.
+local PLANE_APPROACH = 0.6
 
 ---@param value any
 ---@return boolean
@@ -96,6 +101,13 @@ local function colliders_of(node)
   if not presets.first(options, "collision") or options.colliders == false then return {} end
   local shapes =
     colliders.with_rest(options.colliders or { node.body and { mesh = node.body.value } })
+  -- In a pinch the later collider gives way, so hair stays on a body that sinks into the floor.
+  local ordered = {}
+  for _, meshes in ipairs { true, false } do
+    for _, shape in ipairs(shapes) do
+      ordered[#ordered + 1] = (shape.mesh ~= nil) == meshes and shape or nil
+    end
+  end
   for _, shape in ipairs(shapes) do
     -- A pre-roll eases the hair's own body in. Keys tell which that is, since a twin node is as good.
     shape.is_body = shape.mesh
@@ -104,7 +116,7 @@ local function colliders_of(node)
         return graph.key(shape.mesh._node, seconds) == graph.key(node.body, seconds) and 1 or 0
       end
   end
-  return shapes
+  return ordered
 end
 
 ---A grab's times become its strength now, so that moving its end leaves the steps before alone.
@@ -128,12 +140,14 @@ end
 local function new(node, clock)
   local options = node.options
   local fields, goal = presets.fields(options), presets.first(options, "goal")
-  local hold = fields.hold
-  fields.hold, fields.air_density = nil, (presets.first(options, "air") or {}).density
+  local dry, hold, wetness = presets.fields(options, true), fields.hold, fields.wetness
+  fields.hold, fields.wetness, dry.hold, dry.wetness = nil, nil, nil, nil
   return setmetatable({
     node = node,
     clock = clock,
     hold = hold,
+    wetness = wetness,
+    dry = sampler(node, dry),
     target = goal and goal.target and goal.target._node or nil,
     material = sampler(node, fields),
     forces = sampler(node, forces_of(options)),
@@ -178,8 +192,12 @@ end
 ---@return string
 function StepInputs:text(index)
   local hair, seconds, teleport = self.node.inputs[1], self:seconds(index), self:teleport(index)
+  local others = util.map(self.node.options.against, function(other)
+    return graph.key(other._node) .. graph.key(other._node, seconds)
+  end)
   return table.concat {
     graph.key(hair, seconds),
+    table.concat(others, " "),
     self.target and graph.key(self.target, seconds) or "-",
     select(2, self.material(seconds)),
     select(2, self.forces(seconds)),
@@ -192,9 +210,10 @@ end
 
 ---@param rods any
 ---@param seconds number
+---@param dry? boolean
 ---@return any
-function StepInputs:material_at(rods, seconds)
-  local sampled, digest = self.material(seconds)
+function StepInputs:material_at(rods, seconds, dry)
+  local sampled, digest = (dry and self.dry or self.material)(seconds)
   if not self.made or self.made.digest ~= digest then
     local fields = graph.realise(self.node, sampled)
     self.made = { digest = digest, data = task.now(core.material(rods, fields), self.node) }
@@ -202,17 +221,28 @@ function StepInputs:material_at(rods, seconds)
   return self.made.data
 end
 
+---A collider or grab, as far as any pre-roll has brought it. The hair's own body is noted in `inputs`.
+---@param rods any
 ---@param shape table sampled
 ---@param seconds number
----@param ease? fun(mesh: any, rest: any): any
+---@param inputs table
 ---@return any
-function StepInputs:shape(shape, seconds, ease)
-  local made = util.merge(shape)
+function StepInputs:shape(rods, shape, seconds, inputs)
+  local made, preroll = util.merge(shape), inputs.preroll
   if shape.mesh then
     made.rest = graph.data(shape.mesh._node)
     made.mesh = graph.data(shape.mesh._node, seconds, false)
-    if ease and shape.is_body == 1 then made.mesh = ease(made.mesh, made.rest) end
   end
+  if preroll and shape.is_body == 1 then
+    local options = { hair = inputs.hair, rest = made.rest, from = inputs.from, preroll = preroll }
+    made.mesh = task.now(core.body_ease(rods, made.mesh, options), self.node)
+  elseif preroll and shape.normal then
+    local back = PLANE_APPROACH * math.max(1 - 2 * preroll, 0) ^ 2
+    made.point = util.map(shape.point, function(coordinate, axis)
+      return coordinate - back * shape.normal[axis]
+    end)
+  end
+  if shape.is_body == 1 then inputs.body = made.mesh end
   made.closed = (shape.strength or -1) >= 0
   return colliders.build(made, self.node, made)
 end
@@ -227,17 +257,20 @@ function StepInputs:data(rods, index, changes)
   inputs.seconds, inputs.preroll = self.clock.origin + index * self.clock.step, self:preroll(index)
   inputs.hair, inputs.material = graph.data(hair, seconds, false), self:material_at(rods, seconds)
   inputs.target = self.target and graph.data(self.target, seconds, false)
+  inputs.from = inputs.preroll and node.options.from and graph.data(node.options.from._node)
+  inputs.against, inputs.against_rest = {}, {}
+  for i, other in ipairs(node.options.against) do
+    inputs.against[i] = graph.data(other._node, seconds, false)
+    inputs.against_rest[i] = graph.data(other._node)
+  end
   for name, value in pairs(changes or {}) do
     inputs[name] = value
   end
-  inputs.winds, inputs.damping = winds.numbers(inputs.winds), inputs.preroll and PREROLL_DAMPING
-  local function ease(mesh, rest)
-    local options = { hair = inputs.hair, rest = rest, preroll = inputs.preroll }
-    return task.now(core.body_ease(rods, mesh, options), node)
-  end
+  inputs.winds = winds.numbers(inputs.winds)
+  inputs.damping = inputs.damping or inputs.preroll and PREROLL_DAMPING
   for _, list in ipairs { "colliders", "grabs" } do
     inputs[list] = util.map(self[list](seconds), function(shape)
-      return self:shape(shape, seconds, inputs.preroll and ease or nil)
+      return self:shape(rods, shape, seconds, inputs)
     end)
   end
   if teleport and not changes then

@@ -365,7 +365,10 @@ describe("contact", function()
     end)
     local function groups(distance)
       local contact = { radius = 0.0015, break_distance = distance }
-      return spread:simulate({ preset = "Wet", contact = contact }):at(1.2):report().groups
+      return spread
+        :simulate({ preset = "Wet", wetness = 0, cohesion = 0, contact = contact })
+        :at(1.2)
+        :report().groups
     end
     below(groups(mm(1.5)) / groups(mm(0.5)), 0.5, "the share of groups")
   end)
@@ -378,7 +381,7 @@ describe("contact", function()
     local function links(lifetime)
       local contact =
         { radius = 0.002, stiction = 0.001, break_distance = 0.02, lifetime = lifetime }
-      return apart:simulate({ contact = contact }):at(1):report().links
+      return apart:simulate({ cohesion = 0, contact = contact }):at(1):report().links
     end
     assert.same({ 3, 0 }, { links(false), links(0.7) })
   end)
@@ -506,7 +509,10 @@ describe("a shot", function()
     local cold = tilted:simulate(given)
     given.preroll = 3
     local warm = tilted:simulate(given)
-    below(motion.speed(warm, 10), 0.15 * motion.speed(cold, 10.1), "the speed at the start")
+    local function stir(sim, seconds)
+      return (select(2, motion.gap(sim:at(seconds), sim:at(seconds + 1 / 120))))
+    end
+    below(stir(warm, 10), 0.1 * stir(cold, 10.1), "the motion at the start")
     local _, gap = motion.gap(warm:at(10), cold:at(14))
     below(
       gap,

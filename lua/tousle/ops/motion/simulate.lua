@@ -75,9 +75,6 @@ return op.define {
   end,
   poses = true,
   prepare = function(node)
-    if node.options.from and node.options.preroll > 0 then
-      errors.raise(node, "starts either 'from' a state or with a 'preroll'; leave one out")
-    end
     node.run = run.new(node)
     node.animated, node.start = true, node.run.inputs:seconds(node.run.clock.opening)
   end,
