@@ -14,6 +14,7 @@ typedef struct checking {
     const tsl_strands *hair;
     const tsl_check_options *options;
     tsl_worst *blocks;
+    const float *give;
 } checking;
 
 static double length_of(const tsl_strands *hair, size_t strand) {
@@ -23,9 +24,12 @@ static double length_of(const tsl_strands *hair, size_t strand) {
     return length;
 }
 
-static double stretch_of(const tsl_strands *hair, const tsl_strands *rest, size_t strand) {
-    double length = length_of(rest, strand);
-    return length > 0 ? fabs(length_of(hair, strand) / length - 1) : 0;
+static double stretch_of(const checking *job, size_t strand) {
+    const tsl_strands *rest = job->options->rest;
+    double length = length_of(rest, strand), change = fabs(length_of(job->hair, strand) - length);
+    for (size_t k = rest->offsets[strand] + 1; job->give && k < rest->offsets[strand + 1]; k++)
+        change -= job->give[k] * v3_distance(rest->positions[k - 1], rest->positions[k]);
+    return length > 0 ? change / length : 0;
 }
 
 // How far a point is from the open, or less than 0 by how far it is clear. Behind an open shell
@@ -91,7 +95,7 @@ static void check_block(tsl_context *context, void *user, size_t begin, size_t e
     const tsl_check_options *options = job->options;
     tsl_worst *worst = &job->blocks[begin / BLOCK];
     for (size_t i = begin; i < end; i++) {
-        double amount = options->rest       ? stretch_of(job->hair, options->rest, i)
+        double amount = options->rest       ? stretch_of(job, i)
                         : options->collider ? depth_in(job->hair, options->collider, i)
                                             : pop_of(job->hair, options, i);
         if (amount > worst->amount) *worst = (tsl_worst){amount, i + 1};
@@ -110,6 +114,8 @@ tsl_status tsl_check_motion(tsl_context *context, const tsl_strands *hair,
         TSL_TRY(tsl_mesh_index(context, options->collider->mesh));
     size_t blocks = tsl_block_count(hair->count, BLOCK);
     checking job = {hair, options, TSL_ZEROED(scope, tsl_worst, blocks)};
+    if (options->rest && options->give)
+        job.give = tsl_field_sample(scope, options->give, "give", options->rest, TSL_PER_POINT);
     TSL_TRY(tsl_parallel(context, hair->count, BLOCK, check_block, &job));
     *out = (tsl_worst){0};
     for (size_t i = 0; i < blocks; i++)

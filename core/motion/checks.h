@@ -2,6 +2,7 @@
 #pragma once
 
 #include "geometry/collider/collider.h"
+#include "geometry/field/field.h"
 #include "motion/deform/roots.h"
 
 // The largest of a measure, and the strand that has it, counting from 1.
@@ -15,7 +16,8 @@ typedef struct tsl_check_options {
     const tsl_strands *rest;      // stretch: the change of a strand's length, as a share of it
     const tsl_collider *collider; // penetration: how deep any point but a root is inside it
     const tsl_strands *before,
-        *after; // pop: how far a point is from midway between, about its root
+        *after;            // pop: how far a point is from midway between, about its root
+    const tsl_field *give; // with `rest`: the share by which curls may stretch freely; or NULL
 } tsl_check_options;
 
 tsl_status tsl_check_motion(tsl_context *context, const tsl_strands *hair,

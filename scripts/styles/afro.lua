@@ -35,6 +35,10 @@ return tousle.style {
       }
       :scraggle { amount = mm(0.5 + 3.5 * field.random() ^ 3), size = mm(3), per = "strand" }
       :width { root = mm(0.08), tip = mm(0.05), taper = 0.2, scale = edge }
+    -- The guides are straight, so they are told of the coils that they stand for.
+    guides = guides
+      :paint({ attribute = "curl_radius", value = mm(2.5), meaning = "length" })
+      :paint { attribute = "curl_pitch", value = 0.2 * o.length, meaning = "length" }
     return guides, hair
   end,
 }

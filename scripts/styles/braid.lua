@@ -33,6 +33,11 @@ return tousle.style {
       :scraggle { amount = mm(0.2 + 6 * field.random() ^ 70), size = cm(2.5), per = "strand" }
       :width { root = mm(0.08), tip = mm(0.03), taper = 0.08 }
       :polish {}
-    return guides:paint { attribute = "bond", value = 1 }, hair
+    -- The guides are one bundle, and the plait stands out beyond it.
+    local beyond = mm(down:ramp { { 0, 0 }, { 0.05, 11 }, { 0.8, 7 }, { 1, 12 } })
+    guides = guides
+      :paint({ attribute = "bond", value = 1 })
+      :paint { attribute = "thickness", value = beyond, meaning = "length" }
+    return guides, hair
   end,
 }

@@ -40,6 +40,6 @@ return tousle.style {
       }
       :scraggle { amount = mm(0.9 + 4 * field.random() ^ 30), size = mm(4), per = "strand" }
       :width { root = mm(0.075) }
-    return guides, hair
+    return guides:paint { attribute = "thickness", value = o.radius, meaning = "length" }, hair
   end,
 }

@@ -42,6 +42,11 @@ return tousle.style {
       :scraggle { amount = mm(0.4 + 9 * field.random() ^ 25), size = cm(1.3), per = "strand" }
       :width { root = mm(0.08), tip = mm(0.035), taper = 0.2 }
       :polish {}
+    -- The guides are straight, so they are told of the curls that they stand for.
+    guides = guides
+      :paint({ attribute = "curl_radius", value = wound * o.radius, meaning = "length" })
+      :paint({ attribute = "curl_pitch", value = 4.5 * o.radius, meaning = "length" })
+      :paint { attribute = "thickness", value = wound * o.radius, meaning = "length" }
     return guides, hair
   end,
 }

@@ -47,6 +47,7 @@ return tousle.style {
       :flyaways { amount = mm(9), lift = mm(12) }
       :width { root = mm(0.08), tip = mm(0.03), taper = 0.25, scale = field.random(0.75, 1.25) }
       :polish {}
-    return guides, hair
+    local thickness = mm(2) + 0.5 * swing * o.wave
+    return guides:paint { attribute = "thickness", value = thickness, meaning = "length" }, hair
   end,
 }

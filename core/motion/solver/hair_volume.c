@@ -6,12 +6,13 @@
 static const float CELL = 0.008f; // metres
 enum { MOST_CELLS = 160, BORDER = 3 };
 
-// Density is measured as log(1 + strands through a cell). This much more than the groom's is free.
-static const float ALLOWANCE = 0.3f;
+// Density is measured as log(1 + WEIGHT * strands through a cell), so that one guide is felt.
+// This much more than the groom's is free.
+static const float WEIGHT = 6, ALLOWANCE = 0.3f;
 
 // Per unit mass: the push for each metre of depth; and per second, the damping of a point that is
 // heading in, and of any other motion.
-static const float STIFFNESS = 9000, STOPPING = 600, DRAG = 6;
+static const float STIFFNESS = 5e4f, STOPPING = 600, DRAG = 6;
 
 struct tsl_hair_volume {
     tsl_quat back;   // from the state's space into the head's
@@ -55,7 +56,8 @@ static void splat_hair(tsl_hair_volume *grid, const tsl_strands *hair, const tsl
             int samples = length < MOST_CELLS ? (int)ceilf(length / 1.5f) : 0;
             for (int n = 0; n < samples; n++)
                 splat(grid, v3_lerp(from, to, ((float)n + 0.5f) / (float)samples),
-                      (f4){velocity.x, velocity.y, velocity.z, 1} * (length / (float)samples));
+                      (f4){velocity.x, velocity.y, velocity.z, 1} *
+                          (WEIGHT * length / (float)samples));
             from = to;
         }
     }

@@ -5,7 +5,7 @@
 static const float PINNED = 2e7f;
 
 // Bonds firmer than this keep the hair's volume, and links as well would be more than a step bears.
-static const float FIRM_BOND = 0.25f;
+static const float FIRM_BOND = 0.15f;
 
 typedef struct sampled {
     const float *values; // NULL for a constant

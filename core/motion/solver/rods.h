@@ -32,7 +32,7 @@ enum { TSL_TETHER_SLOTS = 4 };
 // One end of a tether (tethers.c).
 typedef struct tsl_tether_row {
     vi partner; // the point itself if it has none
-    vf length;  // in the groom
+    vf length;  // across the strands, in the groom
 } tsl_tether_row;
 
 // An edge is known by `row * LANES + lane`, and so is the point at its end.

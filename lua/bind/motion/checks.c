@@ -4,12 +4,14 @@
 typedef struct check_options {
     const tsl_strands *rest, *before, *after;
     const tsl_collider *collider;
+    const tsl_field *give;
     double amount;
     size_t strand;
 } check_options;
 
 static tsl_status check(tsl_context *context, const tsl_strands *hair, check_options *given) {
-    tsl_check_options options = {given->rest, given->collider, given->before, given->after};
+    tsl_check_options options = {given->rest, given->collider, given->before, given->after,
+                                 given->give};
     tsl_worst worst;
     TSL_TRY(tsl_check_motion(context, hair, &options, &worst));
     given->amount = worst.amount, given->strand = worst.strand;
@@ -18,7 +20,7 @@ static tsl_status check(tsl_context *context, const tsl_strands *hair, check_opt
 
 KERNEL(check_motion, check_options, NULL, check(context, in[0], options), INPUT("hair"),
        DATA(rest, "hair"), DATA(collider, "collider"), DATA(before, "hair"), DATA(after, "hair"),
-       RESULT(DOUBLE, amount), RESULT(SIZE, strand))
+       OPTIONAL_FIELD(give), RESULT(DOUBLE, amount), RESULT(SIZE, strand))
 KERNEL(collapse, tsl_collapse_options, "hair", tsl_collapse(context, in[0], options, out),
        INPUT("hair"), TYPED(DATA_LIST, poses, "hair"), REQUIRED(FLOAT, size), RESULT(DOUBLE, mean),
        RESULT(DOUBLE, most.amount), RESULT(SIZE, most.strand))

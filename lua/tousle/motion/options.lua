@@ -13,7 +13,7 @@ local options = {}
 local TIED = field.arc():below(field.attribute("tie", { default = -1 }) + 0.01)
 
 -- A tail is bonded softly, so that it swings and lands as one.
-local TAIL = 0.06 * field.attribute("tie", { default = -1 }):above(-0.5) * (1 - TIED)
+local TAIL = 0.03 * field.attribute("tie", { default = -1 }):above(-0.5) * (1 - TIED)
 
 ---@param name string
 ---@param default any
@@ -272,15 +272,12 @@ options.SHOT = {
     "start",
     { min = -1e6, max = 1e6, doc = "When it starts; 0, or where `from` left off." }
   ),
-  op.seconds(
-    "preroll",
-    {
-      default = 0,
-      min = 0,
-      max = 1000,
-      doc = "Time before the start to ease from the groom pose, or from that of `from`.",
-    }
-  ),
+  op.seconds("preroll", {
+    default = 0,
+    min = 0,
+    max = 1000,
+    doc = "Time before the start to ease from the groom pose, or from that of `from`.",
+  }),
   op.list("teleports", teleport("teleport", {}), {
     default = {},
     doc = "Times of cuts, across which the hair is carried; or { at = 2, reset = true }.",

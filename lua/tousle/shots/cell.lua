@@ -1,5 +1,6 @@
 -- One rig in one shot: its part of the graph, and the keys that say what it depends on.
 
+local against = require "tousle.shots.against"
 local archive = require "tousle.io.archive"
 local bodies = require "tousle.shots.bodies"
 local core = require "tousle.native"
@@ -31,6 +32,7 @@ cell.DRIVEN = { "hair", "cards", "mesh" }
 ---@field goal tousle.Value the groom, riding on the body
 ---@field sim tousle.Value
 ---@field scene table<string, tousle.Value> `guides` as baked and fixed, and all that follows them
+---@field others table<tousle.Rig, tousle.Cell> of its shot, that it or those keep out of
 ---@field known_key? string
 local Cell = {}
 Cell.__index = Cell
@@ -162,6 +164,11 @@ local function solver_options(self)
     start = self.frames[1] / fps,
   })
   given = util.merge(given, overrides)
+  for _, other in ipairs(against.rigs(rig, shot)) do
+    local others = self.others
+    others[other] = others[other] or cell.new(self.sequence, other, shot, self.store, others)
+    against.add(given, others[other]:values(), self.body)
+  end
   local source = grid.source(rig, shot)
   if not source then return given end
   local from = handover.call()._node
@@ -194,10 +201,11 @@ end
 ---@param rig tousle.Rig
 ---@param shot tousle.Shot
 ---@param store? tousle.Store
+---@param others? table<tousle.Rig, tousle.Cell> cells of the shot that are made already
 ---@return tousle.Cell
-function cell.new(sequence, rig, shot, store)
+function cell.new(sequence, rig, shot, store, others)
   local self = setmetatable({ sequence = sequence, rig = rig, shot = shot, store = store }, Cell)
-  self.frames = grid.frames(shot)
+  self.frames, self.others = grid.frames(shot), others or {}
   self.times = times_of(sequence, self.frames)
   local body = bodies.of(sequence, rig, shot)
   self.goal = body and rig.guides:attach(body) or rig.guides
@@ -294,7 +302,8 @@ function Cell:inputs()
   for _, name in ipairs { "wind", "grabs", "colliders", "teleports", "preroll" } do
     inputs[name], options[name] = self:digest(options[name]), nil
   end
-  options.from, options.start = nil, nil
+  inputs["other rigs"] = self:digest(options.against)
+  options.from, options.start, options.against = nil, nil, nil
   inputs.preset = self:digest(options)
   return inputs
 end
@@ -314,6 +323,9 @@ end
 function Cell:release()
   local seen = {}
   forget(self.goal._node, seen)
+  for _, other in pairs(self.others) do
+    forget(other.goal._node, seen)
+  end
   for _, collider in ipairs(self.sim._node.options.colliders or {}) do
     forget(collider.mesh and collider.mesh._node, seen)
   end

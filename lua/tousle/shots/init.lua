@@ -1,6 +1,7 @@
 -- `tousle.sequence`: a table of rigs by shots. It holds checked settings and no graph, so a shot
 -- costs nothing until it is used.
 
+local against = require "tousle.shots.against"
 local cell = require "tousle.shots.cell"
 local declared = require "tousle.shots.options"
 local errors = require "tousle.errors"
@@ -19,6 +20,7 @@ local shots = {}
 ---@field name string
 ---@field stem string its name in paths
 ---@field guides tousle.Value
+---@field against tousle.Rig[] that it keeps out of
 ---@field enabled boolean
 ---@field preset string|table|false
 ---@field index integer
@@ -219,6 +221,7 @@ function Sequence:add_rigs(given, place)
     rig.preset = self:checked_preset(rig.preset, at)
     self.rig_index:add(rig, at)
   end
+  against.resolve(self.rig_index, place)
   if #self.rigs == 0 then errors.raise(place, "'rigs' is empty; give it one with guides") end
 end
 

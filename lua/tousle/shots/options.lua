@@ -95,6 +95,9 @@ options.RIG = {
   op.boolean("enabled", { default = true, doc = "False leaves it out of every shot." }),
   typed("preset", "string table boolean", { default = "Medium", doc = "Unless a shot names one." }),
   typed("options", "table", { doc = "Options of `simulate`, laid over whichever preset it has." }),
+  typed("against", "string table boolean", {
+    doc = "The names of rigs that it keeps out of; true for those before it on its character.",
+  }),
   EXPECT,
 }
 

@@ -1,5 +1,6 @@
 -- The jobs of a bake: which there are, what each waits for, which are stale and why; and doing one.
 
+local against = require "tousle.shots.against"
 local cache = require "tousle.graph.cache"
 local cell = require "tousle.shots.cell"
 local core = require "tousle.native"
@@ -44,8 +45,17 @@ local Plan = {}
 Plan.__index = Plan
 
 -- The inputs that a change is put down to, in the order of telling.
-local SIMULATED =
-  { "groom", "animation", "preset", "wind", "grabs", "colliders", "teleports", "preroll" }
+local SIMULATED = {
+  "groom",
+  "animation",
+  "preset",
+  "wind",
+  "grabs",
+  "colliders",
+  "other rigs",
+  "teleports",
+  "preroll",
+}
 local AFTERWARDS = { "fixes", "hair", "limits" }
 
 ---@param rig tousle.Rig
@@ -70,7 +80,7 @@ function Plan:job(rig, shot)
   return self.by_id[id_of(rig, shot)]
 end
 
----Adds a cell, after any that it continues from.
+---Adds a cell, after any that it continues from or keeps out of.
 ---@param rig tousle.Rig
 ---@param shot tousle.Shot
 ---@return tousle.Job
@@ -81,8 +91,11 @@ function Plan:add_cell(rig, shot)
   end
   local job = at and self:job(rig, at)
   for index = #chain, 1, -1 do
-    job =
-      self:add { id = id_of(rig, chain[index]), shot = chain[index], rig = rig, after = { job } }
+    local after = { job }
+    for _, other in ipairs(against.rigs(rig, chain[index])) do
+      after[#after + 1] = self:add_cell(other, chain[index])
+    end
+    job = self:add { id = id_of(rig, chain[index]), shot = chain[index], rig = rig, after = after }
   end
   return assert(job)
 end
@@ -231,7 +244,9 @@ function Plan:blocked(job)
     local cached = other.error and job.rig and other.cache
     local lost = other.error
       and not (cached and self.store:check("cache/" .. other.cache, other.cache) == "fresh")
-    if lost and job.rig then
+    if lost and job.rig and other.rig ~= job.rig then
+      return ("keeps out of %s, which failed"):format(plan.title(other))
+    elseif lost and job.rig then
       return ("continues from %s, which failed"):format(names.shown(other.shot.name))
     elseif lost then
       return "not drawn"

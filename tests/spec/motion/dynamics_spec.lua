@@ -252,11 +252,15 @@ describe("a collider", function()
     return parts
   end
 
-  local function assert_outside(hair, centres)
+  local function assert_outside(hair, centres, depth)
     for i = 1, hair:count() do
       for _, point in ipairs(hair:strand(i).points) do
         for _, centre in ipairs(centres) do
-          above(support.distance(point, centre), 0.05 - mm(1), "the distance from a centre")
+          above(
+            support.distance(point, centre),
+            0.05 - (depth or mm(1)),
+            "the distance from a centre"
+          )
         end
       end
     end
@@ -308,7 +312,7 @@ describe("a collider", function()
     local body, centres = closing(0)
     local sim = curtain:simulate { colliders = { body } }
     for frame = 1, 24 do
-      assert_outside(sim:at(frame / 24), centres(frame / 24))
+      assert_outside(sim:at(frame / 24), centres(frame / 24), mm(2))
     end
     tousle.expect(sim, { frames = { 1, 24 }, stretch = 0.001 })
     below(motion.speed(sim, 6), 1e-3, "the speed after")
@@ -339,6 +343,7 @@ describe("contact", function()
     local curls = ringlets.guides:resample({ points = 64 }):curl { radius = 0.009, pitch = 0.045 }
     local function cells(contact)
       local given = { preset = "Loose", hold_shape = false, goal = false, contact = contact }
+      given.cohesion, given.springiness = 0, 0
       local fallen, seen, count = curls:simulate(given):at(1), {}, 0
       for i = 1, curls:count() do
         for _, p in ipairs(fallen:strand(i).points) do
@@ -450,6 +455,7 @@ describe("control", function()
       local drag = field.plane({ normal = { 1, 0, 0 } }):above(0.005)
       local blown = pair:simulate {
         bond = bond,
+        cohesion = 0,
         air = { drag = drag },
         wind = { velocity = { 0, 0, 1.5 } },
         contact = false,

@@ -1,6 +1,7 @@
 -- The limits that `tousle.expect` can set on moving hair.
 
 local core = require "tousle.native"
+local curls = require "tousle.motion.curls"
 local expect = require "tousle.graph.expect"
 local graph = require "tousle.graph"
 local op = require "tousle.graph.op"
@@ -26,7 +27,12 @@ define(
     { min = 0, unit = "share", doc = "The most that a strand's length may change." }
   ),
   function(at)
-    return { rest = graph.data(at.node) }
+    -- Guides that stand for curls open and close, and the hair in those keeps its length.
+    local rest = graph.data(at.node)
+    local curled = core.hair_info(rest).attributes.curl_radius
+    local measure = curled
+      and graph.realise(at.node, (graph.sample(at.node, { give = curls.GIVE })))
+    return { rest = rest, give = measure and measure.give }
   end
 )
 

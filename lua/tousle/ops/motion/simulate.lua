@@ -1,6 +1,5 @@
 local core = require "tousle.native"
 local declared = require "tousle.motion.options"
-local errors = require "tousle.errors"
 local graph = require "tousle.graph"
 local op = require "tousle.graph.op"
 local presets = require "tousle.motion.presets"
