@@ -241,7 +241,10 @@ describe("the salon, with real gestures:", function()
     viewer:settle()
     assert.equal(after.guides:hash(), viewer:hash("guides"))
 
-    driver.save(desk.path, 'return require("tousle").hair { { { 0, 0, 0 }, { 0, 0.1, 0 } } }')
+    driver.save(
+      desk.path,
+      'local t = require "tousle"; t.arg "count"; return t.hair { { { 0, 0, 0 }, { 0, 0.1, 0 } } }'
+    )
     viewer:settle()
     viewer:place("Discard them")
     assert.equal(edits, desk.saved())

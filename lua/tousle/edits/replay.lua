@@ -84,7 +84,7 @@ end
 ---@param node tousle.Node
 ---@param address string
 local function warn_if_idle(node, address)
-  local evaluate = node.op.evaluate
+  local evaluate = assert(node.op.evaluate)
   node.op = util.merge(node.op)
   function node.op.evaluate(hair, ...)
     local made = evaluate(hair, ...)

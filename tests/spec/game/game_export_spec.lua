@@ -119,6 +119,20 @@ describe("a game recipe", function()
     )
   end)
 
+  it("takes its motion from the fixed guides that hair follows, also behind an overlay", function()
+    local body = game.head:move { rotate = tousle.keys { [0] = { 0, 0, 0 }, [0.2] = { 0, 40, 0 } } }
+    local raw = game.guides:guides({ count = 12 }):attach(body):simulate {}
+    local fixed = raw:sculpt { tip = { 0.1, 0, 0 } }
+    local function motion(hair)
+      local options =
+        { recipe = small("web", { springs = false }), out = support.folder(), frames = { 0, 2 } }
+      return support.read(tousle.export({ cards = cards, hair = hair }, options)[1].path)
+    end
+    local wanted = motion(game.hair:follow(fixed))
+    assert.is_true(wanted == motion(game.hair:follow(fixed):overlay({}):width { root = 1e-3 }))
+    assert.is_true(wanted ~= motion(game.hair:follow(raw)))
+  end)
+
   it("fails, writing nothing, when a budget is missed", function()
     local out = support.folder()
     for cause, changes in pairs {

@@ -300,6 +300,8 @@ describe("a CSV shot list", function()
     ["formatted numbers"] = CLEAN:gsub("1001", '"1,001"'):gsub("1004", "1004.00"),
     ["a total"] = CLEAN .. "Total,2006,2012\n",
     ["Windows-1252"] = latin,
+    ["UTF-16, high byte first and with no mark"] = latin:gsub(".", "\0%0"),
+    ["UTF-16, with half a pair and cut short"] = "\255\254\0\216" .. latin:gsub(".", "%0\0") .. "x",
     ["UTF-16"] = "\255\254" .. latin:gsub(".", "%0\0"),
   } do
     it("reads the same with " .. name, function()
