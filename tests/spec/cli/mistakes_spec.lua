@@ -22,7 +22,7 @@ describe("a mistake", function()
     ["styles.bob:clump {}"] = "call it first",
     ["cm(3)"] = "local cm = tousle.cm",
     ["hair + hair"] = "a:merge(b)",
-    ["field.noise {} < 1"] = ":below(limit)",
+    ["field.noise {} < field.random()"] = ":below(limit)",
     ["field.perlin {}"] = "did you mean 'noise'?",
     ["field.noise({}):rmap {}"] = "did you mean 'ramp'?",
     ["tousle.op.numbr 'a'"] = "did you mean 'number'?",
