@@ -81,7 +81,7 @@ static void natural_weights_reproduce_position_and_vary_smoothly(void **state) {
     }
     for (uint32_t i = 0; i < QUERIES; i++)
         queries[i] = v3((float)i / QUERIES - 0.6f, 0.03f, 0), frames[i] = TSL_IDENTITY;
-    tsl_weights found = tsl_find_weights(scope, (tsl_sites){SOURCES, sources},
+    tsl_weights found = tsl_find_weights(scope, NULL, (tsl_sites){SOURCES, sources},
                                          (tsl_sites){QUERIES, queries}, frames, TSL_NATURAL, 4);
     float before = 0;
     for (size_t q = 0; q < QUERIES; q++) {
