@@ -38,7 +38,19 @@ local watch = require "viewer.session.watch"
 ---@field costs table<string, { seconds: number, fresh: boolean }> by address
 ---@field log { text: string, kind: string }[]
 ---@field on_busy? function called while Lua of the user's keeps the task from pausing
----@field [string] any
+---@field arguments table<string, string> for the script
+---@field scope? table the REPL's variables
+---@field watch viewer.Watch
+---@field wants table what has been asked for and not yet done
+---@field errands function[] work to do inside the task
+---@field lines table<string, boolean> this and the next five are as in viewer.Request
+---@field overlays table<string, boolean> the request's `show`
+---@field plot? string|tousle.Field
+---@field most_slots number
+---@field tier? integer
+---@field layers { hidden: table<string, boolean>, isolated?: string }
+---@field warning? string the last, for the status line
+---@field warn fun(text: string)
 local Session = {}
 Session.__index = Session
 

@@ -91,12 +91,24 @@ end)
 ---@type tousle.Option[]
 options.PHYSICS = {
   op.group("material", {
-    varying("radius", 4e-5, { 1e-7, 1 }, "m", "Of one fibre, not of the clump."),
-    varying("density", 1300, { 1, 1e5 }, "kg/m3", "Of the fibre."),
-    varying("young", 4e9, { 1e3, 1e13 }, "Pa", "Resists bending and stretching."),
-    varying("shear", 1e9, { 1e3, 1e13 }, "Pa", "Resists twisting."),
-  }, { default = true, doc = "The fibre." }),
-  varying("stiffness", 1, { 1e-4, 1e7 }, nil, "Multiplies bending and twisting, as gel does."),
+    varying("radius", 4e-5, { 1e-7, 1 }, "m", "The radius of one fibre, not of the clump."),
+    varying("density", 1300, { 1, 1e5 }, "kg/m3", "The density of the fibre."),
+    varying(
+      "young",
+      4e9,
+      { 1e3, 1e13 },
+      "Pa",
+      "Young's modulus, which resists bending and stretching."
+    ),
+    varying("shear", 1e9, { 1e3, 1e13 }, "Pa", "The shear modulus, which resists twisting."),
+  }, { default = true, doc = "The physical properties of a hair fibre." }),
+  varying(
+    "stiffness",
+    1,
+    { 1e-4, 1e7 },
+    nil,
+    "Multiplies the stiffness in bending and twisting, as gel does."
+  ),
   varying(
     "bend_radius",
     0,
@@ -112,13 +124,14 @@ options.PHYSICS = {
     "Multiplies the stretch of guides that have `curl_radius` and `curl_pitch` attributes."
   ),
   varying("damping", 0, { 0, 1e4 }, "1/s", "Slows motion relative to the root."),
-  varying("viscosity", 0, { 0, 10 }, "s", "Slows bending and twisting, and spares swinging."),
+  varying("viscosity", 0, { 0, 10 }, "s", "Damps bending and twisting, but not swinging."),
   varying(
     "rubbing",
     0,
     { 0, 100 },
     nil,
-    "Dry friction within a lock, in weights of the hair. It ends small motions and spares large ones."
+    "Dry friction within a lock, as a multiple of the hair's weight. It stops small "
+      .. "motions and hardly affects large ones."
   ),
   op.vector("gravity", {
     default = { 0, -9.81, 0 },
@@ -126,19 +139,32 @@ options.PHYSICS = {
     min = -1e5,
     max = 1e5,
     animated = true,
-    doc = "Its pull.",
+    doc = "The acceleration of gravity.",
   }),
   op.number("hold_shape", {
     default = 0,
     min = 0,
     max = 1,
     field = "strand",
-    doc = "True keeps the groom from sagging; a number holds that share of its weight.",
+    doc = "True keeps the groom from sagging; a number from 0 to 1 supports that share of "
+      .. "its weight.",
   }),
   switch("goal", {
     varying("frequency", 2, { 0, 1000 }, "Hz", "Strength of the spring."),
-    uniform("damping", 0.5, { 0, 100 }, nil, "Its damping ratio; at 1 it does not overshoot."),
-    uniform("limit", 100, { 0, 1e6 }, nil, "The most force, in weights of the hair."),
+    uniform(
+      "damping",
+      0.5,
+      { 0, 100 },
+      nil,
+      "The spring's damping ratio; at 1 it does not overshoot."
+    ),
+    uniform(
+      "limit",
+      100,
+      { 0, 1e6 },
+      nil,
+      "The spring's greatest force, as a multiple of the hair's weight."
+    ),
     op.value("target", "hair", { doc = "The hair to pull towards, if not the input." }),
   }, "A spring from each point to the input's shape."),
   varying(
@@ -146,7 +172,8 @@ options.PHYSICS = {
     field.attribute("pin", { default = 0 }):max(TIED),
     { 0, 1 },
     nil,
-    "At 1 a point keeps its place in the input. If absent, the `pin` attribute, and hair before its `tie`."
+    "Where this is 1, a point stays where the input has it. If absent, the `pin` "
+      .. "attribute is used, and hair before its `tie` is pinned."
   ),
   varying(
     "bond",
@@ -183,10 +210,17 @@ options.PHYSICS = {
     0,
     { 0, 100 },
     nil,
-    "True, or the hair's opacity: it and colliders give shelter."
+    "Lets hair and colliders shelter the hair behind them from wind. Give true, or "
+      .. "the hair's opacity."
   ),
   switch("collision", {
-    varying("margin", 0.002, { 0, 1 }, "m", "The gap to keep, less near the root."),
+    varying(
+      "margin",
+      0.002,
+      { 0, 1 },
+      "m",
+      "The gap to keep from colliders. It narrows near the root."
+    ),
     varying(
       "thickness",
       nil,
@@ -214,29 +248,48 @@ options.PHYSICS = {
       nil,
       { 0, 1 },
       "m",
-      "Of the clump that a guide stands for; from the roots' spacing if absent."
+      "The radius of the clump that a guide represents; if absent, it follows the "
+        .. "roots' spacing."
     ),
-    uniform("frequency", 11, { 0, 1000 }, "Hz", "Firmness of a link; the step limits it."),
+    uniform(
+      "frequency",
+      11,
+      { 0, 1000 },
+      "Hz",
+      "The firmness of a contact spring, as a frequency. The time step limits it."
+    ),
     uniform("friction", 0.3, { 0, 10 }, nil, "The coefficient of friction."),
     varying(
       "stiction",
       0.1,
       { 0, 1000 },
       nil,
-      "The pull that a link bears, in weights of the hair."
+      "The pull that a contact withstands, as a multiple of the hair's weight."
     ),
     varying("break_distance", 0.003, { 0, 1 }, "m", "How far clumps part before a link breaks."),
-    uniform("break_speed", 1, { 1e-3, 1000 }, "m/s", "Speed between clumps at which none stick."),
+    uniform(
+      "break_speed",
+      1,
+      { 1e-3, 1000 },
+      "m/s",
+      "The relative speed above which clumps do not stick."
+    ),
     uniform(
       "fade_speed",
       false,
       { 1e-3, 1000 },
       "m/s",
-      "Speed about the head that halves all contact."
+      "The speed relative to the head at which contact is half as strong."
     ),
-    uniform("stick_time", 0.1, { 0, 1e4 }, "s", "Time in touch before a link sticks fully."),
+    uniform(
+      "stick_time",
+      0.1,
+      { 0, 1e4 },
+      "s",
+      "How long clumps must touch before they stick fully."
+    ),
     uniform("lifetime", false, { 1e-3, 1e6 }, "s", "Age at which a link stops sticking."),
-  }, "Hair on hair: springs that repel, stick and break."),
+  }, "Hair-on-hair contact, as springs between guides that repel, stick and break."),
   op.group("sleep", {
     op.seconds(
       "after",
@@ -259,7 +312,8 @@ options.PHYSICS = {
 }
 
 options.PRESET = resolved("preset", {
-  doc = "A name or a table of these options, to lay the others over; Medium if absent, false for none.",
+  doc = "A preset's name, or a table of these options. The other options override it. It "
+    .. "is Medium if absent, and false uses none.",
 })
 options.GROUPS = resolved("groups", {
   doc = 'Presets or options by the number in the `group` attribute, as in { [2] = "Tight" }.',
@@ -270,7 +324,11 @@ options.GROUPS = resolved("groups", {
 options.SHOT = {
   op.seconds(
     "start",
-    { min = -1e6, max = 1e6, doc = "When it starts; 0, or where `from` left off." }
+    {
+      min = -1e6,
+      max = 1e6,
+      doc = "The start time. If absent it is 0, or the time at which `from` ended.",
+    }
   ),
   op.seconds("preroll", {
     default = 0,
@@ -280,7 +338,8 @@ options.SHOT = {
   }),
   op.list("teleports", teleport("teleport", {}), {
     default = {},
-    doc = "Times of cuts, across which the hair is carried; or { at = 2, reset = true }.",
+    doc = "Times at which the body jumps, as at a cut. The hair jumps with it; { at = 2, "
+      .. "reset = true } also resets the hair.",
   }),
   op.value("from", "state", { doc = "A state to continue from, or the path of a saved one." }),
 }

@@ -1,4 +1,4 @@
--- Lays a call's options over its preset, and turns them into the fields that the solver samples.
+-- Merges a call's options over its preset, and turns them into the fields that the solver samples.
 
 local curls = require "tousle.motion.curls"
 local declared = require "tousle.motion.options"

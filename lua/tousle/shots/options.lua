@@ -79,22 +79,33 @@ local limits = op.type("table", function(_, value, path, place)
   return op.check(place, declared, value, path .. ".")
 end)
 
-local EXPECT = limits("expect", { doc = "Limits as for `tousle.expect`; false lifts one." })
+local EXPECT = limits(
+  "expect",
+  { doc = "Limits to check, as for `tousle.expect`. Set one to false to turn it off." }
+)
 
 local cards = op.value("cards", "cards", { doc = "Cards that follow the guides." })
 
 ---@type tousle.Option[]
 options.RIG = {
-  op.text("name", { doc = "In a list of rigs, which keeps their order." }),
+  op.text("name", { doc = "The rig's name, when rigs are given as a list to keep their order." }),
   op.value("guides", "hair", { required = true, doc = "The strands that are simulated." }),
-  op.value("hair", "hair", { doc = "Dense hair that follows them." }),
+  op.value("hair", "hair", { doc = "Dense hair that follows the guides." }),
   cards,
-  op.value("mesh", "mesh", { doc = "A mesh that follows them." }),
-  typed("finish", "function", { doc = "From the dense hair as it follows to what is delivered." }),
-  op.text("character", { doc = "Whose body it rides, in shots that have several." }),
+  op.value("mesh", "mesh", { doc = "A mesh that follows the guides." }),
+  typed(
+    "finish",
+    "function",
+    { doc = "A function that takes the moving dense hair and returns the hair to deliver." }
+  ),
+  op.text("character", { doc = "The character that wears this rig, in shots that have several." }),
   op.boolean("enabled", { default = true, doc = "False leaves it out of every shot." }),
-  typed("preset", "string table boolean", { default = "Medium", doc = "Unless a shot names one." }),
-  typed("options", "table", { doc = "Options of `simulate`, laid over whichever preset it has." }),
+  typed(
+    "preset",
+    "string table boolean",
+    { default = "Medium", doc = "The preset to use in shots that do not name one." }
+  ),
+  typed("options", "table", { doc = "Options of `simulate` that override those of the preset." }),
   typed("against", "string table boolean", {
     doc = "The names of rigs that it keeps out of; true for those before it on its character.",
   }),
@@ -104,7 +115,8 @@ options.RIG = {
 options.FIXES = op.list("fixes", typed("fix", "function", {}), {})
 
 local BODY = typed("body", "string table", {
-  doc = "A moving mesh; a name in `bodies`; a clip of the rig's own mesh; or those by character.",
+  doc = "The body: a moving mesh, a name in `bodies`, or a clip of the rig's own mesh. "
+    .. "For several characters, give a table of these by character.",
 })
 local CAMERA = typed("camera", "string table", {
   doc = "A name in `cameras`, a view, or `{ position, target, up, fov, view, zoom, framing }`.",
@@ -117,7 +129,10 @@ PREROLL.default = nil
 options.SHARED = {
   BODY,
   CAMERA,
-  handles("handles", { doc = "Extra frames at each end, or { before, after }." }),
+  handles(
+    "handles",
+    { doc = "The number of extra frames at each end of a shot, or { before, after }." }
+  ),
   PREROLL,
   typed("wind", "string table boolean", { doc = "A name in `winds`, or as for `simulate`." }),
 }
@@ -130,14 +145,23 @@ options.SETTINGS = joined(options.SHARED, {
   solvers(named(solver.PHYSICS, "grabs")),
   solvers(named(solver.PHYSICS, "colliders")),
   solvers(named(solver.SHOT, "teleports")),
-  typed("continues", "string boolean", { doc = "An earlier shot; true for the one before." }),
+  typed(
+    "continues",
+    "string boolean",
+    { doc = "An earlier shot whose hair this one continues from; true means the previous shot." }
+  ),
   typed("presets", "table", { doc = 'By rig: a preset\'s name, a table of options, or "off".' }),
-  typed("fixes", "table", { doc = "By rig: functions from the simulated guides to better ones." }),
+  typed(
+    "fixes",
+    "table",
+    { doc = "For each rig, functions that take the simulated guides and return corrected ones." }
+  ),
   EXPECT,
 })
 
 ---@type tousle.Option[]
-options.SHOT = joined({ op.text("name", { required = true, doc = "Its name." }) }, options.SETTINGS)
+options.SHOT =
+  joined({ op.text("name", { required = true, doc = "The shot's name." }) }, options.SETTINGS)
 
 ---@param sequence tousle.Sequence
 ---@param kind string
@@ -217,9 +241,15 @@ options.DELIVERY = op.group("deliver", {
   recipe("recipe", { doc = "A recipe of `export`; .tousle files if absent." }),
   op.choice("as", { "hair", "guides", "both" }, {
     default = "hair",
-    doc = "What follows the guides, the guides, or both.",
+    doc = "Whether to deliver what follows the guides, the guides themselves, or both.",
   }),
-  op.text("folder", { doc = "Its name within each shot's; the recipe's if absent." }),
+  op.text(
+    "folder",
+    {
+      doc = "The name of the delivery's folder inside each shot's folder; the recipe's name "
+        .. "if absent.",
+    }
+  ),
 }, {})
 
 ---@type tousle.Option[]
@@ -229,11 +259,14 @@ options.SEQUENCE = joined({
   save.TIMING[2],
   save.TIMING[3],
   typed("bodies", "table", { doc = "Moving meshes, by the names that shots use." }),
-  typed("cameras", "table", { doc = "Cameras, by name." }),
-  typed("winds", "table", { doc = "Winds, by name." }),
+  typed("cameras", "table", { doc = "Cameras, by the names that shots use." }),
+  typed("winds", "table", { doc = "Winds, by the names that shots use." }),
   EXPECT,
   op.list("deliver", options.DELIVERY, { default = { {} }, doc = "How each shot is delivered." }),
-  util.merge(named(render.options, "size"), { default = { 640, 480 }, doc = "Of playblasts." }),
+  util.merge(
+    named(render.options, "size"),
+    { default = { 640, 480 }, doc = "Width and height of each playblast, in pixels." }
+  ),
 }, options.SHARED)
 
 return options

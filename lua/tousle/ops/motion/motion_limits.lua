@@ -24,7 +24,7 @@ end
 define(
   op.number(
     "stretch",
-    { min = 0, unit = "share", doc = "The most that a strand's length may change." }
+    { min = 0, unit = "share", doc = "The largest allowed change in a strand's length." }
   ),
   function(at)
     -- Guides that stand for curls open and close, and the hair in those keeps its length.
@@ -39,7 +39,10 @@ define(
 expect.define {
   option = op.length(
     "penetration",
-    { min = 0, doc = "The deepest that any point but a root may be in the body or a collider." }
+    {
+      min = 0,
+      doc = "The greatest depth allowed inside the body or a collider, for any point but a root.",
+    }
   ),
   measure = function(at)
     return at.worst(function(collider)
@@ -51,7 +54,8 @@ expect.define {
 define(
   op.length("pop", {
     min = 0,
-    doc = "The furthest a point may be, about its root, from midway between the frames around.",
+    doc = "The largest allowed jump: how far a point is from midway between its places on "
+      .. "the previous and next frames, relative to its root.",
   }),
   function(at)
     local frame = 1 / at.options.fps
@@ -65,7 +69,11 @@ define(
 define(
   op.number(
     "speed",
-    { min = 0, unit = "m/s", doc = "The fastest a point may move about its root, over a frame." }
+    {
+      min = 0,
+      unit = "m/s",
+      doc = "The highest allowed speed of a point relative to its root, averaged over a frame.",
+    }
   ),
   function(at)
     local before = graph.data(at.node, at.seconds - 1 / at.options.fps)
