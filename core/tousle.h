@@ -15,6 +15,7 @@
 #include "base/threads.h"
 
 #include "geometry/collider/collider.h"
+#include "geometry/collider/shells.h"
 #include "geometry/field/field.h"
 #include "geometry/field/image.h"
 #include "geometry/measure.h"

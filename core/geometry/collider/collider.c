@@ -1,5 +1,7 @@
 #include "geometry/collider/placed.h"
 
+#include "geometry/collider/shells.h"
+
 static tsl_placed place_mesh(const tsl_collider *shape, tsl_dvec3 origin) {
     return (tsl_placed){shape, shape->mesh->pose.rotation,
                         d3_between(origin, shape->mesh->pose.origin)};
@@ -44,6 +46,7 @@ static void collider_children(const void *value, tsl_visitor *visit, void *user)
     const tsl_collider *shape = value;
     visit(shape->mesh, user);
     visit(shape->rest, user);
+    visit(shape->shells, user);
 }
 
 tsl_status tsl_collider_new(tsl_context *context, const tsl_collider *description,
@@ -59,11 +62,15 @@ tsl_status tsl_collider_new(tsl_context *context, const tsl_collider *descriptio
     if (mesh && !tsl_digest_equal(mesh->topology->digest, rest->topology->digest))
         return tsl_fail(context, TSL_INVALID,
                         "a collider's topology changes in time; it may only move and deform");
+    if (description->shells &&
+        !(rest &&
+          tsl_digest_equal(description->shells->rest->topology->digest, rest->topology->digest)))
+        return tsl_fail(context, TSL_INVALID, "the shells are of another mesh");
     TSL_SCOPE(scope, context);
     tsl_collider *shape = tsl_alloc_value(scope, sizeof *shape, collider_children);
     TSL_TRY(context->status);
     *shape = *description;
-    tsl_retain(mesh), tsl_retain(rest);
+    tsl_retain(mesh), tsl_retain(rest), tsl_retain(shape->shells);
     return TSL_PUBLISH(context, out, shape);
 }
 
@@ -71,4 +78,9 @@ size_t tsl_collider_count(const tsl_collider *const *colliders) {
     size_t count = 0;
     while (colliders && colliders[count]) count++;
     return count;
+}
+
+size_t tsl_collider_triangles(const tsl_collider *collider) {
+    return collider->shells ? tsl_block_size(collider->shells->roles)
+                            : collider->rest->topology->triangle_count;
 }

@@ -14,9 +14,10 @@ typedef enum tsl_collider_kind {
 
 // A collider or a grab, in the world.
 typedef struct tsl_collider {
-    int kind;                    // a tsl_collider_kind
-    const tsl_mesh *mesh, *rest; // posed, and at rest
-    tsl_dvec3 from, to;          // a capsule's ends, equal for a ball; a plane's point and normal
+    int kind;                        // a tsl_collider_kind
+    const tsl_mesh *mesh, *rest;     // posed, and at rest
+    const struct tsl_shells *shells; // of `rest`; if NULL, whatever needs them makes its own
+    tsl_dvec3 from, to; // a capsule's ends, equal for a ball; a plane's point and normal
     float radius;
     bool closed;                      // of a grab: it catches the hair inside when this turns true
     float strength, frequency, limit; // 0 to 1, hertz, and multiples of the held hair's weight
@@ -31,3 +32,6 @@ tsl_status tsl_collider_new(tsl_context *context, const tsl_collider *descriptio
 
 // The number of colliders in a NULL-terminated list, which may itself be NULL.
 size_t tsl_collider_count(const tsl_collider *const *colliders);
+
+// Of a mesh collider, with the caps of its shells.
+size_t tsl_collider_triangles(const tsl_collider *collider);

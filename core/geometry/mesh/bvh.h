@@ -39,3 +39,7 @@ TSL_INLINE tsl_bvh_meetings tsl_bvh_meet(const tsl_bvh_leaf *leaf, vf3 from, vf3
     return (tsl_bvh_meetings){vf3_dot(arm, p) * inverse, vf3_dot(direction, q) * inverse,
                               vf3_dot(leaf->ac, q) * inverse, inverse};
 }
+
+// Improves on `best`, whose distance is squared and has no sign. The point must be finite.
+TSL_KERNEL_DECLARE(tsl_search_nearest, const tsl_surface *surface, const tsl_vec3 *from,
+                   tsl_hit *best);

@@ -15,10 +15,11 @@ typedef struct gathering {
     tsl_box within; // in the mesh's space, like the grid
     tsl_vec3 corner;
     float cell;
+    int part; // of the body
 } gathering;
 
 TSL_INLINE vf range_of_leaf(const gathering *job, size_t leaf) {
-    const vi *corners = job->obstacle->refit.corners + 3 * leaf;
+    const vi *corners = (const vi *)job->obstacle->body.shells->corners[job->part] + 3 * leaf;
     const tsl_vec3 *moves = job->collider_motion->moves;
     f4 least = f4_load(moves + corners[0][0]);
     vf range = vf_join(least, -least);
@@ -50,13 +51,14 @@ static vf gather(const gathering *job, const tsl_bvh_node *node, bool spreads) {
                       vf3_sub(vf3_all(job->within.min), node->max)),
         size = vf3_sub(node->max, node->min);
     vi large = vf_above(vf_max(vf_max(size.x, size.y), size.z), job->cell);
+    const tsl_bvh_node *nodes = job->obstacle->body.parts[job->part]->surface->nodes;
     vf all = vf_all(INFINITY);
     for (unsigned bits = vi_bits(vf_below(vf_max(vf_max(gap.x, gap.y), gap.z), 0)); bits;
          bits &= bits - 1) {
         int lane = __builtin_ctz(bits), child = node->child[lane];
         bool divided = child > 0 && large[lane];
-        vf range = child < 0 ? range_of_leaf(job, ~(size_t)child)
-                             : gather(job, &job->obstacle->mesh->surface->nodes[child], divided);
+        vf range =
+            child < 0 ? range_of_leaf(job, ~(size_t)child) : gather(job, &nodes[child], divided);
         if (spreads && !divided && range[0] < INFINITY) spread(job, node, lane, range);
         all = vf_min(all, range);
     }
@@ -98,5 +100,11 @@ TSL_KERNEL(tsl_collider_motion_find, const tsl_obstacle *obstacle, const tsl_mes
                     v3_scale(v3_sub(back.shift, box.min), scale)};
     for (size_t i = 0; i < TSL_COUNT(collider_motion->cells); i++)
         collider_motion->cells[i] = vf_all(INFINITY);
-    collider_motion->all = gather(&job, obstacle->mesh->surface->nodes, true);
+    collider_motion->all = vf_all(INFINITY);
+    for (; job.part < TSL_BODY_PARTS; job.part++) {
+        const tsl_mesh *part = obstacle->body.parts[job.part];
+        if (part)
+            collider_motion->all =
+                vf_min(collider_motion->all, gather(&job, part->surface->nodes, true));
+    }
 }

@@ -16,27 +16,25 @@ void tsl_obstacle_place(tsl_scope *scope, tsl_obstacle *obstacle, const tsl_coll
     tsl_rigid still = tsl_rigid_from(TSL_IDENTITY, v3(0, 0, 0), v3(0, 0, 0));
     tsl_placed placed = tsl_collider_place(shape, origin);
     *obstacle = (tsl_obstacle){shape,
-                               .refit = obstacle->refit,
+                               .body = obstacle->body,
                                .collider_motion = obstacle->collider_motion,
                                .rotation = placed.rotation,
                                .position = placed.position,
                                .axis = placed.axis,
                                .carry = still,
                                .drift = still};
-    if (!shape->mesh || tsl_mesh_index(scope->context, shape->rest)) return;
-    obstacle->mesh = shape->rest;
-    if (tsl_same_shape(shape->mesh, shape->rest)) return;
-    if (!obstacle->refit.mesh) obstacle->refit = tsl_refit_new(scope, shape->rest);
-    tsl_mesh *refitted = obstacle->refit.mesh;
-    if (refitted && !(refitted->positions && tsl_same_shape(refitted, shape->mesh)))
-        TSL_PICK(tsl_refit_to)(&obstacle->refit, shape->mesh->positions);
-    obstacle->mesh = refitted;
+    if (!shape->mesh) return;
+    tsl_body *body = &obstacle->body;
+    const tsl_shells *shells = body->shells && body->shells->rest == shape->rest
+                                   ? body->shells
+                                   : tsl_shells_of(scope, shape, NULL);
+    tsl_body_pose(scope, body, shells, shape->mesh->positions);
+    obstacle->mesh = body->parts[body->parts[TSL_SOLIDS] ? TSL_SOLIDS : TSL_WALLS];
 }
 
 // Returns the furthest that a part near the hair has moved, besides going with the head.
 static float stir(tsl_scope *scope, tsl_obstacle *obstacle, const tsl_mesh *before,
                   const tsl_passage *passage) {
-    if (!obstacle->refit.mesh) obstacle->refit = tsl_refit_new(scope, obstacle->shape->rest);
     if (!obstacle->collider_motion &&
         (obstacle->collider_motion = TSL_NEW(scope, tsl_collider_motion, 1)))
         obstacle->collider_motion->moves =

@@ -1,6 +1,7 @@
 // A collider or grab as one step sees it, in the state's space.
 #pragma once
 
+#include "geometry/collider/body.h"
 #include "motion/solver/state.h"
 
 typedef struct tsl_rigid {
@@ -21,12 +22,6 @@ TSL_INLINE vf3 tsl_rigid_point(const tsl_rigid *map, vf3 a) {
     return vf3_add(tsl_rigid_vector(map, a), vf3_all(map->shift));
 }
 
-// A deformed mesh that keeps the hierarchy's layout, and the normals, of its rest pose.
-typedef struct tsl_refit {
-    tsl_mesh *mesh;
-    vi *corners; // three for each leaf
-} tsl_refit;
-
 enum { TSL_STIR_CELLS = 12 };
 
 // The parts of a mesh that count in a cell of its motion grid are within this many metres of the
@@ -45,8 +40,8 @@ typedef struct tsl_collider_motion {
 // Zero-initialise it, and keep it from one step to the next.
 typedef struct tsl_obstacle {
     const tsl_collider *shape;
-    const tsl_mesh *mesh; // searchable, in its own space
-    tsl_refit refit;      // room for a deformed one
+    tsl_body body;        // of a mesh, in its own space
+    const tsl_mesh *mesh; // either part of that, for its triangles; NULL for other kinds
     tsl_quat rotation;
     tsl_vec3 position, axis; // a capsule's first end and the way to its second; a plane's normal
 
@@ -96,10 +91,6 @@ tsl_probe tsl_obstacle_glance(const tsl_obstacle *obstacle, tsl_vec3 point, floa
 // How far a ray goes before it meets the obstacle, or `reach`.
 float tsl_obstacle_cast(const tsl_obstacle *obstacle, tsl_vec3 from, tsl_vec3 direction,
                         float reach);
-
-// `rest` must be indexed. The mesh is NULL on failure, and has no positions until it is fitted.
-tsl_refit tsl_refit_new(tsl_scope *scope, const tsl_mesh *rest);
-TSL_KERNEL_DECLARE(tsl_refit_to, const tsl_refit *refit, const tsl_vec3 *positions);
 
 // Finds how the obstacle's mesh has moved near the hair since it was `before`, which `then` places.
 TSL_KERNEL_DECLARE(tsl_collider_motion_find, const tsl_obstacle *obstacle, const tsl_mesh *before,

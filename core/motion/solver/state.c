@@ -125,21 +125,21 @@ static tsl_digest digest_shapes(const tsl_collider *const *shapes) {
     return digest;
 }
 
-static bool facet_fits(const tsl_contact_plane *facet, const tsl_mesh *mesh) {
+static bool facet_fits(const tsl_contact_plane *facet, const tsl_collider *shape) {
     for (int lane = 0; lane < LANES; lane++)
-        if ((uint32_t)facet->triangle[lane] >= mesh->topology->triangle_count) return false;
+        if ((uint32_t)facet->triangle[lane] >= tsl_collider_triangles(shape)) return false;
     return true;
 }
 
 // Whether the state's planes name triangles that the colliders have; it may come from a file.
 static bool touches_fit(const tsl_state *state, const tsl_step_inputs *inputs) {
     for (size_t i = 0; i < state->collider_count; i++) {
-        const tsl_mesh *mesh = inputs->colliders[i]->rest;
-        for (size_t row = 0; mesh && row < state->row_count; row++) {
+        const tsl_collider *shape = inputs->colliders[i];
+        for (size_t row = 0; shape->mesh && row < state->row_count; row++) {
             const tsl_body_contact *touch = &tsl_body_contacts(state, i)[row];
-            if (!facet_fits(&touch->facet, mesh) ||
+            if (!facet_fits(&touch->facet, shape) ||
                 (vi_bits(touch->walled) &&
-                 !facet_fits(&tsl_extra_planes(state, i)[row].wall, mesh)))
+                 !facet_fits(&tsl_extra_planes(state, i)[row].wall, shape)))
                 return false;
         }
     }

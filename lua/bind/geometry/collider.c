@@ -13,12 +13,15 @@ static tsl_status make_collider(tsl_context *context, collider_options *options,
 
 #define MEMBER(kind, member) \
     { #member, BIND_##kind, BIND_MEMBER(shape.member) }
-#define MESH(member) \
-    { #member, BIND_DATA, offsetof(options_type, shape.member), .type = "mesh" }
+#define BLOCK(member, data_type) \
+    { #member, BIND_DATA, offsetof(options_type, shape.member), .type = (data_type) }
 
 KERNEL(collider, collider_options, "collider", make_collider(context, options, out),
-       REQUIRED(STRING, kind), MESH(mesh), MESH(rest), MEMBER(DOUBLES, from), MEMBER(DOUBLES, to),
-       MEMBER(FLOAT, radius), MEMBER(BOOL, closed), MEMBER(FLOAT, strength),
-       MEMBER(FLOAT, frequency), MEMBER(FLOAT, limit))
+       REQUIRED(STRING, kind), BLOCK(mesh, "mesh"), BLOCK(rest, "mesh"), BLOCK(shells, "shells"),
+       MEMBER(DOUBLES, from), MEMBER(DOUBLES, to), MEMBER(FLOAT, radius), MEMBER(BOOL, closed),
+       MEMBER(FLOAT, strength), MEMBER(FLOAT, frequency), MEMBER(FLOAT, limit))
 
-EXPORTS(EXPORT(collider))
+KERNEL(shells, bind_nothing, "shells", tsl_shells_new(context, in[0], in[1], out), INPUT("mesh"),
+       INPUT("hair"))
+
+EXPORTS(EXPORT(collider), EXPORT(shells))

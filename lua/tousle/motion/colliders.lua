@@ -40,7 +40,7 @@ colliders.KINDS = {
     key = "mesh",
     form = "a mesh",
     describe = function(shape)
-      return { kind = "mesh", mesh = shape.mesh, rest = shape.rest }
+      return { kind = "mesh", mesh = shape.mesh, rest = shape.rest, shells = shape.shells }
     end,
   },
   {
@@ -158,6 +158,17 @@ function colliders.chosen(options, node, where)
   end
   if not node.body then errors.raise(where, "this hair has no body; pass body = a mesh") end
   return { colliders.of_mesh(node.body.value) }
+end
+
+---A mesh sorted into solids and walls for some hair; found once for all frames.
+---@param mesh tousle.Node
+---@param hair tousle.Node
+---@param where tousle.Place
+---@return any
+function colliders.shells(mesh, hair, where)
+  return graph.shared({ "shells", graph.key(mesh), graph.key(hair) }, function()
+    return task.await(core.shells(graph.data(mesh), graph.data(hair)), where)
+  end)
 end
 
 ---The core's collider for members whose meshes are data already.

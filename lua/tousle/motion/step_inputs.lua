@@ -231,6 +231,7 @@ function StepInputs:shape(rods, shape, seconds, inputs)
   local made, preroll = util.merge(shape), inputs.preroll
   if shape.mesh then
     made.rest = graph.data(shape.mesh._node)
+    made.shells = colliders.shells(shape.mesh._node, self.node.inputs[1], self.node)
     made.mesh = graph.data(shape.mesh._node, seconds, false)
   end
   if preroll and shape.is_body == 1 then

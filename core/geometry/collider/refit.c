@@ -1,28 +1,18 @@
-// Keeps the rest pose's hierarchy for a deformed mesh, which costs a fiftieth of building one.
-#include "motion/collision/obstacle.h"
+// Fits a mesh's bounding volume hierarchy to another pose, keeping its layout.
+#include "geometry/collider/body.h"
 
-#include "geometry/mesh/bvh.h"
+#include "base/lanes.h"
 
-tsl_refit tsl_refit_new(tsl_scope *scope, const tsl_mesh *rest) {
+tsl_mesh *tsl_refit_new(tsl_scope *scope, const tsl_mesh *rest) {
     const tsl_surface *from = rest->surface;
-    size_t leaves = tsl_block_size(from->leaves) / sizeof *from->leaves;
-    tsl_refit refit = {tsl_mesh_deformed(scope, rest, NULL, rest->pose),
-                       TSL_NEW(scope, vi, 3 * leaves)};
-    if (!refit.corners) return (tsl_refit){0};
-    tsl_surface *to = refit.mesh->surface;
+    tsl_mesh *mesh = tsl_mesh_deformed(scope, rest, NULL, rest->pose);
+    if (!mesh) return NULL;
+    tsl_surface *to = mesh->surface;
     TSL_SET(to->nodes, tsl_alloc_copy(scope, from->nodes, tsl_block_size(from->nodes), 1));
-    TSL_SET(to->leaves, TSL_NEW(scope, tsl_bvh_leaf, leaves));
+    TSL_SET(to->leaves, tsl_alloc_copy(scope, from->leaves, tsl_block_size(from->leaves), 1));
     TSL_SET(to->normals, from->normals);
     TSL_SET(to->open_sides, from->open_sides);
-    if (scope->context->status) return (tsl_refit){0};
-    for (size_t i = 0; i < leaves; i++) {
-        to->leaves[i].triangle = from->leaves[i].triangle;
-        for (size_t lane = 0; lane < LANES; lane++)
-            for (size_t k = 0; k < 3; k++)
-                refit.corners[3 * i + k][lane] =
-                    (int32_t)rest->topology->triangles[from->leaves[i].triangle[lane]].vertex[k];
-    }
-    return refit;
+    return scope->context->status ? NULL : mesh;
 }
 
 // The least and the greatest of each axis; the greatest is negated, so one routine finds both.
@@ -46,23 +36,23 @@ TSL_INLINE vf least_of_each(const extent *children, int part) {
     return vf_min(vf_join(vf_low(a), vf_low(b)), vf_join(vf_high(a), vf_high(b)));
 }
 
-TSL_INLINE extent fit_leaf(const tsl_refit *refit, size_t index) {
-    const tsl_vec3 *positions = refit->mesh->positions;
-    const vi *corners = refit->corners + 3 * index;
+TSL_INLINE extent fit_leaf(const tsl_mesh *mesh, const vi *corners, size_t index) {
+    const tsl_vec3 *positions = mesh->positions;
+    corners += 3 * index;
     vf3 a = tsl_vectors_at(positions, corners[0]), b = tsl_vectors_at(positions, corners[1]),
         c = tsl_vectors_at(positions, corners[2]);
-    tsl_bvh_leaf *leaf = &refit->mesh->surface->leaves[index];
+    tsl_bvh_leaf *leaf = &mesh->surface->leaves[index];
     leaf->a = a, leaf->ab = vf3_sub(b, a), leaf->ac = vf3_sub(c, a);
     return extent_of(vf3_min(vf3_min(a, b), c), vf3_max(vf3_max(a, b), c));
 }
 
-static void fit_node(const tsl_refit *refit, tsl_bvh_node *node) {
+static void fit_node(const tsl_mesh *mesh, const vi *corners, tsl_bvh_node *node) {
     extent children[LANES];
     for (int lane = 0; lane < LANES; lane++) {
         int child = node->child[lane];
-        tsl_bvh_node *below = &refit->mesh->surface->nodes[TSL_MAX(child, 0)];
-        if (child > 0) fit_node(refit, below);
-        children[lane] = child < 0 ? fit_leaf(refit, ~(size_t)child)
+        tsl_bvh_node *below = &mesh->surface->nodes[TSL_MAX(child, 0)];
+        if (child > 0) fit_node(mesh, corners, below);
+        children[lane] = child < 0 ? fit_leaf(mesh, corners, ~(size_t)child)
                          : child > 0
                              ? extent_of(below->min, below->max)
                              : extent_of(vf3_all(TSL_EMPTY_BOX.min), vf3_all(TSL_EMPTY_BOX.max));
@@ -73,7 +63,8 @@ static void fit_node(const tsl_refit *refit, tsl_bvh_node *node) {
                       -least_of_each(children, 5)};
 }
 
-TSL_KERNEL(tsl_refit_to, const tsl_refit *refit, const tsl_vec3 *positions) {
-    TSL_SET(refit->mesh->positions, positions);
-    fit_node(refit, refit->mesh->surface->nodes);
+TSL_KERNEL(tsl_refit_to, tsl_mesh *mesh, const vi *corners, const tsl_vec3 *positions) {
+    TSL_SET(mesh->positions, positions);
+    fit_node(mesh, corners, mesh->surface->nodes);
+    mesh->surface->box = vf3_bounds(mesh->surface->nodes->min, mesh->surface->nodes->max);
 }

@@ -1,0 +1,111 @@
+#include "geometry/collider/body.h"
+
+#include "geometry/mesh/solid.h"
+
+const tsl_shells *tsl_shells_of(tsl_scope *scope, const tsl_collider *collider,
+                                const tsl_strands *hair) {
+    tsl_shells *shells;
+    if (collider->shells) return collider->shells;
+    return tsl_shells_new(scope->context, collider->rest, hair, &shells) ? NULL
+                                                                         : tsl_hold(scope, shells);
+}
+
+static bool is_at(const tsl_mesh *mesh, const tsl_vec3 *positions) {
+    return mesh->positions == positions ||
+           (mesh->positions &&
+            !memcmp(mesh->positions, positions, mesh->topology->vertex_count * sizeof *positions));
+}
+
+void tsl_body_pose(tsl_scope *scope, tsl_body *body, const tsl_shells *shells,
+                   const tsl_vec3 *positions) {
+    if (scope->context->status) return;
+    size_t count = shells->rest->topology->vertex_count;
+    if (body->shells != shells) *body = (tsl_body){shells, .buried = tsl_alloc(scope, count, 1)};
+    for (int part = 0; part < TSL_BODY_PARTS && !scope->context->status; part++) {
+        const tsl_mesh *rest = shells->parts[part];
+        if (!rest || (body->parts[part] && is_at(body->parts[part], positions))) continue;
+        memset((void *)body->buried, 0, count);
+        body->parts[part] = rest;
+        if (is_at(rest, positions)) continue;
+        if (!body->refitted[part]) body->refitted[part] = tsl_refit_new(scope, rest);
+        if ((body->parts[part] = body->refitted[part]))
+            TSL_PICK(tsl_refit_to)(body->refitted[part], shells->corners[part], positions);
+    }
+}
+
+static bool ray_covers(const tsl_mesh *solids, uint32_t triangle, tsl_vec2 at) {
+    return tsl_solid_covers(solids, tsl_mesh_blend(solids, solids->positions, triangle, at),
+                            v3_unit(tsl_mesh_cross(solids, triangle), v3(0, 1, 0)));
+}
+
+int tsl_body_buried_corners(const tsl_body *body, uint32_t triangle) {
+    const tsl_mesh *solids = body->parts[TSL_SOLIDS];
+    int count = 0;
+    for (int k = 0; k < 3; k++) {
+        uint32_t vertex = solids->topology->triangles[triangle].vertex[k];
+        uint8_t known = atomic_load_explicit(&body->buried[vertex], memory_order_relaxed);
+        if (!known) {
+            uint32_t corner = body->shells->corner_of[vertex];
+            tsl_vec2 near = {corner % 3 == 1 ? 0.9f : 0.05f, corner % 3 == 2 ? 0.9f : 0.05f};
+            known = 1 + ray_covers(solids, corner / 3, near);
+            atomic_store_explicit(&body->buried[vertex], known, memory_order_relaxed);
+        }
+        count += known - 1;
+    }
+    return count;
+}
+
+bool tsl_body_covers(const tsl_body *body, tsl_hit place) {
+    if (!(body->shells->roles[place.triangle] & TSL_IS_LARGE) &&
+        !tsl_body_buried_corners(body, place.triangle))
+        return false;
+    // Away from the edges, so that the ray does not start in a neighbouring triangle.
+    tsl_vec2 at = {0.97f * place.at.x + 0.01f, 0.97f * place.at.y + 0.01f};
+    return ray_covers(body->parts[TSL_SOLIDS], place.triangle, at);
+}
+
+tsl_sighting tsl_body_nearest(const tsl_body *body, int part, tsl_vec3 point, float reach) {
+    const tsl_mesh *mesh = body->parts[part];
+    tsl_hit hit = {TSL_NONE, .distance = reach * reach};
+    if (mesh && v3_finite(point)) TSL_PICK(tsl_search_nearest)(mesh->surface, &point, &hit);
+    if (hit.triangle == TSL_NONE)
+        return (tsl_sighting){{TSL_NONE, .distance = INFINITY}, {0, 1, 0}};
+    hit.distance = sqrtf(hit.distance);
+    tsl_vec3 normal = v3_sub(point, tsl_mesh_blend(mesh, mesh->positions, hit.triangle, hit.at));
+    // Close in, the line to the nearest point is mostly rounding.
+    if (hit.distance < 1e-5f || (hit.at.x > 0 && hit.at.y > 0 && hit.at.x + hit.at.y < 0.999999f)) {
+        tsl_vec3 face = tsl_mesh_cross(mesh, hit.triangle);
+        normal = v3_scale(face, v3_dot(face, normal) < 0 ? -1 : 1);
+    }
+    return (tsl_sighting){hit, v3_unit(normal, v3(0, 1, 0))};
+}
+
+tsl_sighting tsl_body_sign(const tsl_body *body, tsl_vec3 point, tsl_sighting nearest, float doubt,
+                           tsl_vec3 hint) {
+    const tsl_mesh *solids = body->parts[TSL_SOLIDS];
+    tsl_vec3 face = tsl_mesh_cross(solids, nearest.hit.triangle);
+    float facing = v3_dot(face, nearest.normal), distance = nearest.hit.distance;
+    if (facing > 0 && distance > doubt) return nearest;
+    bool covered = tsl_body_covers(body, nearest.hit);
+    if (!covered && facing > 0 && facing * facing > 0.5f * v3_dot(face, face)) return nearest;
+    tsl_vec3 askew = v3(0.3015f, 0.9045f, 0.3015f);
+    bool inside = distance < 1e-5f ? covered || facing < 0
+                                   : tsl_solid_layers(solids, point, askew, INFINITY) > 0;
+    if (!inside) return nearest;
+    tsl_sighting out = {nearest.hit, v3_scale(nearest.normal, -1)};
+    out.hit.distance = -distance;
+    if (!covered && facing < 0) return out;
+    tsl_exit way = tsl_solid_exit(solids, point, hint, TSL_RAYS / 2);
+    if (way.votes < TSL_RAYS / 2) return nearest;
+    out = (tsl_sighting){way.hit, v3_unit(tsl_mesh_cross(solids, way.hit.triangle), way.direction),
+                         true};
+    out.hit.distance *= -v3_dot(way.direction, out.normal);
+    return out;
+}
+
+bool tsl_body_parts_points(const tsl_body *body, tsl_vec3 from, tsl_vec3 to) {
+    tsl_vec3 way = v3_sub(to, from);
+    return tsl_solid_layers(body->parts[TSL_WALLS], from, v3_unit(way, v3(0, 1, 0)),
+                            v3_length(way)) &
+           1;
+}
