@@ -2,6 +2,9 @@
 
 #include "geometry/mesh/solid.h"
 
+// Metres of reach beyond which going to nearer boxes first pays.
+static const float NEAR = 0.04f;
+
 const tsl_shells *tsl_shells_of(tsl_scope *scope, const tsl_collider *collider,
                                 const tsl_strands *hair) {
     tsl_shells *shells;
@@ -38,9 +41,9 @@ static bool ray_covers(const tsl_mesh *solids, uint32_t triangle, tsl_vec2 at) {
                             v3_unit(tsl_mesh_cross(solids, triangle), v3(0, 1, 0)));
 }
 
-int tsl_body_buried_corners(const tsl_body *body, uint32_t triangle) {
+bool tsl_body_buries(const tsl_body *body, uint32_t triangle) {
     const tsl_mesh *solids = body->parts[TSL_SOLIDS];
-    int count = 0;
+    if (body->shells->roles[triangle] & TSL_IS_LARGE) return false;
     for (int k = 0; k < 3; k++) {
         uint32_t vertex = solids->topology->triangles[triangle].vertex[k];
         uint8_t known = atomic_load_explicit(&body->buried[vertex], memory_order_relaxed);
@@ -50,55 +53,53 @@ int tsl_body_buried_corners(const tsl_body *body, uint32_t triangle) {
             known = 1 + ray_covers(solids, corner / 3, near);
             atomic_store_explicit(&body->buried[vertex], known, memory_order_relaxed);
         }
-        count += known - 1;
+        if (known == 1) return false;
     }
-    return count;
+    return true;
 }
 
-bool tsl_body_covers(const tsl_body *body, tsl_hit place) {
-    if (!(body->shells->roles[place.triangle] & TSL_IS_LARGE) &&
-        !tsl_body_buried_corners(body, place.triangle))
-        return false;
-    // Away from the edges, so that the ray does not start in a neighbouring triangle.
-    tsl_vec2 at = {0.97f * place.at.x + 0.01f, 0.97f * place.at.y + 0.01f};
-    return ray_covers(body->parts[TSL_SOLIDS], place.triangle, at);
-}
-
-tsl_sighting tsl_body_nearest(const tsl_body *body, int part, tsl_vec3 point, float reach) {
+tsl_sighting tsl_body_nearest(const tsl_body *body, int part, tsl_vec3 point, float reach,
+                              float doubt) {
     const tsl_mesh *mesh = body->parts[part];
-    tsl_hit hit = {TSL_NONE, .distance = reach * reach};
-    if (mesh && v3_finite(point)) TSL_PICK(tsl_search_nearest)(mesh->surface, &point, &hit);
+    tsl_survey survey = {{TSL_NONE, .distance = reach * reach},
+                         doubt > 0 && doubt < NEAR ? doubt * doubt : 0};
+    if (mesh && v3_finite(point)) {
+        if (reach < NEAR) TSL_PICK(tsl_survey_near)(mesh->surface, &point, &survey);
+        if (!survey.done) TSL_PICK(tsl_search_nearest)(mesh->surface, &point, &survey.hit);
+    }
+    tsl_hit hit = survey.hit;
     if (hit.triangle == TSL_NONE)
         return (tsl_sighting){{TSL_NONE, .distance = INFINITY}, {0, 1, 0}};
     hit.distance = sqrtf(hit.distance);
     tsl_vec3 normal = v3_sub(point, tsl_mesh_blend(mesh, mesh->positions, hit.triangle, hit.at));
+    tsl_vec3 face = tsl_mesh_cross(mesh, hit.triangle);
+    bool in_front = v3_dot(face, normal) >= 0;
     // Close in, the line to the nearest point is mostly rounding.
-    if (hit.distance < 1e-5f || (hit.at.x > 0 && hit.at.y > 0 && hit.at.x + hit.at.y < 0.999999f)) {
-        tsl_vec3 face = tsl_mesh_cross(mesh, hit.triangle);
-        normal = v3_scale(face, v3_dot(face, normal) < 0 ? -1 : 1);
-    }
-    return (tsl_sighting){hit, v3_unit(normal, v3(0, 1, 0))};
+    if (hit.distance < 1e-5f || (hit.at.x > 0 && hit.at.y > 0 && hit.at.x + hit.at.y < 0.999999f))
+        normal = v3_scale(face, in_front ? 1 : -1);
+    return (tsl_sighting){hit, v3_unit(normal, v3(0, 1, 0)),
+                          in_front && (hit.distance > doubt || (survey.in_front && doubt < NEAR))};
 }
 
-tsl_sighting tsl_body_sign(const tsl_body *body, tsl_vec3 point, tsl_sighting nearest, float doubt,
+tsl_sighting tsl_body_sign(const tsl_body *body, tsl_vec3 point, tsl_sighting nearest,
                            tsl_vec3 hint) {
+    if (nearest.outside) return nearest;
     const tsl_mesh *solids = body->parts[TSL_SOLIDS];
-    tsl_vec3 face = tsl_mesh_cross(solids, nearest.hit.triangle);
-    float facing = v3_dot(face, nearest.normal), distance = nearest.hit.distance;
-    if (facing > 0 && distance > doubt) return nearest;
-    bool covered = tsl_body_covers(body, nearest.hit);
-    if (!covered && facing > 0 && facing * facing > 0.5f * v3_dot(face, face)) return nearest;
+    float facing = v3_dot(tsl_mesh_cross(solids, nearest.hit.triangle), nearest.normal),
+          distance = nearest.hit.distance;
     tsl_vec3 askew = v3(0.3015f, 0.9045f, 0.3015f);
-    bool inside = distance < 1e-5f ? covered || facing < 0
-                                   : tsl_solid_layers(solids, point, askew, INFINITY) > 0;
-    if (!inside) return nearest;
+    if (distance >= 1e-5f && tsl_solid_layers(solids, point, askew, INFINITY) <= 0) return nearest;
+    // Away from the edges, so that the ray does not start in a neighbouring triangle.
+    tsl_vec2 at = {0.997f * nearest.hit.at.x + 0.001f, 0.997f * nearest.hit.at.y + 0.001f};
+    bool covered = ray_covers(solids, nearest.hit.triangle, at);
+    if (distance < 1e-5f && !covered && facing > 0) return nearest;
     tsl_sighting out = {nearest.hit, v3_scale(nearest.normal, -1)};
     out.hit.distance = -distance;
     if (!covered && facing < 0) return out;
     tsl_exit way = tsl_solid_exit(solids, point, hint, TSL_RAYS / 2);
     if (way.votes < TSL_RAYS / 2) return nearest;
     out = (tsl_sighting){way.hit, v3_unit(tsl_mesh_cross(solids, way.hit.triangle), way.direction),
-                         true};
+                         .buried = true};
     out.hit.distance *= -v3_dot(way.direction, out.normal);
     return out;
 }

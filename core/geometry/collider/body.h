@@ -26,26 +26,25 @@ const tsl_shells *tsl_shells_of(tsl_scope *scope, const tsl_collider *collider,
 void tsl_body_pose(tsl_scope *scope, tsl_body *body, const tsl_shells *shells,
                    const tsl_vec3 *positions);
 
-// How many corners of a triangle of the solids are inside another part of them.
-int tsl_body_buried_corners(const tsl_body *body, uint32_t triangle);
-
-// Whether a place on the solids is inside another part of them. The corners of a small triangle
-// answer for it where they agree.
-bool tsl_body_covers(const tsl_body *body, tsl_hit place);
+// Whether a triangle of the solids is small, and has all its corners inside another part of them.
+bool tsl_body_buries(const tsl_body *body, uint32_t triangle);
 
 // The surface as it is seen from a point.
 typedef struct tsl_sighting {
     tsl_hit hit;     // its distance is to the plane through it, and negative inside
     tsl_vec3 normal; // the way out
+    bool outside;    // the point is known to be outside the solids
     bool buried;     // the nearest surface is no way out, so this is the shortest that rays found
 } tsl_sighting;
 
-// The nearest of one part within `reach`, unsigned: the normal points at the point.
-tsl_sighting tsl_body_nearest(const tsl_body *body, int part, tsl_vec3 point, float reach);
+// The nearest of one part within `reach`, unsigned: the normal points at the point. The caller
+// knows that if the point is inside, it has passed through the surface within `doubt` of here.
+tsl_sighting tsl_body_nearest(const tsl_body *body, int part, tsl_vec3 point, float reach,
+                              float doubt);
 
-// Gives the nearest of the solids its sign, or finds the way into the open. If the point is inside,
-// then the surface is within `doubt` of it. The unit vector `hint` may be a good way out.
-tsl_sighting tsl_body_sign(const tsl_body *body, tsl_vec3 point, tsl_sighting nearest, float doubt,
+// Gives the nearest of the solids its sign, or finds the way into the open. The unit vector `hint`
+// may be a good way out.
+tsl_sighting tsl_body_sign(const tsl_body *body, tsl_vec3 point, tsl_sighting nearest,
                            tsl_vec3 hint);
 
 // Whether a line from one point to another passes through the walls an odd number of times.
@@ -54,3 +53,13 @@ bool tsl_body_parts_points(const tsl_body *body, tsl_vec3 from, tsl_vec3 to);
 // Copies a mesh's index for tsl_refit_to to fit. NULL on failure.
 tsl_mesh *tsl_refit_new(tsl_scope *scope, const tsl_mesh *rest);
 TSL_KERNEL_DECLARE(tsl_refit_to, tsl_mesh *mesh, const vi *corners, const tsl_vec3 *positions);
+
+// Distances are squared, and the hit's starts as the reach.
+typedef struct tsl_survey {
+    tsl_hit hit;
+    float doubt;
+    bool done;     // otherwise too much was within reach
+    bool in_front; // of every triangle within the doubt
+} tsl_survey;
+TSL_KERNEL_DECLARE(tsl_survey_near, const tsl_surface *surface, const tsl_vec3 *from,
+                   tsl_survey *survey);

@@ -274,6 +274,8 @@ tsl_status tsl_shells_new(tsl_context *context, const tsl_mesh *rest, const tsl_
     if (!shells->parts[TSL_SOLIDS] && !shells->parts[TSL_WALLS])
         return tsl_fail(context, TSL_INVALID, "a collider's faces have no area; leave it out");
     assign_roles(&job, shells->roles, triangles);
+    for (size_t t = 0; t < count; t++)
+        shells->has_sheets |= (shells->roles[t] & (TSL_IS_SOLID | TSL_IS_WALL)) == TSL_IS_WALL;
     for (uint32_t corner = 0; corner < 3 * count; corner++)
         if (shells->roles[corner / 3] & TSL_IS_SOLID)
             shells->corner_of[triangles[corner / 3].vertex[corner % 3]] = corner;

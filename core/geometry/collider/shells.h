@@ -24,6 +24,7 @@ typedef struct tsl_shells {
     void *corners[TSL_BODY_PARTS]; // for each leaf of a part's index, three vectors of vertices
     uint8_t *roles;                // per triangle
     uint32_t *corner_of;           // per vertex of the solids: 3t + k for one corner that it is
+    bool has_sheets;               // walls that are not solids too
 } tsl_shells;
 
 // `hair` tells which open shells hold its roots or cover it. It may be NULL.

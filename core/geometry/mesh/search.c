@@ -1,5 +1,5 @@
 // Nearest-point and ray searches of the hierarchy that surface.c builds.
-#include "geometry/mesh/bvh.h"
+#include "geometry/mesh/triangles.h"
 
 enum { STACK_SIZE = 12 * LANES }; // eight children at each level of a tree over 2^32 triangles
 
@@ -31,27 +31,6 @@ TSL_INLINE void keep_best(const tsl_bvh_leaf *leaf, vf distance, vf u, vf v, tsl
     }
 }
 
-// The nearest point is the foot of the perpendicular if that is inside, or else on an edge.
-TSL_INLINE void nearest_in_leaf(const tsl_bvh_leaf *leaf, vf3 point, tsl_hit *best) {
-    vf3 ap = vf3_sub(point, leaf->a), ab = leaf->ab, ac = leaf->ac;
-    vf bb = vf3_dot(ab, ab), bc = vf3_dot(ab, ac), cc = vf3_dot(ac, ac), pb = vf3_dot(ap, ab),
-       pc = vf3_dot(ap, ac);
-    vf determinant = bb * cc - bc * bc, inverse = 1 / determinant;
-    vf face_u = (cc * pb - bc * pc) * inverse, face_v = (bb * pc - bc * pb) * inverse;
-    vi inside = vf_above(face_u, 0) & vf_above(face_v, 0) & vf_below(face_u + face_v, 1) &
-                vf_less(1e-6f * bb * cc, determinant);
-
-    vf on_ab = vf_clamp(pb / bb, 0, 1), on_ac = vf_clamp(pc / cc, 0, 1);
-    vf on_bc = vf_clamp((pc - pb + bb - bc) / (bb - 2 * bc + cc), 0, 1), off_bc = 1 - on_bc;
-    vf cost_ab = on_ab * (on_ab * bb - 2 * pb), cost_ac = on_ac * (on_ac * cc - 2 * pc);
-    vf cost_bc = off_bc * (off_bc * bb + 2 * (on_bc * bc - pb)) + on_bc * (on_bc * cc - 2 * pc);
-    vi use_ac = vf_less(cost_ac, cost_ab), use_bc = vf_less(cost_bc, vf_min(cost_ab, cost_ac));
-    vf u = vf_select(inside, face_u, vf_select(use_bc, off_bc, vf_keep(~use_ac, on_ab)));
-    vf v = vf_select(inside, face_v, vf_select(use_bc, on_bc, vf_keep(use_ac, on_ac)));
-    vf3 gap = vf3_msub(vf3_msub(ap, ab, u), ac, v);
-    keep_best(leaf, vf3_dot(gap, gap), u, v, best);
-}
-
 TSL_KERNEL(tsl_search_nearest, const tsl_surface *surface, const tsl_vec3 *from, tsl_hit *best) {
     vf3 point = vf3_all(*from);
     stack pending;
@@ -60,14 +39,13 @@ TSL_KERNEL(tsl_search_nearest, const tsl_surface *surface, const tsl_vec3 *from,
         int child = pending.entries[pending.size].child;
         if (pending.entries[pending.size].distance >= best->distance) continue;
         if (child < 0) {
-            nearest_in_leaf(&surface->leaves[~child], point, best);
+            tsl_triangles triangles = tsl_triangles_of(&surface->leaves[~child]);
+            tsl_feet feet = tsl_feet_of(&triangles, point);
+            keep_best(&surface->leaves[~child], feet.squared, feet.u, feet.v, best);
             continue;
         }
         const tsl_bvh_node *node = &surface->nodes[child];
-        vf3 low = vf3_sub(node->min, point), high = vf3_sub(point, node->max);
-        vf3 gap = {vf_at_least(vf_max(low.x, high.x), 0), vf_at_least(vf_max(low.y, high.y), 0),
-                   vf_at_least(vf_max(low.z, high.z), 0)};
-        push(&pending, node, vf3_dot(gap, gap), best->distance);
+        push(&pending, node, tsl_box_gaps(node->min, node->max, point, point), best->distance);
     }
 }
 

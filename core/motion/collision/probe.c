@@ -33,11 +33,12 @@ static tsl_probe probe_of(const tsl_obstacle *obstacle, tsl_vec3 point, tsl_sigh
     return probe;
 }
 
-static tsl_sighting nearest(const tsl_body *body, tsl_vec3 point, float reach) {
-    tsl_sighting solid = tsl_body_nearest(body, TSL_SOLIDS, point, reach);
-    if (!body->parts[TSL_WALLS]) return solid;
-    tsl_sighting wall = tsl_body_nearest(body, TSL_WALLS, point, minf(reach, solid.hit.distance));
-    return wall.hit.triangle == TSL_NONE ? solid : wall;
+static tsl_sighting nearest(const tsl_body *body, tsl_vec3 point, float reach, float doubt) {
+    tsl_sighting solid = tsl_body_nearest(body, TSL_SOLIDS, point, reach, doubt);
+    if (!body->shells->has_sheets) return solid;
+    tsl_sighting wall =
+        tsl_body_nearest(body, TSL_WALLS, point, minf(reach, solid.hit.distance), 0);
+    return wall.hit.triangle == TSL_NONE || is_solid(body, wall.hit.triangle) ? solid : wall;
 }
 
 static tsl_sighting turned_over(tsl_sighting found) {
@@ -50,7 +51,7 @@ static bool is_behind(const tsl_obstacle *obstacle, tsl_sighting found) {
 }
 
 tsl_probe tsl_obstacle_glance(const tsl_obstacle *obstacle, tsl_vec3 point, float reach) {
-    tsl_sighting found = nearest(&obstacle->body, point_in(obstacle, point), reach);
+    tsl_sighting found = nearest(&obstacle->body, point_in(obstacle, point), reach, 0);
     if (found.hit.triangle == TSL_NONE) return (tsl_probe){point, v3(0, 1, 0), INFINITY};
     bool under = is_solid(&obstacle->body, found.hit.triangle) && is_behind(obstacle, found);
     return probe_of(obstacle, point, under ? turned_over(found) : found);
@@ -77,20 +78,22 @@ static tsl_probe probe_mesh(const tsl_obstacle *obstacle, tsl_vec3 point, const 
     tsl_vec3 local = point_in(obstacle, point);
     float reach =
         last ? v3_distance(point, v3_madd(last->seen, last->normal, -last->distance)) : INFINITY;
-    tsl_sighting found = nearest(body, local, 1.001f * reach + 1e-5f);
-    if (found.hit.triangle == TSL_NONE) found = nearest(body, local, INFINITY);
-    if (found.hit.triangle == TSL_NONE) return (tsl_probe){point, v3(0, 1, 0), 1e9f};
-
     // Any surface that has passed over the point since is within this of it.
     float doubt = last && last->distance > 0
                       ? v3_distance(point, last->seen) + slack - last->distance
                       : INFINITY;
+    tsl_sighting found = nearest(body, local, 1.001f * reach + 1e-5f, doubt);
+    if (found.hit.triangle == TSL_NONE) found = nearest(body, local, 2 * reach + 1e-3f, doubt);
+    if (found.hit.triangle == TSL_NONE) found = nearest(body, local, INFINITY, doubt);
+    if (found.hit.triangle == TSL_NONE) return (tsl_probe){point, v3(0, 1, 0), 1e9f};
+    if (is_solid(body, found.hit.triangle) && found.outside)
+        return probe_of(obstacle, point, found);
     tsl_vec3 hint = last ? vector_in(obstacle, last->normal) : found.normal;
     if (is_solid(body, found.hit.triangle))
-        return probe_of(obstacle, point, tsl_body_sign(body, local, found, doubt, hint));
+        return probe_of(obstacle, point, tsl_body_sign(body, local, found, hint));
     if (found.hit.distance > doubt + 1e-3f) return probe_of(obstacle, point, found);
-    tsl_sighting solid = tsl_body_nearest(body, TSL_SOLIDS, local, doubt);
-    if (solid.hit.triangle != TSL_NONE) solid = tsl_body_sign(body, local, solid, doubt, hint);
+    tsl_sighting solid = tsl_body_nearest(body, TSL_SOLIDS, local, doubt, doubt);
+    if (solid.hit.triangle != TSL_NONE) solid = tsl_body_sign(body, local, solid, hint);
     if (solid.hit.distance < 0) return probe_of(obstacle, point, solid);
     return probe_of(obstacle, point,
                     has_crossed(obstacle, local, found, last) ? turned_over(found) : found);

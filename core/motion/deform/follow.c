@@ -7,6 +7,8 @@
 
 enum { AHEAD = 256 }; // points to fetch before they are needed
 
+static const float TAUT = 0.005f;
+
 typedef struct sampling {
     const tsl_following *following;
     const tsl_strands *guides;
@@ -17,6 +19,16 @@ typedef struct sampling {
 TSL_INLINE tsl_quat turn_since(tsl_quat now, tsl_quat rest, tsl_quat near) {
     tsl_quat turn = quat_mul(now, quat_inverse(rest));
     return quat_dot(turn, near) < 0 ? (tsl_quat){-turn.x, -turn.y, -turn.z, -turn.w} : turn;
+}
+
+// Of the edges on both sides of a point. A rod's own slight give, and rounding, count as none.
+static float stretch_at(const tsl_vec3 *points, const tsl_vec3 *rest, size_t k, size_t last) {
+    float now = 0, was = 0;
+    for (size_t end = TSL_MAX(k, 1); end <= TSL_MIN(k + 1, last); end++)
+        now += v3_distance(points[end - 1], points[end]),
+            was += v3_distance(rest[end - 1], rest[end]);
+    float stretch = was > 0 ? now / was - 1 : 0;
+    return stretch - clampf(stretch, -TAUT, TAUT);
 }
 
 static void sample_guides(tsl_context *context, void *user, size_t begin, size_t end) {
@@ -42,9 +54,10 @@ static void sample_guides(tsl_context *context, void *user, size_t begin, size_t
             size_t k = last == stations - 1 ? s : s * last / (stations - 1),
                    next = TSL_MIN(k + 1, last);
             float t = (float)(int)(s * last - k * (stations - 1)) / (float)(int)(stations - 1);
-            job->stations[i * stations + s] =
-                (tsl_station){v3_add(v3_lerp(points[k], points[next], t), job->shift),
-                              .turn = t > 0 ? quat_nlerp(turns[k], turns[next], t) : turns[k]};
+            job->stations[i * stations + s] = (tsl_station){
+                v3_add(v3_lerp(points[k], points[next], t), job->shift),
+                stretch_at(points, rest->positions + rest->offsets[i], t < 0.5f ? k : next, last),
+                .turn = t > 0 ? quat_nlerp(turns[k], turns[next], t) : turns[k]};
         }
     }
 }
@@ -289,14 +302,21 @@ tsl_status tsl_follow(tsl_context *context, const tsl_following *following,
     tsl_root_frames ride = {.origin = guides->origin};
     if (options->roots) ride = tsl_roots_ride(scope, options->roots, hair, options->body);
     const tsl_station *stations = tsl_following_stations(scope, following, guides, ride.origin);
-    size_t each = following->stations;
-    follower job = {following,
-                    spread(scope, stations, guides->count, each, PARTS),
-                    spread(scope, following->rest, guides->count, each, 3),
-                    options->roots ? &ride : NULL,
-                    weigh_pairs(scope, following, stations, options->split),
-                    tsl_posed_new(scope, hair, ride.origin)};
-    TSL_TRY(tsl_parallel(context, hair->count, 2048, TSL_PICK(tsl_follow_block), &job));
-    tsl_posed_finish(scope, job.posed);
-    return TSL_PUBLISH(context, out, job.posed);
+    tsl_follow_frame frame = {ride, stations,
+                              weigh_pairs(scope, following, stations, options->split),
+                              tsl_posed_new(scope, hair, ride.origin)};
+    if (options->method == TSL_CHAIN) {
+        TSL_TRY(tsl_follow_chains(scope, following, guides, options, &frame));
+    } else {
+        size_t each = following->stations;
+        follower job = {following,
+                        spread(scope, stations, guides->count, each, PARTS),
+                        spread(scope, following->rest, guides->count, each, 3),
+                        options->roots ? &ride : NULL,
+                        frame.shares,
+                        frame.posed};
+        TSL_TRY(tsl_parallel(context, hair->count, 2048, TSL_PICK(tsl_follow_block), &job));
+    }
+    tsl_posed_finish(scope, frame.posed);
+    return TSL_PUBLISH(context, out, frame.posed);
 }

@@ -17,7 +17,7 @@ static void following_children(const void *value, tsl_visitor *visit, void *user
     const tsl_following *following = value;
     const void *blocks[] = {following->hair,    following->guides, following->influences,
                             following->tethers, following->rest,   following->frames,
-                            following->pairs,   following->paired};
+                            following->pairs,   following->paired, following->order};
     for (size_t i = 0; i < TSL_COUNT(blocks); i++) visit(blocks[i], user);
 }
 
@@ -251,5 +251,6 @@ tsl_status tsl_following_new(tsl_context *context, const tsl_strands *hair,
     warn_if_far(context, hair, job.near);
     tsl_parallel(context, hair->count, 1024, TSL_PICK(tsl_follow_bind_block), &job);
     find_pairs(scope, following);
+    tsl_following_sort(scope, following);
     return TSL_PUBLISH(context, out, following);
 }

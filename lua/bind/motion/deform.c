@@ -16,7 +16,8 @@ KERNEL(following, following_options, "following",
        INPUT("hair"), INPUT("hair"), REQUIRED(SIZE, neighbours), DATA(body, "mesh"))
 KERNEL(follow, tsl_follow_options, "hair", tsl_follow(context, in[0], in[1], options, out),
        INPUT("following"), INPUT("hair"), DATA(roots, "roots"), DATA(body, "mesh"),
-       OPTION(FLOAT, split))
+       OPTION(FLOAT, split), TYPED(CHOICE, method, "chain skin"),
+       TYPED(DATA_LIST, colliders, "collider"), OPTION(FLOAT, margin))
 KERNEL(wind_deform, tsl_wind_deform_options, "hair", tsl_wind_deform(context, in[0], options, out),
        INPUT("hair"), OPTION(NUMBERS, winds), OPTION(DOUBLE, seconds), FIELD(amount), FIELD(hold),
        FIELD(mask))

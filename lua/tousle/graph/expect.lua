@@ -101,9 +101,8 @@ function expect.measure(node, options, place)
       end,
       worst = function(measure)
         local most = { amount = 0 }
-        for _, collider in
-          ipairs(colliders.data(node, colliders.chosen(options, node, place), seconds))
-        do
+        local list = colliders.at(node, colliders.chosen(options, node, place), seconds)
+        for _, collider in ipairs(colliders.data(node, list, node)) do
           local found = measure(collider)
           if found.amount > most.amount then most = found end
         end

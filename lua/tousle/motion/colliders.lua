@@ -104,7 +104,8 @@ end
 
 ---Makes an option that takes one collider.
 colliders.option = op.type("collider", function(_, value, path, where)
-  if values.is_value(value) and value._node.type == "mesh" then return { mesh = value } end
+  local mesh = util.is_plain(value) and value.mesh or value
+  if values.is_value(mesh) and mesh._node.type == "mesh" then return { mesh = mesh } end
   local kind = util.is_plain(value) and colliders.kind(value)
   if kind and kind.options then return op.check(where, kind.options, value, path .. ".") end
   local forms = util.map(colliders.KINDS, function(row)
@@ -181,17 +182,110 @@ function colliders.build(shape, where, more)
   return task.now(core.collider(util.merge(more or {}, description)), where)
 end
 
----The core's colliders at a time.
+---A collider at one time: its members are numbers, and its mesh is to be read at `seconds`.
+---@class tousle.Met
+---@field shape table
+---@field seconds? number
+
+---Checked colliders at a time.
 ---@param node tousle.Node
----@param shapes table[] checked, with their rest poses
+---@param shapes table[]
 ---@param seconds? number
+---@return tousle.Met[]
+function colliders.at(node, shapes, seconds)
+  return util.map(shapes, function(shape)
+    return { shape = shape.mesh and shape or graph.sample(node, shape, seconds), seconds = seconds }
+  end)
+end
+
+---@param node tousle.Node
+---@param seconds number
+---@param found tousle.Met[]
+---@param seen table<tousle.Node, true>
+local function gather(node, seconds, found, seen)
+  if seen[node] or not node.posed or node.type ~= "hair" then return end
+  seen[node] = true
+  local run = node.run or node.cell and node.cell.sim._node.run
+  if run or node.colliders then
+    local own = run and colliders.at(node, run.inputs.colliders(seconds), seconds)
+    for _, met in ipairs(own or node.colliders(seconds)) do
+      found[#found + 1] = met
+    end
+    return
+  end
+  if node.op.poses then return end
+  local through, at
+  if node.op.passes then
+    through, at = node.op.passes(node, seconds)
+  end
+  if through then return gather(through, at or seconds, found, seen) end
+  for _, input in ipairs(node.inputs) do
+    -- Another input has another body if it is on another clock, or belongs elsewhere.
+    if input == node.inputs[1] or input.body == node.body then
+      gather(input, seconds, found, seen)
+    end
+  end
+end
+
+---The colliders that moving hair has met, through any fixes and changes of clock since. The list
+---has the same length and kinds at every time.
+---@param node tousle.Node
+---@param seconds number
+---@return tousle.Met[]
+function colliders.met(node, seconds)
+  local found = {}
+  gather(node, seconds, found, {})
+  return found
+end
+
+---The members that a collider's kind declares, and no others.
+---@param shape table
+---@return table
+function colliders.members(shape)
+  local members = {}
+  for _, option in ipairs(assert(colliders.kind(shape)).options or {}) do
+    members[option.name] = shape[option.name]
+  end
+  return members
+end
+
+---@param node tousle.Node
+---@param met tousle.Met
+---@return string
+local function key_of(node, met)
+  local mesh = met.shape.mesh and met.shape.mesh._node
+  if mesh then return graph.key(mesh) .. graph.key(mesh, met.seconds) end
+  return (select(2, graph.sample(node, colliders.members(met.shape))))
+end
+
+---The part of a key that stands for some colliders.
+---@param node tousle.Node
+---@param list tousle.Met[]
+---@return string
+function colliders.key(node, list)
+  return table.concat(util.map(list, function(met)
+    return key_of(node, met)
+  end))
+end
+
+---The core's colliders, each once.
+---@param node tousle.Node
+---@param list tousle.Met[]
+---@param hair? tousle.Node for which to sort the meshes into solids and walls
 ---@param keep? boolean false to leave posed meshes out of the cache
 ---@return any[]
-function colliders.data(node, shapes, seconds, keep)
-  local real = graph.realise(node, (graph.sample(node, shapes, seconds)), seconds, keep)
-  return util.map(real, function(shape)
-    return colliders.build(shape, node)
-  end)
+function colliders.data(node, list, hair, keep)
+  local made, seen = {}, {}
+  for _, met in ipairs(list) do
+    local key, shape = key_of(node, met), met.shape
+    local mesh = shape.mesh and shape.mesh._node
+    if mesh and not seen[key] then
+      shape = { mesh = graph.data(mesh, met.seconds, keep), rest = graph.data(mesh) }
+      shape.shells = hair and colliders.shells(mesh, hair, node)
+    end
+    made[#made + 1], seen[key] = not seen[key] and colliders.build(shape, node) or nil, true
+  end
+  return made
 end
 
 return colliders

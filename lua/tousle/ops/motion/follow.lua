@@ -1,3 +1,4 @@
+local colliders = require "tousle.motion.colliders"
 local core = require "tousle.native"
 local graph = require "tousle.graph"
 local op = require "tousle.graph.op"
@@ -19,7 +20,7 @@ local function following(node, seconds)
   end)
 end
 
----What the core follows with. The viewer gives the same to the GPU.
+---What the core follows with. The viewer gives the same to the GPU, which skins the hair.
 ---@param node tousle.Node
 ---@param seconds? number
 ---@param keep? boolean
@@ -36,42 +37,67 @@ local function arguments(node, seconds, keep)
     }
 end
 
+---@param node tousle.Node
+---@param seconds number
+---@return tousle.Met[]
+local function barriers(node, seconds)
+  return node.options.method == "chain" and node.colliders(seconds) or {}
+end
+
 return op.define {
   name = "follow",
-  doc = "Move dense hair with nearby moving guides. Its roots stay attached to the "
-    .. "guides' body.",
+  doc = "Move dense hair with nearby moving guides. Its roots stay attached to the guides' body, "
+    .. "and it keeps its length and curl, and stays out of the colliders that the guides met.",
   input = { "hair", "hair" },
   role = "follow",
   options = {
-    op.integer(
-      "neighbours",
-      {
-        default = 4,
-        min = 1,
-        max = 8,
-        doc = "The number of guides that each hair blends: 1 is lumpy, and 8 very smooth.",
-      }
-    ),
+    op.integer("neighbours", {
+      default = 4,
+      min = 1,
+      max = 8,
+      doc = "The number of guides that each hair blends: 1 is lumpy, and 8 very smooth.",
+    }),
     op.length("split", {
       default = 0.06,
       min = 1e-4,
       optional = true,
       doc = "Hair parts between guides whose tips separate by this much; false never parts.",
     }),
+    op.choice("method", { "chain", "skin" }, {
+      default = "chain",
+      doc = 'With "skin", each point only keeps its offset from the guides. That is faster, but it '
+        .. "stretches the hair and ignores colliders.",
+    }),
+    colliders.list("those that the guides met"),
+    op.length("margin", {
+      default = 0.0005,
+      min = 0,
+      max = 0.1,
+      doc = "The gap to keep from colliders, less near the root.",
+    }),
   },
   poses = true,
   prepare = function(node)
     node.body = node.inputs[2].posed and node.inputs[2].body or nil
+    function node.colliders(seconds)
+      local given = node.options.colliders
+      if given ~= nil then return colliders.at(node, given or {}, seconds) end
+      return colliders.met(node.inputs[2], seconds)
+    end
   end,
   key = function(node, seconds)
     local guides = node.inputs[2]
     return riding.key(node, seconds)
       .. graph.key(guides)
       .. graph.key(guides, seconds)
-      .. select(2, graph.sample(node, node.options))
+      .. select(2, graph.sample(node, node.options, seconds))
+      .. colliders.key(node, barriers(node, seconds))
   end,
   evaluate = function(node, seconds, keep)
-    return core.follow(arguments(node, seconds, keep))
+    local bound, guides, options = arguments(node, seconds, keep)
+    options.method, options.margin = node.options.method, node.options.margin
+    options.colliders = colliders.data(node, barriers(node, seconds), node.inputs[2], keep)
+    return core.follow(bound, guides, options)
   end,
   follows = arguments,
 }

@@ -1,0 +1,220 @@
+#include "geometry/collider/lattice.h"
+
+#include "geometry/mesh/solid.h"
+#include "geometry/mesh/triangles.h"
+
+#include <sched.h>
+
+// A cell is this many metres wide, or a share of a mesh that is very small.
+static const float CELL = 0.005f, CELLS_ACROSS = 48;
+
+// Cells are doubled until there are at most this many bricks.
+static const float MOST_BRICKS = 4e6f;
+
+// Nodes keep this share of a cell off round numbers, where a model's faces and edges lie.
+static const tsl_vec3 ASKEW = {0.3719f, 0.2851f, 0.4337f};
+
+// The first brick is for the lanes that are not wanted, and the second for all that are far.
+enum {
+    FAR = TSL_BRICK_NODES,
+    BUSY = -1,
+    DEEPEST = 30,
+    ROWS = TSL_BRICK_NODES / LANES,
+    STACK_SIZE = 12 * LANES
+};
+
+tsl_lattice tsl_lattice_new(tsl_scope *scope, const tsl_body *body, int part, tsl_box reach,
+                            float band) {
+    tsl_lattice lattice = {body, part, .band = band};
+    if (scope->context->status || !body->parts[part]) return lattice;
+    tsl_box box = body->parts[part]->surface->box;
+    box = (tsl_box){v3_max(v3_sub(box.min, v3(band, band, band)), reach.min),
+                    v3_min(v3_add(box.max, v3(band, band, band)), reach.max)};
+    tsl_vec3 size = box_size(box);
+    if (!(size.x > 0 && size.y > 0 && size.z > 0 && v3_finite(size))) return lattice;
+    float across = v3_length(box_size(body->shells->parts[part]->surface->box));
+    float brick = maxf(3 * minf(CELL, across / CELLS_ACROSS), band / 8);
+    while ((size.x / brick + 3) * (size.y / brick + 3) * (size.z / brick + 3) > MOST_BRICKS)
+        brick *= 2;
+    lattice.cell = brick / 3;
+    tsl_vec3 first =
+        v3(floorf(box.min.x / brick), floorf(box.min.y / brick), floorf(box.min.z / brick));
+    lattice.corner = v3_madd(v3_scale(first, brick), ASKEW, -lattice.cell);
+    size_t count = 1;
+    for (int axis = 0; axis < 3; axis++)
+        count *= (size_t)(lattice.size[axis] = (int)(v3_axis(size, axis) / brick) + 3);
+    lattice.values = tsl_alloc_sparse(scope, (count + 2) * TSL_BRICK_NODES, sizeof(int16_t));
+    lattice.used = tsl_alloc_zeroed(scope, 1, sizeof *lattice.used);
+    lattice.table = tsl_alloc_zeroed(scope, count, sizeof *lattice.table);
+    if (!lattice.table) return lattice;
+    *lattice.used = 2 * TSL_BRICK_NODES;
+    for (int i = 0; i < TSL_BRICK_NODES; i++) lattice.values[i] = INT16_MAX;
+    return lattice;
+}
+
+// Node 8 r + l of a brick is in lane l of row r, so that x runs fastest and z slowest.
+typedef struct filling {
+    const tsl_body *body;
+    const tsl_mesh *mesh;
+    vf3 nodes[ROWS], min, max;
+    vi layers[ROWS]; // how many shells each node is in
+    vf best[ROWS];   // squared
+    bool overlaps;   // some node is in several
+} filling;
+
+// Which side of the edge from `a` to `b` each column is on. The two triangles on an edge get
+// opposite answers to the last bit, so no column slips between them or meets both.
+TSL_INLINE vi is_left(vf3 a, vf3 b, bool ascends, vf *area) {
+    *area = a.x * b.y - a.y * b.x;
+    return vf_above(*area, ascends ? -1e-37f : 0);
+}
+
+TSL_INLINE void cross_leaf(filling *job, const vi *corners) {
+    vf3 p[3];
+    for (int k = 0; k < 3; k++) p[k] = tsl_vectors_at(job->mesh->positions, corners[k]);
+    vf3 min = vf3_min(vf3_min(p[0], p[1]), p[2]), max = vf3_max(vf3_max(p[0], p[1]), p[2]);
+    vi missed = vf_less(max.x, job->min.x) | vf_less(job->max.x, min.x) |
+                vf_less(max.y, job->min.y) | vf_less(job->max.y, min.y) |
+                vf_less(max.z, job->min.z);
+    vi repeated = vi_less(vi_all(0), VI_LANE);
+    for (int k = 0; k < 3; k++)
+        repeated &= corners[k] == (vi)vf_shuffle((vf)corners[k], VI_LANE - 1);
+    for (unsigned bits = vi_bits(~(missed | repeated)); bits; bits &= bits - 1)
+        for (int lane = __builtin_ctz(bits), half = 0; half < 2; half++) {
+            vf3 columns = {job->nodes[half].x, job->nodes[half].y}, arm[3];
+            for (int k = 0; k < 3; k++) arm[k] = vf3_sub(vf3_all(vf3_lane(&p[k], lane)), columns);
+            vf area[3];
+            vi a = is_left(arm[1], arm[2], corners[1][lane] < corners[2][lane], &area[0]),
+               b = is_left(arm[2], arm[0], corners[2][lane] < corners[0][lane], &area[1]),
+               c = is_left(arm[0], arm[1], corners[0][lane] < corners[1][lane], &area[2]);
+            vi leaves = ~(a | b | c) - (a & b & c);
+            vf z = (area[0] * arm[0].z + area[1] * arm[1].z + area[2] * arm[2].z) /
+                   (area[0] + area[1] + area[2]);
+            for (int row = half; row < ROWS; row += 2)
+                job->layers[row] += leaves & vf_less(job->nodes[row].z, z);
+        }
+}
+
+// Counts the shells that a ray along z from each node leaves, less those that it enters.
+TSL_INLINE void count_layers(filling *job) {
+    const vi *corners = job->body->shells->corners[TSL_SOLIDS];
+    int pending[STACK_SIZE], size = 1;
+    pending[0] = 0;
+    while (size--) {
+        if (pending[size] < 0) {
+            cross_leaf(job, corners + 3 * ~(ptrdiff_t)pending[size]);
+            continue;
+        }
+        const tsl_bvh_node *node = &job->mesh->surface->nodes[pending[size]];
+        vi missed = vf_less(node->max.x, job->min.x) | vf_less(job->max.x, node->min.x) |
+                    vf_less(node->max.y, job->min.y) | vf_less(job->max.y, node->min.y) |
+                    vf_less(node->max.z, job->min.z);
+        for (unsigned bits = vi_bits(~missed); bits; bits &= bits - 1)
+            pending[size++] = node->child[__builtin_ctz(bits)];
+    }
+}
+
+// The way out of the solids is through a triangle that the node is behind, and that is not buried.
+TSL_INLINE void measure_leaf(filling *job, const tsl_bvh_leaf *leaf, vf3 min, vf3 max) {
+    uint64_t near = 0;
+    for (int row = 0; row < ROWS; row++) {
+        vf gap = tsl_box_gaps(job->nodes[row], job->nodes[row], min, max);
+        near |= (uint64_t)vi_bits(vf_less(gap, job->best[row])) << LANES * row;
+    }
+    if (!near) return;
+    tsl_triangles triangles = tsl_triangles_of(leaf);
+    vi open = vi_all(-1);
+    for (int lane = 0; job->overlaps && lane < LANES; lane++)
+        open[lane] = -!tsl_body_buries(job->body, leaf->triangle[lane]);
+    for (; near; near &= near - 1) {
+        int node = __builtin_ctzll(near), row = node / LANES, lane = node % LANES;
+        tsl_feet feet = tsl_feet_of(&triangles, vf3_all(vf3_lane(&job->nodes[row], lane)));
+        vi counts = vi_all(-(job->layers[row][lane] <= 0)) | (feet.behind & open);
+        float *best = (float *)job->best + node;
+        *best = minf(vf_least_all(vf_select(counts, feet.squared, vf_all(INFINITY)))[0], *best);
+    }
+}
+
+TSL_INLINE float widest(const filling *job) {
+    vf most = job->best[0];
+    for (int row = 1; row < ROWS; row++) most = vf_max(most, job->best[row]);
+    return -vf_least_all(-most)[0];
+}
+
+// Nearer children first, so that they rule out the others.
+static void measure_node(filling *job, const tsl_bvh_node *node) {
+    vf3 middle = vf3_lerp(job->min, job->max, vf_all(0.5f));
+    vf gaps = tsl_box_gaps(node->min, node->max, job->min, job->max);
+    vf order = vf_select(vf_below(gaps, widest(job)),
+                         tsl_box_gaps(node->min, node->max, middle, middle), vf_all(INFINITY));
+    for (vf next; (next = vf_least_all(order))[0] < INFINITY;) {
+        int lane = __builtin_ctz(vi_bits(~vf_less(next, order))), child = node->child[lane];
+        order = vf_select(VI_LANE == lane, vf_all(INFINITY), order);
+        if (child < 0)
+            measure_leaf(job, &job->mesh->surface->leaves[~child],
+                         vf3_all(vf3_lane(&node->min, lane)), vf3_all(vf3_lane(&node->max, lane)));
+        else if (gaps[lane] < widest(job))
+            measure_node(job, &job->mesh->surface->nodes[child]);
+    }
+}
+
+// Returns false for a brick that is beyond the band.
+TSL_INLINE bool measure(const tsl_lattice *lattice, int32_t brick, int16_t *values) {
+    const tsl_body *body = lattice->body;
+    float cell = lattice->cell, radius = 2.6f * cell;
+    int32_t across = lattice->size[0], slab = across * lattice->size[1];
+    int32_t x = 3 * (brick % across), y = 3 * (brick % slab / across), z = 3 * (brick / slab);
+    tsl_vec3 middle =
+        v3_madd(lattice->corner, v3((float)x + 1.5f, (float)y + 1.5f, (float)z + 1.5f), cell);
+    const tsl_mesh *mesh = body->parts[lattice->part];
+    bool has_sign = lattice->part == TSL_SOLIDS;
+    float distance =
+        tsl_body_nearest(body, lattice->part, middle, radius + lattice->band, 0).hit.distance;
+    if (distance == INFINITY) {
+        if (!has_sign ||
+            tsl_solid_layers(mesh, middle, v3(0.3015f, 0.9045f, 0.3015f), INFINITY) <= 0)
+            return false;
+        distance = tsl_body_nearest(body, lattice->part, middle, DEEPEST * cell, 0).hit.distance;
+    }
+    filling job = {body, mesh};
+    for (int row = 0; row < ROWS; row++) {
+        vf3 index = {vf_from(x + (VI_LANE & 3)), vf_from(y + (VI_LANE >> 2) + 2 * (row & 1)),
+                     vf_from(vi_all(z + row / 2))};
+        job.nodes[row] = vf3_madd(vf3_all(lattice->corner), index, vf_all(cell));
+    }
+    job.min = vf3_all(vf3_lane(&job.nodes[0], 0)),
+    job.max = vf3_all(vf3_lane(&job.nodes[ROWS - 1], LANES - 1));
+    if (has_sign) count_layers(&job);
+    float outside = lattice->band + 1.75f * cell,
+          inside = minf(distance + radius + 3 * cell, DEEPEST * cell);
+    for (int row = 0; row < ROWS; row++) {
+        job.best[row] = vf_select(vi_less(vi_all(0), job.layers[row]), vf_all(inside * inside),
+                                  vf_all(outside * outside));
+        job.overlaps |= vi_bits(vi_less(vi_all(1), job.layers[row]));
+    }
+    measure_node(&job, mesh->surface->nodes);
+    unsigned near = 0;
+    for (int row = 0; row < ROWS; row++) {
+        vf found = vf_sqrt(job.best[row]);
+        found = vf_select(vi_less(vi_all(0), job.layers[row]), -found, found);
+        near |= vi_bits(vf_below(found, lattice->band));
+        vi steps = vi_truncate(vf_round(found * (TSL_STEPS_IN_CELL / cell)));
+        for (int lane = 0; lane < LANES; lane++) values[LANES * row + lane] = (int16_t)steps[lane];
+    }
+    return near;
+}
+
+TSL_KERNEL(tsl_lattice_fill, const tsl_lattice *lattice, int32_t brick, int32_t *start) {
+    _Atomic int32_t *entry = &lattice->table[brick];
+    int16_t values[TSL_BRICK_NODES];
+    int32_t unknown = 0;
+    if (!*entry) {
+        bool near = measure(lattice, brick, values);
+        if (atomic_compare_exchange_strong(entry, &unknown, near ? BUSY : FAR) && near) {
+            int32_t first = atomic_fetch_add(lattice->used, TSL_BRICK_NODES);
+            memcpy(lattice->values + first, values, sizeof values);
+            *entry = first;
+        }
+    }
+    while ((*start = *entry) == BUSY) sched_yield();
+}

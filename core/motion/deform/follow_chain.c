@@ -1,0 +1,290 @@
+// Follows by laying each hair as a chain (chain.h). Its targets are where skinning would put its
+// points, and its edges are its own, turned as its guides have turned. So it keeps its length and
+// its curl however the guides bend or part.
+#include "motion/deform/follow.h"
+
+#include "base/sort.h"
+#include "geometry/strands/tile.h"
+#include "motion/deform/chain.h"
+#include "motion/deform/root_frames.h"
+
+// Guides that turn opposite ways cancel. Below this squared length their mean turn fades the
+// offsets and edges out, where normalising it would spin them.
+static const float LEAST_TURN = 0.5f;
+
+typedef struct laying {
+    const tsl_following *following;
+    const tsl_follow_frame *frame;
+    tsl_barriers barriers;
+    const bool *piercing; // for each guide, or NULL if none passes through a wall
+    float margin;
+    bool stretches;
+} laying;
+
+// Eight hairs, one to a lane.
+typedef struct group {
+    tsl_tile tile;       // its `p` holds the points at rest, and then those laid
+    vquat *tethers;      // for each row
+    vf *lines, *changes; // each hair's own guide, a station to a vector; and see `blend_guides`
+    bool changed;
+    vf3 rest, centre; // of the row before: the point at rest, and its place on the line
+    vquat turn;
+    vf arc;
+} group;
+
+// Other weights than the bound ones move the hair's own guide at rest too: `change` makes up for
+// it. Returns whether it is other than zero.
+TSL_INLINE bool blend_guides(const laying *job, size_t strand, size_t count, vf *line, vf *change) {
+    const tsl_following *following = job->following;
+    const tsl_influence *bound = following->influences + strand * count;
+    const uint32_t *pairs = following->paired + strand * (count - 1);
+    size_t stations = following->stations;
+    float weights[TSL_MAX_FOLLOWED] = {bound[0].weight}, total = bound[0].weight, least = 1;
+    const vf *rows[TSL_MAX_FOLLOWED];
+#pragma GCC unroll 4
+    for (size_t n = 1; n < count; n++) {
+        least = minf(least, job->frame->shares[pairs[n - 1]]);
+        total += weights[n] = bound[n].weight * job->frame->shares[pairs[n - 1]];
+    }
+#pragma GCC unroll 4
+    for (size_t n = 0; n < count; n++) {
+        rows[n] = (const vf *)job->frame->stations + bound[n].guide * stations;
+        if (least < 1) weights[n] /= total;
+    }
+    for (size_t s = 0; s < stations; s++) {
+        vf sum = rows[0][s] * weights[0];
+#pragma GCC unroll 4
+        for (size_t n = 1; n < count; n++) sum += rows[n][s] * weights[n];
+        line[s] = sum;
+    }
+    line[stations] = line[stations - 1];
+    if (least == 1) return false;
+#pragma GCC unroll 4
+    for (size_t n = 0; n < count; n++)
+        rows[n] = (const vf *)following->rest + bound[n].guide * stations,
+        weights[n] = bound[n].weight - weights[n];
+    for (size_t s = 0; s < stations; s++) {
+        vf sum = rows[0][s] * weights[0];
+#pragma GCC unroll 4
+        for (size_t n = 1; n < count; n++) sum += rows[n][s] * weights[n];
+        change[s] = sum;
+    }
+    change[stations] = change[stations - 1];
+    return true;
+}
+
+// Each lane's line at its own station: the position and stretch, and then the turn.
+TSL_INLINE void pick(const vf *lines, size_t stride, vf station, vquat out[2]) {
+    vi whole = vi_truncate(station), at = whole + VI_LANE * (int32_t)stride;
+    vf share = station - vf_from(whole), own[LANES];
+#pragma GCC unroll 8
+    for (int lane = 0; lane < LANES; lane++)
+        own[lane] = vf_lerp(lines[at[lane]], lines[at[lane] + 1], vf_all(share[lane]));
+    vf first[4], second[4];
+    vf_transpose_halves(own[0], own[1], own[2], own[3], first);
+    vf_transpose_halves(own[4], own[5], own[6], own[7], second);
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) {
+        ((vf *)out)[i] = vf_join(vf_low(first[i]), vf_low(second[i]));
+        ((vf *)out)[4 + i] = vf_join(vf_high(first[i]), vf_high(second[i]));
+    }
+}
+
+// `*kept` is the share of its length that the vector keeps.
+TSL_INLINE vf3 turned(vquat turn, vf3 vector, vf *kept) {
+    vf squared = vquat_dot(turn, turn), over = 1 / vf_at_least(squared, LEAST_TURN);
+    vf3 once = vf3_cross(turn.v, vector);
+    *kept = squared * over;
+    return vf3_madd(vf3_scale(vector, *kept), vf3_madd(vf3_cross(turn.v, once), once, turn.w),
+                    over + over);
+}
+
+// A curl on a guide that has stretched opens: it advances further and swings less, as a helix of
+// the same fibre does. The bounds leave hair that is nearly straight alone.
+TSL_INLINE void open_curl(tsl_chain *chain, vf stretch) {
+    vf ratio = vf_clamp(1 + stretch, 0.3f, 4), along = vf3_dot(chain->step, chain->axis);
+    vf whole = chain->length * chain->length, wanted = along * ratio,
+       bound = 1 / (ratio * ratio * ratio);
+    vf swing = vf_sqrt(vf_at_least(whole - wanted * wanted, 0) /
+                       vf_at_least(whole - along * along, 1e-20f));
+    swing = vf_min(vf_max(swing, vf_at_most(bound, 1)), vf_at_least(bound, 1));
+    vf3 step =
+        vf3_madd(vf3_scale(vf3_msub(chain->step, chain->axis, along), swing), chain->axis, wanted);
+    chain->step = vf3_scale(step, chain->length / vf_sqrt(vf3_dot(step, step) + 1e-30f));
+}
+
+TSL_INLINE vf3 target_of(const group *own, size_t stride, size_t k, vquat station[2]) {
+    vquat tether = own->tethers[k], change[2];
+    pick(own->lines, stride, tether.w, station);
+    if (own->changed)
+        pick(own->changes, stride, tether.w, change), tether.v = vf3_add(tether.v, change->v);
+    vf kept;
+    return vf3_add(station->v, turned(station[1], tether.v, &kept));
+}
+
+TSL_INLINE void aim(const laying *job, group *own, size_t k, tsl_chain *chain) {
+    vquat station[2];
+    vf3 target = target_of(own, job->following->stations + 1, k, station);
+    vf3 edge = vf3_sub(own->tile.p[k], own->rest);
+    vf length = vf3_length(edge), kept;
+    edge = turned(vquat_mix(own->turn, vf_all(0.5f), station[1], vf_all(0.5f)), edge, &kept);
+    edge = vf3_madd(edge, chain->axis, (1 - kept) * length);
+    tsl_chain_aim(chain, edge, length, target, vf3_sub(station->v, own->centre),
+                  vf_all(job->margin), own->arc += length);
+    if (job->stretches) open_curl(chain, station->w);
+    own->rest = own->tile.p[k], own->centre = station->v, own->turn = station[1];
+}
+
+TSL_INLINE void fetch(const laying *job, size_t strand) {
+    const tsl_following *following = job->following;
+    size_t first = following->hair->offsets[strand], count = tsl_points_in(following->hair, strand);
+    tsl_prefetch(following->tethers + first, count * sizeof(tsl_tether));
+    tsl_prefetch(following->hair->positions + first, count * sizeof(tsl_vec3));
+    tsl_prefetch(job->frame->posed->positions + first, count * sizeof(tsl_vec3));
+    __builtin_prefetch(following->influences + strand * following->neighbours);
+    __builtin_prefetch(following->paired + strand * (following->neighbours - 1));
+    __builtin_prefetch(following->hair->base + strand);
+    __builtin_prefetch(job->frame->posed->base + strand, 1);
+    if (job->frame->ride.roots) __builtin_prefetch(job->frame->ride.roots->seats + strand);
+}
+
+TSL_INLINE tsl_chain start(const laying *job, group *own, size_t first, size_t end, size_t rows) {
+    const tsl_following *following = job->following;
+    const tsl_strands *hair = following->hair;
+    size_t stride = following->stations + 1, count = following->neighbours;
+    tsl_tile *tile = &own->tile;
+    vi strands, walled = vi_all(-1);
+    unsigned changed = 0;
+    tile->rows = rows;
+    for (size_t lane = 0; lane < LANES; lane++) {
+        uint32_t strand = following->order[TSL_MIN(first + lane, end - 1)];
+        strands[lane] = (int32_t)strand, tile->first[lane] = hair->offsets[strand];
+        tile->last[lane] = (int32_t)tsl_points_in(hair, strand) - 1;
+        vf *line = own->lines + lane * stride, *change = own->changes + lane * stride;
+        changed |= (unsigned)(count == 4 ? blend_guides(job, strand, 4, line, change)
+                                         : blend_guides(job, strand, count, line, change))
+                   << lane;
+        if (job->piercing && job->piercing[following->influences[strand * count].guide])
+            walled[lane] = 0;
+    }
+    own->changed = changed;
+    for (size_t lane = 0; changed && lane < LANES; lane++)
+        if (!(changed >> lane & 1)) memset(own->changes + lane * stride, 0, stride * sizeof(vf));
+    tsl_tile_load(tile, &following->tethers->offset.x, 4, (vf *)own->tethers);
+    tsl_tile_load(tile, &hair->positions->x, 3, (vf *)tile->p);
+
+    vquat station[2];
+    tsl_placements roots = {.position = target_of(own, stride, 0, station)};
+    roots.turn =
+        vquat_unit(vquat_mix(station[1], vf_all(1), vquat_all(TSL_IDENTITY), vf_all(1e-12f)));
+    if (job->frame->ride.roots) roots = tsl_root_frames_at(&job->frame->ride, hair, strands);
+    tsl_turn_bases(hair, strands, roots.turn, job->frame->posed->base);
+    own->rest = tile->p[0], own->centre = station->v, own->turn = station[1], own->arc = vf_all(0);
+    tsl_chain chain =
+        tsl_chain_start(tile->p[0] = roots.position,
+                        vquat_rotate(roots.turn, vquat_z(tsl_bases_of(hair, (vu)strands))));
+    chain.walled = walled;
+    return chain;
+}
+
+TSL_KERNEL_TASK(tsl_follow_chain_block) {
+    TSL_SCOPE(scope, context);
+    const laying *job = user;
+    const tsl_following *following = job->following;
+    size_t most = 0, lines = LANES * (following->stations + 1), batch = (size_t)TSL_CHAINS * LANES;
+    for (size_t at = begin; at < end; at++)
+        most = TSL_MAX(most, tsl_points_in(following->hair, following->order[at]) + 1);
+    group groups[TSL_CHAINS];
+    vf *memory = TSL_NEW(scope, vf, TSL_CHAINS * (7 * most + 2 * lines));
+    for (size_t i = 0; memory && i < TSL_CHAINS; i++, memory += 7 * most + 2 * lines)
+        groups[i] = (group){{.p = (vf3 *)memory},
+                            (vquat *)(memory + 3 * most),
+                            memory + 7 * most,
+                            memory + 7 * most + lines};
+    for (size_t first = begin; memory && first < end; first += batch) {
+        tsl_chain chains[TSL_CHAINS];
+        size_t count = tsl_block_count(TSL_MIN(batch, end - first), LANES), rows = 0;
+        for (size_t at = first; at < TSL_MIN(first + batch, end); at++)
+            rows = TSL_MAX(rows, tsl_points_in(following->hair, following->order[at]));
+        for (size_t i = 0; i < count; i++)
+            chains[i] = start(job, &groups[i], first + i * LANES, end, rows);
+        for (size_t k = 1, next = first + batch; k < rows; k++) {
+            for (; next < TSL_MIN(first + batch + k * batch / (rows - 1), end); next++)
+                fetch(job, following->order[next]);
+            for (size_t i = 0; i < count; i++) aim(job, &groups[i], k, &chains[i]);
+            if (job->barriers.count) TSL_THIS_PATH(tsl_chains_clear)(&job->barriers, chains, count);
+            for (size_t i = 0; i < count; i++) {
+                tsl_chain_advance(&chains[i]);
+                groups[i].tile.p[k] = chains[i].at;
+            }
+        }
+        for (size_t i = 0; i < count; i++)
+            tsl_tile_store(&groups[i].tile, (vf *)groups[i].tile.p, 3,
+                           &job->frame->posed->positions->x);
+    }
+}
+
+tsl_status tsl_following_sort(tsl_scope *scope, tsl_following *following) {
+    const tsl_strands *hair = following->hair;
+    size_t others = following->neighbours - 1, guides = following->guides->count;
+    uint32_t *keys = TSL_NEW(scope, uint32_t, hair->count);
+    TSL_TRY(scope->context->status);
+    for (size_t i = 0; i < hair->count; i++) {
+        const tsl_influence *own = following->influences + i * (others + 1);
+        keys[i] = own->guide * (guides < 1 << 24 ? 256 : 1) +
+                  (others && guides < 1 << 24 ? own[1].guide % 251 : 0);
+        float reach = v3_length(following->tethers[hair->offsets[i]].offset);
+        for (size_t k = hair->offsets[i] + 1; k < hair->offsets[i + 1]; k++)
+            reach += v3_distance(hair->positions[k - 1], hair->positions[k]);
+        following->reach = maxf(following->reach, reach);
+    }
+    TSL_SET(following->order, tsl_order_by(scope, keys, hair->count));
+    return scope->context->status;
+}
+
+// Walls do not stop the hair of a guide that was groomed through one, and passes through it still.
+static const bool *find_piercing(tsl_scope *scope, const laying *job, const tsl_strands *guides,
+                                 const tsl_collider *const *colliders) {
+    const tsl_strands *rest = job->following->guides;
+    tsl_barriers still = {job->barriers.count, TSL_ZEROED(scope, tsl_barrier, job->barriers.count)};
+    bool *piercing = TSL_NEW(scope, bool, guides->count);
+    for (size_t i = 0; piercing && i < still.count; i++) {
+        if (!colliders[i]->mesh) continue;
+        tsl_pose pose = colliders[i]->rest->pose;
+        still.all[i].placed =
+            (tsl_placed){colliders[i], pose.rotation, d3_between(rest->origin, pose.origin)};
+        still.all[i].body.parts[TSL_WALLS] = job->barriers.all[i].body.shells->parts[TSL_WALLS];
+    }
+    tsl_vec3 shift = d3_between(job->frame->ride.origin, guides->origin);
+    for (size_t i = 0; piercing && i < guides->count; i++) {
+        size_t second = guides->offsets[i] + 1, count = tsl_points_in(guides, i) - 1;
+        piercing[i] =
+            tsl_barriers_pierced(&still, rest->positions + second, count, v3(0, 0, 0)) &&
+            tsl_barriers_pierced(&job->barriers, guides->positions + second, count, shift);
+    }
+    return piercing;
+}
+
+tsl_status tsl_follow_chains(tsl_scope *scope, const tsl_following *following,
+                             const tsl_strands *guides, const tsl_follow_options *options,
+                             const tsl_follow_frame *frame) {
+    TSL_TRY(scope->context->status);
+    laying job = {following, frame, .margin = options->margin};
+    tsl_box roots = TSL_EMPTY_BOX;
+    for (size_t i = 0; i < guides->count * following->stations; i++) {
+        if (i % following->stations == 0) roots = box_add(roots, frame->stations[i].position);
+        job.stretches |= frame->stations[i].stretch != 0;
+    }
+    tsl_vec3 reach = v3_scale(v3(1, 1, 1), 1.1f * following->reach);
+    job.barriers = tsl_barriers_new(
+        scope, &(tsl_barrier_options){options->colliders,
+                                      guides,
+                                      frame->ride.origin,
+                                      {v3_sub(roots.min, reach), v3_add(roots.max, reach)},
+                                      options->margin});
+    TSL_TRY(scope->context->status);
+    if (job.barriers.has_walls)
+        job.piercing = find_piercing(scope, &job, guides, options->colliders);
+    return tsl_parallel(scope->context, following->hair->count, 1024,
+                        TSL_PICK(tsl_follow_chain_block), &job);
+}
