@@ -205,10 +205,11 @@ tsl_status tsl_archive_open(tsl_context *context, const char *path, tsl_archive 
     if (size < sizeof head)
         return tsl_fail(context, TSL_INVALID,
                         "ends at byte %zu, inside its header; copy or write it again", size);
-    if (head.version != TSL_ARCHIVE_VERSION)
-        return tsl_fail(context, TSL_INVALID,
-                        "is of format version %zu, and this Tousle reads version %d; upgrade it",
-                        (size_t)head.version, TSL_ARCHIVE_VERSION);
+    if (head.version < 1 || head.version > TSL_ARCHIVE_VERSION)
+        return tsl_fail(
+            context, TSL_INVALID,
+            "is of format version %zu, and this Tousle reads up to version %d; upgrade it",
+            (size_t)head.version, TSL_ARCHIVE_VERSION);
     if (!checks_out(&head, offsetof(file_header, checksum), head.checksum) || !head.manifest)
         return tsl_fail(context, TSL_INVALID,
                         "is damaged: its header fails its checksum; copy or write it again");

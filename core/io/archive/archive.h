@@ -6,7 +6,7 @@
 #include "io/archive/pack.h"
 #include "io/file.h"
 
-enum { TSL_ARCHIVE_VERSION = 1 };
+enum { TSL_ARCHIVE_VERSION = 2 };
 
 typedef uint64_t tsl_chunk; // an offset in the file, or 0 for nothing
 

@@ -47,10 +47,15 @@ typedef struct tsl_following {
     float reach;               // the furthest that a hair can get from its guides' roots
 } tsl_following;
 
-// Binds each hair to its nearest `neighbours` guides along the skin, on its own side of the
-// parting. `body` is the skin, at rest, of hair and guides that have no scalp; it may be NULL.
+typedef struct tsl_following_options {
+    size_t neighbours;
+    bool along_skin;      // otherwise guides are chosen by straight distance
+    const tsl_mesh *body; // the skin, at rest, of hair and guides that have no scalp; may be NULL
+} tsl_following_options;
+
+// Binds each hair to its nearest few guides, on its own side of the parting.
 tsl_status tsl_following_new(tsl_context *context, const tsl_strands *hair,
-                             const tsl_strands *guides, const tsl_mesh *body, size_t neighbours,
+                             const tsl_strands *guides, const tsl_following_options *options,
                              tsl_following **out);
 
 // The stations of the guides in a pose, relative to `origin`; NULL on failure.

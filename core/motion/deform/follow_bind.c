@@ -219,8 +219,9 @@ static void find_pairs(tsl_scope *scope, tsl_following *following) {
 }
 
 tsl_status tsl_following_new(tsl_context *context, const tsl_strands *hair,
-                             const tsl_strands *guides, const tsl_mesh *body, size_t neighbours,
+                             const tsl_strands *guides, const tsl_following_options *options,
                              tsl_following **out) {
+    size_t neighbours = options->neighbours;
     if (hair->count && !guides->count)
         return tsl_fail(context, TSL_INVALID, "there are no guides to follow");
     if (neighbours < 1 || neighbours > TSL_MAX_FOLLOWED)
@@ -244,8 +245,9 @@ tsl_status tsl_following_new(tsl_context *context, const tsl_strands *hair,
     for (size_t i = 0; i < guides->count; i++)
         tsl_frames_read(guides, i, following->frames + guides->offsets[i]);
     TSL_SET(following->rest, tsl_following_stations(scope, following, guides, hair->origin));
-    tsl_skin skin =
-        clumps ? (tsl_skin){0} : tsl_skin_under(scope, guides, hair, body, guides->origin);
+    tsl_skin skin = clumps || !options->along_skin
+                        ? (tsl_skin){0}
+                        : tsl_skin_under(scope, guides, hair, options->body, guides->origin);
     binding job = {following, tsl_find_on_skin(scope, &skin, sources, queries, neighbours + 1)};
     TSL_TRY(context->status);
     warn_if_far(context, hair, job.near);

@@ -6,14 +6,9 @@ KERNEL(roots, bind_nothing, "roots", tsl_roots_new(context, in[0], in[1], out), 
 KERNEL(attach, bind_nothing, "hair", tsl_attach(context, in[0], in[1], in[2], out), INPUT("hair"),
        INPUT("roots"), INPUT("mesh"))
 
-typedef struct following_options {
-    size_t neighbours;
-    const tsl_mesh *body;
-} following_options;
-
-KERNEL(following, following_options, "following",
-       tsl_following_new(context, in[0], in[1], options->body, options->neighbours, out),
-       INPUT("hair"), INPUT("hair"), REQUIRED(SIZE, neighbours), DATA(body, "mesh"))
+KERNEL(following, tsl_following_options, "following",
+       tsl_following_new(context, in[0], in[1], options, out), INPUT("hair"), INPUT("hair"),
+       REQUIRED(SIZE, neighbours), OPTION(BOOL, along_skin), DATA(body, "mesh"))
 KERNEL(follow, tsl_follow_options, "hair", tsl_follow(context, in[0], in[1], options, out),
        INPUT("following"), INPUT("hair"), DATA(roots, "roots"), DATA(body, "mesh"),
        OPTION(FLOAT, split), TYPED(CHOICE, method, "chain skin"),

@@ -4,6 +4,7 @@ local core = require "tousle.native"
 local errors = require "tousle.errors"
 local formats = require "tousle.io.formats"
 local json = require "tousle.io.json"
+local stored_colliders = require "tousle.io.archive.colliders"
 local task = require "tousle.graph.task"
 local util = require "tousle.util"
 
@@ -24,6 +25,7 @@ local LONGEST_MANIFEST = 64 * 2 ^ 20
 ---@field times? number[]
 ---@field fps? number
 ---@field follow? table the options with which the value follows the `guides` track
+---@field colliders? tousle.StoredCollider[] those that the moving hair has met
 ---@field outline? table the options of `scalp` that drew its hairline
 ---@field attach? boolean the value rides the `body` track
 
@@ -97,6 +99,7 @@ local function is_manifest(manifest)
     and (not manifest.follow or type(manifest.follow) == "table" and has("guides", "hair"))
     and type(manifest.outline or {}) == "table"
     and (not manifest.attach or has("body", "mesh"))
+    and stored_colliders.is_sound(manifest)
 end
 
 ---Opens a file. Returns its checked manifest, and a function that reads a chunk as a type.

@@ -7,8 +7,13 @@ local graph = require "tousle.graph"
 local op = require "tousle.graph.op"
 local recordings = require "tousle.io.recordings"
 local space = require "tousle.io.space"
+local stored_colliders = require "tousle.io.archive.colliders"
 local task = require "tousle.graph.task"
 local terms = require "tousle.field.terms"
+local util = require "tousle.util"
+
+-- How hair followed its guides in version 1, whose files do not say.
+local FIRST_FOLLOW = { method = "skin", along_skin = false }
 
 local player = op.define {
   name = "track",
@@ -87,11 +92,15 @@ local function assemble(hair, manifest, get)
     node.scalp.scalp, node.scalp.layout = node.scalp, { outline = manifest.outline }
     node.scalp.layout.regions = regions and terms.new { kind = "weight", image = regions.value }
   end
-  local moving = hair
+  local moving, met = hair, stored_colliders.player(manifest, node, play)
   if manifest.follow then
-    moving = hair:follow(play("guides", body, node.scalp).value, manifest.follow)
+    local guides = assert(play("guides", body, node.scalp))
+    guides.colliders = met
+    moving = hair:follow(guides.value, util.merge(FIRST_FOLLOW, manifest.follow))
   elseif manifest.attach and body then
     moving = hair:attach(body.value)
+  else
+    node.colliders = met
   end
   if manifest.tracks.overlay then
     if space.matrix(node.options, node) then

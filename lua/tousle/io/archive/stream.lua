@@ -6,6 +6,7 @@ local core = require "tousle.native"
 local errors = require "tousle.errors"
 local graph = require "tousle.graph"
 local op = require "tousle.graph.op"
+local stored_colliders = require "tousle.io.archive.colliders"
 local task = require "tousle.graph.task"
 local terms = require "tousle.field.terms"
 local util = require "tousle.util"
@@ -100,6 +101,15 @@ local function stream(file, take)
       tracks[name] = { type = members[name].type, rest = put(graph.data(members[name])) }
     end
     tracks.overlay = overlaid and { type = "overlay", rest = put(overlay()) } or nil
+    local manifest = {
+      tracks = tracks,
+      times = take.times,
+      fps = take.moving and take.fps or nil,
+      follow = follow and util.merge(follow.options),
+      outline = members.scalp and members.scalp.layout.outline,
+      attach = mover and not follow or nil,
+    }
+    if follow then manifest.follow.colliders = nil end
     local function add(track, of, index, data, allowed)
       if not (of.animated or of.posed and index == 1) then return end
       track.samples = track.samples or {}
@@ -112,6 +122,7 @@ local function stream(file, take)
           return take:data(node, seconds)
         end, tolerance)
       end
+      stored_colliders.add(manifest, node, index, put)
       if overlaid then
         add(tracks.overlay, node, index, function()
           return overlay(seconds)
@@ -125,14 +136,8 @@ local function stream(file, take)
         end
       end
     end)
-    return {
-      tracks = tracks,
-      times = take.times,
-      fps = take.moving and take.fps or nil,
-      follow = follow and follow.options,
-      outline = members.scalp and members.scalp.layout.outline,
-      attach = mover and not follow or nil,
-    }
+    stored_colliders.finish(manifest, node)
+    return manifest
   end)
 end
 

@@ -12,10 +12,11 @@ local task = require "tousle.graph.task"
 local function following(node, seconds)
   local hair, guides, at = node.inputs[1], node.inputs[2], riding.groom_time(node, seconds)
   local parts = { "following", graph.key(hair, at), graph.key(guides), node.options.neighbours }
+  parts[#parts + 1] = tostring(node.options.along_skin)
   parts[#parts + 1] = node.body and graph.key(node.body)
   return graph.shared(parts, function()
-    local options =
-      { neighbours = node.options.neighbours, body = node.body and graph.data(node.body) }
+    local options = { neighbours = node.options.neighbours, along_skin = node.options.along_skin }
+    options.body = node.body and graph.data(node.body)
     return task.await(core.following(graph.data(hair, at), graph.data(guides), options), node)
   end)
 end
@@ -56,6 +57,10 @@ return op.define {
       min = 1,
       max = 8,
       doc = "The number of guides that each hair blends: 1 is lumpy, and 8 very smooth.",
+    }),
+    op.boolean("along_skin", {
+      default = true,
+      doc = "Choose guides by their distance along the skin, so that none is taken through an ear.",
     }),
     op.length("split", {
       default = 0.06,
