@@ -59,10 +59,10 @@ local function simulate(name, groom, body, motion)
   return tousle.hair(path)
 end
 
-local function measure(dense, body, motion)
+local function measure(stem, dense, body, motion)
   local function saved(value, name)
-    value:save(out .. "/frame/" .. name)
-    return out .. "/frame/" .. name
+    value:save(stem .. "/" .. name)
+    return stem .. "/" .. name
   end
   local rest, worst = saved(dense:rest(), "rest.hair"), {}
   for frame = every, motion.frames, every do
@@ -82,6 +82,9 @@ local function measure(dense, body, motion)
     for _, figure in ipairs(FIGURES) do
       local amount = assert(tonumber(next_word()), "the measure gave no " .. figure)
       if figure == "depth" and amount > (worst.depth or -1) then worst.frame = frame end
+      if tousle.arg("verbose", false) then
+        io.write(amount, figure == "roots" and (" %s @%d\n"):format(next_word(), frame) or " ")
+      end
       worst[figure] = math.max(worst[figure] or 0, amount)
     end
   end
@@ -89,7 +92,7 @@ local function measure(dense, body, motion)
 end
 
 -- The camera keeps its distance and bearing from the middle of the guides.
-local function draw_sheet(name, scene, guides, motion)
+local function draw_sheet(stem, scene, guides, motion)
   local pictures, numbers = {}, {}
   for frame = motion.sheet, motion.sheet + SHEET - 1 do
     local box, target = guides:at(frame / FPS):stats().bounds, {}
@@ -97,7 +100,7 @@ local function draw_sheet(name, scene, guides, motion)
       target[axis] = (box.min[axis] + box.max[axis]) / 2
     end
     local position = { target[1] + 1.1, target[2] + (motion.floor and 0.7 or 0.2), target[3] - 0.9 }
-    local path = out .. ("/frame/%d.png"):format(frame)
+    local path = ("%s/%d.png"):format(stem, frame)
     tousle.render({ body = scene.body:at(frame / FPS), hair = scene.hair:at(frame / FPS) }, path, {
       size = { 300, 340 },
       quality = "draft",
@@ -111,10 +114,7 @@ local function draw_sheet(name, scene, guides, motion)
   local place = { label = "sheet" }
   local sheet =
     task.now(core.sheet { pictures = pictures, numbers = numbers, columns = COLUMNS }, place)
-  task.now(
-    core.write_png(sheet, { path = ("%s/%s.png"):format(out, (name:gsub(" ", "-"))) }),
-    place
-  )
+  task.now(core.write_png(sheet, { path = stem .. ".png" }), place)
 end
 
 local LINE = "%-24s %9s %6s %9s %9s %8s %8s %9s %6s  %s"
@@ -143,10 +143,12 @@ for _, motion in ipairs(MOTIONS) do
       local groom = tousle.styles[style](character:scalp { hairline = "round" }, { count = hairs })
       local guides = simulate(name, groom, body, motion)
       local dense = groom.hair:follow { guides, method = tousle.arg("method", "chain") }
-      local found, over = measure(dense, body, motion), {}
+      local stem = out .. "/" .. name:gsub(" ", "-")
+      local found, over = measure(stem, dense, body, motion), {}
       if tousle.arg("sheets", true) then
-        draw_sheet(name, { body = body, hair = dense }, guides, motion)
+        draw_sheet(stem, { body = body, hair = dense }, guides, motion)
       end
+      process.run { assert(process.find("rm")), "-r", stem }
       for _, figure in ipairs(FIGURES) do
         over[#over + 1] = found[figure] > (LIMITS[figure] or math.huge) and figure .. "!" or nil
       end

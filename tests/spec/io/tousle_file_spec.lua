@@ -171,10 +171,10 @@ describe("the .tousle file", function()
         tousle.hair(path):evaluate()
       end, "a.tousle: ")
     end
-    support.write(path, files.patched(bytes, 8, "\2"))
+    support.write(path, files.patched(bytes, 8, "\3"))
     support.assert_fails(function()
       tousle.hair(path)
-    end, "format version 2")
+    end, "format version 3")
   end)
 
   it("refuses a manifest that makes no sense", function()
@@ -183,6 +183,8 @@ describe("the .tousle file", function()
       { tracks = "none" },
       { times = { 2, 1 } },
       { follow = { neighbours = 4 } },
+      { colliders = { { track = "value" } } },
+      { colliders = { { samples = { { center = { 0, 0 }, radius = 1 } } } } },
       { tracks = { value = { samples = { 40, 40 } } } },
       { tracks = { value = { rest = 41 } } },
       { tracks = { value = { rest = 1e15 } } },
