@@ -45,7 +45,7 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections -o $@ $^ $(LIBS)
 
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all bench clean demo docs gallery help setup test test-core test-specs
+.PHONY: all bench clean demo docs gallery help setup test test-core test-debian test-specs
 
 all: $(BUILD)/tousle $(BUILD)/lib/tousle/core.so ## build the command and the Lua module
 all: $(BUILD)/library.luac
@@ -92,7 +92,7 @@ $(CORE_BUILD)/%.avx2.o: %.c
 	@$(CC) $(FLAGS) $(SCHEDULE) $(CFLAGS) -mavx2 -DTSL_AVX2_COPY -MMD -MP -c $< -o $@
 	@objcopy --wildcard --keep-global-symbol='*_avx2' $@
 
-setup: ## install the Debian packages that are missing
+setup: ## install the Debian or Ubuntu packages that are missing
 	@VIEWER=$(VIEWER) sh .ci/setup
 
 demo: all ## groom, simulate and draw; HEAD=file UNIT=cm takes your own head
@@ -115,6 +115,10 @@ $(BUILD)/spec/%.log: tests/spec/%.lua all
 	@TOUSLE_BUILD=$(abspath $(BUILD)) TOUSLE_SUITE=$(*F) $(LUA) /usr/bin/busted $< > $@ 2>&1 \
 		|| { sed 's/^/    /' $@; touch $@.failed; }
 	@echo "$*: $$(grep -E '^[0-9]+ success' $@)"
+
+SUITE ?= trixie
+test-debian: ## set up, run the demo and read files on a bare Debian SUITE; TESTS=all for every test
+	@sh .ci/debian $(SUITE) $(TESTS)
 
 test-core: $(BUILD)/core-tests
 	@$(RUN) $<

@@ -24,6 +24,7 @@ $(BUILD)/viewer/native/%.o: viewer/native/%.cpp viewer/native/native.h core/rend
 	@mkdir -p $(@D)
 	@echo "c++  $<"
 	@$(CXX) -std=c++17 -fPIC -fvisibility=hidden -Wall -Wextra -Wshadow -Wno-unused-parameter \
+		$(if $(WERROR),-Werror) \
 		$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(VIEWER_PACKAGES) $(LUA))) \
 		$(CFLAGS) -c $< -o $@
 
