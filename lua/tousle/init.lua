@@ -21,6 +21,7 @@ local tousle = {
   keys = require("tousle.graph.time").keys,
   arg = require("tousle.script").arg,
   image = formats.image,
+  camera = require("tousle.characters.cameras").read,
   render = require("tousle.render").write,
   expect = require("tousle.graph.expect").check,
   style = require("tousle.script.style").define,

@@ -1,4 +1,4 @@
-// Alembic: the index, then its curves and its meshes between two samples.
+// Alembic: the index, then its curves, meshes and first camera between two samples.
 #include "fuzz.h"
 
 // Instances multiply what a file holds, so here a small one may honestly run out of memory.
@@ -24,4 +24,8 @@ FUZZ(scope, bytes, size) {
     tsl_hold(scope, index);
     read_shapes(index, &source, true);
     read_shapes(index, &source, false);
+    tsl_list cameras = tsl_abc_cameras(scope, index);
+    if (cameras.count)
+        tsl_abc_view(&(tsl_context){0}, index, &source, *TSL_ITEMS(cameras, uint32_t),
+                     &(tsl_clip_moment){0.06, TSL_AFFINE_IDENTITY}, &(tsl_camera_view){0});
 }

@@ -12,7 +12,7 @@ typedef struct link {
 } link;
 
 typedef struct tsl_retarget {
-    const tsl_rig *source;
+    const tsl_rig *bound, *source;
     link *links;
     size_t count;
     uint32_t *link_of; // for each joint, or TSL_NONE
@@ -21,7 +21,48 @@ typedef struct tsl_retarget {
 
 static void retarget_children(const void *value, tsl_visitor *visit, void *user) {
     const tsl_retarget *it = value;
-    visit(it->source, user), visit(it->links, user), visit(it->link_of, user);
+    visit(it->bound, user), visit(it->source, user);
+    visit(it->links, user), visit(it->link_of, user);
+}
+
+static bool is_near(const tsl_affine *a, const tsl_affine *b, double tolerance) {
+    for (int row = 0; row < 3; row++)
+        for (int k = 0; k < 3; k++)
+            if (fabs(a->m[row][k] - b->m[row][k]) > tolerance) return false;
+    return true;
+}
+
+static tsl_affine scaling(double size) {
+    return (tsl_affine){{{size, 0, 0, 0}, {0, size, 0, 0}, {0, 0, size, 0}}};
+}
+
+tsl_status tsl_rig_bind_pose(tsl_context *context, const tsl_rig *rig, tsl_rig **out) {
+    TSL_SCOPE(scope, context);
+    size_t count = rig->lists.joints.count;
+    tsl_joint *joints = tsl_alloc_copy(scope, rig->lists.joints.items, count, sizeof *joints);
+    bool *bound = TSL_ZEROED(scope, bool, count);
+    tsl_rig *copy = tsl_clone_value(scope, rig);
+    TSL_TRY(context->status);
+    // At rest in the bind pose, every bone places the skin alike.
+    tsl_affine first, none = TSL_AFFINE_IDENTITY;
+    double size = 0;
+    bool posed = false;
+    for (size_t i = 0; i < rig->lists.bones.count; i++) {
+        const tsl_bone *bone = TSL_ITEMS(rig->lists.bones, tsl_bone) + i;
+        bool hangs = is_near(&bone->inverse_bind, &none, 0) && bone->inverse_bind.m[0][3] == 0 &&
+                     bone->inverse_bind.m[1][3] == 0 && bone->inverse_bind.m[2][3] == 0;
+        if (hangs || bone->rests_on != TSL_NONE || bound[bone->joint]) continue;
+        tsl_affine placed = tsl_affine_mul(&joints[bone->joint].rest, &bone->inverse_bind);
+        if (size == 0) first = placed, size = tsl_affine_scale(&placed);
+        posed |= !is_near(&placed, &first, 0.02 * size);
+        tsl_affine resize = scaling(size), bind = tsl_affine_inverse(&bone->inverse_bind);
+        joints[bone->joint].rest = tsl_affine_mul(&resize, &bind), bound[bone->joint] = true;
+    }
+    for (size_t i = 0; i < count; i++)
+        if (!bound[i] && joints[i].parent != TSL_NONE)
+            joints[i].rest = tsl_affine_mul(&joints[joints[i].parent].rest, &joints[i].local);
+    TSL_SET(copy->lists.joints.items, joints);
+    return TSL_PUBLISH(context, out, posed ? copy : rig);
 }
 
 static tsl_pose pose_in(const tsl_affine *space, const tsl_affine *matrix) {
@@ -60,7 +101,9 @@ tsl_status tsl_rig_retarget(tsl_context *context, const tsl_rig *rig, const tsl_
     const tsl_affine *posed = tsl_rig_joints(scope, source, options->clip - 1, options->seconds);
     TSL_TRY(context->status);
     it->count = count, it->options = *options, it->options.links = NULL;
-    TSL_SET(it->source, source);
+    TSL_TRY(tsl_rig_bind_pose(context, rig, (tsl_rig **)&it->bound));
+    TSL_TRY(tsl_rig_bind_pose(context, source, (tsl_rig **)&it->source));
+    rig = it->bound, source = it->source;
     TSL_SET(it->links, TSL_NEW(scope, link, count));
     TSL_SET(it->link_of, TSL_NEW(scope, uint32_t, rig->lists.joints.count));
     TSL_TRY(context->status);
@@ -139,16 +182,15 @@ static tsl_affine product(tsl_affine a, tsl_affine b, tsl_affine c) {
 tsl_affine *tsl_retarget_joints(tsl_scope *scope, const tsl_rig *rig, uint32_t clip,
                                 double seconds) {
     const tsl_retarget *it = rig->retarget;
-    const tsl_joint *joints = rig->lists.joints.items;
+    const tsl_joint *joints = it->bound->lists.joints.items;
     size_t count = rig->lists.joints.count;
     const tsl_affine *source = tsl_rig_joints(scope, it->source, clip, seconds);
     tsl_affine *world = TSL_NEW(scope, tsl_affine, count);
     if (!world) return NULL;
     tsl_affine back = tsl_affine_inverse(&it->options.space);
     if (it->options.mode == TSL_RETARGET_COPY) {
-        double size = it->options.scale;
         tsl_affine into = tsl_affine_mul(&back, &it->options.source_space);
-        tsl_affine resize = {{{size, 0, 0, 0}, {0, size, 0, 0}, {0, 0, size, 0}}};
+        tsl_affine resize = scaling(it->options.scale);
         for (size_t i = 0; i < count; i++)
             world[i] = it->link_of[i] != TSL_NONE
                            ? product(into, source[it->links[it->link_of[i]].source], resize)

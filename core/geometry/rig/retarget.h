@@ -33,7 +33,12 @@ typedef struct tsl_retarget_options {
     double scale;    // for a copy: the size of the rig's joint frames over that of the source's
 } tsl_retarget_options;
 
-// `rig` with the clips of `source` in place of its own.
+// `rig` with its joints resting where its skin was bound. That is usually a T or an A, whatever
+// pose a glTF file was saved in. It is `rig` itself if that rests so already.
+tsl_status tsl_rig_bind_pose(tsl_context *context, const tsl_rig *rig, tsl_rig **out);
+
+// `rig` with the clips of `source` in place of its own. The options describe both in their bind
+// poses.
 tsl_status tsl_rig_retarget(tsl_context *context, const tsl_rig *rig, const tsl_rig *source,
                             const tsl_retarget_options *options, tsl_rig **out);
 

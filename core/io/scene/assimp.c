@@ -255,6 +255,19 @@ static void silence_pivots(walk *w, uint32_t target) {
     }
 }
 
+// In keys on a joint itself, assimp applies the post-rotation where its inverse belongs. The pivot
+// node has that inverse, and twice that puts the keys right.
+static tsl_quat post_rotation_mend(const walk *w, uint32_t target) {
+    const struct aiNode *owner = w->joints[target].node;
+    for (const struct aiNode *at = owner->mParent; at && is_pivot_of(at, owner); at = at->mParent) {
+        if (strcmp(at->mName.data + owner->mName.length, PIVOT_MARK "_PostRotation") != 0) continue;
+        tsl_affine local = affine_of(&at->mTransformation);
+        tsl_quat inverse = tsl_transform_of(&local).rotation;
+        return quat_mul(inverse, inverse);
+    }
+    return TSL_IDENTITY;
+}
+
 static void send_vectors(walk *w, const struct aiVectorKey *keys, unsigned count, double rate) {
     for (unsigned k = 0; k < count; k++)
         SEND(w, KEY, tsl_keyframe, keys[k].mTime / rate,
@@ -270,8 +283,10 @@ static void send_joint_tracks(walk *w, const struct aiNodeAnim *channel, double 
     send_track(w, target, TSL_SCALE, 0, channel->mNumScalingKeys);
     send_vectors(w, channel->mScalingKeys, channel->mNumScalingKeys, rate);
     send_track(w, target, TSL_ROTATE, 0, channel->mNumRotationKeys);
+    tsl_quat mend = post_rotation_mend(w, target);
     for (unsigned k = 0; k < channel->mNumRotationKeys; k++) {
-        struct aiQuaternion q = channel->mRotationKeys[k].mValue;
+        struct aiQuaternion key = channel->mRotationKeys[k].mValue;
+        tsl_quat q = quat_mul((tsl_quat){key.x, key.y, key.z, key.w}, mend);
         SEND(w, KEY, tsl_keyframe, channel->mRotationKeys[k].mTime / rate, {q.x, q.y, q.z, q.w});
     }
 }

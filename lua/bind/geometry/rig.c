@@ -94,6 +94,7 @@ static int l_rig_skeleton(lua_State *L) {
     return 1;
 }
 
+KERNEL(rig_bind_pose, bind_nothing, "rig", tsl_rig_bind_pose(context, in[0], out), INPUT("rig"))
 KERNEL(rig_retarget, tsl_retarget_options, "rig",
        tsl_rig_retarget(context, in[0], in[1], options, out), INPUT("rig"), INPUT("rig"),
        REQUIRED(NUMBERS, links), TYPED(CHOICE, mode, "copy rotate move"), REQUIRED(DOUBLES, space),
@@ -128,5 +129,5 @@ KERNEL(pose_between, cache_options, "mesh",
        INPUT("mesh"), INPUT("mesh"), OPTION(DOUBLE, fraction), MOMENT)
 
 EXPORTS(EXPORT(rig_chain), EXPORT(rig_pose), EXPORT(rig_joint), EXPORT(rig_info),
-        EXPORT(rig_skeleton), EXPORT(rig_retarget), EXPORT(rig_view), EXPORT(rig_cameras),
-        EXPORT(pose_between))
+        EXPORT(rig_skeleton), EXPORT(rig_bind_pose), EXPORT(rig_retarget), EXPORT(rig_view),
+        EXPORT(rig_cameras), EXPORT(pose_between))

@@ -6,7 +6,6 @@ local characters = require "tousle.characters"
 local core = require "tousle.native"
 local errors = require "tousle.errors"
 local humanoid = require "tousle.characters.humanoid"
-local maths = require "tousle.game.maths"
 local task = require "tousle.graph.task"
 local util = require "tousle.util"
 
@@ -15,7 +14,7 @@ local retarget = {}
 ---@class tousle.Figure
 ---@field motion tousle.Motion
 ---@field space number[] into metres, with Y up
----@field joints tousle.RigJoint[] at rest
+---@field joints tousle.RigJoint[] in the bind pose
 ---@field roles tousle.Roles
 
 -- A body needs these on both sides, and a head.
@@ -27,7 +26,7 @@ local LIMBS = {
 -- These point at the next joint just as the clip's do, whether the character rests in a T or an A.
 -- Where the others point depends more on who placed the joints than on the pose.
 local AIMED = { UpperArm = true, LowerArm = true, UpperLeg = true, LowerLeg = true }
-local UP_AXES = { "x", "y", "z", [-1] = "-x", [-2] = "-y", [-3] = "-z" }
+local UP_AXES = { [1] = "x", [3] = "z", [-1] = "-x", [-3] = "-z" }
 
 local function between(from, to)
   return { to[1] - from[1], to[2] - from[2], to[3] - from[3] }
@@ -47,6 +46,19 @@ local function scaled(numbers, factor)
   end)
 end
 
+local function cross(a, b)
+  return { a[2] * b[3] - a[3] * b[2], a[3] * b[1] - a[1] * b[3], a[1] * b[2] - a[2] * b[1] }
+end
+
+---A vector as it is seen from a frame that a quaternion has turned.
+local function unturn(rotation, vector)
+  local twice = scaled(cross(vector, rotation), 2)
+  local last = cross(twice, rotation)
+  return util.map(vector, function(part, axis)
+    return part + rotation[4] * twice[axis] + last[axis]
+  end)
+end
+
 ---@param numbers number[]
 ---@param share number 0.5 for the median
 ---@return number?
@@ -59,7 +71,7 @@ end
 ---@param space number[]
 ---@return tousle.Figure
 local function skeleton(motion, space)
-  local joints = core.rig_skeleton(motion.rig, space)
+  local joints = core.rig_skeleton(task.now(core.rig_bind_pose(motion.rig, {}), {}), space)
   return { motion = motion, space = space, joints = joints, roles = humanoid.roles(motion) }
 end
 
@@ -128,12 +140,19 @@ end
 ---@param theirs tousle.Figure
 ---@param sources table<integer, integer>
 ---@return number? size ours over theirs
----@return boolean same whether most are equal but for that, as seen from their parents' frames
+---@return boolean same whether they are otherwise equal, as seen from their parents' frames: most
+---of them, since a file may be saved in a pose that slides some, and all those of a body's limbs
 local function compare_bones(ours, theirs, sources)
-  local bones, ratios = {}, {}
+  local bones, ratios, in_limb = {}, {}, {}
+  for role, index in pairs(ours.roles) do
+    in_limb[index] = role:find("Arm$")
+      or role:find("Leg$")
+      or role:find("Hand$")
+      or role:find("Foot$")
+  end
   local function offset(joints, parent, index)
     local bone = between(joints[parent].position, joints[index].position)
-    return maths.unturn(joints[parent].rotation, bone)
+    return unturn(joints[parent].rotation, bone)
   end
   for index, source in pairs(sources) do
     local parent = ancestor(ours.joints, index, sources)
@@ -141,6 +160,7 @@ local function compare_bones(ours, theirs, sources)
     local other = parent and offset(theirs.joints, sources[parent], source)
     if own and length(own) > 0 and length(other) > 0 then
       bones[#bones + 1], ratios[#ratios + 1] = { own, other }, length(own) / length(other)
+      bones[#bones].in_limb = in_limb[index] and in_limb[parent]
     end
   end
   local size, equal = quantile(ratios, 0.5), 0
@@ -148,6 +168,7 @@ local function compare_bones(ours, theirs, sources)
   if math.abs(size - 1) < 1e-5 then size = 1 end
   for _, bone in ipairs(bones) do
     local miss = length(between(bone[1], scaled(bone[2], size)))
+    if bone.in_limb and miss > 0.05 * length(bone[1]) then return size, false end
     equal = equal + (miss <= 0.01 * length(bone[1]) and 1 or 0)
   end
   return size, equal >= 0.75 * #bones
@@ -359,7 +380,9 @@ local function fit_body(ours, theirs, take)
       table.insert(job.stance, vector[axis])
     end
   end
-  local stands = { own.middle[1], own.axis == 2 and own.ankle or 0, own.middle[3] }
+  -- The bind pose says how high an ankle is, and the mesh as it was read says where it stands.
+  local stands = stance(ours.roles, core.rig_skeleton(ours.motion.rig, ours.space)).middle
+  stands[2] = own.axis and dot(ours.joints[ours.roles.leftFoot].position, own.up) or 0.1 * own.leg
   job.shift = between(scaled(footing(theirs, take, rest), job.size), stands)
   job.links = link_body(ours, theirs)
   return job
@@ -433,15 +456,21 @@ local function plan(ours, theirs, take, mapped)
   return job
 end
 
----A BVH file states no axes. One that stands along the same axis at rest and in its first frame has
----that axis up.
+---A BVH file states no axes. Y is up, unless its skeleton stands nearer to another axis both at rest
+---and in its first frame.
 ---@param source tousle.Motion
 ---@return tousle.Convention?
 local function convention_of(source)
   if source.convention then return source.convention end
   local it = skeleton(source, characters.UNCHANGED)
-  local axis = #lacking(it) == 0 and stance(it.roles, it.joints).axis
-  return axis and axis == stance_at(it, 1, 0).axis and { up = UP_AXES[axis] } or nil
+  if #lacking(it) > 0 then return nil end
+  local rest, first = stance(it.roles, it.joints).up, stance_at(it, 1, 0).up
+  for _, axis in ipairs { 3, -3, 1, -1 } do
+    local index, sign = math.abs(axis), axis > 0 and 1 or -1
+    local along =
+      math.min(sign * rest[index] - math.abs(rest[2]), sign * first[index] - math.abs(first[2]))
+    if along > 0.1 then return { up = UP_AXES[axis] } end
+  end
 end
 
 ---A mesh's motion with the clips of another file in place of its own.

@@ -31,6 +31,11 @@ local FUNCTIONS = {
     render.options,
   },
   {
+    "camera(path, { ... })",
+    "A glTF, FBX or Alembic camera for `render`: `{ position, target, up, fov }`, as functions of seconds.",
+    require("tousle.characters.cameras").options,
+  },
+  {
     "expect(hair, { ... })",
     "Stop the script with an error if the hair breaks any of these limits. Returns "
       .. "the measurements.",
