@@ -37,14 +37,10 @@ end)
 save.TIMING = {
   range("frames", { doc = "The first and last frame. Frame n is at n / fps seconds." }),
   op.number("fps", { default = 24, min = 1e-3, max = 1e5, doc = "Frames per second." }),
-  op.list(
-    "shutter",
-    op.number("offset", { min = -1, max = 1 }),
-    {
-      doc = "Sample times for motion blur, as offsets from each frame in frames, like { "
-        .. "-0.25, 0, 0.25 }.",
-    }
-  ),
+  op.list("shutter", op.number("offset", { min = -1, max = 1 }), {
+    doc = "Sample times for motion blur, as offsets from each frame in frames, like { "
+      .. "-0.25, 0, 0.25 }.",
+  }),
 }
 
 local VELOCITIES =
@@ -198,6 +194,19 @@ function save.numbered(path, frame)
   return before and before .. ("%0" .. math.min(#marks, 20) .. "d"):format(frame) .. after
 end
 
+---Whether a value is a changed copy of what a file holds, so that saving it there edits the file.
+---@param node tousle.Node
+---@param path string
+---@return boolean
+local function edits_in_place(node, path)
+  local stamp = select(2, core.stat(path))
+  return graph.upstream(node, function(source)
+    return source.type == node.type
+      and source.file
+      and select(2, core.stat(source.file.path)) == stamp
+  end) ~= nil
+end
+
 ---Writes a value, and returns the paths of the files.
 ---@param value tousle.Value
 ---@param path string
@@ -248,6 +257,7 @@ function save.write(value, path, given, files)
   if files then
     task.finish(write_all)
   else
+    if edits_in_place(node, path) then script.wrote(path) end
     batch.write(function(own)
       files = own
       task.finish(write_all)

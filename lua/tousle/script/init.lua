@@ -80,7 +80,8 @@ end
 ---Refuses to write over one of the script's inputs, under whatever name.
 ---@param file tousle.File
 function script.spare(file)
-  if inputs[select(2, core.stat(file.path)) or ""] then
+  local stamp = select(2, core.stat(file.path))
+  if stamp and inputs[stamp] and not outputs[stamp] then
     errors.raise(file, "was read as an input, so it is not written over; choose another path")
   end
 end

@@ -84,7 +84,10 @@ describe("an input", function()
       return support.write(folder .. "/" .. name, GUIDES .. text)
     end
     for _, words in ipairs {
-      { "convert", hair, folder .. "/link.abc" },
+      {
+        "run",
+        script("d.lua", ("tousle.hair 'hair.abc'; guides:save(%q)"):format(folder .. "/link.abc")),
+      },
       {
         "export",
         script("a.lua", "return { hair = tousle.hair 'hair.abc' }"),
@@ -104,6 +107,16 @@ describe("an input", function()
       assert.matches("was read as an input", complaint)
     end
     assert.is_true(before == support.read(hair) .. support.read(map))
+  end)
+
+  it("may be edited in place, by saving what was read from it", function()
+    local folder = support.folder()
+    local path = folder .. "/hair.abc"
+    line(1):save(path)
+    local text = ("tousle.hair(%q):length({ scale = 2 }):save(%q)"):format(path, path)
+    assert.equal(0, (support.tousle("run", support.write(folder .. "/a.lua", GUIDES .. text))))
+    assert.equal(0, (support.tousle("convert", path, path)))
+    assert.near(2, tousle.hair(path):stats().length.max, 1e-6)
   end)
 
   it("may be one that the script wrote itself", function()
