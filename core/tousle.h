@@ -41,6 +41,7 @@
 #include "groom/scalp/warp.h"
 #include "groom/shape/brush.h"
 #include "groom/shape/confine.h"
+#include "groom/shape/rope.h"
 #include "groom/shape/shape.h"
 
 #include "game/atlas/bake.h"
@@ -66,6 +67,7 @@
 #include "motion/deform/follow_slots.h"
 #include "motion/deform/overlay.h"
 #include "motion/deform/roots.h"
+#include "motion/deform/wet.h"
 #include "motion/deform/wind_deform.h"
 #include "motion/deform/wrap.h"
 #include "motion/direct/blend.h"

@@ -1,5 +1,6 @@
 // A solver state is too large and too exact to find by mutation, so the input is a list of words to
-// write over a real one. That is signed, read back, and simulated on.
+// write over a real one. That is signed, read back, and simulated on. An input of odd size
+// is read as version 1 instead.
 #include "fuzz.h"
 
 #define MAKE(result, function, ...)                            \
@@ -27,7 +28,24 @@ static const tsl_collider **list_of(tsl_scope *scope, const tsl_collider *shape)
     return tsl_alloc_copy(scope, (const tsl_collider *[]){shape, NULL}, 2, sizeof(void *));
 }
 
+// Version 1 is a header and then records, so the input is that header, with room for a few rows.
+static void read_version_1(tsl_scope *scope, const void *bytes, size_t size) {
+    enum { HEAD = SIGNATURE + sizeof(tsl_digest), BODY = 16384 };
+    char *file = tsl_alloc_zeroed(scope, HEAD + BODY, 1);
+    if (!file) return;
+    memcpy(file, "Tousle state 1\n", SIGNATURE);
+    memcpy(file + HEAD, bytes, TSL_MIN(size, (size_t)BODY));
+    tsl_digest_add((tsl_digest *)(file + SIGNATURE), file + HEAD, BODY);
+    const tsl_state *state;
+    MAKE(state, tsl_state_decode, file, HEAD + BODY);
+    MAKE(file, tsl_state_encode, state);
+}
+
 FUZZ(scope, bytes, size) {
+    if (size % 2) {
+        read_version_1(scope, bytes, size);
+        return;
+    }
     static const char square[] = "v -1 0 1\nv 1 0 1\nv 1 0 -1\nv -1 0 -1\nf 1 2 3 4\n";
     const tsl_field *one = tsl_field_constant(scope, 1), *zero = tsl_field_constant(scope, 0),
                     *thin = tsl_field_constant(scope, 0.002),
@@ -59,7 +77,8 @@ FUZZ(scope, bytes, size) {
                                  .drag = one,
                                  .goal = one,
                                  .pin = zero,
-                                 .bond = one,
+                                 .bond = thin,
+                                 .cohesion = one,
                                  .margin = thin,
                                  .friction = one,
                                  .contact_radius = thin,
@@ -72,6 +91,7 @@ FUZZ(scope, bytes, size) {
          &(tsl_step_inputs){.hair = hair,
                             .material = material,
                             .gravity = {0, -9.8f, 0},
+                            .body = floor,
                             .contact = true,
                             .contact_frequency = 10,
                             .colliders = list_of(scope, collider),

@@ -87,11 +87,11 @@ TSL_INLINE void fill_row(const sampling *job, const tsl_groom_row *row, vf next_
                              vf_select(live, stretch, vf_all(1)));
     out->give = vf_keep(springy, vf_at_most(give, 0.45f) * row->length);
 
-    // A groomed curl may always be pulled straight.
+    // A joint that was groomed tighter than the radius may stay so.
     vf groomed = vf3_length(vf3_sub(vquat_z(row->frame), vquat_z(row[-1].frame)));
     out->free_bend = vf_clamp(
         vf_max(vf_max(hinge, 0.75f * row->length) / (value(job, BEND_RADIUS, row - 1) + 1e-20f),
-               1.5f * groomed),
+               1.1f * groomed),
         0.01f, 1e3f);
     out->held = 1 - value(job, SLUMP, row);
 

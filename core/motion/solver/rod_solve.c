@@ -149,18 +149,21 @@ TSL_INLINE void sweep_in(const tsl_strip *strip) {
         vf3 inner = tsl_half_spin(work[-1].frame, strip->nodes[k - 1].frame);
         vf viscous = material->viscosity * rate;
         vf3 strain = tsl_joint_strain(work[-1].frame, strip->rest_shape[k].joint, work->frame);
-        vf hardness = 1 + viscous, squared = vf3_dot(strain, strain), free = material->free_bend;
+        vf3 before = k > 1 ? work[-1].tangent : vquat_z(work[-1].frame);
+        vf gain = {0}, squared = vf3_squared_gap(work->tangent, before), free = material->free_bend;
         if (vi_bits(vf_less(free * free, squared))) {
-            vf angle = vf_sqrt(squared), excess = vf_at_least(angle - free, 0),
-               gain = HARDENING * excess / free;
-            strain = vf3_scale(strain, 1 + 0.5f * gain * excess / (angle + 1e-20f));
-            hardness += gain;
+            vf excess = vf_at_least(vf_sqrt(squared) - free, 0);
+            gain = HARDENING * excess / free;
+            strain = vf3_madd(strain, vf3_unit(vf3_cross(before, work->tangent), vf3_zero()),
+                              0.5f * gain * excess);
         }
         strain = vf3_madd(strain, vf3_sub(spin, inner), 2 * viscous);
         vf bend = material->bend * stiffening, twist = material->twist * stiffening;
         vf3 inputs = vf3_msub(vf3_scale(work->axis, (bend - twist) * vf3_dot(work->axis, strain)),
                               strain, bend);
-        condense_joint(&b, vsym_add_axial((vsym){0}, work->axis, bend * hardness, twist * hardness),
+        condense_joint(&b,
+                       vsym_add_axial((vsym){0}, work->axis, bend * (1 + viscous + gain),
+                                      twist * (1 + viscous)),
                        inputs, &work->gains);
         spin = inner;
     }

@@ -58,7 +58,7 @@ void tsl_tethers_pair(tsl_scope *scope, tsl_rods *rods);
 typedef struct tsl_material_row {
     vf mass, weight;         // with the fluid that moves along; less the fluid that is displaced
     vf bend, twist, stretch; // stiffness of the joint, and of the edge
-    vf free_bend;            // radians by which the joint bends before it hardens
+    vf free_bend;            // the chord between its tangents at which the joint starts to harden
     vf give;                 // metres by which a springy edge may stretch; 0 for a plain one
     vf held;                 // the share of its support that acts
     vf damping, viscosity, rubbing, drag;

@@ -148,11 +148,12 @@ end
 ---@param index integer
 ---@return boolean
 function Run:is_checkpoint(index)
-  local count, gap = index - self.clock.first, CHECKPOINT
+  -- Nothing can change within a pre-roll, or be asked for there.
+  local count, gap = index - self.clock.opening, CHECKPOINT
   while count > 2 * CHECKPOINTS_PER_DOUBLING * gap do
     gap = 2 * gap
   end
-  return count % gap == 0 or index == self.clock.opening
+  return count >= 0 and count % gap == 0
 end
 
 ---Eases the body into its pose at a step, outside the shot's time, and returns the state after.

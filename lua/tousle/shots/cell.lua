@@ -96,7 +96,7 @@ local function play(self)
       return get("hair", manifest.tracks.value.samples[index])
     end
   end
-  node.cell = self
+  node.cell, node.wetness = self, self.sim._node.wetness
   recordings.load(node, {
     times = self.times,
     fps = self.sequence.fps,

@@ -75,6 +75,7 @@ return op.define {
   poses = true,
   prepare = function(node)
     node.run = run.new(node)
+    node.wetness = node.run.inputs.wetness ~= 0 and node.run.inputs.wetness or nil
     node.animated, node.start = true, node.run.inputs:seconds(node.run.clock.opening)
   end,
   key = function(node, seconds)
