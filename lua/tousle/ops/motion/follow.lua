@@ -4,6 +4,7 @@ local graph = require "tousle.graph"
 local op = require "tousle.graph.op"
 local riding = require "tousle.motion.riding"
 local task = require "tousle.graph.task"
+local wet = require "tousle.ops.motion.wet"
 
 ---Which guides each hair follows, and where along them; found once for all frames.
 ---@param node tousle.Node
@@ -83,6 +84,7 @@ return op.define {
   },
   poses = true,
   prepare = function(node)
+    node.inputs[1] = wet.like(node.inputs[1], node.inputs[2])
     node.body = node.inputs[2].posed and node.inputs[2].body or nil
     function node.colliders(seconds)
       local given = node.options.colliders
