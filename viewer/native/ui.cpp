@@ -163,6 +163,11 @@ int edit_line(ImGuiInputTextCallbackData *line) {
     return 0;
 }
 
+// focus(): gives the caret to the input that follows. That is activated by its id, because ImGui
+// 1.90 loses SetKeyboardFocusHere in a window's first frame.
+bool focusing;
+int focus(lua_State *L) { return focusing = true, 0; }
+
 // input(id, text, hint[, on_key]): returns the text, and whether Enter was pressed.
 int input(lua_State *L) {
     char line[4096];
@@ -170,6 +175,11 @@ int input(lua_State *L) {
     ImGuiInputTextFlags flags = ImGuiInputTextFlags_EnterReturnsTrue;
     if (lua_isfunction(L, 4))
         flags |= ImGuiInputTextFlags_CallbackCompletion | ImGuiInputTextFlags_CallbackHistory;
+    if (focusing) {
+        GImGui->NavNextActivateId = GetID(text(L, 1));
+        GImGui->NavNextActivateFlags = ImGuiActivateFlags_PreferInput;
+        focusing = false;
+    }
     bool entered =
         InputTextWithHint(text(L, 1), text(L, 3), line, sizeof line, flags, edit_line, L);
     return results(L, (const char *)line, entered);
@@ -255,6 +265,7 @@ const luaL_Reg FUNCTIONS[] = {
     {"drag", drag},
     {"row", row},
     {"input", input},
+    {"focus", focus},
     {"area", area},
     {"rect", rect},
     {"circle", circle},
@@ -277,7 +288,6 @@ const luaL_Reg FUNCTIONS[] = {
     DOES("separator", Separator()),
     DOES("space", Dummy(extent(L, 1))),
     DOES("width", SetNextItemWidth(number(L, 1))),
-    DOES("focus", SetKeyboardFocusHere((int)number(L, 1, 0))),
     DOES("scroll_here", SetScrollHereY(number(L, 1, 0.5))),
     DOES("move_to", SetCursorScreenPos(point(L, 1))),
     DOES("copy", SetClipboardText(text(L, 1))),
