@@ -182,6 +182,7 @@ static const uint32_t *add_bones(tsl_scope *scope, reader *it, const cJSON *skin
     if (binds.count && binds.count < joints.count)
         tsl_gltf_fail(&it->file, "a skin has %zu inverseBindMatrices for %u joints", binds.count,
                       joints.count);
+    if (!binds.count) tsl_gltf_spend(&it->file, 16 * (size_t)joints.count);
     uint32_t *bones = TSL_NEW(scope, uint32_t, joints.count);
     for (size_t i = 0; i < joints.count && !FAILED(it); i++) {
         tsl_bone bone = {joint_at(it, joints.items[i]), TSL_NONE,

@@ -14,7 +14,7 @@ enum { GLB_JSON_AT = 20, CHUNK_HEADER = 8 };
 enum { I8 = 5120, U8, I16, U16, U32 = 5125, F32 };
 
 // Instances and sparse accessors stand for more numbers than a file holds, up to this many.
-enum { NUMBERS = 1 << 24, NUMBERS_PER_BYTE = 100 };
+enum { NUMBERS = 1 << 21, NUMBERS_PER_BYTE = 100 };
 
 tsl_status tsl_gltf_fail(const tsl_gltf *file, const char *format, ...) {
     char text[256], clean[256];
@@ -270,6 +270,14 @@ static void apply_sparse(const tsl_gltf *file, uint32_t index, tsl_gltf_numbers 
                           all.count);
 }
 
+void tsl_gltf_spend(tsl_gltf *file, size_t numbers) {
+    if ((file->allowance -= (double)numbers) < 0)
+        tsl_fail(file->context, TSL_INVALID,
+                 "stands for more than %d numbers for each byte of the file; export it with fewer "
+                 "instances or morph targets",
+                 NUMBERS_PER_BYTE);
+}
+
 tsl_gltf_numbers tsl_gltf_decode(tsl_scope *scope, tsl_gltf *file, const cJSON *value,
                                  size_t width) {
     static const char *const types[] = {[1] = "SCALAR", "VEC2", "VEC3", "VEC4", [16] = "MAT4"};
@@ -283,9 +291,7 @@ tsl_gltf_numbers tsl_gltf_decode(tsl_scope *scope, tsl_gltf *file, const cJSON *
     if (!all.count) tsl_gltf_fail(file, "accessors[%u] is empty", index);
     bool stored = tsl_gltf_at(accessor, "bufferView");
     if (stored) all.values = gather(scope, file, index, accessor, accessor, all.count, width);
-    if ((file->allowance -= (double)(all.count * width)) < 0)
-        tsl_gltf_fail(file, "accessors[%u] takes it past %d numbers for each byte of the file",
-                      index, NUMBERS_PER_BYTE);
+    tsl_gltf_spend(file, all.count * width);
     if (!stored) all.values = TSL_ZEROED(scope, double, all.count *width);
     if (all.values) apply_sparse(file, index, all, width);
     return file->context->status ? (tsl_gltf_numbers){0} : all;

@@ -51,6 +51,9 @@ tsl_gltf_array tsl_gltf_list(tsl_scope *scope, const cJSON *value, const char *n
 uint32_t tsl_gltf_index(const tsl_gltf *file, const tsl_gltf_array *array, const cJSON *value);
 const cJSON *tsl_gltf_item(const tsl_gltf *file, const tsl_gltf_array *array, const cJSON *value);
 
+// Counts numbers against the allowance, and fails past it.
+void tsl_gltf_spend(tsl_gltf *file, size_t numbers);
+
 typedef struct tsl_gltf_numbers {
     double *values;
     size_t count; // of elements; 0 if the accessor is missing, or once the job has failed
