@@ -20,6 +20,7 @@ typedef struct tsl_render_options {
     float fov;                  // degrees from the top of the picture to the bottom
     tsl_dvec3 low, high;        // corners of the box in which shadows are cast
     tsl_vec3 skin, hair_color;  // linear RGB; the second is for hair with no `color`
+    const double *mesh_colors;  // a block of linear RGB for each mesh, in place of `skin`; or NULL
     tsl_vec3 top, bottom;       // the background, as sRGB
     bool transparent;           // an alpha channel in place of the background
     bool holdout;               // meshes hide hair, but show the background

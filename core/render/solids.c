@@ -86,7 +86,7 @@ TSL_INLINE f4 filtered(const tsl_shadow_map *map, tsl_vec3 point, tsl_vec3 norma
 
 // Skin: light wraps a little past the edge of shadow, more of it red, under a faint sheen.
 TSL_INLINE f4 light_skin(const tsl_scene *scene, const tsl_lights *lights, tsl_vec3 point,
-                         tsl_vec3 normal, int reach) {
+                         tsl_vec3 normal, tsl_vec3 color, int reach) {
     vf facing = vf3_dot(lights->toward, vf3_all(normal)), open = vf_all(0), clear = open,
        layers = open;
     for (int lane = 0; lane < lights->count; lane++) {
@@ -105,9 +105,8 @@ TSL_INLINE f4 light_skin(const tsl_scene *scene, const tsl_lights *lights, tsl_v
     for (int channel = 0; channel < 3; channel++) {
         vf wrapped = vf_at_least((facing + wraps[channel]) / (1 + wraps[channel]), 0);
         vf arriving = clear + (open - clear) * glows[channel] * vf_exp(-0.3f * layers);
-        sum[channel] = vf_sum(
-            (wrapped * arriving * (v3_axis(scene->options->skin, channel) / TSL_PIF) + sheen) *
-            powers[channel]);
+        sum[channel] = vf_sum((wrapped * arriving * (v3_axis(color, channel) / TSL_PIF) + sheen) *
+                              powers[channel]);
     }
     return sum;
 }
@@ -123,6 +122,12 @@ TSL_INLINE tsl_vec3 normal_at(const tsl_scene *scene, const facet *own, tsl_vec3
         v3_dot(v3_cross(v3_sub(tsl_mesh_corner(solid->mesh, own->triangle, 1), a), gap), scaled)};
     tsl_vec3 normal = v3_unit(tsl_mesh_blend(solid->mesh, solid->normals, own->triangle, at), flat);
     return v3_dot(flat, v3_sub(scene->eye, point)) < 0 ? v3_scale(normal, -1) : normal;
+}
+
+TSL_INLINE tsl_vec3 color_of(const tsl_render_options *options, size_t solid) {
+    const double *all = options->mesh_colors;
+    if (!all || tsl_block_size(all) < 3 * (solid + 1) * sizeof *all) return options->skin;
+    return v3((float)all[3 * solid], (float)all[3 * solid + 1], (float)all[3 * solid + 2]);
 }
 
 TSL_KERNEL(tsl_shade_solids, const tsl_scene *scene, tsl_bins bins, size_t tile,
@@ -150,15 +155,16 @@ TSL_KERNEL(tsl_shade_solids, const tsl_scene *scene, tsl_bins bins, size_t tile,
                 (0.5f * (float)scene->height - (float)(canvas->y + y) - 0.5f) / scene->focal);
             tsl_vec3 point = v3_madd(scene->eye, ray, depth),
                      normal = normal_at(scene, &facets[canvas->item[at]], point);
+            tsl_vec3 color = color_of(scene->options, facets[canvas->item[at]].solid);
             if (v3_dot(normal, dome_normal) < 0.985f ||
                 fabsf(depth - dome_depth) * scene->focal > 16 * depth) {
                 dome = (f4){0}, dome_normal = normal, dome_depth = depth, stale = true;
                 for (int bank = 1; bank < LIGHT_BANKS; bank++)
-                    dome += light_skin(scene, &scene->lights[bank], point, normal, 1);
+                    dome += light_skin(scene, &scene->lights[bank], point, normal, color, 1);
             }
             if (stale)
-                lamps =
-                    light_skin(scene, scene->lights, point, normal, scene->options->draft ? 2 : 3);
+                lamps = light_skin(scene, scene->lights, point, normal, color,
+                                   scene->options->draft ? 2 : 3);
             stale = false;
             canvas->light[at] += (dome + lamps) * through;
             canvas->light[at][3] = 0;

@@ -4,6 +4,7 @@ local field, op = tousle.field, tousle.op
 return tousle.style {
   name = "beard",
   doc = "A full beard and moustache.",
+  named = true,
   count = 24000,
   melanin = 0.75,
   features = { "beard", "moustache" },
@@ -17,14 +18,19 @@ return tousle.style {
       :comb { direction = { 0, -1, 0.35 }, angle = 38, bend = 30 }
     local hair = guides
       :grow { count = o.count, points = 10, seed = o.seed }
-      :length { scale = field.random(0.6, 1.1) * (0.45 + 0.55 * field.attribute "scalp") }
-      :clump { size = head.mm(5), amount = field.along { 0, 0.5 } }
+      :length {
+        name = "ends",
+        scale = field.random(0.6, 1.1) * (0.45 + 0.55 * field.attribute "scalp"),
+      }
+      :clump { name = "tufts", size = head.mm(5), amount = field.along { 0, 0.5 } }
       :scraggle {
+        name = "tuft_wander",
         amount = field.along() * fullness * o.length * 0.12,
         size = head.cm(1.2),
         per = "clump",
       }
       :scraggle {
+        name = "frizz",
         amount = fullness * o.length * (0.04 + 0.12 * field.random() ^ 4),
         size = head.mm(6),
         per = "strand",

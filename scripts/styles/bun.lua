@@ -4,6 +4,7 @@ local field, op = tousle.field, tousle.op
 return tousle.style {
   name = "bun",
   doc = "Hair drawn up and coiled.",
+  named = true,
   melanin = 0.75,
   options = {
     op.length("radius", { default = 0.042, min = 0.01, doc = "Of the bun." }),
@@ -22,16 +23,28 @@ return tousle.style {
         toward = { 0, o.height, -1 },
         radius = mm(13),
         tail = o.radius * 9,
-        volume = field.noise { size = cm(1.5), min = mm(3), max = mm(9) },
+        volume = field.noise { size = cm(1.5), min = mm(2), max = mm(13) },
       }
       :bun { radius = o.radius, turns = 2.2 }
     local hair = guides
-      :grow { count = o.count, points = 64, split = false, seed = o.seed }
-      :clump { size = mm(5), amount = field.along { { 0.02, 0 }, { 0.15, 0.4 } } }
-      :scraggle { amount = mm(field.along { 0.8, 2 }), size = cm(4), per = "clump" }
-      :scraggle { amount = mm(0.2 + 6 * field.random() ^ 60), size = cm(2.5), per = "strand" }
+      :grow { count = o.count, points = 56, split = false, seed = o.seed }
+      :clump { name = "tufts", size = mm(6), amount = field.along { { 0.02, 0 }, { 0.15, 0.45 } } }
+      :scraggle {
+        name = "tuft_wander",
+        amount = mm(field.along { 2.4, 4 }),
+        size = cm(5),
+        per = "clump",
+      }
+      :scraggle {
+        name = "frizz",
+        amount = mm(0.3 + 8 * field.random() ^ 40),
+        size = cm(2.5),
+        per = "strand",
+      }
+      :wisps { length = cm(12) }
       :width { root = mm(0.08), tip = mm(0.03), taper = 0.1 }
       :polish {}
+      :baby_hairs { length = cm(2.6) }
     return guides, hair
   end,
 }

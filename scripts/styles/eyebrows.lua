@@ -4,6 +4,7 @@ local field, op = tousle.field, tousle.op
 return tousle.style {
   name = "eyebrows",
   doc = "Both brows, rising at the nose and sweeping outward.",
+  named = true,
   count = 1500,
   melanin = 0.82,
   features = { "eyebrows" },
@@ -20,8 +21,16 @@ return tousle.style {
     }
     local hair = guides
       :grow { count = o.count, points = 6, seed = o.seed }
-      :length { scale = field.random(0.55, 1.1) * (0.6 + 0.4 * field.attribute "scalp") }
-      :scraggle { amount = field.along() * o.length * 0.14, size = head.cm(1.5), per = "strand" }
+      :length {
+        name = "ends",
+        scale = field.random(0.55, 1.1) * (0.6 + 0.4 * field.attribute "scalp"),
+      }
+      :scraggle {
+        name = "frizz",
+        amount = field.along() * o.length * 0.14,
+        size = head.cm(1.5),
+        per = "strand",
+      }
       :width { root = head.mm(0.085), tip = head.mm(0.015), taper = 0.7 }
     return guides, hair
   end,

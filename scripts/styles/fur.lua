@@ -4,6 +4,7 @@ local field, op = tousle.field, tousle.op
 return tousle.style {
   name = "fur",
   doc = "A tufted coat with long guard hairs, lying towards the tail.",
+  named = true,
   melanin = 0.42,
   anywhere = true,
   options = {
@@ -36,12 +37,23 @@ return tousle.style {
     local hair = guides
       :grow { count = o.count, points = 8, split = false, seed = o.seed }
       :clump {
+        name = "tufts",
         size = math.max(0.3 * length, 4 * spacing),
         amount = field.along { 0, 0.7 } * field.random(0.3, 1) * (1 - guard),
       }
-      :scraggle { amount = field.along() * length * 0.14, size = length, per = "clump" }
-      :length { scale = field.random(0.55, 1) + 0.45 * guard }
-      :scraggle { amount = field.along() * length * 0.1, size = length / 2, per = "strand" }
+      :scraggle {
+        name = "tuft_wander",
+        amount = field.along() * length * 0.14,
+        size = length,
+        per = "clump",
+      }
+      :length { name = "ends", scale = field.random(0.55, 1) + 0.45 * guard }
+      :scraggle {
+        name = "frizz",
+        amount = field.along() * length * 0.1,
+        size = length / 2,
+        per = "strand",
+      }
       :width { root = math.min(0.75 * spacing ^ 2 / length * 6, 0.2 * spacing), tip = 0, taper = 0.7 }
     return guides, hair
   end,

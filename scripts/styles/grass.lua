@@ -4,6 +4,7 @@ local field, op = tousle.field, tousle.op
 return tousle.style {
   name = "grass",
   doc = "Tufts of arching blades.",
+  named = true,
   melanin = false,
   anywhere = true,
   options = { op.length("length", { default = 0.12, min = 1e-4, doc = "Of a blade." }) },
@@ -15,10 +16,14 @@ return tousle.style {
     local dry = (field.random() ^ 6 + 0.5 * field.along() * (1 - patches)):min(1)
     local hair = guides
       :grow { count = o.count, points = 8, split = false, seed = o.seed }
-      :clump { size = 0.35 * o.length, amount = field.along { 0, -0.5 } }
-      :length { scale = field.random(0.45, 1.2) }
-      :rotate { axis = { 0, 0, 1 }, angle = field.along { 0.2, 1 } * 75 * field.random(0, 1) ^ 2 }
-      :rotate { angle = field.random(0, 360) }
+      :clump { name = "tufts", size = 0.35 * o.length, amount = field.along { 0, -0.5 } }
+      :length { name = "ends", scale = field.random(0.45, 1.2) }
+      :rotate {
+        name = "arch",
+        axis = { 0, 0, 1 },
+        angle = field.along { 0.2, 1 } * 75 * field.random(0, 1) ^ 2,
+      }
+      :rotate { name = "spin", angle = field.random(0, 360) }
       :width { root = o.length / 60, tip = 0, taper = 0.6, scale = field.random(0.6, 1.2) }
       :paint {
         attribute = "color",

@@ -1,3 +1,4 @@
+#include "geometry/field/curves.h"
 #include "geometry/field/noise.h"
 #include "geometry/strands/tile.h"
 
@@ -36,7 +37,8 @@ const tsl_field *tsl_field_constant(tsl_scope *scope, double value) {
 
 bool tsl_field_reads_arc(const tsl_field *field) {
     return field && (field->kind == TSL_FIELD_ALONG || field->kind == TSL_FIELD_ARC ||
-                     tsl_field_reads_arc(field->a) || tsl_field_reads_arc(field->b));
+                     field->kind == TSL_FIELD_LENGTH || tsl_field_reads_arc(field->a) ||
+                     tsl_field_reads_arc(field->b));
 }
 
 tsl_status tsl_field_check(tsl_context *context, const tsl_field *field, const char *option,
@@ -46,6 +48,9 @@ tsl_status tsl_field_check(tsl_context *context, const tsl_field *field, const c
         return tsl_fail(context, TSL_INVALID,
                         "'%s' reads a map, but the roots have no UVs; export the mesh with UVs",
                         option);
+    if (field->kind == TSL_FIELD_TANGENT && !hair->scalp)
+        return tsl_fail(context, TSL_INVALID,
+                        "'%s' reads a flow map, but the hair has no scalp; bind it to one", option);
     bool needs_attribute = (field->kind == TSL_FIELD_ATTRIBUTE && isnan(field->numbers[1])) ||
                            (field->kind == TSL_FIELD_RANDOM && field->name[0]);
     const tsl_attribute *attribute = tsl_attribute_find(hair, field->name);
@@ -226,6 +231,12 @@ TSL_KERNEL(tsl_field_rows, const tsl_field *field, const tsl_tile *tile, vf *scr
     case TSL_FIELD_BALL:
         EACH_ROW(vf_smoothstep(1 - vf3_length(from_ball(tile, n, k)) / (float)n[3]));
     case TSL_FIELD_STROKES: EACH_ROW(read_strokes(field, relative_to(tile, n, k)));
+    case TSL_FIELD_LENGTH: EACH_ROW(tile->arc[tile->rows - 1]);
+    case TSL_FIELD_CURVES: {
+        const tsl_strands *curves = tsl_at_rest(field->data);
+        EACH_ROW(tsl_read_curves(curves, (int)n[0], relative_to(tile, &curves->origin.x, k)));
+    }
+    case TSL_FIELD_TANGENT: EACH_ROW(tsl_read_uv_tangent(tile, (int)n[0], (int)n[1]));
     case TSL_FIELD_MAP: EACH_ROW(read_map(field, tile));
     case TSL_FIELD_PANORAMA: EACH_ROW(read_panorama(field->data, tile, k));
     case TSL_FIELD_ATTRIBUTE: read_attribute(field, tile, rows, result); break;

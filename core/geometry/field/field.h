@@ -26,6 +26,9 @@ typedef enum tsl_field_kind {
     TSL_FIELD_MIN,
     TSL_FIELD_MAX,
     TSL_FIELD_STROKES, // data: tsl_dab; numbers: their origin, the value where nothing is painted
+    TSL_FIELD_LENGTH,  // of the strand, in metres
+    TSL_FIELD_CURVES,  // data: tsl_strands; numbers: a tsl_curve_reading
+    TSL_FIELD_TANGENT, // numbers: 0 for U or 1 for V, and an axis
 } tsl_field_kind;
 
 // A point of a painted stroke, which draws the value towards its own within `radius` of its path.

@@ -152,6 +152,9 @@ tsl_status tsl_tile_run(tsl_context *context, const tsl_strands *hair, const tsl
         job.terms += input.field->terms;
         job.needs_arc |= tsl_field_reads_arc(input.field);
     }
+    tsl_tile_pass whole = *pass; // a field of the strand's length reads more than its root
+    whole.roots_only &= !job.needs_arc || !pass->ignores_arc;
+    job.pass = &whole;
     return tsl_parallel(context, hair->count, BLOCK, TSL_PICK(tsl_tile_block), &job);
 }
 

@@ -9,14 +9,17 @@ enum { MOST_REFUSALS = 40, CANDIDATES = 4 };
 
 static const float CLEARANCE = 0.72f; // in sizes, at which centres end up one size apart on average
 
+static const float WIDEST_RANGE = 20; // of sizes, past which the search would crawl
+
 // Radians between two strands' courses, past which another centre is sought, and none will do.
 static const float PARTED = 0.22f, ESTRANGED = 1.2f;
 
 typedef struct choosing {
     const tsl_vec3 *roots;
     const uint32_t *regions;
-    float clearance;
-    tsl_map cells; // the latest centre in each, which leads on to the others
+    const float *sizes; // at each root
+    float clearance;    // the greatest
+    tsl_map cells;      // the latest centre in each, which leads on to the others
     uint32_t *next;
     tsl_centres made;
 } choosing;
@@ -36,7 +39,7 @@ static bool is_clear(const choosing *job, uint32_t strand) {
             tsl_map_find(&job->cells, cell_key(job, v3_madd(root, way, job->clearance)))->value;
         for (; at != TSL_NONE; at = job->next[at]) {
             uint32_t other = job->made.strands[at];
-            if (v3_distance(job->roots[other], root) < job->clearance &&
+            if (v3_distance(job->roots[other], root) < CLEARANCE * job->sizes[strand] &&
                 (!job->regions || job->regions[other] == job->regions[strand]))
                 return false;
         }
@@ -122,7 +125,7 @@ static void keep_best(tsl_scope *scope, const tsl_strands *hair, tsl_centres cen
 tsl_centres tsl_choose_centres(tsl_scope *scope, const tsl_strands *hair,
                                const tsl_clump_options *options) {
     const tsl_vec3 *roots = tsl_root_points(scope, tsl_at_rest(hair), tsl_at_rest(hair)->origin);
-    if (!roots) return (tsl_centres){0};
+    if (!roots || scope->context->status) return (tsl_centres){0};
     if (options->by) {
         const uint32_t *keys = tsl_attribute_data(hair, options->by, TSL_PER_STRAND, 1);
         if (keys) return group_by(scope, hair, roots, keys);
@@ -132,10 +135,18 @@ tsl_centres tsl_choose_centres(tsl_scope *scope, const tsl_strands *hair,
     }
     const uint32_t *clumps = tsl_attribute_data(hair, "clump", TSL_PER_STRAND, 1);
     tsl_centres earlier = clumps ? group_by(scope, hair, roots, clumps) : (tsl_centres){0};
-    bool inside = clumps && options->size < hair->clump_size;
+    float *sizes = tsl_field_sample(scope, options->size, "size", hair, TSL_PER_STRAND);
+    float largest = 1e-9f, smallest = INFINITY;
+    for (size_t i = 0; sizes && i < hair->count; i++) largest = maxf(largest, sizes[i]);
+    for (size_t i = 0; sizes && i < hair->count; i++)
+        smallest = minf(smallest, sizes[i] = maxf(sizes[i], largest / WIDEST_RANGE));
+    // Small clumps go on filling their part of the scalp after the rest is full.
+    float patience = MOST_REFUSALS * maxf(largest / smallest, 1);
+    bool inside = clumps && largest < hair->clump_size;
     choosing job = {roots,
                     tsl_attribute_data(hair, "region", TSL_PER_STRAND, 1),
-                    CLEARANCE * options->size,
+                    sizes,
+                    CLEARANCE * largest,
                     tsl_map_new(scope, hair->count),
                     TSL_NEW(scope, uint32_t, hair->count),
                     {0, TSL_NEW(scope, uint32_t, hair->count)}};
@@ -147,7 +158,8 @@ tsl_centres tsl_choose_centres(tsl_scope *scope, const tsl_strands *hair,
         for (size_t i = 0; i < earlier.count; i++) add_centre(&job, earlier.strands[i]);
         job.regions = earlier.of_strand;
     }
-    for (uint32_t item = 0, refusals = 0; item < hair->count && refusals < MOST_REFUSALS; item++) {
+    for (uint32_t item = 0, refusals = 0; item < hair->count && (float)refusals < patience;
+         item++) {
         uint32_t strand = order ? order[item] : item;
         if (clumps && !inside && earlier.strands[earlier.of_strand[strand]] != strand) continue;
         refusals = is_clear(&job, strand) ? add_centre(&job, strand), 0 : refusals + 1;
@@ -163,7 +175,7 @@ tsl_centres tsl_choose_centres(tsl_scope *scope, const tsl_strands *hair,
                             (tsl_sites){hair->count, roots, job.regions}, CANDIDATES)
             .source;
     if (!scope->context->status) keep_best(scope, tsl_at_rest(hair), job.made, nearest);
-    job.made.of_strand = job.next;
+    job.made.of_strand = job.next, job.made.size = largest;
     for (uint32_t i = 0; !scope->context->status && i < hair->count; i++) {
         // A smaller clump joins a larger one whole, and a strand with no centre is its own.
         uint32_t leader = clumps && !inside ? earlier.strands[earlier.of_strand[i]] : i;

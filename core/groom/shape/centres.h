@@ -7,6 +7,7 @@ typedef struct tsl_centres {
     size_t count;
     uint32_t *strands;   // the centres
     uint32_t *of_strand; // which of them each strand has
+    float size;          // of the largest clumps
 } tsl_centres;
 
 // The arrays belong to the scope. Check its context for failure.

@@ -3,10 +3,7 @@
 #include "groom/shape/shape.h"
 #include "groom/shape/walk.h"
 
-enum { ANGLE, SWEEP, TURN, BEND };
-
-// The whorl turns hair this far at the crown, and dies away over this fraction of the cranium.
-static const float WHORL_DEGREES = 130, WHORL_SIZE = 0.13f;
+enum { ANGLE, SWEEP, TURN, BEND, FLOW };
 
 tsl_cranium tsl_cranium_of(const tsl_strands *hair) {
     if (hair->scalp)
@@ -37,7 +34,8 @@ TSL_INLINE vf3 find_flow(const combing *job, const tsl_tile *tile, vf3 normal, v
     vf3 flow = vf3_unit(vf3_reject(from_crown, normal), fallback), ahead = vf3_all(v3(0, 0, 1));
     vf sign =
         vf_select(vf_below(vf3_dot(radial, vf3_all(job->parting.side)), 0), vf_all(-1), vf_all(1));
-    vf whorl = WHORL_DEGREES * vf_exp(vf3_length(from_crown) * (-1 / WHORL_SIZE));
+    vf whorl = job->options->whorl *
+               vf_exp(vf3_length(from_crown) * (-1 / maxf(job->options->whorl_size, 1e-6f)));
     if (job->options->parted) {
         vi sides = (vi)tsl_tile_indices(tile, job->sides), parted = vi_less(vi_all(0), sides);
         sign = vf_select(parted, vf_from(2 * (TSL_RIGHT_OF_PARTING - sides) - 1), sign);
@@ -69,6 +67,14 @@ TSL_KERNEL(tsl_comb_tile, tsl_tile *tile, const void *user) {
     } else {
         flow = find_flow(job, tile, normal, vquat_x(base));
     }
+    if (job->options->flow) {
+        vf3 given = {tsl_row(tile->in[FLOW], 0), tsl_row(tile->in[FLOW + 1], 0),
+                     tsl_row(tile->in[FLOW + 2], 0)};
+        vf share = vf_at_most(vf3_length(given), 1);
+        given = vf3_unit(vf3_reject(given, normal), flow);
+        flow = vf3_unit(vf3_lerp(flow, given, share), given);
+        strength = vf_lerp(strength, vf_all(1), share);
+    }
     vf length = vf_at_least(tile->arc[tile->rows - 1], 1e-20f);
     for (size_t k = 1; k < tile->rows; k++) {
         vf along = (tile->arc[k - 1] + tile->arc[k]) / (2 * length);
@@ -87,9 +93,9 @@ tsl_status tsl_comb(tsl_context *context, const tsl_strands *hair, const tsl_com
     combing job = {options, tsl_cranium_of(hair)};
     tsl_quat roll = tsl_quat_about(v3(0, 0, 1), -radiansf(options->parting));
     tsl_quat back = tsl_quat_about(v3(1, 0, 0), -radiansf(options->crown));
-    // The crown stays nearer the middle than a side parting does, so the line runs at a slant.
     tsl_vec3 front = quat_rotate(roll, v3(0, 0.8f, 0.6f));
-    tsl_vec3 crown = quat_rotate(quat_nlerp(TSL_IDENTITY, roll, 0.45f), quat_y(back));
+    tsl_vec3 crown =
+        quat_rotate(tsl_quat_about(v3(0, 0, 1), -radiansf(options->whorl_side)), quat_y(back));
     tsl_vec3 side = v3_unit(v3_cross(crown, front), v3(1, 0, 0));
     job.parting = (tsl_parting){v3_madd(job.cranium.centre, crown, job.cranium.radius), side,
                                 v3_cross(side, crown), options->roughness};
@@ -115,6 +121,10 @@ tsl_status tsl_comb(tsl_context *context, const tsl_strands *hair, const tsl_com
                            {"bend", options->bend}},
                           options->mask,
                           .keeps_length = true};
+    for (int axis = 0; options->flow && axis < 3; axis++) {
+        if (!options->flow[axis]) return tsl_fail(context, TSL_INVALID, "'flow' needs x, y and z");
+        pass.in[FLOW + axis] = (struct tsl_tile_input){"flow", options->flow[axis]};
+    }
     tsl_tile_run(context, hair, &pass, combed->positions);
     return TSL_PUBLISH(context, out, combed);
 }

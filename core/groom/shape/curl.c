@@ -4,7 +4,7 @@
 
 enum { RADIUS, PITCH, FLATTEN, TILT, REVERSAL, PHASE };
 
-static const float FEWEST_POINTS = 8; // a turn, below which a helix looks like a zigzag
+static const float FEWEST_POINTS = 5; // a turn, below which a spline through them is not round
 
 typedef struct curling {
     const tsl_curl_options *options;

@@ -4,7 +4,7 @@
 #include "geometry/strands/resample.h"
 #include "groom/shape/centres.h"
 #include "groom/shape/shape.h"
-#include "groom/shape/walk.h"
+#include "groom/shape/tail.h"
 
 enum { RADIUS, PITCH };
 enum { STATIONS = 64, MOST_SAMPLED = 256 };
@@ -24,7 +24,13 @@ typedef struct plaiting {
     spine *spines;
 } plaiting;
 
+// Hair that a gather left loose takes no part.
+static bool is_loose(const plaiting *job, size_t strand) {
+    return job->ties && job->ties[strand] < 0;
+}
+
 static float start_of(const plaiting *job, size_t strand) {
+    if (is_loose(job, strand)) return 1e9f;
     return (job->ties ? job->ties[strand] : 0) + job->options->start;
 }
 
@@ -32,7 +38,7 @@ static float start_of(const plaiting *job, size_t strand) {
 static void add_strand(const plaiting *job, const tsl_strands *hair, size_t i, float *arc,
                        int pass) {
     spine *own = &job->spines[job->groups ? job->groups[i] : 0];
-    if (own->sampled++ >= MOST_SAMPLED) return;
+    if (is_loose(job, i) || own->sampled++ >= MOST_SAMPLED) return;
     const tsl_vec3 *points = hair->positions + hair->offsets[i];
     size_t count = tsl_points_in(hair, i), cursor = 0;
     float length = tsl_strand_arcs(hair, i, arc), start = minf(start_of(job, i), length);
@@ -126,26 +132,14 @@ TSL_INLINE lanes find_places(const plaiting *job, const tsl_tile *tile, float pl
     return own;
 }
 
-TSL_INLINE vf3 turned(vf x, vf y, vf turns) {
-    vf c = vf_cos_turns(turns), s = vf_sin_turns(turns);
-    return (vf3){x * c - y * s, x * s + y * c, vf_all(0)};
-}
-
-// Three plies follow one figure of eight, a third of a turn apart.
-TSL_INLINE vf3 braided(const lanes *own, vf turns) {
-    vf3 inner = turned(own->x, own->y, 0.3f * turns);
-    return (vf3){0.62f * vf_sin_turns(turns + own->ply) + 0.46f * inner.x,
-                 0.34f * vf_sin_turns(2 * (turns + own->ply)) + 0.4f * inner.y, vf_all(0)};
-}
-
 // A twisted rope rises up the middle, and winds outward and down over itself.
 TSL_INLINE vf3 coiled(const lanes *own, vf t, float turns) {
     vf out = vf_smoothstep(t / 0.3f), round = turns * vf_at_least(t - 0.08f, 0);
-    vf3 inner = turned(own->x, own->y, 1.5f * round);
+    vf3 inner = tsl_turned(own->x, own->y, 1.5f * round);
     vf rope = 0.4f * (1 - 0.6f * vf_smoothstep((t - 0.8f) / 0.2f)),
        ring = out * (0.3f + 0.5f * vf_sin_turns(0.37f * t));
     vf height = 0.75f * vf_smoothstep(t / 0.12f) - 0.85f * vf_smoothstep((t - 0.12f) / 0.88f);
-    vf3 place = turned(ring + rope * inner.x, rope * inner.y * (1 - out), round);
+    vf3 place = tsl_turned(ring + rope * inner.x, rope * inner.y * (1 - out), round);
     place.z = height + rope * inner.y * out;
     return place;
 }
@@ -167,11 +161,11 @@ TSL_KERNEL(tsl_plait_tile, tsl_tile *tile, const void *user) {
         if (kind == TSL_BUN)
             place = coiled(&own, vf_at_most(past / own.length, 1), job->options->turns);
         else if (kind == TSL_BRAID)
-            place = braided(&own, turns);
+            place = tsl_braided(own.x, own.y, own.ply, turns);
         else if (plies == 1)
-            place = turned(own.x, own.y, turns);
+            place = tsl_turned(own.x, own.y, turns);
         else
-            place = turned(0.5f + 0.52f * own.x, 0.52f * own.y, turns + own.ply);
+            place = tsl_turned(0.5f + 0.52f * own.x, 0.52f * own.y, turns + own.ply);
         vf3 target = vf3_madd(centre, vquat_rotate(frame, place), radius);
         vf ease = vf_smoothstep(
             past / vf_at_least(kind == TSL_BUN ? 0.3f * radius : 1.5f * radius, 1e-9f));

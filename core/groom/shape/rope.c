@@ -81,8 +81,10 @@ static void rope_block(tsl_context *context, void *user, size_t begin, size_t en
 tsl_status tsl_rope(tsl_context *context, const tsl_strands *hair, const tsl_rope_options *options,
                     tsl_strands **out) {
     TSL_SCOPE(scope, context);
-    tsl_centres centres = tsl_choose_centres(
-        scope, hair, &(tsl_clump_options){.size = options->size, .seed = options->seed});
+    tsl_centres centres =
+        tsl_choose_centres(scope, hair,
+                           &(tsl_clump_options){.size = tsl_field_constant(scope, options->size),
+                                                .seed = options->seed});
     tsl_strands *roped = tsl_strands_edit(scope, hair);
     roping job = {hair, centres.of_strand, TSL_ZEROED(scope, rope, centres.count),
                   tsl_field_sample(scope, options->amount, "amount", hair, TSL_PER_POINT),

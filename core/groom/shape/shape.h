@@ -13,6 +13,10 @@ typedef struct tsl_comb_options {
     float crown;        // its angle behind the top of the head
     float roughness;    // of the parting
     tsl_vec3 direction; // if it is not zero, all hair goes this way, and not away from the crown
+    float whorl, whorl_size; // its turn, anticlockwise, and the cranium radii over which that fades
+    float whorl_side;        // its angle towards the character's left
+    const tsl_field *const
+        *flow;              // NULL, or x, y and z of a direction that wins as it nears length 1
     const tsl_field *angle; // above the scalp
     const tsl_field *sweep; // backwards, for hair near the forehead
     const tsl_field *turn;  // about the scalp's normal
@@ -71,8 +75,8 @@ tsl_status tsl_loft(tsl_context *context, const tsl_strands *hair, const tsl_lof
                     tsl_strands **out);
 
 typedef struct tsl_clump_options {
-    float size;     // the mean distance between neighbouring centres
-    const char *by; // if set, an index attribute whose groups are the clumps
+    const tsl_field *size; // the mean distance between neighbouring centres
+    const char *by;        // if set, an index attribute whose groups are the clumps
     const tsl_field *amount, *mask;
     uint32_t seed;
 } tsl_clump_options;
@@ -94,7 +98,7 @@ typedef struct tsl_curl_options {
     uint32_t seed;
 } tsl_curl_options;
 
-// Winds each strand about its own centre line. Warns below 8 points a turn.
+// Winds each strand about its own centre line. Warns below 5 points a turn.
 tsl_status tsl_curl(tsl_context *context, const tsl_strands *hair, const tsl_curl_options *options,
                     tsl_strands **out);
 
@@ -126,9 +130,12 @@ typedef struct tsl_gather_options {
     const tsl_field *spread; // the tail's radius beyond the tie's, per point
     const tsl_field *volume; // how far hair stands off the scalp on its way
     const tsl_field *tail;   // its length; NULL keeps each strand's
+    const char *by;          // an index attribute whose groups are each tied over their own middle
+    const tsl_field *mask;   // chooses the strands where it is a half or more
 } tsl_gather_options;
 
-// Draws strands over the head into a tie, and hangs them from it. Sets `tie`, the length before it.
+// Draws strands over the head into a tie, and hangs them from it. Sets `tie`, the length before it,
+// and `bunch`, which numbers the ties on from any earlier ones. Loose hair has -1 and 0.
 tsl_status tsl_gather(tsl_context *context, const tsl_strands *hair,
                       const tsl_gather_options *options, tsl_strands **out);
 
@@ -146,6 +153,31 @@ typedef struct tsl_plait_options {
 // Lays each group's strands about its mean line.
 tsl_status tsl_plait(tsl_context *context, const tsl_strands *hair,
                      const tsl_plait_options *options, tsl_strands **out);
+
+typedef struct tsl_feed_in_options {
+    const tsl_strands *along; // paths from tsl_skin_curves
+    const tsl_mesh *body;
+    float radius, pitch;     // where the plait is widest
+    float tail;              // metres that it hangs past the end of its path
+    bool over;               // plies cross over the middle, as in a French braid, and not under
+    const tsl_field *length; // how far each strand stays in the plait, at most
+    const tsl_field *volume; // how far it stands off the scalp on its way there
+    uint32_t seed;
+} tsl_feed_in_options;
+
+// Plaits hair along the nearest path. Sets `region` to that path's number, and `tie` to the length
+// that lies on the head.
+tsl_status tsl_feed_in(tsl_context *context, const tsl_strands *hair,
+                       const tsl_feed_in_options *options, tsl_strands **out);
+
+typedef struct tsl_tuck_options {
+    const tsl_mesh *under, *body;
+    const tsl_field *margin, *mask;
+} tsl_tuck_options;
+
+// Presses hair between the head and a hat, which may be an open shell.
+tsl_status tsl_tuck(tsl_context *context, const tsl_strands *hair, const tsl_tuck_options *options,
+                    tsl_strands **out);
 
 // These five keep each segment's length.
 

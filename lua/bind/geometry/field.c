@@ -54,7 +54,7 @@ static tsl_status make_field(tsl_context *context, const field_options *options,
 KERNEL(field, field_options, "field", make_field(context, options, out),
        TYPED(CHOICE, kind,
              "constant along arc random noise plane ball map panorama attribute values ramp add "
-             "subtract multiply divide power min max strokes"),
+             "subtract multiply divide power min max strokes length curves tangent"),
        OPTION(BOOL, per_point), OPTION(DOUBLES, numbers), OPTION(U32, seed), OPTION(STRING, name),
        DATA(data, NULL), OPTION(NUMBERS, stops), DATA(a, "field"), DATA(b, "field"))
 

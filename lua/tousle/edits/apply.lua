@@ -4,6 +4,7 @@ local core = require "tousle.native"
 local errors = require "tousle.errors"
 local field = require "tousle.field"
 local option_path = require "tousle.edits.option_path"
+local steps = require "tousle.edits.style_steps"
 local terms = require "tousle.field.terms"
 local time = require "tousle.graph.time"
 local util = require "tousle.util"
@@ -181,7 +182,8 @@ function tuning.apply(call, edit, verb, pending, find)
     return table.insert(pending[path][verb], verb == "ball" and field.ball(item) or item)
   end
   local value = tuning.realise(edit.value, find)
-  if not matches(written, edit.was) then
+  local restyled = call.former and not steps.is_scripted(call.former, written)
+  if not (restyled or matches(written, edit.was)) then
     if verb == "set" and matches(written, tuning.fingerprint(value)) then return end
     error(("the script has changed '%s' since it was tuned"):format(path), 0)
   elseif verb ~= "set" then

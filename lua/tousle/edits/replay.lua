@@ -9,6 +9,7 @@ local errors = require "tousle.errors"
 local op = require "tousle.graph.op"
 local readdress = require "tousle.edits.readdress"
 local side_file = require "tousle.edits.side_file"
+local steps = require "tousle.edits.style_steps"
 local task = require "tousle.graph.task"
 local tuning = require "tousle.edits.apply"
 local util = require "tousle.util"
@@ -29,6 +30,7 @@ local replay = {}
 ---@field options table those checked, with defaults
 ---@field value tousle.Value
 ---@field nodes tousle.Node[] all that it added to the graph
+---@field former? tousle.StyleScope its style, if it goes by the address that it had in version 1.0
 ---@field bypassed? boolean
 ---@field added? tousle.Edit the edit that made it, if the script did not
 ---@field unfinished? string why an added call cannot be made yet; its input stands in for it
@@ -46,6 +48,7 @@ local replay = {}
 ---@field private begun table<tousle.Edit, boolean> branches
 ---@field private last tousle.Edit[] those that wait for the script to end
 ---@field private makers table<any, tousle.Call> by value and by node
+---@field private formers table<string, boolean> the numbered addresses that steps of styles go by
 ---@field private ordinals table<string, integer>
 ---@field on_call? fun(): function is called before each of the script's calls, and its result after
 ---@field readdressed? tousle.Edit[] the edits to run the script again with, if their nodes have moved
@@ -197,6 +200,23 @@ function Replay:next_address(stem)
   return ordinal == 1 and stem or ("%s#%d"):format(stem, ordinal)
 end
 
+---The address of a step inside a style, and its other one if it has two. It goes by its numbered
+---address for as long as the side file has edits there.
+---@param style tousle.StyleScope
+---@param prefix string
+---@param name? string
+---@param operator tousle.Operator
+---@return string
+---@return string?
+function Replay:step_addresses(style, prefix, name, operator)
+  name = name or operator.name
+  local named = self:next_address(("%s%s.%s"):format(prefix, style.name, name))
+  local numbered = style.numbered[name] and self:next_address(prefix .. operator.name) or nil
+  if not (numbered and self.by_node[numbered]) then return named, numbered end
+  self.formers[numbered] = true
+  return numbered, named
+end
+
 ---The operator of this name that can be called on a type of value.
 ---@param name any
 ---@param kind string
@@ -248,8 +268,14 @@ end
 function Replay:call(operator, inputs, given, place, make)
   local first = inputs[1] and (self.makers[inputs[1]] or self.makers[inputs[1]._node])
   local name, added = type(given.name) == "string" and given.name or nil, self.adding
-  local address = added and added.as
-    or self:next_address(name or (first and first.stem .. "/" or "") .. operator.name)
+  local prefix, style = first and first.stem .. "/" or "", not added and steps.scope
+  local address, other
+  if style then
+    address, other = self:step_addresses(style, prefix, name, operator)
+    name = nil
+  else
+    address = added and added.as or self:next_address(name or prefix .. operator.name)
+  end
   ---@type tousle.Call
   local call = {
     address = address,
@@ -259,6 +285,7 @@ function Replay:call(operator, inputs, given, place, make)
     operator = operator,
     where = not added and place.where or nil,
     added = added,
+    former = style and self.formers[address] and style or nil,
     written = given,
     given = given,
     options = {},
@@ -269,6 +296,12 @@ function Replay:call(operator, inputs, given, place, make)
   }
   self.adding = nil
   local edits, intercept = self.by_node[address] or {}, op.intercept
+  if self.by_node[other] then
+    edits = util.merge(edits)
+    for _, edit in ipairs(self.by_node[other]) do
+      edits[#edits + 1] = edit
+    end
+  end
   local pending = self:apply(call, edits, inputs)
   op.intercept = nil
   local ok, value, options = pcall(function()
@@ -297,6 +330,7 @@ function Replay:call(operator, inputs, given, place, make)
   if self.makers[value] then value = values.new(value._node) end -- a handle of its own, for the wires
   call.value, call.options = value, options
   self.makers[value], self.by_address[address], self.calls[#self.calls + 1] = call, call, call
+  self.by_address[other or address] = call
   self:claim(call, value._node)
   for _, node in ipairs(added and call.nodes or {}) do
     if node.op.lapses then let_lapse(node, address) end
@@ -428,6 +462,7 @@ function replay.new(path, edits)
   local made = { path = path, edits = edits, calls = {}, by_address = {}, faults = {}, cells = {} }
   made.by_node, made.makers, made.ordinals, made.additions, made.begun, made.last =
     {}, {}, {}, {}, {}, {}
+  made.formers = {}
   local by_node = made.by_node
   for index = 1, #edits do
     local edit = edits[index]

@@ -24,6 +24,7 @@
 
 ---@class tousle.GroomNode
 ---@field points? integer in each strand of grown hair
+---@field color? number[] of a mesh in pictures, from `tint`
 
 ---@class tousle.SimulationNode
 ---@field run tousle.Run

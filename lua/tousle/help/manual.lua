@@ -145,6 +145,7 @@ function manual.topics()
     })
   end
   add_commented("field/init", "field%.", "field.", topics)
+  add_commented("field/skin", "field%.", "field.", topics)
   add_commented("field/terms", "Field:", "a_field:", topics)
   for _, operator in ipairs(op.all) do
     local subject, others = operator.inputs[1], table.concat(operator.inputs, ", ", 2)

@@ -24,13 +24,10 @@ end)
 
 ---@type tousle.Option[]
 render.options = {
-  size(
-    "size",
-    {
-      default = { 800, 1000 },
-      doc = "The picture's { width, height } in pixels, or one number for a square.",
-    }
-  ),
+  size("size", {
+    default = { 800, 1000 },
+    doc = "The picture's { width, height } in pixels, or one number for a square.",
+  }),
   op.choice(
     "quality",
     { "draft", "final" },
@@ -79,6 +76,15 @@ local function drawable(scene, place)
   return nodes
 end
 
+---The colour that `tint` gave a mesh, or the model of its instances.
+---@param node tousle.Node
+---@return number[]?
+local function color_of(node)
+  if node.color then return node.color end
+  local source = node.options.model and node.options.model._node or node.inputs[1]
+  return source and source.type == "mesh" and color_of(source) or nil
+end
+
 ---@param nodes tousle.Node[]
 ---@param seconds number|false
 ---@param options table
@@ -88,13 +94,16 @@ end
 local function draw(nodes, seconds, options, framing, place)
   local clock = { start = 0, memo = {}, where = place.where, label = place.label }
   local job = camera.aim(framing[1], framing[2], (graph.sample(clock, options, seconds or nil)))
-  job.hair, job.meshes, job.cards = {}, {}, {}
+  job.hair, job.meshes, job.cards, job.mesh_colors = {}, {}, {}, {}
   for _, node in ipairs(nodes) do
     local data = graph.data(node, seconds or node.start)
     if node.type == "hair" and core.hair_info(data).strands == 0 then
       errors.warn(node, "leaves no strands to draw")
     end
     table.insert(job[LISTS[node.type]], data)
+    for _, part in ipairs(node.type == "mesh" and (color_of(node) or options.skin) or {}) do
+      table.insert(job.mesh_colors, part)
+    end
   end
   job.top, job.bottom =
     util.unpack(options.background and { options.background, options.background } or render.STUDIO)

@@ -2,8 +2,9 @@
 -- lengths to the head, and colours the result and pushes it out of the body.
 
 local errors = require "tousle.errors"
-local field = require "tousle.field"
 local op = require "tousle.graph.op"
+local salon = require "tousle.script.salon"
+local steps = require "tousle.edits.style_steps"
 local util = require "tousle.util"
 local values = require "tousle.graph.values"
 
@@ -19,13 +20,25 @@ local USUAL_RADIUS = 0.095
 ---@field melanin? number|false the default pigment; false if the style colours its hair itself
 ---@field features? string[] the part of the face that it grows on, whatever scalp it is given
 ---@field anywhere? boolean it is not for a head, so its lengths are not sized
----@field build fun(scalp: tousle.Value, options: table, head: tousle.Sizing): tousle.Value, tousle.Value the guides and the hair
+---@field named? boolean in side files, a step named `locks` is "STYLE.locks", and one with no name goes by its operator
+---@field build fun(scalp: tousle.Value, options: table, head: tousle.Sizing): tousle.Value, tousle.Value, tousle.Value? the guides, the hair and any props
 
 ---The scalp's landmarks, with these too.
 ---@class tousle.Sizing
 ---@field cm fun(length: any): any centimetres on an average head, in metres on this one
 ---@field mm fun(length: any): any
 ---@field crown? any a field: 1 on the crown, which the weight of long hair covers over
+---@field across any a field of cranium radii from the centre, towards the character's left
+---@field height any the same, upward
+---@field forward any the same, towards the face
+---@field zone table<string, any> the fields of `scalp:zone`, by name
+---@field exit any a field: the angle at which hair leaves the skin
+---@field parted fun(parting: number|false, more?: table): table options for `comb`: a wandering parting and a whorl
+---@field cover fun(parting: number|false): any a field for `width`'s scale, which closes up that parting
+---@field ends fun(share: number): any a field for `length`'s scale: uneven ends, and some regrowth
+---@field tie fun(guides: tousle.Value, radius: number, at?: any, by?: string): tousle.Value an elastic round each bunch
+---@field halves fun(curve: tousle.Value): any as `field.section`, but wandering lock by lock
+---@field with fun(features: string[]): tousle.Value the scalp, with facial hair too
 ---@field center number[] of the ball that stands for the skull
 ---@field radius number
 ---@field width number this and the rest are in radii, as `scalp:landmarks()` gives them
@@ -76,7 +89,7 @@ local function scalp_for(scalp, declaration)
 end
 
 ---@param declaration tousle.Style
----@return fun(scalp: tousle.Value, options?: table): { guides: tousle.Value, hair: tousle.Value }
+---@return fun(scalp: tousle.Value, options?: table): { guides: tousle.Value, hair: tousle.Value, props?: tousle.Value }
 function style.define(declaration)
   if type(declaration) ~= "table" or type(declaration.build) ~= "function" then
     errors.raise("style", "takes { name, doc, build = function(scalp, options, head) ... end }")
@@ -101,16 +114,13 @@ function style.define(declaration)
     )
     table.insert(
       options,
-      op.number(
-        "redness",
-        {
-          default = 0.25,
-          min = 0,
-          max = 1,
-          field = true,
-          doc = "The share of red pigment, as for `color`.",
-        }
-      )
+      op.number("redness", {
+        default = 0.25,
+        min = 0,
+        max = 1,
+        field = true,
+        doc = "The share of red pigment, as for `color`.",
+      })
     )
   end
   table.insert(options, op.seed)
@@ -132,29 +142,34 @@ function style.define(declaration)
     function head.mm(length)
       return length * (scale / 1000)
     end
-    if head.center then
-      local toward = field.plane { point = head.center, normal = { 0, 0.8, -0.6 } } / head.radius
-      head.crown = toward:ramp { { 0.85, 0 }, { 0.97, 1 } }
-    end
+    if head.center then salon.equip(head, scalp) end
     for _, option in ipairs(options) do
       if option.unit == "m" and (given or {})[option.name] == nil and checked[option.name] then
         checked[option.name] = checked[option.name] * scale
       end
     end
-    local guides, hair = declaration.build(scalp, checked, head)
-    if not (values.is_value(guides) and values.is_value(hair)) then
-      errors.raise(place, "its 'build' must return the guides and the hair")
+    local function build()
+      local guides, hair, props = declaration.build(scalp, checked, head)
+      if not (values.is_value(guides) and values.is_value(hair)) then
+        errors.raise(place, "its 'build' must return the guides and the hair")
+      end
+      if checked.melanin then
+        hair =
+          hair:color { melanin = checked.melanin, redness = checked.redness, seed = checked.seed }
+      end
+      return guides, hair:push_out { margin = head.mm(0.4) }, props
     end
-    if checked.melanin then
-      hair =
-        hair:color { melanin = checked.melanin, redness = checked.redness, seed = checked.seed }
+    local guides, hair, props
+    if declaration.named then
+      guides, hair, props = steps.within(declaration.name, checked, build)
+    else
+      guides, hair, props = build()
     end
-    hair = hair:push_out { margin = head.mm(0.4) }
     local node = hair._node.inputs[1]
     while node.inputs[1] and node.op.role ~= "roots" and node ~= guides._node do
       node.inner, node = true, node.inputs[1]
     end
-    return setmetatable({ guides = guides, hair = hair }, Groom)
+    return setmetatable({ guides = guides, hair = hair, props = props }, Groom)
   end
   style.declared[apply] = util.merge(declaration, { options = options })
   return apply

@@ -13,6 +13,7 @@ local SECONDS = 0.05
 -- These choose, make or replace strands.
 local RESHAPING = {
   grow = true,
+  grow_along = true,
   guides = true,
   select = true,
   mirror = true,

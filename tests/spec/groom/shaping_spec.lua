@@ -53,7 +53,7 @@ describe("curl", function()
     assert.near(0.02, across[2], 1e-4)
   end)
 
-  it("warns below 8 points a turn", function()
+  it("warns below 5 points a turn", function()
     local script = support.write(
       support.folder() .. "/coarse.lua",
       [[
@@ -61,7 +61,7 @@ describe("curl", function()
     )
     local status, _, errors = support.tousle(script)
     assert.equal(0, status)
-    assert.matches("2.0 points a turn.*9 points", errors)
+    assert.matches("2.0 points a turn.*6 points", errors)
   end)
 end)
 

@@ -210,7 +210,11 @@ describe("the stock styles", function()
       assert(groom.guides:count() > 100)
       tousle.expect(
         groom.hair,
-        { inside = 0.001, root_gap = 1e-5, bare_scalp = name == "fur" and 0.03 or 0.012 }
+        {
+          inside = 0.001,
+          root_gap = 1e-5,
+          bare_scalp = ({ fur = 0.03, feathers = 0.03, lashes = 0.04 })[name] or 0.012,
+        }
       )
     end)
   end

@@ -1,6 +1,8 @@
+local errors = require "tousle.errors"
 local field = require "tousle.field"
 local op = require "tousle.graph.op"
 local terms = require "tousle.field.terms"
+local util = require "tousle.util"
 
 -- How strongly brown and red pigment absorb red, green and blue. The stored colour is the light
 -- left after two passes through a hair, each worth 1.75 of these.
@@ -8,7 +10,7 @@ local BROWN, RED, PASSES = { 0.62, 0.86, 1.3 }, { 0.3, 0.82, 1.6 }, 3.5
 
 return op.define {
   name = "color",
-  doc = "Colour the hair by its pigment, and by dye.",
+  doc = "Colour the hair by its pigment, and by dye. Also sets the attributes `melanin` and `redness`, for renderers.",
   input = "hair",
   keeps = { "motion" },
   options = {
@@ -31,6 +33,9 @@ return op.define {
       doc = "How much pigment differs between strands and clumps.",
     }),
     op.vector("tint", { default = { 1, 1, 1 }, min = 0, max = 1, doc = "A dye, in linear RGB." }),
+    op.list("dye", op.number("dye", { min = 0, max = 1, field = true }), {
+      doc = "A colour in place of the pigment's: linear red, green and blue, as numbers or as the fields of `field.color_map`.",
+    }),
     op.mask,
     op.seed,
   },
@@ -39,12 +44,23 @@ return op.define {
     local own = field.random(-1, 1, { seed = seed + 1 })
     local patch = field.noise { size = 0.007, octaves = 2, min = -1, max = 1, seed = seed + 2 }
     local left = (1 - terms.from(options.melanin)):max(1e-4)
-    local strength = (1 + (own + 0.7 * patch) * options.variation):max(0) * PASSES
+    local strength = (1 + (own + 0.7 * patch) * options.variation):max(0)
+    if options.dye and #options.dye ~= 3 then
+      errors.raise(op.place(), "'dye' takes red, green and blue, as field.color_map gives")
+    elseif options.dye then
+      local dyed = util.map(options.dye, function(part, index)
+        return terms.from(part) ^ strength * options.tint[index]
+      end)
+      return hair:paint { attribute = "color", value = dyed, mask = options.mask }
+    end
     local channels = {}
     for index = 1, 3 do
       local absorption = BROWN[index] + terms.from(options.redness) * (RED[index] - BROWN[index])
-      channels[index] = left ^ (strength * absorption) * options.tint[index]
+      channels[index] = left ^ (strength * PASSES * absorption) * options.tint[index]
     end
-    return hair:paint { attribute = "color", value = channels, mask = options.mask }
+    return hair
+      :paint({ attribute = "melanin", value = 1 - left ^ strength, mask = options.mask })
+      :paint({ attribute = "redness", value = options.redness, mask = options.mask })
+      :paint { attribute = "color", value = channels, mask = options.mask }
   end,
 }

@@ -23,20 +23,23 @@ local WEIGHTS = op.choice("weights", { "nearest", "natural" }, {
   doc = "Which guides each hair blends: the nearest, or its natural neighbours, which "
     .. "suit unevenly spaced guides.",
 })
-local NEIGHBOURS = op.integer(
-  "neighbours",
-  {
-    default = 4,
-    min = 1,
-    max = 8,
-    doc = "The number of guides that each hair blends: 1 is lumpy, and 8 very smooth.",
-  }
-)
+local NEIGHBOURS = op.integer("neighbours", {
+  default = 4,
+  min = 1,
+  max = 8,
+  doc = "The number of guides that each hair blends: 1 is lumpy, and 8 very smooth.",
+})
 local SPLIT = op.length("split", {
   default = 0.06,
   min = 1e-6,
   optional = true,
   doc = "Guides that diverge by more than this are not blended together; false blends all.",
+})
+local REGIONS = op.number("regions", {
+  min = 0,
+  max = 1e6,
+  field = "strand",
+  doc = "Sections that are never blended, such as `field.section`, in place of the scalp's. Give guides and hair the same.",
 })
 local BY =
   op.text("by", { doc = "An index attribute, such as 'level2', whose groups are never blended." })
@@ -88,7 +91,7 @@ local function roots(scalp, options, usual)
     seed = options.seed,
   })
   made._node.points = options.points
-  local regions = scalp._node.layout.regions
+  local regions = options.regions or scalp._node.layout.regions
   if not regions then return made end
   -- A function of place is sampled on the roots here, and not at the scalp's coarser probes.
   return made:paint { attribute = "region", meaning = "index", value = regions }
@@ -108,7 +111,7 @@ op.define {
   doc = "Grow evenly spaced guides, straight out of the scalp.",
   input = "scalp",
   output = "hair",
-  options = { count_option(500), PER_CM2, points_option(24), LENGTH, DENSITY, op.seed },
+  options = { count_option(500), PER_CM2, points_option(24), LENGTH, DENSITY, REGIONS, op.seed },
   expand = function(scalp, options)
     return sprout.call(
       roots(scalp, options, 500),
@@ -140,6 +143,7 @@ return op.define {
     NEIGHBOURS,
     SPLIT,
     BY,
+    REGIONS,
     op.value("on", "scalp", { doc = "The scalp to grow on, if not the guides' own." }),
     op.seed,
   },

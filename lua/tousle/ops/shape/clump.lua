@@ -7,10 +7,13 @@ return op.define {
   doc = "Draw strands together into locks. Clumps of different sizes nest.",
   input = "hair",
   options = {
-    op.length(
-      "size",
-      { default = 0.015, min = 1e-5, max = 1e3, doc = "Width of a clump at the roots." }
-    ),
+    op.length("size", {
+      default = 0.015,
+      min = 1e-5,
+      max = 1e3,
+      field = "strand",
+      doc = "Width of a clump at the roots.",
+    }),
     op.number("amount", {
       default = field.along { 0.2, 0.8 },
       min = -2,

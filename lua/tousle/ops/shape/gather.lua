@@ -6,7 +6,7 @@ local BODY, prepare = body.option("body", "The mesh to lie over")
 
 return op.define {
   name = "gather",
-  doc = "Draw the hair over the head into a tie, and hang it from there. Sets the attribute `tie`, the length before the tie.",
+  doc = "Draw the hair over the head into a tie, and hang it from there. Sets the attribute `tie`, the length before the tie, and `bunch`, which numbers the ties. Loose hair has -1 and 0.",
   input = "hair",
   options = {
     op.vector("toward", {
@@ -32,6 +32,14 @@ return op.define {
       "volume",
       { default = 0.005, min = 0, field = "strand", doc = "How far hair stands off the scalp." }
     ),
+    op.text("by", {
+      doc = "An index attribute, such as 'region', whose sections are each tied over their own middle.",
+    }),
+    op.number("mask", {
+      default = 1,
+      field = "strand",
+      doc = "Gathers the strands where it is a half or more, and leaves the rest as they are.",
+    }),
     BODY,
   },
   prepare = function(node)

@@ -1,0 +1,100 @@
+-- What the stock styles know of real hair, which a style's `build` finds on its `head`.
+
+local field = require "tousle.field"
+local places = require "tousle.groom.places"
+local util = require "tousle.util"
+
+local salon = {}
+
+-- The section of a cord round a bunch of radius 1. Three turns of it make an elastic.
+local CORD = {
+  { 0.98, 0.12 },
+  { 1.1, 0.12 },
+  { 1.19, 0.06 },
+  { 1.19, -0.06 },
+  { 1.1, -0.12 },
+  { 0.98, -0.12 },
+}
+
+---@param guides tousle.Value
+---@param radius number
+---@param at? any
+---@param by? string
+---@return tousle.Value
+local function tie(guides, radius, at, by)
+  local tousle, tied = require "tousle", field.attribute "tie"
+  return guides:instances {
+    name = "tie",
+    model = tousle.lathe({ profile = CORD, scale = { radius, radius, radius } }):tint {},
+    by = by or "bunch",
+    at = at or tied + 0.25 * radius,
+    count = 3,
+    spacing = 0.24 * radius,
+    mask = tied:above(0),
+  }
+end
+
+---Adds to a head's landmarks the fields that styles are written with.
+---@param head table
+---@param scalp tousle.Value
+function salon.equip(head, scalp)
+  local toward = field.plane { point = head.center, normal = { 0, 0.8, -0.6 } } / head.radius
+  head.crown = toward:ramp { { 0.85, 0 }, { 0.97, 1 } }
+  head.across, head.height, head.forward =
+    places.axis(head, { 1, 0, 0 }), places.axis(head, { 0, 1, 0 }), places.axis(head, { 0, 0, 1 })
+  head.zone = setmetatable({}, {
+    __index = function(_, name)
+      return scalp:zone(name)
+    end,
+  })
+  -- Nearly flat at the temples and the nape, low at the hairline, and steepest on top.
+  head.exit = head.height:ramp { { -0.4, 14 }, { 0.3, 20 }, { 0.85, 40 } }
+    * (0.5 + 0.5 * field.attribute("scalp", { default = 1 }))
+  local function near_parting(degrees)
+    local roll, back = math.rad(degrees or 0), math.rad(42)
+    local function place(angle, y, z)
+      return { y * math.sin(angle), y * math.cos(angle), z }
+    end
+    local a, b = place(0.45 * roll, math.cos(back), -math.sin(back)), place(roll, 0.8, 0.6)
+    local side = { a[2] * b[3] - a[3] * b[2], a[3] * b[1] - a[1] * b[3], a[1] * b[2] - a[2] * b[1] }
+    local aside = field.plane { point = head.center, normal = side } / head.radius
+    local ahead = field.plane { point = head.center, normal = { 0, 0.67, 0.74 } } / head.radius
+    local beyond = degrees and ahead:min(0) or ahead
+    return ((aside * aside + beyond * beyond) ^ 0.5):ramp { { 0.03, 1 }, { 0.3, 0 }, ease = true }
+      * head.height:above(0)
+  end
+  function head.parted(degrees, more)
+    return util.merge({
+      parting = degrees,
+      angle = head.exit + 6 * head.crown,
+      sweep = 16 + field.noise { size = head.cm(1.6), min = -22, max = 22 },
+      turn = field.noise { size = head.cm(1.1), min = -20, max = 20 },
+      roughness = head.mm(3.4),
+      whorl = -70,
+      whorl_size = 0.3,
+    }, more)
+  end
+  function head.cover(degrees)
+    return field.random(0.75, 1.25)
+      * (1 + 0.7 * near_parting(degrees) * field.along { { 0.05, 1 }, { 0.2, 0 } })
+  end
+  function head.ends(share)
+    local regrown = field.random():below(0.1)
+    return 1 - share * field.random() ^ 3 - regrown * field.random(0, 0.9 - share)
+  end
+  function head.halves(curve)
+    local astray = field.noise { size = head.cm(0.9), min = -7, max = 7, seed = 3 }
+      + field.random(-2, 2, { seed = 4 })
+    local side = field.distance(curve) * (2 * field.section(curve) - 3)
+    return 1 + side:above(head.mm(astray))
+  end
+  function head.with(features)
+    local layout = scalp._node.layout
+    local options = util.merge(layout.head and layout.head.options or {}, layout.outline)
+    options.hairline, options.features = options.hairline or "round", features
+    return scalp._node.body.value:scalp(options)
+  end
+  head.tie = tie
+end
+
+return salon
