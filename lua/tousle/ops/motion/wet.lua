@@ -25,7 +25,7 @@ local rope = op.define {
   doc = "Hair drawn into ropes.",
   input = "hair",
   hidden = true,
-  options = { op.number("amount", { field = true, doc = "How far." }), SIZE, op.seed },
+  options = { op.number("amount", { field = true, doc = "The angle to turn by." }), SIZE, op.seed },
   evaluate = core.rope,
 }
 
