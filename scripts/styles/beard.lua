@@ -8,7 +8,9 @@ return tousle.style {
   count = 24000,
   melanin = 0.75,
   features = { "beard", "moustache" },
-  options = { op.length("length", { default = 0.028, min = 5e-4, doc = "At the chin." }) },
+  options = {
+    op.length("length", { default = 0.028, min = 5e-4, doc = "The length at the chin." }),
+  },
   build = function(scalp, o, head)
     local height = field.plane { point = head.center } / head.radius
     local fullness =

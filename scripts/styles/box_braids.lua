@@ -12,9 +12,9 @@ return tousle.style {
   options = {
     op.length(
       "length",
-      { default = 0.3, min = 0.05, doc = "Of the braids from the top of the head." }
+      { default = 0.3, min = 0.05, doc = "The length of the braids from the top of the head." }
     ),
-    op.length("radius", { default = 0.0052, min = 0.002, doc = "Of one braid." }),
+    op.length("radius", { default = 0.0052, min = 0.002, doc = "The radius of one braid." }),
   },
   build = function(scalp, o, head)
     local cm, mm = head.cm, head.mm

@@ -7,7 +7,10 @@ return tousle.style {
   named = true,
   melanin = 0.45,
   options = {
-    op.length("length", { default = 0.34, min = 0.1, doc = "Of the plait, with its loose end." }),
+    op.length(
+      "length",
+      { default = 0.34, min = 0.1, doc = "The length of the plait, with its loose end." }
+    ),
   },
   build = function(scalp, o, head)
     local cm, mm = head.cm, head.mm

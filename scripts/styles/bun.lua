@@ -7,12 +7,12 @@ return tousle.style {
   named = true,
   melanin = 0.75,
   options = {
-    op.length("radius", { default = 0.042, min = 0.01, doc = "Of the bun." }),
+    op.length("radius", { default = 0.042, min = 0.01, doc = "The radius of the bun." }),
     op.number("height", {
       default = 1,
       min = -1,
       max = 5,
-      doc = "Of the bun: 0 is level with the middle of the head.",
+      doc = "The height of the bun: 0 is level with the middle of the head.",
     }),
   },
   build = function(scalp, o, head)

@@ -6,7 +6,9 @@ return tousle.style {
   doc = "Clippered hair, fading at the back and sides.",
   named = true,
   melanin = 0.85,
-  options = { op.length("length", { default = 0.011, min = 1e-4, doc = "Of the hair on top." }) },
+  options = {
+    op.length("length", { default = 0.011, min = 1e-4, doc = "The length of the hair on top." }),
+  },
   build = function(scalp, o, head)
     local cm, mm, edge = head.cm, head.mm, field.attribute "scalp"
     local fade = head.height:ramp { { -0.7, 0.3 }, { 0.6, 1 }, ease = true }

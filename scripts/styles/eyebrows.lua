@@ -8,7 +8,7 @@ return tousle.style {
   count = 1500,
   melanin = 0.82,
   features = { "eyebrows" },
-  options = { op.length("length", { default = 0.008, min = 5e-4, doc = "Of a hair." }) },
+  options = { op.length("length", { default = 0.008, min = 5e-4, doc = "The length of a hair." }) },
   build = function(scalp, o, head)
     local across = field.plane { point = head.center, normal = { 1, 0, 0 } } / head.radius
     local side = 1 - 2 * across:below(0)

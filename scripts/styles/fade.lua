@@ -7,7 +7,7 @@ return tousle.style {
   named = true,
   melanin = 0.86,
   options = {
-    op.length("length", { default = 0.038, min = 0.005, doc = "Of the hair on top." }),
+    op.length("length", { default = 0.038, min = 0.005, doc = "The length of the hair on top." }),
     op.choice(
       "height",
       { "low", "mid", "high" },

@@ -10,7 +10,7 @@ return tousle.style {
   options = {
     op.length(
       "length",
-      { min = 1e-5, doc = "Of the coat; a thirtieth of the animal's size if absent." }
+      { min = 1e-5, doc = "The length of the coat; a thirtieth of the animal's size if absent." }
     ),
     op.vector(
       "direction",

@@ -7,7 +7,7 @@ return tousle.style {
   named = true,
   melanin = false,
   anywhere = true,
-  options = { op.length("length", { default = 0.12, min = 1e-4, doc = "Of a blade." }) },
+  options = { op.length("length", { default = 0.12, min = 1e-4, doc = "The length of a blade." }) },
   build = function(scalp, o)
     local patches = field.noise { size = 2 * o.length, octaves = 2, seed = 1 }
     local guides = scalp

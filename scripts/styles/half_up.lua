@@ -9,10 +9,11 @@ return tousle.style {
   named = true,
   melanin = 0.48,
   options = {
-    op.length(
-      "length",
-      { default = 0.3, min = 0.1, doc = "Of the loose hair, and about that of the tail." }
-    ),
+    op.length("length", {
+      default = 0.3,
+      min = 0.1,
+      doc = "The length of the loose hair, and about that of the tail.",
+    }),
   },
   build = function(scalp, o, head)
     local cm, mm = head.cm, head.mm

@@ -9,7 +9,7 @@ return tousle.style {
   count = 260,
   melanin = 0.92,
   options = {
-    op.length("length", { default = 0.01, min = 5e-4, doc = "Of the longest lashes." }),
+    op.length("length", { default = 0.01, min = 5e-4, doc = "The length of the longest lashes." }),
     op.angle("curl", { default = 85, doc = "How far a lash turns up." }),
   },
   build = function(scalp, o, head)

@@ -9,7 +9,10 @@ return tousle.style {
   named = true,
   melanin = 0.6,
   options = {
-    op.length("length", { default = 0.3, min = 0.08, doc = "Of the hair on top of the head." }),
+    op.length(
+      "length",
+      { default = 0.3, min = 0.08, doc = "The length of the hair on top of the head." }
+    ),
     op.angle("elevation", { default = 68, min = 0, max = 180, doc = "As for `cut_layers`." }),
     op.choice(
       "fringe",

@@ -11,9 +11,9 @@ return tousle.style {
   options = {
     op.length(
       "length",
-      { default = 0.32, min = 0.05, doc = "Of the locs from the top of the head." }
+      { default = 0.32, min = 0.05, doc = "The length of the locs from the top of the head." }
     ),
-    op.length("radius", { default = 0.0048, min = 0.001, doc = "Of one loc." }),
+    op.length("radius", { default = 0.0048, min = 0.001, doc = "The radius of one loc." }),
   },
   build = function(scalp, o, head)
     local cm, mm = head.cm, head.mm

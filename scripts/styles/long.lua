@@ -10,7 +10,7 @@ return tousle.style {
   options = {
     op.length(
       "length",
-      { default = 0.36, min = 0.05, doc = "Of the hair from the top of the head." }
+      { default = 0.36, min = 0.05, doc = "The length of the hair from the top of the head." }
     ),
     op.parting("left"),
     op.length("wave", { default = 0.0035, min = 0, doc = "How far the lengths swing." }),

@@ -9,12 +9,12 @@ return tousle.style {
   named = true,
   melanin = 0.55,
   options = {
-    op.length("length", { default = 0.22, min = 0.02, doc = "Of the tails." }),
+    op.length("length", { default = 0.22, min = 0.02, doc = "The length of the tails." }),
     op.number("height", {
       default = 0.4,
       min = -1,
       max = 5,
-      doc = "Of the ties: 0 is level with the middle of the head.",
+      doc = "The height of the ties: 0 is level with the middle of the head.",
     }),
   },
   build = function(scalp, o, head)

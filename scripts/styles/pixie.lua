@@ -8,7 +8,9 @@ return tousle.style {
   doc = "A short, tousled crop with a side-swept fringe.",
   named = true,
   melanin = 0.55,
-  options = { op.length("length", { default = 0.085, min = 0.01, doc = "Of the hair on top." }) },
+  options = {
+    op.length("length", { default = 0.085, min = 0.01, doc = "The length of the hair on top." }),
+  },
   build = function(scalp, o, head)
     local cm, mm = head.cm, head.mm
     local top = head.height:ramp { { -0.5, 0 }, { 0.75, 1 }, ease = true }

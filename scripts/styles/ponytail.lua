@@ -9,12 +9,12 @@ return tousle.style {
   named = true,
   melanin = 0.35,
   options = {
-    op.length("length", { default = 0.26, min = 0.02, doc = "Of the tail." }),
+    op.length("length", { default = 0.26, min = 0.02, doc = "The length of the tail." }),
     op.number("height", {
       default = 0.55,
       min = -1,
       max = 5,
-      doc = "Of the tie: 0 is level with the middle of the head.",
+      doc = "The height of the tie: 0 is level with the middle of the head.",
     }),
   },
   build = function(scalp, o, head)

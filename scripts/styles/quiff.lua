@@ -9,7 +9,10 @@ return tousle.style {
   named = true,
   melanin = 0.72,
   options = {
-    op.length("length", { default = 0.08, min = 0.02, doc = "Of the hair at the front." }),
+    op.length(
+      "length",
+      { default = 0.08, min = 0.02, doc = "The length of the hair at the front." }
+    ),
   },
   build = function(scalp, o, head)
     local cm, mm, top = head.cm, head.mm, head.zone.top

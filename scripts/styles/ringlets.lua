@@ -9,8 +9,11 @@ return tousle.style {
   named = true,
   melanin = 0.55,
   options = {
-    op.length("length", { default = 0.28, min = 0.05, doc = "Of the curls as they hang." }),
-    op.length("radius", { default = 0.011, min = 0.001, doc = "Of a curl." }),
+    op.length(
+      "length",
+      { default = 0.28, min = 0.05, doc = "The length of the curls as they hang." }
+    ),
+    op.length("radius", { default = 0.011, min = 0.001, doc = "The radius of a curl." }),
     op.parting("left"),
   },
   build = function(scalp, o, head)

@@ -8,7 +8,9 @@ return tousle.style {
   doc = "Coily hair, set in twists and then undone into defined, springy locks.",
   named = true,
   melanin = 0.85,
-  options = { op.length("length", { default = 0.105, min = 0.03, doc = "Of a lock as it lies." }) },
+  options = {
+    op.length("length", { default = 0.105, min = 0.03, doc = "The length of a lock as it lies." }),
+  },
   build = function(scalp, o, head)
     local cm, mm = head.cm, head.mm
     local size = head.height:ramp { { -0.8, 0.65 }, { 0.4, 1 } } * (1 - 0.2 * head.zone.fringe)

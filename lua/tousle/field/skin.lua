@@ -103,7 +103,7 @@ function field.whorl(curve, opts)
     op.length("reach", { default = 0.05, min = 1e-6, doc = "Where it has faded out." }),
   }, opts)
   local start = curve:strand(1)
-  local normal = start.attributes.skin_normal and start.attributes.skin_normal[1]
+  local normal = start.attributes.skin_normal and start.attributes.skin_normal[1] --[[@as number[] ]]
     or errors.raise(place, "takes a curve from scalp:curves")
   local centre = start.points[1]
   local out = util.map({ { 1, 0, 0 }, { 0, 1, 0 }, { 0, 0, 1 } }, function(axis)

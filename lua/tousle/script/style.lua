@@ -42,6 +42,7 @@ local USUAL_RADIUS = 0.095
 ---@field center number[] of the ball that stands for the skull
 ---@field radius number
 ---@field width number this and the rest are in radii, as `scalp:landmarks()` gives them
+---@field brow? number
 ---@field bridge number
 ---@field nose number
 ---@field mouth number

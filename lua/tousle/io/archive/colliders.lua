@@ -68,7 +68,8 @@ function stored.is_sound(manifest)
       local kind = type(samples) == "table"
         and type(samples[1]) == "table"
         and colliders.kind(samples[1])
-      if not (kind and kind.options) or (#samples ~= 1 and #samples ~= #times) then return false end
+      if not kind or not kind.options then return false end
+      if #samples ~= 1 and #samples ~= #times then return false end
       for index = 1, #samples do
         local members = samples[index]
         if type(members) ~= "table" or not pcall(op.check, {}, kind.options, members) then

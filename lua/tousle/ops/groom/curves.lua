@@ -199,8 +199,10 @@ op.define {
     return { fixtures.scalp:curves { { "forehead", "top" } }, count = 50 }
   end,
   expand = function(curves, options)
-    local scalp = curves._node.scalp
-      or errors.raise(op.place(), "these curves have no scalp; use scalp:curves { from = ... }")
+    local scalp = curves._node.scalp --[[@as tousle.Node]]
+    if not scalp then
+      errors.raise(op.place(), "these curves have no scalp; use scalp:curves { from = ... }")
+    end
     local roots = sown.call(
       curves,
       scalp.value,

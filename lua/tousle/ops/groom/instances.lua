@@ -21,7 +21,10 @@ local instances = op.define {
       doc = "How far from the root the first copy is; `field.length()` is the tip.",
     }),
     op.integer("count", { default = 1, min = 1, max = 1000, doc = "Copies on each strand." }),
-    op.length("spacing", { default = 0.01, field = "strand", doc = "From one copy to the next." }),
+    op.length(
+      "spacing",
+      { default = 0.01, field = "strand", doc = "The distance from one copy to the next." }
+    ),
     op.number("scale", { default = 1, min = 0, field = "strand", doc = "Multiplies its size." }),
     op.angle("spin", { default = 0, field = "strand", doc = "Turns it about the strand." }),
     op.boolean("bend", { default = false, doc = "Bends the model along the strand." }),
@@ -30,7 +33,7 @@ local instances = op.define {
     }),
     op.number(
       "mask",
-      { default = 1, field = "strand", doc = "Chooses the strands where it is a half or more." }
+      { default = 1, field = "strand", doc = "Chooses the strands where it is at least 0.5." }
     ),
     op.seed,
   },

@@ -35,10 +35,13 @@ local wet = op.define {
     .. "`follow` does this by itself when its guides were simulated with a `wetness`.",
   input = "hair",
   options = {
-    op.number(
-      "amount",
-      { default = 1, min = 0, max = 1, field = true, doc = "From 0 (dry) to 1 (soaked)." }
-    ),
+    op.number("amount", {
+      default = 1,
+      min = 0,
+      max = 1,
+      field = true,
+      doc = "How wet the hair is, from 0 (dry) to 1 (soaked).",
+    }),
     SIZE,
     op.seed,
   },

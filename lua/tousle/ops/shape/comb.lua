@@ -80,7 +80,7 @@ return op.define {
       hair,
       util.merge(options, {
         parted = options.parting and true,
-        whorl_side = options.whorl_side or 0.45 * (options.parting or 0),
+        whorl_side = options.whorl_side or (0.45 * (options.parting or 0)),
       })
     )
   end,

@@ -49,7 +49,7 @@ return op.define {
   prepare = function(node)
     body.need_rest(node)
     prepare(node)
-    node.options.pitch = node.options.pitch or 4.5 * node.options.radius
+    node.options.pitch = node.options.pitch or (4.5 * node.options.radius)
   end,
   evaluate = function(hair, options, node)
     local laid = task.await(core.feed_in(hair, options), node)

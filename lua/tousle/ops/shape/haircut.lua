@@ -34,10 +34,12 @@ op.define {
   doc = "Cut layers, as if each section were lifted by an angle and cut to the length of the hair on top. It only shortens.",
   input = "hair",
   options = {
-    op.length(
-      "length",
-      { default = 0.25, min = 0, field = "strand", doc = "Of the hair on top of the head." }
-    ),
+    op.length("length", {
+      default = 0.25,
+      min = 0,
+      field = "strand",
+      doc = "The length of the hair on top of the head.",
+    }),
     op.angle("elevation", {
       default = 90,
       min = 0,
@@ -166,10 +168,10 @@ op.define {
   input = "hair",
   options = {
     op.choice("height", { "low", "mid", "high" }, { default = "mid", doc = "Where it starts." }),
-    op.length("shortest", { default = 6e-4, min = 1e-5, doc = "Of the stubble." }),
+    op.length("shortest", { default = 6e-4, min = 1e-5, doc = "The length of the stubble." }),
     op.length(
       "longest",
-      { default = 0.012, min = 1e-5, doc = "Of the clippered hair, at its top." }
+      { default = 0.012, min = 1e-5, doc = "The length of the clippered hair, at its top." }
     ),
     op.length("width", { default = 0.05, min = 1e-3, doc = "Over which it runs between the two." }),
     MASK,
@@ -194,11 +196,11 @@ return op.define {
   options = {
     op.angle(
       "angle",
-      { default = 25, min = -90, max = 90, field = "strand", doc = "At the root." }
+      { default = 25, min = -90, max = 90, field = "strand", doc = "The angle at the root." }
     ),
     op.length(
       "length",
-      { default = 0.04, min = 1e-6, field = "strand", doc = "Of the part that rises." }
+      { default = 0.04, min = 1e-6, field = "strand", doc = "The length of the part that rises." }
     ),
     op.mask,
   },
