@@ -68,11 +68,11 @@ function stored.is_sound(manifest)
       local kind = type(samples) == "table"
         and type(samples[1]) == "table"
         and colliders.kind(samples[1])
-      if not kind or not kind.options then return false end
-      if #samples ~= 1 and #samples ~= #times then return false end
+      local options = kind and kind.options
+      if not options or (#samples ~= 1 and #samples ~= #times) then return false end
       for index = 1, #samples do
         local members = samples[index]
-        if type(members) ~= "table" or not pcall(op.check, {}, kind.options, members) then
+        if type(members) ~= "table" or not pcall(op.check, {}, options, members) then
           return false
         end
         for _, option in ipairs(kind.options) do
