@@ -37,6 +37,7 @@
 #include "groom/grow/grow.h"
 #include "groom/grow/scatter.h"
 #include "groom/scalp/head.h"
+#include "groom/scalp/outline.h"
 #include "groom/scalp/selection.h"
 #include "groom/scalp/warp.h"
 #include "groom/shape/brush.h"

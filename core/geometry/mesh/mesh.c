@@ -280,8 +280,17 @@ const bool *tsl_mesh_pick(tsl_scope *scope, const tsl_mesh *mesh, tsl_names name
 tsl_status tsl_mesh_part(tsl_context *context, const tsl_mesh *mesh, const tsl_names *names,
                          tsl_mesh **out) {
     TSL_SCOPE(scope, context);
-    const tsl_topology *from = mesh->topology;
     const bool *picked = tsl_mesh_pick(scope, mesh, *names);
+    return picked ? tsl_mesh_keep(context, mesh, picked, out) : context->status;
+}
+
+tsl_status tsl_mesh_keep(tsl_context *context, const tsl_mesh *mesh, const bool *picked,
+                         tsl_mesh **out) {
+    TSL_SCOPE(scope, context);
+    const tsl_topology *from = mesh->topology;
+    if (tsl_block_size(picked) != from->face_count)
+        return tsl_fail(context, TSL_INVALID, "the mesh has other faces than it had at rest");
+    if (!memchr(picked, 0, from->face_count)) return TSL_PUBLISH(context, out, mesh);
     tsl_topology *to = tsl_clone_value(scope, from);
     TSL_TRY(context->status);
     TSL_SET(to->offsets, TSL_ZEROED(scope, uint32_t, from->face_count + 1));

@@ -111,6 +111,10 @@ const bool *tsl_mesh_pick(tsl_scope *scope, const tsl_mesh *mesh, tsl_names name
 tsl_status tsl_mesh_part(tsl_context *context, const tsl_mesh *mesh, const tsl_names *names,
                          tsl_mesh **out);
 
+// The same, by a block of one flag per face.
+tsl_status tsl_mesh_keep(tsl_context *context, const tsl_mesh *mesh, const bool *picked,
+                         tsl_mesh **out);
+
 // An origin for points within these bounds: zero, unless they are so far out that floats fail.
 tsl_dvec3 tsl_choose_origin(const tsl_dvec3 *points, size_t count);
 

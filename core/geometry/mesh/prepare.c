@@ -192,6 +192,7 @@ static void close_seams(tsl_context *context, tsl_topology *topology, const tsl_
 // Triangles that are joined across edges of just two, as a run of the order that they were met in.
 typedef struct shell {
     size_t first, end;
+    double area;
     bool encloses;
     bool turns; // from the winding of its first triangle
 } shell;
@@ -231,7 +232,7 @@ static shell walk_shell(winding *job, uint32_t seed, size_t first) {
     bool encloses = v3_length(d3_between((tsl_dvec3){0}, opening)) < MOST_OPENING * area &&
                     fabs(volume) > 1e-3 * area * sqrt(area);
     if (encloses) job->outward += volume > 0 ? drawn : -drawn;
-    return (shell){first, end, encloses, encloses ? volume < 0 : drawn < 0};
+    return (shell){first, end, area, encloses, encloses ? volume < 0 : drawn < 0};
 }
 
 static void turn_over(tsl_triangle *t) {
@@ -247,18 +248,21 @@ static bool orient(tsl_context *context, tsl_topology *topology, const tsl_vec3 
     winding job = {&(tsl_mesh){topology, (tsl_vec3 *)positions}, TSL_NEW(scope, uint32_t, count),
                    TSL_ZEROED(scope, int8_t, count)};
     tsl_list shells = {0};
-    double area = 0;
+    double area = 0, *areas = TSL_ZEROED(scope, double, topology->piece_count);
     for (uint32_t t = 0; t < count && !context->status; t++) {
-        if (topology->flags[t] & TSL_IGNORED) continue;
-        area += v3_length(tsl_mesh_cross(job.mesh, t));
-        if (job.signs[t]) continue;
+        if (topology->flags[t] & TSL_IGNORED || job.signs[t]) continue;
         shell found = walk_shell(&job, t, met);
-        met = found.end;
+        met = found.end, area += found.area, areas[topology->pieces[t]] += found.area;
         TSL_PUSH(scope, &shells, shell, found);
     }
     bool inside_out = job.outward < -0.5 * area, any = false;
     for (size_t i = 0; i < shells.count && !context->status; i++) {
         shell own = ((const shell *)shells.items)[i];
+        // On a body that was drawn facing out, lashes, linings and cards face as they were meant
+        // to.
+        if (job.outward > 0.5 * area &&
+            own.area < 0.1 * areas[topology->pieces[job.order[own.first]]])
+            continue;
         bool turns = own.turns != (inside_out && !own.encloses);
         for (size_t at = own.first; at < own.end; at++) {
             if ((job.signs[job.order[at]] < 0) == turns) continue;

@@ -8,49 +8,19 @@
 
 enum { PROFILE = 150, PER_RADIUS = 50, SYMMETRY_SAMPLES = 400, OUTLINE_SAMPLES = 240 };
 
-// In degrees: the lean of a level head's face, and the most pitch that is looked for.
-enum { USUAL_LEAN = 2, MOST_PITCH = 28 };
+enum { MOST_PITCH = 28, CLOUD = 320 };
 
-// A face whose `strangeness` is more than this at every pitch is stylised, and taken to be level.
-static const float STRANGEST = 0.15f;
+// In dome radii: the furthest that a skull reaches. Beyond it are buns, horns and raised arms.
+static const float SKULL_REACH = 1.3f;
 
-typedef struct survey {
-    const tsl_mesh *mesh; // the largest piece alone
+typedef struct fitting {
+    const tsl_skull *skull;
+    const tsl_mesh *mesh; // the skull's
     tsl_vec3 centre;
     tsl_head head;
     const tsl_head_options *options;
-} survey;
-
-static uint32_t find_set(uint32_t *parents, uint32_t at) {
-    while (parents[at] != at) at = parents[at] = parents[parents[at]];
-    return at;
-}
-
-// Eyes, teeth and clothes are separate pieces. `*numbers` gets the piece's triangles in the whole.
-static const tsl_mesh *largest_piece(tsl_scope *scope, const tsl_mesh *mesh, tsl_names faces,
-                                     uint32_t **numbers) {
-    const bool *picked = tsl_mesh_pick(scope, mesh, faces);
-    const tsl_topology *whole = mesh->topology;
-    uint32_t *parents = TSL_NEW(scope, uint32_t, whole->vertex_count), best = 0;
-    float *areas = TSL_ZEROED(scope, float, whole->vertex_count);
-    *numbers = TSL_NEW(scope, uint32_t, whole->triangle_count);
-    if (scope->context->status) return NULL;
-    for (size_t i = 0; i < whole->vertex_count; i++) parents[i] = whole->welded[i];
-    for (size_t i = 0; i < 2 * whole->triangle_count; i++) {
-        const uint32_t *vertex = whole->triangles[i / 2].vertex;
-        uint32_t set = find_set(parents, vertex[0]);
-        parents[find_set(parents, vertex[1 + i % 2])] = set;
-    }
-    for (size_t i = 0; i < whole->triangle_count; i++) {
-        uint32_t set = find_set(parents, whole->triangles[i].vertex[0]);
-        if (picked[whole->triangles[i].face]) areas[set] += v3_length(tsl_mesh_cross(mesh, i));
-        if (areas[set] > areas[best]) best = set;
-    }
-    size_t count = 0;
-    for (uint32_t i = 0; i < whole->triangle_count; i++)
-        if (find_set(parents, whole->triangles[i].vertex[0]) == best) (*numbers)[count++] = i;
-    return tsl_mesh_for_search(scope, mesh, *numbers, count);
-}
+    bool trimmed; // something stands out from the skull, and is left out
+} fitting;
 
 // Points joined by the edges of triangles, or with no triangles each to the next.
 typedef struct shape {
@@ -79,7 +49,7 @@ static tsl_box box_above(const shape *skull, float height) {
 }
 
 // The skull is the cap whose depth is 0.45 of its length.
-static void find_cranium(survey *job, const shape *skull) {
+static void find_cranium(fitting *job, const shape *skull) {
     for (size_t i = 0; i < skull->count; i++)
         skull->upright[i] = quat_rotate(quat_inverse(job->head.rotation), skull->points[i]);
     tsl_box cap = box_above(skull, -INFINITY);
@@ -101,17 +71,56 @@ static void find_cranium(survey *job, const shape *skull) {
                                     v3(box_centre(cap).x, top - radius, box_centre(cap).z));
 }
 
-static tsl_vec3 to_mesh(const survey *job, tsl_vec3 point) {
+// The outside of the skull, without what stands out from most of the surface around it.
+static size_t find_cloud(const fitting *job, tsl_vec3 *points) {
+    tsl_vec3 ways[CLOUD];
+    float out[CLOUD], reach = SKULL_REACH * job->skull->radius;
+    size_t met = 0, count = 0;
+    for (int i = 0; i < CLOUD && reach > 0; i++) {
+        tsl_vec3 way = tsl_spread_direction(i, CLOUD, -0.5f),
+                 from = v3_madd(job->skull->centre, way, reach);
+        tsl_hit hit = tsl_mesh_cast(job->mesh, from, v3_scale(way, -1), 0.6f * reach);
+        if (hit.triangle != TSL_NONE && v3_dot(tsl_mesh_cross(job->mesh, hit.triangle), way) > 0)
+            ways[met] = way, out[met++] = reach - hit.distance;
+    }
+    for (size_t i = 0; i < met; i++) {
+        int lower = 0;
+        for (size_t k = 0; k < met; k++)
+            lower += v3_dot(ways[i], ways[k]) < 0.72f ? 0 : 1.07f * out[k] < out[i] ? 1 : -1;
+        if (lower <= 0) points[count++] = v3_madd(job->skull->centre, ways[i], out[i]);
+    }
+    return count;
+}
+
+// The top of the whole surface gives the cranium most exactly, unless more than the skull is there.
+static void place_cranium(fitting *job, const shape *whole, const shape *cloud) {
+    fitting trimmed = *job;
+    if (!job->trimmed) find_cranium(job, whole);
+    if (cloud->count < CLOUD / 2) return;
+    trimmed.head.radius = job->skull->radius, trimmed.trimmed = true;
+    find_cranium(&trimmed, cloud);
+    // On a pointed skull the cap shrinks to the point, and the dome itself is nearer the truth.
+    if (trimmed.head.radius < 0.78f * job->skull->radius && !(job->options->radius > 0)) {
+        trimmed.head.radius = job->skull->radius, trimmed.head.width = 0.9f;
+        if (!job->options->has_centre) trimmed.centre = job->skull->centre;
+    }
+    if (job->trimmed || v3_distance(job->centre, trimmed.centre) > 0.18f * trimmed.head.radius ||
+        fabsf(job->head.radius / trimmed.head.radius - 1) > 0.14f)
+        *job = trimmed;
+    if (job->head.width > 1.25f * trimmed.head.width) job->head.width = trimmed.head.width;
+}
+
+static tsl_vec3 to_mesh(const fitting *job, tsl_vec3 point) {
     return v3_madd(job->centre, quat_rotate(job->head.rotation, point), job->head.radius);
 }
 
-static tsl_vec3 to_head(const survey *job, tsl_vec3 point) {
+static tsl_vec3 to_head(const fitting *job, tsl_vec3 point) {
     return v3_scale(quat_rotate(quat_inverse(job->head.rotation), v3_sub(point, job->centre)),
                     1 / job->head.radius);
 }
 
 // In the head's frame and radii; the distance is `reach` for a miss.
-static tsl_hit cast(const survey *job, tsl_vec3 from, tsl_vec3 direction, float reach) {
+static tsl_hit cast(const fitting *job, tsl_vec3 from, tsl_vec3 direction, float reach) {
     tsl_hit hit =
         tsl_mesh_cast(job->mesh, to_mesh(job, from), quat_rotate(job->head.rotation, direction),
                       reach * job->head.radius);
@@ -123,10 +132,14 @@ static tsl_quat tilted(tsl_vec3 degrees) {
     return tsl_quat_from_degrees((tsl_dvec3){degrees.x, degrees.y, degrees.z});
 }
 
+static tsl_quat turned(const fitting *job, tsl_vec3 degrees) {
+    return quat_mul(tilted(v3(0, job->options->turn, 0)), tilted(degrees));
+}
+
 // The mean distance to the surface, in radii, of points mirrored in the plane that `plane` gives:
 // its shift in hundredths of a radius, its yaw and its roll.
-static float asymmetry(const survey *job, const tsl_vec3 *samples, size_t count, tsl_vec3 plane) {
-    tsl_vec3 normal = quat_x(tilted(v3(0, plane.y, plane.z)));
+static float asymmetry(const fitting *job, const tsl_vec3 *samples, size_t count, tsl_vec3 plane) {
+    tsl_vec3 normal = quat_x(turned(job, v3(0, plane.y, plane.z)));
     float total = 0, radius = job->head.radius;
     for (size_t i = 0; i < count; i++) {
         float side = v3_dot(v3_sub(samples[i], job->centre), normal) - 0.01f * radius * plane.x;
@@ -137,18 +150,17 @@ static float asymmetry(const survey *job, const tsl_vec3 *samples, size_t count,
     return total / ((float)TSL_MAX(count, 1) * radius);
 }
 
-static tsl_vec3 find_symmetry(const survey *job) {
-    tsl_vec3 samples[SYMMETRY_SAMPLES], best = {0};
+static tsl_vec3 find_symmetry(fitting *job) {
+    tsl_vec3 samples[SYMMETRY_SAMPLES], given = job->options->tilt, best = v3(0, given.y, given.z);
     size_t count = 0;
-    for (int i = 0; i < SYMMETRY_SAMPLES; i++) {
-        float y = 1 - 1.75f * ((float)i + 0.5f) / SYMMETRY_SAMPLES, ring = sqrtf(1 - y * y);
-        tsl_vec3 way =
-            v3(ring * (float)tsl_sin(2.39996 * i), y, ring * (float)tsl_cos(2.39996 * i));
+    for (int i = 0; i < SYMMETRY_SAMPLES; i += job->options->finds_symmetry ? 1 : 3) {
+        tsl_vec3 way = tsl_spread_direction(i, SYMMETRY_SAMPLES, -0.75f);
         tsl_hit hit = cast(job, v3_scale(way, 1.7f), v3_scale(way, -1), 1.5f);
         if (hit.triangle != TSL_NONE)
             samples[count++] = to_mesh(job, v3_scale(way, 1.7f - hit.distance));
     }
-    float level = asymmetry(job, samples, count, best), least = level;
+    float level = job->head.asymmetry = asymmetry(job, samples, count, best), least = level;
+    if (!job->options->finds_symmetry) return given;
     for (int step = 8, moves = 0; step >= 1 && moves < 60 && least > 0.002f; moves++) {
         tsl_vec3 from = best;
         for (int way = 0; way < 6; way++) {
@@ -160,7 +172,8 @@ static tsl_vec3 find_symmetry(const survey *job) {
         if (v3_distance(from, best) == 0) step /= 2;
     }
     bool is_tilted = least < 0.7f * level && maxf(fabsf(best.y), fabsf(best.z)) > 2;
-    return is_tilted ? v3(0, best.y, best.z) : v3(0, 0, 0);
+    if (is_tilted) job->head.asymmetry = least;
+    return is_tilted ? v3(given.x, best.y, best.z) : given;
 }
 
 static float height_of(int row) { return 1 - (float)row / PER_RADIUS; }
@@ -178,80 +191,152 @@ static int stand_out(const float *depth, int first, int last, int span, float si
     return best;
 }
 
-static void find_face(survey *job) {
+static float depth_at(const fitting *job, float x, float height) {
+    return 2 - cast(job, v3(x, height, 2), v3(0, 0, -1), 2).distance;
+}
+
+// The row at which the profile falls back to the neck and stays there, or else its deepest crease.
+static int find_jaw(const float *depth) {
+    int crease = row_of(-1), below = 0;
+    for (int row = row_of(-0.7f); row < row_of(-2.3f); row++) {
+        below = depth[row] < 0.62f * depth[row_of(0.15f)] ? below + 1 : 0;
+        if (below == 10) return row - below;
+        if (row > crease && row < row_of(-2) && depth[row] < depth[crease]) crease = row;
+    }
+    return crease;
+}
+
+// A length of the average face, in rows, on one that is `scale` times as long. Most faces are
+// searched as the average one is.
+static int scaled(int rows, float scale) {
+    return fabsf(scale - 1) < 0.25f ? rows : (int)((float)rows * clampf(scale, 0.6f, 1.4f) + 0.5f);
+}
+
+static void find_face(fitting *job) {
     tsl_head *head = &job->head;
+    const tsl_face *average = &job->options->average;
     float depth[PROFILE + PER_RADIUS], by;
     for (int row = 0; row < PROFILE + PER_RADIUS; row++)
-        depth[row] = 2 - cast(job, v3(0, height_of(row), 2), v3(0, 0, -1), 2).distance;
-    int nose = row_of(0);
+        depth[row] = depth_at(job, 0, height_of(row));
+    int nose = row_of(0), jaw = find_jaw(depth);
+    int lowest = TSL_MIN(TSL_MAX(row_of(-0.95f), jaw - 22), jaw - 14);
     head->has_face = false;
-    for (int row = nose, best = 0; row <= row_of(-0.95f); row++) {
+    for (int row = nose, best = 0; row <= lowest; row++) {
         // Lips and chin have nothing that slopes up from them as far as a nose does.
         float own = depth[row] - (depth[row - 12] + maxf(depth[row + 6], depth[row] - 0.2f)) / 2;
         if (own > 0.04f && (!best || own > by)) by = own, nose = best = row, head->has_face = true;
     }
-    if (!head->has_face) nose = row_of(-0.58f);
-    int bridge = nose - 20;
-    if (head->has_face) bridge = stand_out(depth, nose - 30, nose - 10, 7, -1, &by);
-    int mouth = head->has_face ? stand_out(depth, nose + 12, nose + 22, 3, -1, &by) : nose + 17;
+    if (!head->has_face) nose = row_of(average->nose) + 1;
+    head->underside = height_of(jaw);
+    float lower = (float)(jaw - nose) / ((average->nose - average->chin) * PER_RADIUS);
+    int bridge = nose - 20, mouth = nose + 17;
+    if (head->has_face) {
+        bridge = stand_out(depth, nose - 30, nose - 10, 7, -1, &by);
+        mouth = stand_out(depth, nose + scaled(12, lower), nose + scaled(22, lower), 3, -1, &by);
+    }
     int chin = mouth + 8;
     while (chin < mouth + 32 && depth[chin + 1] > depth[mouth + 8] - 0.3f) chin++;
-    head->nose = height_of(nose), head->bridge = height_of(bridge), head->mouth = height_of(mouth);
-    head->chin = height_of(chin), head->face = depth[bridge];
-    int brow = bridge - 8, jaw = chin - 8;
-    head->lean = (float)(tsl_atan2(depth[brow] - depth[jaw], height_of(brow) - height_of(jaw)) *
-                         180 / TSL_PI);
+    int brow = bridge - 8, front = chin - 8;
+    double lean = tsl_atan2(depth[brow] - depth[front], height_of(brow) - height_of(front));
+    head->face = (tsl_face){height_of(bridge), height_of(nose), height_of(mouth),
+                            height_of(chin),   depth[bridge],   (float)(lean * 180 / TSL_PI)};
+
+    const float *own = &head->face.bridge, *usual = &average->bridge;
+    float misses[] = {
+        0, 0, 0, 0, head->face.depth - average->depth, radiansf(head->face.lean - average->lean)};
+    for (int i = 0; i < 4; i++)
+        misses[i] = own[i] - usual[i] + (1 - usual[i]) * (job->options->stretch - 1);
+    head->strangeness = head->has_face ? 0 : 100;
+    for (size_t i = 0; i < TSL_COUNT(misses); i++) head->strangeness += misses[i] * misses[i];
 }
 
-// How far the face is from an average one, as a sum of squared radii.
-static float strangeness(const tsl_head *head) {
-    const float misses[] = {head->bridge + 0.14f, head->nose + 0.56f,
-                            head->mouth + 0.88f,  head->chin + 1.33f,
-                            head->face - 0.98f,   radiansf(head->lean - USUAL_LEAN)};
-    float sum = head->has_face ? 0 : INFINITY;
-    for (size_t i = 0; i < TSL_COUNT(misses); i++) sum += misses[i] * misses[i];
-    return sum;
+static void try_pitch(fitting *job, const shape *outline, tsl_vec3 tilt, float pitch) {
+    job->head.rotation = turned(job, v3(pitch, tilt.y, tilt.z));
+    find_cranium(job, outline);
+    find_face(job);
 }
 
 // Trying a pitch needs only the head's outline in its plane of symmetry, which is quick to turn.
-static float find_pitch(survey job, tsl_vec3 tilt) {
+static float find_pitch(fitting job, tsl_vec3 tilt) {
     tsl_vec3 points[OUTLINE_SAMPLES], upright[OUTLINE_SAMPLES];
     shape outline = {points, upright};
     for (int i = 0; i < OUTLINE_SAMPLES; i++) {
         double angle = radiansf(270 * (float)i / OUTLINE_SAMPLES - 135);
         tsl_vec3 way = v3(0, (float)tsl_cos(angle), (float)tsl_sin(angle));
         tsl_hit hit = cast(&job, v3_scale(way, 1.8f), v3_scale(way, -1), 1.6f);
-        if (hit.triangle != TSL_NONE)
-            points[outline.count++] = to_mesh(&job, v3_scale(way, 1.8f - hit.distance));
+        tsl_vec3 point = to_mesh(&job, v3_scale(way, 1.8f - hit.distance));
+        if (hit.triangle != TSL_NONE && (!job.trimmed || v3_distance(point, job.skull->centre) <
+                                                             SKULL_REACH * job.skull->radius))
+            points[outline.count++] = point;
     }
-    if (outline.count < OUTLINE_SAMPLES / 2) return 0;
-    float best = 0, least = STRANGEST;
+    if (outline.count < OUTLINE_SAMPLES / 3) return 0;
+    float strangest = job.options->strangest, best = 0, least = strangest;
     for (int pitch = -MOST_PITCH; pitch <= MOST_PITCH; pitch += 2) {
-        job.head.rotation = tilted(v3((float)pitch, tilt.y, tilt.z));
-        find_cranium(&job, &outline);
-        find_face(&job);
-        float own = strangeness(&job.head);
-        if (own < least) least = own, best = (float)pitch;
+        try_pitch(&job, &outline, tilt, (float)pitch);
+        if (job.head.strangeness < least) least = job.head.strangeness, best = (float)pitch;
     }
-    if (least == STRANGEST) return 0;
+    if (least == strangest) return 0;
     // The profile is read in rows, so one reading of the lean is rough; the mean of several is not.
     for (int round = 0; round < 2; round++) {
         float sum = 0, count = 0;
         for (int step = -3; step <= 3; step++) {
             float pitch = best + 0.5f * (float)step;
-            job.head.rotation = tilted(v3(pitch, tilt.y, tilt.z));
-            find_cranium(&job, &outline);
-            find_face(&job);
-            if (strangeness(&job.head) < 2 * STRANGEST)
-                sum += pitch + job.head.lean - USUAL_LEAN, count++;
+            try_pitch(&job, &outline, tilt, pitch);
+            if (job.head.strangeness < 2 * strangest)
+                sum += pitch + job.head.face.lean - job.options->average.lean, count++;
         }
         if (count > 0) best = sum / count;
     }
     return best;
 }
 
+static void find_relief(fitting *job) {
+    for (int side = -1; side <= 1; side += 2) {
+        float x = 0.28f * (float)side, nose = job->head.face.nose;
+        job->head.relief += (depth_at(job, 0, nose) - depth_at(job, x, nose) -
+                             clampf(depth_at(job, 0, 0.3f) - depth_at(job, x, 0.3f), 0, 0.1f)) /
+                            2;
+    }
+}
+
+// A jaw reaches further out than the nape does, and ends more sharply. The nape is found from
+// inside, so that a ponytail beyond it does not count.
+static void weigh_jaw(fitting *job) {
+    float before[2] = {0}, steps[2] = {0};
+    for (int level = 0; level < 10; level++) {
+        float height = -0.8f - 0.1f * (float)level;
+        tsl_hit back = cast(job, v3(0, height, -0.2f), v3(0, 0, -1), 1.3f);
+        float out[] = {minf(depth_at(job, 0, height), 1.2f),
+                       back.triangle == TSL_NONE ? 0 : minf(0.2f + back.distance, 1.2f)};
+        if (level < 4) job->head.jaw += (out[0] - out[1]) / 4;
+        for (int side = 0; side < 2; side++)
+            steps[side] = maxf(steps[side], before[side] - out[side]), before[side] = out[side];
+    }
+    job->head.jaw += minf(steps[0], 0.25f) - minf(steps[1], 0.25f);
+}
+
+static void find_eyes(fitting *job) {
+    tsl_head *head = &job->head;
+    const tsl_box *features = job->skull->features;
+    size_t count = TSL_MIN(tsl_block_size(features) / sizeof *features, 512);
+    for (size_t i = 0; i < count; i++) {
+        tsl_vec3 one = to_head(job, box_centre(features[i])), size = box_size(features[i]);
+        for (size_t k = 0; k < count && one.x > 0; k++) {
+            tsl_vec3 other = to_head(job, box_centre(features[k])), at = v3_lerp(one, other, 0.5f);
+            tsl_vec3 gap = v3_sub(one, other);
+            bool paired = fabsf(at.x) < 0.25f && gap.x > 0.24f && gap.x < 1.4f &&
+                          fabsf(gap.y) < 0.15f * gap.x && fabsf(gap.z) < 0.4f * gap.x &&
+                          v3_distance(size, box_size(features[k])) < 0.4f * v3_length(size);
+            if (paired && at.y > head->face.nose - 0.1f && at.y < 0.6f && at.z > 0.45f &&
+                (head->eye.x == 0 || at.y > head->eye.y))
+                head->eye = v3(gap.x / 2, at.y, at.z),
+                head->eye_size = v3_scale(size, 1 / head->radius);
+        }
+    }
+}
+
 // Only an ear has a surface facing the other way so close behind it.
-static bool is_thin(const survey *job, uint32_t triangle, tsl_vec3 point) {
+static bool is_thin(const fitting *job, uint32_t triangle, tsl_vec3 point) {
     tsl_vec3 inward = v3_scale(v3_unit(tsl_mesh_cross(job->mesh, triangle), v3(0, 1, 0)), -1);
     float radius = job->head.radius;
     tsl_hit hit =
@@ -290,7 +375,7 @@ static ear flood(uint8_t *cells, int first) {
 }
 
 // The largest thin patch: a scan has flaws, and the inside of a mouth can be thin too.
-static ear find_ear(const survey *job, float side) {
+static ear find_ear(const fitting *job, float side) {
     uint8_t cells[EAR_ROWS * EAR_COLUMNS] = {PLAIN};
     for (int row = 0; row < EAR_ROWS; row++) {
         uint8_t *own = cells + row * EAR_COLUMNS;
@@ -316,12 +401,13 @@ static ear find_ear(const survey *job, float side) {
     return best.thin > 12 && box_size(best.box).y > 0.2f ? best : (ear){0, TSL_EMPTY_BOX};
 }
 
-static void find_ears(survey *job) {
+static void find_ears(fitting *job) {
     tsl_head *head = &job->head;
     tsl_box box = box_join(find_ear(job, 1).box, find_ear(job, -1).box);
     head->has_ears = box.min.y < box.max.y;
     if (!head->has_ears)
-        box = (tsl_box){{0, head->bridge - 0.5f, -0.25f}, {0, head->bridge + 0.05f, 0.04f}};
+        box =
+            (tsl_box){{0, head->face.bridge - 0.5f, -0.25f}, {0, head->face.bridge + 0.05f, 0.04f}};
     // The front of an ear is not thin, so it is placed by the ear's height.
     head->ear_top = box.max.y, head->ear_bottom = box.min.y, head->ear_back = box.min.z;
     head->ear_front = maxf(box.max.z, box.min.z + 0.52f * box_size(box).y);
@@ -329,7 +415,7 @@ static void find_ears(survey *job) {
 
 // Whether a way leads out from a place, level or a little downward. From inside the mouth, nose
 // and eyes none does.
-static bool is_exposed(const survey *job, tsl_vec3 at, tsl_vec3 normal) {
+static bool is_exposed(const fitting *job, tsl_vec3 at, tsl_vec3 normal) {
     normal = quat_rotate(quat_inverse(job->head.rotation), normal);
     tsl_vec3 outward = v3_unit(v3(at.x, 0, at.z), v3(0, 0, 1));
     const tsl_vec3 ways[] = {outward, v3_unit(v3_add(outward, v3(0, -0.6f, 0)), outward),
@@ -340,7 +426,7 @@ static bool is_exposed(const survey *job, tsl_vec3 at, tsl_vec3 normal) {
 }
 
 typedef struct skinning {
-    const survey *head;
+    const fitting *head;
     bool *outer;
 } skinning;
 
@@ -349,11 +435,22 @@ static void find_skin(tsl_context *context, void *user, size_t begin, size_t end
     const tsl_mesh *mesh = job->head->mesh;
     const tsl_head *head = &job->head->head;
     for (size_t i = begin; i < end; i++) {
-        tsl_vec3 middle = tsl_mesh_blend(mesh, mesh->positions, i, (tsl_vec2){1.f / 3, 1.f / 3});
+        tsl_vec3 middle = tsl_mesh_middle(mesh, i);
         tsl_vec3 at = to_head(job->head, middle);
         job->outer[i] = at.y > -2 && fabsf(at.x) < head->width + 0.35f && fabsf(at.z) < 1.5f;
-        if (!job->outer[i] || at.y > 0.4f) continue;
+        if (job->head->trimmed && at.y > 0) job->outer[i] &= v3_length(at) < 1.6f;
+        bool in_pieces = job->head->skull->in_pieces;
+        if (!job->outer[i] || (at.y > 0.4f && !in_pieces)) continue;
         tsl_vec3 out = v3_unit(tsl_mesh_cross(mesh, i), v3(0, 1, 0));
+        if (in_pieces) {
+            // Pieces have inner walls, and parts that are sunk in each other.
+            float radius = head->radius;
+            job->outer[i] =
+                v3_dot(out, v3_unit(v3_sub(middle, job->head->centre), out)) > -0.2f &&
+                tsl_mesh_cast(mesh, v3_madd(middle, out, 0.002f * radius), out, 0.3f * radius)
+                        .triangle == TSL_NONE;
+            if (!job->outer[i] || at.y > 0.4f) continue;
+        }
         bool by_ear = fabsf(at.x) > 0.6f * head->width && at.y > head->ear_bottom - 0.1f &&
                       at.z < head->ear_front + 0.1f;
         // Skin behind an ear is hidden from outside too, but bears hair.
@@ -362,37 +459,44 @@ static void find_skin(tsl_context *context, void *user, size_t begin, size_t end
     }
 }
 
-tsl_status tsl_head_measure(tsl_context *context, const tsl_mesh *mesh, tsl_head_options *options,
+tsl_status tsl_head_measure(tsl_context *context, const tsl_skull *skull, tsl_head_options *options,
                             uint32_t **skin) {
     TSL_SCOPE(scope, context);
-    uint32_t *numbers = NULL;
-    mesh = tsl_mesh_unrotated(scope, mesh);
-    survey job = {mesh ? largest_piece(scope, mesh, options->faces, &numbers) : NULL,
-                  .options = options};
-    TSL_TRY(context->status);
+    fitting job = {skull, skull->mesh, .options = options};
     const tsl_topology *topology = job.mesh->topology;
-    shape whole = {mesh->positions, TSL_NEW(scope, tsl_vec3, topology->vertex_count),
-                   topology->vertex_count, topology->triangle_count, topology->triangles};
+    tsl_vec3 *room = TSL_NEW(scope, tsl_vec3, topology->vertex_count + CLOUD), points[CLOUD];
     TSL_TRY(context->status);
     TSL_TRY(tsl_mesh_index(context, job.mesh));
-    job.head.tilt = options->tilt, job.head.rotation = tilted(job.head.tilt);
-    find_cranium(&job, &whole);
-    if (options->finds_tilt) {
-        job.head.tilt = find_symmetry(&job), job.head.rotation = tilted(job.head.tilt);
-        if (!quat_is_identity(job.head.rotation)) find_cranium(&job, &whole);
-        job.head.tilt.x = find_pitch(job, job.head.tilt), job.head.rotation = tilted(job.head.tilt);
-        find_cranium(&job, &whole);
+    shape whole = {job.mesh->positions, room, topology->vertex_count, topology->triangle_count,
+                   topology->triangles},
+          cloud = {points, room, find_cloud(&job, points)};
+    job.head.rotation = turned(&job, options->tilt);
+    place_cranium(&job, &whole, &cloud);
+    tsl_vec3 tilt = find_symmetry(&job);
+    if (options->finds_symmetry || options->finds_pitch) {
+        job.head.rotation = turned(&job, tilt);
+        if (v3_distance(tilt, options->tilt) > 0) place_cranium(&job, &whole, &cloud);
+        if (options->finds_pitch) tilt.x = find_pitch(job, tilt);
+        job.head.rotation = turned(&job, tilt);
+        place_cranium(&job, &whole, &cloud);
     }
+    job.head.tilt = options->turn == 0 || options->glance
+                        ? tilt
+                        : d3_between((tsl_dvec3){0}, tsl_quat_degrees(job.head.rotation));
     find_face(&job);
-    find_ears(&job);
-    job.head.centre = d3_offset(mesh->pose.origin, job.centre);
+    find_relief(&job);
+    weigh_jaw(&job);
+    find_eyes(&job);
+    if (!options->glance) find_ears(&job);
+    job.head.centre = d3_offset(job.mesh->pose.origin, job.centre);
     options->head = job.head;
 
-    size_t count = job.mesh->topology->triangle_count, kept = 0;
+    size_t count = options->glance ? 0 : topology->triangle_count, kept = 0;
     skinning skinned = {&job, TSL_NEW(scope, bool, count)};
+    uint32_t *numbers = TSL_NEW(scope, uint32_t, count);
     TSL_TRY(tsl_parallel(context, count, 2048, find_skin, &skinned));
     for (size_t i = 0; i < count; i++)
-        if (skinned.outer[i]) numbers[kept++] = numbers[i];
+        if (skinned.outer[i]) numbers[kept++] = skull->numbers[i];
     uint32_t *outer = tsl_alloc_copy(scope, numbers, kept, sizeof *numbers);
     return TSL_PUBLISH(context, skin, outer);
 }

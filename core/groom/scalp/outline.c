@@ -1,5 +1,7 @@
+#include "groom/scalp/outline.h"
+
 #include "base/simd.h"
-#include "groom/scalp/head.h"
+#include "base/threads.h"
 
 enum { HALF_WIDTH = 256, HEIGHT = 256 };
 

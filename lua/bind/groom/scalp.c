@@ -1,4 +1,4 @@
-// Heads, scalps, and moving hair from one to another.
+// Scalps, and moving hair from one to another.
 #include "bind/bind.h"
 
 KERNEL(scalp, tsl_scalp_options, "scalp", tsl_scalp_new(context, in[0], options, out),
@@ -25,16 +25,6 @@ static int l_scalp_info(lua_State *L) {
     return 1;
 }
 
-#define HEAD(kind, member) \
-    { #member, BIND_##kind, BIND_MEMBER(head.member), .result = true }
-
-KERNEL(head_measure, tsl_head_options, "triangles", tsl_head_measure(context, in[0], options, out),
-       INPUT("mesh"), OPTION(NAMES, faces), OPTION(BOOL, finds_tilt), OPTION(FLOATS, tilt),
-       OPTION(BOOL, has_centre), OPTION(DOUBLES, centre), OPTION(FLOAT, radius),
-       HEAD(DOUBLES, centre), HEAD(FLOATS, rotation), HEAD(FLOAT, radius), HEAD(FLOAT, width),
-       HEAD(FLOAT, nose), HEAD(FLOAT, bridge), HEAD(FLOAT, mouth), HEAD(FLOAT, chin),
-       HEAD(FLOAT, face), HEAD(FLOAT, ear_top), HEAD(FLOAT, ear_bottom), HEAD(FLOAT, ear_front),
-       HEAD(FLOAT, ear_back), HEAD(FLOATS, tilt), HEAD(BOOL, has_face), HEAD(BOOL, has_ears))
 KERNEL(outline, tsl_outline_options, "panorama", tsl_outline(context, options, out),
        OPTION(DOUBLES, centre), REQUIRED(FLOATS, rotation), REQUIRED(FLOAT, radius),
        REQUIRED(NUMBERS, points))
@@ -71,5 +61,5 @@ KERNEL(pick_faces, tsl_pick_options, "mesh", tsl_pick_faces(context, in[0], opti
        INPUT("mesh"), REQUIRED(STRING, as), REQUIRED(NUMBERS, dabs))
 
 EXPORTS(EXPORT(scalp), EXPORT(scalp_probes), EXPORT(scalp_area), EXPORT(scalp_info),
-        EXPORT(head_measure), EXPORT(outline), EXPORT(scalp_mask), EXPORT(bind), EXPORT(warp),
-        EXPORT(transfer), EXPORT(scalp_store), EXPORT(weight_map), EXPORT(pick_faces))
+        EXPORT(outline), EXPORT(scalp_mask), EXPORT(bind), EXPORT(warp), EXPORT(transfer),
+        EXPORT(scalp_store), EXPORT(weight_map), EXPORT(pick_faces))

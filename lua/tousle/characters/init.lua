@@ -117,6 +117,13 @@ function characters.own_motion(source)
   return format.motion(source.file, {})
 end
 
+---What a mesh's file says of its unit and axes.
+---@param source tousle.Node
+---@return tousle.Convention
+function characters.stated(source)
+  return (source.recording or characters.own_motion(source) or {}).convention or {}
+end
+
 ---The clips and joints of a motion, as fresh lists.
 ---@param motion? tousle.Motion
 ---@return { clips: tousle.Clip[], joints: string[] }

@@ -5,6 +5,15 @@ local op = require "tousle.graph.op"
 
 local body = {}
 
+---The body that hair is shaped over. At rest, that leaves out what covers the head it grows on.
+---@param node tousle.Node
+---@return tousle.Value?
+function body.of(node)
+  local found = node.scalp and node.scalp.layout and node.scalp.layout.head
+  if not (found and found.inputs[1] == node.body) then return node.body and node.body.value end
+  return require("tousle.groom.head").bare(node.body.value, found.value)
+end
+
 ---@param name string
 ---@param doc string
 ---@return tousle.Option option
@@ -13,7 +22,7 @@ function body.option(name, doc)
   local function prepare(node)
     if node.options[name] then return end
     if not node.body then errors.raise(node, "this hair has no body; pass %s = a mesh", name) end
-    node.options[name] = node.body.value
+    node.options[name] = body.of(node)
   end
   return op.value(name, "mesh", { doc = doc .. "; the hair's own if absent." }), prepare
 end

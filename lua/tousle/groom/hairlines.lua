@@ -91,7 +91,7 @@ end
 hairlines.features = {}
 
 function hairlines.features.eyebrows(head)
-  local level = head.bridge + 0.085
+  local level = head.brow
   return rounded {
     { 6, level + 0.01 },
     { 7, level + 0.085 },

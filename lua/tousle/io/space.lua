@@ -92,4 +92,22 @@ function space.matrix(convention, place, outward)
   return matrix
 end
 
+---The convention that leaves a file's numbers as they are, whatever the file says.
+space.AS_STORED = { unit = 1, up = "y", facing = "z", handed = "right" }
+
+---The name of the file's axis that a matrix takes to one of ours.
+---@param matrix? number[] as `space.matrix` gives it
+---@param way number[] along one of our axes
+---@return string
+function space.axis_in_file(matrix, way)
+  matrix = matrix or { 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0 }
+  for column, name in ipairs { "x", "y", "z" } do
+    local along = way[1] * matrix[column]
+      + way[2] * matrix[4 + column]
+      + way[3] * matrix[8 + column]
+    if along ~= 0 then return along > 0 and name or "-" .. name end
+  end
+  return "z"
+end
+
 return space

@@ -1,9 +1,9 @@
 local characters = require "tousle.characters"
 local formats = require "tousle.io.formats"
 local json = require "tousle.io.json"
+local proposal = require "tousle.characters.proposal"
+local space = require "tousle.io.space"
 local util = require "tousle.util"
-
-local AS_STORED = { unit = 1, up = "y", facing = "z", handed = "right" }
 
 -- The order of the lines; any other facts follow by name.
 local ORDER = { "type", "strands", "points", "positions", "faces", "triangles", "length", "area" }
@@ -38,6 +38,7 @@ local function describe(fact)
     end)
     return "(" .. table.concat(parts, ", ") .. ")"
   end
+  if fact.up and fact.facing then return proposal.text(fact) end
   local parts = util.map(fact, describe)
   if type(fact[1]) == "table" then return table.concat(parts, "\n" .. (" "):rep(12)) end
   for _, key in ipairs(order(fact)) do
@@ -54,7 +55,7 @@ local function facts_of(path)
     local motion = format.motion({ path = path, label = path }, { fps = 24 })
     return util.merge(characters.describe(motion), { type = "motion" })
   end
-  local value = formats.load(path, AS_STORED)
+  local value = formats.load(path, space.AS_STORED)
   local facts, recording = value:stats(), value._node.recording or { times = {} }
   local times = recording.times
   facts = util.merge(util.merge(recording.convention or {}, facts), { type = value._node.type })
@@ -62,6 +63,11 @@ local function facts_of(path)
     facts.motion = { samples = #times, first = times[1], last = times[#times], fps = recording.fps }
   elseif facts.type == "mesh" and #value:clips() > 0 then
     facts.clips, facts.joints = value:clips(), value:joints()
+  end
+  if facts.type == "mesh" and facts.faces > 0 then
+    local made = proposal.of(value, {})
+    facts.proposal = made.sure and util.merge(made) or nil
+    if facts.proposal then facts.proposal.sure = nil end
   end
   return facts
 end

@@ -1,6 +1,7 @@
 -- `scalp`: where hair grows. A hairline takes three steps, each cached: measuring the head, drawing
 -- the outline round it, and choosing the triangles.
 
+local characters = require "tousle.characters"
 local core = require "tousle.native"
 local errors = require "tousle.errors"
 local field = require "tousle.field"
@@ -9,6 +10,7 @@ local hairlines = require "tousle.groom.hairlines"
 local head = require "tousle.groom.head"
 local op = require "tousle.graph.op"
 local readings = require "tousle.graph.readings"
+local space = require "tousle.io.space"
 local task = require "tousle.graph.task"
 local terms = require "tousle.field.terms"
 local util = require "tousle.util"
@@ -16,7 +18,7 @@ local util = require "tousle.util"
 -- Cranium radii in metres: a usual one, the range taken for a head, and the most for any scalp in
 -- a file that does not give its unit.
 local USUAL, SMALLEST, LARGEST, LARGEST_UNDECLARED = 0.095, 0.025, 0.6, 2.5
-local UNITS = { mm = 0.001, cm = 0.01, ["in"] = 0.0254, dm = 0.1, m = 1 }
+local UNITS = space.UNITS
 
 ---The node that read the mesh, if it came from a file.
 ---@param node tousle.Node
@@ -28,12 +30,18 @@ local function source_of(node)
   return node.file and node or nil
 end
 
+---What the file says of its space, overridden by the options that it was read with.
+---@param source? tousle.Node
+---@return tousle.Convention
+local function convention_of(source)
+  return source and util.merge(characters.stated(source), source.options) or {}
+end
+
 ---@param node tousle.Node
 ---@param radius number
 local function refuse_size(node, radius)
   local source = source_of(node)
-  local given = source and source.options.unit or 1
-  local raw = radius / (UNITS[given] or given)
+  local raw = radius / (convention_of(source).unit or 1)
   local best, least = nil, math.huge
   for _, unit in ipairs(util.sorted_keys(UNITS)) do
     local miss = math.abs(math.log(raw * UNITS[unit] / USUAL))
@@ -50,6 +58,35 @@ local function refuse_size(node, radius)
     node.options.head and ", or give its true size as landmarks = { radius = ... }"
       or ', or with unit = "m" if it really is so large'
   )
+end
+
+local DOUBTS = {
+  shape = "found nothing shaped like a head; if Y is not up, load it with 'up' or unit = \"auto\"; "
+    .. "otherwise give landmarks = { center = ..., radius = ... }",
+  place = "took what is at (%.3g, %.3g, %.3g) for the head, but it is not on top; if Y is not up, "
+    .. "load it with 'up' or unit = \"auto\"; otherwise give landmarks = { center = ... }",
+  rival = "took what is at (%.3g, %.3g, %.3g) for the head, but something else is as like one; "
+    .. "point at the head with landmarks = { center = ... }",
+  face = "found no face on the head at (%.3g, %.3g, %.3g); if it does not face +Z with Y up, load it "
+    .. "with 'facing' and 'up'; if it is stylised, give 'landmarks'",
+}
+
+---Says so if the head may be wrong, or faces a way that styles do not comb for.
+---@param node tousle.Node
+---@param found table
+local function warn_of(node, found)
+  if found.doubt then
+    errors.warn(node, DOUBTS[found.doubt]:format(util.unpack(found.centre)))
+  elseif found.way[3] ~= 1 then
+    local source = source_of(node)
+    errors.warn(
+      node,
+      ('this head faces %s, and hair is combed for +Z; load it with facing = "%s"'):format(
+        (space.axis_in_file(nil, found.way):upper():gsub("^%a", "+%0")),
+        space.axis_in_file(space.matrix(convention_of(source), node), found.way)
+      )
+    )
+  end
 end
 
 -- Grooming happens on a still mesh: a moving one at rest, and any other as it stands.
@@ -70,6 +107,7 @@ local still = op.define {
 -- What a scalp that was not found by its hairline is taken to have.
 local AVERAGE = {
   width = 0.8,
+  brow = -0.065,
   bridge = -0.15,
   nose = -0.58,
   mouth = -0.9,
@@ -147,12 +185,8 @@ local choose = op.define {
     local measured = options.head and not found.has_size
     if measured and (found.radius < SMALLEST or found.radius > LARGEST) then
       refuse_size(node, found.radius)
-    elseif options.head and not found.has_face then
-      errors.warn(
-        node,
-        "found no face; if the head does not face +Z with Y up, load it with 'facing' and 'up'; "
-          .. "if it is stylised, give 'landmarks'"
-      )
+    elseif options.head then
+      warn_of(node, found)
     end
     local source, radius = source_of(node), core.scalp_info(scalp).radius
     if source and not options.head and not source.options.unit and radius > LARGEST_UNDECLARED then
@@ -201,7 +235,7 @@ end
 readings.define(
   "scalp",
   "landmarks()",
-  "`{ center, radius, tilt, width, bridge, nose, mouth, chin, ear_top, ear_bottom, ear_front, ear_back }` of the head: metres, degrees, then cranium radii from the centre.",
+  "`{ center, radius, tilt, width, brow, bridge, nose, mouth, chin, ear_top, ear_bottom, ear_front, ear_back }` of the head: metres, degrees, then cranium radii from the centre.",
   function(data, _, scalp)
     local found = scalp._node.layout.head and graph.data(scalp._node.layout.head)
     if not found then

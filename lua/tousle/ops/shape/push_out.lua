@@ -1,3 +1,4 @@
+local body = require "tousle.graph.body"
 local colliders = require "tousle.motion.colliders"
 local core = require "tousle.native"
 local op = require "tousle.graph.op"
@@ -18,6 +19,8 @@ return op.define {
     op.mask,
   },
   prepare = function(node)
+    local own = node.options.colliders == nil and not node.options.body and body.of(node)
+    if own then node.options.body = colliders.of_mesh(own) end
     node.options.colliders, node.options.body = colliders.chosen(node.options, node, node), nil
   end,
   evaluate = function(hair, options, node)
