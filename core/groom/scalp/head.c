@@ -95,7 +95,8 @@ static size_t find_cloud(const fitting *job, tsl_vec3 *points) {
 // The top of the whole surface gives the cranium most exactly, unless more than the skull is there.
 static void place_cranium(fitting *job, const shape *whole, const shape *cloud) {
     fitting trimmed = *job;
-    if (!job->trimmed) find_cranium(job, whole);
+    job->trimmed = false;
+    find_cranium(job, whole);
     if (cloud->count < CLOUD / 2) return;
     trimmed.head.radius = job->skull->radius, trimmed.trimmed = true;
     find_cranium(&trimmed, cloud);
@@ -104,7 +105,7 @@ static void place_cranium(fitting *job, const shape *whole, const shape *cloud) 
         trimmed.head.radius = job->skull->radius, trimmed.head.width = 0.9f;
         if (!job->options->has_centre) trimmed.centre = job->skull->centre;
     }
-    if (job->trimmed || v3_distance(job->centre, trimmed.centre) > 0.18f * trimmed.head.radius ||
+    if (v3_distance(job->centre, trimmed.centre) > 0.18f * trimmed.head.radius ||
         fabsf(job->head.radius / trimmed.head.radius - 1) > 0.14f)
         *job = trimmed;
     if (job->head.width > 1.25f * trimmed.head.width) job->head.width = trimmed.head.width;
@@ -198,9 +199,9 @@ static float depth_at(const fitting *job, float x, float height) {
 // The row at which the profile falls back to the neck and stays there, or else its deepest crease.
 static int find_jaw(const float *depth) {
     int crease = row_of(-1), below = 0;
-    for (int row = row_of(-0.7f); row < row_of(-2.3f); row++) {
+    for (int row = row_of(-0.7f); row < row_of(-2.7f); row++) {
         below = depth[row] < 0.62f * depth[row_of(0.15f)] ? below + 1 : 0;
-        if (below == 10) return row - below;
+        if (below == 10) return TSL_MIN(row - below, row_of(-2.1f));
         if (row > crease && row < row_of(-2) && depth[row] < depth[crease]) crease = row;
     }
     return crease;
@@ -219,11 +220,14 @@ static void find_face(fitting *job) {
     for (int row = 0; row < PROFILE + PER_RADIUS; row++)
         depth[row] = depth_at(job, 0, height_of(row));
     int nose = row_of(0), jaw = find_jaw(depth);
-    int lowest = TSL_MIN(TSL_MAX(row_of(-0.95f), jaw - 22), jaw - 14);
+    int lowest = TSL_MIN(TSL_MAX(row_of(-0.95f), TSL_MIN(jaw - 22, row_of(-1.3f))), jaw - 14);
     head->has_face = false;
     for (int row = nose, best = 0; row <= lowest; row++) {
-        // Lips and chin have nothing that slopes up from them as far as a nose does.
-        float own = depth[row] - (depth[row - 12] + maxf(depth[row + 6], depth[row] - 0.2f)) / 2;
+        // Lips and chin have nothing that slopes up from them as far as a nose does. A gap between
+        // the lips counts for no more than a slope.
+        float own = depth[row] - (maxf(depth[row - 12], depth[row] - 0.5f) +
+                                  maxf(depth[row + 6], depth[row] - 0.2f)) /
+                                     2;
         if (own > 0.04f && (!best || own > by)) by = own, nose = best = row, head->has_face = true;
     }
     if (!head->has_face) nose = row_of(average->nose) + 1;

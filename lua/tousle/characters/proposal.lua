@@ -88,14 +88,17 @@ function proposal.of(source, given)
   local function merit(found)
     return found.is_human and 2 or not found.doubt and 1 or 0
   end
-  -- A file with a rig has stated its axes, and is seldom wrong.
-  local own, needed = usual.up or "y", motion and motion.rig and 2 * PLAIN or PLAIN
+  local own = usual.up or "y"
   local best = look(own, (given.facing or not given.up) and usual.facing or nil)
   for _, up in ipairs(not given.up and UPS or {}) do
     if best.found.is_human or not best.found.doubt and best.found.points >= 2 * PLAIN then break end
     if up ~= own and up:sub(-1) ~= (given.facing or ""):sub(-1) then
       local other = look(up, given.facing)
-      if merit(other.found) > merit(best.found) and other.found.points >= needed then
+      -- A file with a rig has stated its axes, and is wrong only if the figure lies down.
+      local may = other.found.is_human
+        or not motion
+        or best.found.height < 0.45 * other.found.height
+      if may and merit(other.found) > merit(best.found) and other.found.points >= PLAIN then
         best = other
       end
     end

@@ -319,13 +319,14 @@ local function examine(job, dome)
   local most = points(found, way)
   if free and most < PLAIN then
     most = math.max(most, points(measure(job, skull, { glance = true }), way))
-    local needed = math.max(most + ENOUGH, ENOUGH)
+    local scores, best = { most }, 1
     for index = 2, #WAYS do
-      local own = points(measure(job, skull, { turn = WAYS[index][1], glance = true }), WAYS[index])
-      if own > needed then
-        way, needed, most = WAYS[index], own, own
-      end
+      local turned = measure(job, skull, { turn = WAYS[index][1], glance = true })
+      scores[index] = points(turned, WAYS[index])
+      if scores[index] > math.max(scores[best], scores[1] + ENOUGH, ENOUGH) then best = index end
     end
+    -- What speaks as well for the opposite way is no evidence.
+    way, most = WAYS[best], scores[best] - math.max(scores[best + (best % 2 == 1 and 1 or -1)], 0)
   end
   if way ~= WAYS[1] then
     found = measure(job, skull, util.merge(first, { turn = way[1], glance = true }))
@@ -342,9 +343,7 @@ end
 local function finish_face(found)
   -- A straight nose has no bridge, and what is found for one lies at an end of the search.
   local bridge = math.min(found.bridge, found.nose + 0.5)
-  if bridge - found.nose < 0.25 then
-    bridge = math.max(bridge, math.min(found.nose + 0.4, AVERAGE.bridge))
-  end
+  if bridge - found.nose < 0.3 and bridge < -0.25 then bridge = found.nose + 0.44 end
   found.brow = bridge + search.BROW
   local brow, nosed = found.brow, has_nose(found)
   if found.eye[1] > 0 then
@@ -396,9 +395,10 @@ function search.find(mesh, motion, given, place)
   -- Where shape alone chose it and it has no plain face, a rival may have one.
   local tried = { dome }
   for _, other in ipairs(not told and face_points(found) < PLAIN and domes or {}) do
-    local apart = other.cost < domes[1].cost + 4 and other.misfit < ROUND and #tried < 4
+    local apart = other.misfit < ROUND and #tried < 5 and not is_human(found)
     for _, known in ipairs(tried) do
-      apart = apart and distance(other.centre, known.centre) > 0.8 * known.radius
+      local gap = distance(other.centre, known.centre)
+      apart = apart and gap > 0.8 * known.radius and not sits_on(other, known, gap)
     end
     if apart then
       tried[#tried + 1] = other
@@ -406,7 +406,7 @@ function search.find(mesh, motion, given, place)
       local lead = feature_points(rival)
         - feature_points(found)
         + 0.3 * (rival.points - found.points)
-      lead = 1.5 * lead - (other.cost - dome.cost)
+      lead = is_human(rival) and math.huge or 1.5 * lead - (other.cost - dome.cost)
       rivalled = math.abs(lead) < 0.5 or rivalled and lead < 0
       if lead > 0 then
         found, dome = rival, other

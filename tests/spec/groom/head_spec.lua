@@ -165,7 +165,7 @@ describe("the mannequin's head", function()
     for _, face in ipairs(bust.faces) do
       table.insert((bust.points[face[1]][2] > 0.05 and parted.head or parted.trunk).faces, face)
     end
-    assert_found(joined { a = parted.head, b = parted.trunk })
+    assert_found(joined { a = parted.head, b = parted.trunk }, {})
   end)
 
   it("is the one of two that `landmarks.center` points at", function()
