@@ -94,10 +94,11 @@ function proposal.of(source, given)
     if best.found.is_human or not best.found.doubt and best.found.points >= 2 * PLAIN then break end
     if up ~= own and up:sub(-1) ~= (given.facing or ""):sub(-1) then
       local other = look(up, given.facing)
-      -- A file with a rig has stated its axes, and is wrong only if the figure lies down.
+      -- Another axis needs a person's face, or must stand up a figure that was lying down. Only a
+      -- file without a rig, which has not stated its axes, may be wrong in other ways.
       local may = other.found.is_human
-        or not motion
         or best.found.height < 0.45 * other.found.height
+        or not motion and best.found.doubt ~= "face"
       if may and merit(other.found) > merit(best.found) and other.found.points >= PLAIN then
         best = other
       end
@@ -106,8 +107,8 @@ function proposal.of(source, given)
   local found = best.found
   local made = { up = best.up, sure = not found.doubt, unit = stated.unit or 1 }
   made.facing = given.facing or space.axis_in_file(best.matrix, found.way)
+  if found.doubt ~= "shape" then made.unit = unit_for(found, made.unit) end
   if found.doubt ~= "shape" and found.doubt ~= "place" then
-    made.unit = unit_for(found, made.unit)
     made.parts, made.bare = parts_for(mesh, task.await(core.mesh_keep(mesh, found.bare), node))
   end
   return made
