@@ -146,3 +146,19 @@ const tsl_mesh *tsl_mesh_for_search(tsl_scope *scope, const tsl_mesh *mesh,
     tsl_topology_connect(scope, topology);
     return scope->context->status ? NULL : part;
 }
+
+const tsl_mesh *tsl_mesh_masked(tsl_scope *scope, const tsl_mesh *mesh, const bool *found) {
+    if (!memchr(found, 0, mesh->topology->triangle_count)) return mesh;
+    const tsl_surface *from = mesh->surface;
+    size_t count = tsl_block_size(from->leaves) / sizeof *from->leaves;
+    tsl_bvh_leaf *leaves = tsl_alloc_copy(scope, from->leaves, count, sizeof *leaves);
+    tsl_mesh *masked = tsl_mesh_deformed(scope, mesh, mesh->positions, mesh->pose);
+    if (!masked) return NULL;
+    for (size_t i = 0; i < count; i++)
+        for (int lane = 0; lane < LANES; lane++)
+            if (!found[leaves[i].triangle[lane]]) vf3_set(&leaves[i].a, lane, v3(1e15f, 1e15f, 1e15f));
+    tsl_surface *to = masked->surface;
+    to->box = from->box, to->leaves = tsl_retain(leaves), to->nodes = tsl_retain(from->nodes);
+    to->normals = tsl_retain(from->normals), to->open_sides = tsl_retain(from->open_sides);
+    return masked;
+}

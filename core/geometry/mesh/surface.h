@@ -39,6 +39,10 @@ tsl_status tsl_mesh_index(tsl_context *context, const tsl_mesh *mesh);
 const tsl_mesh *tsl_mesh_for_search(tsl_scope *scope, const tsl_mesh *mesh,
                                     const uint32_t *triangles, size_t count);
 
+// An indexed mesh in which searches find only the flagged triangles, under their own numbers. It is
+// good only for searches, and far quicker to make than a new index.
+const tsl_mesh *tsl_mesh_masked(tsl_scope *scope, const tsl_mesh *mesh, const bool *found);
+
 typedef struct tsl_hit {
     uint32_t triangle; // TSL_NONE if nothing is within reach
     tsl_vec2 at;

@@ -8,7 +8,7 @@
 
 enum { PROFILE = 150, PER_RADIUS = 50, SYMMETRY_SAMPLES = 400, OUTLINE_SAMPLES = 240 };
 
-enum { MOST_PITCH = 28, CLOUD = 320 };
+enum { MOST_PITCH = 28, CLOUD = 320, FOREHEAD = 12 };
 
 // In dome radii: the furthest that a skull reaches. Beyond it are buns, horns and raised arms.
 static const float SKULL_REACH = 1.3f;
@@ -28,6 +28,7 @@ typedef struct shape {
     tsl_vec3 *upright; // room for them in the head's frame
     size_t count, triangle_count;
     const tsl_triangle *triangles;
+    const uint32_t *numbers; // of those that count
 } shape;
 
 static tsl_box add_above(tsl_box box, tsl_vec3 a, tsl_vec3 b, float height) {
@@ -39,10 +40,10 @@ static tsl_box add_above(tsl_box box, tsl_vec3 a, tsl_vec3 b, float height) {
 static tsl_box box_above(const shape *skull, float height) {
     const tsl_vec3 *p = skull->upright;
     tsl_box box = TSL_EMPTY_BOX;
-    for (const tsl_triangle *t = skull->triangles;
-         t && t < skull->triangles + skull->triangle_count; t++)
-        for (int k = 0; k < 3; k++)
-            box = add_above(box, p[t->vertex[k]], p[t->vertex[(k + 1) % 3]], height);
+    for (size_t i = 0; i < skull->triangle_count; i++) {
+        const uint32_t *vertex = skull->triangles[skull->numbers[i]].vertex;
+        for (int k = 0; k < 3; k++) box = add_above(box, p[vertex[k]], p[vertex[(k + 1) % 3]], height);
+    }
     for (size_t i = 1; !skull->triangles && i < skull->count; i++)
         box = add_above(add_above(box, p[i - 1], p[i], height), p[i], p[i - 1], height);
     return box;
@@ -196,15 +197,19 @@ static float depth_at(const fitting *job, float x, float height) {
     return 2 - cast(job, v3(x, height, 2), v3(0, 0, -1), 2).distance;
 }
 
-// The row at which the profile falls back to the neck and stays there, or else its deepest crease.
-static int find_jaw(const float *depth) {
-    int crease = row_of(-1), below = 0;
-    for (int row = row_of(-0.7f); row < row_of(-2.7f); row++) {
+// Reads the profile as far down as the face may go. Returns the row at which it falls back to the
+// neck and stays there, or else its deepest crease.
+static int read_profile(const fitting *job, float *depth) {
+    int crease = row_of(-1), below = 0, jaw = 0;
+    for (int row = 0; row < PROFILE + PER_RADIUS; row++) {
+        bool wanted = row >= FOREHEAD && (!jaw || row < jaw + 12);
+        depth[row] = wanted ? depth_at(job, 0, height_of(row)) : 0;
+        if (jaw || row < row_of(-0.7f) || row >= row_of(-2.7f)) continue;
         below = depth[row] < 0.62f * depth[row_of(0.15f)] ? below + 1 : 0;
-        if (below == 10) return TSL_MIN(row - below, row_of(-2.1f));
+        if (below == 10) jaw = TSL_MIN(row - below, row_of(-2.1f));
         if (row > crease && row < row_of(-2) && depth[row] < depth[crease]) crease = row;
     }
-    return crease;
+    return jaw ? jaw : crease;
 }
 
 // A length of the average face, in rows, on one that is `scale` times as long. Most faces are
@@ -217,9 +222,7 @@ static void find_face(fitting *job) {
     tsl_head *head = &job->head;
     const tsl_face *average = &job->options->average;
     float depth[PROFILE + PER_RADIUS], by;
-    for (int row = 0; row < PROFILE + PER_RADIUS; row++)
-        depth[row] = depth_at(job, 0, height_of(row));
-    int nose = row_of(0), jaw = find_jaw(depth);
+    int nose = row_of(0), jaw = read_profile(job, depth);
     int lowest = TSL_MIN(TSL_MAX(row_of(-0.95f), TSL_MIN(jaw - 22, row_of(-1.3f))), jaw - 14);
     head->has_face = false;
     for (int row = nose, best = 0; row <= lowest; row++) {
@@ -439,13 +442,14 @@ static void find_skin(tsl_context *context, void *user, size_t begin, size_t end
     const tsl_mesh *mesh = job->head->mesh;
     const tsl_head *head = &job->head->head;
     for (size_t i = begin; i < end; i++) {
-        tsl_vec3 middle = tsl_mesh_middle(mesh, i);
+        uint32_t t = job->head->skull->numbers[i];
+        tsl_vec3 middle = tsl_mesh_middle(mesh, t);
         tsl_vec3 at = to_head(job->head, middle);
         job->outer[i] = at.y > -2 && fabsf(at.x) < head->width + 0.35f && fabsf(at.z) < 1.5f;
         if (job->head->trimmed && at.y > 0) job->outer[i] &= v3_length(at) < 1.6f;
         bool in_pieces = job->head->skull->in_pieces;
         if (!job->outer[i] || (at.y > 0.4f && !in_pieces)) continue;
-        tsl_vec3 out = v3_unit(tsl_mesh_cross(mesh, i), v3(0, 1, 0));
+        tsl_vec3 out = v3_unit(tsl_mesh_cross(mesh, t), v3(0, 1, 0));
         if (in_pieces) {
             // Pieces have inner walls, and parts that are sunk in each other.
             float radius = head->radius;
@@ -459,7 +463,7 @@ static void find_skin(tsl_context *context, void *user, size_t begin, size_t end
                       at.z < head->ear_front + 0.1f;
         // Skin behind an ear is hidden from outside too, but bears hair.
         job->outer[i] =
-            by_ear ? !is_thin(job->head, (uint32_t)i, middle) : is_exposed(job->head, at, out);
+            by_ear ? !is_thin(job->head, t, middle) : is_exposed(job->head, at, out);
     }
 }
 
@@ -470,9 +474,7 @@ tsl_status tsl_head_measure(tsl_context *context, const tsl_skull *skull, tsl_he
     const tsl_topology *topology = job.mesh->topology;
     tsl_vec3 *room = TSL_NEW(scope, tsl_vec3, topology->vertex_count + CLOUD), points[CLOUD];
     TSL_TRY(context->status);
-    TSL_TRY(tsl_mesh_index(context, job.mesh));
-    shape whole = {job.mesh->positions, room, topology->vertex_count, topology->triangle_count,
-                   topology->triangles},
+    shape whole = {job.mesh->positions, room, topology->vertex_count, skull->count, topology->triangles, skull->numbers},
           cloud = {points, room, find_cloud(&job, points)};
     job.head.rotation = turned(&job, options->tilt);
     place_cranium(&job, &whole, &cloud);
@@ -495,7 +497,7 @@ tsl_status tsl_head_measure(tsl_context *context, const tsl_skull *skull, tsl_he
     job.head.centre = d3_offset(job.mesh->pose.origin, job.centre);
     options->head = job.head;
 
-    size_t count = options->glance ? 0 : topology->triangle_count, kept = 0;
+    size_t count = options->glance ? 0 : skull->count, kept = 0;
     skinning skinned = {&job, TSL_NEW(scope, bool, count)};
     uint32_t *numbers = TSL_NEW(scope, uint32_t, count);
     TSL_TRY(tsl_parallel(context, count, 2048, find_skin, &skinned));

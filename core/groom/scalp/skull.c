@@ -177,7 +177,7 @@ tsl_status tsl_skull_new(tsl_context *context, const tsl_survey *survey,
     TSL_SCOPE(scope, context);
     const tsl_mesh *mesh = survey->mesh;
     const tsl_topology *topology = mesh->topology;
-    size_t shell_count = 0, count = 0;
+    size_t shell_count = 0;
     const uint32_t *numbers = number_shells(scope, topology, &shell_count);
     tsl_skull *skull = tsl_alloc_value(scope, sizeof *skull, skull_children);
     bool *taken = TSL_ZEROED(scope, bool, topology->piece_count);
@@ -189,13 +189,14 @@ tsl_status tsl_skull_new(tsl_context *context, const tsl_survey *survey,
     skull->in_pieces = pieces > 1;
     measure_shells(&job, shell_count);
 
+    bool *inside = TSL_ZEROED(scope, bool, topology->triangle_count);
     TSL_SET(skull->numbers, TSL_NEW(scope, uint32_t, topology->triangle_count));
     TSL_SET(skull->bare, TSL_ZEROED(scope, bool, topology->face_count));
     TSL_TRY(context->status);
     for (uint32_t t = 0; t < topology->triangle_count; t++) {
         const shell *own = &job.shells[numbers[t]];
         if (is_cover(own)) continue;
-        if (own->of_skull) skull->numbers[count++] = t;
+        if (own->of_skull) skull->numbers[skull->count++] = t, inside[t] = true;
         if (own->of_skull || !(survey->marks[t] & (TSL_NAMED_HIDDEN | TSL_SCENERY)))
             skull->bare[topology->triangles[t].face] = true;
     }
@@ -206,6 +207,6 @@ tsl_status tsl_skull_new(tsl_context *context, const tsl_survey *survey,
             TSL_PUSH(scope, &features, tsl_box, own->box);
     TSL_SET(skull->features,
             tsl_alloc_copy(scope, features.items, features.count, sizeof(tsl_box)));
-    TSL_SET(skull->mesh, tsl_mesh_for_search(scope, mesh, skull->numbers, count));
+    TSL_SET(skull->mesh, tsl_mesh_masked(scope, mesh, inside));
     return TSL_PUBLISH(context, out, skull);
 }

@@ -47,9 +47,10 @@ tsl_status tsl_survey_new(tsl_context *context, const tsl_mesh *mesh, tsl_survey
                           tsl_survey **out);
 
 typedef struct tsl_skull {
-    const tsl_mesh *mesh; // its triangles alone, for searches
-    uint32_t *numbers;    // of those in the whole mesh
-    bool *bare;           // per face of the whole: false for what covers the head, or is no body
+    const tsl_mesh *mesh; // in which searches find only the skull
+    size_t count;
+    uint32_t *numbers; // of its triangles
+    bool *bare;           // per face: false for what covers the head, or is no body
     tsl_box *features;    // a block: the small pieces near it, such as eyes
     tsl_vec3 centre;      // of its dome
     float radius;         // 0 if it has none
