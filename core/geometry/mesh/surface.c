@@ -156,7 +156,8 @@ const tsl_mesh *tsl_mesh_masked(tsl_scope *scope, const tsl_mesh *mesh, const bo
     if (!masked) return NULL;
     for (size_t i = 0; i < count; i++)
         for (int lane = 0; lane < LANES; lane++)
-            if (!found[leaves[i].triangle[lane]]) vf3_set(&leaves[i].a, lane, v3(1e15f, 1e15f, 1e15f));
+            if (!found[leaves[i].triangle[lane]])
+                vf3_set(&leaves[i].a, lane, v3(1e15f, 1e15f, 1e15f));
     tsl_surface *to = masked->surface;
     to->box = from->box, to->leaves = tsl_retain(leaves), to->nodes = tsl_retain(from->nodes);
     to->normals = tsl_retain(from->normals), to->open_sides = tsl_retain(from->open_sides);

@@ -42,7 +42,8 @@ static tsl_box box_above(const shape *skull, float height) {
     tsl_box box = TSL_EMPTY_BOX;
     for (size_t i = 0; i < skull->triangle_count; i++) {
         const uint32_t *vertex = skull->triangles[skull->numbers[i]].vertex;
-        for (int k = 0; k < 3; k++) box = add_above(box, p[vertex[k]], p[vertex[(k + 1) % 3]], height);
+        for (int k = 0; k < 3; k++)
+            box = add_above(box, p[vertex[k]], p[vertex[(k + 1) % 3]], height);
     }
     for (size_t i = 1; !skull->triangles && i < skull->count; i++)
         box = add_above(add_above(box, p[i - 1], p[i], height), p[i], p[i - 1], height);
@@ -462,8 +463,7 @@ static void find_skin(tsl_context *context, void *user, size_t begin, size_t end
         bool by_ear = fabsf(at.x) > 0.6f * head->width && at.y > head->ear_bottom - 0.1f &&
                       at.z < head->ear_front + 0.1f;
         // Skin behind an ear is hidden from outside too, but bears hair.
-        job->outer[i] =
-            by_ear ? !is_thin(job->head, t, middle) : is_exposed(job->head, at, out);
+        job->outer[i] = by_ear ? !is_thin(job->head, t, middle) : is_exposed(job->head, at, out);
     }
 }
 
@@ -474,7 +474,8 @@ tsl_status tsl_head_measure(tsl_context *context, const tsl_skull *skull, tsl_he
     const tsl_topology *topology = job.mesh->topology;
     tsl_vec3 *room = TSL_NEW(scope, tsl_vec3, topology->vertex_count + CLOUD), points[CLOUD];
     TSL_TRY(context->status);
-    shape whole = {job.mesh->positions, room, topology->vertex_count, skull->count, topology->triangles, skull->numbers},
+    shape whole = {job.mesh->positions, room,          topology->vertex_count, skull->count,
+                   topology->triangles, skull->numbers},
           cloud = {points, room, find_cloud(&job, points)};
     job.head.rotation = turned(&job, options->tilt);
     place_cranium(&job, &whole, &cloud);

@@ -50,10 +50,10 @@ typedef struct tsl_skull {
     const tsl_mesh *mesh; // in which searches find only the skull
     size_t count;
     uint32_t *numbers; // of its triangles
-    bool *bare;           // per face: false for what covers the head, or is no body
-    tsl_box *features;    // a block: the small pieces near it, such as eyes
-    tsl_vec3 centre;      // of its dome
-    float radius;         // 0 if it has none
+    bool *bare;        // per face: false for what covers the head, or is no body
+    tsl_box *features; // a block: the small pieces near it, such as eyes
+    tsl_vec3 centre;   // of its dome
+    float radius;      // 0 if it has none
     bool in_pieces;
 } tsl_skull;
 

@@ -227,7 +227,8 @@ describe("a head that is not plainly one", function()
         warning(tousle.mesh(support.data(file), { unit = "auto" }), { name = file })
       )
     end
-    assert.matches("'up'", warning(tousle.mesh(support.data "people/smpl_man.obj", { up = "z" })))
+    local lying = tousle.mesh(support.data "people/smpl_man.obj", { up = "z" })
+    assert.matches("'up'", select(2, pcall(warning, lying)))
   end)
 end)
 

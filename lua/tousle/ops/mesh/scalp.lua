@@ -184,6 +184,8 @@ local choose = op.define {
     -- A head is taken at its word if its size is given.
     local measured = options.head and not found.has_size
     if measured and (found.radius < SMALLEST or found.radius > LARGEST) then
+      -- The size of something that may not be the head says nothing of the unit.
+      if found.doubt == "place" then errors.raise(node, DOUBTS.place, util.unpack(found.centre)) end
       refuse_size(node, found.radius)
     elseif options.head then
       warn_of(node, found)
