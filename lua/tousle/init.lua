@@ -81,6 +81,9 @@ closure.pure[tousle.cm], closure.pure[tousle.mm] = "cm", "mm"
 ---@return tousle.Value
 function tousle.mesh(source, opts)
   if util.is_plain(source) then return literal.mesh(source) end
+  if util.is_plain(opts) and opts and opts.unit == "auto" then
+    return require("tousle.characters.proposal").read(source, opts)
+  end
   return formats.mesh(source, opts)
 end
 
