@@ -139,7 +139,7 @@ gallery: all ## draw the pictures in docs/gallery; needs ImageMagick
 	$(BUILD)/tousle examples/gallery.lua out=$(BUILD)/gallery
 	@mkdir -p docs/gallery
 	@for style in $(basename $(notdir $(wildcard scripts/styles/*.lua))); do \
-		convert $(BUILD)/gallery/$${style}_?.png +append -resize 900x -quality 82 -strip \
+		convert $(BUILD)/gallery/$${style}_?.png +append -quality 78 -strip \
 			docs/gallery/$$style.jpg || exit 1; \
 	done
 	convert $(foreach style,wavy_1 bob_1 ringlets_1 afro_1 braid_3,$(BUILD)/gallery/$(style).png) \

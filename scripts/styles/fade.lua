@@ -25,10 +25,14 @@ return tousle.style {
     if o.beard > 0 then scalp = head.with { "beard", "moustache" } end
     -- The beard grows from the stubble of the sideburns to its full length at the chin.
     local face = (head.forward - head.ear_front + 0.15):above(0)
-      * head.height:below(head.ear_top - 0.2)
+      * head.height:below(head.ear_top - 0.1)
     local beard = face * (o.beard > 0 and 1 or 0)
-    local fullness =
-      head.height:ramp { { head.chin + 0.1, 1 }, { head.mouth, 0.55 }, { head.ear_top - 0.2, 0 } }
+    local fullness = head.height:ramp {
+      { math.min(head.chin, head.ear_bottom), 1 },
+      { math.min(head.mouth, head.ear_bottom), 0.55 },
+      { head.ear_bottom, 0.25 },
+      { head.ear_top - 0.1, 0.02 },
+    }
     local function clippers(hair, name)
       return hair:fade {
         name = name,

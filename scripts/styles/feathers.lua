@@ -10,7 +10,7 @@ return tousle.style {
   options = {
     op.length(
       "length",
-      { min = 1e-5, doc = "The length of a feather; an eighth of the animal's size if absent." }
+      { min = 1e-5, doc = "The length of a feather; a seventh of the animal's size if absent." }
     ),
     op.vector(
       "direction",
@@ -19,8 +19,8 @@ return tousle.style {
   },
   build = function(scalp, o)
     local area = scalp:stats().area
-    local length = o.length or math.sqrt(area) / 8
-    local feathers = math.max(math.min(math.floor(14 * area / length ^ 2), 20000), 1)
+    local length = o.length or math.sqrt(area) / 7
+    local feathers = math.max(math.min(math.floor(9 * area / length ^ 2), 20000), 1)
     local guides = scalp
       :guides {
         count = feathers,
@@ -57,6 +57,9 @@ return tousle.style {
         root = 1.6 * length * feathers / math.max(o.count, 20 * feathers),
         scale = field.along { 0.15, 0.5, 0.6, 0.3 },
       }
+    -- Each feather has its own shade, a dark band and a pale edge.
+    local band = field.along { { 0, 1.2 }, { 0.6, 1 }, { 0.8, 1.7 }, { 0.92, 0.4 } }
+    o.melanin = o.melanin * band * field.random(0.75, 1.2, { per = "guide" })
     return guides, hair
   end,
 }

@@ -34,8 +34,11 @@ return tousle.style {
           * field.noise { size = cm(2), min = mm(7), max = mm(17) },
         front = 0.5,
       }
-      :roll { angle = field.noise { size = cm(3), min = -75, max = 45 }, length = cm(7) }
-    if o.fringe then guides = guides:fringe { shape = o.fringe, length = mm(6) } end
+      :roll { angle = field.noise { size = cm(3), min = -35, max = 70 }, length = cm(7) }
+    if o.fringe then
+      guides =
+        guides:fringe { shape = o.fringe, length = mm(6), volume = mm(field.along { 6, 14, 8 }) }
+    end
     local long = field.length():ramp { { cm(6), 0.3 }, { cm(20), 1 } }
     local hair = guides
       :grow { count = o.count, points = 36, split = cm(5), seed = o.seed }

@@ -94,6 +94,10 @@ end
 local field, hair = tousle.field, tousle.hair { { { 0, 0, 0 }, { 0, 1, 0 } } }
 with_options("lua field.attribute", field.attribute, "name")
 with_options("lua field.ball", field.ball)
+with_options("lua field.color_map", field.color_map, "map.png")
+with_options("lua field.flow", field.flow, hair)
+with_options("lua field.flow_map", field.flow_map, "map.png")
+with_options("lua field.whorl", field.whorl, hair)
 with_options("lua field.fn", field.fn, print)
 with_options("lua field.map", field.map, "map.png")
 with_options("lua field.noise", field.noise)

@@ -1,6 +1,6 @@
 // Seen from the middle of the head, a hat leaves some room above the skin in each direction. Hair
-// is pressed into that room along those directions. Past the hat's rim the room widens at a fixed
-// slope, so hair flares out from under it, and what hangs further down is not moved.
+// is pressed into that room along those directions. Past the hat's rim the room widens ever
+// faster, so hair flares out from under it, and what hangs further down is not moved.
 #include "base/threads.h"
 #include "geometry/mesh/scalp.h"
 #include "geometry/mesh/surface.h"
@@ -9,8 +9,9 @@
 
 enum { COLUMNS = 192, ROWS = 97, CELLS = COLUMNS * ROWS };
 
-// In cranium radii: the most room that matters, and what it gains for each radian past the rim.
-static const float OPEN = 8, FLARE = 1.2f;
+// In cranium radii: the room where there is no hat, and what a lining one radius out gains for each
+// radian past the rim. That goes as the cube of the distance, so it is open after some 30 degrees.
+static const float OPEN = 1000, FLARE = 0.7f;
 
 typedef struct tucking {
     const tsl_tuck_options *options;
@@ -44,14 +45,15 @@ static void survey(tsl_context *context, void *user, size_t begin, size_t end) {
 
 // Lowers each cell to within the flare of its neighbours, sweeping one way and then back.
 static void flare(const tucking *job) {
-    float rise = FLARE * job->cranium.radius * TSL_PIF / (ROWS - 1);
+    float rise = FLARE * TSL_PIF / (ROWS - 1) / (job->cranium.radius * job->cranium.radius);
     for (int pass = 0; pass < 4; pass++)
         for (int i = 0; i < CELLS; i++) {
             int way = pass % 2 ? -1 : 1, at = pass % 2 ? CELLS - 1 - i : i, row = at / COLUMNS;
             float beside = job->lining[row * COLUMNS + (at + COLUMNS - way) % COLUMNS];
             float above =
                 row - way >= 0 && row - way < ROWS ? job->lining[at - way * COLUMNS] : beside;
-            job->lining[at] = minf(job->lining[at], minf(beside, above) + rise);
+            float least = minf(beside, above);
+            job->lining[at] = minf(job->lining[at], least + rise * least * least * least);
         }
 }
 

@@ -1,5 +1,6 @@
 #include "io/mesh/card_files.h"
 
+#include "geometry/mesh/surface.h"
 #include "io/file.h"
 
 #include <png.h>
@@ -39,9 +40,41 @@ static size_t put_vertex(const tsl_cards *cards, const tsl_card_vertex *own,
     }
 }
 
+// The prop's vertices and triangles, in place of the cards'.
+static tsl_cards standing_in(tsl_scope *scope, const tsl_cards *cards, const tsl_mesh *prop) {
+    const tsl_topology *topology = prop->topology;
+    prop = tsl_mesh_unrotated(scope, prop);
+    const tsl_vec3 *normals = prop ? tsl_mesh_normals(scope->context, prop) : NULL;
+    tsl_cards made = {.vertices = TSL_ZEROED(scope, tsl_card_vertex, topology->vertex_count),
+                      .triangles =
+                          tsl_alloc(scope, topology->triangle_count, sizeof *made.triangles)};
+    const tsl_card_vertex **nearest =
+        tsl_alloc_zeroed(scope, topology->piece_count, sizeof(void *));
+    if (!prop || scope->context->status) return (tsl_cards){0};
+    made.origin = prop->pose.origin;
+    made.vertex_count = topology->vertex_count, made.triangle_count = topology->triangle_count;
+    for (size_t t = 0; t < topology->triangle_count; t++) {
+        const tsl_card_vertex **own = &nearest[topology->pieces[t]];
+        tsl_vec3 at = v3_add(tsl_mesh_middle(prop, t), d3_between(cards->origin, made.origin));
+        for (size_t i = 0, count = *own ? 0 : cards->vertex_count; i < count; i++)
+            if (!*own ||
+                v3_distance(cards->vertices[i].position, at) < v3_distance((*own)->position, at))
+                *own = &cards->vertices[i];
+        for (int k = 0; k < 3; k++) {
+            uint32_t vertex = made.triangles[t][k] = topology->triangles[t].vertex[k];
+            if (*own) made.vertices[vertex] = **own;
+        }
+    }
+    for (size_t i = 0; i < made.vertex_count; i++)
+        made.vertices[i].position = prop->positions[i], made.vertices[i].normal = normals[i];
+    return made;
+}
+
 tsl_status tsl_cards_array(tsl_context *context, const tsl_cards *cards, tsl_array_options *options,
                            char **out) {
     TSL_SCOPE(scope, context);
+    tsl_cards prop;
+    if (options->prop) prop = standing_in(scope, cards, options->prop), cards = &prop;
     tsl_list bytes = {0};
     options->min = TSL_EMPTY_BOX.min, options->max = TSL_EMPTY_BOX.max;
     bool indices = options->array == TSL_ARRAY_INDICES;

@@ -19,6 +19,7 @@ typedef enum tsl_card_array {
 
 typedef struct tsl_array_options {
     int array;
+    const tsl_mesh *prop; // if set, its arrays instead, each piece weighted like the nearest card
     tsl_vec3 tint;
     uint32_t head, first; // the skin's numbers for the head and for the first joint of the chains
     tsl_vec3 min, max;    // results, for positions

@@ -38,8 +38,8 @@ KERNEL(fit_sway, tsl_sway_fit, NULL, tsl_fit_sway(context, in[0], options), INPU
 KERNEL(cards_array, tsl_array_options, "bytes", tsl_cards_array(context, in[0], options, out),
        INPUT("cards"),
        TYPED(CHOICE, array, "position normal tangent uv sway tint paint joints weights indices"),
-       OPTION(FLOATS, tint), OPTION(U32, head), OPTION(U32, first), RESULT(FLOATS, min),
-       RESULT(FLOATS, max))
+       DATA(prop, "mesh"), OPTION(FLOATS, tint), OPTION(U32, head), OPTION(U32, first),
+       RESULT(FLOATS, min), RESULT(FLOATS, max))
 KERNEL(cards_colors, tsl_card_colors, NULL, (*options = tsl_cards_colors(in[0]), TSL_OK),
        INPUT("cards"), RESULT(FLOATS, mean), RESULT(FLOATS, most), RESULT(FLOAT, variety))
 KERNEL(write_obj_cards, obj_options, NULL,

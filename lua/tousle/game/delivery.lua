@@ -33,14 +33,11 @@ delivery.RECIPE = op.group("cards", {
   ),
   op.list("tiers", BUDGET, { doc = "Cards made from hair have three tiers, with these budgets." }),
   op.integer("tier", { default = 3, min = 1, max = 3, doc = "The tier to write." }),
-  op.boolean(
-    "decimate",
-    {
-      default = true,
-      doc = "Whether to decimate cards that are over the first budget. With false they are an "
-        .. "error.",
-    }
-  ),
+  op.boolean("decimate", {
+    default = true,
+    doc = "Whether to decimate cards that are over the first budget. With false they are an "
+      .. "error.",
+  }),
   op.integer(
     "atlas",
     { default = 2048, min = 128, max = 4096, doc = "The largest size of the maps." }
@@ -54,25 +51,19 @@ delivery.RECIPE = op.group("cards", {
     "loop",
     { default = true, doc = "Make the clip that `frames` writes end as it starts." }
   ),
-  op.number(
-    "most_bare",
-    {
-      default = 0.02,
-      min = 0,
-      max = 1,
-      doc = "The largest share of the scalp that may show. More is an error.",
-    }
-  ),
-  op.number(
-    "most_cap_only",
-    {
-      default = 0.6,
-      min = 0,
-      max = 1,
-      doc = "The largest share of the scalp that may be covered only by the cap. More is an "
-        .. "error.",
-    }
-  ),
+  op.number("most_bare", {
+    default = 0.02,
+    min = 0,
+    max = 1,
+    doc = "The largest share of the scalp that may show. More is an error.",
+  }),
+  op.number("most_cap_only", {
+    default = 0.6,
+    min = 0,
+    max = 1,
+    doc = "The largest share of the scalp that may be covered only by the cap. More is an "
+      .. "error.",
+  }),
   op.list(
     "shaders",
     op.text("file", {}),
@@ -82,6 +73,30 @@ delivery.RECIPE = op.group("cards", {
   gltf.options[1],
   gltf.options[2],
 }, { doc = "How to write game hair: the scene's cards, or else cards made from its hair." })
+
+local carrying = op.define {
+  name = "carrying",
+  doc = "Cards that lend their bones to a prop.",
+  input = { "cards", "mesh" },
+  hidden = true,
+  keeps = { "data" },
+  prepare = function(node)
+    node.prop = node.inputs[2]
+  end,
+  passes = function(node, seconds)
+    return node.inputs[1], seconds
+  end,
+}
+
+---@param member { value: tousle.Value }
+---@return boolean
+local function is_prop(member)
+  return member.value._node.type == "mesh"
+    and graph.upstream(member.value._node, function(node)
+        return node.type == "hair"
+      end)
+      ~= nil
+end
 
 ---@param node tousle.Node
 ---@return tousle.Node? the last simulation that it is made from
@@ -147,7 +162,7 @@ local function cards_in(members, recipe)
       strands = math.max(strands, member.value:count())
       kind = member.name:find("guides$") and "guides" or kind
     end
-    table.insert(found[kind] or {}, member)
+    table.insert(not is_prop(member) and found[kind] or {}, member)
   end
   if #found.cards > 0 or strands < (recipe.still and HEAD_OF_HAIR or 1) then return found.cards end
   local body = #found.mesh == 1 and found.mesh[1].value or nil
@@ -262,6 +277,36 @@ local function plan_set(member, options, motion, place)
   return set
 end
 
+---Adds a file for instances, beside the levels of the cards that they ride on.
+---@param set table
+---@param member { name: string, value: tousle.Value }
+---@param options table
+---@param owners table<string, string> the members that have files already, by stem
+---@param place tousle.Place
+local function add_prop(set, member, options, owners, place)
+  local stem, format =
+    member.name:gsub("[%c/\\#]", "_"):gsub("^%.", "_"), options.recipe.cards.format
+  if format ~= "glb" and options.recipe.still then return end -- it goes with the strands
+  if owners[stem:lower()] then
+    errors.raise(
+      place,
+      "'%s' and '%s' would share a file; rename one",
+      owners[stem:lower()],
+      member.name
+    )
+  end
+  owners[stem:lower()] = member.name
+  local first, mesh = set.levels[1], member.value:rest()
+  table.insert(set.levels, {
+    name = member.name,
+    value = format == "glb" and carrying.call(first.value, mesh) or mesh,
+    motion = first.motion,
+    path = ("%s/%s.%s"):format(options.out:gsub("/+$", ""), stem, format),
+    faces = mesh:stats().triangles,
+    notes = { "props, outside the budget" },
+  })
+end
+
 ---@param set table
 ---@param recipe table
 ---@return string
@@ -360,6 +405,9 @@ function delivery.plan(scene, options, place)
       return set
     end)
   end)
+  for _, member in ipairs(sets[1] and members or {}) do
+    if is_prop(member) then add_prop(sets[1], member, options, owners, place) end
+  end
   return sets[1]
     and function(files)
       local written = {}

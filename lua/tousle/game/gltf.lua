@@ -8,6 +8,7 @@ local graph = require "tousle.graph"
 local json = require "tousle.io.json"
 local maths = require "tousle.game.maths"
 local op = require "tousle.graph.op"
+local render = require "tousle.render"
 local skeleton = require "tousle.game.skeleton"
 local task = require "tousle.graph.task"
 local util = require "tousle.util"
@@ -139,10 +140,12 @@ end
 ---@param colors string "none", "hair" or "sway"
 ---@param tint number[]
 ---@param bones? tousle.Skeleton
-function Gltf:mesh(cards, colors, tint, bones)
+---@param prop? any a mesh to write in place of the cards
+function Gltf:mesh(cards, colors, tint, bones, prop)
   local function array(name, kind, component)
     local job = {
       array = name,
+      prop = prop,
       tint = tint,
       head = bones and bones.head - 1,
       first = bones and bones.first - 1,
@@ -159,15 +162,20 @@ function Gltf:mesh(cards, colors, tint, bones)
   local attributes = {}
   attributes.POSITION = array("position", "VEC3")
   attributes.NORMAL = array("normal", "VEC3")
-  attributes.TANGENT = array("tangent", "VEC4")
-  attributes.TEXCOORD_0 = array("uv", "VEC2")
-  attributes.TEXCOORD_1 = array("sway", "VEC2")
+  if not prop then
+    attributes.TANGENT = array("tangent", "VEC4")
+    attributes.TEXCOORD_0 = array("uv", "VEC2")
+    attributes.TEXCOORD_1 = array("sway", "VEC2")
+  end
   attributes.COLOR_0 = colors ~= "none" and array(colors == "hair" and "tint" or "paint", "VEC3")
     or nil
   attributes.JOINTS_0 = bones and array("joints", "VEC4", U16)
   attributes.WEIGHTS_0 = bones and array("weights", "VEC4")
-  local indices =
-    array("indices", "SCALAR", core.cards_info(cards).positions > 65535 and U32 or U16)
+  local indices = array(
+    "indices",
+    "SCALAR",
+    (prop and core.mesh_info(prop) or core.cards_info(cards)).positions > 65535 and U32 or U16
+  )
   self:add(
     "meshes",
     { name = "hair", primitives = { { attributes = attributes, indices = indices, material = 0 } } }
@@ -333,13 +341,23 @@ function gltf.write(file, take)
   local document = setmetatable({ root = root, chunks = {}, size = 0, place = file }, Gltf)
   local bones = rigged and skeleton.of(node, rig, file) or nil
   local colors, tint = gltf.colors(cards, options.vertex_color, file)
-  document:mesh(cards, colors, tint, bones)
+  local carrier = graph.upstream(node, function(other)
+    return other.prop
+  end)
+  local prop = carrier and carrier.prop
+  document:mesh(cards, prop and "none" or colors, tint, bones, prop and graph.data(prop))
   if bones then
     document:skin(bones.joints)
     if rig.chains[1][1].stiffness then document:springs(rig, bones) end
     if animated then root.asset.extras = { clip_error = document:clip(take, bones) } end
   end
-  document:material(cards, tint, options)
+  if prop then
+    local color = render.color_of(prop) or { 0.5, 0.5, 0.5 }
+    local surface = { baseColorFactor = { color[1], color[2], color[3], 1 }, metallicFactor = 0 }
+    document:add("materials", { name = "prop", doubleSided = true, pbrMetallicRoughness = surface })
+  else
+    document:material(cards, tint, options)
+  end
   task.await(core.write_text { path = file.path, text = document:bytes() }, file)
 end
 

@@ -114,7 +114,7 @@ local function draw(nodes, seconds, options, framing, place)
   return task.await(core.render(job), place)
 end
 
-render.drawable, render.draw = drawable, draw
+render.drawable, render.draw, render.color_of = drawable, draw, color_of
 
 ---Draws a scene, and returns the paths of the pictures.
 ---@param scene any a value, or a table of them

@@ -208,14 +208,25 @@ describe("the stock styles", function()
       local groom = style(name == "grass" and support.plane(0.3) or head, { count = 3000 })
       assert.equal(3000, groom.hair:count())
       assert(groom.guides:count() > 100)
-      tousle.expect(
-        groom.hair,
-        {
-          inside = 0.001,
-          root_gap = 1e-5,
-          bare_scalp = ({ fur = 0.03, feathers = 0.03, lashes = 0.04 })[name] or 0.012,
-        }
-      )
+      tousle.expect(groom.hair, {
+        inside = 0.001,
+        root_gap = 1e-5,
+        bare_scalp = ({ fur = 0.03, feathers = 0.03, lashes = 0.04 })[name] or 0.012,
+      })
+    end)
+  end
+
+  for name in
+    ("layered fade quiff cornrows french_braid box_braids twist_out pigtails half_up lashes feathers"):gmatch "%S+"
+  do
+    it(name .. " simulates, follows and transfers", function()
+      local groom = tousle.styles[name](head, { count = 300 })
+      local moving = groom.guides:guides({ count = 60 }):attach(head:play "nod"):simulate {}
+      local followed = groom.hair:follow(moving):at(0.1)
+      local length = groom.hair:stats().length.mean
+      assert.near(length, followed:stats().length.mean, 0.05 * length)
+      local moved = groom.hair:transfer(head:move { translate = { 1, 0, 0 } })
+      assert.near(groom.hair:strand(9).points[1][1] + 1, moved:strand(9).points[1][1], 2e-3)
     end)
   end
 

@@ -3,10 +3,11 @@
 local core = require "tousle.native"
 local errors = require "tousle.errors"
 local op = require "tousle.graph.op"
+local util = require "tousle.util"
 
 op.define {
   name = "tint",
-  doc = "Give a mesh, and instances of it, a colour in pictures.",
+  doc = "Give a mesh, and instances of it, a colour in pictures and in glTF.",
   input = "mesh",
   keeps = { "data", "vertices", "pose" },
   options = {
@@ -30,6 +31,7 @@ return op.define {
       doc = "Pairs of radius and height, going down the outside; a ball if absent.",
     }),
     op.vector("scale", { default = { 1, 1, 1 }, unit = "m", doc = "Multiplies X, Y and Z." }),
+    op.vector("center", { default = { 0, 0, 0 }, unit = "m", doc = "Where its origin stands." }),
     op.angle("from", { default = -180, doc = "Where the turn starts, from +Z towards +X." }),
     op.angle("to", { default = 180, doc = "Where it ends." }),
     op.integer("sides", { default = 24, min = 1, max = 1024, doc = "Faces in each ring." }),
@@ -49,7 +51,9 @@ return op.define {
         local angle = math.rad((options.from + (options.to - options.from) * side / sides) % 360)
         local x, z = pair[1] * math.sin(angle), pair[1] * math.cos(angle)
         local at = #points + 1
-        points[at] = { x * scale[1], pair[2] * scale[2], z * scale[3] }
+        points[at] = util.map({ x, pair[2], z }, function(part, axis)
+          return options.center[axis] + part * scale[axis]
+        end)
         uvs[at] = { side / sides, 1 - (row - 1) / (#options.profile - 1) }
         if row > 1 and side > 0 then
           local face = { at - sides - 2, at - 1, at, at - sides - 1 }

@@ -12,6 +12,7 @@ return op.define {
       min = 1e-5,
       max = 1e3,
       field = "strand",
+      includes = "number in m",
       doc = "Width of a clump at the roots.",
     }),
     op.number("amount", {

@@ -90,8 +90,8 @@ local FRINGES = {
   },
   wispy = { swept = { { 0, 0 }, { 0.6, 20 } }, drop = { { 0.2, 0 }, { 0.7, 0.25 } }, ragged = 0.4 },
   curtain = {
-    swept = { { 0, 26 }, { 0.6, 34 } },
-    drop = { { 0.1, -0.2 }, { 0.45, 0 }, { 0.7, 0.35 }, { 0.9, 0.75 } },
+    swept = { { 0, 14 }, { 0.6, 20 } },
+    drop = { { 0.1, -0.12 }, { 0.45, -0.02 }, { 0.7, 0.2 }, { 0.9, 0.5 } },
     ragged = 0.15,
     flick = 40,
   },
@@ -147,7 +147,7 @@ op.define {
       :drape({
         volume = options.volume,
         hold = head.radius * (shape.flick and 1.1 or 0.5),
-        face = shape.flick and 0.22 or 0,
+        face = shape.flick and 0.12 or 0,
         front = false,
         mask = mask,
       })
