@@ -19,7 +19,7 @@ return tousle.style {
     local hem =
       -field.plane { point = { center[1], jaw, center[3] }, normal = { 0, 1, 0.13 }, per = "point" }
     local fringe = o.fringe and head.zone.fringe:above(0.5) or 0
-    local brow = center[2] + ((head.brow or head.bridge + 0.085) + 0.055) * head.radius
+    local brow = center[2] + (head.brow + 0.055) * head.radius
     local bangs = brow - field.plane { per = "point" } - mm(field.random(0, 7))
     local guides = scalp
       :guides { count = 1200, points = 28, length = cm(36), seed = o.seed }
@@ -31,9 +31,9 @@ return tousle.style {
     guides = guides
       :drape {
         volume = field.noise { size = cm(2), min = mm(7), max = mm(14) }
-          * field.along { { 0, 0.3 }, { 0.25, 1.1 }, { 0.5, 1.7 } }
+          * field.along { { 0, 0.15 }, { 0.3, 0.95 }, { 0.5, 1.7 } }
           * (1 - 0.3 * fringe),
-        face = 1 - fringe,
+        face = (1 - fringe) * head.loose,
         front = false,
       }
       :cut { name = "hem", where = hem * (1 - fringe) + bangs * fringe }

@@ -28,16 +28,17 @@ return tousle.style {
     local guides = scalp
       :guides { count = 1200, points = 30, length = 1.4 * o.length, seed = o.seed }
       :cut_layers { length = o.length * framing, elevation = o.elevation, texture = 0.12 }
-      :comb(head.parted(parting))
+      :comb(head.parted(parting, { sweep = 15 - 45 * head.forward:max(0) }))
       :drape {
-        volume = field.along { { 0, 0.2 }, { 0.4, 1.1 }, { 1, 2.1 } }
+        volume = field.along { { 0, 0.15 }, { 0.55, 1.2 }, { 1, 2.1 } }
           * field.noise { size = cm(2), min = mm(7), max = mm(17) },
+        face = o.fringe and 0.4 or head.loose,
         front = 0.5,
       }
       :roll { angle = field.noise { size = cm(3), min = -35, max = 70 }, length = cm(7) }
     if o.fringe then
       guides =
-        guides:fringe { shape = o.fringe, length = mm(6), volume = mm(field.along { 6, 14, 8 }) }
+        guides:fringe { shape = o.fringe, length = mm(6), volume = mm(field.along { 6, 12, 3 }) }
     end
     local long = field.length():ramp { { cm(6), 0.3 }, { cm(20), 1 } }
     local hair = guides

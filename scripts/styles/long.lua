@@ -22,8 +22,9 @@ return tousle.style {
       :guides { count = 1000, points = 32, length = o.length * 1.1 - below_top * 0.55, seed = o.seed }
       :comb(head.parted(o.parting))
       :drape {
-        volume = field.along { { 0, 0.3 }, { 0.25, 1 }, { 1, 1.9 } }
+        volume = field.along { { 0, 0.15 }, { 0.45, 1.05 }, { 1, 1.9 } }
           * field.noise { size = cm(2), min = mm(6), max = mm(15) },
+        face = head.loose,
         front = 0.5,
       }
     local swing = field.along { { 0.15, 0 }, { 0.6, 1 }, ease = true }

@@ -23,8 +23,9 @@ return tousle.style {
       :guides { count = 1000, points = 32, length = o.length * 1.1 - below_top * 0.5, seed = o.seed }
       :comb(head.parted(o.parting))
       :drape {
-        volume = field.along { { 0, 0.3 }, { 0.3, 1.3 }, { 1, 2.4 } }
+        volume = field.along { { 0, 0.15 }, { 0.5, 1.4 }, { 1, 2.4 } }
           * field.noise { size = cm(2), min = mm(7), max = mm(16) },
+        face = head.loose,
         front = 0.5,
       }
     -- Waves are set by height, so that locks from different roots swing together.

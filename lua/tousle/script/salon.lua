@@ -48,7 +48,7 @@ function salon.equip(head, scalp)
     end,
   })
   -- Nearly flat at the temples and the nape, low at the hairline, and steepest on top.
-  head.exit = head.height:ramp { { -0.4, 14 }, { 0.3, 20 }, { 0.85, 40 } }
+  head.exit = head.height:ramp { { -0.4, 14 }, { 0.3, 20 }, { 0.85, 34 } }
     * (0.5 + 0.5 * field.attribute("scalp", { default = 1 }))
   local function near_parting(degrees)
     local roll, back = math.rad(degrees or 0), math.rad(42)
@@ -63,11 +63,15 @@ function salon.equip(head, scalp)
     return ((aside * aside + beyond * beyond) ^ 0.5):ramp { { 0.03, 1 }, { 0.3, 0 }, ease = true }
       * head.height:above(0)
   end
+  head.loose = field.noise({ size = head.cm(1.2), min = 0, max = 1.3 }):clamp(0.42, 1)
   function head.parted(degrees, more)
     return util.merge({
       parting = degrees,
       angle = head.exit + 6 * head.crown,
-      sweep = 16 + field.noise { size = head.cm(1.6), min = -22, max = 22 },
+      sweep = 16
+        - 24 * head.forward:ramp { { 0.2, 0 }, { 0.7, 1 } }
+        + 40 * head.crown
+        + field.noise { size = head.cm(1.6), min = -22, max = 22 },
       turn = field.noise { size = head.cm(1.1), min = -20, max = 20 },
       roughness = head.mm(3.4),
       whorl = -70,

@@ -33,6 +33,7 @@ local USUAL_RADIUS = 0.095
 ---@field forward any the same, towards the face
 ---@field zone table<string, any> the fields of `scalp:zone`, by name
 ---@field exit any a field: the angle at which hair leaves the skin
+---@field loose any a field for `drape`'s face, which lets some locks come forward
 ---@field parted fun(parting: number|false, more?: table): table options for `comb`: a wandering parting and a whorl
 ---@field cover fun(parting: number|false): any a field for `width`'s scale, which closes up that parting
 ---@field ends fun(share: number): any a field for `length`'s scale: uneven ends, and some regrowth

@@ -205,10 +205,10 @@ describe("direction and colour fields", function()
   end)
 
   it("make clumps of half the size four times as many", function()
-    local size = 0.02 + 0.02 * field.plane():above(0)
+    local size = 0.01 + 0.01 * field.plane():above(0)
     local counts, seen = { 0, 0 }, {}
     each(
-      skin:guides({ count = 4000, points = 2, length = 0.01 }):clump { size = size },
+      skin:guides({ count = 12000, points = 2, length = 0.01 }):clump { size = size },
       function(strand, root)
         local clump, half = strand.attributes.clump, root[2] > 0 and 2 or 1
         if not seen[clump] then counts[half] = counts[half] + 1 end

@@ -90,16 +90,16 @@ local FRINGES = {
   },
   wispy = { swept = { { 0, 0 }, { 0.6, 20 } }, drop = { { 0.2, 0 }, { 0.7, 0.25 } }, ragged = 0.4 },
   curtain = {
-    swept = { { 0, 14 }, { 0.6, 20 } },
-    drop = { { 0.1, -0.12 }, { 0.45, -0.02 }, { 0.7, 0.2 }, { 0.9, 0.5 } },
+    swept = { { 0, 20 }, { 0.6, 36 } },
+    drop = { { 0.1, -0.12 }, { 0.45, 0 }, { 0.65, 0.2 }, { 0.85, 0.55 } },
     ragged = 0.15,
-    flick = 40,
+    parted = true,
   },
   side = {
     swept = { { 0, 38 }, { 1, 30 } },
     drop = { { 0, -0.3 }, { 0.6, -0.03 }, { 1.2, 0.5 } },
     ragged = 0.15,
-    flick = 20,
+    parted = true,
     middle = 0.38,
   },
 }
@@ -133,8 +133,8 @@ op.define {
     local x = places.axis(head, LEFT) - (shape.middle or 0)
     local side = 1 - 2 * x:below(0)
     local across = places.axis(head, LEFT, "point") - (shape.middle or 0)
-    local hem = head.bridge
-      + 0.14
+    local hem = head.brow
+      + 0.055
       - options.length / head.radius
       - across:max(-across):ramp(shape.drop)
     return hair
@@ -146,8 +146,8 @@ op.define {
       })
       :drape({
         volume = options.volume,
-        hold = head.radius * (shape.flick and 1.1 or 0.5),
-        face = shape.flick and 0.12 or 0,
+        hold = head.radius * (shape.parted and 0.65 or 0.5),
+        face = shape.parted and 0.25 or 0,
         front = false,
         mask = mask,
       })
@@ -156,7 +156,7 @@ op.define {
         scale = 1 - shape.ragged * field.random(0, 1, { seed = options.seed }),
         mask = mask,
       })
-      :roll { angle = shape.flick and -shape.flick / 2 or 25, length = head.radius / 2, mask = mask }
+      :roll { angle = 25, length = head.radius / 2, mask = mask }
   end,
 }
 
