@@ -76,7 +76,7 @@ end
 return {
   summary = "Describe a hair, mesh, motion or image file, in its own units and axes.",
   declare = function(parser)
-    parser:argument("file", "The file.")
+    parser:argument("file", "The file to read.")
     parser:flag("--json", "Print one JSON object.")
   end,
   run = function(args)

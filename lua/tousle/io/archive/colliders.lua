@@ -61,7 +61,7 @@ function stored.is_sound(manifest)
   if type(list) ~= "table" then return false end
   for _, entry in ipairs(list) do
     if type(entry) ~= "table" then return false end
-    local samples = entry.samples
+    local samples = entry.samples --[[@as table]]
     if entry.track then
       if (manifest.tracks[entry.track] or {}).type ~= "mesh" then return false end
     else
@@ -75,7 +75,7 @@ function stored.is_sound(manifest)
         if type(members) ~= "table" or not pcall(op.check, {}, options, members) then
           return false
         end
-        for _, option in ipairs(kind.options) do
+        for _, option in ipairs(options) do
           if not members[option.name] then return false end
         end
       end

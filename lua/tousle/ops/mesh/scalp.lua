@@ -273,7 +273,8 @@ return op.define {
       min = 0,
       max = 1e6,
       field = "strand",
-      doc = "Whole numbers. Hair never blends, clumps or moves with another region's; 0 goes with any.",
+      doc = "A whole number for each region. Hair never blends, clumps or moves with that of "
+        .. "another region, but region 0 mixes with all.",
     }),
     head.tilt,
     head.overrides,

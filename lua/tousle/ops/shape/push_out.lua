@@ -12,10 +12,12 @@ return op.define {
   options = {
     colliders.BODY,
     colliders.list("the hair's body"),
-    op.length(
-      "margin",
-      { default = 0.0005, min = 0, field = true, doc = "The gap to leave, less near the root." }
-    ),
+    op.length("margin", {
+      default = 0.0005,
+      min = 0,
+      field = true,
+      doc = "The gap to leave. It narrows near the root.",
+    }),
     op.mask,
   },
   prepare = function(node)
