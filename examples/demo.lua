@@ -1,5 +1,5 @@
 -- The main job: 100,000 styled hairs on a head, moved by simulated guides, as pictures and files.
---   tousle examples/demo.lua [head=FILE unit=cm] [style=long] [out=FOLDER]
+--   tousle examples/demo.lua [head=FILE [unit=cm]] [style=long] [out=FOLDER]
 
 local tousle = require "tousle"
 
@@ -8,7 +8,7 @@ local file, unit, out =
 local size = tousle.arg("size", 1000)
 
 local head = file == "" and tousle.mannequin()
-  or tousle.mesh(file, { unit = unit ~= "" and unit or nil })
+  or tousle.mesh(file, { unit = unit ~= "" and unit or "auto" })
 local scalp = head:scalp { hairline = "round" }
 local groom =
   tousle.styles[tousle.arg("style", "long")](scalp, { count = tousle.arg("count", 100000) })

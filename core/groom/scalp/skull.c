@@ -87,7 +87,7 @@ typedef struct shell {
     tsl_box box;
     float area, near, named; // in all; near the head; and named as a cover
     float scalp, over;       // where hair grows; and of that, with some of the skull beneath it
-    bool of_skull, chosen;
+    bool of_skull, chosen, covers;
 } shell;
 
 static uint32_t *number_shells(tsl_scope *scope, const tsl_topology *topology, size_t *count) {
@@ -172,6 +172,30 @@ static bool is_cover(const shell *own) {
                : own->over > 0.08f * own->near && own->near > 0.25f * own->area;
 }
 
+// Hair cards at the nape do not lie over the scalp, but have the material of those that do.
+static void find_covers(tsl_scope *scope, const layering *job, size_t count) {
+    const tsl_mesh *mesh = job->survey->mesh;
+    const tsl_labels *materials = &mesh->topology->labels[TSL_MATERIAL];
+    double *margins = TSL_ZEROED(scope, double, materials->count + 1);
+    for (size_t i = 0; i < count; i++) job->shells[i].covers = is_cover(&job->shells[i]);
+    for (int pass = 0; pass < 2 && margins && materials->count > 1; pass++)
+        for (size_t t = 0; t < mesh->topology->triangle_count; t++) {
+            uint32_t label = materials->of_face[mesh->topology->triangles[t].face];
+            shell *own = &job->shells[job->numbers[t]];
+            if (label == TSL_NONE) continue;
+            // The skull's main shell is the one that was not measured.
+            bool is_main = own->of_skull && own->box.min.x > own->box.max.x;
+            if (!pass)
+                margins[label] += (is_main       ? -30.0
+                                   : own->covers ? 9
+                                                 : -1) *
+                                  v3_length(tsl_mesh_cross(mesh, t));
+            else if (margins[label] > 0 && !own->chosen && own->near > 0.5f * own->area &&
+                     !(own->of_skull && own->scalp > 2 * own->over))
+                own->covers = true;
+        }
+}
+
 tsl_status tsl_skull_new(tsl_context *context, const tsl_survey *survey,
                          const tsl_skull_options *options, tsl_skull **out) {
     TSL_SCOPE(scope, context);
@@ -188,6 +212,7 @@ tsl_status tsl_skull_new(tsl_context *context, const tsl_survey *survey,
     if (!pieces) take_largest(scope, survey, taken), skull->radius = 0;
     skull->in_pieces = pieces > 1;
     measure_shells(&job, shell_count);
+    find_covers(scope, &job, shell_count);
 
     bool *inside = TSL_ZEROED(scope, bool, topology->triangle_count);
     TSL_SET(skull->numbers, TSL_NEW(scope, uint32_t, topology->triangle_count));
@@ -195,14 +220,14 @@ tsl_status tsl_skull_new(tsl_context *context, const tsl_survey *survey,
     TSL_TRY(context->status);
     for (uint32_t t = 0; t < topology->triangle_count; t++) {
         const shell *own = &job.shells[numbers[t]];
-        if (is_cover(own)) continue;
+        if (own->covers) continue;
         if (own->of_skull) skull->numbers[skull->count++] = t, inside[t] = true;
         if (own->of_skull || !(survey->marks[t] & (TSL_NAMED_HIDDEN | TSL_SCENERY)))
             skull->bare[topology->triangles[t].face] = true;
     }
     tsl_list features = {0};
     for (const shell *own = job.shells; own < job.shells + shell_count; own++)
-        if (!own->of_skull && !is_cover(own) && own->near > 0.99f * own->area &&
+        if (!own->of_skull && !own->covers && own->near > 0.99f * own->area &&
             v3_largest(box_size(own->box)) < skull->radius)
             TSL_PUSH(scope, &features, tsl_box, own->box);
     TSL_SET(skull->features,

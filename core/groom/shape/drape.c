@@ -143,10 +143,19 @@ TSL_KERNEL(tsl_drape_tile, tsl_tile *tile, const void *user) {
     smooth(path, normals, step, job->cranium.radius);
     // Each point goes where the path leaves a ball of its segment's length about the one before.
     for (int lane = 0; lane < LANES; lane++) {
-        tsl_vec3 point = vf3_lane(&path[0], lane);
+        tsl_vec3 point = vf3_lane(&path[0], lane), end = vf3_lane(&path[STEPS], lane);
+        // A path that is caught in a pocket, as over a bun, ends there. The rest hangs from it.
+        bool caught = v3_distance(vf3_lane(&path[STEPS - 12], lane), end) < 5 * step[lane];
+        tsl_vec3 out =
+            v3_unit(v3_reject(v3_sub(end, job->cranium.centre), v3(0, 1, 0)), v3(0, 0, 0));
+        tsl_vec3 hanging = v3_unit(v3_madd(v3(0, -1, 0), out, 0.25f), v3(0, -1, 0));
         for (size_t k = 1, i = 1; k < tile->rows; k++) {
             float length = tile->arc[k][lane] - tile->arc[k - 1][lane];
             while (i < STEPS && v3_distance(vf3_lane(&path[i], lane), point) < length) i++;
+            if (caught && i == STEPS) {
+                vf3_set(&tile->p[k], lane, point = v3_madd(point, hanging, length));
+                continue;
+            }
             tsl_vec3 from = v3_sub(vf3_lane(&path[i - 1], lane), point);
             tsl_vec3 along = v3_unit(v3_sub(vf3_lane(&path[i], lane), vf3_lane(&path[i - 1], lane)),
                                      v3(0, -1, 0));

@@ -48,7 +48,9 @@ local axis = schema.type("axis", function(_, value, path, place)
 end)
 
 ---The options with which a file's convention is stated, when reading or writing it.
-space.unit = unit("unit", { doc = 'Of the file: "m", "dm", "cm", "mm", "in", or metres per unit.' })
+space.unit = unit("unit", {
+  doc = 'Of the file: "m", "dm", "cm", "mm", "in", or metres per unit. A mesh may be read with "auto".',
+})
 space.up = axis("up", { doc = 'The file\'s up axis, like "z".' })
 space.facing =
   axis("facing", { doc = 'The way the character faces in the file; "z", or "-y" when Z is up.' })

@@ -72,3 +72,18 @@ describe("a prepared body", function()
     end
   end)
 end)
+
+describe("draped hair", function()
+  it("hangs from a pocket that it is caught in", function()
+    local cup = untidy["inward faces"](support.sphere_parts(0.02, 16, true))
+    for _, point in ipairs(cup.points) do
+      point[1], point[2] = -point[1], -point[2]
+    end
+    local strand = support.curve(30, function(t)
+      return { 0.001, 0.01 - 0.3 * t, 0.002 }
+    end)
+    local points =
+      tousle.hair({ strand }):drape({ over = tousle.mesh(cup), volume = 0 }):strand(1).points
+    assert.is_true(points[30][2] < -0.2)
+  end)
+end)

@@ -8,12 +8,12 @@ local SCRIPT = [[
 -- tousle view groom.lua                 shows each save at once
 -- tousle render groom.lua groom.png
 -- tousle export groom.lua --recipe unreal --out delivery
--- Add head=FILE unit=cm for your own character, and count=20000 for less hair.
+-- Add head=FILE for your own character, and count=20000 for less hair.
 
 local tousle = require "tousle"
 
 local file = tousle.arg("head", "")
-local body = file == "" and tousle.mannequin() or tousle.mesh(file, { unit = tousle.arg("unit") })
+local body = file == "" and tousle.mannequin() or tousle.mesh(file, { unit = tousle.arg("unit", "auto") })
 
 -- The style is styles/%s.lua, beside this script: it is yours to change.
 local groom = tousle.styles[%q](%s, { count = tonumber(tousle.arg("count", "")) })
