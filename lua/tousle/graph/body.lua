@@ -5,13 +5,16 @@ local op = require "tousle.graph.op"
 
 local body = {}
 
+---@class tousle.Layout
+---@field bare? tousle.Node its mesh, without what covers its head
+
 ---The body that hair is shaped over. At rest, that leaves out what covers the head it grows on.
 ---@param node tousle.Node
 ---@return tousle.Value?
 function body.of(node)
-  local found = node.scalp and node.scalp.layout and node.scalp.layout.head
-  if not (found and found.inputs[1] == node.body) then return node.body and node.body.value end
-  return require("tousle.groom.head").bare(node.body.value, found.value)
+  local bare = node.scalp and node.scalp.layout and node.scalp.layout.bare
+  local shaped_over = bare and bare.inputs[1] == node.body and bare or node.body
+  return shaped_over and shaped_over.value
 end
 
 ---@param name string

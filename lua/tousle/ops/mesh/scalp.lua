@@ -293,6 +293,7 @@ return op.define {
     end
     node.scalp = node
     node.layout = { head = found and found._node, regions = options.regions, outline = drawn }
+    node.layout.bare = found and head.bare(mesh, found)._node
     return scalp
   end,
 }
