@@ -1,7 +1,7 @@
 // PNG, through libpng. Every colour type and depth is read as stored, with no gamma correction.
 #pragma once
 
-#include "geometry/field/image.h"
+#include "io/image/image_files.h" // the other formats
 
 tsl_status tsl_png_read(tsl_context *context, const char *bytes, size_t size, tsl_image **out);
 

@@ -39,6 +39,16 @@ static inline void fuzz_mesh(tsl_scope *scope, const tsl_mesh *mesh) {
     tsl_mesh_digest(mesh);
 }
 
+// A sound picture may be far larger than its file, so its reader has a context of its own, in which
+// running out of memory is no fault.
+static inline void fuzz_image(tsl_scope *scope, const tsl_image *image,
+                              const tsl_context *context) {
+    fuzz_require(!strchr(context->message, '\n'), "an error is one line", context);
+    if (!tsl_hold(scope, image)) return;
+    float corner = tsl_image_sample(image, (tsl_vec2){1, 0}, TSL_RED);
+    fuzz_require(!isnan(corner), "a pixel is a number", context);
+}
+
 // The input as a file in memory, for readers that take a path.
 static inline const char *fuzz_path(const char *bytes, size_t size) {
     static char path[32];

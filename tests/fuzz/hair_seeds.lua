@@ -17,7 +17,7 @@ local hair = tousle
 local moving =
   hair:attach(body:move { rotate = tousle.keys { [0] = { 0, 0, 0 }, [1] = { 0, 90, 0 } } })
 
-for _, format in ipairs { "hair", "tfx", "data", "obj", "usda", "tousle" } do
+for _, format in ipairs { "hair", "tfx", "data", "obj", "ply", "usda", "tousle" } do
   hair:save(("%s/%s/still.%s"):format(out, format, format))
 end
 for _, format in ipairs { "obj", "usda", "tousle" } do
@@ -28,6 +28,29 @@ moving:save(out .. "/tousle/moving.tousle", { frames = { 1, 2 }, tolerance = 1e-
 local scalp = body:scalp { mask = field.noise { min = 0.5, max = 1 } }
 scalp:guides({ count = 2, points = 4 }):curl({ pitch = 1 }):save(out .. "/tousle/bound.tousle")
 tousle.render(hair, out .. "/png/hair.png", { size = { 8, 6 } })
+
+local function write(name, bytes)
+  local seed = assert(io.open(out .. "/" .. name, "wb"))
+  seed:write(bytes)
+  seed:close()
+end
+
+write(
+  "obj/curves.obj",
+  "v 0 0 0 1 0 0\nv 0 1 0 2\nv 1 2 0\n#MRGB ff102030\nl 2 1\nl 2 3\ncstype rat bspline\ndeg 2\n"
+    .. "curv 0 1 -3 -2 -1\nparm u 0 0 0 1 1 1\nend\nf 1 2 3\n\0"
+)
+write(
+  "ply/strips.ply",
+  "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\nproperty float z\n"
+    .. "property int strand_id\nelement tristrips 1\nproperty list int int vertex_indices\n"
+    .. "end_header\n0 0 0 1\n1 0 0 1\n0 1 0 2\n1 1 0 2\n5 0 1 2 3 -1\n"
+)
+for format, name in pairs { jpeg = "grey.jpg", tga = "rle.tga", tiff = "tiled.tif", exr = "zip.exr" } do
+  os.execute(
+    ("mkdir -p '%s/%s' && cp tests/fixtures/maps/%s '%s/%s'"):format(out, format, name, out, format)
+  )
+end
 
 local file = assert(io.open(out .. "/usda/splines.usda", "wb"))
 file:write [[

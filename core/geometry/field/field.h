@@ -81,3 +81,16 @@ typedef struct tsl_paint_options {
 // Stores fields as an attribute: per point if any of them varies along the strand.
 tsl_status tsl_paint(tsl_context *context, const tsl_strands *hair,
                      const tsl_paint_options *options, tsl_strands **out);
+
+typedef struct tsl_vertex_values_options {
+    const struct tsl_mesh *mesh;    // at rest
+    const struct tsl_rig *rig;      // its own, or NULL
+    const struct tsl_color *colors; // a block of its vertices', or NULL for the rig's
+    int channel;                    // a tsl_channel of those, unless there are joints
+    const double *joints; // a block of numbers from 1, of joints whose skin weights are summed
+    bool children;        // the joints below those count too
+} tsl_vertex_values_options;
+
+// One float for each strand, from the point of the mesh that is nearest to its root at rest.
+tsl_status tsl_vertex_values(tsl_context *context, const tsl_strands *hair,
+                             const tsl_vertex_values_options *options, float **out);

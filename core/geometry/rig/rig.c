@@ -13,6 +13,7 @@
     DO(deltas, tsl_morph_shift)     \
     DO(clips, tsl_clip)             \
     DO(cameras, tsl_rig_camera)     \
+    DO(colors, tsl_color)           \
     DO(tracks, tsl_track) DO(keys, tsl_keyframe) DO(points, tsl_dvec3) DO(morphs, double)
 
 static void rig_children(const void *value, tsl_visitor *visit, void *user) {
@@ -190,11 +191,14 @@ void tsl_rig_weld(tsl_scope *scope, tsl_rig_lists *lists, tsl_mesh_draft *faces)
         const tsl_morph_shift *it = TSL_ITEMS(lists->deltas, tsl_morph_shift) + i;
         marks[it->vertex] += mark(&it->shift, sizeof it->shift, it->morph);
     }
+    tsl_color *colors = lists->colors.items;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < count; i++) {
         numbers[i] = tsl_map_add(&seen, marks[i], kept);
         if (numbers[i] != kept) continue;
         firsts[kept] = i;
+        if (kept < lists->colors.count)
+            colors[kept] = i < lists->colors.count ? colors[i] : TSL_WHITE;
         points[kept++] = points[i];
     }
     lists->points.count = kept;

@@ -3,6 +3,7 @@
 // everything. All of it is in the file's units and axes.
 #pragma once
 
+#include "geometry/field/colors.h"
 #include "geometry/rig/posed.h"
 #include "geometry/rig/transform.h"
 
@@ -74,6 +75,7 @@ typedef struct tsl_rig_lists {
     tsl_list joints, bones, influences, deltas, clips, tracks, keys, cameras;
     tsl_list points; // tsl_dvec3: the vertices before morphs and skinning
     tsl_list morphs; // double: each target's weight when no clip moves it
+    tsl_list colors; // tsl_color, for as many of the vertices as have one
 } tsl_rig_lists;
 
 typedef struct tsl_rig {

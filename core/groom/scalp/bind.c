@@ -1,5 +1,6 @@
 #include "base/threads.h"
 #include "geometry/mesh/surface.h"
+#include "geometry/strands/stretch.h"
 #include "groom/grow/grow.h"
 
 typedef struct binding {
@@ -67,5 +68,8 @@ tsl_status tsl_bind(tsl_context *context, const tsl_strands *hair, const tsl_sca
         tsl_warn(context,
                  "the roots are %.3g m from the mesh on average; check the units and axes of both",
                  mean);
+    if (options->snap)
+        tsl_warn_of_stretch(context, hair, bound, 1.5f,
+                            "move it nearer to the mesh before snapping");
     return TSL_PUBLISH(context, out, bound);
 }

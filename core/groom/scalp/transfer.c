@@ -1,5 +1,6 @@
 #include "base/threads.h"
 #include "geometry/mesh/distance.h"
+#include "geometry/strands/stretch.h"
 #include "groom/scalp/warp.h"
 #include "groom/shape/shape.h"
 #include "groom/shape/walk.h"
@@ -9,6 +10,9 @@
 // In radii: the length over which a root's own correction fades along its strand, and the depth of
 // the layer that hair spreads into where it has to slide over the body.
 static const float EASE = 0.5f, LAYER = 0.08f;
+
+// Metres that hair is left clear of the new body.
+static const double MARGIN = 0.0004;
 
 typedef struct carrying {
     const tsl_warp *warp;
@@ -171,6 +175,11 @@ tsl_status tsl_transfer(tsl_context *context, const tsl_strands *hair, const tsl
           tsl_digest_equal(hair->scalp->mesh->topology->digest, from->topology->digest)))
         return tsl_fail(context, TSL_INVALID,
                         "the hair is not bound to one scalp; pass from = the mesh that it fits");
+    if (warp->unchanged) {
+        tsl_strands *same = tsl_clone_value(scope, hair);
+        if (same) TSL_SET(same->scalp, warp->to);
+        return TSL_PUBLISH(context, out, same);
+    }
     tsl_strands *moved = job.moved;
     moved->origin = to->pose.origin;
     TSL_SET(moved->scalp, warp->to);
@@ -187,5 +196,14 @@ tsl_status tsl_transfer(tsl_context *context, const tsl_strands *hair, const tsl
         tsl_warn(context,
                  "%zu of %zu roots have UVs that the new mesh lacks, and went to its closest point",
                  (size_t)job.unmatched, hair->count);
-    return slide(scope, moved, warp, out);
+    tsl_warn_of_stretch(
+        context, hair, moved, 1.5f * warp->scale,
+        "if the bodies are lined up wrongly, give 'align' or a scalp with landmarks");
+    tsl_strands *slid = NULL;
+    TSL_TRY(slide(scope, moved, warp, &slid));
+    if (!tsl_hold(scope, slid)) return context->status;
+    tsl_push_out_options push = {&(tsl_collider){TSL_MESH, to, to},
+                                 tsl_field_constant(scope, MARGIN), tsl_field_constant(scope, 1)};
+    TSL_TRY(context->status);
+    return tsl_push_out(context, slid, &push, out);
 }

@@ -4,12 +4,17 @@
 
 #include "base/simd.h"
 #include "base/threads.h"
+#include "groom/scalp/likeness.h"
+
+#include <string.h>
 
 enum { PINS = 1600, ROUNDS = 4, SIDE = 48 };
 
 // In radii: half the lattice's cells are within about this of its middle, which is at the jaw.
 static const float SPREAD = 2.5f, MIDDLE = -0.8f;
-static const float TOUCHING = 0.003f;    // radii within which two surfaces are the same one
+static const float TOUCHING = 0.003f; // radii within which two surfaces are the same one
+// Radii within which a scalp fits a body as it stands: a head, and anything else, such as a cap.
+static const float HEAD_FITS = 0.02f, CAP_FITS = 0.15f;
 static const float LEAST_TURN = 0.9962f; // cos 5: faces lean by up to 10 degrees on a level neck
 
 typedef struct pin {
@@ -106,9 +111,18 @@ tsl_vec3 tsl_warp_point(const tsl_warp *warp, tsl_vec3 point) {
                           v3_lerp(rows[2], rows[3], at.y - (float)y), at.z - (float)z));
 }
 
-static tsl_hit match_uv(const tsl_warp *warp, uint32_t triangle, tsl_vec2 at, tsl_vec3 near) {
+// The same place on the second mesh, if vertices or UVs tell.
+static tsl_hit match_exactly(const tsl_warp *warp, uint32_t triangle, tsl_vec2 at, tsl_vec3 near) {
+    const tsl_mesh *from = warp->from->mesh, *to = warp->to->mesh;
+    if (warp->by_vertex) {
+        if (triangle < to->topology->triangle_count &&
+            !(to->topology->flags[triangle] & TSL_IGNORED) &&
+            !memcmp(from->topology->triangles[triangle].vertex,
+                    to->topology->triangles[triangle].vertex, sizeof(uint32_t[3])))
+            return (tsl_hit){triangle, at};
+        return tsl_mesh_nearest(to, tsl_mesh_blend(from, to->positions, triangle, at), INFINITY);
+    }
     if (!warp->uvs) return (tsl_hit){TSL_NONE};
-    const tsl_mesh *from = warp->from->mesh;
     return tsl_uv_find(warp->uvs, tsl_mesh_uv(from, triangle, at),
                        tsl_uv_is_mirrored(from, triangle), near);
 }
@@ -116,7 +130,7 @@ static tsl_hit match_uv(const tsl_warp *warp, uint32_t triangle, tsl_vec2 at, ts
 tsl_hit tsl_warp_root(const tsl_warp *warp, uint32_t triangle, tsl_vec2 at, bool *by_uv) {
     tsl_vec3 root = place_of(warp->from->mesh, (tsl_hit){triangle, at});
     tsl_vec3 plain = aligned(warp, root), warped = tsl_warp_point(warp, root);
-    tsl_hit hit = match_uv(warp, triangle, at, warped);
+    tsl_hit hit = match_exactly(warp, triangle, at, warped);
     if ((*by_uv = hit.triangle != TSL_NONE)) return hit;
     // Where the skin has not changed, a change nearby must not drag the root along it.
     float touching = TOUCHING * warp->radius * warp->scale;
@@ -156,24 +170,39 @@ static tsl_box scalp_box(const tsl_scalp *scalp) {
     return box;
 }
 
-// Whether a quarter of the first scalp's corners lie on the second body as they stand.
-static bool is_in_place(const tsl_warp *warp) {
+// Whether a quarter of the first scalp's corners lie on the second body as they stand, or nearly
+// all lie within `fits` radii of skin that faces their way.
+static bool is_in_place(const tsl_warp *warp, float fits) {
     const tsl_scalp *from = warp->from;
-    tsl_vec3 shift = d3_between(warp->to->mesh->pose.origin, from->mesh->pose.origin);
-    size_t tried = 0, touching = 0;
+    const tsl_mesh *to = warp->to->mesh;
+    tsl_vec3 shift = d3_between(to->pose.origin, from->mesh->pose.origin);
+    size_t tried = 0, touching = 0, near = 0;
     for (size_t i = 0; i < from->count; i += from->count / 512 + 1, tried++) {
         tsl_vec3 corner = v3_add(tsl_mesh_corner(from->mesh, from->triangles[i], 0), shift);
-        touching +=
-            tsl_mesh_nearest(warp->to->mesh, corner, TOUCHING * warp->radius).triangle != TSL_NONE;
+        tsl_hit hit = tsl_mesh_nearest(to, corner, fits * warp->radius);
+        if (hit.triangle == TSL_NONE) continue;
+        touching += fabsf(hit.distance) < TOUCHING * warp->radius;
+        near += v3_dot(normal_of(to, hit.triangle), normal_of(from->mesh, from->triangles[i])) > 0;
     }
-    return 4 * touching > tried;
+    return 4 * touching > tried || 10 * near >= 9 * tried;
 }
 
 static void set_similarity(tsl_warp *warp, const tsl_warp_options *options, int align) {
     const tsl_mesh *from = warp->from->mesh, *to = warp->to->mesh;
     warp->rotation = TSL_IDENTITY, warp->scale = 1;
     warp->to_centre = v3_add(warp->from_centre, d3_between(to->pose.origin, from->pose.origin));
-    if (align == TSL_ALIGN_BOUNDS) {
+    if (align != TSL_ALIGN_NONE && options->unless_near && warp->by_vertex) {
+        tsl_similarity fit = tsl_fit_similarity(warp->from, to);
+        if (align == TSL_ALIGN_LANDMARKS) {
+            warp->from_centre = d3_between(from->pose.origin, options->from.centre);
+            warp->radius = options->from.radius;
+        }
+        warp->scale = fit.scale;
+        warp->to_centre = v3_madd(
+            fit.to_centre, quat_rotate(fit.rotation, v3_sub(warp->from_centre, fit.from_centre)),
+            fit.scale);
+        if (fabsf(fit.rotation.w) < LEAST_TURN) warp->rotation = fit.rotation;
+    } else if (align == TSL_ALIGN_BOUNDS) {
         tsl_box a = tsl_mesh_box(from), b = tsl_mesh_box(to);
         warp->scale = v3_length(box_size(b)) / v3_length(box_size(a));
         warp->to_centre =
@@ -238,7 +267,7 @@ static void match_pin(const tsl_warp *warp, pin *own, tsl_vec3 shift) {
     float radius = warp->radius * warp->scale;
     tsl_vec3 plain = aligned(warp, place_of(from, (tsl_hit){own->triangle, own->at}));
     tsl_vec3 guess = v3_add(plain, shift);
-    tsl_hit hit = match_uv(warp, own->triangle, own->at, guess);
+    tsl_hit hit = match_exactly(warp, own->triangle, own->at, guess);
     own->weight = 1;
     if (hit.triangle == TSL_NONE) {
         float reach = radius * (0.4f + 0.3f * v3_length(own->place));
@@ -290,11 +319,22 @@ tsl_status tsl_warp_new(tsl_context *context, const tsl_scalp *from, const tsl_s
 
     tsl_box box = scalp_box(from);
     warp->from_centre = box_centre(box), warp->radius = v3_length(box_size(box)) / 3.5f;
-    int align = options->unless_near && is_in_place(warp) ? TSL_ALIGN_NONE : options->align;
+    float fits = options->align == TSL_ALIGN_LANDMARKS ? HEAD_FITS : CAP_FITS;
+    warp->by_vertex = options->by == TSL_BY_ANY && tsl_same_vertices(scope, from, to->mesh);
+    int align = options->unless_near && is_in_place(warp, warp->by_vertex ? TOUCHING : fits)
+                    ? TSL_ALIGN_NONE
+                    : options->align;
     warp->in_place = align == TSL_ALIGN_NONE;
+    warp->unchanged = warp->by_vertex && warp->in_place &&
+                      v3_length(d3_between(from->mesh->pose.origin, to->mesh->pose.origin)) == 0 &&
+                      tsl_digest_equal(from->mesh->topology->digest, to->mesh->topology->digest) &&
+                      !memcmp((const void *)from->mesh->positions, to->mesh->positions,
+                              to->mesh->topology->vertex_count * sizeof(tsl_vec3));
     if (warp->in_place) TSL_TRY(tsl_mesh_index(context, from->mesh));
     set_similarity(warp, options, align);
     TSL_TRY(fit(scope, warp,
-                align == TSL_ALIGN_LANDMARKS ? landmark_pins(scope, warp, options) : (pins){0}));
+                align == TSL_ALIGN_LANDMARKS && !warp->by_vertex
+                    ? landmark_pins(scope, warp, options)
+                    : (pins){0}));
     return TSL_PUBLISH(context, out, warp);
 }

@@ -7,7 +7,11 @@
 #include "geometry/mesh/surface.h"
 #include "geometry/mesh/uv_index.h"
 
-typedef enum tsl_match_by { TSL_BY_CLOSEST, TSL_BY_UV } tsl_match_by;
+typedef enum tsl_match_by {
+    TSL_BY_ANY, // by vertex where the meshes have the same ones, and otherwise by closest point
+    TSL_BY_CLOSEST,
+    TSL_BY_UV,
+} tsl_match_by;
 typedef enum tsl_alignment { TSL_ALIGN_NONE, TSL_ALIGN_BOUNDS, TSL_ALIGN_LANDMARKS } tsl_alignment;
 
 typedef struct tsl_landmarks {
@@ -18,9 +22,11 @@ typedef struct tsl_landmarks {
 } tsl_landmarks;
 
 typedef struct tsl_warp_options {
-    int by;           // a tsl_match_by
-    int align;        // a tsl_alignment
-    bool unless_near; // do not align if much of the first scalp already lies on the second body
+    int by;    // a tsl_match_by
+    int align; // a tsl_alignment
+    // No alignment was asked for: use none if the first scalp already lies on the second body, and
+    // the vertices if the meshes share them.
+    bool unless_near;
     tsl_landmarks from, to;
 } tsl_warp_options;
 
@@ -28,6 +34,8 @@ typedef struct tsl_warp {
     const tsl_scalp *from, *to;
     const tsl_mesh *skin;    // the triangles of `to` alone, numbered as the scalp has them
     const tsl_uv_index *uvs; // of the second body, when matching by UV
+    bool by_vertex;          // the meshes have the same vertices
+    bool unchanged;          // and they are in the same places
     // First a similarity, which takes one centre to the other...
     tsl_vec3 from_centre, to_centre;
     tsl_quat rotation;
@@ -43,7 +51,8 @@ tsl_status tsl_warp_new(tsl_context *context, const tsl_scalp *from, const tsl_s
 
 tsl_vec3 tsl_warp_point(const tsl_warp *warp, tsl_vec3 point);
 
-// The place on the second mesh for a place on the first. `*by_uv` says whether UVs found it.
+// The place on the second mesh for a place on the first. `*by_uv` says whether UVs or
+// vertices found it.
 tsl_hit tsl_warp_root(const tsl_warp *warp, uint32_t triangle, tsl_vec2 at, bool *by_uv);
 
 // Whether the two places lie on the same polygons, only cut into other triangles. A root then has

@@ -1,6 +1,7 @@
 #include "base/sort.h"
 #include "geometry/collider/placed.h"
 #include "geometry/mesh/solid.h"
+#include "geometry/strands/stretch.h"
 #include "groom/shape/shape.h"
 #include "groom/shape/walk.h"
 
@@ -87,5 +88,7 @@ tsl_status tsl_push_out(tsl_context *context, const tsl_strands *hair,
                           {{"margin", options->margin}},
                           options->mask,
                           .order = guides ? tsl_order_by(scope, guides, hair->count) : NULL};
-    return tsl_tile_shape(context, hair, &pass, out);
+    TSL_TRY(tsl_tile_shape(context, hair, &pass, out));
+    tsl_warn_of_stretch(context, hair, *out, 1.5f, "it lies deep in the body, so drape it first");
+    return TSL_OK;
 }

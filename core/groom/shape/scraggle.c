@@ -1,5 +1,6 @@
 #include "geometry/field/noise.h"
 #include "geometry/field/turbulence.h"
+#include "geometry/strands/stretch.h"
 #include "groom/shape/shape.h"
 #include "groom/shape/walk.h"
 
@@ -90,5 +91,7 @@ tsl_status tsl_scraggle(tsl_context *context, const tsl_strands *hair,
         options->mask,
         .spare = 3,
         .fetches = true};
-    return tsl_tile_shape(context, hair, &pass, out);
+    TSL_TRY(tsl_tile_shape(context, hair, &pass, out));
+    tsl_warn_of_stretch(context, hair, *out, 2.5f, "lower 'amount', or raise 'size'");
+    return TSL_OK;
 }

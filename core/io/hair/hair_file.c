@@ -6,6 +6,10 @@
 
 enum { SEGMENTS = 1, POINTS = 2, THICKNESS = 4, TRANSPARENCY = 8, COLOR = 16 };
 
+// Other programs draw uncoloured hair in the header's colour. With our own text it stands for none.
+#define OUR_TEXT "Tousle; thickness is a diameter"
+#define BROWN 0.3f, 0.18f, 0.1f
+
 typedef struct header {
     char magic[4];
     uint32_t strands, points, arrays;
@@ -44,6 +48,10 @@ tsl_status tsl_hair_file_read(tsl_context *context, const char *bytes, size_t si
     memcpy(&head, bytes, sizeof head);
     if (!(head.arrays & POINTS) || !head.strands || head.strands > head.points)
         return tsl_fail(context, TSL_INVALID, "has no strands with points; export it again");
+    const float brown[] = {BROWN};
+    if (!memcmp(head.text, OUR_TEXT, sizeof OUR_TEXT) && head.color[0] == brown[0] &&
+        head.color[1] == brown[1] && head.color[2] == brown[2])
+        memset(head.color, 0, sizeof head.color);
     size_t floats = 3 + !!(head.arrays & THICKNESS) + !!(head.arrays & TRANSPARENCY) +
                     (head.arrays & COLOR ? 3 : 0);
     size_t table = head.arrays & SEGMENTS ? 2 * (size_t)head.strands : 0;
@@ -106,7 +114,8 @@ tsl_status tsl_hair_file_write(tsl_context *context, const tsl_strands *hair, co
                        (colors.data ? COLOR : 0),
                    hair->most_points - 1,
                    *widths.data,
-                   .text = "Tousle; thickness is a diameter"};
+                   .color = {BROWN},
+                   .text = OUR_TEXT};
     tsl_output_bytes(output, &head, sizeof head);
     for (size_t i = 0; i < hair->count; i++)
         tsl_output_bytes(output, &(uint16_t){(uint16_t)(tsl_points_in(hair, i) - 1)}, 2);

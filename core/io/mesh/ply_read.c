@@ -1,12 +1,40 @@
 #include "io/mesh/ply_read.h"
 
+#include "base/sort.h"
+#include "io/hair/polylines.h"
 #include "io/scan.h"
 
 #include <string.h>
+#include <strings.h>
 
 typedef enum encoding { UNSTATED, TEXT, LITTLE, BIG } encoding;
 typedef enum number_type { I8, U8, I16, U16, I32, U32, F32, F64, NO_TYPE } number_type;
-typedef enum role { X, Y, Z, U, V, CORNERS, CORNER_UVS, SKIPPED } role;
+typedef enum kind { VERTICES, FACES, STRIPS, LINES, OTHER } kind;
+
+// CORNERS, CORNER_UVS and PATH are lists.
+typedef enum role {
+    X,
+    Y,
+    Z,
+    U,
+    V,
+    RED,
+    GREEN,
+    BLUE,
+    ALPHA,
+    WIDTH,
+    RADIUS,
+    STRAND,
+    FROM,
+    TO,
+    POINTS,
+    SEGMENTS,
+    FIRST,
+    CORNERS,
+    CORNER_UVS,
+    PATH,
+    SKIPPED
+} role;
 
 typedef struct property {
     number_type type, count_type; // NO_TYPE unless it is a list
@@ -14,10 +42,15 @@ typedef struct property {
 } property;
 
 typedef struct element {
-    enum { VERTICES, FACES, OTHER } kind;
+    kind kind;
     size_t count, first, properties;
     unsigned roles; // a bit for each that it has
 } element;
+
+// Vertices in a row that make one strand.
+typedef struct run {
+    size_t first, count;
+} run;
 
 typedef struct reader {
     tsl_scope *scope;
@@ -27,10 +60,19 @@ typedef struct reader {
     property properties[TSL_MAX_PLY_PROPERTIES];
     size_t element_count, property_count;
     tsl_mesh_draft draft;
+    tsl_list colors;     // tsl_color
     tsl_list vertex_uvs; // tsl_vec2
+    bool for_hair;
+    bool whole_colors;   // they were stored as integers
+    tsl_list widths;     // float for each vertex
+    tsl_list strand_ids; // uint32_t for each vertex
+    tsl_polylines lines; // edges, and lists of vertices
+    tsl_list runs;       // run
 } reader;
 
 static const char CUT_SHORT[] = "the file looks cut short, so copy or export it again";
+
+static bool has(const element *owner, role which) { return owner->roles >> which & 1; }
 
 static number_type read_type(reader *ply, tsl_word word) {
     static const char *const names[][2] = {
@@ -43,30 +85,53 @@ static number_type read_type(reader *ply, tsl_word word) {
     return U8;
 }
 
-static role role_of(const element *owner, tsl_word name, bool list) {
-    static const struct {
-        const char *name;
-        role role;
-    } known[] = {{"x", X},
-                 {"y", Y},
-                 {"z", Z},
-                 {"s", U},
-                 {"t", V},
-                 {"u", U},
-                 {"v", V},
-                 {"texture_u", U},
-                 {"texture_v", V},
-                 {"texture_s", U},
-                 {"texture_t", V},
-                 {"vertex_indices", CORNERS},
-                 {"vertex_index", CORNERS},
-                 {"texcoord", CORNER_UVS}};
-    for (size_t i = 0; i < TSL_COUNT(known); i++) {
-        bool of_face = known[i].role >= CORNERS;
-        if (tsl_word_is(name, known[i].name) && list == of_face &&
-            owner->kind == (of_face ? FACES : VERTICES) && !(owner->roles >> known[i].role & 1))
-            return known[i].role;
+// `names` has spaces between them.
+static bool is_among(tsl_word word, const char *names) {
+    for (size_t length; *names; names += length + (names[length] == ' ')) {
+        length = strcspn(names, " ");
+        if (length == word.length && strncasecmp(names, word.text, length) == 0) return true;
     }
+    return false;
+}
+
+static role role_of(const reader *ply, const element *owner, tsl_word name, bool list) {
+    enum { MESH = 1, HAIR = 2, BOTH = 3 };
+    static const struct {
+        kind kind;
+        role role;
+        int wanted;
+        const char *names;
+    } known[] = {
+        {VERTICES, X, BOTH, "x"},
+        {VERTICES, Y, BOTH, "y"},
+        {VERTICES, Z, BOTH, "z"},
+        {VERTICES, U, MESH, "s u texture_u texture_s"},
+        {VERTICES, V, MESH, "t v texture_v texture_t"},
+        {VERTICES, RED, BOTH, "red r diffuse_red"},
+        {VERTICES, GREEN, BOTH, "green g diffuse_green"},
+        {VERTICES, BLUE, BOTH, "blue b diffuse_blue"},
+        {VERTICES, ALPHA, MESH, "alpha a diffuse_alpha"},
+        {VERTICES, WIDTH, HAIR, "thickness width diameter"},
+        {VERTICES, RADIUS, HAIR, "radius"},
+        {VERTICES, STRAND, HAIR,
+         "strand strand_id strand_index curve curve_id curve_index hair_id"},
+        {FACES, CORNERS, MESH, "vertex_indices vertex_index"},
+        {FACES, CORNER_UVS, MESH, "texcoord"},
+        {STRIPS, CORNERS, MESH, "vertex_indices vertex_index"},
+        {LINES, PATH, HAIR, "vertex_indices vertex_index"},
+        {LINES, FROM, HAIR, "vertex1 vertex_1 source"},
+        {LINES, TO, HAIR, "vertex2 vertex_2 target"},
+        {LINES, POINTS, HAIR,
+         "points npoints num_points point_count points_per_strand nverts num_vertices vertex_count "
+         "count"},
+        {LINES, SEGMENTS, HAIR, "nsegs segments num_segments segment_count"},
+        {LINES, FIRST, HAIR, "first start offset root_index"},
+    };
+    for (size_t i = 0; i < TSL_COUNT(known); i++)
+        if (known[i].kind == owner->kind && known[i].wanted & (ply->for_hair ? HAIR : MESH) &&
+            list == (known[i].role >= CORNERS) && is_among(name, known[i].names) &&
+            !has(owner, known[i].role))
+            return known[i].role;
     return SKIPPED;
 }
 
@@ -81,8 +146,9 @@ static tsl_status declare_property(reader *ply) {
     bool list = tsl_word_is(word, "list");
     it->count_type = list ? read_type(ply, tsl_scan_word(&ply->text)) : NO_TYPE;
     it->type = read_type(ply, list ? tsl_scan_word(&ply->text) : word);
-    it->role = role_of(owner, tsl_scan_word(&ply->text), list);
+    it->role = role_of(ply, owner, tsl_scan_word(&ply->text), list);
     owner->roles |= 1U << it->role;
+    if (it->role == RED) ply->whole_colors = it->type < F32;
     owner->properties++;
     return ply->text.context->status;
 }
@@ -96,10 +162,11 @@ static tsl_status declare_element(reader *ply) {
     if (count < 0 || count > INT32_MAX || count != floor(count))
         return tsl_scan_fail(&ply->text, "%g is not a count below 2^31; export the file again",
                              count);
-    ply->elements[ply->element_count++] = (element){tsl_word_is(name, "vertex") ? VERTICES
-                                                    : tsl_word_is(name, "face") ? FACES
-                                                                                : OTHER,
-                                                    (size_t)count, ply->property_count};
+    static const char *const kinds[] = {"vertex", "face", "tristrips",
+                                        "edge line polyline strand strands curve curves hair"};
+    kind found = VERTICES;
+    while (found < OTHER && !is_among(name, kinds[found])) found++;
+    ply->elements[ply->element_count++] = (element){found, (size_t)count, ply->property_count};
     return TSL_OK;
 }
 
@@ -175,8 +242,7 @@ static double read_number(reader *ply, number_type type, bool used) {
     return number;
 }
 
-static size_t read_whole(reader *ply, number_type type, const char *what) {
-    double number = read_number(ply, type, true);
+static size_t whole(reader *ply, double number, const char *what) {
     if (number >= 0 && number <= INT32_MAX && number == floor(number)) return (size_t)number;
     if (ply->encoding == TEXT)
         tsl_scan_fail(&ply->text, "%s cannot be %g; export the file again", what, number);
@@ -185,13 +251,36 @@ static size_t read_whole(reader *ply, number_type type, const char *what) {
     return 0;
 }
 
-static void read_list(reader *ply, const property *it) {
-    size_t count = read_whole(ply, it->count_type, "the length of a list");
+// Every other triangle of a strip is wound backwards. -1 starts a new strip, and triangles that
+// repeat a vertex only lead from one to the next.
+static void read_strips(reader *ply, const property *it, size_t count) {
+    uint32_t a = 0, b = 0;
+    for (size_t length = 0; count-- && !ply->text.context->status;) {
+        double number = read_number(ply, it->type, true);
+        if (number == -1 || number == UINT32_MAX) {
+            length = 0;
+            continue;
+        }
+        uint32_t c = (uint32_t)whole(ply, number, "a vertex number");
+        if (++length >= 3 && a != b && b != c && a != c) {
+            uint32_t *corners = tsl_list_add(ply->scope, &ply->draft.corners, 3, sizeof *corners);
+            if (!corners) return;
+            corners[0] = length % 2 ? a : b, corners[1] = length % 2 ? b : a, corners[2] = c;
+            tsl_draft_face(ply->scope, &ply->draft, NULL);
+        }
+        a = b, b = c;
+    }
+}
+
+static void read_list(reader *ply, const element *owner, const property *it) {
+    size_t count = whole(ply, read_number(ply, it->count_type, true), "the length of a list");
+    if (owner->kind == STRIPS && it->role == CORNERS) return read_strips(ply, it, count);
     float u = 0;
     for (size_t i = 0; i < count && !ply->text.context->status; i++) {
-        if (it->role == CORNERS) {
-            uint32_t vertex = (uint32_t)read_whole(ply, it->type, "a vertex number");
-            TSL_PUSH(ply->scope, &ply->draft.corners, uint32_t, vertex);
+        if (it->role == CORNERS || it->role == PATH) {
+            size_t vertex = whole(ply, read_number(ply, it->type, true), "a vertex number");
+            TSL_PUSH(ply->scope, it->role == PATH ? &ply->lines.vertices : &ply->draft.corners,
+                     uint32_t, (uint32_t)vertex);
             continue;
         }
         float value = (float)read_number(ply, it->type, it->role != SKIPPED);
@@ -199,6 +288,50 @@ static void read_list(reader *ply, const property *it) {
             TSL_PUSH(ply->scope, &ply->draft.uvs, tsl_vec2, (tsl_vec2){u, value});
         u = value;
     }
+}
+
+static void add_vertex(reader *ply, const element *owner, const double *values) {
+    if (has(owner, RED) && has(owner, GREEN) && has(owner, BLUE)) {
+        tsl_color color;
+        for (int k = 0; k < 4; k++)
+            color.channel[k] = has(owner, (role)(RED + k)) ? (float)values[RED + k] : 1;
+        tsl_color_set(ply->scope, &ply->colors, ply->draft.positions.count, color);
+    }
+    TSL_PUSH(ply->scope, &ply->draft.positions, tsl_dvec3,
+             (tsl_dvec3){values[X], values[Y], values[Z]});
+    if (has(owner, U) && has(owner, V))
+        TSL_PUSH(ply->scope, &ply->vertex_uvs, tsl_vec2,
+                 (tsl_vec2){(float)values[U], (float)values[V]});
+    if (has(owner, WIDTH) || has(owner, RADIUS))
+        TSL_PUSH(ply->scope, &ply->widths, float,
+                 (float)(has(owner, WIDTH) ? values[WIDTH] : 2 * values[RADIUS]));
+    if (has(owner, STRAND)) {
+        uint32_t id = (uint32_t)whole(ply, values[STRAND], "a strand number");
+        TSL_PUSH(ply->scope, &ply->strand_ids, uint32_t, id);
+    }
+}
+
+static void add_line(reader *ply, const element *owner, const double *values) {
+    for (int end = FROM; end <= TO && has(owner, FROM) && has(owner, TO); end++) {
+        uint32_t vertex = (uint32_t)whole(ply, values[end], "a vertex number");
+        TSL_PUSH(ply->scope, &ply->lines.vertices, uint32_t, vertex);
+    }
+    tsl_polyline_end(ply->scope, &ply->lines);
+    if (has(owner, PATH) || !(has(owner, POINTS) || has(owner, SEGMENTS))) return;
+    const run *last = ply->runs.count ? (const run *)ply->runs.items + ply->runs.count - 1 : NULL;
+    run next = {has(owner, FIRST) ? whole(ply, values[FIRST], "a vertex number")
+                : last            ? last->first + last->count
+                                  : 0,
+                whole(ply, has(owner, POINTS) ? values[POINTS] : values[SEGMENTS] + 1, "a count")};
+    TSL_PUSH(ply->scope, &ply->runs, run, next);
+}
+
+// Integer colours count up to the most that a byte or two can hold.
+static double read_scalar(reader *ply, const property *it) {
+    double number = read_number(ply, it->type, it->role != SKIPPED);
+    if (it->role < RED || it->role > ALPHA) return number;
+    if (!(fabs(number) < 1e30)) return 0;
+    return it->type >= F32 ? number : number / (it->type == U16 ? 65535 : 255);
 }
 
 static void read_item(reader *ply, const element *owner) {
@@ -209,19 +342,15 @@ static void read_item(reader *ply, const element *owner) {
     for (size_t i = 0; i < owner->properties && !text->context->status; i++) {
         const property *it = &ply->properties[owner->first + i];
         if (it->count_type == NO_TYPE)
-            values[it->role] = read_number(ply, it->type, it->role != SKIPPED);
+            values[it->role] = read_scalar(ply, it);
         else
-            read_list(ply, it);
+            read_list(ply, owner, it);
     }
     if (ply->encoding == TEXT && tsl_scan_more(text))
         tsl_scan_fail(text, "has more values than the header declares; export the file again");
-    if (owner->kind == VERTICES)
-        TSL_PUSH(ply->scope, &ply->draft.positions, tsl_dvec3,
-                 (tsl_dvec3){values[X], values[Y], values[Z]});
-    if (owner->roles >> U & owner->roles >> V & 1)
-        TSL_PUSH(ply->scope, &ply->vertex_uvs, tsl_vec2,
-                 (tsl_vec2){(float)values[U], (float)values[V]});
-    if (owner->roles >> CORNERS & 1) tsl_draft_face(ply->scope, &ply->draft, NULL);
+    if (owner->kind == VERTICES) add_vertex(ply, owner, values);
+    if (owner->kind == LINES) add_line(ply, owner, values);
+    if (owner->kind == FACES && has(owner, CORNERS)) tsl_draft_face(ply->scope, &ply->draft, NULL);
 }
 
 static void spread_vertex_uvs(reader *ply) {
@@ -233,29 +362,136 @@ static void spread_vertex_uvs(reader *ply) {
                  uvs[corners[i] < ply->vertex_uvs.count ? corners[i] : 0]);
 }
 
-tsl_status tsl_ply_read(tsl_context *context, const char *bytes, size_t size, tsl_mesh **out) {
-    TSL_SCOPE(scope, context);
-    reader ply = {scope, tsl_scan_start(scope, bytes, size)};
+static tsl_status read_file(reader *ply) {
+    tsl_context *context = ply->scope->context;
     TSL_TRY(context->status);
-    TSL_TRY(read_header(&ply));
-    for (const element *it = ply.elements; it < ply.elements + ply.element_count; it++) {
+    TSL_TRY(read_header(ply));
+    for (const element *it = ply->elements; it < ply->elements + ply->element_count; it++) {
         if (it->kind == VERTICES && (it->roles & 7) != 7)
             return tsl_fail(context, TSL_INVALID, "its vertices lack x, y or z; export it again");
         for (size_t i = 0; it->properties && i < it->count && !tsl_check(context); i++)
-            read_item(&ply, it);
+            read_item(ply, it);
     }
-    while (ply.encoding == TEXT && ply.text.at < ply.text.end && !context->status) {
-        if (tsl_scan_more(&ply.text))
-            tsl_scan_fail(&ply.text,
+    while (ply->encoding == TEXT && ply->text.at < ply->text.end && !context->status) {
+        if (tsl_scan_more(&ply->text))
+            tsl_scan_fail(&ply->text,
                           "goes on past the counts in the header; export the file again");
-        tsl_scan_next_line(&ply.text);
+        tsl_scan_next_line(&ply->text);
     }
-    if (ply.encoding != TEXT && ply.text.end - ply.text.at > 2) // a last line end is harmless
+    if (ply->encoding != TEXT && ply->text.end - ply->text.at > 2) // a last line end is harmless
         tsl_fail(context, TSL_INVALID,
                  "goes on past the counts in its header; copy or export it again");
+    return context->status;
+}
+
+static bool holds(const reader *ply, kind which) {
+    for (size_t i = 0; i < ply->element_count; i++)
+        if (ply->elements[i].kind == which && ply->elements[i].count) return true;
+    return false;
+}
+
+tsl_status tsl_ply_read(tsl_context *context, const char *bytes, size_t size, tsl_mesh **out) {
+    TSL_SCOPE(scope, context);
+    reader ply = {scope, tsl_scan_start(scope, bytes, size)};
+    TSL_TRY(read_file(&ply));
     if (!ply.draft.ends.count)
-        return TSL_FAIL_MISSING(context, "has no faces; mesh a point cloud before using it");
+        return TSL_FAIL_MISSING(context, "has no faces; %s",
+                                holds(&ply, LINES) ? "read its strands with tousle.hair"
+                                                   : "mesh a point cloud before using it");
     spread_vertex_uvs(&ply);
     TSL_TRY(context->status);
     return tsl_mesh_build(context, &ply.draft, out);
+}
+
+static void lines_from_runs(reader *ply) {
+    size_t total = 0, count = ply->draft.positions.count;
+    const run *runs = ply->runs.items;
+    for (size_t i = 0; i < ply->runs.count; i++) total += runs[i].count;
+    if (total != count)
+        tsl_fail(ply->text.context, TSL_INVALID,
+                 "its strands have %zu points, but it has %zu vertices; export it again", total,
+                 count);
+    ply->lines = (tsl_polylines){0};
+    for (size_t i = 0; i < ply->runs.count && !ply->text.context->status; i++) {
+        for (size_t k = 0; k < runs[i].count; k++)
+            TSL_PUSH(ply->scope, &ply->lines.vertices, uint32_t, (uint32_t)(runs[i].first + k));
+        tsl_polyline_end(ply->scope, &ply->lines);
+    }
+}
+
+// By the vertices' strand numbers or, where they have none, so many at a time.
+static void lines_from_vertices(reader *ply, size_t points) {
+    size_t count = ply->draft.positions.count;
+    const uint32_t *ids = ply->strand_ids.count == count ? ply->strand_ids.items : NULL;
+    const uint32_t *order = ids ? tsl_order_by(ply->scope, ids, count) : NULL;
+    if (!ids && (!points || !count))
+        TSL_FAIL_MISSING(ply->text.context, "has no strands; %s",
+                         holds(ply, FACES) || holds(ply, STRIPS)
+                             ? "read its faces with tousle.mesh"
+                             : "if its points are in order, say how many each strand has, as in "
+                               "{ points = 100 }");
+    else if (!ids && count % points)
+        tsl_fail(ply->text.context, TSL_INVALID,
+                 "has %zu points, which do not make strands of %zu; check 'points'", count, points);
+    for (uint32_t i = 0; i < count && !ply->text.context->status; i++) {
+        if (i && (order ? ids[order[i]] != ids[order[i - 1]] : points && i % points == 0))
+            tsl_polyline_end(ply->scope, &ply->lines);
+        TSL_PUSH(ply->scope, &ply->lines.vertices, uint32_t, order ? order[i] : i);
+    }
+    tsl_polyline_end(ply->scope, &ply->lines);
+}
+
+static float linear_from_srgb(float x) {
+    return x <= 0.04045f ? x / 12.92f : (float)tsl_exp(2.4 * tsl_log((x + 0.055) / 1.055));
+}
+
+static void add_attributes(reader *ply, tsl_strands *hair) {
+    const uint32_t *vertices = ply->lines.vertices.items;
+    size_t count = ply->draft.positions.count;
+    float *widths = ply->widths.count != count ? NULL
+                                               : tsl_attribute_add(ply->scope, hair, "width",
+                                                                   TSL_PER_POINT, TSL_LENGTH, 1);
+    for (size_t i = 0; widths && i < hair->point_count; i++)
+        widths[i] = ((const float *)ply->widths.items)[vertices[i]];
+    float *colors = ply->colors.count != count ? NULL
+                                               : tsl_attribute_add(ply->scope, hair, "color",
+                                                                   TSL_PER_POINT, TSL_SCALAR, 3);
+    float last = 0, linear = 0; // neighbours are mostly alike
+    for (int c = 0; colors && c < 3; c++)
+        for (size_t i = 0; i < hair->point_count; i++) {
+            float stored = ((const tsl_color *)ply->colors.items)[vertices[i]].channel[c];
+            if (stored != last) last = stored, linear = linear_from_srgb(stored);
+            colors[3 * i + (size_t)c] = ply->whole_colors ? linear : stored;
+        }
+}
+
+tsl_status tsl_ply_read_hair(tsl_context *context, const char *bytes, size_t size, size_t points,
+                             tsl_strands **out) {
+    TSL_SCOPE(scope, context);
+    reader ply = {scope, tsl_scan_start(scope, bytes, size), .for_hair = true};
+    TSL_TRY(read_file(&ply));
+    bool in_pieces = ply.lines.ends.count && !ply.runs.count;
+    if (ply.runs.count) lines_from_runs(&ply);
+    if (!ply.runs.count && !in_pieces) lines_from_vertices(&ply, points);
+    const uint32_t *vertices = ply.lines.vertices.items;
+    for (size_t i = 0; i < ply.lines.vertices.count; i++)
+        if (vertices[i] >= ply.draft.positions.count)
+            return tsl_fail(context, TSL_INVALID, "uses vertex %zu of %zu; export it again",
+                            (size_t)vertices[i] + 1, ply.draft.positions.count);
+    if (in_pieces) tsl_polylines_join(scope, &ply.lines, ply.draft.positions.count);
+    if (!ply.lines.ends.count) return TSL_FAIL_MISSING(context, "has no strands; export it again");
+    tsl_strands *hair = tsl_polylines_hair(scope, &ply.lines, ply.draft.positions.items);
+    if (hair) add_attributes(&ply, hair);
+    TSL_TRY(context->status);
+    TSL_TRY(tsl_strands_validate(context, hair));
+    return TSL_PUBLISH(context, out, hair);
+}
+
+tsl_status tsl_ply_read_colors(tsl_context *context, const char *bytes, size_t size,
+                               tsl_color **out) {
+    TSL_SCOPE(scope, context);
+    reader ply = {scope, tsl_scan_start(scope, bytes, size)};
+    TSL_TRY(read_file(&ply));
+    tsl_color *colors = tsl_alloc_copy(scope, ply.colors.items, ply.colors.count, sizeof *colors);
+    return TSL_PUBLISH(context, out, colors);
 }

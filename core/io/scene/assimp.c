@@ -213,8 +213,10 @@ static void send_faces(walk *w, const struct aiMesh *mesh, const joint *owner, u
         for (unsigned k = 0, size = face->mNumIndices; size >= 3 && k < size; k++) {
             unsigned vertex = face->mIndices[mirrored ? (size - k) % size : k];
             bool real = vertex < mesh->mNumVertices;
+            const struct aiColor4D *c = real && mesh->mColors[0] ? mesh->mColors[0] + vertex : NULL;
             SEND(w, CORNER, tsl_corner_record, real ? first + vertex : TSL_NONE, k + 1 == size,
-                 uvs && real ? (tsl_vec2){uvs[vertex].x, uvs[vertex].y} : (tsl_vec2){0, 0});
+                 uvs && real ? (tsl_vec2){uvs[vertex].x, uvs[vertex].y} : (tsl_vec2){0, 0},
+                 c != NULL, c ? (tsl_color){{c->r, c->g, c->b, c->a}} : TSL_WHITE);
         }
 }
 

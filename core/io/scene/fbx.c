@@ -95,6 +95,8 @@ static void take_part(tsl_scope *scope, scene *it, const tsl_part_record *part) 
 static void take_corner(tsl_scope *scope, scene *it, const tsl_corner_record *corner) {
     TSL_PUSH(scope, &it->faces.corners, uint32_t, corner->vertex);
     TSL_PUSH(scope, &it->faces.uvs, tsl_vec2, corner->uv);
+    if (corner->has_color && corner->vertex < it->rig.points.count)
+        tsl_color_set(scope, &it->rig.colors, corner->vertex, corner->color);
     if (corner->ends_face) tsl_draft_face(scope, &it->faces, it->labels);
 }
 

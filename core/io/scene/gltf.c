@@ -291,6 +291,18 @@ static const tsl_vec2 *read_uvs(tsl_scope *scope, reader *it, const primitive *p
     return uvs;
 }
 
+static void read_colors(tsl_scope *scope, reader *it, const primitive *part) {
+    const cJSON *accessor =
+        tsl_gltf_item(&it->file, &it->file.accessors, AT(part->attributes, "COLOR_0"));
+    size_t width = strcmp(tsl_gltf_text(accessor, "type"), "VEC3") == 0 ? 3 : 4;
+    tsl_gltf_numbers stored = attribute(scope, it, part->attributes, "COLOR_0", width, part->count);
+    for (size_t i = 0; i < stored.count; i++) {
+        tsl_color color = TSL_WHITE;
+        for (size_t c = 0; c < width; c++) color.channel[c] = (float)stored.values[i * width + c];
+        tsl_color_set(it->scope, &it->rig.colors, part->first + i, color);
+    }
+}
+
 static void label_faces(reader *it, const char *const names[TSL_LABEL_KINDS], uint32_t *labels) {
     for (tsl_label_kind kind = 0; kind < TSL_LABEL_KINDS; kind++) {
         size_t length = strnlen(names[kind], NAME_SIZE - 1);
@@ -311,6 +323,7 @@ static void add_faces(reader *it, const primitive *part, const cJSON *mesh) {
         it, (const char *[]){object, tsl_gltf_text(mesh, "name"), tsl_gltf_text(material, "name")},
         labels);
     const tsl_vec2 *uvs = read_uvs(scope, it, part, material);
+    read_colors(scope, it, part);
     tsl_gltf_numbers indices = tsl_gltf_decode(scope, &it->file, AT(part->json, "indices"), 1);
     double mode = tsl_gltf_number(&it->file, part->json, "mode", TRIANGLES);
     size_t count = indices.count ? indices.count : part->count;

@@ -32,6 +32,8 @@ typedef struct tsl_part_record {
 typedef struct tsl_corner_record {
     uint32_t vertex, ends_face;
     tsl_vec2 uv;
+    uint32_t has_color;
+    tsl_color color;
 } tsl_corner_record;
 
 typedef struct tsl_end_record {

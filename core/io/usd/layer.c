@@ -226,6 +226,25 @@ static void parse_samples(parser *p, tsl_usd_property *property) {
               sizeof(tsl_usd_sample), by_time);
 }
 
+// OpenUSD still reads the names that its types had before it was public.
+static tsl_word modern_type(tsl_word type) {
+    static const char *const renamed[][2] = {
+        {"Vec2i", "int2"},           {"Vec3i", "int3"},         {"Vec4i", "int4"},
+        {"Vec2h", "half2"},          {"Vec3h", "half3"},        {"Vec4h", "half4"},
+        {"Vec2f", "float2"},         {"Vec3f", "float3"},       {"Vec4f", "float4"},
+        {"Vec2d", "double2"},        {"Vec3d", "double3"},      {"Vec4d", "double4"},
+        {"Point", "point3d"},        {"PointFloat", "point3f"}, {"Normal", "normal3d"},
+        {"NormalFloat", "normal3f"}, {"Vector", "vector3d"},    {"VectorFloat", "vector3f"},
+        {"Color", "color3d"},        {"ColorFloat", "color3f"}, {"Quath", "quath"},
+        {"Quatf", "quatf"},          {"Quatd", "quatd"},        {"Matrix4d", "matrix4d"},
+        {"Frame", "matrix4d"},       {"frame4d", "matrix4d"},   {"Transform", "matrix4d"},
+        {"PointIndex", "int"},       {"EdgeIndex", "int"},      {"FaceIndex", "int"}};
+    for (size_t i = 0; i < TSL_COUNT(renamed); i++)
+        if (tsl_usd_is(type, renamed[i][0]))
+            return (tsl_word){renamed[i][1], strlen(renamed[i][1])};
+    return type;
+}
+
 // An attribute's default and its samples are separate statements, so the second finds the first.
 static tsl_usd_property *declare(parser *p, uint32_t owner, tsl_word type, tsl_word name) {
     enum { MOST_PROPERTIES = 4096 };
@@ -240,7 +259,8 @@ static tsl_usd_property *declare(parser *p, uint32_t owner, tsl_word type, tsl_w
     if (seen == MOST_PROPERTIES) return expected(p, "at most 4096 properties in a prim"), NULL;
     tsl_usd_property *added = tsl_list_add(p->scope, &p->properties, 1, sizeof *added);
     if (!added) return NULL;
-    *added = (tsl_usd_property){type, name, .element_size = 1, .next = prim->first_property};
+    *added = (tsl_usd_property){modern_type(type), name, .element_size = 1,
+                                .next = prim->first_property};
     prim->first_property = (uint32_t)p->properties.count - 1;
     return added;
 }
@@ -298,6 +318,48 @@ static void parse_prims(parser *p) {
     }
 }
 
+// Samples override a default. A prim that shows at any time counts as shown throughout.
+static bool is_invisible(const tsl_usd_layer *layer, const tsl_usd_prim *prim) {
+    const tsl_usd_property *visibility = tsl_usd_find(layer, prim, "visibility");
+    if (!visibility || !visibility->sample_count)
+        return tsl_usd_is(tsl_usd_token(layer, prim, "visibility", ""), "invisible");
+    for (size_t s = 0; s < visibility->sample_count; s++) {
+        tsl_word value = layer->samples[visibility->first_sample + s].value;
+        if (!memmem(value.text, value.length, "invisible", strlen("invisible"))) return false;
+    }
+    return true;
+}
+
+// A prim has its parent's purpose unless it gives another than the default. Proxies and guides are
+// left out, except where the file has nothing else of their type.
+static void ignore_hidden(tsl_scope *scope, tsl_usd_layer *layer) {
+    static const char *const types[] = {"Mesh", "BasisCurves"};
+    enum {
+        RENDER,
+        PROXY,
+        GUIDE
+    } *purposes = tsl_alloc(scope, layer->prim_count, sizeof *purposes),
+      best[] = {GUIDE, GUIDE};
+    for (size_t i = 0; purposes && i < layer->prim_count; i++) {
+        tsl_usd_prim *prim = &layer->prims[i];
+        bool top = prim->parent == TSL_NONE;
+        prim->ignored |= is_invisible(layer, prim) || tsl_usd_is(prim->type, "PointInstancer") ||
+                         (!top && layer->prims[prim->parent].ignored);
+        tsl_word purpose = tsl_usd_token(layer, prim, "purpose", "default");
+        purposes[i] = tsl_usd_is(purpose, "proxy")           ? PROXY
+                      : tsl_usd_is(purpose, "guide")         ? GUIDE
+                      : top || tsl_usd_is(purpose, "render") ? RENDER
+                                                             : purposes[prim->parent];
+        for (size_t t = 0; t < TSL_COUNT(types); t++)
+            if (!prim->ignored && tsl_usd_is(prim->type, types[t]) && purposes[i] < best[t])
+                best[t] = purposes[i];
+    }
+    for (size_t i = 0; purposes && i < layer->prim_count; i++)
+        for (size_t t = 0; t < TSL_COUNT(types); t++)
+            if (tsl_usd_is(layer->prims[i].type, types[t]) && purposes[i] > best[t])
+                layer->prims[i].ignored = true;
+}
+
 static void layer_children(const void *value, tsl_visitor *visit, void *user) {
     const tsl_usd_layer *layer = value;
     const void *blocks[] = {layer->bytes, layer->converted, layer->prims, layer->properties,
@@ -325,5 +387,6 @@ tsl_status tsl_usd_parse(tsl_context *context, const char *bytes, size_t size,
     TSL_SET(layer->prims, p.prims.items);
     TSL_SET(layer->properties, p.properties.items);
     TSL_SET(layer->samples, p.samples.items);
+    ignore_hidden(scope, layer);
     return TSL_PUBLISH(context, out, layer);
 }

@@ -23,7 +23,7 @@ typedef struct tsl_usd_property {
 typedef struct tsl_usd_prim {
     tsl_word type, name;
     uint32_t parent, first_property; // or TSL_NONE
-    bool ignored;                    // it or an ancestor is inactive, abstract or only an override
+    bool ignored; // it is inactive, abstract, only an override, hidden or a stand-in
 } tsl_usd_prim;
 
 typedef struct tsl_usd_layer {

@@ -6,17 +6,8 @@
 
 enum { MOST_ADDED_FRAMES = 100000 };
 
-static const tsl_usd_prim *parent_of(const tsl_usd_layer *layer, const tsl_usd_prim *prim) {
-    return prim->parent == TSL_NONE ? NULL : &layer->prims[prim->parent];
-}
-
 bool tsl_usd_shows(const tsl_usd_layer *layer, const tsl_usd_prim *prim, const char *type) {
-    if (prim->ignored || !tsl_usd_is(prim->type, type)) return false;
-    for (; prim; prim = parent_of(layer, prim))
-        if (tsl_usd_is(tsl_usd_token(layer, prim, "visibility", ""), "invisible") ||
-            tsl_usd_is(prim->type, "PointInstancer"))
-            return false;
-    return true;
+    return !prim->ignored && tsl_usd_is(prim->type, type);
 }
 
 static int ascending(const void *left, const void *right) {

@@ -73,3 +73,30 @@ tsl_status tsl_posed_keep(tsl_context *context, const tsl_strands *posed, tsl_st
 // Carries each strand rigidly with its root.
 tsl_status tsl_attach(tsl_context *context, const tsl_strands *hair, const tsl_roots *roots,
                       const tsl_mesh *body, tsl_strands **out);
+
+// The rest are in move.c.
+
+typedef struct tsl_strands_move_options {
+    tsl_move_options move;
+    double scale; // about the pivot
+    bool poses;   // the hair stays bound and keeps its rest pose; otherwise that moves too
+} tsl_strands_move_options;
+
+// Lengths, including widths, scale with the hair.
+tsl_status tsl_strands_move(tsl_context *context, const tsl_strands *hair,
+                            const tsl_strands_move_options *options, tsl_strands **out);
+
+// How many times larger the skin under the roots is than at rest. It is exactly 1 unless nearly all
+// of that skin has grown or shrunk alike, so that a jaw or a frown never stretches hair.
+float tsl_roots_scale(const tsl_roots *roots, const tsl_mesh *body);
+
+struct tsl_following;
+struct tsl_follow_options;
+
+// tsl_attach and tsl_follow, with the hair scaled as its skin is. Hair follows guides that have
+// kept their size, as simulated ones do, at its own size.
+tsl_status tsl_attach_scaled(tsl_context *context, const tsl_strands *hair, const tsl_roots *roots,
+                             const tsl_mesh *body, tsl_strands **out);
+tsl_status tsl_follow_scaled(tsl_context *context, const struct tsl_following *following,
+                             const tsl_strands *guides, const struct tsl_follow_options *options,
+                             tsl_strands **out);

@@ -92,6 +92,9 @@ static tsl_status sample(tsl_context *context, const tsl_strands *hair,
 
 KERNEL(field_sample, sample_options, "values", sample(context, in[0], options, out), INPUT("hair"),
        FIELD(field), REQUIRED(STRING, option), OPTION(BOOL, per_point))
+ON_HAIR(vertex_values, "values", REQUIRED_DATA(mesh, "mesh"),
+        TYPED(CHOICE, channel, "red green blue alpha value"), DATA(rig, "rig"),
+        DATA(colors, "colors"), OPTION(NUMBERS, joints), OPTION(BOOL, children))
 
-EXPORTS(EXPORT(image_digest), EXPORT(image_info), EXPORT(image_pixel), EXPORT(field), EXPORT(paint),
-        EXPORT(field_sample))
+EXPORTS(EXPORT(vertex_values), EXPORT(image_digest), EXPORT(image_info), EXPORT(image_pixel),
+        EXPORT(field), EXPORT(paint), EXPORT(field_sample))

@@ -172,10 +172,11 @@ KERNEL(join_pair, bind_nothing, "hair",
 KERNEL(hair_deviation, tsl_deviation, NULL, tsl_strands_deviation(context, in[0], in[1], options),
        INPUT("hair"), INPUT("hair"), RESULT(DOUBLE, distance), RESULT(DOUBLE, width))
 
-// fault_lists(faults): { reversed, repeated, removed }, each a list of strand numbers.
+// fault_lists(faults): { reversed, repeated, trimmed, removed }, each a list of strand numbers.
 static int l_fault_lists(lua_State *L) {
-    static const char *const names[] = {"reversed", "repeated", "removed"};
-    static const int flags[] = {TSL_REVERSED, TSL_REPEATS_POINTS, TSL_HAS_NO_LENGTH};
+    static const char *const names[] = {"reversed", "repeated", "trimmed", "removed"};
+    static const int flags[] = {TSL_REVERSED, TSL_REPEATS_POINTS, TSL_HAS_ZEROS | TSL_HAS_SPIKES,
+                                TSL_HAS_NO_LENGTH};
     const uint8_t *faults = bind_check(L, 1, "faults");
     lua_newtable(L);
     for (size_t kind = 0; kind < TSL_COUNT(names); kind++) {

@@ -48,7 +48,7 @@ KERNEL(bind, tsl_bind_options, "hair", tsl_bind(context, in[0], in[1], options, 
         LANDMARK(FLOAT, side, radius), LANDMARK(NUMBERS, side, points)
 
 KERNEL(warp, tsl_warp_options, "warp", tsl_warp_new(context, in[0], in[1], options, out),
-       INPUT("scalp"), INPUT("scalp"), TYPED(CHOICE, by, "closest uv"),
+       INPUT("scalp"), INPUT("scalp"), TYPED(CHOICE, by, "any closest uv"),
        TYPED(CHOICE, align, "none bounds landmarks"), OPTION(BOOL, unless_near), LANDMARKS(from),
        LANDMARKS(to))
 KERNEL(transfer, bind_nothing, "hair", tsl_transfer(context, in[0], in[1], out), INPUT("hair"),

@@ -2,6 +2,8 @@
 #include "bind/clip.h"
 
 READER(read_ply, "mesh", tsl_ply_read)
+READER(read_ply_colors, "colors", tsl_ply_read_colors)
+READER(read_obj_colors, "colors", tsl_obj_read_colors)
 READER(read_bvh, "rig", tsl_bvh_read)
 
 typedef struct cache_options {
@@ -34,5 +36,6 @@ KERNEL(read_obj_mesh, unit_options, "mesh",
        INPUT("bytes"), REQUIRED(DOUBLE, unit))
 WRITER(write_obj_mesh, "mesh", tsl_obj_write_mesh)
 
-EXPORTS(EXPORT(read_ply), EXPORT(read_bvh), EXPORT(point_cache), EXPORT(point_cache_pose),
-        EXPORT(point_cache_times), EXPORT(read_obj_mesh), EXPORT(write_obj_mesh))
+EXPORTS(EXPORT(read_ply_colors), EXPORT(read_obj_colors), EXPORT(read_ply), EXPORT(read_bvh),
+        EXPORT(point_cache), EXPORT(point_cache_pose), EXPORT(point_cache_times),
+        EXPORT(read_obj_mesh), EXPORT(write_obj_mesh))

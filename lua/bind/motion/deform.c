@@ -3,13 +3,20 @@
 
 KERNEL(roots, bind_nothing, "roots", tsl_roots_new(context, in[0], in[1], out), INPUT("hair"),
        INPUT("mesh"))
-KERNEL(attach, bind_nothing, "hair", tsl_attach(context, in[0], in[1], in[2], out), INPUT("hair"),
-       INPUT("roots"), INPUT("mesh"))
+KERNEL(attach, bind_nothing, "hair", tsl_attach_scaled(context, in[0], in[1], in[2], out),
+       INPUT("hair"), INPUT("roots"), INPUT("mesh"))
+
+#define MOVE(member) \
+    { #member, BIND_DOUBLES, BIND_MEMBER(move.member) }
+
+KERNEL(hair_move, tsl_strands_move_options, "hair", tsl_strands_move(context, in[0], options, out),
+       INPUT("hair"), MOVE(translate), MOVE(rotate), MOVE(pivot), REQUIRED(DOUBLE, scale),
+       OPTION(BOOL, poses))
 
 KERNEL(following, tsl_following_options, "following",
        tsl_following_new(context, in[0], in[1], options, out), INPUT("hair"), INPUT("hair"),
        REQUIRED(SIZE, neighbours), OPTION(BOOL, along_skin), DATA(body, "mesh"))
-KERNEL(follow, tsl_follow_options, "hair", tsl_follow(context, in[0], in[1], options, out),
+KERNEL(follow, tsl_follow_options, "hair", tsl_follow_scaled(context, in[0], in[1], options, out),
        INPUT("following"), INPUT("hair"), DATA(roots, "roots"), DATA(body, "mesh"),
        OPTION(FLOAT, split), TYPED(CHOICE, method, "chain skin"),
        TYPED(DATA_LIST, colliders, "collider"), OPTION(FLOAT, margin))
@@ -33,5 +40,6 @@ KERNEL(mesh_follow, tsl_mesh_follow_options, "mesh", tsl_mesh_follow(context, in
        INPUT("hair"), REQUIRED_DATA(mesh, "mesh"), REQUIRED_DATA(rest, "hair"),
        REQUIRED(INT, neighbours))
 
-EXPORTS(EXPORT(roots), EXPORT(attach), EXPORT(following), EXPORT(follow), EXPORT(wind_deform),
-        EXPORT(overlay), EXPORT(overlay_apply), EXPORT(overlay_info), EXPORT(mesh_follow))
+EXPORTS(EXPORT(roots), EXPORT(attach), EXPORT(hair_move), EXPORT(following), EXPORT(follow),
+        EXPORT(wind_deform), EXPORT(overlay), EXPORT(overlay_apply), EXPORT(overlay_info),
+        EXPORT(mesh_follow))

@@ -115,6 +115,10 @@ end
 ---@return any
 ---@return string
 function buffers.sample(hair, term, place)
+  if term.at_once then
+    local all = term.fn(hair)
+    return all, core.values_digest(all)
+  end
   local per_point = term.per_point
   local start = { field = per_point and along(place) or 0, option = "fn", per_point = per_point }
   local values, data = sampled(hair, start, place)

@@ -80,7 +80,7 @@ end
 
 local CHANNELS = { red = 0, green = 1, blue = 2, alpha = 3, value = 4 }
 
----A PNG, read at each root's UV. `<UDIM>` in a path stands for tiles, with `default` between them.
+---A picture, read at each root's UV. `<UDIM>` in a path stands for tiles, with `default` between them.
 ---@param source string|tousle.Value a path or an image
 ---@param opts? { channel?: string, default?: number } "value" (the mean of the colours), "red", "green", "blue" or "alpha"
 ---@return tousle.Field
@@ -107,6 +107,36 @@ function field.map(source, opts)
     { image = image }
   )
   return terms.new { kind = "map", image = image, numbers = { CHANNELS[opts.channel], 0 } }
+end
+
+local MESH = op.value("mesh", "mesh", { required = true, doc = "The painted mesh." })
+
+---A mesh's vertex colours as its file stores them, read under each root.
+---@param mesh tousle.Value
+---@param opts? { channel?: string } "value" (the mean of the colours), "red", "green", "blue" or "alpha"
+---@return tousle.Field
+function field.vertex_color(mesh, opts)
+  options("vertex_color", { MESH }, { mesh = mesh })
+  opts = options("vertex_color", {
+    op.choice("channel", util.sorted_keys(CHANNELS), { default = "value", doc = "What to read." }),
+  }, opts)
+  local place = errors.here("field.vertex_color")
+  return require("tousle.field.painted").color(mesh, opts.channel, place)
+end
+
+---How much of the skin under each root goes with a joint, or with any of several: from 0 to 1.
+---@param mesh tousle.Value a rigged character
+---@param joints string|string[]
+---@param opts? { children?: boolean } whether the joints below those count too
+---@return tousle.Field
+function field.skin_weight(mesh, joints, opts)
+  local names = op.list("joints", op.text("joint", {}), { required = true, doc = "Their names." })
+  local given = options("skin_weight", { MESH, names }, { mesh = mesh, joints = joints })
+  opts = options("skin_weight", {
+    op.boolean("children", { default = false, doc = "The joints below those count too." }),
+  }, opts)
+  local place = errors.here("field.skin_weight")
+  return require("tousle.field.painted").weight(mesh, given.joints, opts.children, place)
 end
 
 ---1 at the centre of a ball, easing to 0 at its radius and beyond.

@@ -24,6 +24,7 @@ local terms = {}
 ---@field name? string
 ---@field image? tousle.Value
 ---@field fn? function
+---@field at_once? boolean `fn` takes the hair, and returns all its values
 ---@field per_point? boolean
 ---@field along? boolean it has no use where there is one value for each strand
 ---@field size integer terms in the tree

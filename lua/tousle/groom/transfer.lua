@@ -8,14 +8,13 @@ local values = require "tousle.graph.values"
 
 local transfer = {}
 
-local BY = op.choice(
-  "by",
-  { "closest", "uv" },
-  { default = "closest", doc = "How a root finds its place: 'uv' needs meshes with one layout." }
-)
+local BY = op.choice("by", { "closest", "uv" }, {
+  doc = "How a root finds its place: 'uv' needs meshes with one layout. If absent: by vertex "
+    .. "if the meshes have the same topology, else closest.",
+})
 local ALIGN = op.choice("align", { "landmarks", "bounds", "none" }, {
   doc = "How to line up the bodies first. If absent: none if they partly coincide, "
-    .. "else landmarks for two heads, else bounds.",
+    .. "else by vertex for one topology, else landmarks for two heads, else bounds.",
 })
 
 ---@type tousle.Option[]

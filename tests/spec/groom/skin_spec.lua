@@ -111,6 +111,14 @@ describe("hair stays with its own skin", function()
     end
   end)
 
+  it("is not stretched in silence", function()
+    local short = support.plane(0.1):scalp({}):guides { count = 50, length = 0.01 }
+    local said = support.warnings(function()
+      short:scraggle({ amount = 0.02, size = 0.002 }):evaluate()
+    end)
+    assert.matches("far past its length", said)
+  end)
+
   it("warns when told to follow the guides of another character", function()
     local own = support.sphere(0.1, 16)
     local other = own:move { translate = { 5, 0, 0 } }

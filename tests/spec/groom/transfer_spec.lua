@@ -97,6 +97,34 @@ describe("transfer", function()
     end
   end)
 
+  it("follows the vertices of a resculpt, however it is turned and its faces are cut", function()
+    local parts = surfaces.limit(surfaces.cube(0.11), 3)
+    local function sculpt(x, y, z)
+      x, y = x * (1.2 + 3 * y), y + 0.3 * z
+      return { 2 - 0.8 * x - 0.6 * z, y, 0.6 * x - 0.8 * z }
+    end
+    local hair, other = groom(tousle.mesh(parts)), surfaces.mapped(parts, sculpt)
+    local faces = {}
+    for f, face in ipairs(other.faces) do
+      faces[#other.faces + 1 - f] = { face[2], face[3], face[4], face[1] }
+    end
+    for _, onto in ipairs { other, { points = other.points, faces = faces } } do
+      local roots, points = misses(hair, hair:transfer(tousle.mesh(onto)), sculpt)
+      assert.is_true(roots < 0.001 and points < 0.025)
+    end
+  end)
+
+  it("leaves alone what already fits", function()
+    local parts = support.sphere_parts(0.1, 32)
+    local head = tousle.mesh(parts)
+    local hair = groom(head):push_out {}
+    assert.equal(0, select(2, misses(hair, hair:transfer(tousle.mesh(parts)))))
+    for _, lift in ipairs { 0.0005, 0.003 } do
+      local worn = groom(support.sphere(0.1 + lift, 32, true)):push_out {}
+      assert.is_true(select(2, misses(worn, worn:transfer(head))) < 1.5 * lift)
+    end
+  end)
+
   it("turns a groom with a turned head", function()
     local head = tousle.mannequin()
     local hair = tousle.styles.bob(head, { count = 300 }).hair

@@ -4,7 +4,7 @@ local support = require "support"
 local tousle = require "tousle"
 
 local u32, f32 = files.u32, files.f32
-local FORMATS = { "data", "hair", "obj", "tfx", "tousle", "usda" }
+local FORMATS = { "data", "hair", "obj", "ply", "tfx", "tousle", "usda" }
 
 describe("hair files", function()
   local folder
@@ -136,6 +136,13 @@ describe("hair files", function()
       assert.same({ { 0, 0, 0 }, { 1, 2, 3 } }, strand.points)
       assert.same({ 0.25, 0.25 }, strand.widths)
       assert.same({ 1, 0.5, 0 }, strand.attributes.color)
+    end)
+
+    it(".hair gives uncoloured hair a colour for other programs, and none for us", function()
+      local path = folder .. "/a.hair"
+      tousle.hair(files.wandering(1, 2, 4)):save(path)
+      assert(files.f32_at(support.read(path), 28) > 0.1)
+      assert.is_nil(tousle.hair(path):strand(1).attributes.color)
     end)
 
     it(".hair has points straight after an odd number of segment counts", function()

@@ -27,7 +27,10 @@ describe("repair", function()
         { { 2, 0, 0 }, { 2, 0, 0 } },
       })
       local mended, heard = repaired(hair)
-      assert.same({ reversed = {}, repeated = { 2 }, removed = { 1, 3 } }, mended:report())
+      assert.same(
+        { reversed = {}, repeated = { 2 }, trimmed = {}, removed = { 1, 3 } },
+        mended:report()
+      )
       assert.truthy(heard:find("removed 2 strands of no length (number 1, 3)", 1, true))
       local strand = mended:strand(1)
       assert.same({ 1, 2, 3 }, { mended:count(), strand.id, #strand.points })
@@ -60,6 +63,47 @@ describe("repair", function()
     end
   end)
 
+  it("turns only reversed strands, even where the hair does not sit on the head", function()
+    local head = tousle.mannequin()
+    for _, style in ipairs { "bob", "bun", "long" } do
+      local hair = tousle.styles[style](head, { count = 500 }).hair:resample { points = 8 }
+      local strands = {}
+      for index = 1, 500 do
+        local points = hair:strand(index).points
+        strands[index] = index % 10 == 0 and reversed(points) or points
+      end
+      for _, lift in ipairs { 0, 0.02, 0.1 } do
+        local lifted = tousle.hair(strands):move { translate = { 0, lift, 0 } }
+        local turned = repaired(lifted, { body = head }):report().reversed
+        assert(#turned >= 45)
+        for _, index in ipairs(turned) do
+          assert.equal(0, index % 10)
+        end
+      end
+    end
+  end)
+
+  it("takes out points at the origin and spikes, and no uneven steps", function()
+    local strands = {}
+    for index = 1, 20 do
+      strands[index] = support.curve(11, function(t)
+        return { 0.001 * index, 0.3 + 0.1 * t, 0 }
+      end)
+    end
+    local zero = { 0, 0, 0 }
+    strands[1][1], strands[2][6], strands[3][10], strands[3][11] = zero, zero, zero, zero
+    strands[4][5], strands[5][11], strands[6][1] = { 3, 1, 0 }, { 0, 90, 0 }, { -2, 0, 0 }
+    strands[7] = { { 0.007, 0.3, 0 }, { 0.007, 0.301, 0 }, { 0.007, 0.45, 0 } }
+    local mended = repaired(tousle.hair(strands))
+    assert.same({ 1, 2, 3, 4, 5, 6 }, mended:report().trimmed)
+    assert.same({}, mended:report().repeated)
+    for index, length in ipairs { 0.09, 0.1, 0.08, 0.1, 0.09, 0.09, 0.15, 0.1 } do
+      assert.near(length, support.length(mended:strand(index).points), 1e-5)
+    end
+    local tuft = tousle.hair { { zero, { 0, 0.1, 0 }, { 0, 0.11, 0 } }, { zero, { 0.1, 0, 0 } } }
+    assert.equal(tuft:hash(), repaired(tuft):hash())
+  end)
+
   it("finds 97% of the reversed strands in a real groom, and turns no others", function()
     local hair = tousle.hair(support.data("hair/sintel_16points.tfx"))
     local head, strands = tousle.mesh(support.data("heads/sintel.obj")), {}
@@ -79,6 +123,34 @@ describe("repair", function()
     local points = repaired(hair:attach(files.slider()):at(1)):strand(1).points
     assert.equal(2, #points)
     support.assert_close({ 2.1, 0.1, -0.1 }, points[2], 1e-6)
+  end)
+end)
+
+describe("move", function()
+  local hair = tousle.hair { { { 1, 0, 0 }, { 1, 1, 0 } } }
+
+  it("places the groom itself, so that it can be bound where it now is", function()
+    local moved = hair:move {
+      rotate = { 0, 90, 0 },
+      scale = 2,
+      pivot = { 0.5, 0, 0 },
+      translate = { 0, 0, 0.5 },
+    }
+    local strand = moved:bind(support.plane(1):scalp {}):rest():strand(1)
+    support.assert_close({ 0.5, 2, -0.5 }, strand.points[2], 1e-6)
+    support.assert_close(
+      { 0.5, 0.5, 0 },
+      { strand.attributes.root_uv[1], strand.attributes.root_uv[2], 0 },
+      1e-6
+    )
+    assert.near(2 * hair:strand(1).widths[1], strand.widths[1], 1e-9)
+  end)
+
+  it("poses hair if it varies in time, so that other hair can follow", function()
+    local moving = hair:move { translate = tousle.keys { [0] = { 0, 0, 0 }, [1] = { 0, 0, 3 } } }
+    assert.equal(hair:hash(), moving:rest():hash())
+    local other = tousle.hair { { { 1.01, 0, 0 }, { 1.01, 1, 0 } } }
+    support.assert_close({ 1.01, 1, 3 }, other:follow(moving):at(1):strand(1).points[2], 1e-5)
   end)
 end)
 

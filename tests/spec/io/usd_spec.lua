@@ -173,3 +173,35 @@ describe("USD text", function()
     assert.equal(7, theirs.attributes._id)
   end)
 end)
+
+describe("USD from other programs", function()
+  local function mesh(name, height, more)
+    return ([[def Mesh "%s" {
+      int[] faceVertexCounts = [3]
+      PointIndex[] faceVertexIndices = [0, 1, 2]
+      PointFloat[] points = [(0, 0, 0), (1, 0, 0), (0, %d, 0)]
+      %s
+    }
+    ]]):format(name, height, more or "")
+  end
+
+  local function stats(text)
+    return tousle.mesh(support.write(support.folder() .. "/a.usda", "#usda 1.0\n" .. text)):stats()
+  end
+
+  it("may use the old names of types", function()
+    local moved = [[Matrix4d xformOp:transform = ((1,0,0,0), (0,1,0,0), (0,0,1,0), (0,2,0,1))
+      Vec3f xformOp:scale = (1, 3, 1)
+      uniform token[] xformOpOrder = ["xformOp:transform", "xformOp:scale"] ]]
+    assert.equal(5, stats(mesh("a", 1, moved)).bounds.max[2])
+  end)
+
+  it("is read without its proxies, guides and invisible prims", function()
+    local proxy = mesh("b", 2, 'uniform token purpose = "proxy"')
+    local guide = ('def Scope "c" { uniform token purpose = "guide"\n%s }\n'):format(mesh("d", 3))
+    local hidden = mesh("e", 4, 'token visibility.timeSamples = { 1: "invisible" }')
+    assert.equal(1, stats(proxy .. guide .. hidden .. mesh("a", 1)).bounds.max[2])
+    assert.equal(2, stats(proxy .. guide .. hidden).bounds.max[2])
+    assert.equal(3, stats(guide .. hidden).bounds.max[2])
+  end)
+end)

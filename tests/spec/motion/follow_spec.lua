@@ -70,7 +70,7 @@ describe("on a deforming body", function()
     for i = 1, 60 do
       local points = guides:strand(i).points
       support.assert_close(
-        motion.turn(motion.add(points[8], points[1]), 130),
+        motion.turn(motion.scale(points[8], 2), 130),
         riding:strand(i).points[8],
         2e-6
       )

@@ -220,11 +220,16 @@ formats.mesh =
       { doc = "Keep only these objects, groups or materials." }
     ),
   })
-formats.hair = source(
-  "hair",
-  "Read strands. In place of the path, lists of points make them.",
-  { space.unit, space.up, space.facing, space.handed }
-)
+formats.hair = source("hair", "Read strands. In place of the path, lists of points make them.", {
+  space.unit,
+  space.up,
+  space.facing,
+  space.handed,
+  op.integer(
+    "points",
+    { min = 2, max = 65536, doc = "Points in each strand, for a PLY file of bare points." }
+  ),
+})
 formats.image = source("image", "Read a picture or map.", {})
 
 local KINDS = { "hair", "mesh", "image" }
@@ -235,8 +240,9 @@ local KINDS = { "hair", "mesh", "image" }
 ---@return tousle.Value
 function formats.load(path, convention)
   local failure
-  -- An OBJ mesh often has a few loose edges, which are not hair.
-  for _, kind in ipairs(paths.extension(path) == "obj" and { "mesh", "hair" } or KINDS) do
+  -- An OBJ or PLY mesh often has a few loose edges, which are not hair.
+  local extension = paths.extension(path)
+  for _, kind in ipairs((extension == "obj" or extension == "ply") and { "mesh", "hair" } or KINDS) do
     if formats.handles(path, "read", kind) then
       local ok, result = pcall(function()
         return formats[kind](path, kind ~= "image" and convention or nil):evaluate()

@@ -16,6 +16,7 @@ end
 ---@type tousle.Format
 return {
   read = { mesh = read_mesh, hair = formats.reader(core.read_obj_hair) },
+  colors = formats.reader(core.read_obj_colors),
   write = {
     mesh = formats.writer(core.write_obj_mesh),
     hair = formats.writer(core.write_obj_hair),

@@ -10,6 +10,7 @@ local NAMED = 3
 local DEEDS = {
   { "reversed", "turned %s round" },
   { "repeated", "merged repeated points in %s" },
+  { "trimmed", "took stray points out of %s" },
   { "removed", "removed %s of no length" },
 }
 
@@ -48,7 +49,7 @@ end
 
 return op.define {
   name = "repair",
-  doc = "Mend imported hair: reversed strands, repeated points and strands of no length.",
+  doc = "Mend imported hair: reversed strands, stray and repeated points, and strands of no length.",
   input = "hair",
   options = {
     op.value("body", "mesh", { doc = "The head, which shows which end of a strand is its root." }),

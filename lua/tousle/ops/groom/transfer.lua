@@ -40,7 +40,7 @@ return op.define {
       errors.raise(op.place(), "this hair has no scalp; pass from = the mesh that it fits")
     end
     local to = transfer.scalp_of(onto, from)
-    return carry.call(hair, transfer.warp(from.value, to, options)):push_out { margin = 0.0004 }
+    return carry.call(hair, transfer.warp(from.value, to, options))
   end,
   example = function(fixtures)
     return { fixtures.hair, fixtures.mesh:move { translate = { 0.5, 0, 0 } } }

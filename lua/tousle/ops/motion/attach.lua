@@ -6,7 +6,7 @@ local riding = require "tousle.motion.riding"
 
 return op.define {
   name = "attach",
-  doc = "Carry hair on a moving or deforming body, each strand rigidly with its root.",
+  doc = "Carry hair on a moving or deforming body, each strand rigidly with its root. It scales if the body does.",
   input = { "hair", "mesh" },
   role = "attach",
   poses = true,

@@ -1,0 +1,3 @@
+-- JPEG under its longer extension.
+
+return require "tousle.io.formats.jpg"

@@ -1,0 +1,3 @@
+-- TIFF under its longer extension.
+
+return require "tousle.io.formats.tif"
