@@ -121,7 +121,7 @@ function field.vertex_color(mesh, opts)
     op.choice("channel", util.sorted_keys(CHANNELS), { default = "value", doc = "What to read." }),
   }, opts)
   local place = errors.here("field.vertex_color")
-  return require("tousle.field.painted").color(mesh, opts.channel, place)
+  return terms.painted.color(mesh, opts.channel, place)
 end
 
 ---How much of the skin under each root goes with a joint, or with any of several: from 0 to 1.
@@ -136,7 +136,7 @@ function field.skin_weight(mesh, joints, opts)
     op.boolean("children", { default = false, doc = "The joints below those count too." }),
   }, opts)
   local place = errors.here("field.skin_weight")
-  return require("tousle.field.painted").weight(mesh, given.joints, opts.children, place)
+  return terms.painted.weight(mesh, given.joints, opts.children, place)
 end
 
 ---1 at the centre of a ball, easing to 0 at its radius and beyond.

@@ -31,6 +31,11 @@ local terms = {}
 local Field = {}
 Field.__index = Field
 
+---The makers of fields that read a character's file, which lies above this layer.
+---ops/groom/painted_vertices.lua adds them.
+---@type table<string, function>
+terms.painted = {}
+
 local MOST_TERMS = 1000
 
 ---@param description table

@@ -10,7 +10,7 @@ local task = require "tousle.graph.task"
 local terms = require "tousle.field.terms"
 local util = require "tousle.util"
 
-local painted = {}
+local painted = terms.painted
 
 ---@class tousle.Format
 ---@field colors? fun(file: tousle.File): any the colours of its mesh's vertices, unless its rig has them
