@@ -38,7 +38,7 @@ return tousle.style {
       :grow { count = o.count, points = 8, split = false, seed = o.seed }
       :clump {
         name = "tufts",
-        size = math.max(0.3 * length, 4 * spacing),
+        size = math.min(math.max(0.3 * length, 4 * spacing), length),
         amount = field.along { 0, 0.7 } * field.random(0.3, 1) * (1 - guard),
       }
       :scraggle {

@@ -61,7 +61,7 @@ static bool trace_hairline(polar *map, const tsl_vec3 *roots, tsl_vec2 *places, 
     return map->axis.y > 0.2f && narrowest > 2 * FADE && filled + 2 >= TSL_COUNT(seen);
 }
 
-static tsl_vec3 on_skin(const polar *map, const tsl_hair_volume *volume, const tsl_vec3 *roots,
+static tsl_vec3 on_skin(const polar *map, const tsl_density_grid *volume, const tsl_vec3 *roots,
                         size_t count, tsl_vec3 way) {
     float nearest = -2, radius = 0;
     for (size_t i = 0; i < count; i += 1 + count / 1500) {
@@ -76,7 +76,7 @@ static tsl_vec3 on_skin(const polar *map, const tsl_hair_volume *volume, const t
     return v3_madd(from, way, hit.triangle == TSL_NONE ? 0.15f * radius : hit.distance);
 }
 
-static void lay_cap(const polar *map, const tsl_hair_volume *volume, const tsl_vec3 *roots,
+static void lay_cap(const polar *map, const tsl_density_grid *volume, const tsl_vec3 *roots,
                     size_t count, tsl_vec3 color, tsl_card_vertex *vertex) {
     tsl_rect uv = tsl_tile_rect(TSL_TILE_CAP);
     for (int ring = 0; ring <= RINGS; ring++)
@@ -102,7 +102,7 @@ static void lay_cap(const polar *map, const tsl_hair_volume *volume, const tsl_v
 
 bool tsl_add_cap(tsl_scope *scope, tsl_cards_draft *draft, tsl_cards *cards,
                  const tsl_strands *hair, const uint32_t *strands, size_t count,
-                 const tsl_hair_volume *volume, tsl_vec3 color) {
+                 const tsl_density_grid *volume, tsl_vec3 color) {
     tsl_vec3 *roots = TSL_NEW(scope, tsl_vec3, count), inner[MOST_ROOTS];
     tsl_vec2 *places = TSL_NEW(scope, tsl_vec2, count);
     if (!places) return false;

@@ -35,7 +35,7 @@ typedef struct handle {
 typedef struct fitting {
     tsl_cards *cards;
     const tsl_outline_view *views;
-    tsl_patches patches;
+    tsl_card_patches patches;
     bool trim_only;
     int step;
     float mean_area;

@@ -28,7 +28,7 @@ typedef struct making {
     uint32_t *strands;
     size_t count, wanted, rows; // strands sampled; strands that the mask lets by; for each card
     bool from_guides;
-    tsl_hair_volume volume;
+    tsl_density_grid volume;
     tsl_reader controls[TSL_CARD_CONTROLS];
     tsl_clusters clusters;
     tsl_card *cards;

@@ -106,8 +106,8 @@ TSL_INLINE void draw_patch(const tsl_outline_view *view, const tsl_vec3 corners[
     }
 }
 
-TSL_KERNEL(tsl_draw_patches, const tsl_outline_view *view, const tsl_patches *patches, size_t grid,
-           const tsl_vec3 *seen, float most, float *clear) {
+TSL_KERNEL(tsl_draw_patches, const tsl_outline_view *view, const tsl_card_patches *patches,
+           size_t grid, const tsl_vec3 *seen, float most, float *clear) {
     const tsl_patch_grid *own = &patches->grids[grid];
     for (size_t i = own->first; i < own->first + (size_t)own->rows * own->columns; i++) {
         float opacity = patches->corners[i].opacity;
@@ -118,7 +118,7 @@ TSL_KERNEL(tsl_draw_patches, const tsl_outline_view *view, const tsl_patches *pa
     }
 }
 
-void tsl_view_patches(const tsl_outline_view *view, const tsl_patches *patches, tsl_vec3 *seen,
+void tsl_view_patches(const tsl_outline_view *view, const tsl_card_patches *patches, tsl_vec3 *seen,
                       float *clear) {
     for (size_t i = 0; i < patches->corner_count; i++)
         seen[i] = tsl_to_view(view, patches->positions[i]);
@@ -163,7 +163,7 @@ static void blur(float *picture, int side) {
 typedef struct aiming {
     const tsl_outline_goal *goal;
     tsl_outline_view *views;
-    tsl_patches patches;
+    tsl_card_patches patches;
 } aiming;
 
 static void draw_goal(tsl_context *context, void *user, size_t index, size_t end) {

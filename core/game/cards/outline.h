@@ -35,11 +35,11 @@ tsl_outline_view *tsl_outline_views(tsl_scope *scope, const tsl_cards *cards, in
 
 // Multiplies each pixel of `clear` by the share of light that one grid lets by there, taking
 // its opacity times `most`. `seen` has the corners of all the patches, in the view.
-TSL_KERNEL_DECLARE(tsl_draw_patches, const tsl_outline_view *view, const tsl_patches *patches,
+TSL_KERNEL_DECLARE(tsl_draw_patches, const tsl_outline_view *view, const tsl_card_patches *patches,
                    size_t grid, const tsl_vec3 *seen, float most, float *clear);
 
 // Fills `seen`, and `clear` with all the grids.
-void tsl_view_patches(const tsl_outline_view *view, const tsl_patches *patches, tsl_vec3 *seen,
+void tsl_view_patches(const tsl_outline_view *view, const tsl_card_patches *patches, tsl_vec3 *seen,
                       float *clear);
 
 // What gives the outline: some strands, each of which stands for several; or else other cards.

@@ -83,7 +83,7 @@ static void add_grid(tsl_scope *scope, tsl_list *corners, const tsl_cards *cards
     }
 }
 
-tsl_patches tsl_patches_of(tsl_scope *scope, const tsl_cards *cards) {
+tsl_card_patches tsl_patches_of(tsl_scope *scope, const tsl_cards *cards) {
     tsl_patch_grid *grids = TSL_NEW(scope, tsl_patch_grid, cards->count);
     tsl_list corners = {0};
     for (size_t c = 0; c < cards->count && !scope->context->status; c++) {
@@ -91,13 +91,13 @@ tsl_patches tsl_patches_of(tsl_scope *scope, const tsl_cards *cards) {
         add_grid(scope, &corners, cards, &cards->cards[c]);
         grids[c] = (tsl_patch_grid){first, ((uint32_t)corners.count - first) / columns, columns};
     }
-    tsl_patches patches = {cards->count, corners.count, grids, corners.items,
-                           TSL_NEW(scope, tsl_vec3, corners.count)};
+    tsl_card_patches patches = {cards->count, corners.count, grids, corners.items,
+                                TSL_NEW(scope, tsl_vec3, corners.count)};
     if (!scope->context->status) tsl_place_patches(&patches, cards);
     return patches;
 }
 
-void tsl_place_patches(const tsl_patches *patches, const tsl_cards *cards) {
+void tsl_place_patches(const tsl_card_patches *patches, const tsl_cards *cards) {
     for (size_t i = 0; i < patches->corner_count; i++) {
         const tsl_patch_corner *own = &patches->corners[i];
         tsl_vec3 sum = {0};

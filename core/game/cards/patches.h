@@ -14,15 +14,15 @@ typedef struct tsl_patch_grid {
     uint32_t first, rows, columns; // corners
 } tsl_patch_grid;
 
-typedef struct tsl_patches {
+typedef struct tsl_card_patches {
     size_t count, corner_count;
     tsl_patch_grid *grids; // one for each card
     tsl_patch_corner *corners;
     tsl_vec3 *positions; // of the corners
-} tsl_patches;
+} tsl_card_patches;
 
 // The arrays belong to the scope. Check its context for failure.
-tsl_patches tsl_patches_of(tsl_scope *scope, const tsl_cards *cards);
+tsl_card_patches tsl_patches_of(tsl_scope *scope, const tsl_cards *cards);
 
 // Brings the positions up to date with the cards'.
-void tsl_place_patches(const tsl_patches *patches, const tsl_cards *cards);
+void tsl_place_patches(const tsl_card_patches *patches, const tsl_cards *cards);

@@ -17,7 +17,7 @@ typedef struct mark {
 typedef struct pruning {
     const tsl_cards *cards;
     const tsl_outline_view *views;
-    tsl_patches patches;
+    tsl_card_patches patches;
     tsl_vec3 *seen;
     float *alone;
     tsl_list marks;

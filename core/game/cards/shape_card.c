@@ -64,7 +64,7 @@ static void steer(shaping *job, const tsl_vec3 *wanted) {
     }
 }
 
-static void orient(shaping *job, const tsl_hair_volume *volume, const tsl_cards_options *options) {
+static void orient(shaping *job, const tsl_density_grid *volume, const tsl_cards_options *options) {
     const tsl_lock *lock = job->lock;
     size_t last = lock->rows - 1;
     for (size_t k = 0; k <= last; k++) {
@@ -123,7 +123,7 @@ tsl_vec3 tsl_card_color(tsl_vec3 strand_color) {
 }
 
 uint32_t tsl_shape_card(const tsl_lock *lock, const tsl_strands *hair, bool from_guides,
-                        const tsl_hair_volume *volume, const tsl_reader *controls,
+                        const tsl_density_grid *volume, const tsl_reader *controls,
                         const tsl_cards_options *options, tsl_card_vertex *vertices) {
     shaping job = {lock, hair, controls};
     orient(&job, volume, options);

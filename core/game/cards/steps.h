@@ -12,7 +12,7 @@ static inline bool tsl_is_short(float length, tsl_cranium cranium) {
 // Shapes the card for one lock. `controls` are sampled on the hair; `data` is NULL for one unset.
 // Fills three vertices a row, left to right, and returns how many columns are needed.
 uint32_t tsl_shape_card(const tsl_lock *lock, const tsl_strands *hair, bool from_guides,
-                        const tsl_hair_volume *volume, const tsl_reader *controls,
+                        const tsl_density_grid *volume, const tsl_reader *controls,
                         const tsl_cards_options *options, tsl_card_vertex *vertices);
 
 // What a card must be coloured to look like a mass of strands of this colour.
@@ -22,7 +22,7 @@ tsl_vec3 tsl_card_color(tsl_vec3 strand_color);
 // false if the roots do not cover the top of a head. With `draft` NULL, only does the second.
 bool tsl_add_cap(tsl_scope *scope, tsl_cards_draft *draft, tsl_cards *cards,
                  const tsl_strands *hair, const uint32_t *strands, size_t count,
-                 const tsl_hair_volume *volume, tsl_vec3 color);
+                 const tsl_density_grid *volume, tsl_vec3 color);
 
 // The cap's share of a budget.
 static inline size_t tsl_cap_budget(size_t triangles) {

@@ -33,12 +33,12 @@ static tsl_cranium fit_ball(const tsl_strands *hair, const uint32_t *strands, si
     return (tsl_cranium){v3_madd(mean, v3_unit(growth, v3(0, 1, 0)), -radius), radius};
 }
 
-static tsl_vec3 to_cells(const tsl_hair_volume *volume, tsl_vec3 point) {
+static tsl_vec3 to_cells(const tsl_density_grid *volume, tsl_vec3 point) {
     tsl_vec3 at = v3_scale(v3_sub(point, volume->corner), 1 / volume->spacing);
     return v3_min(v3_max(at, v3(0, 0, 0)), v3(SIDE - 1.01f, SIDE - 1.01f, SIDE - 1.01f));
 }
 
-static float read_cells(const tsl_hair_volume *volume, const float *cells, tsl_vec3 point) {
+static float read_cells(const tsl_density_grid *volume, const float *cells, tsl_vec3 point) {
     tsl_vec3 at = to_cells(volume, point);
     const float *low = cells + ((int)at.z * SIDE + (int)at.y) * SIDE + (int)at.x;
     at = v3_sub(at, v3((float)(int)at.x, (float)(int)at.y, (float)(int)at.z));
@@ -50,7 +50,7 @@ static float read_cells(const tsl_hair_volume *volume, const float *cells, tsl_v
     return lerpf(lerpf(rows[0], rows[1], at.y), lerpf(rows[2], rows[3], at.y), at.z);
 }
 
-static void fill(tsl_hair_volume *volume, const tsl_strands *hair, const uint32_t *strands,
+static void fill(tsl_density_grid *volume, const tsl_strands *hair, const uint32_t *strands,
                  size_t count) {
     float total = 0, used = 0;
     for (size_t i = 0; i < count; i++)
@@ -85,11 +85,11 @@ static void blur(float *cells, float *spare) {
     }
 }
 
-tsl_hair_volume tsl_volume_of(tsl_scope *scope, const tsl_strands *hair, const uint32_t *strands,
-                              size_t count, const tsl_mesh *body) {
-    tsl_hair_volume volume = {fit_ball(hair, strands, count), body,
-                              .filled = TSL_ZEROED(scope, float, CELLS),
-                              .blurred = TSL_NEW(scope, float, CELLS)};
+tsl_density_grid tsl_volume_of(tsl_scope *scope, const tsl_strands *hair, const uint32_t *strands,
+                               size_t count, const tsl_mesh *body) {
+    tsl_density_grid volume = {fit_ball(hair, strands, count), body,
+                               .filled = TSL_ZEROED(scope, float, CELLS),
+                               .blurred = TSL_NEW(scope, float, CELLS)};
     float *spare = TSL_NEW(scope, float, CELLS);
     if (!spare || (body && tsl_mesh_index(scope->context, body))) return volume;
     if (body) {
@@ -112,7 +112,7 @@ tsl_hair_volume tsl_volume_of(tsl_scope *scope, const tsl_strands *hair, const u
     return volume;
 }
 
-tsl_vec3 tsl_volume_outward(const tsl_hair_volume *volume, tsl_vec3 point, bool on_skin) {
+tsl_vec3 tsl_volume_outward(const tsl_density_grid *volume, tsl_vec3 point, bool on_skin) {
     // Hair that hangs below the head faces away from the neck, and not down.
     tsl_vec3 radial = v3_sub(point, volume->cranium.centre), slope;
     radial = v3_unit(v3(radial.x, radial.y * (radial.y > 0 ? 1 : 0.15f), radial.z), v3(0, 1, 0));
@@ -133,7 +133,7 @@ tsl_vec3 tsl_volume_outward(const tsl_hair_volume *volume, tsl_vec3 point, bool 
                    outward);
 }
 
-float tsl_volume_depth(const tsl_hair_volume *volume, tsl_vec3 point) {
+float tsl_volume_depth(const tsl_density_grid *volume, tsl_vec3 point) {
     tsl_vec3 step = v3_scale(tsl_volume_outward(volume, point, false), volume->spacing / 2);
     float sum = 0;
     for (int k = 0; k < 10; k++)
@@ -141,7 +141,7 @@ float tsl_volume_depth(const tsl_hair_volume *volume, tsl_vec3 point) {
     return sum * volume->spacing / 2;
 }
 
-float tsl_volume_height(const tsl_hair_volume *volume, tsl_vec3 point) {
+float tsl_volume_height(const tsl_density_grid *volume, tsl_vec3 point) {
     if (!volume->body) return v3_distance(point, volume->cranium.centre) - volume->cranium.radius;
     return tsl_mesh_nearest(volume->body, v3_add(point, volume->to_body), INFINITY).distance;
 }

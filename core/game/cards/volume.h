@@ -6,7 +6,7 @@
 enum { TSL_VOLUME_SIDE = 40 };
 
 // Points are in the hair's space.
-typedef struct tsl_hair_volume {
+typedef struct tsl_density_grid {
     tsl_cranium cranium;
     const tsl_mesh *body; // indexed and not rotated, or NULL
     const tsl_vec3 *normals;
@@ -14,17 +14,17 @@ typedef struct tsl_hair_volume {
     tsl_vec3 corner;
     float spacing;
     float *filled, *blurred; // 0 to 1
-} tsl_hair_volume;
+} tsl_density_grid;
 
 // From the listed strands. The arrays belong to the scope. Check its context for failure.
-tsl_hair_volume tsl_volume_of(tsl_scope *scope, const tsl_strands *hair, const uint32_t *strands,
-                              size_t count, const tsl_mesh *body);
+tsl_density_grid tsl_volume_of(tsl_scope *scope, const tsl_strands *hair, const uint32_t *strands,
+                               size_t count, const tsl_mesh *body);
 
 // A unit vector that varies smoothly. With `on_skin`, it becomes the skin's normal close to it.
-tsl_vec3 tsl_volume_outward(const tsl_hair_volume *volume, tsl_vec3 point, bool on_skin);
+tsl_vec3 tsl_volume_outward(const tsl_density_grid *volume, tsl_vec3 point, bool on_skin);
 
 // Metres of hair between a point and the open air.
-float tsl_volume_depth(const tsl_hair_volume *volume, tsl_vec3 point);
+float tsl_volume_depth(const tsl_density_grid *volume, tsl_vec3 point);
 
 // The distance from the body, or from the cranium if there is none.
-float tsl_volume_height(const tsl_hair_volume *volume, tsl_vec3 point);
+float tsl_volume_height(const tsl_density_grid *volume, tsl_vec3 point);

@@ -1,6 +1,6 @@
-// A smooth map of the space round one body onto the space round another. What lies a little above
-// the first one's skin, on the head or the shoulders, comes to lie as far above the second's.
-// Points go in relative to `from->mesh->pose.origin`, and come out relative to that of `to`.
+// A smooth warp from the space around one body to the space around another. A point just above the
+// first body's head or shoulders keeps its height above the skin of the second. Input points are
+// relative to `from->mesh->pose.origin`, and output points to that of `to`.
 #pragma once
 
 #include "geometry/mesh/scalp.h"

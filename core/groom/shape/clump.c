@@ -1,5 +1,6 @@
 // Each point is drawn to the place on its centre strand that is as far from the root.
 #include "geometry/strands/resample.h"
+#include "geometry/strands/stretch.h"
 #include "groom/shape/centres.h"
 #include "groom/shape/walk.h"
 
@@ -68,5 +69,7 @@ tsl_status tsl_clump(tsl_context *context, const tsl_strands *hair,
                           {{"amount", options->amount}},
                           options->mask,
                           .fetches = true};
-    return tsl_tile_shape(context, named, &pass, out);
+    TSL_TRY(tsl_tile_shape(context, named, &pass, out));
+    tsl_warn_of_stretch(context, hair, *out, 1.5f, "use smaller clumps, or lower 'amount'");
+    return TSL_OK;
 }

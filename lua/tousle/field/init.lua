@@ -63,7 +63,12 @@ end
 function field.noise(opts)
   opts = options("noise", {
     op.length("size", { default = 0.02, min = 1e-6, doc = "Width of a feature." }),
-    op.integer("octaves", { default = 1, min = 1, max = 8, doc = "Layers of finer detail." }),
+    op.integer("octaves", {
+      default = 1,
+      min = 1,
+      max = 8,
+      doc = "The number of layers of noise, each finer than the last.",
+    }),
     op.number("min", { default = 0, doc = "Lowest value." }),
     op.number("max", { default = 1, doc = "Highest value." }),
     PER,
@@ -160,7 +165,7 @@ end
 
 local STROKE = op.group("stroke", {
   op.list("path", op.vector("point", { unit = "m" }), { required = true, doc = "Its points." }),
-  op.length("radius", { default = 0.02, min = 1e-5, doc = "Its reach." }),
+  op.length("radius", { default = 0.02, min = 1e-5, doc = "The radius of the brush." }),
   op.number("value", { default = 0, doc = "What it paints." }),
   op.number("strength", { default = 1, min = 0, max = 1, doc = "Its opacity." }),
 }, {})

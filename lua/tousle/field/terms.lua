@@ -1,4 +1,4 @@
--- The expression trees behind fields: their arithmetic, and their passage into the core.
+-- The expression trees behind fields: their arithmetic, and their conversion for the core.
 
 local core = require "tousle.native"
 local errors = require "tousle.errors"

@@ -54,11 +54,10 @@ space.unit = unit("unit", {
 space.up = axis("up", { doc = 'The file\'s up axis, like "z".' })
 space.facing =
   axis("facing", { doc = 'The way the character faces in the file; "z", or "-y" when Z is up.' })
-space.handed = schema.choice(
-  "handed",
-  { "right", "left" },
-  { doc = 'Of the file\'s axes; "left" mirrors the one that is neither up nor facing.' }
-)
+space.handed = schema.choice("handed", { "right", "left" }, {
+  doc = 'The handedness of the file\'s axes. "left" mirrors the axis that is neither up '
+    .. "nor facing.",
+})
 
 ---@class tousle.Convention
 ---@field unit? number metres per unit

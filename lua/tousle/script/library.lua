@@ -96,6 +96,7 @@ function library.require_all(folder)
     for _, entry in ipairs(core.list(paths.library .. "/" .. inner)) do
       local name = entry:match("^(.*)%.lua$")
       if name and name ~= "init" then
+        assert(not found[name], ("two modules in %s are named %s"):format(folder, name))
         found[name] = ("tousle.%s.%s"):format(inner:gsub("/", "."), name)
       elseif not entry:find(".", 1, true) then
         search(inner .. "/" .. entry)

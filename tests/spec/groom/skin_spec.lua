@@ -113,10 +113,15 @@ describe("hair stays with its own skin", function()
 
   it("is not stretched in silence", function()
     local short = support.plane(0.1):scalp({}):guides { count = 50, length = 0.01 }
-    local said = support.warnings(function()
-      short:scraggle({ amount = 0.02, size = 0.002 }):evaluate()
-    end)
-    assert.matches("far past its length", said)
+    for _, stretched in ipairs {
+      short:scraggle { amount = 0.02, size = 0.002 },
+      short:clump { size = 0.1, amount = 1 },
+    } do
+      local said = support.warnings(function()
+        stretched:evaluate()
+      end)
+      assert.matches("far past its length", said)
+    end
   end)
 
   it("warns when told to follow the guides of another character", function()

@@ -186,7 +186,10 @@ local function source(kind, doc, options)
     doc = doc,
     usage = ("tousle.%s(path%s)"):format(kind, #options > 0 and ", { ... }" or ""),
     output = kind,
-    options = { op.text("path", { required = true, doc = "The file." }), util.unpack(options) },
+    options = {
+      op.text("path", { required = true, doc = "The file to read." }),
+      util.unpack(options),
+    },
     prepare = prepare,
     key = function(node, seconds)
       local identity = { path = paths.extension(node.file.path), seconds = seconds }
@@ -208,8 +211,11 @@ local function source(kind, doc, options)
   end
 end
 
-formats.mesh =
-  source("mesh", "Read a mesh. In place of the path, `{ points, faces, uvs }` makes one.", {
+formats.mesh = source(
+  "mesh",
+  "Read a mesh from a file. Given `{ points, faces, uvs }` in place of the path, "
+    .. "make a mesh from those.",
+  {
     space.unit,
     space.up,
     space.facing,
@@ -219,17 +225,23 @@ formats.mesh =
       op.text("part", {}),
       { doc = "Keep only these objects, groups or materials." }
     ),
-  })
-formats.hair = source("hair", "Read strands. In place of the path, lists of points make them.", {
-  space.unit,
-  space.up,
-  space.facing,
-  space.handed,
-  op.integer(
-    "points",
-    { min = 2, max = 65536, doc = "Points in each strand, for a PLY file of bare points." }
-  ),
-})
+  }
+)
+formats.hair = source(
+  "hair",
+  "Read strands from a file. Given lists of points in place of the path, make "
+    .. "strands from those.",
+  {
+    space.unit,
+    space.up,
+    space.facing,
+    space.handed,
+    op.integer(
+      "points",
+      { min = 2, max = 65536, doc = "Points in each strand, for a PLY file of bare points." }
+    ),
+  }
+)
 formats.image = source("image", "Read a picture or map.", {})
 
 local KINDS = { "hair", "mesh", "image" }

@@ -7,14 +7,17 @@ local time = require "tousle.graph.time"
 local ZERO = { 0, 0, 0 }
 
 local OPTIONS = {
-  op.vector("translate", { default = ZERO, unit = "m", animated = true, doc = "The shift." }),
+  op.vector(
+    "translate",
+    { default = ZERO, unit = "m", animated = true, doc = "How far to move the mesh." }
+  ),
   op.vector("rotate", {
     default = ZERO,
     unit = "degrees",
     min = -1e7,
     max = 1e7,
     animated = true,
-    doc = "About fixed X, then Y, then Z.",
+    doc = "Angles about the fixed X, Y and Z axes, applied in that order.",
   }),
   op.number(
     "scale",

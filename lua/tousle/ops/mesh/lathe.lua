@@ -33,7 +33,7 @@ return op.define {
     op.vector("scale", { default = { 1, 1, 1 }, unit = "m", doc = "Multiplies X, Y and Z." }),
     op.vector("center", { default = { 0, 0, 0 }, unit = "m", doc = "Where its origin stands." }),
     op.angle("from", { default = -180, doc = "Where the turn starts, from +Z towards +X." }),
-    op.angle("to", { default = 180, doc = "Where it ends." }),
+    op.angle("to", { default = 180, doc = "The time at which the repeated part ends." }),
     op.integer("sides", { default = 24, min = 1, max = 1024, doc = "Faces in each ring." }),
   },
   prepare = function(node)
