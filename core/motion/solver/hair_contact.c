@@ -60,19 +60,36 @@ static law law_of(const tsl_step *step) {
                  minf(SHEAR_DAMPING / dt, TSL_MOST_DAMPING / (dt * dt)),
                  inputs->contact_friction,
                  inputs->break_speed > 0 ? 1 / (inputs->break_speed * dt) : 0,
-                 inputs->fade_speed > 0 ? 0.5f / (inputs->fade_speed * dt) : 0,
+                 inputs->fade_speed > 0 ? 1 / (inputs->fade_speed * dt) : 0,
                  1 / maxf(inputs->stick_time, 1e-6f),
                  inputs->lifetime > 0 ? inputs->lifetime : INFINITY};
 }
 
+// A link while its force is worked out. Speeds are in metres a step.
+typedef struct pair {
+    tsl_hair_contact *link;
+    vi used;
+    edges other;
+    tsl_approach near;
+    vf3 normal, relative;
+    vf distance, speed, mean_speed; // the last is about the head
+} pair;
+
+TSL_INLINE void measure(const edges *own, pair *it) {
+    vf3 moved = vf3_madd(own->moved, own->moved_along, it->near.own),
+        other = vf3_madd(it->other.moved, it->other.moved_along, it->near.other);
+    it->distance = vf_sqrt(it->near.squared);
+    it->normal = vf3_scale(it->near.gap, 1 / (it->distance + 1e-5f));
+    it->relative = vf3_sub(moved, other), it->speed = vf3_length(it->relative);
+    it->mean_speed = 0.5f * vf3_length(vf3_add(moved, other));
+}
+
 // The force on this edge per unit mass. Ages the link, and marks it if it breaks.
-TSL_INLINE vf3 link_force(const law *rules, tsl_hair_contact *link, tsl_approach near, vf3 own,
-                          vf3 other, vf touch, vf *grip) {
-    vf distance = vf_sqrt(near.squared);
-    vf3 normal = vf3_scale(near.gap, 1 / (distance + 1e-5f));
-    vf3 relative = vf3_sub(own, other), mean = vf3_add(own, other);
-    vf speed = vf3_length(relative), parting = vf3_dot(relative, normal);
-    vf opening = vf_clamp(0.5f * vf3_length(mean) - CALM * rules->dt, 0, MOST_OPENING * rules->dt);
+TSL_INLINE vf3 link_force(const law *rules, const pair *it, vf touch, vf *grip) {
+    tsl_hair_contact *link = it->link;
+    vf3 normal = it->normal, relative = it->relative;
+    vf distance = it->distance, speed = it->speed, parting = vf3_dot(relative, normal);
+    vf opening = vf_clamp(it->mean_speed - CALM * rules->dt, 0, MOST_OPENING * rules->dt);
     link->opened = vf_min(link->rest, vf_max(link->opened + opening, distance));
     vf squeeze = vf_min(link->opened, touch) - distance, stretch = distance - touch;
 
@@ -92,7 +109,7 @@ TSL_INLINE vf3 link_force(const law *rules, tsl_hair_contact *link, tsl_approach
     vf3 rub = vf3_madd(vf3_scale(shear, spring), relative, vf_all(rules->rubbing));
     vf holds = vf_at_most(*grip / (vf3_length(rub) + 1e-12f), 1);
     link->shear = vf3_scale(shear, holds);
-    vf fade = 1 / (1 + vf3_dot(mean, mean) * (rules->per_fade_speed * rules->per_fade_speed));
+    vf faded = it->mean_speed * rules->per_fade_speed, fade = 1 / (1 + faded * faded);
 
     link->rest = vf_select(broken & vi_less(vi_all(0), link->partner), vf_all(-1), link->rest);
     link->age += rules->dt;
@@ -119,20 +136,24 @@ TSL_KERNEL(tsl_hair_contacts_pull, const tsl_strip *strip) {
         for (int slot = 0; slot < TSL_LINK_SLOTS; slot++) any |= links[slot].partner;
         if (!vi_bits(vi_less(vi_all(0), any))) continue;
         edges own = edges_at(step->marks, self);
-        vf3 sum = vf3_zero(), at_end = vf3_zero();
+        // Each link is one long chain of arithmetic. Taken in stages, those of a row overlap.
+        pair pairs[TSL_LINK_SLOTS], *end = pairs;
         for (tsl_hair_contact *link = links; link < links + TSL_LINK_SLOTS; link++) {
             vi used = vi_less(vi_all(0), link->partner) & ~vf_below(link->rest, 0);
             if (!vi_bits(used)) continue;
-            edges other = edges_at(step->marks, vi_select(used, link->partner, self));
-            tsl_approach near = tsl_edges_approach(own.start, own.along, other.start, other.along);
+            end->link = link, end->used = used;
+            end++->other = edges_at(step->marks, vi_select(used, link->partner, self));
+        }
+        for (pair *it = pairs; it < end; it++)
+            it->near = tsl_edges_approach(own.start, own.along, it->other.start, it->other.along);
+        for (pair *it = pairs; it < end; it++) measure(&own, it);
+        vf3 sum = vf3_zero(), at_end = vf3_zero();
+        for (const pair *it = pairs; it < end; it++) {
             vf grip;
-            vf3 force =
-                link_force(&rules, link, near, vf3_madd(own.moved, own.moved_along, near.own),
-                           vf3_madd(other.moved, other.moved_along, near.other),
-                           own.radius + other.radius, &grip);
-            strip->work[k].wedged += vf_keep(used, grip);
-            force = vf3_scale(force, vf_keep(used, vf_min(own.mass, other.mass)));
-            sum = vf3_add(sum, force), at_end = vf3_madd(at_end, force, near.own);
+            vf3 force = link_force(&rules, it, own.radius + it->other.radius, &grip);
+            strip->work[k].wedged += vf_keep(it->used, grip);
+            force = vf3_scale(force, vf_keep(it->used, vf_min(own.mass, it->other.mass)));
+            sum = vf3_add(sum, force), at_end = vf3_madd(at_end, force, it->near.own);
         }
         tsl_work *work = &strip->work[k];
         work->steady = vf3_add(work->steady, at_end);

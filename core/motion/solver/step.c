@@ -127,9 +127,9 @@ TSL_INLINE void add_spring(vf3 *force, vf *stiffness, vf3 gap, vf3 closing, vf o
     *stiffness += (spring + damper) * scale;
 }
 
-// As damping of motion on the head. Links are explicit, so their own friction is too soft to stop
-// a creep, and a heap of hair would go on slipping now and then. Once nothing disturbs it, slow
-// hair is held here as if its partners were still, and free hair is left to find its rest.
+// As damping of motion on the head. In a heap of hair a link may still slip now and then. So in
+// sleep slow hair is held here as if its partners were still, and free hair is left to find its
+// rest.
 TSL_INLINE vf dry_friction(const tsl_material_row *material, const tsl_work *work, vf speed,
                            float asleep) {
     vf per_speed = 1 / (speed + 1e-9f),
