@@ -112,6 +112,16 @@ static tsl_edited_groups edit_down_to(tsl_scope *scope, const tsl_strands *hair,
                                controls->most_points};
 }
 
+static const tsl_strands *carried(tsl_scope *scope, const tsl_strands *hair,
+                                  const tsl_groups *chosen, const tsl_sculpt_options *options) {
+    bool nests = options->which.level && options->keep_length;
+    int finest = nests ? TSL_MIN(tsl_level_count(hair), TSL_MAX_LEVELS) : 0;
+    tsl_edited_groups groups = edit_down_to(scope, hair, chosen, finest, options);
+    tsl_strands *made = NULL;
+    if (!scope->context->status) tsl_carry_strands(scope->context, hair, groups, options, &made);
+    return tsl_hold(scope, made);
+}
+
 tsl_status tsl_sculpt(tsl_context *context, const tsl_strands *hair,
                       const tsl_sculpt_options *options, tsl_strands **out) {
     TSL_SCOPE(scope, context);
@@ -119,9 +129,11 @@ tsl_status tsl_sculpt(tsl_context *context, const tsl_strands *hair,
     if (which.level) which.mask = NULL; // a level's controls are the same whatever the mask
     tsl_groups chosen = tsl_find_groups(scope, hair, which);
     if (!chosen.count || is_empty(options)) return TSL_PUBLISH(context, out, hair);
-    int finest =
-        which.level && options->keep_length ? TSL_MIN(tsl_level_count(hair), TSL_MAX_LEVELS) : 0;
-    tsl_edited_groups groups = edit_down_to(scope, hair, &chosen, finest, options);
+    const tsl_strands *posed = options->to ? tsl_sculpt_flow(scope, hair, &chosen, options) : NULL;
+    tsl_sculpt_options left = *options;
+    if (posed) left.to = NULL;
     TSL_TRY(context->status);
-    return tsl_carry_strands(context, hair, groups, options, out);
+    if (!posed || !is_empty(&left)) posed = carried(scope, posed ? posed : hair, &chosen, &left);
+    posed = tsl_sculpt_clear(scope, hair, posed, options->colliders, options->margin);
+    return TSL_PUBLISH(context, out, posed);
 }

@@ -3,6 +3,7 @@
 // This is both Disney's hierarchical sculpt and Sony's offset node and sock.
 #pragma once
 
+#include "geometry/collider/collider.h"
 #include "motion/direct/blend.h"
 #include "motion/direct/controls.h"
 
@@ -20,6 +21,8 @@ typedef struct tsl_sculpt_options {
     int space;              // a tsl_space, for `move`, `tip`, and a `to` that is not posed
     bool keep_length;       // of every segment; otherwise points go exactly where they are sent
     bool abreast; // a point goes with the part of the control beside it, whatever its number
+    const tsl_collider *const *colliders; // that edited strands stay out of; NULL-terminated
+    float margin;                         // metres from those
 } tsl_sculpt_options;
 
 tsl_status tsl_sculpt(tsl_context *context, const tsl_strands *hair,

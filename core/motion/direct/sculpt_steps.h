@@ -34,3 +34,13 @@ tsl_control_edit *tsl_hand_down(tsl_scope *scope, const tsl_strands *controls,
 tsl_status tsl_carry_strands(tsl_context *context, const tsl_strands *hair,
                              tsl_edited_groups groups, const tsl_sculpt_options *options,
                              tsl_strands **out);
+
+// The hair with its chosen groups posed to `options->to`, if that is a sketch and one of them is
+// too wide to be carried by its control. Otherwise NULL, as on failure.
+const tsl_strands *tsl_sculpt_flow(tsl_scope *scope, const tsl_strands *hair,
+                                   const tsl_groups *chosen, const tsl_sculpt_options *options);
+
+// `after`, with the strands that differ from `before` steered out of the colliders.
+const tsl_strands *tsl_sculpt_clear(tsl_scope *scope, const tsl_strands *before,
+                                    const tsl_strands *after, const tsl_collider *const *colliders,
+                                    float margin);

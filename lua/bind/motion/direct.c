@@ -16,7 +16,8 @@ ON_HAIR(controls, "hair", SELECTION(""), OPTION(SIZE, points))
 ON_HAIR(sock, "mesh", SELECTION(""), REQUIRED(SIZE, circles), REQUIRED(SIZE, sides))
 ON_HAIR(sculpt, "hair", SELECTION(""), OPTION(SIZE, points), DATA(to, "hair"),
         OPTION(STRING, to_name), OPTION(NUMBERS, move), OPTION(FLOATS, tip), FIELD(scale),
-        FIELD(roll), OPTION(FLOAT, from), OPTION(BOOL, abreast), SPACE, OPTION(BOOL, keep_length))
+        FIELD(roll), OPTION(FLOAT, from), OPTION(BOOL, abreast), SPACE, OPTION(BOOL, keep_length),
+        TYPED(DATA_LIST, colliders, "collider"), OPTION(FLOAT, margin))
 KERNEL(pose_by_joints, tsl_pose_options, "hair", tsl_pose_by_joints(context, in[0], options, out),
        INPUT("hair"), REQUIRED(NUMBERS, joints), OPTION(BOOL, carries), OPTION(BOOL, attached),
        OPTION(FLOAT, softness), FIELD(mask))

@@ -2,10 +2,13 @@
 -- stretch.
 
 local choice = require "tousle.motion.choice"
+local colliders = require "tousle.motion.colliders"
 local core = require "tousle.native"
 local errors = require "tousle.errors"
 local fix = require "tousle.motion.fix"
+local graph = require "tousle.graph"
 local op = require "tousle.graph.op"
+local task = require "tousle.graph.task"
 local util = require "tousle.util"
 
 local EDITS = {
@@ -84,9 +87,39 @@ fix.define {
   end,
 }
 
+-- A mesh that holds more than this share of a groom's points only carries it, and is not a body.
+local BURIED = 0.2
+
+---What sculpted hair stays out of: those given, or else its body and all else that it has met.
+---@param node tousle.Node
+---@param seconds? number
+---@param with_body boolean
+---@return tousle.Met[]
+local function barriers(node, seconds, with_body)
+  local given = node.options.colliders
+  if given ~= nil then return colliders.at(node, given or {}, seconds) end
+  local list = seconds and colliders.met(node.inputs[1], seconds) or {}
+  if node.body and with_body then
+    table.insert(list, 1, { shape = { mesh = node.body.value }, seconds = seconds })
+  end
+  return list
+end
+
+---@param node tousle.Node
+---@return boolean
+local function is_outside(node)
+  local hair, body = node.inputs[1], node.body
+  if not body or node.options.colliders ~= nil then return false end
+  return graph.shared({ "buried", graph.key(hair), graph.key(body) }, function()
+    local collider = colliders.data(node, { { shape = { mesh = body.value } } }, hair)[1]
+    return task.await(core.inspect_inside(graph.data(hair), collider), node)
+  end).amount < BURIED
+end
+
 return fix.define {
   name = "sculpt",
-  doc = "Pose the control curves of a level. Strands keep their lengths and places around them.",
+  doc = "Pose the control curves of a level. Strands keep their lengths and places around them, "
+    .. "and stay out of the body.",
   input = "hair",
   lapses = true,
   options = {
@@ -95,6 +128,13 @@ return fix.define {
       "hair",
       { doc = "A shape for the controls to take: a sketched list of points, or edited controls." }
     ),
+    colliders.list("the hair's body, and those that it has met,"),
+    op.length("margin", {
+      default = 0.001,
+      min = 0,
+      max = 0.1,
+      doc = "The gap to keep from colliders, less near the root.",
+    }),
     util.unpack(EDITS),
   },
   adapt = function(given, place)
@@ -105,7 +145,14 @@ return fix.define {
     return given
   end,
   prepare = choice.prepare,
-  evaluate = evaluate,
+  extra_key = function(node, seconds)
+    return graph.key(node.inputs[1]) .. colliders.key(node, barriers(node, seconds, true))
+  end,
+  evaluate = function(hair, options, node, seconds)
+    options.colliders =
+      colliders.data(node, barriers(node, seconds, is_outside(node)), node.inputs[1])
+    return evaluate(hair, options, node)
+  end,
   example = function(fixtures)
     return { fixtures.moving:hierarchy {}, level = 2, tip = { 0.02, 0.02, 0 } }
   end,
