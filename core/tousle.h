@@ -53,6 +53,7 @@
 #include "game/rig/rigging.h"
 #include "game/rig/sway.h"
 
+#include "render/blur.h"
 #include "render/display.h"
 #include "render/render.h"
 #include "render/sheet.h"

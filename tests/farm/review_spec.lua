@@ -25,7 +25,7 @@ describe("the review", function()
     assert.equal(3 * #shots.HOSTILE, select(2, dom:gsub("<polyline", "")))
   end)
 
-  it("has a movie with every frame, handles included", function()
+  it("has a movie with every frame, handles included, and with colour tags", function()
     local script, folder = shots.script [[
       return tousle.sequence { rigs = { Hair = { guides = guides } }, fps = 25, size = { 63, 48 },
         shots = { { name = "a", frames = { 1, 5 }, handles = 3, body = body(1) } } }
@@ -38,6 +38,12 @@ describe("the review", function()
         .. quote(out .. "/shots/a/playblast.mp4")
     )
     assert.equal("64,48,25/1,11\n", facts)
+    local _, tags = support.shell(
+      "ffprobe -v error -of csv=p=0 -show_entries "
+        .. "stream=color_range,color_space,color_transfer,color_primaries file:"
+        .. quote(out .. "/shots/a/playblast.mp4")
+    )
+    assert.equal("tv,bt709,iec61966-2-1,bt709\n", tags)
     assert.truthy(support.read(out .. "/review.html"):find('src="shots/a/playblast.mp4"', 1, true))
   end)
 end)

@@ -75,12 +75,12 @@ local function moving_clip(clips, view)
   return clips[1] and 1
 end
 
----A camera in a glTF, FBX or Alembic file. Each field is a function of seconds.
 ---@param path string
 ---@param given? table
+---@param place tousle.Place
+---@param offset_in? fun(clip: tousle.Clip): number the `offset`, once its clip is known
 ---@return { position: function, target: function, up: function, fov: function }
-function cameras.read(path, given)
-  local place = errors.here("camera")
+function cameras.open(path, given, place, offset_in)
   op.check_one(op.text("path", {}), path, "path", place)
   local options = op.check(place, cameras.options, given)
   local file = { path = script.locate(path), where = place.where, label = path }
@@ -102,6 +102,7 @@ function cameras.read(path, given)
   end)
   local clip = options.take and characters.find(file, "clip", options.take, takes)
     or moving_clip(found.clips, view)
+  if clip and offset_in then options.offset = offset_in(found.clips[clip]) end
   local function at(seconds)
     return view(
       clip,
@@ -128,6 +129,14 @@ function cameras.read(path, given)
       return 2 * math.deg(math.atan(math.tan(math.rad(now.fov) / 2) * now.film / options.aspect))
     end,
   }
+end
+
+---A camera in a glTF, FBX or Alembic file. Each field is a function of seconds.
+---@param path string
+---@param given? table
+---@return { position: function, target: function, up: function, fov: function }
+function cameras.read(path, given)
+  return cameras.open(path, given, errors.here("camera"))
 end
 
 return cameras

@@ -3,6 +3,7 @@
 
 local colliders = require "tousle.motion.colliders"
 local errors = require "tousle.errors"
+local face = require "tousle.motion.face"
 local graph = require "tousle.graph"
 local op = require "tousle.graph.op"
 local save = require "tousle.io.save"
@@ -25,6 +26,7 @@ local expect = {}
 ---@field options table all those given to `expect`
 ---@field hair any the data at that time
 ---@field body fun(): any the body's mesh at that time
+---@field colliders fun(): any[] the core's, at that time
 ---@field worst fun(measure: fun(collider: any): tousle.Finding): tousle.Finding over the colliders at that time
 
 ---@class tousle.Limit
@@ -41,6 +43,7 @@ expect.options = {
   save.TIMING[2],
   colliders.BODY,
   colliders.list("the hair's body"),
+  face.CAMERA,
 }
 
 ---@param limit tousle.Limit
@@ -81,13 +84,19 @@ end
 ---@param node tousle.Node
 ---@param options table checked
 ---@param place tousle.Place
+---@param met? fun(seconds: number): tousle.Met[] colliders in place of those that the options name
 ---@return table<string, tousle.Finding>
-function expect.measure(node, options, place)
+function expect.measure(node, options, place, met)
   local first, last = util.unpack(options.frames or { 0, 0 })
   local body, worst =
     options.body and options.body.mesh and options.body.mesh._node or node.body, {}
   task.loop("expect", last - first + 1, function(index)
     local seconds = options.frames and (first + index - 1) / options.fps or node.start
+    local function barriers()
+      local list = met and met(seconds)
+        or colliders.at(node, colliders.chosen(options, node, place), seconds)
+      return colliders.data(node, list, node)
+    end
     local inspection = {
       where = place.where,
       label = place.label,
@@ -99,10 +108,10 @@ function expect.measure(node, options, place)
         if not body then errors.raise(place, "this hair has no body; pass body = a mesh") end
         return graph.data(body, seconds)
       end,
+      colliders = barriers,
       worst = function(measure)
         local most = { amount = 0 }
-        local list = colliders.at(node, colliders.chosen(options, node, place), seconds)
-        for _, collider in ipairs(colliders.data(node, list, node)) do
+        for _, collider in ipairs(barriers()) do
           local found = measure(collider)
           if found.amount > most.amount then most = found end
         end

@@ -225,6 +225,17 @@ function camera.aim(subject, whole, options)
     }
   distance = select(3, spread { min = position, max = target }) * 2
   slope = slope / options.zoom
+  -- A file's camera gives only a direction, and shadows are cast about the target.
+  local depth = 0
+  for axis = 1, 3 do
+    depth = depth + (centre[axis] - position[axis]) * (target[axis] - position[axis]) / distance
+  end
+  if depth > 0 and math.abs(depth - distance) > radius then
+    target = util.map(position, function(part, axis)
+      return part + (target[axis] - part) * depth / distance
+    end)
+    distance = depth
+  end
   local seen = math.max(distance * slope * math.max(aspect, 1) * 1.2, 0.7 * radius)
   local lit = combine(whole, around(target, { seen, seen, seen }), true)
   return {

@@ -1,5 +1,6 @@
 -- `tousle.render`: a scene as a PNG, or as a numbered series of them.
 
+local blur = require "tousle.render.blur"
 local camera = require "tousle.render.camera"
 local core = require "tousle.native"
 local errors = require "tousle.errors"
@@ -35,6 +36,7 @@ render.options = {
   ),
   save.TIMING[1],
   save.TIMING[2],
+  blur.OPTION,
   op.vector("skin", {
     default = { 0.4, 0.245, 0.175 },
     min = 0,
@@ -129,6 +131,8 @@ function render.write(scene, path, given)
   local first, last = util.unpack(options.frames or { 0, 0 })
   if paths.extension(path) ~= "png" then
     errors.raise(place, "cannot write %s; pictures are .png", path)
+  elseif options.blur and not options.frames then
+    errors.raise(place, "'blur' needs 'frames', like frames = { 12, 12 }")
   elseif last > first and not save.numbered(path, 0) then
     errors.raise(place, "%s names one picture; put #### in it for the frame number", path)
   end
@@ -144,7 +148,10 @@ function render.write(scene, path, given)
       local frame = first + index - 1
       written[index] = options.frames and save.numbered(path, frame) or path
       local image = graph.timed({ address = "render", label = "render", op = {} }, function()
-        return draw(nodes, options.frames and frame / options.fps or false, options, framing, place)
+        if not options.frames then return draw(nodes, false, options, framing, place) end
+        return blur.draw(frame, options, place, function(seconds)
+          return draw(nodes, seconds, options, framing, place)
+        end)
       end)
       local file = { path = written[index], where = place.where, label = written[index] }
       script.spare(file)

@@ -41,7 +41,7 @@ end
 ---@param fps number
 ---@param earlier? number
 ---@return number
-local function offset_in(clip, shot, fps, earlier)
+function bodies.offset_in(clip, shot, fps, earlier)
   local first, last = shot.frames[1], shot.frames[2]
   if shot.clip_start then return clip.start - shot.clip_start / fps end
   local gap = earlier and first - shot.continues.frames[2] - 1
@@ -64,7 +64,7 @@ local function offset_of(sequence, rig, shot, clip)
     at = at.continues and bodies.given(rig, at.continues) == name and at.continues or nil
   end
   for index = #chain, 1, -1 do
-    known[chain[index]] = offset_in(clip, chain[index], sequence.fps, at and known[at])
+    known[chain[index]] = bodies.offset_in(clip, chain[index], sequence.fps, at and known[at])
     at = chain[index]
   end
   return known[shot]

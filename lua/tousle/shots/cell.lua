@@ -12,6 +12,7 @@ local grid = require "tousle.shots.grid"
 local step_inputs = require "tousle.motion.step_inputs"
 local op = require "tousle.graph.op"
 local recordings = require "tousle.io.recordings"
+local shot_camera = require "tousle.shots.camera"
 local task = require "tousle.graph.task"
 local util = require "tousle.util"
 local values = require "tousle.graph.values"
@@ -31,6 +32,8 @@ cell.DRIVEN = { "hair", "cards", "mesh" }
 ---@field body? tousle.Value
 ---@field goal tousle.Value the groom, riding on the body
 ---@field sim tousle.Value
+---@field played tousle.Value the guides as baked, before their fixes; set by `values`
+---@field viewpoint? table
 ---@field scene table<string, tousle.Value> `guides` as baked and fixed, and all that follows them
 ---@field others table<tousle.Rig, tousle.Cell> of its shot, that it or those keep out of
 ---@field known_key? string
@@ -188,6 +191,7 @@ end
 ---@return tousle.Value
 local function fixed(self, hair, fixes, complaint)
   local context = { goal = self.goal, body = self.body, shot = self.shot.name, rig = self.rig.name }
+  context.fps, context.frames, context.camera = self.sequence.fps, self.frames, self:camera()
   for _, fix in ipairs(fixes or {}) do
     hair = fix(hair, context)
     if not values.is_value(hair) or hair._node.type ~= "hair" then
@@ -214,6 +218,13 @@ function cell.new(sequence, rig, shot, store, others)
   return self
 end
 
+---The shot's camera, as `where` and `tousle.expect` take one; nil if the shot names none.
+---@return table?
+function Cell:camera()
+  self.viewpoint = self.viewpoint or shot_camera.on(self.sequence, self.shot, self.goal)
+  return self.viewpoint
+end
+
 ---@param hair tousle.Value dense, and following
 ---@return tousle.Value
 function Cell:finished(hair)
@@ -225,8 +236,9 @@ end
 function Cell:values()
   if self.scene then return self.scene end
   local fixes = self.shot.fixes[self.rig.name]
+  self.played = play(self)
   local scene =
-    { guides = fixed(self, play(self), fixes, "a fix must return the guides, and one gave %s") }
+    { guides = fixed(self, self.played, fixes, "a fix must return the guides, and one gave %s") }
   scene.guides._node.baked = true -- they stand for the simulation when cards are fitted to it
   for _, kind in ipairs(cell.DRIVEN) do
     scene[kind] = self.rig[kind] and self.rig[kind]:follow(scene.guides)

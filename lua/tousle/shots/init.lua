@@ -46,6 +46,7 @@ local shots = {}
 ---@field setting? string what a take of a wedge changes
 ---@field body? any a mesh, a clip, or those by character
 ---@field camera? table
+---@field blur? { shutter: number, samples: integer }|false
 ---@field clip_start? integer
 ---@field loop? boolean
 ---@field preroll? number

@@ -1,6 +1,8 @@
 -- The options of a sequence, of its rigs and of its shots.
 
+local blur = require "tousle.render.blur"
 local camera = require "tousle.render.camera"
+local dense_checks = require "tousle.shots.dense_checks"
 local errors = require "tousle.errors"
 local expect = require "tousle.graph.expect"
 local library = require "tousle.script.library"
@@ -8,6 +10,7 @@ local names = require "tousle.shots.names"
 local op = require "tousle.graph.op"
 local render = require "tousle.render"
 local save = require "tousle.io.save"
+local shot_camera = require "tousle.shots.camera"
 local solver = require "tousle.motion.options"
 local util = require "tousle.util"
 local values = require "tousle.graph.values"
@@ -76,13 +79,16 @@ local limits = op.type("table", function(_, value, path, place)
       declared[#declared + 1] = util.merge(option, { optional = true })
     end
   end
+  for _, option in ipairs(dense_checks.LIMITS) do
+    declared[#declared + 1] = util.merge(option, { optional = true })
+  end
   return op.check(place, declared, value, path .. ".")
 end)
 
-local EXPECT = limits(
-  "expect",
-  { doc = "Limits to check, as for `tousle.expect`. Set one to false to turn it off." }
-)
+local EXPECT = limits("expect", {
+  doc = "Limits to check: those of `tousle.expect`, and those of the dense hair. Set one to "
+    .. "false to turn it off.",
+})
 
 local cards = op.value("cards", "cards", { doc = "Cards that follow the guides." })
 
@@ -119,7 +125,8 @@ local BODY = typed("body", "string table", {
     .. "For several characters, give a table of these by character.",
 })
 local CAMERA = typed("camera", "string table", {
-  doc = "A name in `cameras`, a view, or `{ position, target, up, fov, view, zoom, framing }`.",
+  doc = "A name in `cameras`, a view, a scene file, `{ file, ... }` with the options of "
+    .. "`tousle.camera`, or `{ position, target, up, fov, view, zoom, framing }`.",
 })
 local PREROLL = util.merge(named(solver.SHOT, "preroll"))
 PREROLL.default = nil
@@ -129,6 +136,7 @@ PREROLL.default = nil
 options.SHARED = {
   BODY,
   CAMERA,
+  util.merge(blur.OPTION, { doc = "Motion blur in playblasts and wedges, as for `render`." }),
   handles(
     "handles",
     { doc = "The number of extra frames at each end of a shot, or { before, after }." }
@@ -215,8 +223,13 @@ options.SHELVES = {
     if type(value) == "string" then
       local cameras = shelf_of(sequence, "camera", "cameras")
       local is_view = not cameras:get(value) and camera.VIEWS[value:lower()]
-      value = is_view and value or cameras:find(value, place).value
+      local is_file = not cameras:get(value) and value:find("%.%a%w+$")
+      value = (is_view or is_file) and value or cameras:find(value, place).value
     end
+    if type(value) == "string" and not camera.VIEWS[value:lower()] and value:find("%.") then
+      value = { file = value }
+    end
+    if util.is_plain(value) and value.file then return shot_camera.of_file(value, place) end
     if not util.is_plain(value) then value = { view = value } end
     local declared = { util.unpack(named(camera.options, "camera").options) }
     for _, option in ipairs(camera.options) do
@@ -243,13 +256,10 @@ options.DELIVERY = op.group("deliver", {
     default = "hair",
     doc = "Whether to deliver what follows the guides, the guides themselves, or both.",
   }),
-  op.text(
-    "folder",
-    {
-      doc = "The name of the delivery's folder inside each shot's folder; the recipe's name "
-        .. "if absent.",
-    }
-  ),
+  op.text("folder", {
+    doc = "The name of the delivery's folder inside each shot's folder; the recipe's name "
+      .. "if absent.",
+  }),
 }, {})
 
 ---@type tousle.Option[]
@@ -262,6 +272,13 @@ options.SEQUENCE = joined({
   typed("cameras", "table", { doc = "Cameras, by the names that shots use." }),
   typed("winds", "table", { doc = "Winds, by the names that shots use." }),
   EXPECT,
+  op.integer("checked_hairs", {
+    default = 5000,
+    min = 1,
+    max = 1e9,
+    optional = true,
+    doc = "About how many of each rig's dense hairs the review measures; false measures all.",
+  }),
   op.list("deliver", options.DELIVERY, { default = { {} }, doc = "How each shot is delivered." }),
   util.merge(
     named(render.options, "size"),

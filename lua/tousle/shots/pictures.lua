@@ -1,5 +1,6 @@
 -- Pictures of shots: contact sheets, playblasts, wedges side by side, and their movies.
 
+local blur = require "tousle.render.blur"
 local camera = require "tousle.render.camera"
 local cell = require "tousle.shots.cell"
 local core = require "tousle.native"
@@ -7,39 +8,34 @@ local errors = require "tousle.errors"
 local op = require "tousle.graph.op"
 local process = require "tousle.system.process"
 local render = require "tousle.render"
+local shot_camera = require "tousle.shots.camera"
 local task = require "tousle.graph.task"
 local util = require "tousle.util"
 
 local pictures = {}
 
-local SHEET_FRAMES, SURVEYED_FRAMES, WEDGE_COLUMNS = 4, 5, 4
+local SHEET_FRAMES, WEDGE_COLUMNS = 4, 4
 
----Up to `count` frames spread evenly over a range.
----@param range integer[]
----@param count integer
----@return integer[]
-local function spread(range, count)
-  local frames, length = {}, range[2] - range[1]
-  count = math.min(count, length + 1)
-  for index = 1, count do
-    frames[index] = range[1] + math.floor(length * (index - 1) / math.max(count - 1, 1))
-  end
-  return frames
-end
+-- The frames are sRGB, which shares the primaries of BT.709. Without tags, players guess.
+local MOVIE = "-nostdin -v error -y -r %.10g -f concat -i %s.txt "
+  .. "-vf scale=out_color_matrix=bt709:out_range=tv,format=yuv420p,"
+  .. "setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1 "
+  .. "-threads 1 -bitexact -movflags +faststart+write_colr -f mp4 %s"
 
 ---The options of `render` for a shot, as given.
 ---@param sequence tousle.Sequence
 ---@param shot tousle.Shot
 ---@return table
 function pictures.settings(sequence, shot)
-  return util.merge(shot.camera or {}, { size = sequence.options.size, quality = "draft" })
+  return util.merge(shot_camera.settings(sequence, shot), { quality = "draft" })
 end
 
 ---One camera on some takes of a shot. Returns a function that draws a take at a frame.
 ---@param takes tousle.Cell[][]
 ---@param scale number of the sequence's size
+---@param blurred? boolean whether it has the shot's motion blur
 ---@return fun(take: integer, frame: integer): any
-local function shoot(takes, scale)
+local function shoot(takes, scale, blurred)
   local sequence, shot, place = takes[1][1].sequence, takes[1][1].shot, { label = "playblast" }
   local options, all = op.check(place, render.options, pictures.settings(sequence, shot)), {}
   options.size = util.map(options.size, function(side)
@@ -52,16 +48,16 @@ local function shoot(takes, scale)
     end
     return nodes
   end)
-  local times = util.map(spread(shot.frames, SURVEYED_FRAMES), function(frame)
-    return frame / sequence.fps
-  end)
+  local times = shot_camera.surveyed(sequence, shot)
   local goals = util.map(takes[1], function(one)
     return one.goal._node
   end)
   local framing = camera.track(all, goals, times, options, place)
+  local timing = { fps = sequence.fps, blur = blurred and shot.blur }
   return function(take, frame)
-    local seconds = frame / sequence.fps
-    return render.draw(scenes[take], seconds, options, framing(seconds), place)
+    return blur.draw(frame, timing, place, function(seconds)
+      return render.draw(scenes[take], seconds, options, framing(seconds), place)
+    end)
   end
 end
 
@@ -99,9 +95,7 @@ local function film(one, folder, draw, progress)
   if not ffmpeg then return files end
   -- It runs among the frames, so that nothing in the folder's path is read as a pattern or protocol.
   local words, part = { ffmpeg }, ".tousle-0-0.part"
-  local command = "-nostdin -v error -y -r %.10g -f concat -i %s.txt -pix_fmt yuv420p -threads 1 "
-    .. "-bitexact -movflags +faststart -f mp4 %s"
-  for word in command:format(fps, part, part):gmatch("%S+") do
+  for word in MOVIE:format(fps, part, part):gmatch("%S+") do
     words[#words + 1] = word
   end
   store:write(("%s/%s.txt"):format(folder, part), table.concat(list, "\n") .. "\n")
@@ -120,7 +114,8 @@ end
 ---@param suspects integer[]
 ---@return string[] files
 function pictures.sheet(cells, folder, suspects)
-  local store, frames = assert(cells[1].store), spread(cells[1].shot.frames, SHEET_FRAMES)
+  local store, frames =
+    assert(cells[1].store), shot_camera.spread(cells[1].shot.frames, SHEET_FRAMES)
   local draw = shoot({ cells }, 0.5)
   local images = util.map(frames, function(frame)
     return draw(1, frame)
@@ -140,7 +135,7 @@ end
 ---@param progress fun(fraction: number)
 ---@return string[] files
 function pictures.playblast(cells, folder, progress)
-  local draw = shoot({ cells }, 1)
+  local draw = shoot({ cells }, 1, true)
   return film(cells[1], folder .. "/playblast", function(name, frame)
     write(assert(cells[1].store), name, { draw(1, frame) }, { frame }, 1)
   end, progress)
@@ -152,7 +147,8 @@ end
 ---@param progress fun(fraction: number)
 ---@return string[] files
 function pictures.wedge(takes, folder, progress)
-  local draw, columns = shoot(takes, 0.5), math.ceil(#takes / math.ceil(#takes / WEDGE_COLUMNS))
+  local draw, columns =
+    shoot(takes, 0.5, true), math.ceil(#takes / math.ceil(#takes / WEDGE_COLUMNS))
   return film(takes[1][1], folder .. "/wedge", function(name, frame)
     local images, numbers = {}, {}
     for take = 1, #takes do

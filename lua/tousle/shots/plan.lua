@@ -56,7 +56,7 @@ local SIMULATED = {
   "teleports",
   "preroll",
 }
-local AFTERWARDS = { "fixes", "hair", "limits" }
+local AFTERWARDS = { "fixes", "hair", "limits", "camera" }
 
 ---@param rig tousle.Rig
 ---@param shot tousle.Shot

@@ -65,13 +65,30 @@ function products.look(one)
   return digest(one:key(), one:trace(one:values().guides), driven(one), finish(one))
 end
 
+---@param one tousle.Cell
+---@return string
+local function limits_of(one)
+  return one:digest {
+    measures.limits(one),
+    one.rig.hair and one.sequence.options.checked_hairs or false,
+  }
+end
+
+---A digest of the camera, if the cell is measured through it.
+---@param one tousle.Cell
+---@return string
+local function camera_of(one)
+  return one.rig.hair and one.shot.camera and one:digest(pictures.settings(one.sequence, one.shot))
+    or ""
+end
+
 ---A digest of each of a cell's inputs, those that come after the simulation included.
 ---@param one tousle.Cell
 ---@return table<string, string>
 function products.inputs(one)
   local inputs = one:inputs()
   inputs.fixes, inputs.hair = one:trace(one:values().guides), driven(one) .. finish(one)
-  inputs.limits = one:digest(measures.limits(one))
+  inputs.limits, inputs.camera = limits_of(one), camera_of(one)
   return inputs
 end
 
@@ -93,11 +110,10 @@ function products.of_cell(one, interval)
     {
       what = "review",
       record = products.record(shot, rig, "check"),
-      key = digest(look, one:digest(measures.limits(one))),
+      key = digest(look, limits_of(one), camera_of(one)),
       make = function()
-        local series, peaks = measures.take(one)
         local data = { cache = one:key(), inputs = products.inputs(one), frames = one.frames }
-        return util.merge(data, { series = series, peaks = peaks }), {}
+        return util.merge(data, measures.take(one)), {}
       end,
     },
   }
@@ -150,10 +166,18 @@ local function seen(takes)
   local looks, limits = { first:digest(pictures.settings(first.sequence, first.shot)) }, {}
   for _, cells in ipairs(takes) do
     for _, one in ipairs(cells) do
-      looks[#looks + 1], limits[#limits + 1] = products.look(one), one:digest(measures.limits(one))
+      looks[#looks + 1], limits[#limits + 1] = products.look(one), limits_of(one)
     end
   end
   return digest(table.concat(looks)), digest(table.concat(limits))
+end
+
+---The key of a movie.
+---@param look string
+---@param one tousle.Cell
+---@return string
+local function blurred(look, one)
+  return one.shot.blur and digest(look, one:digest(one.shot.blur)) or look
 end
 
 ---A shot's contact sheet, and its playblast if that is wanted.
@@ -175,10 +199,10 @@ function products.of_shot(cells, playblast)
     playblast and {
       what = "playblast",
       record = products.record(shot, nil, "playblast"),
-      key = look,
+      key = blurred(look, cells[1]),
       wanting = lacks_movie,
       make = function(progress)
-        return {}, pictures.playblast(cells, folder, progress)
+        return { look = look }, pictures.playblast(cells, folder, progress)
       end,
     } or nil,
   }
@@ -193,7 +217,7 @@ function products.of_wedge(shot, takes)
     {
       what = "wedge",
       record = ("records/%s/wedge"):format(folder),
-      key = (seen(takes)),
+      key = blurred(seen(takes), takes[1][1]),
       wanting = lacks_movie,
       make = function(progress)
         return {}, pictures.wedge(takes, folder, progress)

@@ -22,6 +22,8 @@ local SIGNS = { simulated = "+", reused = "=", failed = "x" }
 ---@field cache? string
 ---@field resumed? number
 ---@field flags string[] the limits that it breaks
+---@field measures? table<string, tousle.Peak> the worst frame of each
+---@field hairs? { checked: integer, all: integer } of its dense hair
 
 ---@class tousle.Report
 ---@field simulated integer
@@ -33,6 +35,17 @@ local SIGNS = { simulated = "+", reused = "=", failed = "x" }
 ---@field pictures integer the number drawn
 ---@field review? string the path of the review page
 ---@field slurm? table the job arrays that were submitted
+
+---@param peaks tousle.Peak[]
+---@return table<string, table>
+local function by_name(peaks)
+  local named = {}
+  for _, peak in ipairs(peaks) do
+    named[peak.name] = util.merge(peak, { over = peak.over or 0 })
+    named[peak.name].name = nil
+  end
+  return named
+end
 
 ---@param bake tousle.Plan
 ---@param done boolean whether the stale jobs have been done
@@ -57,6 +70,8 @@ function report.of(bake, done)
         cache = job.cache and ("cache/%s.tousle"):format(job.cache),
         resumed = job.resumed,
         flags = flags,
+        measures = record.peaks and by_name(record.peaks),
+        hairs = record.hairs,
       })
     elseif job.error then
       table.insert(made.errors, ("%s: %s"):format(plan.title(job), job.error))

@@ -117,7 +117,13 @@ local function findings(shot, cells)
       or one.state == "waiting" and WORDS.waiting
       or table.concat(texts, "; ")
     local item = '<li><i class="t%s"></i>%s<small>%s</small> &ensp;<span class="%s">%s</span></li>'
-    return html(item, one.tone, one.rig.name, grid.label(one.rig, shot), one.state, text)
+    local label, hairs = grid.label(one.rig, shot), one.record.hairs
+    if hairs then
+      local all = util.thousands(hairs.all)
+      local some = hairs.checked < hairs.all and util.thousands(hairs.checked) .. " of " or "all "
+      label = ("%s; %s%s hairs measured"):format(label, some, all)
+    end
+    return html(item, one.tone, one.rig.name, label, one.state, text)
   end)
   return "<ul>" .. table.concat(items) .. "</ul>"
 end
@@ -174,7 +180,7 @@ local function pictures(store, shot)
     wide = frame and wide or picture
   end
   local playblast = store:get(products.record(shot, nil, "playblast"))
-  if playblast and sheet and playblast.key == sheet.look then
+  if playblast and sheet and (playblast.look or playblast.key) == sheet.look then
     small[#small + 1] = film(playblast, 0)
   end
   return wide, table.concat(small)

@@ -203,7 +203,7 @@ local function read_row(sequence, columns, cells, place)
   return shot
 end
 
----A cache that is not found as other files are is looked for beside the list.
+---A cache or a camera that is not found as other files are is looked for beside the list.
 ---@param body any
 ---@param folder string
 ---@return any
@@ -241,6 +241,7 @@ function shot_list.read(sequence, file)
     local shot = not skipped and read_row(sequence, columns, cells, row(number))
     if shot then
       shot.body = located(shot.body, paths.folder(file.path))
+      shot.camera = located(shot.camera, paths.folder(file.path))
       sequence:add_shot(shot, row(number))
     end
   end
