@@ -18,6 +18,7 @@ local RIGS = {
   { "gusts", frame = 20, camera = camera({ 0, 0.9, 0.5 }, { 0, 0.01, 0 }, 15) },
   { "ponytail", frame = 18, camera = PROFILE },
   { "part_grass", frame = 24, camera = camera({ 0, 1.5, 1.1 }, { 0, 0.03, 0.02 }, 20) },
+  { "clear_face", frame = 20, camera = camera({ 0.2, 0.2, 1.5 }, { 0, 0.12, 0 }, 17) },
   { "bangs", frame = 6, camera = camera({ 0.5, 0.25, 1.2 }, { 0, 0.17, 0 }, 14) },
 }
 

@@ -172,6 +172,26 @@ local function is_per_point(node, name, seconds)
   return attribute ~= nil and attribute.per == "point"
 end
 
+---The attribute `name` of other hair, as each strand of a node's input takes it from the nearest.
+---@param node tousle.Node
+---@param term tousle.Field
+---@param seconds? number
+---@return any
+local function carried(node, term, seconds)
+  local input, source = node.inputs[1], term.image._node
+  local at = input and not input.posed and seconds or nil
+  if not input then errors.raise(node, "cannot use a mask from `where` here") end
+  return graph.shared({ "carried", graph.key(input, at), graph.key(source, seconds) }, function()
+    local sites = graph.data(input, at)
+    if core.type_of(sites) == "scalp" then sites = task.await(core.scalp_probes(sites), node) end
+    if core.type_of(sites) ~= "hair" then
+      errors.raise(node, "cannot use a mask from `where` here")
+    end
+    local options = { from = graph.data(source, seconds), attribute = term.name, nearest = 1 }
+    return task.await(core.spread(sites, options), node)
+  end)
+end
+
 ---Turns sampled options into what kernels take: data for values, and the core's fields.
 ---@param node tousle.Node
 ---@param value any
@@ -185,7 +205,9 @@ function graph.realise(node, value, seconds, keep)
     if value.kind == "attribute" then
       value.per_point = is_per_point(node, value.name, input_time(node, seconds))
     end
-    local data = value.fn and value.fn.data or graph.realise(node, value.image, seconds)
+    local data = value.fn and value.fn.data
+      or value.kind == "values" and carried(node, value, input_time(node, seconds))
+      or graph.realise(node, value.image, seconds)
     return terms.build(
       value,
       data,
