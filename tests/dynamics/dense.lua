@@ -23,7 +23,7 @@ local data = (os.getenv("TOUSLE_DATA") or "../shared/data") .. "/"
 
 local FPS, SHEET, COLUMNS = 24, 12, 6
 local LIMITS = { depth = 0.01, deep = 0.002, length = 0.05 }
-local FIGURES = { "depth", "deep", "length", "kinks", "jumps", "roots" }
+local FIGURES = { "depth", "deep", "length", "kinks", "jumps", "roots", "sunk" }
 local FLOOR = { point = { 0, 0, 0 }, normal = { 0, 1, 0 } }
 
 -- A jump is a second difference over this many seconds, which lie within one step of the solver.
@@ -83,7 +83,7 @@ local function measure(stem, dense, body, motion)
       local amount = assert(tonumber(next_word()), "the measure gave no " .. figure)
       if figure == "depth" and amount > (worst.depth or -1) then worst.frame = frame end
       if tousle.arg("verbose", false) then
-        io.write(amount, figure == "roots" and (" %s @%d\n"):format(next_word(), frame) or " ")
+        io.write(amount, figure == "sunk" and (" %s @%d\n"):format(next_word(), frame) or " ")
       end
       worst[figure] = math.max(worst[figure] or 0, amount)
     end
@@ -117,7 +117,7 @@ local function draw_sheet(stem, scene, guides, motion)
   task.now(core.write_png(sheet, { path = stem .. ".png" }), place)
 end
 
-local LINE = "%-24s %9s %6s %9s %9s %8s %8s %9s %6s  %s"
+local LINE = "%-24s %9s %6s %9s %9s %8s %8s %9s %8s %6s  %s"
 print(
   LINE:format(
     "shot",
@@ -128,6 +128,7 @@ print(
     "kinks %",
     "jumps %",
     "roots mm",
+    "sunk mm",
     "CPU s",
     ""
   )
@@ -163,6 +164,7 @@ for _, motion in ipairs(MOTIONS) do
           ("%.2f"):format(100 * found.kinks),
           ("%.2f"):format(100 * found.jumps),
           ("%.1f"):format(1000 * found.roots),
+          ("%.1f"):format(1000 * found.sunk),
           ("%.1f"):format(os.clock() - started),
           table.concat(over, " ")
         )

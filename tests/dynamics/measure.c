@@ -6,15 +6,15 @@
 //
 // FLOOR is a height, or "none". A hair is not blamed for the depth of its own root. It prints: the
 // greatest depth, the share of hairs 3 mm deep, the greatest change of length, the shares that kink
-// and that jump, the depth of the deepest root, and the deepest hair's number. Depths under 2 mm
-// may be missed.
+// and that jump, the depth of the deepest root, how far any hair is under the floor whatever the
+// body does, and the deepest hair's number. Depths under 2 mm may be missed.
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const double SEEN = 0.002, DEEP = 0.003, KINK = 1.3, JUMP = 0.003;
+static const double SEEN = 0.002, DEEP = 0.003, PINCH = 0.01, KINK = 1.3, JUMP = 0.003;
 
 typedef struct vec {
     double x, y, z;
@@ -152,17 +152,18 @@ static double box_distance(const node *at, vec p) {
                       most(most(at->low.z - p.z, p.z - at->high.z), 0)});
 }
 
-static double distance(const node *at, vec point, double best) {
+// To the nearest triangle, or the nearest that is not buried, if that is less than `best`.
+static double distance(const node *at, vec point, int open, double best) {
     if (box_distance(at, point) >= best) return best;
     if (at->right) {
         const node *a = at + 1, *b = nodes + at->right;
         if (box_distance(b, point) < box_distance(a, point))
-            return distance(a, point, distance(b, point, best));
-        return distance(b, point, distance(a, point, best));
+            return distance(a, point, open, distance(b, point, open, best));
+        return distance(b, point, open, distance(a, point, open, best));
     }
     for (triangle *t = triangles + at->first; t < triangles + at->first + at->count; t++) {
         double own = triangle_distance(t, point);
-        if (own < best && !is_buried(t)) best = own;
+        if (own < best && !(open && is_buried(t))) best = own;
     }
     return best;
 }
@@ -179,16 +180,22 @@ static int is_shallow(vec point, int level) {
     uint64_t *slot = &known[key * 0x9e3779b97f4a7c15U >> 45];
     if (*slot >> 1 != key) {
         vec middle = add((vec){0}, add(cell, (vec){1, 1, 1}, 0.5), side);
-        *slot = key << 1 | (distance(nodes, middle, corner) >= corner && !is_inside(middle));
+        *slot = key << 1 | (distance(nodes, middle, 1, corner) >= corner && !is_inside(middle));
     }
     return (int)(*slot & 1);
 }
 
-static double depth_of(vec point) {
-    if (is_shallow(point, 2) || is_shallow(point, 1) || distance(nodes, point, SEEN) < SEEN ||
+static double body_depth(vec point) {
+    if (is_shallow(point, 2) || is_shallow(point, 1) || distance(nodes, point, 1, SEEN) < SEEN ||
         is_shallow(point, 0) || !is_inside(point))
         return 0;
-    return distance(nodes, point, INFINITY);
+    return distance(nodes, point, 1, INFINITY);
+}
+
+// Where the body itself goes through the floor, the hair that lies on it has nowhere else to be.
+static double depth_of(vec point, double ground) {
+    int sunk = point.y < ground && distance(nodes, point, 0, PINCH) == PINCH;
+    return most(body_depth(point), sunk ? ground - point.y : 0);
 }
 
 // Cem Yuksel's .hair format.
@@ -236,15 +243,16 @@ int main(int count, char **words) {
              : NULL,
          "hair that differs");
     double ground = strcmp(words[4], "none") ? strtod(words[4], NULL) : -INFINITY;
-    double deepest = 0, deep = 0, longest = 0, kinked = 0, jumped = 0, deepest_root = 0;
+    double deepest = 0, deep = 0, longest = 0, kinked = 0, jumped = 0, deepest_root = 0, sunk = 0;
     size_t worst = 0;
     for (size_t i = 0, first = 0; i < now.count; i++) {
         size_t end = first + 1 + (now.flags & 1 ? now.counts[i] : now.segments);
-        double root = most(depth_of(point_of(&now, first)), ground - point_of(&now, first).y);
+        double root = body_depth(point_of(&now, first));
         double depth = 0, length = 0, groomed = 0, kink = 0, jump = 0;
         for (size_t k = first + 1; k < end; k++) {
             vec point = point_of(&now, k), edge = edge_of(&now, k);
-            depth = most(depth, most(depth_of(point), ground - point.y) - root);
+            depth = most(depth, depth_of(point, ground) - root);
+            sunk = most(sunk, ground - point.y);
             length += norm(edge), groomed += norm(edge_of(&rest, k));
             if (k > first + 1 &&
                 dot(edge, edge_of(&now, k - 1)) < 0.3 * norm(edge) * norm(edge_of(&now, k - 1)))
@@ -258,6 +266,6 @@ int main(int count, char **words) {
         longest = most(longest, groomed > 0 ? fabs(length / groomed - 1) : 0);
         deepest_root = most(deepest_root, root), first = end;
     }
-    printf("%g %g %g %g %g %g %zu\n", deepest, deep / now.count, longest, kinked / now.count,
-           jumped / now.count, deepest_root, worst);
+    printf("%g %g %g %g %g %g %g %zu\n", deepest, deep / now.count, longest, kinked / now.count,
+           jumped / now.count, deepest_root, sunk, worst);
 }

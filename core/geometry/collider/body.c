@@ -22,12 +22,10 @@ static bool is_at(const tsl_mesh *mesh, const tsl_vec3 *positions) {
 void tsl_body_pose(tsl_scope *scope, tsl_body *body, const tsl_shells *shells,
                    const tsl_vec3 *positions) {
     if (scope->context->status) return;
-    size_t count = shells->rest->topology->vertex_count;
-    if (body->shells != shells) *body = (tsl_body){shells, .buried = tsl_alloc(scope, count, 1)};
+    if (body->shells != shells) *body = (tsl_body){shells};
     for (int part = 0; part < TSL_BODY_PARTS && !scope->context->status; part++) {
         const tsl_mesh *rest = shells->parts[part];
         if (!rest || (body->parts[part] && is_at(body->parts[part], positions))) continue;
-        memset((void *)body->buried, 0, count);
         body->parts[part] = rest;
         if (is_at(rest, positions)) continue;
         if (!body->refitted[part]) body->refitted[part] = tsl_refit_new(scope, rest);
@@ -39,23 +37,6 @@ void tsl_body_pose(tsl_scope *scope, tsl_body *body, const tsl_shells *shells,
 static bool ray_covers(const tsl_mesh *solids, uint32_t triangle, tsl_vec2 at) {
     return tsl_solid_covers(solids, tsl_mesh_blend(solids, solids->positions, triangle, at),
                             v3_unit(tsl_mesh_cross(solids, triangle), v3(0, 1, 0)));
-}
-
-bool tsl_body_buries(const tsl_body *body, uint32_t triangle) {
-    const tsl_mesh *solids = body->parts[TSL_SOLIDS];
-    if (body->shells->roles[triangle] & TSL_IS_LARGE) return false;
-    for (int k = 0; k < 3; k++) {
-        uint32_t vertex = solids->topology->triangles[triangle].vertex[k];
-        uint8_t known = atomic_load_explicit(&body->buried[vertex], memory_order_relaxed);
-        if (!known) {
-            uint32_t corner = body->shells->corner_of[vertex];
-            tsl_vec2 near = {corner % 3 == 1 ? 0.9f : 0.05f, corner % 3 == 2 ? 0.9f : 0.05f};
-            known = 1 + ray_covers(solids, corner / 3, near);
-            atomic_store_explicit(&body->buried[vertex], known, memory_order_relaxed);
-        }
-        if (known == 1) return false;
-    }
-    return true;
 }
 
 tsl_sighting tsl_body_nearest(const tsl_body *body, int part, tsl_vec3 point, float reach,

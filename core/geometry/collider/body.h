@@ -15,7 +15,6 @@ typedef struct tsl_body {
     const tsl_shells *shells;
     const tsl_mesh *parts[TSL_BODY_PARTS]; // searchable, or NULL
     tsl_mesh *refitted[TSL_BODY_PARTS];
-    _Atomic uint8_t *buried; // per vertex: 0 until it is asked for, 1 in the open, 2 buried
 } tsl_body;
 
 // The collider's own shells, or if it has none, new ones for this hair. NULL on failure.
@@ -25,9 +24,6 @@ const tsl_shells *tsl_shells_of(tsl_scope *scope, const tsl_collider *collider,
 // `positions` is a block. Check the context for failure.
 void tsl_body_pose(tsl_scope *scope, tsl_body *body, const tsl_shells *shells,
                    const tsl_vec3 *positions);
-
-// Whether a triangle of the solids is small, and has all its corners inside another part of them.
-bool tsl_body_buries(const tsl_body *body, uint32_t triangle);
 
 // The surface as it is seen from a point.
 typedef struct tsl_sighting {

@@ -59,7 +59,6 @@ typedef struct filling {
     vf3 nodes[ROWS], min, max;
     vi layers[ROWS]; // how many shells each node is in
     vf best[ROWS];   // squared
-    bool overlaps;   // some node is in several
 } filling;
 
 // Which side of the edge from `a` to `b` each column is on. The two triangles on an edge get
@@ -114,7 +113,7 @@ TSL_INLINE void count_layers(filling *job) {
     }
 }
 
-// The way out of the solids is through a triangle that the node is behind, and that is not buried.
+// The way out of the solids is through a triangle that the node is behind.
 TSL_INLINE void measure_leaf(filling *job, const tsl_bvh_leaf *leaf, vf3 min, vf3 max) {
     uint64_t near = 0;
     for (int row = 0; row < ROWS; row++) {
@@ -123,13 +122,10 @@ TSL_INLINE void measure_leaf(filling *job, const tsl_bvh_leaf *leaf, vf3 min, vf
     }
     if (!near) return;
     tsl_triangles triangles = tsl_triangles_of(leaf);
-    vi open = vi_all(-1);
-    for (int lane = 0; job->overlaps && lane < LANES; lane++)
-        open[lane] = -!tsl_body_buries(job->body, leaf->triangle[lane]);
     for (; near; near &= near - 1) {
         int node = __builtin_ctzll(near), row = node / LANES, lane = node % LANES;
         tsl_feet feet = tsl_feet_of(&triangles, vf3_all(vf3_lane(&job->nodes[row], lane)));
-        vi counts = vi_all(-(job->layers[row][lane] <= 0)) | (feet.behind & open);
+        vi counts = vi_all(-(job->layers[row][lane] <= 0)) | feet.behind;
         float *best = (float *)job->best + node;
         *best = minf(vf_least_all(vf_select(counts, feet.squared, vf_all(INFINITY)))[0], *best);
     }
@@ -156,6 +152,26 @@ static void measure_node(filling *job, const tsl_bvh_node *node) {
         else if (gaps[lane] < widest(job))
             measure_node(job, &job->mesh->surface->nodes[child]);
     }
+}
+
+// From inside several shells the nearest surface is buried. The nodes that are in the open tell
+// better how far that is; with none of them in the brick, it is just far.
+TSL_INLINE void measure_buried(filling *job, float deepest) {
+    vf room[ROWS];
+    for (int row = 0; row < ROWS; row++)
+        room[row] = vf_select(vi_less(job->layers[row], vi_all(1)), vf_sqrt(job->best[row]),
+                              vf_all(-deepest));
+    for (int row = 0; row < ROWS; row++)
+        for (unsigned bits = vi_bits(vi_less(vi_all(1), job->layers[row])); bits;
+             bits &= bits - 1) {
+            int lane = __builtin_ctz(bits);
+            vf3 node = vf3_all(vf3_lane(&job->nodes[row], lane));
+            vf depth = vf_all(deepest);
+            for (int other = 0; other < ROWS; other++)
+                depth = vf_min(depth, vf3_length(vf3_sub(job->nodes[other], node)) - room[other]);
+            depth = vf_at_least(vf_least_all(depth), 0);
+            job->best[row][lane] = depth[0] * depth[0];
+        }
 }
 
 // Returns false for a brick that is beyond the band.
@@ -188,11 +204,12 @@ TSL_INLINE bool measure(const tsl_lattice *lattice, int32_t brick, int16_t *valu
     float outside = lattice->band + 1.75f * cell,
           inside = minf(distance + radius + 3 * cell, DEEPEST * cell);
     for (int row = 0; row < ROWS; row++) {
-        job.best[row] = vf_select(vi_less(vi_all(0), job.layers[row]), vf_all(inside * inside),
-                                  vf_all(outside * outside));
-        job.overlaps |= vi_bits(vi_less(vi_all(1), job.layers[row]));
+        vi layers = job.layers[row];
+        job.best[row] = vf_select(layers == 1, vf_all(inside * inside),
+                                  vf_keep(vi_less(layers, vi_all(1)), vf_all(outside * outside)));
     }
     measure_node(&job, mesh->surface->nodes);
+    measure_buried(&job, DEEPEST * cell);
     unsigned near = 0;
     for (int row = 0; row < ROWS; row++) {
         vf found = vf_sqrt(job.best[row]);

@@ -8,9 +8,6 @@ static const float MOST_CAPS = 0.3f;
 // A solid whose volume over half its area is under this many metres is a wall as well.
 static const float THIN = 0.006f;
 
-// Metres of edge beyond which a triangle may well be buried in the middle and not at its corners.
-static const float LARGE = 0.025f;
-
 // An open shell covers the hair if this share of a sample of its strands start within it.
 static const float COVERED = 0.03f;
 enum { SAMPLES = 512 };
@@ -144,18 +141,13 @@ static void find_shells(tsl_scope *scope, sorting *job) {
     }
 }
 
-static void assign_roles(const sorting *job, uint8_t *roles, const tsl_triangle *triangles) {
+static void assign_roles(const sorting *job, uint8_t *roles) {
     const shell *shells = job->shells.items;
     size_t count = job->mesh->topology->triangle_count;
     for (size_t t = 0; t < count; t++) roles[t] = shells[job->shell_of[t]].role;
     for (const shell *own = shells; own < shells + job->shells.count; own++)
         memset(roles + count + own->first_cap, own->role & TSL_IS_SOLID,
                own->end_cap - own->first_cap);
-    for (size_t t = 0; t < count + job->caps.count; t++)
-        for (size_t k = 0; k < 3; k++)
-            if (v3_distance(job->mesh->positions[triangles[t].vertex[k]],
-                            job->mesh->positions[triangles[t].vertex[(k + 1) % 3]]) > LARGE)
-                roles[t] |= TSL_IS_LARGE;
 }
 
 static void index_part(tsl_scope *scope, tsl_shells *shells, const tsl_triangle *triangles,
@@ -241,7 +233,7 @@ static bool find_covers(sorting *job, const tsl_shells *shells, const tsl_strand
 
 static void shells_children(const void *value, tsl_visitor *visit, void *user) {
     const tsl_shells *own = value;
-    visit(own->rest, user), visit(own->roles, user), visit(own->corner_of, user);
+    visit(own->rest, user), visit(own->roles, user);
     for (int part = 0; part < TSL_BODY_PARTS; part++)
         visit(own->parts[part], user), visit(own->corners[part], user);
 }
@@ -259,13 +251,12 @@ tsl_status tsl_shells_new(tsl_context *context, const tsl_mesh *rest, const tsl_
     TSL_TRY(context->status);
     TSL_SET(shells->rest, rest);
     TSL_SET(shells->roles, TSL_NEW(scope, uint8_t, total));
-    TSL_SET(shells->corner_of, TSL_ZEROED(scope, uint32_t, rest->topology->vertex_count));
     TSL_TRY(context->status);
     memcpy(triangles, job.triangles, count * sizeof *triangles);
     if (total > count)
         memcpy(triangles + count, job.caps.items, (total - count) * sizeof *triangles);
     for (int pass = 0; pass < 2; pass++) {
-        assign_roles(&job, shells->roles, triangles);
+        assign_roles(&job, shells->roles);
         for (int part = 0; part < TSL_BODY_PARTS; part++)
             index_part(scope, shells, triangles, part);
         TSL_TRY(context->status);
@@ -273,11 +264,8 @@ tsl_status tsl_shells_new(tsl_context *context, const tsl_mesh *rest, const tsl_
     }
     if (!shells->parts[TSL_SOLIDS] && !shells->parts[TSL_WALLS])
         return tsl_fail(context, TSL_INVALID, "a collider's faces have no area; leave it out");
-    assign_roles(&job, shells->roles, triangles);
+    assign_roles(&job, shells->roles);
     for (size_t t = 0; t < count; t++)
         shells->has_sheets |= (shells->roles[t] & (TSL_IS_SOLID | TSL_IS_WALL)) == TSL_IS_WALL;
-    for (uint32_t corner = 0; corner < 3 * count; corner++)
-        if (shells->roles[corner / 3] & TSL_IS_SOLID)
-            shells->corner_of[triangles[corner / 3].vertex[corner % 3]] = corner;
     return TSL_PUBLISH(context, out, shells);
 }

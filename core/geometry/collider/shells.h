@@ -14,7 +14,7 @@
 enum { TSL_SOLIDS, TSL_WALLS, TSL_BODY_PARTS };
 
 // Bits of a triangle's role. The first two are 1 << TSL_SOLIDS and 1 << TSL_WALLS.
-enum { TSL_IS_SOLID = 1, TSL_IS_WALL = 2, TSL_HAS_ROOTS = 4, TSL_IS_LARGE = 8 };
+enum { TSL_IS_SOLID = 1, TSL_IS_WALL = 2, TSL_HAS_ROOTS = 4 };
 
 typedef struct tsl_shells {
     const tsl_mesh *rest;
@@ -23,7 +23,6 @@ typedef struct tsl_shells {
     tsl_mesh *parts[TSL_BODY_PARTS];
     void *corners[TSL_BODY_PARTS]; // for each leaf of a part's index, three vectors of vertices
     uint8_t *roles;                // per triangle
-    uint32_t *corner_of;           // per vertex of the solids: 3t + k for one corner that it is
     bool has_sheets;               // walls that are not solids too
 } tsl_shells;
 

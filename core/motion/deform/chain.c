@@ -9,7 +9,10 @@ static const float WALL_MARGIN = 2e-4f;
 // An edge that has been tilted by less than this many metres is not looked at again.
 static const float SETTLED = 6e-4f;
 
-enum { TILTS = 5, WALL_TILTS = 9 };
+// The sine of the steepest climb out of a collider that gives way to others.
+static const float STEEPEST = 0.75f;
+
+enum { TILTS = 4, WALL_TILTS = 12, CONES = 12 };
 
 static tsl_box box_in(const tsl_placed *space, tsl_box box) {
     vi bit = VI_LANE;
@@ -68,12 +71,14 @@ static void place_mesh(tsl_scope *scope, tsl_barrier *barrier, const tsl_barrier
 tsl_barriers tsl_barriers_new(tsl_scope *scope, const tsl_barrier_options *options) {
     size_t count = tsl_collider_count(options->colliders);
     tsl_barriers barriers = {count, TSL_ZEROED(scope, tsl_barrier, count)};
-    for (size_t i = 0; i < count && !scope->context->status; i++) {
-        tsl_barrier *barrier = &barriers.all[i];
-        barrier->placed = tsl_collider_place(options->colliders[i], options->origin);
-        if (options->colliders[i]->mesh) place_mesh(scope, barrier, options);
-        barriers.has_walls |= barrier->lattices[TSL_WALLS].table != NULL;
-    }
+    tsl_barrier *barrier = barriers.all;
+    for (int meshes = 0; meshes < 2; meshes++)
+        for (size_t i = count; i-- && !scope->context->status;) {
+            if ((options->colliders[i]->mesh != NULL) != meshes) continue;
+            barrier->placed = tsl_collider_place(options->colliders[i], options->origin);
+            if (meshes) place_mesh(scope, barrier, options);
+            barriers.has_walls |= barrier++->lattices[TSL_WALLS].table != NULL;
+        }
     return barriers;
 }
 
@@ -94,15 +99,18 @@ bool tsl_barriers_pierced(const tsl_barriers *barriers, const tsl_vec3 *points, 
     return false;
 }
 
-// The plane that an edge's end is furthest under, and the one that last tilted it.
-typedef struct blocking {
-    vi open;  // the lanes that have yet to be found clear
-    vf depth; // under the margin
+// A plane that an edge has to end above, as how far the edge must go along the normal.
+typedef struct plane {
     vf3 normal;
-    vf3 last_normal;
-    vf last_rise; // how far the edge must go along that; below -length if there is no such plane
+    vf rise;
+} plane;
+
+typedef struct blocking {
+    plane last; // that tilted the edge, or else the nearest; at first one that is out of reach
+    vi gives;   // that plane is another collider's, which gives way in a pinch
+    vi open;    // the lanes that have yet to be found clear of this collider
     tsl_cells cells;
-    unsigned located;
+    vf3 aim, way_out; // the edge before this collider tilted it, and the first normal that did
 } blocking;
 
 TSL_INLINE unsigned locate(const tsl_barrier *barrier, int part, vf3 point, vi wanted,
@@ -111,23 +119,6 @@ TSL_INLINE unsigned locate(const tsl_barrier *barrier, int part, vf3 point, vi w
     vf3 bricks = vf3_add(vf3_madd(vf3_all(map->shift), vf3_all(map->x), point.x),
                          vf3_madd(vf3_scale(vf3_all(map->y), point.y), vf3_all(map->z), point.z));
     return tsl_lattice_locate(&barrier->lattices[part], bricks, wanted, cells);
-}
-
-TSL_INLINE void keep_deeper(blocking *block, vi deeper, vf depth, vf3 normal) {
-    block->depth = vf_select(deeper, depth, block->depth);
-    block->normal = vf3_select(deeper, normal, block->normal);
-}
-
-TSL_INLINE void meet_solids(const tsl_barrier *barrier, const tsl_chain *chain, blocking *block) {
-    tsl_slopes found = tsl_lattice_read(&barrier->lattices[TSL_SOLIDS], &block->cells);
-    vf depth = chain->margin - found.distance;
-    vi deeper = vf_less(block->depth, depth) & vi_less(vi_all(0), block->cells.start);
-    if (!vi_bits(deeper)) return;
-    const struct tsl_to_bricks *map = &barrier->maps[TSL_SOLIDS];
-    vf3 way = {vf3_dot(found.slope, vf3_all(map->x)), vf3_dot(found.slope, vf3_all(map->y)),
-               vf3_dot(found.slope, vf3_all(map->z))};
-    vf squared = vf3_dot(way, way);
-    keep_deeper(block, deeper & vf_above(squared, 0), depth, vf3_scale(way, 1 / vf_sqrt(squared)));
 }
 
 // The least distance from the edge's end to any wall.
@@ -145,117 +136,180 @@ TSL_INLINE vf room_at_end(const tsl_barriers *barriers, const tsl_chain *chain, 
 
 // A wall comes before any solid, since hair that has passed through one cannot come back. One that
 // is solid, or holds the roots, stops hair only from the front.
-static void meet_wall(const tsl_barrier *barrier, const tsl_chain *chain, int lane, float *reach,
-                      blocking *block) {
+static bool meet_wall(const tsl_barrier *barrier, const tsl_chain *chain, int lane, float *reach,
+                      plane *found) {
     const tsl_mesh *walls = barrier->body.parts[TSL_WALLS];
     tsl_vec3 lift = vf3_lane(&chain->lift, lane), step = v3_sub(vf3_lane(&chain->step, lane), lift);
     tsl_vec3 way = quat_rotate(quat_inverse(barrier->placed.rotation), v3_unit(step, v3(0, 1, 0)));
     tsl_hit hit = tsl_mesh_cast(walls, into_body(barrier, v3_add(vf3_lane(&chain->at, lane), lift)),
                                 way, *reach);
-    if (hit.triangle == TSL_NONE) return;
+    if (hit.triangle == TSL_NONE) return false;
     tsl_vec3 normal = v3_unit(tsl_mesh_cross(walls, hit.triangle), way);
     float facing = v3_dot(normal, way);
     if (facing > 0 && barrier->body.shells->roles[hit.triangle] & (TSL_IS_SOLID | TSL_HAS_ROOTS))
-        return;
+        return false;
     *reach = hit.distance;
-    block->depth[lane] = (v3_length(step) - hit.distance) * fabsf(facing) + WALL_MARGIN;
-    vf3_set(&block->normal, lane,
-            quat_rotate(barrier->placed.rotation, v3_scale(normal, facing > 0 ? -1 : 1)));
-}
-
-TSL_INLINE void meet_walls(const tsl_barriers *barriers, const tsl_chain *chain, blocking *block,
-                           vf *room) {
-    vi wanted = block->open & chain->walled;
-    *room = vf_select(wanted, room_at_end(barriers, chain, wanted), *room);
-    for (unsigned bits = vi_bits(wanted & vf_less(chain->room + *room, chain->length)); bits;
-         bits &= bits - 1) {
-        int lane = __builtin_ctz(bits);
-        float reach = chain->length[lane] + 0.5f * WALL_MARGIN;
-        for (const tsl_barrier *it = barriers->all; it < barriers->all + barriers->count; it++)
-            if (it->lattices[TSL_WALLS].table) meet_wall(it, chain, lane, &reach, block);
-    }
+    normal = quat_rotate(barrier->placed.rotation, v3_scale(normal, facing > 0 ? -1 : 1));
+    vf3_set(&found->normal, lane, normal);
+    found->rise[lane] = v3_dot(lift, normal) - hit.distance * fabsf(facing) + WALL_MARGIN;
+    return true;
 }
 
 // In a crease, the edge that ends on both planes, on the side of the two that it was heading for.
-TSL_INLINE vf3 along_crease(const blocking *block, vf cosine, vf rise, vf length, vf3 heading) {
+TSL_INLINE vf3 along_crease(plane a, plane b, vf cosine, vf length, vf3 heading) {
     vf over = 1 / vf_at_least(1 - cosine * cosine, 1e-4f);
-    vf3 up = vf3_madd(vf3_scale(block->normal, (rise - cosine * block->last_rise) * over),
-                      block->last_normal, (block->last_rise - cosine * rise) * over);
-    vf3 line = vf3_cross(block->normal, block->last_normal);
-    vf run = vf_sqrt(vf_at_least(length * length - vf3_dot(up, up), 0) * over);
-    vf3 step = vf3_madd(up, line, vf_select(vf_below(vf3_dot(line, heading), 0), -run, run));
-    return vf3_scale(vf3_unit(step, line), length);
+    vf3 line = vf3_cross(a.normal, b.normal);
+    // Where the two cannot both be met, `b` is missed.
+    vf room = vf_sqrt(vf_at_least(length * length - a.rise * a.rise, 0));
+    vf across = vf_min((b.rise - cosine * a.rise) * vf_sqrt(over), room);
+    vf run = vf_sqrt(vf_at_least(room * room - across * across, 0) * over);
+    vf3 step = vf3_madd(vf3_scale(a.normal, a.rise), vf3_msub(b.normal, a.normal, cosine),
+                        across * vf_sqrt(over));
+    step = vf3_madd(step, line, vf_select(vf_below(vf3_dot(line, heading), 0), -run, run));
+    return vf3_scale(vf3_unit(step, a.normal), length);
 }
 
-// An edge that meets the surface head on would have no way to prefer, so it goes on as the last
-// did.
-TSL_INLINE void tilt(tsl_chain *chain, blocking *block, vi hit, bool first) {
-    vf length = chain->length, depth = vf_min(block->depth, length);
-    vf rise = vf_min(vf3_dot(chain->step, block->normal) + block->depth, length);
-    vf3 heading = vf3_madd(vf3_madd(chain->step, chain->before, 0.5f * depth / length), chain->axis,
-                           0.5f * depth);
-    vf3 level = vf3_reject(heading, block->normal);
-    vf squared = vf3_dot(level, level);
-    vf3 step = vf3_madd(vf3_scale(block->normal, rise), level,
-                        vf_sqrt(vf_at_least(length * length - rise * rise, 0) / squared));
-    vi sheer = hit & vf_less(squared, 1e-8f * length * length);
-    for (unsigned bits = vi_bits(sheer); bits; bits &= bits - 1) {
+// An edge that meets a surface head on would have no way to prefer, so it goes on as the last did.
+TSL_INLINE void tilt(tsl_chain *chain, blocking *block, plane met, vi hit) {
+    vf length = chain->length;
+    met.rise = vf_max(vf_min(met.rise, length), -length);
+    vf depth = 0.5f * vf_min(met.rise - vf3_dot(chain->step, met.normal), length);
+    vf3 heading =
+        vf3_madd(vf3_madd(chain->step, chain->before, depth / length), chain->axis, depth);
+    vf3 level = vf3_reject(heading, met.normal);
+    vf squared = vf3_dot(level, level), run = length * length - met.rise * met.rise;
+    for (unsigned bits = vi_bits(hit & vf_less(squared, 1e-8f * length * length)); bits;
+         bits &= bits - 1) {
         int lane = __builtin_ctz(bits);
-        tsl_vec3 normal = vf3_lane(&block->normal, lane);
-        float run = sqrtf(maxf(length[lane] * length[lane] - rise[lane] * rise[lane], 0));
-        vf3_set(&step, lane, v3_madd(v3_scale(normal, rise[lane]), v3_perpendicular(normal), run));
+        vf3_set(&level, lane, v3_perpendicular(vf3_lane(&met.normal, lane))), squared[lane] = 1;
     }
-    if (!first) {
-        vf cosine = vf3_dot(block->normal, block->last_normal);
-        vi creased = hit & vf_below(cosine, 0.5f) & vf_above(cosine, -0.99f) &
-                     vf_less(vf3_dot(step, block->last_normal), block->last_rise);
-        if (vi_bits(creased))
-            step = vf3_select(creased, along_crease(block, cosine, rise, length, heading), step);
-    }
+    vf3 step = vf3_madd(vf3_scale(met.normal, met.rise), level, vf_sqrt(run / squared));
+    plane other = block->last;
+    vf cosine = vf3_dot(met.normal, other.normal);
+    other.rise -= vf_keep(block->gives, 3 * length * vf_smoothstep(-0.6f - 2 * cosine));
+    vi creased = hit & vf_below(cosine, 0.7f) & vf_less(vf3_dot(step, other.normal), other.rise);
+    if (vi_bits(creased))
+        step = vf3_select(creased, along_crease(met, other, cosine, length, heading), step);
     block->open = hit & vf_above(vf3_squared_gap(step, chain->step), SETTLED * SETTLED);
-    block->last_normal = block->normal, block->last_rise = rise;
+    block->last.normal = vf3_select(hit, met.normal, other.normal);
+    block->last.rise = vf_select(hit, met.rise, block->last.rise), block->gives &= ~hit;
     chain->step = vf3_select(hit, step, chain->step), chain->tilted |= hit;
+}
+
+// A convex collider is wholly under its tangent plane, so one tilt clears it.
+TSL_INLINE void clear_convex(const tsl_barrier *barrier, tsl_chain *chain, blocking *block) {
+    tsl_distances found = tsl_convex_distances(&barrier->placed, vf3_add(chain->at, chain->step));
+    vf along = vf3_dot(chain->step, found.normal);
+    plane met = {found.normal,
+                 vf_min(along + chain->margin - found.distance, STEEPEST * chain->length)};
+    vi hit = vf_less(along, met.rise) & chain->live;
+    if (vi_bits(hit)) tilt(chain, block, met, hit);
+    vi nearer = vf_less(block->last.rise, met.rise);
+    block->last = (plane){vf3_select(nearer, met.normal, block->last.normal),
+                          vf_max(block->last.rise, met.rise)};
+    block->gives = vi_all(-1);
+}
+
+// Where tilting goes round in circles, as in a narrow crack, an edge takes the open way that is
+// nearest to its aim. From deep inside there is none, and it keeps going as it climbs.
+static tsl_vec3 search_round(const tsl_barrier *barrier, tsl_vec3 from, tsl_vec3 aim,
+                             tsl_vec3 way_out, float margin) {
+    float length = v3_length(aim);
+    tsl_vec3 z = v3_scale(aim, 1 / length), x = v3_unit(v3_reject(way_out, z), v3_perpendicular(z));
+    for (int cone = 1; cone < CONES; cone++) {
+        vf turns = (vf_from(VI_LANE) + 0.5f * (float)(~cone & 1)) / LANES,
+           tip = vf_all(0.5f * (float)cone / CONES);
+        vf3 sides = vf3_madd(vf3_scale(vf3_all(x), vf_cos_turns(turns)), vf3_all(v3_cross(z, x)),
+                             vf_sin_turns(turns));
+        vf3 steps =
+            vf3_madd(vf3_scale(vf3_all(aim), vf_cos_turns(tip)), sides, vf_sin_turns(tip) * length);
+        tsl_cells cells;
+        vf room = vf_all(1);
+        if (locate(barrier, TSL_SOLIDS, vf3_add(vf3_all(from), steps), vi_all(-1), &cells))
+            room = tsl_lattice_read(&barrier->lattices[TSL_SOLIDS], &cells).distance;
+        room = vf_select(vf_above(room, margin), room, vf_all(INFINITY));
+        unsigned nearest = vi_bits(vf_finite(room) & ~vf_above(room, vf_least(room)));
+        if (nearest) return v3_scale(v3_unit(vf3_lane(&steps, __builtin_ctz(nearest)), z), length);
+    }
+    return v3_scale(v3_unit(v3_madd(z, way_out, 0.9f), z), length);
+}
+
+// Returns whether the edges have to be looked at again.
+TSL_INLINE bool clear_solids(const tsl_barrier *barrier, tsl_chain *chain, blocking *block,
+                             int round) {
+    tsl_slopes found = tsl_lattice_read(&barrier->lattices[TSL_SOLIDS], &block->cells);
+    vf depth = chain->margin - found.distance, steep = vf3_dot(found.slope, found.slope);
+    vi hit = vf_above(depth, round == TILTS ? SETTLED
+                             : round        ? 1e-4f
+                                            : 0) &
+             vi_less(vi_all(0), block->cells.start);
+    if (!vi_bits(hit)) return false;
+    if (!round) block->aim = chain->step;
+    const struct tsl_to_bricks *map = &barrier->maps[TSL_SOLIDS];
+    vf over = 1 / vf_sqrt(steep + 1e-12f);
+    vf3 way = {vf3_dot(found.slope, vf3_all(map->x)), vf3_dot(found.slope, vf3_all(map->y)),
+               vf3_dot(found.slope, vf3_all(map->z))};
+    way = vf3_scale(way, over * (3 * barrier->lattices[TSL_SOLIDS].cell));
+    if (!round) block->way_out = way;
+    vi lost = round == TILTS ? hit : hit & vf_below(steep, 1);
+    for (unsigned bits = vi_bits(lost); bits; bits &= bits - 1) {
+        int lane = __builtin_ctz(bits);
+        vf3_set(&chain->step, lane,
+                search_round(barrier, vf3_lane(&chain->at, lane), vf3_lane(&block->aim, lane),
+                             vf3_lane(&block->way_out, lane), chain->margin[lane]));
+    }
+    chain->tilted |= lost, hit &= ~lost;
+    // In a crease the distance grows slowly, and the way out is that much longer.
+    depth *= vf_clamp(over * TSL_STEPS_IN_CELL, 1, 2);
+    tilt(chain, block, (plane){way, vf3_dot(chain->step, way) + depth}, hit);
+    return vi_bits(block->open);
+}
+
+TSL_INLINE void clear_walls(const tsl_barriers *barriers, tsl_chain *chain, blocking *block) {
+    vi open = chain->live & chain->walled;
+    vf room = chain->room;
+    for (int round = 0; round < WALL_TILTS && vi_bits(open); round++) {
+        room = vf_select(open, room_at_end(barriers, chain, open), room);
+        unsigned bits = vi_bits(open & vf_less(chain->room + room, chain->length));
+        if (!bits) break;
+        plane met = {0};
+        for (open = vi_all(0); bits; bits &= bits - 1) {
+            int lane = __builtin_ctz(bits);
+            float reach = chain->length[lane] + 0.5f * WALL_MARGIN;
+            for (const tsl_barrier *it = barriers->all; it < barriers->all + barriers->count; it++)
+                if (it->lattices[TSL_WALLS].table && meet_wall(it, chain, lane, &reach, &met))
+                    open[lane] = -1;
+        }
+        if (vi_bits(open)) tilt(chain, block, met, open);
+    }
+    chain->room = room;
 }
 
 TSL_KERNEL(tsl_chains_clear, const tsl_barriers *barriers, tsl_chain *chains, size_t count) {
     blocking blocks[TSL_CHAINS];
-    vf rooms[TSL_CHAINS];
-    size_t waiting[TSL_CHAINS], left = count;
     for (size_t i = 0; i < count; i++)
-        blocks[i].open = chains[i].live, rooms[i] = chains[i].room, waiting[i] = i;
-    for (int round = 0; left && round < (barriers->has_walls ? WALL_TILTS : TILTS); round++) {
-        for (size_t *i = waiting; i < waiting + left; i++)
-            blocks[*i].depth = vf_all(round ? 1e-4f : 0), blocks[*i].normal = vf3_zero();
-        for (const tsl_barrier *it = barriers->all;
-             round < TILTS && it < barriers->all + barriers->count; it++) {
-            for (size_t *i = waiting; !it->placed.shape->mesh && i < waiting + left; i++) {
-                tsl_distances found =
-                    tsl_convex_distances(&it->placed, vf3_add(chains[*i].at, chains[*i].step));
-                vf depth = chains[*i].margin - found.distance;
-                keep_deeper(&blocks[*i], vf_less(blocks[*i].depth, depth) & blocks[*i].open, depth,
-                            found.normal);
+        blocks[i].last = (plane){.rise = vf_all(-1e9f)}, blocks[i].gives = vi_all(-1);
+    for (const tsl_barrier *it = barriers->all; it < barriers->all + barriers->count; it++) {
+        for (size_t i = 0; !it->placed.shape->mesh && i < count; i++)
+            clear_convex(it, &chains[i], &blocks[i]);
+        if (!it->lattices[TSL_SOLIDS].table) continue;
+        size_t waiting[TSL_CHAINS], left = count;
+        for (size_t i = 0; i < count; i++)
+            waiting[i] = i, blocks[i].open = chains[i].live, blocks[i].gives = vi_all(-1);
+        for (int round = 0; left && round <= TILTS; round++) {
+            size_t near = 0, kept = 0;
+            for (size_t n = 0; n < left; n++) {
+                size_t i = waiting[near] = waiting[n];
+                near += locate(it, TSL_SOLIDS, vf3_add(chains[i].at, chains[i].step),
+                               blocks[i].open, &blocks[i].cells) != 0;
             }
-            if (!it->lattices[TSL_SOLIDS].table) continue;
-            for (size_t *i = waiting; i < waiting + left; i++)
-                blocks[*i].located = locate(it, TSL_SOLIDS, vf3_add(chains[*i].at, chains[*i].step),
-                                            blocks[*i].open, &blocks[*i].cells);
-            for (size_t *i = waiting; i < waiting + left; i++)
-                if (blocks[*i].located) meet_solids(it, &chains[*i], &blocks[*i]);
+            for (size_t n = 0; n < near; n++) {
+                size_t i = waiting[kept] = waiting[n];
+                kept += clear_solids(it, &chains[i], &blocks[i], round);
+            }
+            left = kept;
         }
-        size_t kept = 0;
-        for (size_t *i = waiting; i < waiting + left; i++) {
-            blocking *block = &blocks[*i];
-            if (barriers->has_walls) meet_walls(barriers, &chains[*i], block, &rooms[*i]);
-            vi hit = vf_above(block->depth, round ? 1e-4f : 0);
-            if (!vi_bits(hit)) continue;
-            tilt(&chains[*i], block, hit, !round);
-            // Beside a wall, the least tilt has to be looked at again.
-            if (barriers->has_walls)
-                block->open |=
-                    hit & vf_less(chains[*i].room + rooms[*i], chains[*i].length + 2 * SETTLED);
-            waiting[kept] = *i, kept += vi_bits(block->open) != 0;
-        }
-        left = kept;
     }
-    for (size_t i = 0; barriers->has_walls && i < count; i++) chains[i].room = rooms[i];
+    for (size_t i = 0; barriers->has_walls && i < count; i++)
+        clear_walls(barriers, &chains[i], &blocks[i]);
 }

@@ -21,7 +21,7 @@ typedef struct tsl_barrier {
 
 typedef struct tsl_barriers {
     size_t count;
-    tsl_barrier *all;
+    tsl_barrier *all; // in a pinch, each gives way to those after it
     bool has_walls;
 } tsl_barriers;
 
@@ -33,6 +33,7 @@ typedef struct tsl_barrier_options {
     float margin;  // the largest that will be asked for
 } tsl_barrier_options;
 
+// In a pinch, other kinds give way to meshes, and later colliders to earlier ones.
 // The lattice of a deforming mesh moves with the first root of the hair, so that the scalp stands
 // still in it. Check the context for failure.
 tsl_barriers tsl_barriers_new(tsl_scope *scope, const tsl_barrier_options *options);

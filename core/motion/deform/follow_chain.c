@@ -243,16 +243,16 @@ tsl_status tsl_following_sort(tsl_scope *scope, tsl_following *following) {
 }
 
 // Walls do not stop the hair of a guide that was groomed through one, and passes through it still.
-static const bool *find_piercing(tsl_scope *scope, const laying *job, const tsl_strands *guides,
-                                 const tsl_collider *const *colliders) {
+static const bool *find_piercing(tsl_scope *scope, const laying *job, const tsl_strands *guides) {
     const tsl_strands *rest = job->following->guides;
     tsl_barriers still = {job->barriers.count, TSL_ZEROED(scope, tsl_barrier, job->barriers.count)};
     bool *piercing = TSL_NEW(scope, bool, guides->count);
     for (size_t i = 0; piercing && i < still.count; i++) {
-        if (!colliders[i]->mesh) continue;
-        tsl_pose pose = colliders[i]->rest->pose;
+        const tsl_collider *shape = job->barriers.all[i].placed.shape;
+        if (!shape->mesh) continue;
+        tsl_pose pose = shape->rest->pose;
         still.all[i].placed =
-            (tsl_placed){colliders[i], pose.rotation, d3_between(rest->origin, pose.origin)};
+            (tsl_placed){shape, pose.rotation, d3_between(rest->origin, pose.origin)};
         still.all[i].body.parts[TSL_WALLS] = job->barriers.all[i].body.shells->parts[TSL_WALLS];
     }
     tsl_vec3 shift = d3_between(job->frame->ride.origin, guides->origin);
@@ -283,8 +283,7 @@ tsl_status tsl_follow_chains(tsl_scope *scope, const tsl_following *following,
                                       {v3_sub(roots.min, reach), v3_add(roots.max, reach)},
                                       options->margin});
     TSL_TRY(scope->context->status);
-    if (job.barriers.has_walls)
-        job.piercing = find_piercing(scope, &job, guides, options->colliders);
+    if (job.barriers.has_walls) job.piercing = find_piercing(scope, &job, guides);
     return tsl_parallel(scope->context, following->hair->count, 1024,
                         TSL_PICK(tsl_follow_chain_block), &job);
 }
