@@ -189,7 +189,8 @@ static shell *shell_at(const sorting *job, uint32_t triangle) {
     return own;
 }
 
-// A strand starts within a shell if that is over its root, or if it runs through one of its caps.
+// A strand starts within a shell if that is over its root, or if it runs through one of its caps;
+// but not if it comes out through the shell's faces, since then its root is only buried.
 static void sample_strand(sorting *job, const tsl_shells *shells, const tsl_strands *hair,
                           size_t strand) {
     const tsl_mesh *solids = shells->parts[TSL_SOLIDS];
@@ -205,17 +206,20 @@ static void sample_strand(sorting *job, const tsl_shells *shells, const tsl_stra
     if (hit.triangle != TSL_NONE) shell_at(job, hit.triangle)->role |= TSL_HAS_ROOTS;
     if (!solids) return;
     tsl_vec3 up = quat_rotate(into, quat_z(hair->base[strand]));
-    hit = tsl_mesh_cast(solids, v3_madd(at, up, 0.002f), up, 0.3f);
-    if (hit.triangle != TSL_NONE && v3_dot(tsl_mesh_cross(solids, hit.triangle), up) < 0)
-        hit.triangle = TSL_NONE;
-    for (size_t k = hair->offsets[strand] + 1;
-         k < hair->offsets[strand + 1] && hit.triangle == TSL_NONE; k++) {
+    hit = tsl_mesh_cast(solids, v3_madd(at, up, 0.002f), up, INFINITY);
+    bool leaves = hit.triangle != TSL_NONE && v3_dot(tsl_mesh_cross(solids, hit.triangle), up) > 0;
+    shell *cover = leaves ? shell_at(job, hit.triangle) : NULL;
+    for (size_t k = hair->offsets[strand] + 1; k < hair->offsets[strand + 1]; k++) {
         tsl_vec3 next = quat_rotate(into, v3_add(hair->positions[k], shift));
         hit = tsl_mesh_cast(solids, at, v3_unit(v3_sub(next, at), up), v3_distance(at, next));
-        if (hit.triangle < job->mesh->topology->triangle_count) hit.triangle = TSL_NONE;
         at = next;
+        if (hit.triangle == TSL_NONE) continue;
+        if (hit.triangle >= job->mesh->topology->triangle_count)
+            cover = shell_at(job, hit.triangle);
+        else if (cover == shell_at(job, hit.triangle))
+            return;
     }
-    if (hit.triangle != TSL_NONE) shell_at(job, hit.triangle)->covered++;
+    if (cover) cover->covered++;
 }
 
 // Returns whether any solid became a wall.

@@ -12,6 +12,9 @@
 // offsets and edges out, where normalising it would spin them.
 static const float LEAST_TURN = 0.5f;
 
+// Metres along a hair in which the swings of its curl average out.
+static const float CURL_MEMORY = 0.1f;
+
 typedef struct laying {
     const tsl_following *following;
     const tsl_follow_frame *frame;
@@ -30,6 +33,7 @@ typedef struct group {
     vf3 rest, centre; // of the row before: the point at rest, and its place on the line
     vquat turn;
     vf arc;
+    vf3 opened; // how far the opening of its curl has moved the hair off its skinned place
 } group;
 
 // Other weights than the bound ones move the hair's own guide at rest too: `change` makes up for
@@ -101,15 +105,17 @@ TSL_INLINE vf3 turned(vquat turn, vf3 vector, vf *kept) {
 
 // A curl on a guide that has stretched opens: it advances further and swings less, as a helix of
 // the same fibre does. The bounds leave hair that is nearly straight alone.
-TSL_INLINE void open_curl(tsl_chain *chain, vf stretch) {
+TSL_INLINE void open_curl(tsl_chain *chain, vf stretch, vf3 *opened) {
     vf ratio = vf_clamp(1 + stretch, 0.3f, 4), along = vf3_dot(chain->step, chain->axis);
     vf whole = chain->length * chain->length, wanted = along * ratio,
        bound = 1 / (ratio * ratio * ratio);
     vf swing = vf_sqrt(vf_at_least(whole - wanted * wanted, 0) /
                        vf_at_least(whole - along * along, 1e-20f));
     swing = vf_min(vf_max(swing, vf_at_most(bound, 1)), vf_at_least(bound, 1));
-    vf3 step =
-        vf3_madd(vf3_scale(vf3_msub(chain->step, chain->axis, along), swing), chain->axis, wanted);
+    vf3 across = vf3_msub(chain->step, chain->axis, along);
+    vf3 step = vf3_madd(vf3_scale(across, swing), chain->axis, wanted);
+    *opened = vf3_madd(vf3_scale(*opened, vf_at_least(1 - chain->length * (1 / CURL_MEMORY), 0)),
+                       across, swing - 1);
     chain->step = vf3_scale(step, chain->length / vf_sqrt(vf3_dot(step, step) + 1e-30f));
 }
 
@@ -125,13 +131,14 @@ TSL_INLINE vf3 target_of(const group *own, size_t stride, size_t k, vquat statio
 TSL_INLINE void aim(const laying *job, group *own, size_t k, tsl_chain *chain) {
     vquat station[2];
     vf3 target = target_of(own, job->following->stations + 1, k, station);
+    if (job->stretches) target = vf3_add(target, own->opened);
     vf3 edge = vf3_sub(own->tile.p[k], own->rest);
     vf length = vf3_length(edge), kept;
     edge = turned(vquat_mix(own->turn, vf_all(0.5f), station[1], vf_all(0.5f)), edge, &kept);
     edge = vf3_madd(edge, chain->axis, (1 - kept) * length);
     tsl_chain_aim(chain, edge, length, target, vf3_sub(station->v, own->centre),
                   vf_all(job->margin), own->arc += length);
-    if (job->stretches) open_curl(chain, station->w);
+    if (job->stretches) open_curl(chain, station->w, &own->opened);
     own->rest = own->tile.p[k], own->centre = station->v, own->turn = station[1];
 }
 
@@ -180,6 +187,7 @@ TSL_INLINE tsl_chain start(const laying *job, group *own, size_t first, size_t e
     if (job->frame->ride.roots) roots = tsl_root_frames_at(&job->frame->ride, hair, strands);
     tsl_turn_bases(hair, strands, roots.turn, job->frame->posed->base);
     own->rest = tile->p[0], own->centre = station->v, own->turn = station[1], own->arc = vf_all(0);
+    own->opened = vf3_zero();
     tsl_chain chain =
         tsl_chain_start(tile->p[0] = roots.position,
                         vquat_rotate(roots.turn, vquat_z(tsl_bases_of(hair, (vu)strands))));

@@ -1,7 +1,19 @@
 // A sparse correction to one frame of dense hair: only the points that move, in ten bytes each.
 #pragma once
 
-#include "geometry/strands/strands.h"
+#include "geometry/collider/collider.h"
+#include "geometry/field/field.h"
+
+typedef struct tsl_keep_out_options {
+    const tsl_collider *const *colliders; // NULL-terminated, or NULL
+    const tsl_field *margin;              // metres, less near the root
+    const tsl_field *mask;
+} tsl_keep_out_options;
+
+// Steers hair round the colliders, keeping the length of every edge. A strand is left exactly as it
+// is up to where it first meets one.
+tsl_status tsl_keep_out(tsl_context *context, const tsl_strands *hair,
+                        const tsl_keep_out_options *options, tsl_strands **out);
 
 typedef struct tsl_nudge {
     uint16_t point[2]; // low half first, so that nothing needs padding

@@ -23,6 +23,7 @@ KERNEL(follow, tsl_follow_options, "hair", tsl_follow_scaled(context, in[0], in[
 KERNEL(wind_deform, tsl_wind_deform_options, "hair", tsl_wind_deform(context, in[0], options, out),
        INPUT("hair"), OPTION(NUMBERS, winds), OPTION(DOUBLE, seconds), FIELD(amount), FIELD(hold),
        FIELD(mask))
+SHAPER(keep_out, TYPED(DATA_LIST, colliders, "collider"), FIELD(margin), FIELD(mask))
 KERNEL(overlay, bind_nothing, "overlay", tsl_overlay_new(context, in[0], in[1], out), INPUT("hair"),
        INPUT("hair"))
 KERNEL(overlay_apply, bind_nothing, "hair", tsl_overlay_apply(context, in[0], in[1], out),
@@ -41,5 +42,5 @@ KERNEL(mesh_follow, tsl_mesh_follow_options, "mesh", tsl_mesh_follow(context, in
        REQUIRED(INT, neighbours))
 
 EXPORTS(EXPORT(roots), EXPORT(attach), EXPORT(hair_move), EXPORT(following), EXPORT(follow),
-        EXPORT(wind_deform), EXPORT(overlay), EXPORT(overlay_apply), EXPORT(overlay_info),
-        EXPORT(mesh_follow))
+        EXPORT(wind_deform), EXPORT(keep_out), EXPORT(overlay), EXPORT(overlay_apply),
+        EXPORT(overlay_info), EXPORT(mesh_follow))

@@ -136,20 +136,19 @@ describe("between two guides that part", function()
 end)
 
 describe("overlay", function()
-  it("takes dense hair out of the body, in a small part of a frame's size", function()
-    local ball = support.sphere(0.03, 16):move { translate = { 0.11, -0.08, 0 } }
-    local dense = motion.locks(400, 32, 0.3):follow(motion.locks(40, 12, 0.3):attach(head))
-    above(tousle.expect(dense, { body = ball, inside = 1 }).inside, 0.005, "the share inside")
-    local cleared = dense:overlay { body = ball }
-    tousle.expect(cleared, { body = ball, inside = 1e-4 })
-    local report = cleared:report()
-    below(report.bytes / report.frame_bytes, 0.05, "the overlay's size")
-    below(
-      motion.gap(cleared, dense:push_out { body = ball, margin = 0.0003 }),
-      2e-6,
-      "the rounding"
-    )
-  end)
+  it(
+    "takes dense hair out of the body, keeping its length, in a small part of a frame's size",
+    function()
+      local ball = support.sphere(0.03, 16):move { translate = { 0.11, -0.08, 0 } }
+      local dense = motion.locks(400, 32, 0.3):follow(motion.locks(40, 12, 0.3):attach(head))
+      above(tousle.expect(dense, { body = ball, inside = 1 }).inside, 0.005, "the share inside")
+      local cleared = dense:overlay { body = ball }
+      tousle.expect(cleared, { body = ball, inside = 1e-4 })
+      local report = cleared:report()
+      below(report.bytes / report.frame_bytes, 0.1, "the overlay's size")
+      tousle.expect(cleared, { stretch = 1e-4 })
+    end
+  )
 end)
 
 describe("wind on dense hair", function()

@@ -1,5 +1,5 @@
--- `overlay`: pushes moving dense hair out of the body. The push is found once for each frame and
--- cached as a small difference, so a frame that is played again costs only `follow` and a copy.
+-- `overlay`: steers moving dense hair out of colliders. The change is found once for each frame and
+-- cached as a sparse difference, so a frame that is played again costs only its input and a copy.
 
 local colliders = require "tousle.motion.colliders"
 local core = require "tousle.native"
@@ -13,32 +13,28 @@ local task = require "tousle.graph.task"
 ---@return any
 local function difference(node, seconds, hair)
   return graph.shared({ "overlay", graph.key(node, seconds) }, function()
-    local options = graph.realise(node, graph.sample(node, node.options, seconds), seconds, false)
-    local pushed = hair
-    for _, shape in ipairs(options.colliders) do
-      options.collider = colliders.build(shape, node)
-      pushed = task.await(core.push_out(pushed, options), node)
-    end
-    return task.await(core.overlay(hair, pushed), node)
+    local fields = { margin = node.options.margin, mask = node.options.mask }
+    local options = graph.realise(node, graph.sample(node, fields, seconds), seconds, false)
+    local list = colliders.at(node, node.options.colliders, seconds)
+    options.colliders = colliders.data(node, list, node.inputs[1], false)
+    return task.await(core.overlay(hair, task.await(core.keep_out(hair, options), node)), node)
   end)
 end
 
 return op.define {
   name = "overlay",
-  doc = "Push moving hair out of the body, and keep each frame's push as a sparse overlay.",
+  doc = "Steer moving hair out of the body or other colliders, keeping its length. Each frame's "
+    .. "change is stored as a sparse overlay.",
   input = "hair",
   options = {
     colliders.BODY,
     colliders.list("the hair's body"),
-    op.length(
-      "margin",
-      {
-        default = 0.0003,
-        min = 0,
-        field = true,
-        doc = "The gap to leave. It narrows near the root.",
-      }
-    ),
+    op.length("margin", {
+      default = 0.0003,
+      min = 0,
+      field = true,
+      doc = "The gap to leave. It narrows near the root.",
+    }),
     op.mask,
   },
   prepare = function(node)
