@@ -59,6 +59,7 @@ typedef struct filling {
     vf3 nodes[ROWS], min, max;
     vi layers[ROWS]; // how many shells each node is in
     vf best[ROWS];   // squared
+    uint64_t faced;  // a bit for each node that is in front of its nearest triangle
 } filling;
 
 // Which side of the edge from `a` to `b` each column is on. The two triangles on an edge get
@@ -113,7 +114,8 @@ TSL_INLINE void count_layers(filling *job) {
     }
 }
 
-// The way out of the solids is through a triangle that the node is behind.
+// A node in the solids whose nearest triangle faces it is near a buried part, and not near the
+// open.
 TSL_INLINE void measure_leaf(filling *job, const tsl_bvh_leaf *leaf, vf3 min, vf3 max) {
     uint64_t near = 0;
     for (int row = 0; row < ROWS; row++) {
@@ -125,9 +127,15 @@ TSL_INLINE void measure_leaf(filling *job, const tsl_bvh_leaf *leaf, vf3 min, vf
     for (; near; near &= near - 1) {
         int node = __builtin_ctzll(near), row = node / LANES, lane = node % LANES;
         tsl_feet feet = tsl_feet_of(&triangles, vf3_all(vf3_lane(&job->nodes[row], lane)));
-        vi counts = vi_all(-(job->layers[row][lane] <= 0)) | feet.behind;
+        // At an edge, the side that the node is behind wins a tie.
+        vi weighed = ~feet.behind & vi_all(-(job->layers[row][lane] > 0));
+        vf squared = feet.squared * vf_select(weighed, vf_all(1.02f), vf_all(1));
+        vf least = vf_least_all(squared);
         float *best = (float *)job->best + node;
-        *best = minf(vf_least_all(vf_select(counts, feet.squared, vf_all(INFINITY)))[0], *best);
+        bool nearer = least[0] < *best, faces = !vi_bits(feet.behind & ~vf_less(least, squared));
+        job->faced = (job->faced & ~((uint64_t)nearer << node)) | (uint64_t)(nearer & faces)
+                                                                      << node;
+        *best = minf(least[0], *best);
     }
 }
 
@@ -154,16 +162,18 @@ static void measure_node(filling *job, const tsl_bvh_node *node) {
     }
 }
 
-// From inside several shells the nearest surface is buried. The nodes that are in the open tell
-// better how far that is; with none of them in the brick, it is just far.
+// From inside several shells, or beside another, the nearest surface is buried. The nodes that are
+// in the open tell better how far that is; with none of them in the brick, it is just far.
 TSL_INLINE void measure_buried(filling *job, float deepest) {
     vf room[ROWS];
     for (int row = 0; row < ROWS; row++)
         room[row] = vf_select(vi_less(job->layers[row], vi_all(1)), vf_sqrt(job->best[row]),
                               vf_all(-deepest));
     for (int row = 0; row < ROWS; row++)
-        for (unsigned bits = vi_bits(vi_less(vi_all(1), job->layers[row])); bits;
-             bits &= bits - 1) {
+        for (unsigned bits =
+                 vi_bits(vi_less(vi_all(1), job->layers[row])) |
+                 (vi_bits(job->layers[row] == 1) & (unsigned)(job->faced >> LANES * row));
+             bits; bits &= bits - 1) {
             int lane = __builtin_ctz(bits);
             vf3 node = vf3_all(vf3_lane(&job->nodes[row], lane));
             vf depth = vf_all(deepest);

@@ -42,8 +42,14 @@ TSL_INLINE extent fit_leaf(const tsl_mesh *mesh, const vi *corners, size_t index
     vf3 a = tsl_vectors_at(positions, corners[0]), b = tsl_vectors_at(positions, corners[1]),
         c = tsl_vectors_at(positions, corners[2]);
     tsl_bvh_leaf *leaf = &mesh->surface->leaves[index];
-    leaf->a = a, leaf->ab = vf3_sub(b, a), leaf->ac = vf3_sub(c, a);
-    return extent_of(vf3_min(vf3_min(a, b), c), vf3_max(vf3_max(a, b), c));
+    leaf->ab = vf3_sub(b, a), leaf->ac = vf3_sub(c, a);
+    // A triangle with no area, such as a stitch of a closed seam, is put out of every search's
+    // reach.
+    vf3 cross = vf3_cross(leaf->ab, leaf->ac);
+    vi absent = ~vf_above(vf3_dot(cross, cross), 0);
+    leaf->a = vf3_select(absent, vf3_all(v3(1e20f, 1e20f, 1e20f)), a);
+    return extent_of(vf3_select(absent, vf3_all(TSL_EMPTY_BOX.min), vf3_min(vf3_min(a, b), c)),
+                     vf3_select(absent, vf3_all(TSL_EMPTY_BOX.max), vf3_max(vf3_max(a, b), c)));
 }
 
 static void fit_node(const tsl_mesh *mesh, const vi *corners, tsl_bvh_node *node) {

@@ -1,12 +1,18 @@
 #include "geometry/collider/shells.h"
 
-#include "geometry/mesh/bvh.h"
+#include "geometry/collider/body.h"
+#include "geometry/mesh/solid.h"
 
-// An open shell is solid if its caps have under this share of its own area.
+// An open shell is solid if those of its caps that are in the open have under this share of its
+// own area. So a neck, whose ends are buried, is solid, and a collar is not.
 static const float MOST_CAPS = 0.3f;
 
 // A solid whose volume over half its area is under this many metres is a wall as well.
 static const float THIN = 0.006f;
+
+// Walls are slow to collide with. Under these shares of the mesh's area, a thin solid such as a
+// finger is not one, and a stray face is nothing at all.
+static const float LEAST_THIN = 0.02f, LEAST_SHEET = 5e-4f;
 
 // An open shell covers the hair if this share of a sample of its strands start within it.
 static const float COVERED = 0.03f;
@@ -25,13 +31,13 @@ typedef struct rim_edge {
 
 typedef struct sorting {
     const tsl_mesh *mesh;
-    tsl_triangle *triangles;    // the mesh's, with one vertex for each place in a shell
+    const tsl_triangle *triangles;
     uint32_t *order, *shell_of; // per triangle
-    uint32_t *stand_in, *owner; // per welded vertex: its vertex in the last shell to use it
     uint32_t *leaving, *step;   // per vertex: its first rim edge, and its place on the path
     uint32_t *path;
     rim_edge *edges;
     tsl_list shells, caps;
+    double area; // doubled
 } sorting;
 
 static uint32_t walk(sorting *job, uint32_t seed, uint32_t first) {
@@ -40,10 +46,6 @@ static uint32_t walk(sorting *job, uint32_t seed, uint32_t first) {
     job->order[end++] = seed;
     for (size_t at = first; at < end; at++)
         for (size_t t = job->order[at], k = 0; k < 3; k++) {
-            uint32_t *vertex = &job->triangles[t].vertex[k], place = topology->welded[*vertex];
-            if (job->owner[place] != number)
-                job->owner[place] = number, job->stand_in[place] = *vertex;
-            *vertex = job->stand_in[place];
             uint32_t other = topology->across[3 * t + k];
             if (other == TSL_NONE || job->shell_of[other / 3] != TSL_NONE) continue;
             job->shell_of[other / 3] = number, job->order[end++] = other / 3;
@@ -89,20 +91,28 @@ static void cap_rims_from(tsl_scope *scope, sorting *job, uint32_t vertex) {
     }
 }
 
+// A seam may open as the mesh moves, so it is stitched with triangles that have no area until then.
 static void cap(tsl_scope *scope, sorting *job, const shell *own) {
     for (size_t at = own->first; at < own->end; at++)
         for (uint32_t side = 3 * job->order[at]; side < 3 * job->order[at] + 3; side++) {
             uint32_t from = end_of(job, side, 1), to = end_of(job, side, 2);
             uint32_t other = job->mesh->topology->across[side];
-            if (from != to && (other == TSL_NONE || end_of(job, other, 1) != to))
-                add_rim_edge(job, side, from, to);
+            const uint32_t *welded = job->mesh->topology->welded;
+            if (other != TSL_NONE && welded[end_of(job, other, 1)] == welded[to]) {
+                uint32_t twin = end_of(job, other, 2);
+                if (twin != from)
+                    TSL_PUSH(scope, &job->caps, tsl_triangle, (tsl_triangle){{to, from, twin}});
+                to = twin;
+            }
+            if (from != to) add_rim_edge(job, side, from, to);
         }
     for (size_t at = own->first; at < own->end; at++)
         for (size_t k = 0; k < 3; k++)
             cap_rims_from(scope, job, job->triangles[job->order[at]].vertex[k]);
 }
 
-static uint8_t role_of(const sorting *job, const shell *own) {
+// `solids` are those that may bury its caps, or NULL.
+static uint8_t role_of(const sorting *job, const shell *own, const tsl_mesh *solids) {
     const tsl_vec3 *points = job->mesh->positions;
     const tsl_triangle *caps = job->caps.items;
     tsl_vec3 origin = tsl_mesh_corner(job->mesh, job->order[own->first], 0);
@@ -112,31 +122,38 @@ static uint8_t role_of(const sorting *job, const shell *own) {
                                                : caps[own->first_cap + (at - own->end)].vertex;
         tsl_vec3 a = points[vertex[0]],
                  cross = v3_cross(v3_sub(points[vertex[1]], a), v3_sub(points[vertex[2]], a));
-        areas[at >= own->end] += v3_length(cross), volume += v3_dot(v3_sub(a, origin), cross);
+        volume += v3_dot(v3_sub(a, origin), cross);
+        tsl_vec3 middle =
+            v3_blend(a, points[vertex[1]], points[vertex[2]], (tsl_vec2){0.33f, 0.33f});
+        if (at < own->end || !solids || v3_dot(cross, cross) == 0 ||
+            !tsl_solid_covers(solids, middle, v3_unit(cross, v3(0, 1, 0))))
+            areas[at >= own->end] += v3_length(cross);
     }
     if (!(areas[0] > 0)) return 0;
-    if (areas[1] > MOST_CAPS * areas[0] || !(volume > 0)) return TSL_IS_WALL;
-    return volume / 1.5 < THIN * (areas[0] + areas[1]) ? TSL_IS_SOLID | TSL_IS_WALL : TSL_IS_SOLID;
+    if (areas[1] > MOST_CAPS * areas[0] || !(volume > 0))
+        return areas[0] < LEAST_SHEET * job->area && own->end - own->first == 1 ? 0 : TSL_IS_WALL;
+    bool thin = volume / 1.5 < THIN * (areas[0] + areas[1]) && areas[0] > LEAST_THIN * job->area;
+    return thin ? TSL_IS_SOLID | TSL_IS_WALL : TSL_IS_SOLID;
 }
 
 static void find_shells(tsl_scope *scope, sorting *job) {
     const tsl_topology *topology = job->mesh->topology;
     size_t count = topology->triangle_count, vertices = topology->vertex_count;
-    job->triangles = tsl_alloc_copy(scope, topology->triangles, count, sizeof(tsl_triangle));
+    job->triangles = topology->triangles;
     job->edges = TSL_NEW(scope, rim_edge, 3 * count);
-    uint32_t *numbers = TSL_NEW(scope, uint32_t, 2 * count + 5 * vertices);
+    uint32_t *numbers = TSL_NEW(scope, uint32_t, 2 * count + 3 * vertices);
     if (scope->context->status) return;
     memset(numbers, 0xff, tsl_block_size(numbers));
-    job->order = numbers, job->shell_of = numbers + count, job->stand_in = numbers + 2 * count;
-    job->owner = job->stand_in + vertices, job->leaving = job->owner + vertices;
+    job->order = numbers, job->shell_of = numbers + count, job->leaving = numbers + 2 * count;
     job->step = job->leaving + vertices, job->path = job->step + vertices;
+    for (size_t t = 0; t < count; t++) job->area += v3_length(tsl_mesh_cross(job->mesh, t));
     for (uint32_t t = 0, met = 0; t < count && !scope->context->status; t++) {
         if (job->shell_of[t] != TSL_NONE) continue;
         shell own = {met, walk(job, t, met), (uint32_t)job->caps.count};
         met = own.end;
         if (!(topology->flags[t] & TSL_IGNORED)) cap(scope, job, &own);
         own.end_cap = (uint32_t)job->caps.count;
-        if (!(topology->flags[t] & TSL_IGNORED)) own.role = role_of(job, &own);
+        if (!(topology->flags[t] & TSL_IGNORED)) own.role = role_of(job, &own, NULL);
         TSL_PUSH(scope, &job->shells, shell, own);
     }
 }
@@ -148,6 +165,23 @@ static void assign_roles(const sorting *job, uint8_t *roles) {
     for (const shell *own = shells; own < shells + job->shells.count; own++)
         memset(roles + count + own->first_cap, own->role & TSL_IS_SOLID,
                own->end_cap - own->first_cap);
+}
+
+// Indexes the mesh with its caps laid well to one side, so that they get branches of their own.
+// Those of closed seams are then empty, and cost nothing to search.
+static void index_apart(tsl_scope *scope, tsl_mesh *mesh, size_t first_cap) {
+    tsl_topology apart = *mesh->topology;
+    size_t vertices = apart.vertex_count;
+    tsl_vec3 *positions = TSL_NEW(scope, tsl_vec3, 2 * vertices);
+    apart.triangles =
+        tsl_alloc_copy(scope, apart.triangles, apart.triangle_count, sizeof(tsl_triangle));
+    if (!tsl_mesh_normals(scope->context, mesh) || scope->context->status) return;
+    tsl_vec3 aside = v3(4 * v3_largest(box_size(tsl_mesh_box(mesh))), 0, 0);
+    for (size_t i = 0; i < vertices; i++)
+        positions[i] = mesh->positions[i], positions[vertices + i] = v3_add(positions[i], aside);
+    for (size_t t = first_cap; t < apart.triangle_count; t++)
+        for (int k = 0; k < 3; k++) apart.triangles[t].vertex[k] += (uint32_t)vertices;
+    tsl_mesh_index(scope->context, &(tsl_mesh){&apart, positions, .surface = mesh->surface});
 }
 
 static void index_part(tsl_scope *scope, tsl_shells *shells, const tsl_triangle *triangles,
@@ -171,7 +205,8 @@ static void index_part(tsl_scope *scope, tsl_shells *shells, const tsl_triangle 
     TSL_SET(topology->pieces, NULL);
     TSL_SET(mesh->topology, topology);
     TSL_SET(shells->parts[part], used ? mesh : NULL);
-    if (!used || tsl_mesh_index(scope->context, mesh)) return;
+    if (used) index_apart(scope, mesh, shells->rest->topology->triangle_count);
+    if (!used || scope->context->status) return;
     size_t leaves = tsl_block_size(mesh->surface->leaves) / sizeof(tsl_bvh_leaf);
     vi *corners = TSL_NEW(scope, vi, 3 * leaves);
     TSL_SET(shells->corners[part], corners);
@@ -179,6 +214,14 @@ static void index_part(tsl_scope *scope, tsl_shells *shells, const tsl_triangle 
         for (size_t lane = 0; lane < LANES; lane++)
             corners[i][lane] =
                 (int32_t)triangles[mesh->surface->leaves[i / 3].triangle[lane]].vertex[i % 3];
+    if (corners) TSL_PICK(tsl_refit_to)(mesh, corners, mesh->positions);
+}
+
+static tsl_status index_parts(tsl_scope *scope, const sorting *job, tsl_shells *shells,
+                              const tsl_triangle *triangles) {
+    assign_roles(job, shells->roles);
+    for (int part = 0; part < TSL_BODY_PARTS; part++) index_part(scope, shells, triangles, part);
+    return scope->context->status;
 }
 
 static shell *shell_at(const sorting *job, uint32_t triangle) {
@@ -222,6 +265,15 @@ static void sample_strand(sorting *job, const tsl_shells *shells, const tsl_stra
     if (cover) cover->covered++;
 }
 
+// Returns whether any wall became a solid.
+static bool find_plugged(sorting *job, const tsl_mesh *solids) {
+    bool any = false;
+    shell *all = job->shells.items;
+    for (shell *own = all; solids && own < all + job->shells.count; own++)
+        if (own->role == TSL_IS_WALL) any |= (own->role = role_of(job, own, solids)) != TSL_IS_WALL;
+    return any;
+}
+
 // Returns whether any solid became a wall.
 static bool find_covers(sorting *job, const tsl_shells *shells, const tsl_strands *hair) {
     size_t stride = hair->count / SAMPLES + 1;
@@ -259,13 +311,11 @@ tsl_status tsl_shells_new(tsl_context *context, const tsl_mesh *rest, const tsl_
     memcpy(triangles, job.triangles, count * sizeof *triangles);
     if (total > count)
         memcpy(triangles + count, job.caps.items, (total - count) * sizeof *triangles);
-    for (int pass = 0; pass < 2; pass++) {
-        assign_roles(&job, shells->roles);
-        for (int part = 0; part < TSL_BODY_PARTS; part++)
-            index_part(scope, shells, triangles, part);
-        TSL_TRY(context->status);
-        if (pass || !hair || !find_covers(&job, shells, tsl_at_rest(hair))) break;
-    }
+    TSL_TRY(index_parts(scope, &job, shells, triangles));
+    if (find_plugged(&job, shells->parts[TSL_SOLIDS]))
+        TSL_TRY(index_parts(scope, &job, shells, triangles));
+    if (hair && find_covers(&job, shells, tsl_at_rest(hair)))
+        TSL_TRY(index_parts(scope, &job, shells, triangles));
     if (!shells->parts[TSL_SOLIDS] && !shells->parts[TSL_WALLS])
         return tsl_fail(context, TSL_INVALID, "a collider's faces have no area; leave it out");
     assign_roles(&job, shells->roles);

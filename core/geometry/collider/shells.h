@@ -1,7 +1,8 @@
 // A mesh as hair meets it, worked out once, at rest. A shell is a set of triangles joined by edges.
 //
-// A shell that is closed, or has only small holes, is solid. Its holes are capped, so that one ray
-// tells exactly whether a point is inside the union of the solids, in any pose.
+// A shell that is closed, or has only small holes, is solid. Its holes are capped and its seams
+// stitched, so that one ray tells exactly whether a point is inside the union of the solids, in any
+// pose.
 //
 // Any other shell, such as a hood, a collar or a cape, is a wall: it has no inside, and hair stays
 // on the side where it is, whichever way the normals point. An open shell that the hair starts

@@ -12,6 +12,9 @@ static const float SETTLED = 6e-4f;
 // The sine of the steepest climb out of a collider that gives way to others.
 static const float STEEPEST = 0.75f;
 
+// Metres inside beyond which hair has lost the surface, and the depth that a cone's turn is worth.
+static const float LOST = 0.004f, TURN_COST = 2e-4f;
+
 enum { TILTS = 4, WALL_TILTS = 12, CONES = 12 };
 
 static tsl_box box_in(const tsl_placed *space, tsl_box box) {
@@ -136,14 +139,15 @@ TSL_INLINE vf room_at_end(const tsl_barriers *barriers, const tsl_chain *chain, 
 
 // A wall comes before any solid, since hair that has passed through one cannot come back. One that
 // is solid, or holds the roots, stops hair only from the front.
-static bool meet_wall(const tsl_barrier *barrier, const tsl_chain *chain, int lane, float *reach,
-                      plane *found) {
+static bool meet_wall(const tsl_barrier *barrier, const tsl_chain *chain, int lane, int ignored,
+                      float *reach, plane *found) {
     const tsl_mesh *walls = barrier->body.parts[TSL_WALLS];
     tsl_vec3 lift = vf3_lane(&chain->lift, lane), step = v3_sub(vf3_lane(&chain->step, lane), lift);
     tsl_vec3 way = quat_rotate(quat_inverse(barrier->placed.rotation), v3_unit(step, v3(0, 1, 0)));
     tsl_hit hit = tsl_mesh_cast(walls, into_body(barrier, v3_add(vf3_lane(&chain->at, lane), lift)),
                                 way, *reach);
-    if (hit.triangle == TSL_NONE) return false;
+    if (hit.triangle == TSL_NONE || barrier->body.shells->roles[hit.triangle] & ignored)
+        return false;
     tsl_vec3 normal = v3_unit(tsl_mesh_cross(walls, hit.triangle), way);
     float facing = v3_dot(normal, way);
     if (facing > 0 && barrier->body.shells->roles[hit.triangle] & (TSL_IS_SOLID | TSL_HAS_ROOTS))
@@ -210,28 +214,35 @@ TSL_INLINE void clear_convex(const tsl_barrier *barrier, tsl_chain *chain, block
     block->gives = vi_all(-1);
 }
 
-// Where tilting goes round in circles, as in a narrow crack, an edge takes the open way that is
-// nearest to its aim. From deep inside there is none, and it keeps going as it climbs.
+TSL_INLINE vf room_at(const tsl_barrier *barrier, vf3 points) {
+    tsl_cells cells;
+    if (!locate(barrier, TSL_SOLIDS, points, vi_all(-1), &cells)) return vf_all(1);
+    return tsl_lattice_read(&barrier->lattices[TSL_SOLIDS], &cells).distance;
+}
+
+// Where tilting goes round in circles, as in a narrow crack, an edge tries wider and wider cones
+// about its aim, and weighs depth against turning. From deep inside it keeps going as it climbs,
+// since the best way of each edge could wind the hair into a ball.
 static tsl_vec3 search_round(const tsl_barrier *barrier, tsl_vec3 from, tsl_vec3 aim,
                              tsl_vec3 way_out, float margin) {
-    float length = v3_length(aim);
+    float length = v3_length(aim), least = INFINITY;
     tsl_vec3 z = v3_scale(aim, 1 / length), x = v3_unit(v3_reject(way_out, z), v3_perpendicular(z));
-    for (int cone = 1; cone < CONES; cone++) {
+    tsl_vec3 best = v3_madd(z, way_out, 0.9f);
+    if (room_at(barrier, vf3_all(from))[0] < -LOST) least = LOST;
+    for (int cone = 0; cone <= CONES && (float)cone * TURN_COST < least; cone++) {
         vf turns = (vf_from(VI_LANE) + 0.5f * (float)(~cone & 1)) / LANES,
            tip = vf_all(0.5f * (float)cone / CONES);
         vf3 sides = vf3_madd(vf3_scale(vf3_all(x), vf_cos_turns(turns)), vf3_all(v3_cross(z, x)),
                              vf_sin_turns(turns));
         vf3 steps =
             vf3_madd(vf3_scale(vf3_all(aim), vf_cos_turns(tip)), sides, vf_sin_turns(tip) * length);
-        tsl_cells cells;
-        vf room = vf_all(1);
-        if (locate(barrier, TSL_SOLIDS, vf3_add(vf3_all(from), steps), vi_all(-1), &cells))
-            room = tsl_lattice_read(&barrier->lattices[TSL_SOLIDS], &cells).distance;
-        room = vf_select(vf_above(room, margin), room, vf_all(INFINITY));
-        unsigned nearest = vi_bits(vf_finite(room) & ~vf_above(room, vf_least(room)));
-        if (nearest) return v3_scale(v3_unit(vf3_lane(&steps, __builtin_ctz(nearest)), z), length);
+        vf depth = margin - room_at(barrier, vf3_add(vf3_all(from), steps));
+        vf cost = vf_max(depth, -0.01f * vf_at_least(depth, -0.01f)) + (float)cone * TURN_COST;
+        if (!(vf_least(cost) < least)) continue;
+        least = vf_least(cost);
+        best = vf3_lane(&steps, __builtin_ctz(vi_bits(~vf_above(cost, least))));
     }
-    return v3_scale(v3_unit(v3_madd(z, way_out, 0.9f), z), length);
+    return v3_scale(v3_unit(best, z), length);
 }
 
 // Returns whether the edges have to be looked at again.
@@ -265,9 +276,12 @@ TSL_INLINE bool clear_solids(const tsl_barrier *barrier, tsl_chain *chain, block
     return vi_bits(block->open);
 }
 
-TSL_INLINE void clear_walls(const tsl_barriers *barriers, tsl_chain *chain, blocking *block) {
+// Passes through the triangles that have a role in `ignored`. Returns the lanes that it has tilted.
+TSL_INLINE vi clear_walls(const tsl_barriers *barriers, tsl_chain *chain, blocking *block,
+                          int ignored) {
     vi open = chain->live & chain->walled;
-    vf room = chain->room;
+    vi tilted = {0};
+    vf room = chain->next_room;
     for (int round = 0; round < WALL_TILTS && vi_bits(open); round++) {
         room = vf_select(open, room_at_end(barriers, chain, open), room);
         unsigned bits = vi_bits(open & vf_less(chain->room + room, chain->length));
@@ -277,12 +291,47 @@ TSL_INLINE void clear_walls(const tsl_barriers *barriers, tsl_chain *chain, bloc
             int lane = __builtin_ctz(bits);
             float reach = chain->length[lane] + 0.5f * WALL_MARGIN;
             for (const tsl_barrier *it = barriers->all; it < barriers->all + barriers->count; it++)
-                if (it->lattices[TSL_WALLS].table && meet_wall(it, chain, lane, &reach, &met))
+                if (it->lattices[TSL_WALLS].table &&
+                    meet_wall(it, chain, lane, ignored, &reach, &met))
                     open[lane] = -1;
         }
-        if (vi_bits(open)) tilt(chain, block, met, open);
+        if (vi_bits(open)) tilt(chain, block, met, open), tilted |= open;
     }
-    chain->room = room;
+    chain->next_room = room;
+    return tilted;
+}
+
+// Each stage runs over all the chains that still need it, so that their waits for memory overlap.
+TSL_INLINE void clear_mesh(const tsl_barrier *barrier, tsl_chain *chains, blocking *blocks,
+                           size_t count) {
+    size_t waiting[TSL_CHAINS], left = count;
+    for (size_t i = 0; i < count; i++)
+        waiting[i] = i, blocks[i].open = chains[i].live, blocks[i].gives = vi_all(-1);
+    for (int round = 0; left && round <= TILTS; round++) {
+        size_t near = 0, kept = 0;
+        for (size_t n = 0; n < left; n++) {
+            size_t i = waiting[near] = waiting[n];
+            near += locate(barrier, TSL_SOLIDS, vf3_add(chains[i].at, chains[i].step),
+                           blocks[i].open, &blocks[i].cells) != 0;
+        }
+        for (size_t n = 0; n < near; n++) {
+            size_t i = waiting[kept] = waiting[n];
+            kept += clear_solids(barrier, &chains[i], &blocks[i], round);
+        }
+        left = kept;
+    }
+}
+
+// A wall may have tilted edges into a solid that it runs into. If they cannot clear both, a sheet
+// comes first.
+static void clear_again(const tsl_barriers *barriers, tsl_chain *chain, blocking *block,
+                        vi tilted) {
+    vi live = chain->live;
+    chain->live = tilted;
+    for (const tsl_barrier *it = barriers->all; it < barriers->all + barriers->count; it++)
+        if (it->lattices[TSL_SOLIDS].table) clear_mesh(it, chain, block, 1);
+    clear_walls(barriers, chain, block, TSL_IS_SOLID);
+    chain->live = live;
 }
 
 TSL_KERNEL(tsl_chains_clear, const tsl_barriers *barriers, tsl_chain *chains, size_t count) {
@@ -292,24 +341,11 @@ TSL_KERNEL(tsl_chains_clear, const tsl_barriers *barriers, tsl_chain *chains, si
     for (const tsl_barrier *it = barriers->all; it < barriers->all + barriers->count; it++) {
         for (size_t i = 0; !it->placed.shape->mesh && i < count; i++)
             clear_convex(it, &chains[i], &blocks[i]);
-        if (!it->lattices[TSL_SOLIDS].table) continue;
-        size_t waiting[TSL_CHAINS], left = count;
-        for (size_t i = 0; i < count; i++)
-            waiting[i] = i, blocks[i].open = chains[i].live, blocks[i].gives = vi_all(-1);
-        for (int round = 0; left && round <= TILTS; round++) {
-            size_t near = 0, kept = 0;
-            for (size_t n = 0; n < left; n++) {
-                size_t i = waiting[near] = waiting[n];
-                near += locate(it, TSL_SOLIDS, vf3_add(chains[i].at, chains[i].step),
-                               blocks[i].open, &blocks[i].cells) != 0;
-            }
-            for (size_t n = 0; n < near; n++) {
-                size_t i = waiting[kept] = waiting[n];
-                kept += clear_solids(it, &chains[i], &blocks[i], round);
-            }
-            left = kept;
-        }
+        if (it->lattices[TSL_SOLIDS].table) clear_mesh(it, chains, blocks, count);
     }
-    for (size_t i = 0; barriers->has_walls && i < count; i++)
-        clear_walls(barriers, &chains[i], &blocks[i]);
+    for (size_t i = 0; barriers->has_walls && i < count; i++) {
+        chains[i].room = chains[i].next_room;
+        vi tilted = clear_walls(barriers, &chains[i], &blocks[i], 0);
+        if (vi_bits(tilted)) clear_again(barriers, &chains[i], &blocks[i], tilted);
+    }
 }

@@ -51,11 +51,11 @@ typedef struct tsl_chain {
     vf3 axis;   // along the lock; a unit vector
     vf3 step;   // the edge being laid...
     vf length, margin;
-    vi live;   // ...in these lanes
-    vi tilted; // some edge so far has met a collider
-    vi walled; // the lanes that walls stop
-    vf room;   // no wall is within this of `at`
-    vf3 lift;  // from the root off the skin; zero for later points
+    vi live;            // ...in these lanes
+    vi tilted;          // some edge so far has met a collider
+    vi walled;          // the lanes that walls stop
+    vf room, next_room; // no wall is within these of `at` and of the edge's end
+    vf3 lift;           // from the root off the skin; zero for later points
 } tsl_chain;
 
 TSL_INLINE tsl_chain tsl_chain_start(vf3 root, vf3 normal) {

@@ -142,8 +142,12 @@ TSL_INLINE void aim(const laying *job, group *own, size_t k, tsl_chain *chain) {
     own->rest = own->tile.p[k], own->centre = station->v, own->turn = station[1];
 }
 
-TSL_INLINE void fetch(const laying *job, size_t strand) {
+// Hairs are taken in an order of their own, so each one's memory is asked for while others are
+// laid.
+TSL_INLINE void fetch(const laying *job, size_t at, size_t end) {
     const tsl_following *following = job->following;
+    size_t strand = following->order[at];
+    __builtin_prefetch(following->hair->offsets + following->order[TSL_MIN(at + LANES, end - 1)]);
     size_t first = following->hair->offsets[strand], count = tsl_points_in(following->hair, strand);
     tsl_prefetch(following->tethers + first, count * sizeof(tsl_tether));
     tsl_prefetch(following->hair->positions + first, count * sizeof(tsl_vec3));
@@ -199,9 +203,8 @@ TSL_KERNEL_TASK(tsl_follow_chain_block) {
     TSL_SCOPE(scope, context);
     const laying *job = user;
     const tsl_following *following = job->following;
-    size_t most = 0, lines = LANES * (following->stations + 1), batch = (size_t)TSL_CHAINS * LANES;
-    for (size_t at = begin; at < end; at++)
-        most = TSL_MAX(most, tsl_points_in(following->hair, following->order[at]) + 1);
+    size_t most = following->hair->most_points + 1, lines = LANES * (following->stations + 1),
+           batch = (size_t)TSL_CHAINS * LANES;
     group groups[TSL_CHAINS];
     vf *memory = TSL_NEW(scope, vf, TSL_CHAINS * (7 * most + 2 * lines));
     for (size_t i = 0; memory && i < TSL_CHAINS; i++, memory += 7 * most + 2 * lines)
@@ -218,7 +221,7 @@ TSL_KERNEL_TASK(tsl_follow_chain_block) {
             chains[i] = start(job, &groups[i], first + i * LANES, end, rows);
         for (size_t k = 1, next = first + batch; k < rows; k++) {
             for (; next < TSL_MIN(first + batch + k * batch / (rows - 1), end); next++)
-                fetch(job, following->order[next]);
+                fetch(job, next, end);
             for (size_t i = 0; i < count; i++) aim(job, &groups[i], k, &chains[i]);
             if (job->barriers.count) TSL_THIS_PATH(tsl_chains_clear)(&job->barriers, chains, count);
             for (size_t i = 0; i < count; i++) {
