@@ -12,9 +12,6 @@ static const float MOST_TURN = 0.5f; // radians of one edge in one iteration
 // Past its free bend a joint gains this many times its stiffness, for each free bend more.
 static const float HARDENING = 60;
 
-// A curl closes by this share of what it opens. More, and ringlets in free fall bunch into a ball.
-static const float CLOSING = 0.5f;
-
 // The rod beyond a point: half of x'Px + 2x'Qa + a'Ra, less p'x + r'a, for a shift x and a turn a.
 typedef struct beyond {
     vsym P, R;
@@ -112,7 +109,7 @@ TSL_INLINE void condense_joint(beyond *b, vsym K, vf3 inputs, tsl_gains *gains) 
 TSL_INLINE void harden_spring(const tsl_material_row *material, vf extension, vf last, float rate,
                               vf *stiffness, vf *tension) {
     vi springy = vf_above(material->give, 0);
-    vf used = vf_keep(springy, vf_max(extension, extension * (-1 / CLOSING)) / material->give),
+    vf used = vf_keep(springy, vf_max(extension, extension * (-1 / TSL_CLOSING)) / material->give),
        squared = vf_at_most(used * used, 0.99f);
     vf secant = 1 / (1 - squared), viscous = vf_keep(springy, material->viscosity * rate);
     *tension = *stiffness * (extension * secant + viscous * (extension - last));
@@ -212,7 +209,7 @@ TSL_INLINE void limit_springs(const tsl_strip *strip) {
     for (size_t k = 1; k < strip->rows; k++) {
         tsl_work *work = &strip->work[k];
         vf give = strip->material[k].give, wanted = work->gains.stretch;
-        vf allowed = vf_min(vf_max(wanted, -0.5f * (CLOSING * give + work->extension)),
+        vf allowed = vf_min(vf_max(wanted, -0.5f * (TSL_CLOSING * give + work->extension)),
                             0.5f * (give - work->extension));
         work->gains.stretch = vf_select(vf_above(give, 0), allowed, wanted);
         lost = vf3_madd(lost, work->tangent, wanted - work->gains.stretch);

@@ -80,6 +80,9 @@ struct tsl_material {
     tsl_material_row rows[];
 };
 
+// A curl closes by this share of its give. More, and ringlets in free fall bunch into a ball.
+#define TSL_CLOSING 0.5f
+
 // Per second squared: a pin this stiff leaves its point no freedom.
 #define TSL_FIRM_PIN 1e6f
 

@@ -34,10 +34,18 @@ static void lay_batch(const starting *job, const tsl_batch *batch) {
                 vquat_set(&frame, lane, quat_unit(quat_mul(quat_between(z, now), q)));
         }
         turn = vquat_mul(frame, vquat_inverse(groom[k].frame));
-        position = vf3_madd(position, vquat_z(frame), groom[k].length);
-        nodes[k] = (tsl_node){position, .frame = frame, .last_frame = frame,
+        // A curl may start open or closed, as when the hair has first been cleared of the body.
+        vf give = job->inputs->material->rows[batch->first + k].give;
+        vf extension = vf_min(
+            vf_max(vf3_length(edge) - groom[k].length, -0.95f * TSL_CLOSING * give), 0.95f * give);
+        position = vf3_madd(position, vquat_z(frame), groom[k].length + extension);
+        nodes[k] = (tsl_node){position,
+                              .frame = frame,
+                              .last_frame = frame,
                               .goal = target ? points_in(target, groom[k].point, job->state->origin)
                                              : point,
+                              .extension = extension,
+                              .last_extension = extension,
                               .share = vf_all(1)};
         before = point;
     }

@@ -285,6 +285,13 @@ describe("a guide", function()
     assert.near(1, sag(straight) / sag(coil), 0.15)
   end)
 
+  it("that stands for a curl starts as far open as its input is", function()
+    local pulled = motion.carried(straight, function(point)
+      return motion.scale(point, 1.1)
+    end)
+    assert.near(-1.1 * drop, motion.tip(pulled:simulate {}, 0)[2], mm(0.01))
+  end)
+
   it("that stands for a curl stretches no further than that could, and springs back", function()
     local heavy = keys {
       [0.1] = { 0, -9.81, 0 },
