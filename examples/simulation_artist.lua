@@ -38,9 +38,6 @@ local sequence = tousle.sequence {
     Hair = {
       guides = guides,
       hair = hair,
-      finish = function(dense)
-        return dense:overlay {}
-      end,
     },
   },
   shots = tousle.arg("list", "simulation_artist.csv"),

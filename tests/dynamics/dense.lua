@@ -5,6 +5,8 @@
 --   hairs=20000    in each groom
 --   method=chain   of `follow`
 --   every=1        measures one frame in so many
+--   sheets=true    draws the sheets
+--   verbose=false  prints each frame's figures, and its deepest hair
 --   out=FOLDER     for the sheets
 --   cache=FOLDER   keeps the simulated guides there, and uses them whatever has changed since
 
@@ -20,6 +22,11 @@ local only, hairs, every =
 local out, kept = tousle.arg("out", "build/dynamics"), tousle.arg("cache", "")
 local measurer = tousle.arg("measure", "build/dynamics/measure")
 local data = (os.getenv("TOUSLE_DATA") or "../shared/data") .. "/"
+
+if not core.stat(data .. "people") then
+  print("the shots are left out; set TOUSLE_DATA")
+  os.exit(os.getenv("CI") == "true" and 1 or 0)
+end
 
 local FPS, SHEET, COLUMNS = 24, 12, 6
 local LIMITS = { depth = 0.01, deep = 0.002, length = 0.05 }

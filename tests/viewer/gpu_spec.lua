@@ -18,7 +18,7 @@ describe("following on the GPU", function()
     app:close()
   end)
 
-  -- The furthest that any point is from where the processor puts it, in metres.
+  -- The furthest that any point is from where the processor skins it, in metres.
   local function disagreement(hair, frame)
     local session = viewing("session")(nil, { frames = { frame, frame } })
     app = viewing("app")(session, { hidden = true, size = { 64, 64 }, bare = true })
@@ -29,7 +29,10 @@ describe("following on the GPU", function()
     local item = session.items[1]
     local buffer, _, count = app.renderer.copies[item.id]:slots(0, 1)
     local floats = viewing("native").gl.floats(buffer, 0, 4 * count)
-    local still, worst, moved = hair:at(frame / 24), 0, 0
+    local node = hair._node
+    local options = require("tousle.util").merge(node.options, { method = "skin" })
+    local skinned = node.inputs[1].value:follow(node.inputs[2].value, options)
+    local still, worst, moved = skinned:at(frame / 24), 0, 0
     assert.equal(hair:count(), item.count)
     for place = 0, item.count - 1 do
       local slot, strand = core.display_start(item.display, place)

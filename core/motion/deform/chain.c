@@ -336,8 +336,10 @@ static void clear_again(const tsl_barriers *barriers, tsl_chain *chain, blocking
 
 TSL_KERNEL(tsl_chains_clear, const tsl_barriers *barriers, tsl_chain *chains, size_t count) {
     blocking blocks[TSL_CHAINS];
-    for (size_t i = 0; i < count; i++)
-        blocks[i].last = (plane){.rise = vf_all(-1e9f)}, blocks[i].gives = vi_all(-1);
+    for (size_t i = 0; i < count; i++) {
+        blocks[i].last.normal = vf3_zero(), blocks[i].last.rise = vf_all(-1e9f);
+        blocks[i].gives = vi_all(-1);
+    }
     for (const tsl_barrier *it = barriers->all; it < barriers->all + barriers->count; it++) {
         for (size_t i = 0; !it->placed.shape->mesh && i < count; i++)
             clear_convex(it, &chains[i], &blocks[i]);

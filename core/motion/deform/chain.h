@@ -66,20 +66,31 @@ TSL_INLINE tsl_chain tsl_chain_start(vf3 root, vf3 normal) {
 // Metres along a hair in which it makes up most of its distance from its target.
 #define TSL_CATCH_UP 0.02f
 
-// Sets the next edge: `edge`, leaning towards `target`. `along` is the lock's direction, of any
-// length. `arc` is the distance from the root; the margin grows with it.
-TSL_INLINE void tsl_chain_aim(tsl_chain *chain, vf3 edge, vf length, vf3 target, vf3 along,
-                              vf margin, vf arc) {
+// Starts the next edge as `edge`. `along` is the lock's direction, of any length. `arc` is the
+// distance from the root; the margin grows with it.
+TSL_INLINE void tsl_chain_next(tsl_chain *chain, vf3 edge, vf length, vf3 along, vf margin,
+                               vf arc) {
     along = vf3_madd(along, chain->axis, 0.05f * length + 1e-9f);
     chain->axis = vf3_scale(along, 1 / vf_sqrt(vf3_dot(along, along) + 1e-30f));
-    vf3 miss = vf3_reject(vf3_sub(vf3_sub(target, chain->at), edge), chain->axis);
-    // The lean is bounded, so that it never kinks the hair or turns it back.
-    vf share = vf_min(vf_at_most(length * (1 / TSL_CATCH_UP), 0.8f),
-                      0.7f * length / vf_sqrt(vf3_dot(miss, miss) + 1e-30f));
-    vf3 step = vf3_madd(edge, miss, share);
-    chain->step = vf3_scale(step, length / vf_sqrt(vf3_dot(step, step) + 1e-30f));
-    chain->length = length, chain->live = vf_above(length, 0);
+    chain->step = edge, chain->length = length, chain->live = vf_above(length, 0);
     chain->margin = vf_min(margin, 0.1f * arc - 2e-4f);
+}
+
+// Leans the edge towards `target`, but never so far as to kink the hair or turn it back.
+TSL_INLINE void tsl_chain_lean(tsl_chain *chain, vf3 target) {
+    vf3 miss = vf3_reject(vf3_sub(vf3_sub(target, chain->at), chain->step), chain->axis);
+    vf length = chain->length, share = vf_at_most(length * (1 / TSL_CATCH_UP), 0.8f);
+    vf squared = vf3_dot(miss, miss), most = 0.7f * length;
+    vi far = vf_less(most * most, share * share * squared);
+    if (vi_bits(far)) share = vf_select(far, most / vf_sqrt(squared), share);
+    vf3 step = vf3_madd(chain->step, miss, share);
+    chain->step = vf3_scale(step, length / vf_sqrt(vf3_dot(step, step) + 1e-30f));
+}
+
+TSL_INLINE void tsl_chain_aim(tsl_chain *chain, vf3 edge, vf length, vf3 target, vf3 along,
+                              vf margin, vf arc) {
+    tsl_chain_next(chain, edge, length, along, margin, arc);
+    tsl_chain_lean(chain, target);
 }
 
 // Tilts the edges of up to TSL_CHAINS chains out of the barriers.

@@ -32,7 +32,8 @@ typedef struct group {
     bool changed;
     vf3 rest, centre; // of the row before: the point at rest, and its place on the line
     vquat turn;
-    vf arc;
+    vf arc, stretch;
+    vf3 target;
     vf3 opened; // how far the opening of its curl has moved the hair off its skinned place
 } group;
 
@@ -128,7 +129,8 @@ TSL_INLINE vf3 target_of(const group *own, size_t stride, size_t k, vquat statio
     return vf3_add(station->v, turned(station[1], tether.v, &kept));
 }
 
-TSL_INLINE void aim(const laying *job, group *own, size_t k, tsl_chain *chain) {
+// All of an edge that does not wait for the one before.
+TSL_INLINE void prepare(const laying *job, group *own, size_t k, tsl_chain *chain) {
     vquat station[2];
     vf3 target = target_of(own, job->following->stations + 1, k, station);
     if (job->stretches) target = vf3_add(target, own->opened);
@@ -136,9 +138,9 @@ TSL_INLINE void aim(const laying *job, group *own, size_t k, tsl_chain *chain) {
     vf length = vf3_length(edge), kept;
     edge = turned(vquat_mix(own->turn, vf_all(0.5f), station[1], vf_all(0.5f)), edge, &kept);
     edge = vf3_madd(edge, chain->axis, (1 - kept) * length);
-    tsl_chain_aim(chain, edge, length, target, vf3_sub(station->v, own->centre),
-                  vf_all(job->margin), own->arc += length);
-    if (job->stretches) open_curl(chain, station->w, &own->opened);
+    tsl_chain_next(chain, edge, length, vf3_sub(station->v, own->centre), vf_all(job->margin),
+                   own->arc += length);
+    own->target = target, own->stretch = station->w;
     own->rest = own->tile.p[k], own->centre = station->v, own->turn = station[1];
 }
 
@@ -222,7 +224,10 @@ TSL_KERNEL_TASK(tsl_follow_chain_block) {
         for (size_t k = 1, next = first + batch; k < rows; k++) {
             for (; next < TSL_MIN(first + batch + k * batch / (rows - 1), end); next++)
                 fetch(job, next, end);
-            for (size_t i = 0; i < count; i++) aim(job, &groups[i], k, &chains[i]);
+            for (size_t i = 0; i < count; i++) prepare(job, &groups[i], k, &chains[i]);
+            for (size_t i = 0; i < count; i++) tsl_chain_lean(&chains[i], groups[i].target);
+            for (size_t i = 0; job->stretches && i < count; i++)
+                open_curl(&chains[i], groups[i].stretch, &groups[i].opened);
             if (job->barriers.count) TSL_THIS_PATH(tsl_chains_clear)(&job->barriers, chains, count);
             for (size_t i = 0; i < count; i++) {
                 tsl_chain_advance(&chains[i]);

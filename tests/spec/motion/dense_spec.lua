@@ -183,6 +183,28 @@ describe("hair that follows a simulation", function()
   end)
 end)
 
+describe("a shot in a .tousle file of version 2", function()
+  -- It was saved from `lock`, following `guide` on a ball of radius 4 cm and a floor at -0.26.
+  it("still stays out of its colliders", function()
+    local posed = tousle.hair("tests/fixtures/version-2.tousle"):at(0.5)
+    below(edge_error(lock, posed), 1e-6, "an edge's change")
+    assert.near(
+      -5e-4,
+      deepest(posed, function(point)
+        return -0.26 - point[2]
+      end),
+      1e-4
+    )
+    assert.near(
+      0,
+      deepest(posed, function(point)
+        return 0.04 - distance(point, { 0.02, -0.1, 0 })
+      end),
+      6e-4
+    )
+  end)
+end)
+
 describe("a mesh collider", function()
   local function slab(low, high, height, flipped)
     return {
@@ -242,6 +264,33 @@ describe("a mesh collider", function()
       end
     end)
   end
+
+  it("whose halves part at a seam keeps their true surface", function()
+    -- A cube 4 cm wide, each face with corners of its own. The top one rises by 2 cm.
+    local folder = support.folder()
+    for frame, rise in ipairs { 0, 0.02 } do
+      local lines = {}
+      for face, corners in ipairs { "2673", "0154", "4576", "0231", "1375", "0462" } do
+        for corner in corners:gmatch("%d") do
+          local x, y, z = corner % 2, math.floor(corner / 2) % 2, math.floor(corner / 4)
+          y = 0.04 * y - 0.2 + (face == 1 and rise or 0)
+          lines[#lines + 1] = ("v %g %g %g"):format(0.04 * x - 0.01, y, 0.04 * z - 0.02)
+        end
+        lines[#lines + 1] = "f -4 -3 -2 -1"
+      end
+      support.write(("%s/box.%04d.obj"):format(folder, frame - 1), table.concat(lines, "\n"))
+    end
+    local box = tousle.mesh(folder .. "/box.0000.obj"):play(folder .. "/box.####.obj")
+    local function depth(p)
+      return math.min(
+        0.02 - math.abs(p[1] - 0.01),
+        0.03 - math.abs(p[2] + 0.17),
+        0.02 - math.abs(p[3])
+      )
+    end
+    above(deepest(lock, depth), 0.005, "the groom's depth")
+    below(deepest(lock:overlay({ body = box }):at(1 / 24), depth), 0.0015, "the depth")
+  end)
 
   it("of overlapping balls with holes in them is their union", function()
     for seed = 1, 6 do
