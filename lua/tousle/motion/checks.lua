@@ -34,8 +34,9 @@ KINDS.stretch = {
     -- Guides that stand for curls open and close, and the hair in those keeps its length.
     local rest = graph.data(at.node)
     local curled = core.hair_info(rest).attributes.curl_radius
-    local measure = curled
-      and graph.realise(at.node, (graph.sample(at.node, { give = curls.GIVE })))
+    local reader = util.merge(at.node)
+    reader.inputs = { at.node } -- a field is read on a node's input
+    local measure = curled and graph.realise(reader, (graph.sample(reader, { give = curls.GIVE })))
     return compare(at, { rest = rest, give = measure and measure.give })
   end,
 }

@@ -82,6 +82,7 @@ end
 function face.cover(at, part)
   local found = face.find(at.node)
     or errors.raise(at, "found no head under this hair; grow it on a scalp that has a 'hairline'")
+  ---@cast found table
   local left = OVALS[part](found, found.width / USUAL_WIDTH)
   local ovals = { -left[1], left[2], left[3], left[4], left[5], -left[6], util.unpack(left) }
   local view = at.options.camera and graph.sample(at.node, at.options.camera, at.seconds) or {}

@@ -121,6 +121,16 @@ describe("the review", function()
     assert.matches("lost.abc", result.cells[1].error)
     assert.same({ 1, 1 }, { result.failed, result.simulated })
   end)
+
+  it("shows the measures that version 1.0.0 recorded", function()
+    local folder = support.folder()
+    support.shell("cp -r tests/fixtures/1.0.0/. " .. support.quote(folder))
+    local out = "--out=" .. folder .. "/baked"
+    assert.equal(0, (support.tousle("bake", folder .. "/shots.lua", out, "--job=review")))
+    local page = support.read(folder .. "/baked/review.html")
+    assert.equal(2, select(2, page:gsub('aria%-label="stretch by frame"', "")))
+    assert.is_nil(page:find("not baked", 1, true))
+  end)
 end)
 
 describe("motion blur", function()

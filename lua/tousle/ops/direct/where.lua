@@ -57,8 +57,11 @@ local OPTIONS = {
   util.unpack(CONDITIONS),
 }
 
+---@class tousle.WhereNode: tousle.Node
+---@field conditions string[] the names of those that are given
+
 ---What `inside` or `penetration` is measured in.
----@param node tousle.Node
+---@param node tousle.WhereNode
 ---@param name string
 ---@param seconds number
 ---@return tousle.Met[]
@@ -72,7 +75,7 @@ local function barriers(node, name, seconds)
 end
 
 ---All that decides which strands meet the conditions on a frame.
----@param node tousle.Node
+---@param node tousle.WhereNode
 ---@param frame integer
 ---@return string
 local function frame_key(node, frame)
@@ -100,7 +103,7 @@ local function frame_key(node, frame)
 end
 
 ---The numbers of the strands that meet every condition on a frame.
----@param node tousle.Node
+---@param node tousle.WhereNode
 ---@param frame integer
 ---@return integer[]
 local function meeting(node, frame)
@@ -127,7 +130,7 @@ local function meeting(node, frame)
 end
 
 ---Calls `each` with the frames that count at a time, and how much each does.
----@param node tousle.Node
+---@param node tousle.WhereNode
 ---@param seconds? number
 ---@param each fun(frame: integer, weight: number)
 local function each_frame(node, seconds, each)
@@ -148,7 +151,7 @@ end
 
 ---@param hair any
 ---@param weights table options of the core's field
----@param node tousle.Node
+---@param node tousle.WhereNode
 ---@return any
 local function painted(hair, weights, node)
   weights.kind = "values"
@@ -163,6 +166,7 @@ local chosen = op.define {
   input = "hair",
   hidden = true,
   options = OPTIONS,
+  ---@param node tousle.WhereNode
   prepare = function(node)
     local options, names = node.options, {}
     node.conditions = {}
@@ -179,6 +183,7 @@ local chosen = op.define {
     end
     node.animated, node.posed, node.body = options.ease ~= nil, false, nil
   end,
+  ---@param node tousle.WhereNode
   key = function(node, seconds)
     local keys = { graph.key(node.inputs[1]), ("%.17g"):format(node.options.feather) }
     each_frame(node, seconds, function(frame, weight)
