@@ -10,7 +10,7 @@ static const float WALL_MARGIN = 2e-4f;
 static const float SETTLED = 6e-4f;
 
 // The sine of the steepest climb out of a collider that gives way to others.
-static const float STEEPEST = 0.75f;
+static const float STEEPEST = 0.96f;
 
 // Metres inside beyond which hair has lost the surface, and the depth that a cone's turn is worth.
 static const float LOST = 0.004f, TURN_COST = 2e-4f;
@@ -114,6 +114,7 @@ typedef struct blocking {
     vi open;    // the lanes that have yet to be found clear of this collider
     tsl_cells cells;
     vf3 aim, way_out; // the edge before this collider tilted it, and the first normal that did
+    plane softer;     // `last`, as it was then
 } blocking;
 
 TSL_INLINE unsigned locate(const tsl_barrier *barrier, int part, vf3 point, vi wanted,
@@ -223,8 +224,10 @@ TSL_INLINE vf room_at(const tsl_barrier *barrier, vf3 points) {
 // Where tilting goes round in circles, as in a narrow crack, an edge tries wider and wider cones
 // about its aim, and weighs depth against turning. From deep inside it keeps going as it climbs,
 // since the best way of each edge could wind the hair into a ball.
-static tsl_vec3 search_round(const tsl_barrier *barrier, tsl_vec3 from, tsl_vec3 aim,
-                             tsl_vec3 way_out, float margin) {
+static tsl_vec3 search_round(const tsl_barrier *barrier, const tsl_chain *chain,
+                             const blocking *block, int lane) {
+    tsl_vec3 from = vf3_lane(&chain->at, lane), aim = vf3_lane(&block->aim, lane),
+             way_out = vf3_lane(&block->way_out, lane);
     float length = v3_length(aim), least = INFINITY;
     tsl_vec3 z = v3_scale(aim, 1 / length), x = v3_unit(v3_reject(way_out, z), v3_perpendicular(z));
     tsl_vec3 best = v3_madd(z, way_out, 0.9f);
@@ -236,8 +239,10 @@ static tsl_vec3 search_round(const tsl_barrier *barrier, tsl_vec3 from, tsl_vec3
                              vf_sin_turns(turns));
         vf3 steps =
             vf3_madd(vf3_scale(vf3_all(aim), vf_cos_turns(tip)), sides, vf_sin_turns(tip) * length);
-        vf depth = margin - room_at(barrier, vf3_add(vf3_all(from), steps));
+        vf depth = chain->margin[lane] - room_at(barrier, vf3_add(vf3_all(from), steps));
         vf cost = vf_max(depth, -0.01f * vf_at_least(depth, -0.01f)) + (float)cone * TURN_COST;
+        vf rise = vf3_dot(steps, vf3_all(vf3_lane(&block->softer.normal, lane)));
+        cost += 0.1f * vf_at_least(block->softer.rise[lane] - rise, 0);
         if (!(vf_least(cost) < least)) continue;
         least = vf_least(cost);
         best = vf3_lane(&steps, __builtin_ctz(vi_bits(~vf_above(cost, least))));
@@ -255,7 +260,7 @@ TSL_INLINE bool clear_solids(const tsl_barrier *barrier, tsl_chain *chain, block
                                             : 0) &
              vi_less(vi_all(0), block->cells.start);
     if (!vi_bits(hit)) return false;
-    if (!round) block->aim = chain->step;
+    if (!round) block->aim = chain->step, block->softer = block->last;
     const struct tsl_to_bricks *map = &barrier->maps[TSL_SOLIDS];
     vf over = 1 / vf_sqrt(steep + 1e-12f);
     vf3 way = {vf3_dot(found.slope, vf3_all(map->x)), vf3_dot(found.slope, vf3_all(map->y)),
@@ -265,9 +270,7 @@ TSL_INLINE bool clear_solids(const tsl_barrier *barrier, tsl_chain *chain, block
     vi lost = round == TILTS ? hit : hit & vf_below(steep, 1);
     for (unsigned bits = vi_bits(lost); bits; bits &= bits - 1) {
         int lane = __builtin_ctz(bits);
-        vf3_set(&chain->step, lane,
-                search_round(barrier, vf3_lane(&chain->at, lane), vf3_lane(&block->aim, lane),
-                             vf3_lane(&block->way_out, lane), chain->margin[lane]));
+        vf3_set(&chain->step, lane, search_round(barrier, chain, block, lane));
     }
     chain->tilted |= lost, hit &= ~lost;
     // In a crease the distance grows slowly, and the way out is that much longer.
