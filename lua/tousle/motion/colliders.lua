@@ -205,10 +205,8 @@ end
 local function gather(node, seconds, found, seen)
   if seen[node] or not node.posed or node.type ~= "hair" then return end
   seen[node] = true
-  local run = node.run or node.cell and node.cell.sim._node.run
-  if run or node.colliders then
-    local own = run and colliders.at(node, run.inputs.colliders(seconds), seconds)
-    for _, met in ipairs(own or node.colliders(seconds)) do
+  if node.colliders then
+    for _, met in ipairs(node.colliders(seconds)) do
       found[#found + 1] = met
     end
     return

@@ -108,7 +108,7 @@ local function play(self)
       return read(index)
     end,
   })
-  node.posed, node.start = true, self.times[1]
+  node.posed, node.start, node.colliders = true, self.times[1], self.sim._node.colliders
   return node.value
 end
 

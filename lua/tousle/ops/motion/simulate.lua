@@ -1,3 +1,4 @@
+local colliders = require "tousle.motion.colliders"
 local core = require "tousle.native"
 local declared = require "tousle.motion.options"
 local graph = require "tousle.graph"
@@ -75,6 +76,9 @@ return op.define {
   poses = true,
   prepare = function(node)
     node.run = run.new(node)
+    function node.colliders(seconds)
+      return colliders.at(node, node.run.inputs.colliders(seconds), seconds)
+    end
     node.wetness = node.run.inputs.wetness ~= 0 and node.run.inputs.wetness or nil
     node.animated, node.start = true, node.run.inputs:seconds(node.run.clock.opening)
   end,
