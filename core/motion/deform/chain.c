@@ -275,7 +275,9 @@ TSL_INLINE bool clear_solids(const tsl_barrier *barrier, tsl_chain *chain, block
     chain->tilted |= lost, hit &= ~lost;
     // In a crease the distance grows slowly, and the way out is that much longer.
     depth *= vf_clamp(over * TSL_STEPS_IN_CELL, 1, 2);
-    tilt(chain, block, (plane){way, vf3_dot(chain->step, way) + depth}, hit);
+    // Deep values are rough, so no one tilt may throw the edge far off the surface.
+    vf along = vf3_dot(chain->step, way), most = vf_at_least(along, 0) + 0.3f * chain->length;
+    tilt(chain, block, (plane){way, vf_min(along + depth, most)}, hit);
     return vi_bits(block->open);
 }
 
