@@ -142,8 +142,8 @@ gallery: all ## draw the pictures in docs/gallery; needs ImageMagick
 		convert $(BUILD)/gallery/$${style}_?.png +append -quality 78 -strip \
 			docs/gallery/$$style.jpg || exit 1; \
 	done
-	convert $(foreach style,wavy_1 bob_1 ringlets_1 afro_1 braid_3,$(BUILD)/gallery/$(style).png) \
-		+append -quality 85 -strip docs/gallery/cover.jpg
+	montage $(foreach style,layered_1 twist_out_1 fade_1 french_braid_2 cornrows_1 ringlets_1, \
+		$(BUILD)/gallery/$(style).png) -tile 3x -geometry +0+0 -quality 85 -strip docs/gallery/cover.jpg
 
 clean: ## remove everything that was built
 	rm -rf $(BUILD)

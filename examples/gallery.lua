@@ -1,5 +1,5 @@
--- Every stock style on one head: from the front, from behind, and close up.
---   tousle examples/gallery.lua [head=FILE unit=cm] [only=bob] [out=FOLDER] [size=400]
+-- Every stock style on one head: close up from the front, and whole from behind.
+--   tousle examples/gallery.lua [head=FILE unit=cm] [only="bob bun"] [out=FOLDER] [size=400]
 
 local tousle = require "tousle"
 
@@ -28,7 +28,7 @@ local function close_up(place, from, reach)
   return { camera = { target = target, position = position } }
 end
 
-local HAIRLINE = close_up({ 0.1, 0.45, 0.4 }, { 0.45, 0.45, 0.77 }, 1.05)
+local PORTRAIT = close_up({ 0, -0.25, 0 }, { 0.55, 0.22, 0.8 }, 1.75)
 local EYE = close_up({ 0.3, skull.bridge, 0.85 }, { 0.7, 0.1, 0.7 }, 0.35)
 local FACE = close_up({ 0, -0.5, 0.6 }, { 0.4, 0, 0.92 }, 1.1)
 local VIEWS = {
@@ -41,12 +41,10 @@ local VIEWS = {
 }
 
 for name, style in pairs(tousle.styles) do
-  if only == "" or only == name then
+  if only == "" or (" " .. only .. " "):find(" " .. name .. " ", 1, true) then
     local body = name == "grass" and lawn or head
     local groom = style(body, { count = name == "grass" and 25000 or nil })
-    for index, view in
-      ipairs(VIEWS[name] or { { zoom = 1.1 }, { view = 135, zoom = 1.1 }, HAIRLINE })
-    do
+    for index, view in ipairs(VIEWS[name] or { PORTRAIT, { view = { 130, 15 }, zoom = 1.1 } }) do
       local options = { size = size, view = view.view, zoom = view.zoom, camera = view.camera }
       tousle.render(
         { body, groom.hair, groom.props },

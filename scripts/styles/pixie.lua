@@ -18,7 +18,10 @@ return tousle.style {
       :guides {
         count = 900,
         points = 14,
-        length = (0.3 + 0.7 * top) * o.length * field.random(0.85, 1.15),
+        length = (0.3 + 0.7 * top) * (1 - 0.3 * head.zone.fringe) * o.length * field.random(
+          0.85,
+          1.15
+        ),
         seed = o.seed,
       }
       :comb(head.parted(30, {

@@ -11,6 +11,7 @@ local head = require "tousle.groom.head"
 local op = require "tousle.graph.op"
 local readings = require "tousle.graph.readings"
 local space = require "tousle.io.space"
+local still = require "tousle.graph.still"
 local task = require "tousle.graph.task"
 local terms = require "tousle.field.terms"
 local util = require "tousle.util"
@@ -88,21 +89,6 @@ local function warn_of(node, found)
     )
   end
 end
-
--- Grooming happens on a still mesh: a moving one at rest, and any other as it stands.
-local still = op.define {
-  name = "still",
-  doc = "The mesh to groom on.",
-  input = "mesh",
-  hidden = true,
-  prepare = function(node)
-    node.animated, node.posed = false, false
-  end,
-  passes = function(node)
-    local mesh = node.inputs[1]
-    return mesh, not mesh.animated and mesh.start or nil
-  end,
-}
 
 -- What a scalp that was not found by its hairline is taken to have.
 local AVERAGE = {
@@ -280,7 +266,7 @@ return op.define {
     head.overrides,
   },
   expand = function(mesh, options)
-    if mesh._node.posed or mesh._node.animated then mesh = still.call(mesh) end
+    mesh = still.mesh(mesh)
     local on_head = options.hairline or #(options.features or {}) > 0
     local found = on_head and head.measure(mesh, options) or nil
     local scalp = choose.call(mesh, { faces = options.faces, head = found })
