@@ -17,7 +17,10 @@ return tousle.style {
     local guides = scalp:guides {
       count = 700,
       points = 8,
-      length = head.height:ramp { { -0.9, 0.45 }, { 0.3, 1 }, ease = true } * edge * o.length,
+      length = head.height:ramp { { -0.9, 0.45 }, { 0.3, 1 }, ease = true }
+        * edge
+        * (1 - 0.3 * head.forward:max(0) ^ 2)
+        * o.length,
       seed = o.seed,
     }
     local hair = guides

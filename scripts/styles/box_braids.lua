@@ -59,12 +59,15 @@ return tousle.style {
       }
       :clump { name = "boxes", by = "region", amount = 0.93 }
       :scraggle { name = "wander", amount = mm(field.along { 2, 7 }), size = cm(8), per = "clump" }
+    -- Short new growth softens the partings.
+    local growth = field.random(0, 1, { seed = 5 }):below(0.14)
     local hair = guides
       :grow { count = o.count, points = 72, regions = boxes, seed = o.seed }
-      :clump { name = "sections", by = "region", amount = 0.9 }
+      :clump { name = "sections", by = "region", amount = 0.9 * (1 - growth) }
+      :length { name = "growth", to = mm(field.random(4, 9)), mask = growth }
       :braid {
         by = "region",
-        start = mm(7),
+        start = mm(9),
         radius = o.radius * field.along { 1.1, 1, 0.75 },
         pitch = math.max(5.5 * o.radius, o.length / 11),
       }

@@ -29,7 +29,7 @@ return tousle.style {
       :comb {
         direction = { 0, -0.3, -1 },
         flow = { 1.6 * head.across + field.random(-0.5, 0.5), -0.4, -0.7 },
-        angle = field.random(35, 65),
+        angle = field.random(32, 55),
       }
       :drape {
         volume = mm(field.random(6, 22) * field.along { 1, 1.8, 2 }),

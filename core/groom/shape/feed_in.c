@@ -177,7 +177,7 @@ tsl_status tsl_feed_in(tsl_context *context, const tsl_strands *hair,
     feeding job = {options,
                    {tsl_body_space_of(options->body, hair),
                     maxf(options->tail, 1e-6f) / (TSL_TAIL_STEPS - 1), 2 * options->radius,
-                    options->radius, options->radius},
+                    0.55f * options->radius, options->radius},
                    d3_between(paths->origin, hair->origin)};
     job.radius = tsl_cranium_of(hair).radius;
     size_t size = paths->count * STATIONS;

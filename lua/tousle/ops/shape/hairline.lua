@@ -61,7 +61,7 @@ return op.define {
   input = "hair",
   options = {
     op.number("fraction", {
-      default = 0.45,
+      default = 0.55,
       min = 0,
       max = 1,
       field = "strand",
@@ -76,8 +76,8 @@ return op.define {
     local size = head.radius / 10
     local nape = places.zone(head, "nape", size)
     local where = places.zone(head, "temples", size):max(0.5 * nape)
-    local lock = field.noise { size = 1.3 * size, seed = seed + 31 }
-    local edge = field.attribute("scalp", { default = 1 }):below(0.97)
+    local lock = field.noise { size = 0.9 * size, seed = seed + 31 }
+    local edge = field.attribute("scalp", { default = 1 }):below(0.995)
     local share = lock:ramp { { 0.5, 0 }, { 0.6, 1 } } * where * edge * options.fraction
     local mask = field.random(0, 1, { seed = seed + 32 }):below(share)
     local length = field.random(0.45, 1, { seed = seed + 33 }) * (1 - 0.55 * nape) * options.length
