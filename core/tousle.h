@@ -30,6 +30,7 @@
 #include "geometry/strands/resample.h"
 #include "geometry/strands/strands.h"
 
+#include "groom/dress/dress.h"
 #include "groom/groups/inspect.h"
 #include "groom/groups/levels.h"
 #include "groom/groups/sets.h"

@@ -24,7 +24,7 @@ local tousle = {
   camera = require("tousle.characters.cameras").read,
   render = require("tousle.render").write,
   expect = require("tousle.graph.expect").check,
-  style = require("tousle.script.style").define,
+  style = require("tousle.groom.style").define,
   export = require("tousle.io.export").run,
   sequence = function(...) -- loaded when first used, as most scripts have no shots
     return require("tousle.shots").new(...)

@@ -51,6 +51,6 @@ return tousle.style {
       guides
         :paint { name = "bond", attribute = "bond", value = 1 }
         :paint { name = "thickness", attribute = "thickness", value = beyond, meaning = "length" }
-    return guides, hair, head.tie(guides, mm(11), field.attribute "tie" + 0.8 * o.length)
+    return guides, hair, guides:tie { radius = mm(11), at = field.attribute "tie" + 0.8 * o.length }
   end,
 }

@@ -46,6 +46,8 @@ return tousle.style {
         scale = 0.6 + 0.4 * field.attribute "scalp",
       }
       :baby_hairs { length = cm(2.6) }
-    return guides, hair, head.tie(guides, mm(12), field.length() - cm(4.5), "region")
+    return guides,
+      hair,
+      guides:tie { radius = mm(12), at = field.length() - cm(4.5), by = "region" }
   end,
 }

@@ -74,6 +74,6 @@ return tousle.style {
         scale = 0.6 + 0.4 * field.attribute "scalp",
       }
       :baby_hairs { length = cm(2.6) }
-    return guides, hair, head.tie(guides, mm(10))
+    return guides, hair, guides:tie { radius = mm(10) }
   end,
 }

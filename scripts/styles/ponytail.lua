@@ -65,6 +65,6 @@ return tousle.style {
       :width { root = mm(0.08), tip = mm(0.03), taper = 0.2 }
       :polish {}
       :baby_hairs { length = cm(2.6) }
-    return guides, hair, head.tie(guides, mm(13))
+    return guides, hair, guides:tie { radius = mm(13) }
   end,
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "geometry/field/field.h"
-#include "groom/dress/dress.h"
 
 typedef struct tsl_select_options {
     const tsl_field *mask; // strands are kept where it is a half or more

@@ -8,7 +8,7 @@ local op = require "tousle.graph.op"
 local paths = require "tousle.paths"
 local readings = require "tousle.graph.readings"
 local render = require "tousle.render"
-local style = require "tousle.script.style"
+local style = require "tousle.groom.style"
 local terms = require "tousle.field.terms"
 local util = require "tousle.util"
 

@@ -43,7 +43,7 @@ return {
       errors.raise(place, "already holds something; name a new or empty folder")
     end
     local source = assert(io.open(styles[name], "rb"))
-    local declared = require("tousle.script.style").declared[library.load("styles", name)] or {}
+    local declared = require("tousle.groom.style").declared[library.load("styles", name)] or {}
     local scalp = (declared.anywhere or declared.features) and "body"
       or 'body:scalp { hairline = "round" }'
     local files = {

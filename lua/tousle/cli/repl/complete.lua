@@ -4,7 +4,7 @@
 local describe = require "tousle.cli.repl.describe"
 local op = require "tousle.graph.op"
 local scope = require "tousle.cli.repl.scope"
-local style = require "tousle.script.style"
+local style = require "tousle.groom.style"
 local util = require "tousle.util"
 local values = require "tousle.graph.values"
 

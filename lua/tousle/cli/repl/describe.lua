@@ -3,7 +3,7 @@
 local manual = require "tousle.help.manual"
 local op = require "tousle.graph.op"
 local readings = require "tousle.graph.readings"
-local style = require "tousle.script.style"
+local style = require "tousle.groom.style"
 local util = require "tousle.util"
 local values = require "tousle.graph.values"
 

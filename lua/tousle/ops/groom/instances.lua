@@ -1,8 +1,10 @@
--- `instances` and `wear`: meshes that ride on strands, such as ties, beads and feathers.
+-- `instances`, `tie` and `wear`: meshes that ride on strands, such as ties, beads and feathers.
 
 local core = require "tousle.native"
 local errors = require "tousle.errors"
+local field = require "tousle.field"
 local graph = require "tousle.graph"
+local lathe = require "tousle.ops.mesh.lathe"
 local op = require "tousle.graph.op"
 local still = require "tousle.graph.still"
 local task = require "tousle.graph.task"
@@ -53,6 +55,50 @@ local instances = op.define {
       options.like = graph.data(node)
     end
     return task.await(core.instances(hair, options), node)
+  end,
+}
+
+-- The section of a cord round a bunch of radius 1. Three turns of it make an elastic.
+local CORD = {
+  { 0.98, 0.12 },
+  { 1.1, 0.12 },
+  { 1.19, 0.06 },
+  { 1.19, -0.06 },
+  { 1.1, -0.12 },
+  { 0.98, -0.12 },
+}
+
+op.define {
+  name = "tie",
+  doc = "Make an elastic round each bunch of gathered hair, as instances.",
+  input = "hair",
+  output = "mesh",
+  options = {
+    op.length("radius", { default = 0.012, min = 1e-5, max = 1, doc = "The radius of the bunch." }),
+    op.length(
+      "at",
+      {
+        field = "strand",
+        doc = "How far from the root it is; where `gather` tied the hair if absent.",
+      }
+    ),
+    op.text("by", { default = "bunch", doc = "The index attribute whose groups each get one." }),
+    op.vector("color", { default = { 0.02, 0.02, 0.02 }, min = 0, max = 1, doc = "Linear RGB." }),
+  },
+  example = function(fixtures)
+    return { fixtures.guides:gather { tail = 0.1 } }
+  end,
+  expand = function(hair, options)
+    local radius, tied = options.radius, field.attribute "tie"
+    local cord = lathe.call { profile = CORD, scale = { radius, radius, radius } }
+    return instances.call(hair, {
+      model = cord:tint { color = options.color },
+      by = options.by,
+      at = options.at or tied + 0.25 * radius,
+      count = 3,
+      spacing = 0.24 * radius,
+      mask = options.at and 1 or tied:above(0),
+    })
   end,
 }
 

@@ -3,7 +3,7 @@
 
 local errors = require "tousle.errors"
 local op = require "tousle.graph.op"
-local salon = require "tousle.script.salon"
+local salon = require "tousle.groom.salon"
 local steps = require "tousle.edits.style_steps"
 local util = require "tousle.util"
 local values = require "tousle.graph.values"
@@ -37,7 +37,6 @@ local USUAL_RADIUS = 0.095
 ---@field parted fun(parting: number|false, more?: table): table options for `comb`: a wandering parting and a whorl
 ---@field cover fun(parting: number|false): any a field for `width`'s scale, which closes up that parting
 ---@field ends fun(share: number): any a field for `length`'s scale: uneven ends, and some regrowth
----@field tie fun(guides: tousle.Value, radius: number, at?: any, by?: string): tousle.Value an elastic round each bunch
 ---@field halves fun(curve: tousle.Value): any as `field.section`, but wandering lock by lock
 ---@field with fun(features: string[]): tousle.Value the scalp, with facial hair too
 ---@field center number[] of the ball that stands for the skull

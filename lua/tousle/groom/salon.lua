@@ -6,34 +6,6 @@ local util = require "tousle.util"
 
 local salon = {}
 
--- The section of a cord round a bunch of radius 1. Three turns of it make an elastic.
-local CORD = {
-  { 0.98, 0.12 },
-  { 1.1, 0.12 },
-  { 1.19, 0.06 },
-  { 1.19, -0.06 },
-  { 1.1, -0.12 },
-  { 0.98, -0.12 },
-}
-
----@param guides tousle.Value
----@param radius number
----@param at? any
----@param by? string
----@return tousle.Value
-local function tie(guides, radius, at, by)
-  local tousle, tied = require "tousle", field.attribute "tie"
-  return guides:instances {
-    name = "tie",
-    model = tousle.lathe({ profile = CORD, scale = { radius, radius, radius } }):tint {},
-    by = by or "bunch",
-    at = at or tied + 0.25 * radius,
-    count = 3,
-    spacing = 0.24 * radius,
-    mask = tied:above(0),
-  }
-end
-
 ---Adds to a head's landmarks the fields that styles are written with.
 ---@param head table
 ---@param scalp tousle.Value
@@ -98,7 +70,6 @@ function salon.equip(head, scalp)
     options.hairline, options.features = options.hairline or "round", features
     return scalp._node.body.value:scalp(options)
   end
-  head.tie = tie
 end
 
 return salon
