@@ -48,6 +48,6 @@ return tousle.style {
       :baby_hairs { length = cm(2.6) }
     return guides,
       hair,
-      guides:tie { radius = mm(12), at = field.length() - cm(4.5), by = "region" }
+      guides:tie { radius = mm(15), at = field.length() - cm(4.5), by = "region" }
   end,
 }
