@@ -95,7 +95,7 @@ $(CORE_BUILD)/%.avx2.o: %.c
 setup: ## install the Debian or Ubuntu packages that are missing
 	@VIEWER=$(VIEWER) sh .ci/setup
 
-demo: all ## groom, simulate and draw; HEAD=file UNIT=cm takes your own head
+demo: all ## groom, simulate and draw; HEAD=file takes your own character
 	@$(BUILD)/tousle examples/demo.lua out=$(BUILD)/demo "head=$$HEAD" "unit=$$UNIT"
 
 # The spec files run side by side. A failing one shows its log.

@@ -1,7 +1,7 @@
-// Measuring a human head, whose skull a survey has found. It must be roughly upright.
+// Measuring a human head, whose skull a figure has found. It must be roughly upright.
 #pragma once
 
-#include "groom/scalp/survey.h"
+#include "groom/scalp/figure.h"
 
 // A profile. Figures are in cranium radii from its centre, in the head's frame.
 typedef struct tsl_face {

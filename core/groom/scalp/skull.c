@@ -1,5 +1,5 @@
 // Rays from a dome's centre show which pieces close it in, and which only lie over those.
-#include "groom/scalp/survey.h"
+#include "groom/scalp/figure.h"
 
 enum { RAYS = 200, MOST_LAYERS = 10 };
 
@@ -20,19 +20,19 @@ static void skull_children(const void *value, tsl_visitor *visit, void *user) {
 }
 
 // Where each ray first leaves each piece. Inner layers, near the dome, are worth the most.
-static size_t find_crossings(const tsl_survey *survey, const tsl_skull *skull, crossing *found) {
+static size_t find_crossings(const tsl_figure *figure, const tsl_skull *skull, crossing *found) {
     size_t count = 0;
     for (int ray = 0; ray < RAYS; ray++) {
         tsl_vec3 way = tsl_spread_direction(ray, RAYS, -0.6f);
         tsl_hit hit = {.distance = 0.4f * skull->radius};
         for (size_t layer = 0, first = count; layer < MOST_LAYERS; layer++) {
-            hit = tsl_survey_cast(survey, skull->centre, way, REACH * skull->radius, hit);
+            hit = tsl_figure_cast(figure, skull->centre, way, REACH * skull->radius, hit);
             if (hit.triangle == TSL_NONE) break;
-            uint32_t piece = survey->mesh->topology->pieces[hit.triangle];
-            bool counts = v3_dot(tsl_mesh_cross(survey->mesh, hit.triangle), way) > 0;
+            uint32_t piece = figure->mesh->topology->pieces[hit.triangle];
+            bool counts = v3_dot(tsl_mesh_cross(figure->mesh, hit.triangle), way) > 0;
             for (size_t i = first; i < count; i++) counts &= found[i].piece != piece;
             if (!counts) continue;
-            uint8_t marks = survey->marks[hit.triangle];
+            uint8_t marks = figure->marks[hit.triangle];
             float miss = hit.distance / skull->radius - 1;
             float worth = (count > first ? 0.75f : 1) * (marks & TSL_NAMED_COVER ? 0.5f : 1);
             found[count++] =
@@ -44,12 +44,12 @@ static size_t find_crossings(const tsl_survey *survey, const tsl_skull *skull, c
 
 // Takes the piece that closes most of what is still open, until little is. Returns how many it
 // took.
-static size_t choose_pieces(tsl_scope *scope, const tsl_survey *survey, const tsl_skull *skull,
+static size_t choose_pieces(tsl_scope *scope, const tsl_figure *figure, const tsl_skull *skull,
                             bool *taken) {
     crossing *found = TSL_NEW(scope, crossing, (size_t)RAYS * MOST_LAYERS);
-    float *gains = TSL_ZEROED(scope, float, survey->mesh->topology->piece_count);
+    float *gains = TSL_ZEROED(scope, float, figure->mesh->topology->piece_count);
     if (scope->context->status || !(skull->radius > 0)) return 0;
-    size_t count = find_crossings(survey, skull, found), pieces = 0, open = RAYS;
+    size_t count = find_crossings(figure, skull, found), pieces = 0, open = RAYS;
     bool closed[RAYS] = {0};
     // One piece is the whole skull if it has no more holes than eyes make.
     while (open > (pieces == 1 ? RAYS / 16 : 0)) {
@@ -68,14 +68,14 @@ static size_t choose_pieces(tsl_scope *scope, const tsl_survey *survey, const ts
     return pieces;
 }
 
-static void take_largest(tsl_scope *scope, const tsl_survey *survey, bool *taken) {
-    const tsl_topology *topology = survey->mesh->topology;
+static void take_largest(tsl_scope *scope, const tsl_figure *figure, bool *taken) {
+    const tsl_topology *topology = figure->mesh->topology;
     double *areas = TSL_ZEROED(scope, double, topology->piece_count);
     uint32_t best = 0;
     for (size_t t = 0; areas && t < topology->triangle_count; t++) {
-        uint8_t marks = survey->marks[t];
+        uint8_t marks = figure->marks[t];
         double weight = marks & TSL_CHOSEN ? 1e9 : marks & (TSL_NAMED_HIDDEN | TSL_SCENERY) ? 0 : 1;
-        areas[topology->pieces[t]] += weight * v3_length(tsl_mesh_cross(survey->mesh, t));
+        areas[topology->pieces[t]] += weight * v3_length(tsl_mesh_cross(figure->mesh, t));
         if (areas[topology->pieces[t]] > areas[best]) best = topology->pieces[t];
     }
     taken[best] = true;
@@ -111,7 +111,7 @@ static uint32_t *number_shells(tsl_scope *scope, const tsl_topology *topology, s
 }
 
 typedef struct layering {
-    const tsl_survey *survey;
+    const tsl_figure *figure;
     const tsl_skull *skull;
     const bool *taken;       // per piece
     const uint32_t *numbers; // each triangle's shell
@@ -119,12 +119,12 @@ typedef struct layering {
 } layering;
 
 static bool has_skull_beneath(const layering *job, size_t t, tsl_vec3 arm) {
-    const tsl_mesh *mesh = job->survey->mesh;
+    const tsl_mesh *mesh = job->figure->mesh;
     tsl_vec3 way = v3_unit(arm, v3(0, 1, 0));
     tsl_hit hit = {.distance = 0.4f * job->skull->radius};
     for (int layer = 0; layer < MOST_LAYERS; layer++) {
         hit =
-            tsl_survey_cast(job->survey, job->skull->centre, way, REACH * job->skull->radius, hit);
+            tsl_figure_cast(job->figure, job->skull->centre, way, REACH * job->skull->radius, hit);
         if (hit.triangle == TSL_NONE) break;
         // It may be sunk a little into the skull, as the roots of cards are.
         if (job->taken[mesh->topology->pieces[hit.triangle]] &&
@@ -135,7 +135,7 @@ static bool has_skull_beneath(const layering *job, size_t t, tsl_vec3 arm) {
 }
 
 static void measure_shells(const layering *job, size_t count) {
-    const tsl_mesh *mesh = job->survey->mesh;
+    const tsl_mesh *mesh = job->figure->mesh;
     size_t triangles = mesh->topology->triangle_count;
     float radius = job->skull->radius;
     for (size_t i = 0; i < count; i++) job->shells[i] = (shell){TSL_EMPTY_BOX};
@@ -148,13 +148,13 @@ static void measure_shells(const layering *job, size_t count) {
     for (size_t t = 0; t < triangles; t++) {
         shell *own = &job->shells[job->numbers[t]];
         own->of_skull = job->taken[mesh->topology->pieces[t]];
-        own->chosen |= job->survey->marks[t] & TSL_CHOSEN;
+        own->chosen |= job->figure->marks[t] & TSL_CHOSEN;
         if (own->of_skull && own->area == largest) continue;
         tsl_vec3 arm = v3_sub(tsl_mesh_middle(mesh, t), job->skull->centre);
         float area = v3_length(tsl_mesh_cross(mesh, t)), distance = v3_length(arm);
         for (int k = 0; k < 3; k++) own->box = box_add(own->box, tsl_mesh_corner(mesh, t, k));
         own->near += distance < NEAR * radius ? area : 0;
-        own->named += job->survey->marks[t] & TSL_NAMED_COVER ? area : 0;
+        own->named += job->figure->marks[t] & TSL_NAMED_COVER ? area : 0;
         // The way the head faces is not known yet, so this is all that is higher than eyebrows.
         if (arm.y < 0.45f * distance || distance > REACH * radius || distance < 0.7f * radius)
             continue;
@@ -174,7 +174,7 @@ static bool is_cover(const shell *own) {
 
 // Hair cards at the nape do not lie over the scalp, but have the material of those that do.
 static void find_covers(tsl_scope *scope, const layering *job, size_t count) {
-    const tsl_mesh *mesh = job->survey->mesh;
+    const tsl_mesh *mesh = job->figure->mesh;
     const tsl_labels *materials = &mesh->topology->labels[TSL_MATERIAL];
     double *margins = TSL_ZEROED(scope, double, materials->count + 1);
     for (size_t i = 0; i < count; i++) job->shells[i].covers = is_cover(&job->shells[i]);
@@ -196,20 +196,20 @@ static void find_covers(tsl_scope *scope, const layering *job, size_t count) {
         }
 }
 
-tsl_status tsl_skull_new(tsl_context *context, const tsl_survey *survey,
+tsl_status tsl_skull_new(tsl_context *context, const tsl_figure *figure,
                          const tsl_skull_options *options, tsl_skull **out) {
     TSL_SCOPE(scope, context);
-    const tsl_mesh *mesh = survey->mesh;
+    const tsl_mesh *mesh = figure->mesh;
     const tsl_topology *topology = mesh->topology;
     size_t shell_count = 0;
     const uint32_t *numbers = number_shells(scope, topology, &shell_count);
     tsl_skull *skull = tsl_alloc_value(scope, sizeof *skull, skull_children);
     bool *taken = TSL_ZEROED(scope, bool, topology->piece_count);
-    layering job = {survey, skull, taken, numbers, TSL_NEW(scope, shell, shell_count)};
+    layering job = {figure, skull, taken, numbers, TSL_NEW(scope, shell, shell_count)};
     TSL_TRY(context->status);
     skull->centre = d3_between(mesh->pose.origin, options->centre), skull->radius = options->radius;
-    size_t pieces = choose_pieces(scope, survey, skull, taken);
-    if (!pieces) take_largest(scope, survey, taken), skull->radius = 0;
+    size_t pieces = choose_pieces(scope, figure, skull, taken);
+    if (!pieces) take_largest(scope, figure, taken), skull->radius = 0;
     skull->in_pieces = pieces > 1;
     measure_shells(&job, shell_count);
     find_covers(scope, &job, shell_count);
@@ -222,7 +222,7 @@ tsl_status tsl_skull_new(tsl_context *context, const tsl_survey *survey,
         const shell *own = &job.shells[numbers[t]];
         if (own->covers) continue;
         if (own->of_skull) skull->numbers[skull->count++] = t, inside[t] = true;
-        if (own->of_skull || !(survey->marks[t] & (TSL_NAMED_HIDDEN | TSL_SCENERY)))
+        if (own->of_skull || !(figure->marks[t] & (TSL_NAMED_HIDDEN | TSL_SCENERY)))
             skull->bare[topology->triangles[t].face] = true;
     }
     tsl_list features = {0};

@@ -1,13 +1,13 @@
 // Finding and measuring a head.
 #include "bind/bind.h"
 
-KERNEL(head_survey, tsl_survey_options, "survey", tsl_survey_new(context, in[0], options, out),
+KERNEL(head_figure, tsl_figure_options, "figure", tsl_figure_new(context, in[0], options, out),
        INPUT("mesh"), OPTION(NAMES, faces), REQUIRED(NUMBERS, labels), DATA(rig, "rig"),
        OPTION(NUMBERS, joints), OPTION(BOOL, has_seed), OPTION(DOUBLES, seed), RESULT(SIZE, count),
        RESULT(DOUBLES, domes), RESULT(DOUBLES, min), RESULT(DOUBLES, max), RESULT(DOUBLES, middle),
        RESULT(FLOATS, left), RESULT(FLOATS, toes))
 KERNEL(head_skull, tsl_skull_options, "skull", tsl_skull_new(context, in[0], options, out),
-       INPUT("survey"), OPTION(DOUBLES, centre), OPTION(FLOAT, radius))
+       INPUT("figure"), OPTION(DOUBLES, centre), OPTION(FLOAT, radius))
 
 #define HEAD(kind, member) \
     { #member, BIND_##kind, BIND_MEMBER(head.member), .result = true }
@@ -56,5 +56,5 @@ static int l_mesh_named_faces(lua_State *L) {
     return 1;
 }
 
-EXPORTS(EXPORT(head_survey), EXPORT(head_skull), EXPORT(head_measure), EXPORT(skull_bare),
+EXPORTS(EXPORT(head_figure), EXPORT(head_skull), EXPORT(head_measure), EXPORT(skull_bare),
         EXPORT(mesh_keep), EXPORT(mesh_named_faces))

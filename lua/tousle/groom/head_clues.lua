@@ -4,7 +4,7 @@ local humanoid = require "tousle.characters.humanoid"
 
 local clues = {}
 
--- The bits of tsl_survey_options.labels, and one for what is carried.
+-- The bits of tsl_figure_options.labels, and one for what is carried.
 clues.HEAD, clues.COVER, clues.HIDDEN, clues.PROP = 1, 2, 4, 8
 
 ---@type table<string, integer>

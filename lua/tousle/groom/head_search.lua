@@ -242,8 +242,8 @@ end
 
 ---@class tousle.HeadSearch
 ---@field place tousle.Place
----@field figure table the results of the survey
----@field survey any
+---@field figure table the results of tsl_figure_new
+---@field marked any the tsl_figure itself
 ---@field given { tilt?: number[], center?: number[], radius?: number }
 
 ---@param job tousle.HeadSearch
@@ -308,7 +308,7 @@ end
 ---@param dome? { centre: number[], radius: number }
 ---@return table
 local function examine(job, dome)
-  local skull = task.await(core.head_skull(job.survey, dome or {}), job.place)
+  local skull = task.await(core.head_skull(job.marked, dome or {}), job.place)
   local function points(found, way)
     return face_points(found) + body_points(job.figure, way, found.radius)
   end
@@ -374,8 +374,8 @@ end
 ---@return table
 function search.find(mesh, motion, given, place)
   local rig = motion and motion.rig
-  local survey, figure = task.await(
-    core.head_survey(mesh, {
+  local marked, figure = task.await(
+    core.head_figure(mesh, {
       faces = given.faces,
       labels = clues.of_parts(core.mesh_info(mesh)),
       rig = rig,
@@ -385,7 +385,7 @@ function search.find(mesh, motion, given, place)
     }),
     place
   )
-  local job = { place = place, survey = survey, figure = figure, given = given }
+  local job = { place = place, marked = marked, figure = figure, given = given }
   local domes, told = candidates(figure, given.center)
   local tilt = given.tilt or { 0, 0, 0 }
   if math.max(math.abs(tilt[1]), math.abs(tilt[3])) > STEEPEST then domes = {} end

@@ -51,8 +51,11 @@ end
 ---@return table
 local function facts_of(path)
   local format = formats.of(path)
-  if format and format.motion and not format.own_motion then
-    local motion = format.motion({ path = path, label = path }, { fps = 24 })
+  local motion = format
+    and format.motion
+    and (format.skeletal or not format.own_motion)
+    and format.motion({ path = path, label = path }, { fps = 24 })
+  if motion and (not format.own_motion or not motion.mesh and #motion.clips > 0) then
     return util.merge(characters.describe(motion), { type = "motion" })
   end
   local value = formats.load(path, space.AS_STORED)

@@ -1,4 +1,4 @@
-// The search for a head. A survey finds the domes of an upright figure: the balls that fit its
+// The search for a head. An upright figure is searched for domes: the balls that fit its
 // round parts from inside, each with what names and skin weights say of it. The caller chooses one,
 // and the skull is then the pieces that close that dome in. head.h measures it.
 #pragma once
@@ -9,14 +9,14 @@
 // What a name says of its faces, as bits.
 enum { TSL_NAMED_HEAD = 1, TSL_NAMED_COVER = 2, TSL_NAMED_HIDDEN = 4 };
 
-// What the survey adds: the faces that were asked for, the rest of their pieces, and floors and
+// What the search adds: the faces that were asked for, the rest of their pieces, and floors and
 // walls.
 enum { TSL_CHOSEN = 8, TSL_CHOSEN_PIECE = 16, TSL_SCENERY = 32 };
 
-typedef struct tsl_survey {
+typedef struct tsl_figure {
     const tsl_mesh *mesh; // never rotated
     uint8_t *marks;       // per triangle
-} tsl_survey;
+} tsl_figure;
 
 typedef struct tsl_dome {
     double x, y, z, radius;
@@ -26,7 +26,7 @@ typedef struct tsl_dome {
 
 enum { TSL_MOST_DOMES = 24 };
 
-typedef struct tsl_survey_options {
+typedef struct tsl_figure_options {
     tsl_names faces;
     const double *labels; // a block: the bits of each object, then group, then material
     const tsl_rig *rig;   // or NULL
@@ -41,10 +41,10 @@ typedef struct tsl_survey_options {
     tsl_dvec3 min, max, middle;     // of the figure's surface, without scenery
     tsl_vec3 left;                  // from the right side's joints to the left's, or zero
     tsl_vec3 toes;                  // from the shins to the middle of the feet
-} tsl_survey_options;
+} tsl_figure_options;
 
-tsl_status tsl_survey_new(tsl_context *context, const tsl_mesh *mesh, tsl_survey_options *options,
-                          tsl_survey **out);
+tsl_status tsl_figure_new(tsl_context *context, const tsl_mesh *mesh, tsl_figure_options *options,
+                          tsl_figure **out);
 
 typedef struct tsl_skull {
     const tsl_mesh *mesh; // in which searches find only the skull
@@ -62,7 +62,7 @@ typedef struct tsl_skull_options {
     float radius; // 0 takes the largest piece
 } tsl_skull_options;
 
-tsl_status tsl_skull_new(tsl_context *context, const tsl_survey *survey,
+tsl_status tsl_skull_new(tsl_context *context, const tsl_figure *figure,
                          const tsl_skull_options *options, tsl_skull **out);
 
 // Direction `index` of `count` that are spread evenly from straight up down to a height.
@@ -72,5 +72,5 @@ static inline tsl_vec3 tsl_spread_direction(int index, int count, float lowest) 
 }
 
 // The next triangle on a ray after `last`, which starts zeroed, that is neither hidden nor scenery.
-tsl_hit tsl_survey_cast(const tsl_survey *survey, tsl_vec3 from, tsl_vec3 way, float reach,
+tsl_hit tsl_figure_cast(const tsl_figure *figure, tsl_vec3 from, tsl_vec3 way, float reach,
                         tsl_hit last);

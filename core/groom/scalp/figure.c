@@ -1,6 +1,6 @@
 // Seeds are the middles of chords through the figure. Each is moved to the centre of the ball that
 // best fits what rays from it meet, so a dome is the innermost skin: the skull, and not its hat.
-#include "groom/scalp/survey.h"
+#include "groom/scalp/figure.h"
 
 #include "base/sort.h"
 
@@ -10,7 +10,7 @@ static const float SMALLEST = 0.015f; // of a dome's radius, as a share of the f
 static const float MOST_MISFIT = 0.25f, FULL_MISS = 0.5f;
 
 typedef struct search {
-    const tsl_survey *survey;
+    const tsl_figure *figure;
     const float *held; // per vertex, or NULL
     tsl_vec3 ways[RAYS];
 } search;
@@ -20,14 +20,14 @@ typedef struct ball {
     float radius;
 } ball;
 
-static void survey_children(const void *value, tsl_visitor *visit, void *user) {
-    visit(((const tsl_survey *)value)->mesh, user);
-    visit(((const tsl_survey *)value)->marks, user);
+static void figure_children(const void *value, tsl_visitor *visit, void *user) {
+    visit(((const tsl_figure *)value)->mesh, user);
+    visit(((const tsl_figure *)value)->marks, user);
 }
 
 // A name that most of the mesh has, as in "body_and_hair", says nothing of any part.
-static void mark_names(tsl_scope *scope, const tsl_survey *survey, const double *bits) {
-    const tsl_topology *topology = survey->mesh->topology;
+static void mark_names(tsl_scope *scope, const tsl_figure *figure, const double *bits) {
+    const tsl_topology *topology = figure->mesh->topology;
     size_t left = tsl_block_size(bits) / sizeof *bits;
     for (const tsl_labels *labels = topology->labels;
          labels < topology->labels + TSL_LABEL_KINDS && labels->count <= left;
@@ -39,16 +39,16 @@ static void mark_names(tsl_scope *scope, const tsl_survey *survey, const double 
         for (size_t t = 0; t < topology->triangle_count; t++) {
             uint32_t label = labels->of_face[topology->triangles[t].face];
             if (label != TSL_NONE && 10 * faces[label] < 9 * topology->face_count)
-                survey->marks[t] |= (uint8_t)clampf((float)bits[label], 0, 7);
+                figure->marks[t] |= (uint8_t)clampf((float)bits[label], 0, 7);
         }
     }
 }
 
 // Marks the chosen pieces, and as scenery the flat ones that are longer than half the rest.
 // Returns the bounds of the figure.
-static tsl_box mark_pieces(tsl_scope *scope, const tsl_survey *survey, tsl_names faces) {
-    const tsl_topology *topology = survey->mesh->topology;
-    const bool *picked = faces.count ? tsl_mesh_pick(scope, survey->mesh, faces) : NULL;
+static tsl_box mark_pieces(tsl_scope *scope, const tsl_figure *figure, tsl_names faces) {
+    const tsl_topology *topology = figure->mesh->topology;
+    const bool *picked = faces.count ? tsl_mesh_pick(scope, figure->mesh, faces) : NULL;
     tsl_box *boxes = TSL_NEW(scope, tsl_box, topology->piece_count), solid = TSL_EMPTY_BOX;
     uint8_t *marks = TSL_ZEROED(scope, uint8_t, topology->piece_count);
     if (scope->context->status) return solid;
@@ -56,13 +56,13 @@ static tsl_box mark_pieces(tsl_scope *scope, const tsl_survey *survey, tsl_names
     for (size_t t = 0; t < topology->triangle_count; t++) {
         uint32_t piece = topology->pieces[t];
         if (picked && picked[topology->triangles[t].face]) {
-            survey->marks[t] = (survey->marks[t] & TSL_NAMED_HEAD) | TSL_CHOSEN;
+            figure->marks[t] = (figure->marks[t] & TSL_NAMED_HEAD) | TSL_CHOSEN;
             marks[piece] = TSL_CHOSEN_PIECE;
         }
-        for (int k = 0; k < 3 && !(survey->marks[t] & TSL_NAMED_HIDDEN); k++)
-            boxes[piece] = box_add(boxes[piece], tsl_mesh_corner(survey->mesh, t, k));
+        for (int k = 0; k < 3 && !(figure->marks[t] & TSL_NAMED_HIDDEN); k++)
+            boxes[piece] = box_add(boxes[piece], tsl_mesh_corner(figure->mesh, t, k));
     }
-    tsl_box figure = TSL_EMPTY_BOX;
+    tsl_box bounds = TSL_EMPTY_BOX;
     for (int pass = 0; pass < 2; pass++)
         for (size_t i = 0; i < topology->piece_count; i++) {
             tsl_vec3 size = box_size(boxes[i]);
@@ -72,15 +72,15 @@ static tsl_box mark_pieces(tsl_scope *scope, const tsl_survey *survey, tsl_names
                 v3_largest(size) > 0.8f * v3_largest(box_size(solid)))
                 marks[i] = TSL_SCENERY;
             else if (pass)
-                figure = box_join(figure, boxes[i]);
+                bounds = box_join(bounds, boxes[i]);
         }
     for (size_t t = 0; t < topology->triangle_count; t++)
-        survey->marks[t] |= marks[topology->pieces[t]];
-    return figure;
+        figure->marks[t] |= marks[topology->pieces[t]];
+    return bounds;
 }
 
 // Each vertex's weight on the head's joints, or NULL if there is no rig.
-static float *read_skin(tsl_scope *scope, const tsl_mesh *mesh, tsl_survey_options *options) {
+static float *read_skin(tsl_scope *scope, const tsl_mesh *mesh, tsl_figure_options *options) {
     const tsl_rig_lists *rig = options->rig ? &options->rig->lists : NULL;
     if (!rig || rig->points.count != mesh->topology->vertex_count ||
         tsl_block_size(options->joints) != 2 * rig->joints.count * sizeof(double))
@@ -110,26 +110,26 @@ static float *read_skin(tsl_scope *scope, const tsl_mesh *mesh, tsl_survey_optio
     return held;
 }
 
-static tsl_vec3 find_middle(const tsl_survey *survey) {
+static tsl_vec3 find_middle(const tsl_figure *figure) {
     tsl_dvec3 sum = {0};
     double total = 1e-30;
-    for (size_t t = 0; t < survey->mesh->topology->triangle_count; t++) {
-        if (survey->marks[t] & (TSL_NAMED_HIDDEN | TSL_SCENERY)) continue;
-        float area = v3_length(tsl_mesh_cross(survey->mesh, t));
-        sum = d3_offset(sum, v3_scale(tsl_mesh_middle(survey->mesh, t), area)), total += area;
+    for (size_t t = 0; t < figure->mesh->topology->triangle_count; t++) {
+        if (figure->marks[t] & (TSL_NAMED_HIDDEN | TSL_SCENERY)) continue;
+        float area = v3_length(tsl_mesh_cross(figure->mesh, t));
+        sum = d3_offset(sum, v3_scale(tsl_mesh_middle(figure->mesh, t), area)), total += area;
     }
     return v3((float)(sum.x / total), (float)(sum.y / total), (float)(sum.z / total));
 }
 
-static tsl_vec3 find_toes(const tsl_survey *survey, tsl_box figure) {
+static tsl_vec3 find_toes(const tsl_figure *figure, tsl_box bounds) {
     tsl_box levels[2] = {TSL_EMPTY_BOX, TSL_EMPTY_BOX};
-    float sole = figure.min.y + 0.02f * box_size(figure).y,
-          shin = figure.min.y + 0.1f * box_size(figure).y;
-    for (size_t t = 0; t < survey->mesh->topology->triangle_count; t++)
-        for (int k = 0; k < 3 && !(survey->marks[t] & (TSL_NAMED_HIDDEN | TSL_SCENERY)); k++) {
-            tsl_vec3 a = tsl_mesh_corner(survey->mesh, t, k);
+    float sole = bounds.min.y + 0.02f * box_size(bounds).y,
+          shin = bounds.min.y + 0.1f * box_size(bounds).y;
+    for (size_t t = 0; t < figure->mesh->topology->triangle_count; t++)
+        for (int k = 0; k < 3 && !(figure->marks[t] & (TSL_NAMED_HIDDEN | TSL_SCENERY)); k++) {
+            tsl_vec3 a = tsl_mesh_corner(figure->mesh, t, k);
             if (a.y >= shin) continue;
-            tsl_vec3 b = tsl_mesh_corner(survey->mesh, t, (k + 1) % 3);
+            tsl_vec3 b = tsl_mesh_corner(figure->mesh, t, (k + 1) % 3);
             if (a.y < sole) levels[0] = box_add(levels[0], a);
             if (b.y >= shin)
                 levels[1] = box_add(levels[1], v3_lerp(a, b, (shin - a.y) / (b.y - a.y)));
@@ -138,30 +138,30 @@ static tsl_vec3 find_toes(const tsl_survey *survey, tsl_box figure) {
     return v3_finite(toes) ? toes : v3(0, 0, 0);
 }
 
-tsl_hit tsl_survey_cast(const tsl_survey *survey, tsl_vec3 from, tsl_vec3 way, float reach,
+tsl_hit tsl_figure_cast(const tsl_figure *figure, tsl_vec3 from, tsl_vec3 way, float reach,
                         tsl_hit last) {
     for (int layer = 0; layer < MOST_LAYERS; layer++) {
         float start = last.distance + 1e-4f * reach;
         if (start >= reach) break;
-        last = tsl_mesh_cast(survey->mesh, v3_madd(from, way, start), way, reach - start);
+        last = tsl_mesh_cast(figure->mesh, v3_madd(from, way, start), way, reach - start);
         last.distance += start;
         if (last.triangle == TSL_NONE) break;
-        if (!(survey->marks[last.triangle] & (TSL_NAMED_HIDDEN | TSL_SCENERY))) return last;
+        if (!(figure->marks[last.triangle] & (TSL_NAMED_HIDDEN | TSL_SCENERY))) return last;
     }
     return (tsl_hit){TSL_NONE, .distance = reach};
 }
 
 // Where a ray leaves the piece that it starts in, passing through any others, such as eyes.
-static tsl_hit way_out(const tsl_survey *survey, tsl_vec3 from, tsl_vec3 way, float reach) {
+static tsl_hit way_out(const tsl_figure *figure, tsl_vec3 from, tsl_vec3 way, float reach) {
     uint32_t entered[MOST_LAYERS];
     tsl_hit hit = {0};
     for (int layer = 0, count = 0; layer < MOST_LAYERS; layer++) {
-        hit = tsl_survey_cast(survey, from, way, reach, hit);
+        hit = tsl_figure_cast(figure, from, way, reach, hit);
         if (hit.triangle == TSL_NONE) break;
-        uint32_t piece = survey->mesh->topology->pieces[hit.triangle];
+        uint32_t piece = figure->mesh->topology->pieces[hit.triangle];
         int at = 0;
         while (at < count && entered[at] != piece) at++;
-        if (v3_dot(tsl_mesh_cross(survey->mesh, hit.triangle), way) < 0)
+        if (v3_dot(tsl_mesh_cross(figure->mesh, hit.triangle), way) < 0)
             entered[count++] = piece;
         else if (at < count)
             entered[at] = entered[--count];
@@ -189,17 +189,17 @@ static ball fit_ball(ball fit, const tsl_vec3 *points, int count) {
 }
 
 static tsl_dome fit_dome(const search *job, ball *fit) {
-    const tsl_mesh *mesh = job->survey->mesh;
+    const tsl_mesh *mesh = job->figure->mesh;
     tsl_dome dome = {0};
     for (int round = 0, settled = 0; round < 5 && !settled; round++) {
         tsl_vec3 points[RAYS];
         int count = 0;
         dome = (tsl_dome){0};
         for (int i = 0; i < RAYS; i++) {
-            tsl_hit hit = way_out(job->survey, fit->centre, job->ways[i], 3 * fit->radius);
+            tsl_hit hit = way_out(job->figure, fit->centre, job->ways[i], 3 * fit->radius);
             if (hit.triangle == TSL_NONE) continue;
             points[count++] = v3_madd(fit->centre, job->ways[i], hit.distance);
-            uint8_t marks = job->survey->marks[hit.triangle];
+            uint8_t marks = job->figure->marks[hit.triangle];
             dome.chosen += marks & TSL_CHOSEN_PIECE ? 1.0 / RAYS : 0;
             dome.named += marks & TSL_NAMED_HEAD ? 1.0 / RAYS : 0;
             dome.cover += marks & TSL_NAMED_COVER ? 1.0 / RAYS : 0;
@@ -225,14 +225,14 @@ static tsl_dome fit_dome(const search *job, ball *fit) {
 // Chords start on slopes that face upward, since one from the very top runs down the whole figure.
 // There are more of them on what is said to be the head.
 static size_t sow(tsl_scope *scope, const search *job, float height, ball *seeds) {
-    const tsl_mesh *mesh = job->survey->mesh;
+    const tsl_mesh *mesh = job->figure->mesh;
     size_t triangles = mesh->topology->triangle_count, count = 0, sown = 0;
     float *shares = TSL_NEW(scope, float, triangles);
     double total = 0, passed = 0;
     for (size_t t = 0; shares && t < triangles; t++) {
         tsl_vec3 cross = tsl_mesh_cross(mesh, t);
         float area = v3_length(cross);
-        uint8_t marks = job->survey->marks[t];
+        uint8_t marks = job->figure->marks[t];
         bool likely = marks & (TSL_NAMED_HEAD | TSL_CHOSEN) ||
                       (job->held && job->held[mesh->topology->triangles[t].vertex[0]] > 0.5f);
         bool usable = cross.y > -0.05f * area && cross.y < 0.85f * area &&
@@ -249,7 +249,7 @@ static size_t sow(tsl_scope *scope, const search *job, float height, ball *seeds
         while (sown < SEEDS && passed * SEEDS >= ((double)sown + 0.5) * total) sown++;
         tsl_vec3 from = tsl_mesh_middle(mesh, t),
                  way = v3_scale(v3_unit(tsl_mesh_cross(mesh, t), v3(0, 1, 0)), -1);
-        tsl_hit hit = way_out(job->survey, from, way, 2 * height);
+        tsl_hit hit = way_out(job->figure, from, way, 2 * height);
         if (hit.triangle != TSL_NONE && hit.distance > 2 * SMALLEST * height)
             seeds[count++] = (ball){v3_madd(from, way, hit.distance / 2), hit.distance / 2};
     }
@@ -261,15 +261,15 @@ static bool is_like(ball a, ball b, float within) {
 }
 
 static void find_domes(tsl_scope *scope, const search *job, float height,
-                       tsl_survey_options *options) {
+                       tsl_figure_options *options) {
     ball seeds[SEEDS + 1], tried[2 * MOST_FITS], kept[TSL_MOST_DOMES];
     uint32_t keys[SEEDS + 1];
     size_t count = sow(scope, job, height, seeds), tries = 0;
     for (size_t i = 0; i < count; i++) keys[i] = tsl_float_key(-seeds[i].centre.y);
     if (options->has_seed) {
-        tsl_vec3 seed = d3_between(job->survey->mesh->pose.origin, options->seed);
+        tsl_vec3 seed = d3_between(job->figure->mesh->pose.origin, options->seed);
         keys[count] = 0;
-        seeds[count++] = (ball){seed, way_out(job->survey, seed, v3(0, 1, 0), 2 * height).distance};
+        seeds[count++] = (ball){seed, way_out(job->figure, seed, v3(0, 1, 0), 2 * height).distance};
     }
     const uint32_t *order = tsl_order_by(scope, keys, count);
     for (size_t i = 0; order && i < count && tries + 2 <= TSL_COUNT(tried); i++) {
@@ -289,26 +289,26 @@ static void find_domes(tsl_scope *scope, const search *job, float height,
     }
 }
 
-tsl_status tsl_survey_new(tsl_context *context, const tsl_mesh *mesh, tsl_survey_options *options,
-                          tsl_survey **out) {
+tsl_status tsl_figure_new(tsl_context *context, const tsl_mesh *mesh, tsl_figure_options *options,
+                          tsl_figure **out) {
     TSL_SCOPE(scope, context);
-    tsl_survey *survey = tsl_alloc_value(scope, sizeof *survey, survey_children);
+    tsl_figure *figure = tsl_alloc_value(scope, sizeof *figure, figure_children);
     TSL_TRY(context->status);
-    TSL_SET(survey->mesh, mesh = tsl_mesh_unrotated(scope, mesh));
+    TSL_SET(figure->mesh, mesh = tsl_mesh_unrotated(scope, mesh));
     TSL_TRY(context->status);
-    TSL_SET(survey->marks, TSL_ZEROED(scope, uint8_t, mesh->topology->triangle_count));
+    TSL_SET(figure->marks, TSL_ZEROED(scope, uint8_t, mesh->topology->triangle_count));
     TSL_TRY(context->status);
     TSL_TRY(tsl_mesh_index(context, mesh));
-    mark_names(scope, survey, options->labels);
-    tsl_box figure = mark_pieces(scope, survey, options->faces);
-    search job = {survey, read_skin(scope, mesh, options)};
+    mark_names(scope, figure, options->labels);
+    tsl_box bounds = mark_pieces(scope, figure, options->faces);
+    search job = {figure, read_skin(scope, mesh, options)};
     TSL_TRY(context->status);
-    if (figure.min.x > figure.max.x) figure = mesh->surface->box;
+    if (bounds.min.x > bounds.max.x) bounds = mesh->surface->box;
     for (int i = 0; i < RAYS; i++) job.ways[i] = tsl_spread_direction(i, RAYS, -0.35f);
-    options->min = d3_offset(mesh->pose.origin, figure.min);
-    options->max = d3_offset(mesh->pose.origin, figure.max);
-    options->middle = d3_offset(mesh->pose.origin, find_middle(survey));
-    options->toes = find_toes(survey, figure);
-    find_domes(scope, &job, box_size(figure).y, options);
-    return TSL_PUBLISH(context, out, survey);
+    options->min = d3_offset(mesh->pose.origin, bounds.min);
+    options->max = d3_offset(mesh->pose.origin, bounds.max);
+    options->middle = d3_offset(mesh->pose.origin, find_middle(figure));
+    options->toes = find_toes(figure, bounds);
+    find_domes(scope, &job, box_size(bounds).y, options);
+    return TSL_PUBLISH(context, out, figure);
 }
