@@ -72,6 +72,16 @@ local function parts_for(mesh, body)
   return best, bare
 end
 
+---Whether a figure plainly stands under this head. An animal that is put on end does not: it is
+---deep, and has its muzzle or all of its head above what was found.
+---@param found table
+---@return boolean
+local function stands(found)
+  local is_slim = found.height > 1.8 * found.depth or found.eye[1] > 0
+  local is_high = found.headroom < (found.height > 3 * found.depth and 6 or 3)
+  return is_high and (found.is_human or is_slim and found.points >= PLAIN)
+end
+
 ---@param source tousle.Value a mesh that is read with `space.AS_STORED`
 ---@param given tousle.Convention what the user says, which is not questioned
 ---@return tousle.Proposal
@@ -86,7 +96,7 @@ function proposal.of(source, given)
     return { found = search.find(turned or mesh, motion, {}, node), up = up, matrix = matrix }
   end
   local function merit(found)
-    return found.is_human and 2 or not found.doubt and 1 or 0
+    return found.is_human and found.doubt ~= "place" and 2 or not found.doubt and 1 or 0
   end
   local own = usual.up or "y"
   local best = look(own, (given.facing or not given.up) and usual.facing or nil)
@@ -99,13 +109,13 @@ function proposal.of(source, given)
       local may = other.found.is_human
         or best.found.height < 0.45 * other.found.height
         or not motion and best.found.doubt ~= "face"
-      if may and merit(other.found) > merit(best.found) and other.found.points >= PLAIN then
+      if may and stands(other.found) and merit(other.found) > merit(best.found) then
         best = other
       end
     end
   end
   local found = best.found
-  local made = { up = best.up, sure = not found.doubt, unit = stated.unit or 1 }
+  local made = { up = best.up, sure = merit(found) > 0, unit = stated.unit or 1 }
   made.facing = given.facing or space.axis_in_file(best.matrix, found.way)
   if found.doubt ~= "shape" then made.unit = unit_for(found, made.unit) end
   if found.doubt ~= "shape" and found.doubt ~= "place" then

@@ -32,6 +32,16 @@ local PLAIN, ENOUGH = 1.5, 0.7
 -- The most misfit of a dome that is round enough for a skull. A person's is 0.05, and a box's 0.11.
 local ROUND = 0.14
 
+-- The most misfit of a dome that may bear a much smaller one, as a head in a hat bears a bobble.
+local LUMPY = 0.17
+
+-- A head with no features is doubted if it is turned by more degrees than this, or if the figure
+-- is more of its radii high. A person is 16 to 20.
+local MOST_YAW, TALLEST = 25, 28
+
+-- The asymmetry, in radii, past which a head may have been measured across its face.
+local LOPSIDED = 0.012
+
 -- The ways a head may face, as degrees about Y, and as X and Z.
 local WAYS = { { 0, 0, 1 }, { 180, 0, -1 }, { 90, 1, 0 }, { -90, -1, 0 } }
 
@@ -107,7 +117,7 @@ local function cost_of(dome, domes, figure)
   local beneath = 0
   for _, other in ipairs(domes) do
     local gap = distance(dome.centre, other.centre)
-    local round = other.misfit < (other.radius > 1.7 * dome.radius and ROUND or 0.11)
+    local round = other.misfit < (other.radius > 1.7 * dome.radius and LUMPY or 0.11)
     if round and (sits_on(dome, other, gap) or covers(dome, other, gap, figure)) then
       beneath = 3
     elseif round and other.y - dome.y > math.max(0.8 * gap, dome.radius) then
@@ -303,6 +313,39 @@ local function settle_pitch(job, skull, found, turn)
   return measure(job, skull, { turn = turn, tilt = best, glance = found.glance })
 end
 
+---Looks all round a lopsided head for a person's face, as on one that looks over its shoulder.
+---@param job tousle.HeadSearch
+---@param skull any
+---@param straight table as measured towards an axis
+---@return table? found
+---@return number[]? way the axis that the figure faces along
+local function look_round(job, skull, straight)
+  local best, turn
+  for degrees = -135, 180, 45 do
+    local own = measure(
+      job,
+      skull,
+      { turn = degrees, finds_symmetry = true, finds_pitch = true, glance = true }
+    )
+    local is_plain = is_human(own) and own.asymmetry < 0.7 * straight.asymmetry
+    if is_plain and (not best or oddness(own) < oddness(best)) then
+      best, turn = own, degrees
+    end
+  end
+  if not best then return nil end
+  local way, most = nil, -math.huge
+  for _, other in ipairs(WAYS) do
+    local along = math.cos(math.rad(turn + best.tilt[2] - other[1]))
+    local own = along
+      + body_points(job.figure, other, best.radius)
+      + (other == WAYS[1] and 0.5 or 0)
+    if along > 0 and own > most then
+      way, most = other, own
+    end
+  end
+  return measure(job, skull, { turn = turn, tilt = best.tilt }), way
+end
+
 ---Measures a dome as a head, facing the way that the evidence favours.
 ---@param job tousle.HeadSearch
 ---@param dome? { centre: number[], radius: number }
@@ -323,7 +366,9 @@ local function examine(job, dome)
     for index = 2, #WAYS do
       local turned = measure(job, skull, { turn = WAYS[index][1], glance = true })
       scores[index] = points(turned, WAYS[index])
-      if scores[index] > math.max(scores[best], scores[1] + ENOUGH, ENOUGH) then best = index end
+      -- A jaw alone does not turn a figure right round: a round skull overhangs a nape as much.
+      local least = index == 2 and feature_points(turned) == 0 and 1.1 or ENOUGH
+      if scores[index] > math.max(scores[best], scores[1] + ENOUGH, least) then best = index end
     end
     -- What speaks as well for the opposite way is no evidence.
     way, most = WAYS[best], scores[best] - math.max(scores[best + (best % 2 == 1 and 1 or -1)], 0)
@@ -333,6 +378,12 @@ local function examine(job, dome)
     found.glance = true
     found =
       measure(job, skull, { turn = way[1], tilt = settle_pitch(job, skull, found, way[1]).tilt })
+  end
+  if free and not is_human(found) and found.asymmetry > LOPSIDED then
+    local turned, its_way = look_round(job, skull, found)
+    if turned and its_way then
+      found, way, most = turned, its_way, face_points(turned)
+    end
   end
   found.way, found.points, found.bare = { way[2], 0, way[3] }, most, core.skull_bare(skull)
   return found
@@ -363,23 +414,55 @@ local function finish_face(found)
   end
 end
 
+---Whether a second person stands beside the one whose head this is.
+---@param job tousle.HeadSearch
+---@param dome tousle.Dome
+---@param domes tousle.Dome[]
+---@return boolean
+local function has_twin(job, dome, domes)
+  for _, other in ipairs(domes) do
+    if
+      distance(other.centre, dome.centre) > 3 * dome.radius
+      and math.abs(other.y - dome.y) < 1.8 * dome.radius
+      and math.abs(math.log(other.radius / dome.radius)) < 0.25
+      and other.misfit < dome.misfit + 0.03
+    then
+      return is_human(examine(job, other))
+    end
+  end
+  return false
+end
+
+---Whether a head with no person's face is too small or too far turned to be believed.
+---@param figure table
+---@param found table
+---@return boolean
+local function is_unlikely(figure, found)
+  local yaw = found.way[3] == 1 and math.abs(found.tilt[2]) or 0
+  local is_tiny = figure.max[2] - figure.min[2] > TALLEST * found.radius
+  return yaw > 2 * MOST_YAW or feature_points(found) == 0 and (is_tiny or yaw > MOST_YAW)
+end
+
 ---Finds the head of a still mesh. Beside its landmarks and outer triangles, the result has `way`,
 ---the axis that it faces along; `points`, the evidence for that; `bare`, the faces that do not cover
----it; `height`, the figure's; and `doubt`, if there is one: "shape", "place",
----"rival" or "face".
+---it; `height` and `depth`, the figure's; `headroom`, the radii from its centre to the figure's top; and
+---`doubt`, if there is one: "shape", "place", "rival", "joint" or "face".
 ---@param mesh any
 ---@param motion? tousle.Motion the one that came with the mesh
 ---@param given { faces?: string[], tilt?: number[], center?: number[], radius?: number }
 ---@param place tousle.Place
 ---@return table
 function search.find(mesh, motion, given, place)
-  local rig = motion and motion.rig
+  local rig, joints, has_joint = motion and motion.rig, nil, false
+  if motion and rig then
+    joints, has_joint = clues.of_joints(motion)
+  end
   local marked, figure = task.await(
     core.head_figure(mesh, {
       faces = given.faces,
       labels = clues.of_parts(core.mesh_info(mesh)),
       rig = rig,
-      joints = motion and rig and clues.of_joints(motion),
+      joints = joints,
       has_seed = given.center ~= nil,
       seed = given.center,
     }),
@@ -398,7 +481,9 @@ function search.find(mesh, motion, given, place)
     local apart = other.misfit < ROUND and #tried < 5 and not is_human(found)
     for _, known in ipairs(tried) do
       local gap = distance(other.centre, known.centre)
-      apart = apart and gap > 0.8 * known.radius and not sits_on(other, known, gap)
+      -- A head on a broad chest sits as a bun does, so only its face can tell.
+      local is_small = other.radius < 0.4 * known.radius or other.y < known.y
+      apart = apart and gap > 0.8 * known.radius and not (is_small and sits_on(other, known, gap))
     end
     if apart then
       tried[#tried + 1] = other
@@ -406,6 +491,8 @@ function search.find(mesh, motion, given, place)
       local lead = feature_points(rival)
         - feature_points(found)
         + 0.3 * (rival.points - found.points)
+        + (is_unlikely(figure, found) and 1 or 0)
+        - (is_unlikely(figure, rival) and 1 or 0)
       lead = is_human(rival) and math.huge or 1.5 * lead - (other.cost - dome.cost)
       rivalled = math.abs(lead) < 0.5 or rivalled and lead < 0
       if lead > 0 then
@@ -416,12 +503,26 @@ function search.find(mesh, motion, given, place)
   finish_face(found)
   found.height = figure.max[2] - figure.min[2]
   found.is_human = is_human(found)
-  if found.is_human then return found end
+  found.headroom = (figure.max[2] - found.centre[2]) / found.radius
+  local ahead = found.way[1] ~= 0 and 1 or 3
+  found.depth = figure.max[ahead] - figure.min[ahead]
+  local meant = given.center or given.faces
+  if found.is_human then
+    -- Some small lump on a body may pass for a face.
+    local is_buried = found.height > TALLEST * found.radius and found.headroom > 6
+    found.doubt = not meant
+        and (is_buried and "place" or dome and has_twin(job, dome, domes) and "rival")
+      or nil
+    return found
+  end
+  -- Limbs show that the skin was read.
+  local skinned = has_joint and distance(figure.left, { 0, 0, 0 }) > 0
   local round = dome and dome.misfit < ROUND
   found.doubt = not round and not pointed and "shape"
     or not (given.center or given.tilt or is_on_top(figure, found)) and "place"
     or rivalled and face_points(found) < PLAIN and "rival"
-    or found.points < ENOUGH and not given.tilt and "face"
+    or skinned and dome and dome.held < 0.05 and not meant and "joint"
+    or (found.points < ENOUGH or not told and is_unlikely(figure, found)) and not given.tilt and "face"
     or nil
   return found
 end

@@ -178,6 +178,42 @@ describe("the mannequin's head", function()
     )
   end)
 
+  it("is doubted beside a second person's", function()
+    local other = surfaces.mapped(bust, function(x, y, z)
+      return { x + 0.6, y, z }
+    end)
+    assert.matches(
+      "something else is as like one",
+      support.warnings(function()
+        joined({ a = bust, b = other }):scalp({ hairline = "round" }):evaluate()
+      end)
+    )
+  end)
+
+  it("is found when it looks over its shoulder", function()
+    local centre = right:landmarks().center
+    for _, degrees in ipairs { 55, -65, 130 } do
+      local cos, sin = math.cos(math.rad(degrees)), math.sin(math.rad(degrees))
+      local function turn(x, y, z)
+        return { x * cos + z * sin, y, z * cos - x * sin }
+      end
+      support.warnings(function()
+        local brows = tousle.mesh(surfaces.mapped(bust, turn)):scalp { features = "eyebrows" }
+        local hair, middle = brows:guides { count = 50, points = 2 }, { 0, 0, 0 }
+        for i = 1, 50 do
+          for axis = 1, 3 do
+            middle[axis] = middle[axis] + hair:strand(i).points[1][axis] / 50
+          end
+        end
+        support.assert_close(turn(0, centre[2], centre[3] + 0.085), middle, 0.02)
+      end)
+    end
+  end)
+
+  it("is found sunk in a broad, round chest", function()
+    assert_found(joined { a = bust, b = ball(0.2, { 0, -0.14, 0 }) }, {})
+  end)
+
   it("is found facing along X, with the `facing` that mends that", function()
     local turned = surfaces.mapped(bust, function(x, y, z)
       return { z, y, -x }
@@ -227,8 +263,36 @@ describe("a head that is not plainly one", function()
         warning(tousle.mesh(support.data(file), { unit = "auto" }), { name = file })
       )
     end
+    local beast = tousle.mesh(support.data "meshes/Wuson.ply", { unit = "auto" })
+    assert.near(1.515, beast:stats().bounds.max[2], 0.01, "it is left on its feet")
+    assert.matches(
+      "nothing shaped like a head",
+      support.warnings(function()
+        beast:scalp({ hairline = "round" }):evaluate()
+      end)
+    )
     local lying = tousle.mesh(support.data "people/smpl_man.obj", { up = "z" })
     assert.matches("'up'", select(2, pcall(warning, lying)))
+  end)
+end)
+
+describe("names", function()
+  local clues = require "tousle.groom.head_clues"
+
+  it("tell a head from its hair in other languages", function()
+    for _, name in ipairs { "Kopf", "Tête.001", "cabeza_low", "顔", "Голова" } do
+      assert.equal(clues.HEAD, clues.of_part(name), name)
+    end
+    for _, name in ipairs { "Haare", "cheveux", "前髪", "头发", "머리카락" } do
+      assert.equal(clues.COVER, clues.of_part(name), name)
+    end
+  end)
+
+  it("give the head joint of a rig that is named in no usual way", function()
+    for _, name in ipairs { "Head_M", "head.x", "mHead", "頭" } do
+      local numbers = clues.of_joints { joints = { "Root", name, name .. "_End", "Face" } }
+      assert.same({ 0, 0, 1, 0, 0, 0, 0, 0 }, numbers)
+    end
   end)
 end)
 

@@ -201,6 +201,7 @@ describe("a clip in another file with the same skeleton", function()
     support.assert_fails(function()
       tousle.mesh(it.file()):stats()
     end, "has no faces", "give its path to play")
+    assert.matches("clips +name mixamo.com", select(2, support.tousle("info", it.file())))
   end)
 
   it("plays the take that is named, on bones of other lengths too", function()

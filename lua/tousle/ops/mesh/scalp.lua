@@ -68,6 +68,8 @@ local DOUBTS = {
     .. "load it with 'up' or unit = \"auto\"; otherwise give landmarks = { center = ... }",
   rival = "took what is at (%.3g, %.3g, %.3g) for the head, but something else is as like one; "
     .. "point at the head with landmarks = { center = ... }",
+  joint = "took what is at (%.3g, %.3g, %.3g) for the head, but the head joint does not move it; "
+    .. "point at the head with landmarks = { center = ... }",
   face = "found no face on the head at (%.3g, %.3g, %.3g); if it does not face +Z with Y up, load it "
     .. "with 'facing' and 'up'; if it is stylised, give 'landmarks'",
 }
@@ -171,7 +173,9 @@ local choose = op.define {
     local measured = options.head and not found.has_size
     if measured and (found.radius < SMALLEST or found.radius > LARGEST) then
       -- The size of something that may not be the head says nothing of the unit.
-      if found.doubt == "place" then errors.raise(node, DOUBTS.place, util.unpack(found.centre)) end
+      if found.doubt == "place" or found.doubt == "shape" then
+        errors.raise(node, DOUBTS[found.doubt], util.unpack(found.centre))
+      end
       refuse_size(node, found.radius)
     elseif options.head then
       warn_of(node, found)
