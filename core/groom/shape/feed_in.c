@@ -48,7 +48,9 @@ static void lay_spines(tsl_context *context, void *user, size_t begin, size_t en
             lifted[k] = v3_madd(v3_sub(paths->positions[first + k], job->shift), normals[first + k],
                                 0.7f * options->radius * width_at(options, arc[k], on_skin));
         tsl_tail tail = {{lifted[count - 1]}};
-        tsl_vec3 last = v3_sub(lifted[count - 1], lifted[count > 1 ? count - 2 : 0]);
+        // The tail goes on as the last stretch of the path does, and not as a fold of the neck
+        // does.
+        tsl_vec3 last = v3_sub(lifted[count - 1], lifted[(count - 1) * 3 / 4]);
         tail.frames[0] = tsl_quat_facing(v3_unit(last, v3(0, -1, 0)), normals[first + count - 1]);
         tsl_hang(&job->hanging, &tail);
 
