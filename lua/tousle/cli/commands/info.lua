@@ -55,7 +55,7 @@ local function facts_of(path)
     and format.motion
     and (format.skeletal or not format.own_motion)
     and format.motion({ path = path, label = path }, { fps = 24 })
-  if motion and (not format.own_motion or not motion.mesh and #motion.clips > 0) then
+  if format and motion and (not format.own_motion or not motion.mesh and #motion.clips > 0) then
     return util.merge(characters.describe(motion), { type = "motion" })
   end
   local value = formats.load(path, space.AS_STORED)
