@@ -61,7 +61,7 @@ function library.load(kind, name, place)
     place or errors.here(),
     "no %s named '%s'; %s",
     kind:sub(1, -2),
-    tostring(name),
+    (tostring(name):gsub("%c", " ")),
     errors.suggest(name, util.sorted_keys(files))
   )
 end

@@ -30,6 +30,16 @@ describe("the public API", function()
     assert(#changes == 0, table.concat(changes, "\n") .. "\nIf that is meant, run 'make docs'.")
   end)
 
+  it("keeps every line of 1.0.0's list, or takes more than it did", function()
+    local listing = "\n" .. support.read("docs/api.txt")
+    for line in pairs(lines_of(support.read("tests/fixtures/api-1.0.0.txt"))) do
+      assert(
+        listing:find("\n" .. line .. "\n", 1, true) or listing:find("\n" .. line .. " or ", 1, true),
+        "gone: " .. line
+      )
+    end
+  end)
+
   it("has one version", function()
     assert.equal("file", core.stat(("tousle-%s-1.rockspec"):format(tousle.version)))
   end)
