@@ -48,7 +48,7 @@ write(
 )
 for format, name in pairs { jpeg = "grey.jpg", tga = "rle.tga", tiff = "tiled.tif", exr = "zip.exr" } do
   os.execute(
-    ("mkdir -p '%s/%s' && cp tests/fixtures/maps/%s '%s/%s'"):format(out, format, name, out, format)
+    ("mkdir -p '%s/%s' && cp tests/support/maps/%s '%s/%s'"):format(out, format, name, out, format)
   )
 end
 

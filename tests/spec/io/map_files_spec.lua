@@ -24,7 +24,7 @@ local TOLERANCES = {
 
 describe("a map", function()
   for name, tolerance in pairs(TOLERANCES) do
-    local path = "tests/fixtures/maps/" .. name
+    local path = "tests/support/maps/" .. name
 
     it("reads from " .. name, function()
       local image = tousle.image(path)
@@ -50,7 +50,7 @@ describe("a map", function()
   end
 
   it("masks a scalp", function()
-    local green = field.map("tests/fixtures/maps/rle.tga", { channel = "green" })
+    local green = field.map("tests/support/maps/rle.tga", { channel = "green" })
     assert.near(0.5, support.plane(1):scalp({ mask = green }):stats().area, 0.01)
   end)
 end)
