@@ -332,6 +332,14 @@ describe("on a head", function()
     end)
   end)
 
+  it("baby hairs get no cards", function()
+    local hair = guides:comb({}):drape({}):grow({ count = 1500, points = 12 }):baby_hairs {}
+    local long = hair:select { layer = "baby_hairs", invert = true }
+    assert(long:count() < hair:count())
+    local options = { triangles = 3000, atlas = tousle.atlas { size = 128 } }
+    assert.equal(long:cards(options):hash(), hair:cards(options):hash())
+  end)
+
   it("baby hairs touch only the hairline, and wisps hang", function()
     local hair = guides:gather({ tail = 0.2 }):grow { count = 2500, points = 32 }
     local inner = { mask = field.attribute("scalp"):above(0.995) }

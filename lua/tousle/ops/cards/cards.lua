@@ -3,6 +3,7 @@
 local atlas = require "tousle.ops.cards.atlas"
 local core = require "tousle.native"
 local errors = require "tousle.errors"
+local graph = require "tousle.graph"
 local op = require "tousle.graph.op"
 local policy = require "tousle.game.policy"
 local tiles = require "tousle.game.tiles"
@@ -64,23 +65,17 @@ local OPTIONS = {
     "layer",
     { doc = "The name of the layer that these cards form; their `kind` if absent." }
   ),
-  op.integer(
-    "tier",
-    {
-      min = 1,
-      max = 3,
-      doc = "The lowest tier that includes these cards; if absent, 1, 2 or 3 according to `kind`.",
-    }
-  ),
-  op.integer(
-    "divisions",
-    {
-      min = 1,
-      max = 256,
-      field = "strand",
-      doc = "The number of equal segments in each card. If absent, rows go where the hair bends.",
-    }
-  ),
+  op.integer("tier", {
+    min = 1,
+    max = 3,
+    doc = "The lowest tier that includes these cards; if absent, 1, 2 or 3 according to `kind`.",
+  }),
+  op.integer("divisions", {
+    min = 1,
+    max = 256,
+    field = "strand",
+    doc = "The number of equal segments in each card. If absent, rows go where the hair bends.",
+  }),
   control(
     "width",
     "The width of a card; if absent, that of the lock of hair that it replaces.",
@@ -257,6 +252,11 @@ return op.define {
     options.tiers, options.atlas = nil, options.atlas or atlas.call {}
     options.body = body and (body._node.posed and body:rest() or body)
     local rest = node.posed and hair:rest() or hair
+    -- Baby hairs are too fine for cards of their own, which would stand alone on the skin.
+    local downy = graph.upstream(node, function(step)
+      return step.options.attribute == "layer_baby_hairs"
+    end)
+    if downy then rest = rest:select { layer = "baby_hairs", invert = true } end
     local cards = tiers and make_tiers(rest, options, tiers) or make_layer(rest, options)
     cards._node.body = options.body and options.body._node
     return node.posed and cards:follow(hair) or cards

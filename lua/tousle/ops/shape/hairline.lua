@@ -6,7 +6,7 @@ local places = require "tousle.groom.places"
 
 op.define {
   name = "baby_hairs",
-  doc = "Break up a hairline: fine, short hairs curl over the skin in tufts, and the edge of the long hair wanders. Use it after `width`.",
+  doc = "Break up a hairline: fine, short hairs curl over the skin in tufts, and the edge of the long hair wanders. They join the layer `baby_hairs`, which `cards` leaves out. Use it after `width`.",
   input = "hair",
   options = {
     op.number("fraction", {
@@ -51,6 +51,7 @@ op.define {
         turn = swing * field.along { 0.7, 1.5 } * options.curl,
         mask = mask,
       })
+      :layer({ layer = "baby_hairs", mask = mask })
       :width { root = field.attribute("width", { default = 8e-5 }) * (1 - 0.4 * mask) }
   end,
 }
