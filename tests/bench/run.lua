@@ -25,7 +25,7 @@ local TARGETS = {
   simulate = { "simulate", "cpu_seconds", 30 },
   contact = { "simulate", "cpu_seconds", 12 },
   export = { "groom", "cpu_seconds", 0.2 },
-  style = { "groom", "cpu_seconds", 1.75 }, -- twice the time of `wavy` in version 1.0
+  style = { "groom", "cpu_seconds", 1 }, -- about twice the time of `wavy` in version 1.0
   draft = { "groom", "cpu_seconds", 1 },
   final = { "groom", "cpu_seconds", 0.2 },
 }
