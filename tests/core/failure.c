@@ -27,7 +27,7 @@ static tsl_status groom(tsl_context *context, size_t count, tsl_digest *digest) 
          &(tsl_comb_options){true, .crown = 40, .angle = one, .sweep = zero, .turn = zero,
                              .bend = zero});
     STEP(hair, tsl_interpolate, hair, guides, &(tsl_interpolate_options){9, .weights = 1});
-    STEP(hair, tsl_clump, hair, &(tsl_clump_options){0.05f, .amount = large});
+    STEP(hair, tsl_clump, hair, &(tsl_clump_options){large, .amount = large});
     STEP(hair, tsl_length, hair, &(tsl_length_options){.scale = one, .add = small, .mask = one});
     STEP(hair, tsl_push_out, hair,
          &(tsl_push_out_options){&(tsl_collider){TSL_MESH, head, head}, small});
