@@ -71,6 +71,8 @@ endef
 $(CORE_BUILD)/core/%.o: core/%.c
 	$(compile)
 
+%/exr_header.o %/exr_header.tidy: FLAGS += $(shell pkg-config --cflags OpenEXR 2>/dev/null)
+
 $(BUILD)/%.o: %.c
 	$(compile)
 

@@ -5,14 +5,14 @@
 #include <OpenEXR/ImfCRgbaFile.h>
 #include <string.h>
 
-#define FUNCTIONS(X)                                                           \
-    X(ImfOpenInputFile)                                                        \
-    X(ImfCloseInputFile)                                                       \
-    X(ImfErrorMessage)                                                         \
-    X(ImfInputHeader)                                                          \
-    X(ImfInputChannels)                                                        \
-    X(ImfHeaderDataWindow) X(ImfHeaderDisplayWindow) X(ImfInputSetFrameBuffer) \
-        X(ImfInputReadPixels) X(ImfHalfToFloat)
+#define FUNCTIONS(X)       \
+    X(ImfOpenInputFile)    \
+    X(ImfCloseInputFile)   \
+    X(ImfErrorMessage)     \
+    X(ImfInputHeader)      \
+    X(ImfInputChannels)    \
+    X(ImfHeaderDataWindow) \
+    X(ImfHeaderDisplayWindow) X(ImfInputSetFrameBuffer) X(ImfInputReadPixels) X(ImfHalfToFloat)
 TSL_LIBRARY("libOpenEXR.so", "libopenexr-dev", FUNCTIONS)
 
 typedef struct window {
@@ -43,8 +43,6 @@ static tsl_image *decode(tsl_scope *scope, ImfInputFile *file) {
     if (!present)
         tsl_fail(scope->context, TSL_INVALID,
                  "has no channel named R, G, B, A or Y; save one layer");
-    if (across > 2 * TSL_MAX_IMAGE_SIDE)
-        tsl_fail_image(scope->context, "EXR", "its data window is too wide");
     bool coloured =
         __builtin_popcount((unsigned)present & IMF_WRITE_RGB) > 1 || present & IMF_WRITE_C;
     int channels = (coloured ? 3 : 1) + !!(present & IMF_WRITE_A);
@@ -71,6 +69,7 @@ static tsl_image *decode(tsl_scope *scope, ImfInputFile *file) {
 }
 
 tsl_status tsl_exr_read(tsl_context *context, const char *path, tsl_image **out) {
+    TSL_TRY(tsl_exr_check(context, path));
     TSL_TRY(load(context));
     TSL_SCOPE(scope, context);
     ImfInputFile *file = lib.ImfOpenInputFile(path);

@@ -12,3 +12,6 @@ tsl_status tsl_tiff_read(tsl_context *context, const char *path, tsl_image **out
 
 // The display window of the first part's R, G, B and A, or its Y, at half precision.
 tsl_status tsl_exr_read(tsl_context *context, const char *path, tsl_image **out);
+
+// Its first step: refuses a damaged header, or a picture or tiles that are too large.
+tsl_status tsl_exr_check(tsl_context *context, const char *path);

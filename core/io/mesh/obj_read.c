@@ -61,7 +61,7 @@ static void read_polypaint(reader *obj) {
     for (const char *at = word.text; word.text + word.length - at >= 8; obj->painted++) {
         tsl_color color = {{0}};
         for (int k = 0; k < 8; k++) {
-            const char *digit = memchr(DIGITS, *at++ | 0x20, 16);
+            const char *digit = strchr(DIGITS, *at++ | 0x20);
             if (!digit) return;
             color.channel[(k / 2 + 3) % 4] += (float)(digit - DIGITS) * (k % 2 ? 1 : 16);
         }

@@ -49,6 +49,14 @@ describe("a map", function()
     end)
   end
 
+  it("is refused at once when an EXR's header asks for gigabytes", function()
+    local bytes = support.read("tests/support/maps/zip.exr")
+    local greedy = bytes:sub(1, 8) .. "note\0blob\0\0\0\0\112" .. bytes:sub(9)
+    support.assert_fails(function()
+      tousle.image(measured.file("greedy.exr", greedy)):evaluate()
+    end, "note")
+  end)
+
   it("masks a scalp", function()
     local green = field.map("tests/support/maps/rle.tga", { channel = "green" })
     assert.near(0.5, support.plane(1):scalp({ mask = green }):stats().area, 0.01)
