@@ -8,25 +8,19 @@ local GUST = op.group("gust", {
     "center",
     { required = true, unit = "m", animated = true, doc = "The centre of the gust." }
   ),
-  op.length(
-    "radius",
-    {
-      default = 0.1,
-      min = 1e-6,
-      animated = true,
-      doc = "The distance at which the gust has died away.",
-    }
-  ),
-  op.number(
-    "strength",
-    {
-      default = 1,
-      min = 0,
-      max = 1,
-      animated = true,
-      doc = "The strength of the gust at its centre.",
-    }
-  ),
+  op.length("radius", {
+    default = 0.1,
+    min = 1e-6,
+    animated = true,
+    doc = "The distance at which the gust has died away.",
+  }),
+  op.number("strength", {
+    default = 1,
+    min = 0,
+    max = 1,
+    animated = true,
+    doc = "The strength of the gust at its centre.",
+  }),
 }, {})
 
 return op.define({

@@ -33,15 +33,12 @@ return op.define({
       "center",
       { required = true, unit = "m", animated = true, doc = "The runner's place on the ground." }
     ),
-    op.length(
-      "radius",
-      {
-        default = 0.25,
-        min = 1e-6,
-        animated = true,
-        doc = "The distance within which blades are pushed aside.",
-      }
-    ),
+    op.length("radius", {
+      default = 0.25,
+      min = 1e-6,
+      animated = true,
+      doc = "The distance within which blades are pushed aside.",
+    }),
     op.angle(
       "lean",
       { default = 80, min = 0, max = 120, doc = "How far the nearest blades lean over." }

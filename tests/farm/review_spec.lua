@@ -22,7 +22,7 @@ describe("the review", function()
       assert.truthy(dom:find("</b>" .. text .. "<small>", 1, true), name)
     end
     assert.is_nil(dom:find("<script") or dom:find("<b>") or dom:find("<i>"))
-    assert.equal(3 * #shots.HOSTILE, select(2, dom:gsub("<polyline", "")))
+    assert.equal(4 * #shots.HOSTILE, select(2, dom:gsub("<polyline", "")))
   end)
 
   it("has a movie with every frame, handles included, and with colour tags", function()

@@ -5,14 +5,12 @@
 #include <OpenEXR/ImfCRgbaFile.h>
 #include <string.h>
 
-#define FUNCTIONS(X)       \
-    X(ImfOpenInputFile)    \
-    X(ImfCloseInputFile)   \
-    X(ImfErrorMessage)     \
-    X(ImfInputHeader)      \
-    X(ImfInputChannels)    \
-    X(ImfHeaderDataWindow) \
-    X(ImfHeaderDisplayWindow) X(ImfInputSetFrameBuffer) X(ImfInputReadPixels) X(ImfHalfToFloat)
+// clang-format off
+#define FUNCTIONS(X) \
+    X(ImfOpenInputFile) X(ImfCloseInputFile) X(ImfErrorMessage) X(ImfInputHeader) \
+    X(ImfInputChannels) X(ImfHeaderDataWindow) X(ImfHeaderDisplayWindow) \
+    X(ImfInputSetFrameBuffer) X(ImfInputReadPixels) X(ImfHalfToFloat)
+// clang-format on
 TSL_LIBRARY("libOpenEXR.so", "libopenexr-dev", FUNCTIONS)
 
 typedef struct window {

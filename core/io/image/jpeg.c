@@ -8,11 +8,11 @@
 #include <jerror.h>
 #include <jpeglib.h>
 
-#define FUNCTIONS(X)         \
-    X(jpeg_std_error)        \
-    X(jpeg_CreateDecompress) \
-    X(jpeg_mem_src)          \
-    X(jpeg_read_header) X(jpeg_start_decompress) X(jpeg_read_scanlines) X(jpeg_destroy_decompress)
+// clang-format off
+#define FUNCTIONS(X) \
+    X(jpeg_std_error) X(jpeg_CreateDecompress) X(jpeg_mem_src) X(jpeg_read_header) \
+    X(jpeg_start_decompress) X(jpeg_read_scanlines) X(jpeg_destroy_decompress)
+// clang-format on
 TSL_LIBRARY("libjpeg.so", "libjpeg-dev", FUNCTIONS)
 
 typedef struct decoder {

@@ -6,14 +6,12 @@
 #include <string.h>
 #include <tiffio.h>
 
-#define FUNCTIONS(X)                                                            \
-    X(TIFFSetErrorHandler)                                                      \
-    X(TIFFSetWarningHandler)                                                    \
-    X(TIFFOpen)                                                                 \
-    X(TIFFClose)                                                                \
-    X(TIFFGetField)                                                             \
+// clang-format off
+#define FUNCTIONS(X) \
+    X(TIFFSetErrorHandler) X(TIFFSetWarningHandler) X(TIFFOpen) X(TIFFClose) X(TIFFGetField) \
     X(TIFFGetFieldDefaulted) X(TIFFIsTiled) X(TIFFReadScanline) X(TIFFReadTile) \
-        X(TIFFScanlineSize) X(TIFFTileSize) X(TIFFReadRGBAImageOriented)
+    X(TIFFScanlineSize) X(TIFFTileSize) X(TIFFReadRGBAImageOriented)
+// clang-format on
 TSL_LIBRARY("libtiff.so", "libtiff-dev", FUNCTIONS)
 
 static _Thread_local char cause[256];

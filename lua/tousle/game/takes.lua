@@ -48,15 +48,12 @@ takes.FIT = op.list(
   op.value("hair", "hair", {}),
   { doc = "Simulated guides whose motion is to be matched: one simulation, or a list of them." }
 )
-takes.SECONDS = op.seconds(
-  "seconds",
-  {
-    default = 3,
-    min = 0.1,
-    max = 60,
-    doc = "How much of each simulation in `fit` to use, from its start.",
-  }
-)
+takes.SECONDS = op.seconds("seconds", {
+  default = 3,
+  min = 0.1,
+  max = 60,
+  doc = "How much of each simulation in `fit` to use, from its start.",
+})
 
 ---Takes the hair to fit out of a node's options, as shoots of the cards following it.
 ---@param node tousle.Node

@@ -257,16 +257,13 @@ end
 
 -- Options that many operators share.
 
-schema.mask = schema.number(
-  "mask",
-  {
-    default = 1,
-    min = 0,
-    max = 1,
-    field = true,
-    doc = "How much of the effect to apply, from 0 (none) to 1 (all).",
-  }
-)
+schema.mask = schema.number("mask", {
+  default = 1,
+  min = 0,
+  max = 1,
+  field = true,
+  doc = "How much of the effect to apply, from 0 (none) to 1 (all).",
+})
 local PARTINGS = { left = 22, center = 0, centre = 0, right = -22 }
 local NAMED_PARTING = schema.choice("parting", { "left", "center", "centre", "right", "none" }, {})
 

@@ -35,20 +35,14 @@ local RECIPE = {
     FILE,
     { doc = "How to write moving strands, if the target program takes motion." }
   ),
-  op.boolean(
-    "rest",
-    {
-      default = false,
-      doc = "Write still hair in its rest pose, to be rigged in the target program.",
-    }
-  ),
-  op.boolean(
-    "guides",
-    {
-      default = false,
-      doc = "Write the scene's `guides` into the file of its `hair`, flagged as guides.",
-    }
-  ),
+  op.boolean("rest", {
+    default = false,
+    doc = "Write still hair in its rest pose, to be rigged in the target program.",
+  }),
+  op.boolean("guides", {
+    default = false,
+    doc = "Write the scene's `guides` into the file of its `hair`, flagged as guides.",
+  }),
   op.integer(
     "most_points",
     { min = 2, max = 65536, doc = "The most points in a strand. Strands with more are resampled." }

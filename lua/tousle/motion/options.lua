@@ -322,14 +322,11 @@ options.GROUPS = resolved("groups", {
 ---When a simulation starts, and from what.
 ---@type tousle.Option[]
 options.SHOT = {
-  op.seconds(
-    "start",
-    {
-      min = -1e6,
-      max = 1e6,
-      doc = "The start time. If absent it is 0, or the time at which `from` ended.",
-    }
-  ),
+  op.seconds("start", {
+    min = -1e6,
+    max = 1e6,
+    doc = "The start time. If absent it is 0, or the time at which `from` ended.",
+  }),
   op.seconds("preroll", {
     default = 0,
     min = 0,

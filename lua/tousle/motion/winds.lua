@@ -14,16 +14,13 @@ winds.OPTIONS = {
     animated = true,
     doc = "The wind's steady velocity.",
   }),
-  op.number(
-    "gust",
-    {
-      default = 0,
-      min = 0,
-      max = 4,
-      animated = true,
-      doc = "The strength of gusts, as a share of the velocity.",
-    }
-  ),
+  op.number("gust", {
+    default = 0,
+    min = 0,
+    max = 4,
+    animated = true,
+    doc = "The strength of gusts, as a share of the velocity.",
+  }),
   op.number(
     "turbulence",
     { default = 0, min = 0, max = 1000, unit = "m/s", animated = true, doc = "Speed of eddies." }

@@ -48,13 +48,10 @@ op.define {
       { default = 1, min = -1e3, max = 1e3, doc = "The playback speed: 2 is twice as fast." }
     ),
     seconds_option("offset", { default = 0, doc = "The motion's time at time 0." }),
-    seconds_option(
-      "time",
-      {
-        animated = true,
-        doc = "Keys that map scene time to the motion's time, applied before `speed` and `offset`.",
-      }
-    ),
+    seconds_option("time", {
+      animated = true,
+      doc = "Keys that map scene time to the motion's time, applied before `speed` and `offset`.",
+    }),
   },
   expand = function(value, o)
     return on_clock(value, function(seconds)

@@ -42,13 +42,10 @@ local atlas = op.define {
   doc = "Bake the textures for cards from strands: dense, sparse and wisp tiles, and a scalp cap.",
   output = "atlas",
   options = {
-    size(
-      "size",
-      {
-        default = 2048,
-        doc = "Width and height of the atlas in texels: a power of two from 128 to 4096.",
-      }
-    ),
+    size("size", {
+      default = 2048,
+      doc = "Width and height of the atlas in texels: a power of two from 128 to 4096.",
+    }),
     op.group(
       "tiles",
       OWN_TILES,

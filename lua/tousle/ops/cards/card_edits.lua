@@ -7,23 +7,17 @@ local util = require "tousle.util"
 local POINTS = op.list(
   "points",
   op.group("point", {
-    op.vector(
-      "at",
-      {
-        required = true,
-        unit = "m",
-        doc = "The edit moves the vertex nearest to this point, if one is within 3 cm.",
-      }
-    ),
+    op.vector("at", {
+      required = true,
+      unit = "m",
+      doc = "The edit moves the vertex nearest to this point, if one is within 3 cm.",
+    }),
     op.vector("offset", { required = true, unit = "m", doc = "How far to move it." }),
-    op.length(
-      "radius",
-      {
-        default = 0,
-        min = 0,
-        doc = "The distance along the card over which other rows move with it.",
-      }
-    ),
+    op.length("radius", {
+      default = 0,
+      min = 0,
+      doc = "The distance along the card over which other rows move with it.",
+    }),
     op.boolean(
       "alone",
       { default = false, doc = "Move only this vertex, and not the rest of its row." }

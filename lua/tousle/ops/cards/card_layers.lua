@@ -80,15 +80,12 @@ op.define {
   doc = "Keep the cards of a tier and those below it, or of some layers.",
   input = "cards",
   options = {
-    op.integer(
-      "tier",
-      {
-        default = 3,
-        min = 1,
-        max = 3,
-        doc = "The highest tier to keep: 1 is the cheapest, and 3 keeps every card.",
-      }
-    ),
+    op.integer("tier", {
+      default = 3,
+      min = 1,
+      max = 3,
+      doc = "The highest tier to keep: 1 is the cheapest, and 3 keeps every card.",
+    }),
     op.list("layer", op.text("layer", {}), { doc = "A layer's name, or several." }),
   },
   evaluate = function(cards, options, node)

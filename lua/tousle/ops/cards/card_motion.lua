@@ -62,22 +62,16 @@ local bones = op.define {
   doc = "Give cards chains of bones and skin weights, under the character's own skeleton.",
   input = "cards",
   options = {
-    op.integer(
-      "count",
-      {
-        default = 48,
-        min = 2,
-        max = 1000,
-        doc = "The most bones to make, counting the joints at the tips.",
-      }
-    ),
-    op.text(
-      "joint",
-      {
-        doc = "The character's joint that the chains hang from; if absent, the one that moves "
-          .. "the crown of the head.",
-      }
-    ),
+    op.integer("count", {
+      default = 48,
+      min = 2,
+      max = 1000,
+      doc = "The most bones to make, counting the joints at the tips.",
+    }),
+    op.text("joint", {
+      doc = "The character's joint that the chains hang from; if absent, the one that moves "
+        .. "the crown of the head.",
+    }),
   },
   prepare = at_rest,
   evaluate = core.cards_bones,
@@ -93,24 +87,18 @@ op.define {
   options = {
     takes.FIT,
     takes.SECONDS,
-    op.number(
-      "stiffness",
-      {
-        default = 1,
-        min = 0,
-        max = 1000,
-        doc = "The pull towards the rest pose, when there is no `fit`.",
-      }
-    ),
-    op.number(
-      "drag",
-      {
-        default = 0.5,
-        min = 0,
-        max = 1,
-        doc = "The share of speed lost in each frame, when there is no `fit`.",
-      }
-    ),
+    op.number("stiffness", {
+      default = 1,
+      min = 0,
+      max = 1000,
+      doc = "The pull towards the rest pose, when there is no `fit`.",
+    }),
+    op.number("drag", {
+      default = 0.5,
+      min = 0,
+      max = 1,
+      doc = "The share of speed lost in each frame, when there is no `fit`.",
+    }),
     op.number(
       "gravity",
       { default = 0, min = 0, max = 1000, doc = "The pull downwards, when there is no `fit`." }

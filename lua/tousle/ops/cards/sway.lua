@@ -22,24 +22,18 @@ end
 
 -- In the order that the core has them. Fitting finds the first six.
 local SETTINGS = {
-  op.number(
-    "strength",
-    {
-      default = 25,
-      min = 0.01,
-      max = 1e4,
-      doc = "The spring's strength. A stronger spring responds sooner.",
-    }
-  ),
-  op.number(
-    "damping",
-    {
-      default = 8,
-      min = 0,
-      max = 1e3,
-      doc = "The spring's damping. More damping gives less bounce.",
-    }
-  ),
+  op.number("strength", {
+    default = 25,
+    min = 0.01,
+    max = 1e4,
+    doc = "The spring's strength. A stronger spring responds sooner.",
+  }),
+  op.number("damping", {
+    default = 8,
+    min = 0,
+    max = 1e3,
+    doc = "The spring's damping. More damping gives less bounce.",
+  }),
   gain("trail", 0.16, "Metres that hair streams out, for each unit of a channel."),
   gain("lift", 0.12, "Metres that hair rises in a fall, for each unit of the `rise` channel."),
   gain("swing", 0.06, "Metres that hair lags behind while a channel grows by one unit a second."),
@@ -48,15 +42,12 @@ local SETTINGS = {
     0.1,
     "Radians that hair lags behind while the `turn` channel grows by one unit a second."
   ),
-  op.length(
-    "limit",
-    {
-      default = 0.15,
-      min = 1e-4,
-      max = 100,
-      doc = "The soft limit on the combined push of `trail`, `lift`, `swing` and `whirl`.",
-    }
-  ),
+  op.length("limit", {
+    default = 0.15,
+    min = 1e-4,
+    max = 100,
+    doc = "The soft limit on the combined push of `trail`, `lift`, `swing` and `whirl`.",
+  }),
   gain("wave", 0.035, "The size of the travelling wave in metres, for each unit of speed."),
   gain("frequency", 1.8, "The frequency of the travelling wave, in cycles a second."),
   gain(

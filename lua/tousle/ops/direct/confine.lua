@@ -14,22 +14,16 @@ return fix.define {
       "outside",
       { includes = "mesh or ball", doc = "A mesh, ball, capsule or plane to stay out of." }
     ),
-    colliders.option(
-      "inside",
-      {
-        includes = "mesh or ball",
-        doc = "A mesh, ball, capsule or plane to move into and stay in.",
-      }
-    ),
-    op.length(
-      "margin",
-      {
-        default = 0.001,
-        min = 0,
-        field = true,
-        doc = "The gap to leave. It narrows near the root.",
-      }
-    ),
+    colliders.option("inside", {
+      includes = "mesh or ball",
+      doc = "A mesh, ball, capsule or plane to move into and stay in.",
+    }),
+    op.length("margin", {
+      default = 0.001,
+      min = 0,
+      field = true,
+      doc = "The gap to leave. It narrows near the root.",
+    }),
     op.mask,
   },
   prepare = function(node)

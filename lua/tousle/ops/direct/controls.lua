@@ -36,10 +36,11 @@ return op.define {
   options = {
     choice.LEVEL,
     choice.IDS,
-    op.integer(
-      "points",
-      { min = 2, max = 65536, doc = "The number of points in each curve; as in the hair if absent." }
-    ),
+    op.integer("points", {
+      min = 2,
+      max = 65536,
+      doc = "The number of points in each curve; as in the hair if absent.",
+    }),
     choice.STRANDS,
   },
   prepare = choice.prepare,

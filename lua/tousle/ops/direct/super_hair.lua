@@ -22,13 +22,10 @@ return fix.define {
       field = true,
       doc = "0 repeats the shape at each root, and 1 draws strands onto the controller itself.",
     }),
-    op.boolean(
-      "keep_length",
-      {
-        default = true,
-        doc = "With false, strands take the controller's length as well as its shape.",
-      }
-    ),
+    op.boolean("keep_length", {
+      default = true,
+      doc = "With false, strands take the controller's length as well as its shape.",
+    }),
     fix.MODE,
   },
   evaluate = core.super_hair,

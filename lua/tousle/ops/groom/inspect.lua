@@ -31,13 +31,10 @@ expect.define {
 }
 
 expect.define {
-  option = op.length(
-    "bare_scalp",
-    {
-      min = 0,
-      doc = "The largest allowed distance from any place on the scalp to the nearest root.",
-    }
-  ),
+  option = op.length("bare_scalp", {
+    min = 0,
+    doc = "The largest allowed distance from any place on the scalp to the nearest root.",
+  }),
   at_rest = true,
   measure = function(at)
     if not at.node.scalp then errors.raise(at, "this hair has no scalp; bind it to one") end

@@ -75,13 +75,10 @@ op.define {
   output = "mesh",
   options = {
     op.length("radius", { default = 0.012, min = 1e-5, max = 1, doc = "The radius of the bunch." }),
-    op.length(
-      "at",
-      {
-        field = "strand",
-        doc = "How far from the root it is; where `gather` tied the hair if absent.",
-      }
-    ),
+    op.length("at", {
+      field = "strand",
+      doc = "How far from the root it is; where `gather` tied the hair if absent.",
+    }),
     op.text("by", { default = "bunch", doc = "The index attribute whose groups each get one." }),
     op.vector("color", { default = { 0.02, 0.02, 0.02 }, min = 0, max = 1, doc = "Linear RGB." }),
   },

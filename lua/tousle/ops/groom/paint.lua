@@ -16,22 +16,14 @@ return op.define {
       "attribute",
       { required = true, doc = "The attribute's name, of letters, digits and underscores." }
     ),
-    op.list(
-      "value",
-      op.number("value", { field = true }),
-      {
-        required = true,
-        doc = "The values to store: one field, or a list of up to four components.",
-      }
-    ),
-    op.choice(
-      "meaning",
-      { "scalar", "length", "vector", "index" },
-      {
-        default = "scalar",
-        doc = "What the values stand for, which decides how they are converted and interpolated.",
-      }
-    ),
+    op.list("value", op.number("value", { field = true }), {
+      required = true,
+      doc = "The values to store: one field, or a list of up to four components.",
+    }),
+    op.choice("meaning", { "scalar", "length", "vector", "index" }, {
+      default = "scalar",
+      doc = "What the values stand for, which decides how they are converted and interpolated.",
+    }),
     op.mask,
   },
   prepare = function(node)

@@ -103,14 +103,10 @@ op.define {
   doc = "Add other hair, as in `hair:merge { brows, beard }`. Ids that would clash are renumbered.",
   input = "hair",
   options = {
-    op.list(
-      "with",
-      op.value("hair", "hair", {}),
-      {
-        required = true,
-        doc = "The other hair. It may also be listed directly in the call's table.",
-      }
-    ),
+    op.list("with", op.value("hair", "hair", {}), {
+      required = true,
+      doc = "The other hair. It may also be listed directly in the call's table.",
+    }),
   },
   adapt = function(given)
     local others = {}
@@ -139,13 +135,10 @@ local MIRROR = {
     { "left", "right", "both" },
     { default = "left", doc = "The character's side that is kept and copied." }
   ),
-  op.length(
-    "x",
-    {
-      doc = "The X of the mirror plane. If absent it is the middle of the scalp, or 0 without "
-        .. "a scalp.",
-    }
-  ),
+  op.length("x", {
+    doc = "The X of the mirror plane. If absent it is the middle of the scalp, or 0 without "
+      .. "a scalp.",
+  }),
 }
 
 local reflect = op.define {

@@ -50,15 +50,12 @@ return op.define {
       "amount",
       { default = 0.007, min = 0, field = true, doc = "How far the chosen strands wander." }
     ),
-    op.length(
-      "lift",
-      {
-        default = 0.01,
-        min = 0,
-        field = true,
-        doc = "How far the furthest of them lift from the rest.",
-      }
-    ),
+    op.length("lift", {
+      default = 0.01,
+      min = 0,
+      field = true,
+      doc = "How far the furthest of them lift from the rest.",
+    }),
     op.length(
       "size",
       { default = 0.035, min = 1e-6, field = true, doc = "The length of one bend in their paths." }

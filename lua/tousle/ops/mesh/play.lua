@@ -32,28 +32,22 @@ local OPTIONS = {
       .. ".abc, .pc2 or .mdd file, or of numbered meshes like head.####.obj.",
   }),
   clip("take", { doc = "The name or number of a clip in that FBX or glTF file." }),
-  map(
-    "map",
-    {
-      doc = "A table from the mesh's joints or roles to the joints of the clip's file that "
-        .. "drive them.",
-    }
-  ),
+  map("map", {
+    doc = "A table from the mesh's joints or roles to the joints of the clip's file that "
+      .. "drive them.",
+  }),
   op.boolean("loop", { default = false, doc = "Repeat the clip, instead of holding its ends." }),
   op.number(
     "speed",
     { default = 1, min = -1e3, max = 1e3, doc = "The playback speed: 2 is twice as fast." }
   ),
   op.seconds("offset", { default = 0, min = -1e6, max = 1e6, doc = "The clip's time at time 0." }),
-  op.number(
-    "fps",
-    {
-      default = 24,
-      min = 1e-3,
-      max = 1e5,
-      doc = "The frame rate of a .pc2 file or of numbered files.",
-    }
-  ),
+  op.number("fps", {
+    default = 24,
+    min = 1e-3,
+    max = 1e5,
+    doc = "The frame rate of a .pc2 file or of numbered files.",
+  }),
   op.text("joint", { doc = "The joint of a .bvh file that carries the mesh rigidly." }),
   op.vector(
     "pivot",

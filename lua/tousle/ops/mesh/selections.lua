@@ -11,10 +11,10 @@ op.define {
   input = { "mesh", "scalp" },
   keeps = { "vertices" },
   options = {
-    op.text(
-      "as",
-      { required = true, doc = "The group's name, as one word. It replaces any group of that name." }
-    ),
+    op.text("as", {
+      required = true,
+      doc = "The group's name, as one word. It replaces any group of that name.",
+    }),
     op.number("above", {
       default = 0.5,
       min = 0,
@@ -34,13 +34,10 @@ op.define {
   input = "mesh",
   keeps = { "vertices" },
   options = {
-    op.text(
-      "as",
-      {
-        default = "picked",
-        doc = "The group's name, as one word. If the group exists, the faces are added to it.",
-      }
-    ),
+    op.text("as", {
+      default = "picked",
+      doc = "The group's name, as one word. If the group exists, the faces are added to it.",
+    }),
     op.list(
       "strokes",
       op.group("stroke", {
@@ -49,14 +46,11 @@ op.define {
           op.vector("point", { unit = "m" }),
           { required = true, doc = "Points on the mesh. The face under each is picked." }
         ),
-        op.length(
-          "radius",
-          {
-            default = 0,
-            min = 0,
-            doc = "Faces whose centres are this near the path are picked too.",
-          }
-        ),
+        op.length("radius", {
+          default = 0,
+          min = 0,
+          doc = "Faces whose centres are this near the path are picked too.",
+        }),
         op.boolean("remove", { default = false, doc = "Remove the faces from the group instead." }),
         op.boolean(
           "mirror",

@@ -43,14 +43,11 @@ return op.define {
   options = {
     save.TIMING[1],
     save.TIMING[2],
-    op.length(
-      "size",
-      {
-        default = 0.015,
-        min = 1e-4,
-        doc = "The distance over which the density of hair is measured.",
-      }
-    ),
+    op.length("size", {
+      default = 0.015,
+      min = 1e-4,
+      doc = "The distance over which the density of hair is measured.",
+    }),
   },
   prepare = function(node)
     node.animated, node.posed = false, false

@@ -9,15 +9,12 @@ return op.define {
   doc = "Move a mesh, such as a collar or a pelt, with the guides that run through it.",
   input = { "mesh", "hair" },
   options = {
-    op.integer(
-      "neighbours",
-      {
-        default = 6,
-        min = 1,
-        max = 8,
-        doc = "The number of guide points that move each vertex. More give a smoother result.",
-      }
-    ),
+    op.integer("neighbours", {
+      default = 6,
+      min = 1,
+      max = 8,
+      doc = "The number of guide points that move each vertex. More give a smoother result.",
+    }),
   },
   example = function(fixtures)
     return { fixtures.mesh, fixtures.moving }

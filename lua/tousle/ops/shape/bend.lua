@@ -45,16 +45,13 @@ define(
 )
 
 define("relax", "Make each strand more like its neighbours, keeping length.", {
-  op.number(
-    "amount",
-    {
-      default = 1,
-      min = 0,
-      max = 1,
-      field = true,
-      doc = "How far each strand moves towards the shape of its neighbours.",
-    }
-  ),
+  op.number("amount", {
+    default = 1,
+    min = 0,
+    max = 1,
+    field = true,
+    doc = "How far each strand moves towards the shape of its neighbours.",
+  }),
 })
 
 define("roll", "Turn the ends under, or flick them out, keeping length.", {

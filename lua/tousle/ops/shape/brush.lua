@@ -193,14 +193,11 @@ return op.define {
           .. "the call's table.",
       }
     ),
-    op.boolean(
-      "keep_length",
-      {
-        default = true,
-        doc = "With true the rest of the strand follows like a chain; with false only the point "
-          .. "moves.",
-      }
-    ),
+    op.boolean("keep_length", {
+      default = true,
+      doc = "With true the rest of the strand follows like a chain; with false only the point "
+        .. "moves.",
+    }),
   },
   adapt = listed_as("points"),
   example = function(fixtures)

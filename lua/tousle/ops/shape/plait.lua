@@ -21,14 +21,11 @@ local function define(name, doc, radius, own)
       "by",
       { doc = "An index attribute, such as 'clump'. Each of its groups is wound separately." }
     ),
-    op.length(
-      "start",
-      {
-        default = 0,
-        min = 0,
-        doc = "The distance past the tie, or past the root, at which the winding starts.",
-      }
-    ),
+    op.length("start", {
+      default = 0,
+      min = 0,
+      doc = "The distance past the tie, or past the root, at which the winding starts.",
+    }),
     op.mask,
   }
   for index, option in ipairs(own) do

@@ -20,15 +20,12 @@ return op.define {
       field = "strand",
       doc = "The share of edge hairs that are short.",
     }),
-    op.length(
-      "length",
-      {
-        default = 0.035,
-        min = 0,
-        field = "strand",
-        doc = "The greatest length of those short hairs.",
-      }
-    ),
+    op.length("length", {
+      default = 0.035,
+      min = 0,
+      field = "strand",
+      doc = "The greatest length of those short hairs.",
+    }),
     op.length(
       "amount",
       { default = 0.003, min = 0, field = true, doc = "How far the short hairs stray." }

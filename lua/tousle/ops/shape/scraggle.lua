@@ -14,15 +14,12 @@ return op.define {
       "size",
       { default = 0.02, min = 1e-6, field = true, doc = "Width of the largest feature." }
     ),
-    op.integer(
-      "octaves",
-      {
-        default = 1,
-        min = 1,
-        max = 8,
-        doc = "The number of layers of noise, each finer than the last.",
-      }
-    ),
+    op.integer("octaves", {
+      default = 1,
+      min = 1,
+      max = 8,
+      doc = "The number of layers of noise, each finer than the last.",
+    }),
     op.choice("per", { "place", "strand", "clump" }, {
       default = "place",
       doc = "What shares the same noise: all hair in one place, each strand (which gives "
