@@ -20,7 +20,7 @@ local values = require "tousle.graph.values"
 local cell = {}
 
 ---The kinds of value that a rig's guides may drive.
-cell.DRIVEN = { "hair", "cards", "mesh" }
+cell.DRIVEN = { "hair", "cards", "mesh", "props" }
 
 ---@class tousle.Cell
 ---@field sequence tousle.Sequence
@@ -241,7 +241,9 @@ function Cell:values()
     { guides = fixed(self, self.played, fixes, "a fix must return the guides, and one gave %s") }
   scene.guides._node.baked = true -- they stand for the simulation when cards are fitted to it
   for _, kind in ipairs(cell.DRIVEN) do
-    scene[kind] = self.rig[kind] and self.rig[kind]:follow(scene.guides)
+    local still = self.rig[kind]
+    scene[kind] = still
+      and (kind == "props" and scene.guides:wear(still) or still:follow(scene.guides))
   end
   scene.hair = scene.hair and self:finished(scene.hair)
   self.scene = scene

@@ -66,7 +66,7 @@ local function stage(cell, order, out, files)
   local members, recipe = members_of(cell, order), order.recipe and order.recipe.value
   if recipe and recipe.cards and (members.cards or not recipe.still) then
     -- Cards have the shot as their clip. They come with maps and shaders, so each rig has a folder.
-    export.stage(members.cards and { cards = members.cards } or members, {
+    export.stage(members.cards and { cards = members.cards, props = members.props } or members, {
       recipe = { cards = util.merge(recipe.cards, { loop = false }) },
       out = out .. "/" .. cell.rig.stem,
       frames = cell.frames,

@@ -27,6 +27,7 @@ local shots = {}
 ---@field hair? tousle.Value
 ---@field cards? tousle.Value
 ---@field mesh? tousle.Value
+---@field props? tousle.Value
 ---@field finish? function
 ---@field character? string
 ---@field options? table of `simulate`
@@ -199,7 +200,7 @@ function Sequence:label(rig, shot) -- luacheck: ignore self
   return grid.label(rig, shot)
 end
 
----A shot's moving values: `{ RIG = { body, guides, hair, cards, mesh }... }`, with each body once.
+---A shot's moving values: `{ RIG = { body, guides, hair, cards, mesh, props }... }`, with each body once.
 ---What a bake in `out` holds is read from there, and the rest is simulated when it is asked for.
 ---@param name string
 ---@param given? { out?: string, guides?: boolean }

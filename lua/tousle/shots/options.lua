@@ -99,6 +99,7 @@ options.RIG = {
   op.value("hair", "hair", { doc = "Dense hair that follows the guides." }),
   cards,
   op.value("mesh", "mesh", { doc = "A mesh that follows the guides." }),
+  op.value("props", "mesh", { doc = "Instances that the guides wear, such as a style's `props`." }),
   typed(
     "finish",
     "function",

@@ -81,6 +81,29 @@ describe("instances", function()
     assert.equal(joints "/hair.glb", joints "/props.glb")
   end)
 
+  it("ride the baked guides into each delivery of a shot", function()
+    local shots = require "support.shots"
+    local script, folder = shots.script [[
+      local beads = guides:instances {
+        model = tousle.lathe { scale = { 0.004, 0.004, 0.004 } },
+        at = tousle.field.length(),
+        mask = tousle.field.plane { point = { -0.05, 0, 0 }, normal = { -1, 0, 0 } }:above(0),
+      }
+      return tousle.sequence {
+        rigs = { Hair = { guides = guides, props = beads } }, size = { 32, 32 },
+        shots = { { name = "a", frames = { 1, 4 }, body = body(1) } },
+        deliver = { {}, { recipe = "alembic" }, { recipe = "usd" } },
+      }
+    ]]
+    shots.bake(script, folder .. "/out")
+    local out, seconds = folder .. "/out/shots/a/", 4 / 24
+    local tip = table.remove(tousle.hair(out .. "Hair.guides.tousle"):at(seconds):strand(1).points)
+    assert(distance(tip, { -0.065, 0.12, 0.05 }) > 0.01)
+    for _, name in ipairs { "Hair.props.tousle", "alembic/Hair.props.abc", "usd/Hair.props.usda" } do
+      support.assert_close(tip, middle(tousle.mesh(out .. name):at(seconds)), 5e-4)
+    end
+  end)
+
   it("refuse to make too many, or none", function()
     support.assert_fails(function()
       return groom.hair:instances({ model = bead, count = 1000 }):evaluate()

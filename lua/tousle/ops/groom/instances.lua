@@ -15,6 +15,7 @@ local instances = op.define {
   doc = "Put copies of a mesh on the strands, as one mesh that moves with them. The model's Y runs along the strand, and its Z away from the body.",
   input = "hair",
   output = "mesh",
+  role = "instances",
   options = {
     op.value("model", "mesh", { required = true, doc = "The mesh to copy." }),
     op.length("at", {
@@ -108,7 +109,7 @@ return op.define {
     return { fixtures.moving, fixtures.guides:instances { model = fixtures.mesh, scale = 0.02 } }
   end,
   expand = function(hair, props)
-    if props._node.op.name ~= "instances" then
+    if props._node.op.role ~= "instances" then
       errors.raise(op.place(), "takes the result of instances, not %s", tostring(props))
     end
     return instances.call(hair, util.merge(props._node.options))
