@@ -31,6 +31,9 @@ local replay = {}
 ---@field value tousle.Value
 ---@field nodes tousle.Node[] all that it added to the graph
 ---@field former? tousle.StyleScope its style, if it goes by the address that it had in version 1.0
+---@field within? tousle.Call the call of the style that it is a step of
+---@field steps? tousle.Call[] of a style's call, in order; a rig is one call, and has none
+---@field guides? tousle.Value of a style's call, whose `value` is the hair
 ---@field bypassed? boolean
 ---@field added? tousle.Edit the edit that made it, if the script did not
 ---@field unfinished? string why an added call cannot be made yet; its input stands in for it
@@ -40,7 +43,9 @@ local replay = {}
 ---@field path string of the side file
 ---@field edits tousle.Edit[]
 ---@field calls tousle.Call[] in the order in which they were made
----@field by_address table<string, tousle.Call>
+---@field styles tousle.Call[] the calls of styles, of which `calls` has only the steps
+---@field by_address table<string, tousle.Call> both kinds
+---@field private building? tousle.Call the style whose steps are being called
 ---@field faults table<tousle.Edit, string> why each edit that was not applied was not
 ---@field private by_node table<string, tousle.Edit[]>
 ---@field cells table<tousle.Edit, string|false> what the script gave each cell that an edit sets
@@ -259,6 +264,76 @@ function Replay:add(edit, value)
   return operator.call(util.unpack(inputs))
 end
 
+---Calls a style, with the edits to its own options. Its steps are then calls like any others.
+---@param operator tousle.Operator
+---@param inputs tousle.Value[]
+---@param given table
+---@param place tousle.Place
+---@param make function
+---@return table groom
+function Replay:style(operator, inputs, given, place, make)
+  local first, outer = self:maker(inputs[1]), self.building
+  local address =
+    self:next_address(("%sstyles.%s"):format(first and first.stem .. "/" or "", operator.name))
+  ---@type tousle.Call
+  local call = {
+    address = address,
+    stem = first and first.stem or address,
+    first = first,
+    operator = operator,
+    where = place.where,
+    within = outer,
+    steps = {},
+    written = given,
+    given = given,
+    options = {},
+    inputs = {},
+    nodes = {},
+    value = inputs[1],
+    tip = inputs[1],
+  }
+  local edits = self.by_node[address] or {}
+  local pending = self:apply(call, edits, inputs)
+  self.building = call
+  local ok, groom, options = pcall(function()
+    tuning.finish(call, pending)
+    return make(inputs, util.merge(call.given), place)
+  end)
+  self.building = outer
+  if not ok then self:refuse(call, pending, groom) end
+  self:connect(call, inputs, 0)
+  call.value, call.guides, call.options, call.bypassed = groom.hair, groom.guides, options, nil
+  self.by_address[address], self.styles[#self.styles + 1] = call, call
+  self:extend(call, edits)
+  groom.hair = call.tip
+  return groom
+end
+
+---Passes on the error of one of the script's own calls, naming the side file if that has a part in it.
+---@param call tousle.Call
+---@param pending table
+---@param message any
+function Replay:refuse(call, pending, message)
+  errors.pass_on(message)
+  local edited = (call.given ~= call.written or next(pending)) and type(message) == "string"
+  local text = "%s (with the edits to %s in %s)"
+  error(edited and text:format(message, call.address, self.path) or message, 0)
+end
+
+---Makes the nodes that were added to a call's result.
+---@param call tousle.Call
+---@param edits tousle.Edit[]
+function Replay:extend(call, edits)
+  call.tip = call.value
+  for index = 1, #edits do
+    local edit = edits[index]
+    if edit.add and not edit.branch then call.tip = self:add(edit, call.tip) end
+    if edit.bypass and not call.bypassed then
+      self.faults[edit] = "it changes the type of its input"
+    end
+  end
+end
+
 ---@param operator tousle.Operator
 ---@param inputs tousle.Value[]
 ---@param given table
@@ -285,6 +360,7 @@ function Replay:call(operator, inputs, given, place, make)
     operator = operator,
     where = not added and place.where or nil,
     added = added,
+    within = self.building,
     former = style and self.formers[address] and style or nil,
     written = given,
     given = given,
@@ -314,11 +390,7 @@ function Replay:call(operator, inputs, given, place, make)
     call.unfinished = value:gsub("^.-%d: ", "")
     self.faults[added], value, options = call.unfinished, values.new(inputs[1]._node), {}
   elseif not ok then
-    local edited = (call.given ~= given or next(pending)) and type(value) == "string"
-    error(
-      edited and ("%s (with the edits to %s in %s)"):format(value, address, self.path) or value,
-      0
-    )
+    self:refuse(call, pending, value)
   end
   self:connect(call, inputs, 0)
   self:connect(call, call.given, 0)
@@ -331,6 +403,7 @@ function Replay:call(operator, inputs, given, place, make)
   call.value, call.options = value, options
   self.makers[value], self.by_address[address], self.calls[#self.calls + 1] = call, call, call
   self.by_address[other or address] = call
+  if call.within then table.insert(call.within.steps, call) end
   self:claim(call, value._node)
   for _, node in ipairs(added and call.nodes or {}) do
     if node.op.lapses then let_lapse(node, address) end
@@ -338,14 +411,7 @@ function Replay:call(operator, inputs, given, place, make)
       warn_if_idle(node, address)
     end
   end
-  call.tip = value
-  for index = 1, #edits do
-    local edit = edits[index]
-    if edit.add and not edit.branch then call.tip = self:add(edit, call.tip) end
-    if edit.bypass and not call.bypassed then
-      self.faults[edit] = "it changes the type of its input"
-    end
-  end
+  self:extend(call, edits)
   return call.tip
 end
 
@@ -384,9 +450,10 @@ function Replay:is_loose(call)
 end
 
 function Replay:start()
-  op.intercept = function(...)
+  op.intercept = function(operator, ...)
+    if operator.style then return self:style(operator, ...) end
     local resume = self.on_call and self.on_call()
-    local value = self:call(...)
+    local value = self:call(operator, ...)
     if resume then resume() end
     return value
   end
@@ -462,7 +529,7 @@ function replay.new(path, edits)
   local made = { path = path, edits = edits, calls = {}, by_address = {}, faults = {}, cells = {} }
   made.by_node, made.makers, made.ordinals, made.additions, made.begun, made.last =
     {}, {}, {}, {}, {}, {}
-  made.formers = {}
+  made.formers, made.styles = {}, {}
   local by_node = made.by_node
   for index = 1, #edits do
     local edit = edits[index]

@@ -31,6 +31,7 @@ local op = setmetatable({}, { __index = schema })
 ---@field options? tousle.Option[]
 ---@field version? integer raise it when the same options start to give another result
 ---@field hidden? boolean a step of other operators, and no method
+---@field style? boolean it stands for a style, whose steps are calls too
 ---@field role? tousle.Role
 ---@field keeps? tousle.Kept[]
 ---@field lapses? boolean added by hand, it does nothing once the group that it names is gone

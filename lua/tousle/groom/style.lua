@@ -126,15 +126,9 @@ function style.define(declaration)
   end
   table.insert(options, op.seed)
 
-  local function apply(scalp, given)
-    local place = errors.here(declaration.name)
-    if
-      not values.is_value(scalp) or (scalp._node.type ~= "scalp" and scalp._node.type ~= "mesh")
-    then
-      errors.raise(place, "takes a scalp, not %s", errors.describe(scalp))
-    end
+  local function make(inputs, given, place)
     local checked = op.check(place, options, given)
-    scalp = scalp_for(scalp, declaration)
+    local scalp = scalp_for(inputs[1], declaration)
     local head = not declaration.anywhere and scalp:landmarks() or {}
     local scale = (head.radius or USUAL_RADIUS) / USUAL_RADIUS
     function head.cm(length)
@@ -145,7 +139,7 @@ function style.define(declaration)
     end
     if head.center then salon.equip(head, scalp) end
     for _, option in ipairs(options) do
-      if option.unit == "m" and (given or {})[option.name] == nil and checked[option.name] then
+      if option.unit == "m" and given[option.name] == nil and checked[option.name] then
         checked[option.name] = checked[option.name] * scale
       end
     end
@@ -170,7 +164,28 @@ function style.define(declaration)
     while node.inputs[1] and node.op.role ~= "roots" and node ~= guides._node do
       node.inner, node = true, node.inputs[1]
     end
-    return setmetatable({ guides = guides, hair = hair, props = props }, Groom)
+    return setmetatable({ guides = guides, hair = hair, props = props }, Groom), checked
+  end
+  ---@type tousle.Operator
+  local operator = {
+    name = declaration.name or "style",
+    doc = declaration.doc,
+    options = options,
+    inputs = { "scalp" },
+    output = "hair",
+    style = true,
+  }
+
+  local function apply(scalp, given)
+    local place = errors.here(declaration.name)
+    if
+      not values.is_value(scalp) or (scalp._node.type ~= "scalp" and scalp._node.type ~= "mesh")
+    then
+      errors.raise(place, "takes a scalp, not %s", errors.describe(scalp))
+    end
+    given = given or {}
+    if not (op.intercept and util.is_plain(given)) then return (make({ scalp }, given, place)) end
+    return op.intercept(operator, { scalp }, given, place, make)
   end
   style.declared[apply] = util.merge(declaration, { options = options })
   return apply

@@ -177,6 +177,21 @@ describe("a side file", function()
     assert.are_not.equal(one_by_one, run("return hair"):hash())
   end)
 
+  it("tunes the options of a style or a rig, and knows a style's steps", function()
+    local text = [[local bob = tousle.styles.bob(tousle.mannequin(), { count = 200, fringe = %s })
+      return tousle.rigs.ponytail(bob.hair, { fullness = %s })]]
+    local calls = require("tousle.edits.replay").new("", {
+      { node = "mannequin/styles.bob", set = "fringe", value = true, was = false },
+      { node = "mannequin/ponytail", set = "fullness", value = 2, was = 1 },
+    })
+    local path = support.write(support.folder() .. "/a.lua", GROOM .. text:format(false, 1))
+    assert.equal(run(text:format(true, 2)):hash(), runner.run(path, nil, calls):hash())
+    local bob = calls.styles[1]
+    assert.is_true(bob.options.fringe)
+    assert.equal(bob, calls.by_address["mannequin/bob.fringe"].within)
+    assert.equal(#calls.calls - 3, #bob.steps) -- all but the hair, the head and the rig
+  end)
+
   it("keeps its target when other operators come and go", function()
     local edit = '{"node":"hair/length","set":"scale","value":3}'
     assert.near(0.6, length("return hair:width {}:resample { points = 9 }:length {}", edit), 1e-6)
