@@ -286,7 +286,7 @@ static void make_handles(tsl_scope *scope, fitting *job) {
                                                                       : cards->cards[c].rows);
     job->handles = job->starts ? TSL_NEW(scope, handle, job->starts[cards->count]) : NULL;
     for (size_t c = 0; job->handles && c < cards->count; c++)
-        for (size_t k = 0; k < job->starts[c + 1] - job->starts[c]; k++)
+        for (size_t k = 0; !cards->cards[c].form && k < job->starts[c + 1] - job->starts[c]; k++)
             job->handles[job->starts[c] + k] =
                 cards->cards[c].is_cap ? hairline_handle(cards, &cards->cards[c], k)
                                        : row_handle(cards, normals, &cards->cards[c], k);
@@ -313,6 +313,7 @@ void tsl_fit_outline(tsl_context *context, tsl_cards *cards, const tsl_outline_g
         sum_forces(&job);
         for (size_t c = 0; c < cards->count; c++) {
             const tsl_card *card = &cards->cards[c];
+            if (card->form != TSL_FORM_CARD) continue;
             if (!card->is_cap)
                 move_card(&job, card, job.handles + job.starts[c], rate);
             else if (!goal->trim_only)
@@ -321,5 +322,5 @@ void tsl_fit_outline(tsl_context *context, tsl_cards *cards, const tsl_outline_g
         tsl_place_patches(&job.patches, cards);
     }
     for (size_t c = 0; c < cards->count && !context->status; c++)
-        if (!cards->cards[c].is_cap) unroll(&job, &cards->cards[c]);
+        if (tsl_is_strip(&cards->cards[c])) unroll(&job, &cards->cards[c]);
 }

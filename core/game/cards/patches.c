@@ -21,7 +21,7 @@ static band band_at(const tsl_cards *cards, const tsl_card *card, float place) {
             tsl_atlas_cover(cards->atlas, (tsl_vec2){lerpf(above->uv.x, below[-1].uv.x, at), v});
         sums[0] += cover, sums[1] += cover * at, sums[2] += cover * at * at;
     }
-    if (card->is_cap || sums[0] < 0.03f * ACROSS) return (band){0, 1, sums[0] / ACROSS};
+    if (!tsl_is_strip(card) || sums[0] < 0.03f * ACROSS) return (band){0, 1, sums[0] / ACROSS};
     float middle = sums[1] / sums[0];
     float half = sqrtf(3 * maxf(sums[2] / sums[0] - middle * middle, 0));
     band own = {clampf(middle - half, 0, 0.45f), clampf(middle + half, 0.55f, 1)};

@@ -74,7 +74,7 @@ static void clear_block(tsl_context *context, void *user, size_t begin, size_t e
     const clearing *job = user;
     for (const tsl_card *card = job->cards->cards + begin; card < job->cards->cards + end; card++) {
         size_t count = (size_t)card->rows * card->columns;
-        bool moved = true;
+        bool moved = card->is_cap || tsl_is_strip(card); // a plait may lie partly in the scalp
         for (int round = 0; round < ROUNDS && moved; round++) {
             tsl_vec3 *lifts = TSL_ZEROED(scope, tsl_vec3, count);
             if (!lifts) return;

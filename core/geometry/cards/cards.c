@@ -18,6 +18,7 @@ tsl_cards *tsl_cards_new(tsl_scope *scope) {
 
 tsl_card_vertex *tsl_draft_card(tsl_scope *scope, tsl_cards_draft *draft, tsl_card card) {
     card.first = (uint32_t)draft->vertices.count;
+    card.first_triangle = (uint32_t)draft->corners.count / 3;
     TSL_PUSH(scope, &draft->cards, tsl_card, card);
     return tsl_list_add(scope, &draft->vertices, (size_t)card.rows * card.columns,
                         sizeof(tsl_card_vertex));
@@ -28,10 +29,44 @@ tsl_card_vertex *tsl_draft_copy(tsl_scope *scope, tsl_cards_draft *draft, const 
     const tsl_card *own = &cards->cards[card];
     tsl_card_vertex *copy = tsl_draft_card(scope, draft, *own);
     if (copy) memcpy(copy, cards->vertices + own->first, sizeof *copy * own->rows * own->columns);
+    for (size_t k = 0; k < 3 * (size_t)own->own_triangles; k++)
+        TSL_PUSH(scope, &draft->corners, uint32_t,
+                 cards->triangles[own->first_triangle + k / 3][k % 3] - own->first);
     return copy;
 }
 
-static size_t triangulate(const tsl_card *card, uint32_t (*triangles)[3]) {
+void tsl_draft_modelled(tsl_scope *scope, tsl_cards_draft *draft, tsl_card card,
+                        const tsl_card_vertex *vertices, size_t count, const uint32_t *corners) {
+    size_t corner_count = 3 * (size_t)card.own_triangles, used = 0;
+    uint32_t *places = TSL_ZEROED(scope, uint32_t, count);
+    uint64_t *keyed = TSL_NEW(scope, uint64_t, 2 * count);
+    if (!keyed || !corner_count) return;
+    for (const uint32_t *i = corners; i < corners + corner_count; i++)
+        if (!places[*i]++) keyed[used++] = tsl_keyed(tsl_float_key(vertices[*i].along), *i);
+    tsl_sort_keyed(keyed, keyed + count, used);
+    // The sides of a whole grid multiply to its vertices, and add up to `sum`.
+    float sum = (float)used + 1 - (float)card.own_triangles / 2;
+    float shorter = (sum - sqrtf(maxf(sum * sum - 4 * (float)used, 0))) / 2;
+    card.columns = (uint32_t)maxf(maxf(shorter + 0.5f, 2), (float)used / TSL_MAX_ROWS + 1);
+    card.rows = TSL_MAX(((uint32_t)used + card.columns - 1) / card.columns, 2);
+    for (size_t first = 0; first < used; first += card.columns) {
+        uint64_t *row = keyed + first;
+        size_t size = TSL_MIN(card.columns, used - first);
+        tsl_vec3 across = vertices[(uint32_t)*row].tangent;
+        for (uint64_t *k = row; k < row + size; k++)
+            *k = tsl_keyed(tsl_float_key(v3_dot(vertices[(uint32_t)*k].position, across)),
+                           (uint32_t)*k);
+        tsl_sort_keyed(row, keyed + count, size);
+    }
+    tsl_card_vertex *to = tsl_draft_card(scope, draft, card);
+    for (uint32_t k = 0; to && k < card.rows * card.columns; k++)
+        to[k] = vertices[(uint32_t)keyed[TSL_MIN(k, used - 1)]];
+    for (uint32_t k = 0; k < used; k++) places[(uint32_t)keyed[k]] = k;
+    for (size_t k = 0; k < corner_count; k++)
+        TSL_PUSH(scope, &draft->corners, uint32_t, places[corners[k]]);
+}
+
+static void triangulate(const tsl_card *card, uint32_t (*triangles)[3]) {
     size_t count = 0;
     for (uint32_t row = 0; row + 1 < card->rows; row++)
         for (uint32_t column = 0; column + 1 < card->columns; column++) {
@@ -42,7 +77,6 @@ static size_t triangulate(const tsl_card *card, uint32_t (*triangles)[3]) {
             memcpy(triangles[count], pair, added * sizeof *pair);
             count += added;
         }
-    return count;
 }
 
 tsl_cards *tsl_cards_from(tsl_scope *scope, const tsl_cards *like, const tsl_cards_draft *draft) {
@@ -52,15 +86,15 @@ tsl_cards *tsl_cards_from(tsl_scope *scope, const tsl_cards *like, const tsl_car
     uint32_t *keys = TSL_NEW(scope, uint32_t, draft->cards.count);
     if (!keys) return NULL;
     cards->count = draft->cards.count, cards->vertex_count = cards->triangle_count = 0;
-    size_t triangles = 0;
+    size_t total = 0;
     for (size_t i = 0; i < cards->count; i++) {
-        keys[i] = drafted[i].is_cap ? 0 : tsl_float_key(drafted[i].height);
-        triangles += tsl_card_triangles(&drafted[i]);
+        keys[i] = drafted[i].is_cap && !drafted[i].form ? 0 : tsl_float_key(drafted[i].height);
+        total += tsl_card_triangles(&drafted[i]);
     }
     const uint32_t *order = tsl_order_by(scope, keys, cards->count);
     TSL_SET(cards->cards, TSL_NEW(scope, tsl_card, cards->count));
     TSL_SET(cards->vertices, TSL_NEW(scope, tsl_card_vertex, draft->vertices.count));
-    TSL_SET(cards->triangles, tsl_alloc(scope, triangles, sizeof *cards->triangles));
+    TSL_SET(cards->triangles, tsl_alloc(scope, total, sizeof *cards->triangles));
     if (scope->context->status) return NULL;
     for (size_t i = 0; i < cards->count; i++) {
         tsl_card *card = &cards->cards[i];
@@ -70,7 +104,14 @@ tsl_cards *tsl_cards_from(tsl_scope *scope, const tsl_cards *like, const tsl_car
                size * sizeof *vertices);
         card->first = (uint32_t)cards->vertex_count;
         cards->vertex_count += size;
-        cards->triangle_count += triangulate(card, cards->triangles + cards->triangle_count);
+        uint32_t(*triangles)[3] = cards->triangles + cards->triangle_count;
+        for (size_t k = 0; k < 3 * (size_t)card->own_triangles; k++)
+            triangles[k / 3][k % 3] =
+                card->first +
+                ((uint32_t *)draft->corners.items)[3 * (size_t)card->first_triangle + k];
+        if (!card->own_triangles) triangulate(card, triangles);
+        card->first_triangle = (uint32_t)cards->triangle_count;
+        cards->triangle_count += tsl_card_triangles(card);
     }
     return cards;
 }
@@ -143,6 +184,7 @@ tsl_digest tsl_cards_digest(const tsl_cards *cards) {
     tsl_digest_add(&digest, &cards->origin, sizeof cards->origin);
     tsl_digest_add(&digest, cards->cards, cards->count * sizeof *cards->cards);
     tsl_digest_add(&digest, cards->vertices, cards->vertex_count * sizeof *cards->vertices);
+    tsl_digest_add(&digest, cards->triangles, cards->triangle_count * sizeof *cards->triangles);
     tsl_digest_add(&digest, cards->layers, cards->layer_count * sizeof *cards->layers);
     tsl_digest_add(&digest, &cards->atlas->digest, sizeof digest);
     if (joints) tsl_digest_add(&digest, chains->points, joints * sizeof *chains->points);

@@ -21,11 +21,20 @@ typedef struct tsl_card_vertex {
     uint16_t bones[4];      // 0 is the head, and the joints of the chains count from 1
 } tsl_card_vertex;
 
+typedef enum tsl_form {
+    TSL_FORM_CARD,     // a strip, or the cap
+    TSL_FORM_SOLID,    // a tube, whose first and last columns are one line
+    TSL_FORM_SHELL,    // one of several domes over short or coiled hair; it is a cap too
+    TSL_FORM_MODELLED, // an artist's own triangles, whose vertices are sorted into rows
+} tsl_form;
+
 typedef struct tsl_card {
     uint32_t first, rows, columns; // vertices, row after row
     uint32_t id, layer, tier;      // tiers count from 1
     uint32_t is_cap;
     float height; // its mean distance from the body, by which cards are ordered
+    tsl_form form;
+    uint32_t first_triangle, own_triangles; // only a modelled card has any of its own
 } tsl_card;
 
 // How one bone moves, in the terms of VRMC_springBone.
@@ -68,6 +77,7 @@ typedef struct tsl_cards {
 // Cards being collected. Zero-initialise it.
 typedef struct tsl_cards_draft {
     tsl_list cards, vertices;
+    tsl_list corners; // of modelled cards' triangles, counting from each card's first vertex
 } tsl_cards_draft;
 
 // Adds a card, and returns its vertices for the caller to fill before adding another.
@@ -76,6 +86,11 @@ tsl_card_vertex *tsl_draft_card(tsl_scope *scope, tsl_cards_draft *draft, tsl_ca
 // Adds a card of `cards` as it is.
 tsl_card_vertex *tsl_draft_copy(tsl_scope *scope, tsl_cards_draft *draft, const tsl_cards *cards,
                                 size_t card);
+
+// Adds a modelled card of those `vertices` that its `card.own_triangles` use. They are sorted into
+// rows by `along`, and the last is repeated to fill the grid.
+void tsl_draft_modelled(tsl_scope *scope, tsl_cards_draft *draft, tsl_card card,
+                        const tsl_card_vertex *vertices, size_t count, const uint32_t *corners);
 
 // No cards yet, and nothing else either.
 tsl_cards *tsl_cards_new(tsl_scope *scope);
@@ -94,13 +109,24 @@ static inline size_t tsl_grid_triangles(size_t rows, size_t columns, bool is_cap
     return (2 * (rows - 1) - is_cap) * (columns - 1);
 }
 static inline size_t tsl_card_triangles(const tsl_card *card) {
-    return tsl_grid_triangles(card->rows, card->columns, card->is_cap);
+    return card->own_triangles ? card->own_triangles
+                               : tsl_grid_triangles(card->rows, card->columns, card->is_cap);
+}
+
+// Whether a card is a strip that was made from strands, and so may be reshaped to fit them.
+static inline bool tsl_is_strip(const tsl_card *card) {
+    return card->form == TSL_FORM_CARD && !card->is_cap;
 }
 
 // The middle of one row.
 static inline tsl_vec3 tsl_card_spine(const tsl_cards *cards, const tsl_card *card, size_t row) {
     const tsl_card_vertex *left = cards->vertices + card->first + row * card->columns;
-    return v3_lerp(left->position, left[card->columns - 1].position, 0.5f);
+    if (card->form == TSL_FORM_CARD)
+        return v3_lerp(left->position, left[card->columns - 1].position, 0.5f);
+    size_t count = card->columns - (card->form == TSL_FORM_SOLID);
+    tsl_vec3 sum = {0};
+    for (size_t k = 0; k < count; k++) sum = v3_madd(sum, left[k].position, 1 / (float)count);
+    return sum;
 }
 
 // A polygon mesh of the same vertices, with UVs, and the layers as groups.

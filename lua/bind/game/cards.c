@@ -123,7 +123,7 @@ static void push_vertex(lua_State *L, const tsl_cards *cards, const tsl_card_ver
     lua_setfield(L, -2, "bones");
 }
 
-// cards_card(cards, i): { id, layer, tier, cap, rows }, where each row is a list of vertices.
+// cards_card(cards, i): { id, layer, tier, cap, form, rows }, where each row is a list of vertices.
 static int l_cards_card(lua_State *L) {
     const tsl_cards *cards = bind_check(L, 1, "cards");
     size_t index = (size_t)luaL_checkinteger(L, 2) - 1;
@@ -136,6 +136,8 @@ static int l_cards_card(lua_State *L) {
     lua_setfield(L, -2, "layer");
     lua_pushboolean(L, (int)card->is_cap);
     lua_setfield(L, -2, "cap");
+    lua_pushstring(L, (const char *[]){"card", "solid", "shell", "modelled"}[card->form]);
+    lua_setfield(L, -2, "form");
     lua_newtable(L);
     const tsl_card_vertex *vertex = cards->vertices + card->first;
     for (int row = 1; row <= (int)card->rows; row++) {

@@ -130,8 +130,8 @@ end)
 readings.define(
   "cards",
   "card(i)",
-  "`{ id, layer, tier, cap, rows }`. A row lists its vertices, each `{ position, normal, tangent, "
-    .. "uv, color, strength, timing, along, bones, weights }`. Cards count from inner to outer.",
+  "`{ id, layer, tier, cap, form, rows }`. A row lists its vertices, each `{ position, normal, "
+    .. "tangent, uv, color, strength, timing, along, bones, weights }`. Cards count from inner to outer.",
   function(cards, place, value, index)
     if not util.is_finite(index) or index % 1 ~= 0 or index < 1 or index > value:count() then
       errors.raise(
