@@ -102,6 +102,23 @@ CASES.new = {
   end,
 }
 
+local BALL = fresh(".obj")
+support.sphere(0.1, 8):save(BALL)
+
+for word, written in pairs {
+  ["--head=" .. BALL] = ('head = "../%s"'):format(BALL:match("[^/]*$")),
+  ["--unit=in"] = 'unit = "in"',
+  ["--up=-x"] = 'up = "-x"',
+  ["--facing=x"] = 'facing = "x"',
+  ["--handed=left"] = 'handed = "left"',
+} do
+  CASES.new[word:match("^[^=]*")] = function()
+    local project = fresh()
+    run("new", project, "--style=fur", word, not word:find("head") and "--head=" .. BALL or nil)
+    assert_holds(support.read(project .. "/groom.lua"), written)
+  end
+end
+
 -- The cases of the three flags that time a written motion. `write` returns the file.
 local function timing_cases(write)
   local function case(samples, first, last, ...)
