@@ -9,6 +9,7 @@ local vector = require "viewer.ui.vector"
 ---@field above number degrees
 ---@field distance number
 ---@field fov number degrees from top to bottom
+---@field parallel? boolean orthographic, at the scale that the target has
 ---@field box number[] the view's x, y, width and height in the window
 local Orbit = {}
 Orbit.__index = Orbit
@@ -38,6 +39,13 @@ function Orbit:focal(height)
   return (height or self.box[4]) / 2 / math.tan(math.rad(self.fov) / 2)
 end
 
+---The points in the window that a metre covers at a depth.
+---@param depth number
+---@return number
+function Orbit:scale(depth)
+  return self:focal() / (self.parallel and self.distance or math.max(depth, 0.02 * self.distance))
+end
+
 ---Where a point of the world is in the window, and its depth.
 ---@param point number[]
 ---@return number x
@@ -47,20 +55,20 @@ function Orbit:project(point)
   local right, up, forward = self:axes()
   local gap, box = vector.sub(point, self:position()), self.box
   local depth = vector.dot(gap, forward)
-  local scale = self:focal() / math.max(depth, 0.02 * self.distance)
+  local scale = self:scale(depth)
   return box[1] + box[3] / 2 + vector.dot(gap, right) * scale,
     box[2] + box[4] / 2 - vector.dot(gap, up) * scale,
     depth
 end
 
----The point of the world at a place in the window and a depth.
+---The point of the world at a place in the window and a depth. Rays start at depth 0.
 ---@param x number
 ---@param y number
 ---@param depth number
 ---@return number[]
 function Orbit:unproject(x, y, depth)
   local right, up, forward = self:axes()
-  local box, scale = self.box, depth / self:focal()
+  local box, scale = self.box, (self.parallel and self.distance or depth) / self:focal()
   local point = vector.add(self:position(), forward, depth)
   point = vector.add(point, right, (x - box[1] - box[3] / 2) * scale)
   return vector.add(point, up, (box[2] + box[4] / 2 - y) * scale)

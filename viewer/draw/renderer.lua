@@ -149,6 +149,7 @@ function Renderer:shot(quality, pause)
   shot.view =
     { right = right, up = up, forward = forward, eye = vector.scale(forward, -orbit.distance) }
   shot.view.lens = { orbit:focal(height), width / 2, height / 2, 0.02 * orbit.distance }
+  shot.view.parallel = orbit.parallel and orbit.distance or 0
   shot.solids, shot.fibres, shot.overlays = {}, {}, {}
   for _, item in ipairs(self.items) do
     local list = item.overlay and shot.overlays or item.display and shot.fibres or shot.solids
@@ -317,6 +318,7 @@ function Renderer:show(items, orbit, scale)
     orbit.around,
     orbit.above,
     orbit.distance,
+    tostring(orbit.parallel),
     util.unpack(orbit.target),
   }, " ")
   if items == self.items and view == self.view then return end

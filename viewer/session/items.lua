@@ -64,9 +64,7 @@ local GUIDE, COLLIDER, SCALP = { 1, 0.36, 0.03, 1 }, { 0.08, 0.3, 0.5, 1 }, { 0.
 
 local skin
 for _, option in ipairs(render.options) do
-  if option.name == "skin" then
-    skin = { option.default[1], option.default[2], option.default[3], 1 }
-  end
+  if option.name == "skin" then skin = option.default end
 end
 
 ---Values that the viewer derives from a node, made once for it.
@@ -182,7 +180,9 @@ end
 ---@param before table
 ---@param request viewer.Request
 local function fill_mesh(item, before, request)
-  item.data, item.color = graph.data(item.node, request.seconds), item.color or skin
+  local own = render.color_of(item.node) or skin
+  item.data = graph.data(item.node, request.seconds)
+  item.color = item.color or { own[1], own[2], own[3], 1 }
   local same = item.data == before.data
   item.surface = same and before.surface
     or task.await(core.display_mesh(item.data, { previous = before.surface }), item.node)

@@ -3,6 +3,7 @@
 uniform vec3 eye, right, up, forward;
 uniform vec4 lens;  // focal length in pixels, half the picture's width and height, the near plane
 uniform vec2 nudge; // this pass's offset, in pixels
+uniform float parallel; // in an orthographic view, the depth whose scale holds everywhere; else 0
 
 vec3 rotate(vec4 q, vec3 a) {
     vec3 twice = cross(q.xyz, a) * (2.0 / (dot(q, q) + 1e-12));
@@ -18,13 +19,14 @@ vec3 fetch3(samplerBuffer floats, int at) {
 vec4 project(vec3 point) {
     vec3 gap = point - eye;
     float depth = dot(gap, forward);
-    vec2 pixels = lens.x * vec2(dot(gap, right), dot(gap, up)) + nudge * depth;
+    float focal = parallel > 0.0 ? lens.x * depth / parallel : lens.x;
+    vec2 pixels = focal * vec2(dot(gap, right), dot(gap, up)) + nudge * depth;
     return vec4(pixels / lens.yz, depth - 2.0 * lens.w, depth);
 }
 
 vec3 unproject(vec2 pixel, float depth) {
-    vec2 slope = (pixel - lens.yz - nudge) / lens.x;
-    return eye + depth * (forward + slope.x * right + slope.y * up);
+    vec2 aside = (pixel - lens.yz - nudge) * ((parallel > 0.0 ? parallel : depth) / lens.x);
+    return eye + depth * forward + aside.x * right + aside.y * up;
 }
 
 // One triangle that covers the picture.

@@ -93,13 +93,6 @@ end
 local function options(app)
   local own, call = memory(app), picking.subject(app)
   local mode = widgets.modes(MODES, own.mode)
-  if own.levels > 0 then
-    if widgets.toggle("<", false, "A coarser level (,)") then step(-1)(app) end
-    ui.text(("level %d of %d"):format(own.level, own.levels))
-    ui.same_line()
-    if ui.button(">") then step(1)(app) end
-    ui.tip("A finer level (.)")
-  end
   local switched =
     widgets.toggle("Groups", own.coloured, "Draw each group or tube in a colour of its own")
   if switched or mode ~= own.mode then
@@ -108,10 +101,19 @@ local function options(app)
   end
   if ui.button("Subdivide") and call then subdivide(app, call) end
   ui.tip("Split each of the finest groups into four")
-  if not (call and own.active and own.level == own.levels) then return end
-  ui.same_line()
-  if ui.button("Only this one") then subdivide(app, call, own.active) end
-  ui.tip("Split the control that was last pressed, and no other")
+  if call and own.active and own.level == own.levels then
+    ui.same_line()
+    if ui.button("Only this one") then subdivide(app, call, own.active) end
+    ui.tip("Split the control that was last pressed, and no other")
+  end
+  -- These come last, so that their arrival moves no button from under the mouse.
+  if own.levels > 0 then
+    if widgets.toggle("<", false, "A coarser level (,)") then step(-1)(app) end
+    ui.text(("level %d of %d"):format(own.level, own.levels))
+    ui.same_line()
+    if ui.button(">") then step(1)(app) end
+    ui.tip("A finer level (.)")
+  end
 end
 
 ---The control under the mouse: by its tip, or else anywhere along it.

@@ -56,7 +56,7 @@ end
 function brush.ring(app, hit, mirrors)
   local settings, orbit = brush.settings(app), app.orbit
   local function ring(x, y, depth, color)
-    local radius = settings.radius * orbit:focal() / math.max(depth, 1e-3)
+    local radius = settings.radius * orbit:scale(depth)
     ui.circle(x, y, radius, 0x10111470, 3.2)
     ui.circle(x, y, radius, color, 1.4)
   end

@@ -100,8 +100,8 @@ end
 ---@param y? number
 ---@return table
 local function ray(app, x, y)
-  local from, through =
-    app.orbit:position(), app.orbit:unproject(x or app.input.x, y or app.input.y, 1)
+  x, y = x or app.input.x, y or app.input.y
+  local from, through = app.orbit:unproject(x, y, 0), app.orbit:unproject(x, y, 1)
   return { from = from, direction = vector.unit(vector.sub(through, from)), reach = 1e9 }
 end
 
@@ -130,7 +130,7 @@ end
 function picking.is_buried(app, point)
   local x, y = app.orbit:project(point)
   local hit = picking.surface(app, x, y)
-  return hit ~= nil and hit.distance < vector.length(vector.sub(point, app.orbit:position()))
+  return hit ~= nil and hit.distance < vector.length(vector.sub(point, ray(app, x, y).from))
 end
 
 ---A cone from the eye that ends just behind the skin.
