@@ -1,4 +1,4 @@
--- Draws stock styles above their cards, for game.md: `make pictures`.
+-- Draws stock styles above their cards, for cards.md: `make pictures`.
 
 local tousle = require "tousle"
 

@@ -1,4 +1,4 @@
--- Prints the overlaps that docs/game.md gives: `tousle tests/checks/card_figures.lua`.
+-- Prints the overlaps that docs/cards.md gives: `tousle tests/checks/card_figures.lua`.
 -- With `hair=FILE head=FILE width=METRES`, it measures an imported groom.
 
 local tousle = require "tousle"

@@ -4,6 +4,7 @@
 
 #include "base/simd.h"
 #include "base/sort.h"
+#include "game/atlas/draw.h"
 #include "geometry/strands/resample.h"
 
 #include <string.h>
@@ -16,7 +17,7 @@ static const texel ROUNDING = {0, 0, 0.5f}; // of the normal, at a strand's edge
 
 // Roots start unevenly over this share of a tile, or a card would begin with a straight edge.
 static const float RAGGED_ROOTS = 0.13f, RAGGED_TUFTS = 0.45f;
-static const float ROOT_SHADE = 0.58f;
+static const float ROOT_SHADE = 0.58f, STOCK_DEPTH = 0.004f;
 static const float SOLID_CAP = 0.42f; // of the cap's strip hides the skin wholly
 
 typedef struct easel {
@@ -150,21 +151,6 @@ TSL_KERNEL_TASK(tsl_bake_tile) {
     store(&job, all->atlas);
 }
 
-static void reduce_sheet(tsl_context *context, void *user, size_t sheet, size_t end) {
-    const tsl_atlas *atlas = user;
-    for (int level = 1; level < TSL_ATLAS_LEVELS; level++) {
-        size_t side = (size_t)atlas->size >> level;
-        uint8_t *to = atlas->texels[sheet][level];
-        for (size_t y = 0; y < side; y++) {
-            const uint8_t *above = atlas->texels[sheet][level - 1] + 16 * side * y,
-                          *below = above + 8 * side;
-            for (size_t x = 0; x < side; x++, above += 8, below += 8)
-                for (int c = 0; c < 4; c++)
-                    *to++ = (uint8_t)((above[c] + above[c + 4] + below[c] + below[c + 4] + 2) / 4);
-        }
-    }
-}
-
 static void correct_tile(tsl_context *context, void *user, size_t tile, size_t end) {
     TSL_SCOPE(scope, context);
     const tsl_atlas *atlas = user;
@@ -174,21 +160,8 @@ static void correct_tile(tsl_context *context, void *user, size_t tile, size_t e
 
 // Makes all the rest from the first level.
 static tsl_status finish(tsl_context *context, tsl_atlas *atlas, tsl_atlas **out) {
-    TSL_TRY(tsl_parallel(context, TSL_TILES, 1, correct_tile, atlas));
-    TSL_TRY(tsl_parallel(context, TSL_SHEETS, 1, reduce_sheet, atlas));
-    for (int sheet = 0; sheet < TSL_SHEETS; sheet++)
-        tsl_digest_add(&atlas->digest, atlas->texels[sheet][0],
-                       tsl_block_size(atlas->texels[sheet][0]));
-    const uint8_t *color = atlas->texels[TSL_SHEET_COLOR][0];
-    int cell = atlas->size / TSL_COVER_SIDE;
-    for (int y = 0; y < atlas->size; y++) {
-        float *row = atlas->cover + (size_t)(y / cell) * TSL_COVER_SIDE;
-        for (int x = 0; x < TSL_COVER_SIDE; x++) {
-            int passing = 0;
-            for (int k = 0; k < cell; k++, color += 4) passing += color[3] >> 7;
-            row[x] += (float)passing / (float)(cell * cell);
-        }
-    }
+    if (atlas->is_stock) TSL_TRY(tsl_parallel(context, TSL_TILES, 1, correct_tile, atlas));
+    TSL_TRY(tsl_atlas_finish(context, atlas));
     return TSL_PUBLISH(context, out, atlas);
 }
 
@@ -198,6 +171,10 @@ tsl_status tsl_atlas_bake(tsl_context *context, const tsl_bake_options *options,
         if (!options->tiles[tile] || !options->tiles[tile]->count)
             return tsl_fail(context, TSL_INVALID, "tile %d has no strands; give it some", tile + 1);
     baking job = {options, tsl_atlas_new(scope, options->size)};
+    TSL_TRY(context->status);
+    job.atlas->depth = STOCK_DEPTH, job.atlas->is_stock = true;
+    for (tsl_atlas_tile tile = 0; tile < TSL_TILES; tile++)
+        job.atlas->tiles[tile] = tsl_tile_rect(tile);
     TSL_TRY(tsl_parallel(context, TSL_TILES, 1, TSL_PICK(tsl_bake_tile), &job));
     return finish(context, job.atlas, out);
 }
@@ -210,6 +187,8 @@ tsl_status tsl_atlas_shrink(tsl_context *context, const tsl_atlas *atlas, int si
     if (!level) return TSL_PUBLISH(context, out, atlas);
     tsl_atlas *small = tsl_atlas_new(scope, size);
     TSL_TRY(context->status);
+    small->depth = atlas->depth, small->is_stock = atlas->is_stock;
+    memcpy(small->tiles, atlas->tiles, sizeof atlas->tiles);
     for (int sheet = 0; sheet < TSL_SHEETS; sheet++)
         memcpy(small->texels[sheet][0], atlas->texels[sheet][level],
                tsl_block_size(small->texels[sheet][0]));

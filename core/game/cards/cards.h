@@ -73,9 +73,14 @@ typedef struct tsl_decimate_options {
 tsl_status tsl_cards_decimate(tsl_context *context, const tsl_cards *cards,
                               const tsl_decimate_options *options, tsl_cards **out);
 
-// Layers of one name become one. Both sets have the same atlas, and bones are dropped.
-tsl_status tsl_cards_merge(tsl_context *context, const tsl_cards *a, const tsl_cards *b,
-                           tsl_cards **out);
+typedef struct tsl_merge_options {
+    const tsl_cards *const *with; // and then NULL
+    int resolution;               // up to which a shared atlas may grow
+} tsl_merge_options;
+
+// Layers of one name become one, different atlases are packed into one, and bones are dropped.
+tsl_status tsl_cards_merge(tsl_context *context, const tsl_cards *cards,
+                           const tsl_merge_options *options, tsl_cards **out);
 
 typedef struct tsl_tier_options {
     uint32_t tier;    // this one and those below

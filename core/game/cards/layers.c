@@ -1,4 +1,5 @@
 // Operations on finished cards: merging and choosing layers, and decimating.
+#include "game/atlas/draw.h"
 #include "game/cards/outline.h"
 #include "game/cards/steps.h"
 
@@ -10,24 +11,19 @@ static uint32_t find_layer(const tsl_cards *cards, const char *name) {
     return TSL_NONE;
 }
 
-tsl_status tsl_cards_merge(tsl_context *context, const tsl_cards *a, const tsl_cards *b,
-                           tsl_cards **out) {
-    TSL_SCOPE(scope, context);
-    if (!tsl_digest_equal(a->atlas->digest, b->atlas->digest))
-        return tsl_fail(context, TSL_INVALID,
-                        "these cards have different atlases; give them the same one");
+static const tsl_cards *join(tsl_scope *scope, const tsl_cards *a, const tsl_cards *b) {
     tsl_cards *like = tsl_clone_value(scope, a);
     char(*layers)[TSL_NAME_SIZE] =
         tsl_alloc_zeroed(scope, a->layer_count + b->layer_count, sizeof *layers);
-    TSL_TRY(context->status);
+    if (scope->context->status) return NULL;
     memcpy(layers, a->layers, a->layer_count * sizeof *layers);
     TSL_SET(like->layers, layers);
     for (size_t i = 0; i < b->layer_count; i++)
         if (find_layer(like, b->layers[i]) == TSL_NONE)
             memcpy(layers[like->layer_count++], b->layers[i], sizeof *layers);
     if (like->layer_count > TSL_MAX_LAYERS)
-        return tsl_fail(context, TSL_INVALID,
-                        "cards have at most %d layers; give some the same name", TSL_MAX_LAYERS);
+        tsl_fail(scope->context, TSL_INVALID,
+                 "cards have at most %d layers; give some the same name", TSL_MAX_LAYERS);
     tsl_vec3 shift = d3_between(a->origin, b->origin);
     if ((!a->roots && b->roots) || !a->count) {
         like->cranium = (tsl_cranium){v3_add(b->cranium.centre, shift), b->cranium.radius};
@@ -39,7 +35,7 @@ tsl_status tsl_cards_merge(tsl_context *context, const tsl_cards *a, const tsl_c
     tsl_cards_draft draft = {0};
     for (size_t c = 0; c < a->count; c++) tsl_draft_copy(scope, &draft, a, c);
     for (size_t c = 0; c < b->count; c++) tsl_draft_copy(scope, &draft, b, c);
-    TSL_TRY(context->status);
+    if (scope->context->status) return NULL;
     for (size_t c = 0; c < b->count; c++)
         ((tsl_card *)draft.cards.items)[a->count + c].layer =
             find_layer(like, b->layers[b->cards[c].layer]);
@@ -48,8 +44,20 @@ tsl_status tsl_cards_merge(tsl_context *context, const tsl_cards *a, const tsl_c
         if (i >= a->vertex_count) vertex->position = v3_add(vertex->position, shift);
         for (int k = 0; k < 4; k++) vertex->bones[k] = 0, vertex->weights[k] = k == 0;
     }
-    const tsl_cards *merged = tsl_cards_from(scope, like, &draft);
-    return TSL_PUBLISH(context, out, merged);
+    return tsl_cards_from(scope, like, &draft);
+}
+
+tsl_status tsl_cards_merge(tsl_context *context, const tsl_cards *cards,
+                           const tsl_merge_options *options, tsl_cards **out) {
+    TSL_SCOPE(scope, context);
+    size_t count = 1;
+    while (options->with && options->with[count - 1]) count++;
+    const tsl_cards **sets = tsl_alloc(scope, count, sizeof(void *));
+    TSL_TRY(context->status);
+    for (size_t i = 0; i < count; i++) sets[i] = i ? options->with[i - 1] : cards;
+    TSL_TRY(tsl_share_atlas(scope, sets, count, options->resolution));
+    for (size_t i = 1; i < count && sets[0]; i++) sets[0] = join(scope, sets[0], sets[i]);
+    return TSL_PUBLISH(context, out, sets[0]);
 }
 
 tsl_status tsl_cards_select(tsl_context *context, const tsl_cards *cards,

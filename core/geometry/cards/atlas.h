@@ -1,6 +1,6 @@
-// The textures that cards are drawn with: eight tall tiles of hair side by side, above a strip for
-// the scalp cap and two square tufts. Hair runs down the picture. UVs have their origin at the top
-// left, as in glTF.
+// The textures that cards are drawn with; docs/cards.md says what each channel means. Hair runs
+// down the picture, and UVs have their origin at the top left, as in glTF. The stock atlas has
+// eight tall tiles side by side, above a strip for the scalp cap and two square tufts.
 #pragma once
 
 #include "base/hash.h"
@@ -8,9 +8,9 @@
 
 // Each is four bytes a texel.
 typedef enum tsl_atlas_sheet {
-    TSL_SHEET_COLOR,  // a grey to be tinted, as sRGB; alpha
+    TSL_SHEET_COLOR,  // sRGB, which the vertices' colour multiplies; coverage
     TSL_SHEET_NORMAL, // in tangent space, with green up
-    TSL_SHEET_FLOW,   // the direction from root to tip, with green up; anisotropy
+    TSL_SHEET_FLOW,   // the direction from root to tip, with green up; alignment
     TSL_SHEET_DATA,   // depth, root-to-tip, id, occlusion
     TSL_SHEETS,
 } tsl_atlas_sheet;
@@ -32,16 +32,19 @@ typedef enum tsl_atlas_tile {
 
 enum { TSL_ATLAS_LEVELS = 6, TSL_COVER_SIDE = 128 };
 
-typedef struct tsl_atlas {
-    int size;
-    tsl_digest digest;                             // of the texels
-    uint8_t *texels[TSL_SHEETS][TSL_ATLAS_LEVELS]; // each level is the mean of the one before
-    float *cover; // TSL_COVER_SIDE squared: the share of texels that pass the alpha test
-} tsl_atlas;
-
 typedef struct tsl_rect {
     float left, top, right, bottom;
 } tsl_rect;
+
+typedef struct tsl_atlas {
+    int size;
+    float depth;                                   // metres between 0 and 1 in the depth map
+    bool is_stock;                                 // laid out as tsl_tile_cell says
+    tsl_rect tiles[TSL_TILES];                     // all zero if it was baked for one set of cards
+    tsl_digest digest;                             // of the texels
+    uint8_t *texels[TSL_SHEETS][TSL_ATLAS_LEVELS]; // each level is the mean of the one before
+    float *cover;                                  // TSL_COVER_SIDE squared: the mean alpha
+} tsl_atlas;
 
 // All of the picture that a tile has. Its sides are multiples of an eighth.
 tsl_rect tsl_tile_cell(tsl_atlas_tile tile);

@@ -35,6 +35,7 @@ typedef struct tsl_card {
     float height; // its mean distance from the body, by which cards are ordered
     tsl_form form;
     uint32_t first_triangle, own_triangles; // only a modelled card has any of its own
+    uint32_t tile; // from 1, the named tile that suits it; 0 keeps its UVs on any atlas
 } tsl_card;
 
 // How one bone moves, in the terms of VRMC_springBone.

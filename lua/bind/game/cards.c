@@ -32,8 +32,8 @@ KERNEL(cards, tsl_cards_options, "cards", tsl_cards_make(context, in[0], options
 KERNEL(cards_decimate, tsl_decimate_options, "cards",
        tsl_cards_decimate(context, in[0], options, out), INPUT("cards"), OPTION(SIZE, triangles),
        OPTION(FLOAT, fold), OPTION(FLOAT, curvature), REQUIRED(DOUBLES, elevations))
-KERNEL(cards_merge, bind_nothing, "cards", tsl_cards_merge(context, in[0], in[1], out),
-       INPUT("cards"), INPUT("cards"))
+KERNEL(cards_merge, tsl_merge_options, "cards", tsl_cards_merge(context, in[0], options, out),
+       INPUT("cards"), TYPED(DATA_LIST, with, "cards"), REQUIRED(INT, resolution))
 KERNEL(cards_select, tsl_tier_options, "cards", tsl_cards_select(context, in[0], options, out),
        INPUT("cards"), REQUIRED(U32, tier), OPTION(NAMES, layers))
 KERNEL(cards_retexture, bind_nothing, "cards", tsl_cards_retexture(context, in[0], in[1], out),
@@ -160,16 +160,18 @@ static int l_cards_atlas(lua_State *L) {
     return 1;
 }
 
-// atlas_info(atlas): its size, and the UVs of each tile as { left, top, right, bottom }.
+// atlas_info(atlas): its size, the UVs of each tile as { left, top, right, bottom }, and its depth.
 static int l_atlas_info(lua_State *L) {
-    lua_pushinteger(L, ((const tsl_atlas *)bind_check(L, 1, "atlas"))->size);
+    const tsl_atlas *atlas = bind_check(L, 1, "atlas");
+    lua_pushinteger(L, atlas->size);
     lua_newtable(L);
-    for (tsl_atlas_tile tile = 0; tile < TSL_TILES; tile++) {
-        tsl_rect rect = tsl_tile_rect(tile);
-        push_floats(L, &rect.left, 4);
-        lua_rawseti(L, -2, (int)tile + 1);
+    for (int tile = 0; tile < TSL_TILES; tile++) {
+        if (atlas->tiles[tile].left == atlas->tiles[tile].right) continue;
+        push_floats(L, &atlas->tiles[tile].left, 4);
+        lua_rawseti(L, -2, tile + 1);
     }
-    return 2;
+    lua_pushnumber(L, atlas->depth);
+    return 3;
 }
 
 EXPORTS(EXPORT(atlas), EXPORT(atlas_map), EXPORT(atlas_shrink), EXPORT(atlas_digest),

@@ -2,6 +2,9 @@
 
 local policy = {}
 
+-- The most texels across an atlas that is baked for cards, or packed from those of several layers.
+policy.RESOLUTION = 2048
+
 -- Degrees above the horizon from which outlines are fitted. Players mostly see a character from
 -- about its own height.
 policy.ELEVATIONS = { 3, 14, -8, 8, 45, 0, 24 }

@@ -226,9 +226,28 @@ describe("tiers", function()
     support.assert_fails(function()
       cards:select({ layer = "ovre" }):count()
     end, "did you mean 'over'")
-    support.assert_fails(function()
-      cards:merge(strays:texture(game.atlas:shrink { size = 128 })):count()
-    end, "different atlases")
+  end)
+
+  it("share one atlas when merged, in which each card still finds its own texels", function()
+    local line = tousle.hair { { { 0, 0, 0 }, { 0, -0.2, 0 } } }
+    local parts = {}
+    for index, tile in ipairs { "dense", "wisp" } do
+      local atlas = tousle.atlas { size = 128, seed = index }
+      parts[index] = line:cards { divisions = 8, tile = tile, layer = tile, atlas = atlas }
+    end
+    local function alphas(own)
+      local map, rows, found = own:atlas():map "alpha", own:card(1).rows, {}
+      local size, low, high = own:stats().atlas, rows[1][1].uv, rows[#rows][2].uv
+      local y = math.floor((low[2] + high[2]) / 2 * size + 0.5)
+      for x = math.floor(low[1] * size + 1.5), math.floor(high[1] * size + 0.5) do
+        found[#found + 1] = map:pixel(x, y)[1]
+      end
+      return found
+    end
+    for index, tile in ipairs { "dense", "wisp" } do
+      local merged = parts[1]:merge(parts[2]):select { layer = tile }
+      support.assert_close(alphas(parts[index]), alphas(merged), 0.01)
+    end
   end)
 end)
 

@@ -121,10 +121,11 @@ op.define {
 readings.define(
   "atlas",
   "stats()",
-  "`{ size, tiles }`, with each tile's UVs as `{ left, top, right, bottom }`, from the top left.",
+  "`{ size, depth, tiles }`: `depth` is the metres that the depth map spans, and each named tile "
+    .. "has its UVs as `{ left, top, right, bottom }`, from the top left.",
   function(data)
-    local side, rects = core.atlas_info(data)
-    local stats = { size = side, tiles = {} }
+    local side, rects, depth = core.atlas_info(data)
+    local stats = { size = side, depth = depth, tiles = {} }
     for index, name in ipairs(tiles.NAMES) do
       stats.tiles[name] = rects[index]
     end

@@ -67,11 +67,8 @@ op.define {
     return given
   end,
   prepare = before_motion,
-  evaluate = function(cards, options, node)
-    for _, other in ipairs(options.with) do
-      cards = task.await(core.cards_merge(cards, other), node)
-    end
-    return cards
+  evaluate = function(cards, options)
+    return core.cards_merge(cards, { with = options.with, resolution = policy.RESOLUTION })
   end,
 }
 
