@@ -153,10 +153,12 @@ clean: ## remove everything that was built
 help: ## list these targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/make \1\t\2/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 18
 
+include core/player/player.mk
 include viewer/viewer.mk
 include lua/packaging/install.mk
 include tests/dynamics/dynamics.mk
 include tests/farm/farm.mk
+include tests/hosts/hosts.mk
 include tests/checks/checks.mk
 include docs/pictures.mk
 -include tests/fuzz/fuzz.mk

@@ -78,3 +78,5 @@
 #include "motion/direct/sculpt.h"
 #include "motion/direct/super_hair.h"
 #include "motion/solver/simulation.h"
+
+#include "player/shot.h"

@@ -6,6 +6,7 @@
 #include "geometry/strands/pick.h"
 #include "geometry/strands/repair.h"
 #include "geometry/strands/spline.h"
+#include "geometry/strands/thin.h"
 #include "io/archive/archive.h"
 #include "io/hair/binary_hair.h"
 #include "io/mesh/obj_read.h"

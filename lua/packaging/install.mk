@@ -26,7 +26,7 @@ all: $(BUILD)/libtousle.a
 install: install-rest
 endif
 
-$(BUILD)/libtousle.a: $(CORE)
+$(CORE_BUILD)/libtousle.a: $(CORE)
 	@echo "ar   $@"
 	@rm -f $@ && $(AR) qcsD $@ $^
 

@@ -38,7 +38,7 @@ fuzz-prepare: all
 	@for script in tests/fuzz/*.lua; do $(BUILD)/tousle $$script out=$(FUZZ_BUILD)/seeds || exit 1; done
 
 # No reader reaches these, and they are slow to instrument.
-UNREAD = groom/ game/ render/ motion/direct/ motion/deform/follow motion/deform/move motion/deform/wrap
+UNREAD = groom/ game/ render/ motion/direct/ motion/deform/wrap
 READERS = $(filter-out $(foreach start,$(UNREAD),$(BUILD)/core/$(start)%),$(CORE))
 
 $(BUILD)/fuzzers/%: $(BUILD)/tests/fuzz/%.o $(BUILD)/tests/checks/fuzz_clock.o $(READERS)

@@ -54,5 +54,5 @@ const void *tsl_chunk_read(tsl_scope *scope, tsl_archive *archive, tsl_chunk chu
 const void *tsl_chunk_recall(tsl_scope *scope, tsl_archive *archive, tsl_chunk chunk, int use);
 void tsl_chunk_remember(tsl_archive *archive, tsl_chunk chunk, int use, const void *block);
 
-// Starts a read, and forgets what the last few have not used.
+// Starts a read of one value or one frame, and forgets what the last few have not used.
 void tsl_archive_age(tsl_archive *archive);

@@ -316,7 +316,6 @@ static const void *get(source *from, int use, tsl_chunk chunk) {
 tsl_status tsl_archive_get(tsl_context *context, tsl_archive *archive, tsl_value_type type,
                            tsl_chunk chunk, void **out) {
     TSL_SCOPE(scope, context);
-    tsl_archive_age(archive);
     source from = {scope, archive};
     const void *value = get(&from, (int)type, chunk);
     if (!value) malformed(&from, "a reference");

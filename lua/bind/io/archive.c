@@ -26,8 +26,8 @@ KERNEL(archive_open, bind_path, "archive", tsl_archive_open(context, options->pa
            tsl_archive_put(context, in[0], type, in[1], options->tolerance, &options->chunk),     \
            INPUT("archive writer"), INPUT(#name), OPTION(DOUBLE, tolerance), RESULT(SIZE, chunk)) \
     KERNEL(archive_get_##name, stored_value, #name,                                               \
-           tsl_archive_get(context, in[0], type, options->chunk, out), INPUT("archive"),          \
-           REQUIRED(SIZE, chunk))
+           (tsl_archive_age(in[0]), tsl_archive_get(context, in[0], type, options->chunk, out)),  \
+           INPUT("archive"), REQUIRED(SIZE, chunk))
 
 STORED(hair, TSL_HAIR_VALUE)
 STORED(mesh, TSL_MESH_VALUE)
@@ -35,23 +35,28 @@ STORED(scalp, TSL_SCALP_VALUE)
 STORED(image, TSL_IMAGE_VALUE)
 
 // An overlay is one block, and is stored as it lies.
-static tsl_status get_overlay(tsl_context *context, tsl_archive *archive, tsl_chunk chunk,
-                              void **out) {
-    TSL_SCOPE(scope, context);
-    tsl_archive_age(archive);
-    const tsl_overlay *overlay = tsl_chunk_read(scope, archive, chunk, (tsl_packing){0});
-    if (!context->status && !tsl_overlay_is_sound(overlay))
-        tsl_pack_malformed(context, "an overlay");
-    return TSL_PUBLISH(context, out, overlay);
-}
-
 KERNEL(archive_put_overlay, stored_value, NULL,
        (options->chunk = tsl_chunk_write(context, in[0], in[1], tsl_block_size(in[1]),
                                          (tsl_packing){0}),
         context->status),
        INPUT("archive writer"), INPUT("overlay"), RESULT(SIZE, chunk))
-KERNEL(archive_get_overlay, stored_value, "overlay",
-       get_overlay(context, in[0], options->chunk, out), INPUT("archive"), REQUIRED(SIZE, chunk))
+
+typedef struct shot_options {
+    const tsl_strands *groom;
+    double seconds;
+    bool rest;
+} shot_options;
+
+static tsl_status play(tsl_context *context, const tsl_shot *shot, tsl_archive *archive,
+                       const shot_options *options, tsl_strands **out) {
+    tsl_moment when = tsl_shot_moment(shot, options->seconds);
+    return tsl_shot_hair(context, shot, archive, options->rest ? NULL : &when, out);
+}
+
+KERNEL(shot, shot_options, "shot", tsl_shot_new(context, in[0], options->groom, 1, out),
+       INPUT("archive"), DATA(groom, "hair"))
+KERNEL(shot_hair, shot_options, "hair", play(context, in[0], in[1], options, out), INPUT("shot"),
+       INPUT("archive"), OPTION(DOUBLE, seconds), OPTION(BOOL, rest))
 
 static tsl_status weight_of(const tsl_scalp *scalp, void **out) {
     *out = tsl_retain(scalp->weight);
@@ -81,4 +86,4 @@ EXPORTS(EXPORT(archive_begin), EXPORT(archive_end), EXPORT(archive_open), EXPORT
         EXPORT(archive_put_hair), EXPORT(archive_put_mesh), EXPORT(archive_put_scalp),
         EXPORT(archive_put_image), EXPORT(archive_get_hair), EXPORT(archive_get_mesh),
         EXPORT(archive_get_scalp), EXPORT(archive_get_image), EXPORT(archive_put_overlay),
-        EXPORT(archive_get_overlay), EXPORT(scalp_weight), EXPORT(core_file))
+        EXPORT(shot), EXPORT(shot_hair), EXPORT(scalp_weight), EXPORT(core_file))

@@ -15,7 +15,8 @@
 ---@class tousle.RecordedNode
 ---@field recording tousle.Recording|{ times: number[], fps?: number }
 ---@field held table the samples that were read last
----@field overlays? tousle.Recording differences that are stored beside the samples
+---@field archive? any the open .tousle file that the core's player reads
+---@field groom? tousle.Node that file's hair before it moves
 
 ---@class tousle.PlaybackNode
 ---@field playback tousle.Playback

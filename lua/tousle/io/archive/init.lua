@@ -102,10 +102,12 @@ local function is_manifest(manifest)
     and stored_colliders.is_sound(manifest)
 end
 
----Opens a file. Returns its checked manifest, and a function that reads a chunk as a type.
+---Opens a file. Returns its checked manifest, a function that reads a chunk as a type, and the
+---core's open file.
 ---@param file tousle.File
 ---@return tousle.Manifest
 ---@return fun(kind: string, chunk: integer): any
+---@return any
 function archive.open(file)
   local opened = task.await(core.archive_open { path = file.path }, file)
   local text = core.archive_manifest(opened)
@@ -116,7 +118,8 @@ function archive.open(file)
   return manifest,
     function(kind, chunk)
       return task.await(core["archive_get_" .. kind](opened, { chunk = chunk }), file)
-    end
+    end,
+    opened
 end
 
 return archive

@@ -1,4 +1,5 @@
--- Reading a .tousle file: its tracks become values, which are put together as they were saved.
+-- Reading a .tousle file. The core's player makes each frame of the hair. Beneath that result its
+-- tracks are values, joined as they were saved, so that the guides, body and colliders can be found.
 
 local archive = require "tousle.io.archive"
 local core = require "tousle.native"
@@ -15,7 +16,7 @@ local util = require "tousle.util"
 -- How hair followed its guides in version 1, whose files do not say.
 local FIRST_FOLLOW = { method = "skin", along_skin = false }
 
-local player = op.define {
+local track_player = op.define {
   name = "track",
   doc = "One of the values in a .tousle file.",
   output = "hair",
@@ -46,36 +47,74 @@ local function recording_of(manifest, get, name)
   }
 end
 
-local overlaid_player = op.define {
-  name = "overlays",
-  doc = "Hair with a file's corrections to each frame, which fade from one to the next.",
-  input = "hair",
-  hidden = true,
-  extra_key = function(node, seconds)
-    return ("%s %s"):format(node.digest, seconds and ("%.17g"):format(seconds) or "rest")
-  end,
-  evaluate = function(hair, _, node, seconds)
-    local overlays = node.overlays
-    if not seconds then return core.overlay_apply(hair, (overlays.rest or overlays.sample)(1)) end
-    local index, fraction = recordings.bracket(overlays.times, seconds)
-    local before = task.await(core.overlay_apply(hair, overlays.sample(index)), node)
-    if fraction == 0 then return before end
-    local after = task.await(core.overlay_apply(hair, overlays.sample(index + 1)), node)
-    return core.hair_between(before, after, { fraction = fraction, rest = graph.data(node) })
-  end,
+---@param node tousle.Node
+---@param seconds? number
+---@return any
+local function frame(node, seconds)
+  local groom = assert(node.groom)
+  local converted = space.matrix(groom.options, groom)
+  local shot = graph.shared({ "shot", groom.digest }, function()
+    return task.await(
+      core.shot(node.archive, { groom = not converted and graph.data(groom) }),
+      groom.file
+    )
+  end)
+  local hair = task.await(
+    core.shot_hair(shot, node.archive, { seconds = seconds, rest = not seconds }),
+    groom.file
+  )
+  hair = recordings.import(groom, hair)
+  if not (converted and seconds) then return hair end
+  return core.hair_between(hair, hair, { rest = graph.data(node) })
+end
+
+---@param traits table
+---@return tousle.Operator
+local function player(traits)
+  return op.define(util.merge({
+    name = "played",
+    doc = "The moving hair of a .tousle file.",
+    input = "hair",
+    hidden = true,
+    key = function(node, seconds)
+      return graph.key(assert(node.groom)) .. (seconds and ("%.17g"):format(seconds) or "rest")
+    end,
+    evaluate = frame,
+  }, traits))
+end
+
+---@param node tousle.Node
+---@param seconds? number
+---@return tousle.Node?
+local function unmoved(node, seconds)
+  return not seconds and node.groom or nil
+end
+
+-- Without overlays or a change of space, the result is what its input describes.
+local PLAYERS = {
+  changed = player {},
+  plain = player { keeps = { "data", "motion" }, passes = unmoved },
+  following = player {
+    keeps = { "data", "motion" },
+    passes = unmoved,
+    follows = function(node, seconds)
+      return node.inputs[1].op.follows(node.inputs[1], seconds)
+    end,
+  },
 }
 
 ---Gives hair its body and scalp back, and sets it moving again.
 ---@param hair tousle.Value
 ---@param manifest tousle.Manifest
 ---@param get fun(kind: string, chunk: integer): any
+---@param opened any
 ---@return tousle.Value
-local function assemble(hair, manifest, get)
+local function assemble(hair, manifest, get, opened)
   local node = hair._node
   local function play(name, body, scalp)
     local kind = (manifest.tracks[name] or {}).type
     if not kind or (kind == "scalp" and space.matrix(node.options, node)) then return nil end
-    local track = player.call()._node
+    local track = track_player.call()._node
     track.type, track.body, track.scalp = kind, body, scalp
     track.file, track.label, track.options = node.file, node.label, node.options
     track.digest = name .. task.finish(function()
@@ -102,27 +141,23 @@ local function assemble(hair, manifest, get)
   else
     node.colliders = met
   end
-  if manifest.tracks.overlay then
-    if space.matrix(node.options, node) then
-      errors.raise(
-        node.file,
-        "is in metres and Y up, and holds overlays; leave out the unit and axes"
-      )
-    end
-    moving = overlaid_player.call(moving)
-    moving._node.overlays, moving._node.digest = recording_of(manifest, get, "overlay"), node.digest
-  end
-  if moving ~= hair then
-    moving._node.recording = { times = manifest.times or {}, fps = manifest.fps }
-  end
-  return moving
+  if not (moving._node.posed or manifest.tracks.overlay) then return hair end
+  local changed = manifest.tracks.overlay or space.matrix(node.options, node)
+  local played =
+    PLAYERS[changed and "changed" or manifest.follow and "following" or "plain"].call(moving)._node
+  local times = manifest.times or {}
+  played.groom, played.archive, played.recording =
+    node, opened, { times = times, fps = manifest.fps }
+  played.animated, played.start =
+    moving._node.animated or #times > 1 and moving ~= hair, times[1] or 0
+  return played.value
 end
 
 ---@param kind string
 ---@return fun(file: tousle.File): tousle.Recording
 local function opener(kind)
   return function(file)
-    local manifest, get = archive.open(file)
+    local manifest, get, opened = archive.open(file)
     local held = manifest.tracks.value.type
     local name = held == kind and "value" or kind == "mesh" and "body" or ""
     if not manifest.tracks[name] then
@@ -131,7 +166,7 @@ local function opener(kind)
     local recording = recording_of(manifest, get, name)
     recording.assemble = kind == "hair"
         and function(hair)
-          return assemble(hair, manifest, get)
+          return assemble(hair, manifest, get, opened)
         end
       or nil
     return recording
