@@ -27,22 +27,22 @@ TSL_INLINE f4 tsl_light_fibre(const tsl_lights *lights, tsl_shade shade, const t
     vf grazing = 1 - vf_sqrt(vf_at_least(0.5f + 0.5f * facing, 0)), squared = grazing * grazing;
     vf fresnel = 0.0465f + 0.9535f * squared * squared * grazing;
     vf reflected = tsl_lobe(sines + TSL_R_SHIFT, TSL_R_WIDTH) * vf_sqrt(0.5f + 0.5f * around) *
-                   fresnel * (TSL_R_GAIN * lights->gloss);
-    vf through = tsl_lobe(sines - TSL_TT_SHIFT, TSL_TT_WIDTH) * vf_exp(-3.65f * around - 3.98f) *
-                 TSL_TT_GAIN;
-    vf returned = tsl_lobe(sines - TSL_TRT_SHIFT, TSL_TRT_WIDTH) *
-                  (0.12f + vf_exp(5 * around - 5)) * (TSL_TRT_GAIN * fibre->glint);
+                   fresnel * TSL_R_GAIN;
+    vf cone = tsl_lobe(sines - TSL_TT_SHIFT, TSL_TT_WIDTH), spread = cone * TSL_SPREAD_GAIN;
+    vf through = cone * vf_exp(-TSL_TT_FOCUS * (1 + around)) * TSL_TT_GAIN;
+    vf returned = tsl_lobe(sines - TSL_TRT_SHIFT, TSL_TRT_WIDTH) * vf_exp(5 * around - 5) *
+                  (TSL_TRT_GAIN * fibre->glint);
 
-    vf layers = shade.layers * TSL_SHADOW_DENSITY, lit = shade.open * (0.25f + 0.75f * cos_in);
-    reflected *= vf_exp(-layers);
+    vf layers = shade.layers * TSL_SHADOW_DENSITY, direct = vf_exp(-layers);
+    static const float scalp[] = {TSL_SCALP_COLOR};
     const vf *powers = &lights->power.x;
     f4 sum = {0};
     for (int channel = 0; channel < 3; channel++) {
-        float t = v3_axis(fibre->passes, channel), tt = t * t;
-        float diffuse = TSL_DIFFUSE(t);
+        float t = v3_axis(fibre->passes, channel), back = TSL_BACK_SCATTER(t, scalp[channel]);
         vf arriving = vf_exp(layers * (TSL_FORWARD_SCATTER * t - 1));
-        sum[channel] = vf_sum((reflected + arriving * (through * t + returned * tt + diffuse)) *
-                              lit * powers[channel]);
+        vf leaving = direct * reflected + arriving * ((through + returned * t) * t + back) +
+                     (arriving - direct) * spread * t;
+        sum[channel] = vf_sum(leaving * shade.open * powers[channel]);
     }
     return sum;
 }

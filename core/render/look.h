@@ -1,25 +1,34 @@
 // The numbers that give pictures their look. The viewer's shaders include this file too, so it
 // holds nothing but definitions that are both C and GLSL.
 
+// The numbers for hair are fitted by least squares to path-traced pictures of the model of Chiang
+// et al. 2016, with both roughnesses at 0.3. Below, `t` is the share that one pass through a hair
+// leaves.
+
 // Hair casts a little more shadow than it covers, and passes on this much of what it does not
 // absorb.
-#define TSL_SHADOW_DENSITY 1.3f
-#define TSL_FORWARD_SCATTER 0.88f
+#define TSL_SHADOW_DENSITY 1.12f
+#define TSL_FORWARD_SCATTER 0.74f
 
 // The three lobes: reflected at the surface, passed through, and returned from the far wall.
-#define TSL_R_SHIFT 0.12f
-#define TSL_R_WIDTH 0.11f
-#define TSL_R_GAIN 0.25f
-#define TSL_TT_SHIFT 0.06f
-#define TSL_TT_WIDTH 0.09f
-#define TSL_TT_GAIN 0.6f
-#define TSL_TRT_SHIFT 0.18f
-#define TSL_TRT_WIDTH 0.19f
+#define TSL_R_SHIFT 0.07f
+#define TSL_R_WIDTH 0.28f
+#define TSL_R_GAIN 0.313f
+#define TSL_TT_SHIFT 0.035f
+#define TSL_TT_WIDTH 0.14f
+#define TSL_TT_GAIN 0.47f
+#define TSL_TT_FOCUS 2.38f
+#define TSL_TRT_SHIFT 0.14f
+#define TSL_TRT_WIDTH 0.5f
 #define TSL_TRT_GAIN 0.05f
 
-// Light scattered many times, from the share `t` that one pass leaves.
-#define TSL_DIFFUSE(t) \
-    ((0.04f * (t) + 0.25f * ((t) * (t)) + 0.4f * ((t) * (t)) * ((t) * (t))) * 0.23873241f)
+// Light that has come through other hairs keeps the cone of the second lobe, but goes all round it.
+#define TSL_SPREAD_GAIN 0.089f
+
+// Light that comes back from the hairs behind, after any number of passes, and from the scalp.
+#define TSL_BACK_SCATTER(t, scalp) \
+    ((t) * (t) * (0.0095f * (t) * (t) / (1.0f - 0.865f * (t) * (t)) + 0.0225f * (scalp)))
+#define TSL_SCALP_COLOR 0.4f, 0.245f, 0.175f
 
 // How much strands and clumps differ in the tilt of their scales, and in their glints.
 #define TSL_STRAND_TILT 0.12f

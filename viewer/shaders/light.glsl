@@ -59,17 +59,18 @@ vec3 light_hair(int lamp, vec3 point, vec3 rootward, vec3 to_eye, vec4 look) {
 
     float grazing = 1.0 - sqrt(max(0.5 + 0.5 * facing, 0.0)), squared = grazing * grazing;
     float reflected = lobe(sines + TSL_R_SHIFT, TSL_R_WIDTH) * sqrt(0.5 + 0.5 * around) *
-                      (0.0465 + 0.9535 * squared * squared * grazing) * TSL_R_GAIN * power[lamp].w;
-    float through =
-        lobe(sines - TSL_TT_SHIFT, TSL_TT_WIDTH) * exp(-3.65 * around - 3.98) * TSL_TT_GAIN;
-    float returned = lobe(sines - TSL_TRT_SHIFT, TSL_TRT_WIDTH) * (0.12 + exp(5.0 * around - 5.0)) *
-                     TSL_TRT_GAIN * glint;
+                      (0.0465 + 0.9535 * squared * squared * grazing) * TSL_R_GAIN;
+    float cone = lobe(sines - TSL_TT_SHIFT, TSL_TT_WIDTH), spread = cone * TSL_SPREAD_GAIN;
+    float through = cone * exp(-TSL_TT_FOCUS * (1.0 + around)) * TSL_TT_GAIN;
+    float returned =
+        lobe(sines - TSL_TRT_SHIFT, TSL_TRT_WIDTH) * exp(5.0 * around - 5.0) * TSL_TRT_GAIN * glint;
 
     Shade own = shade_strand(lamp, point);
+    float direct = exp(-own.layers);
     vec3 t = look.rgb, arriving = exp(own.layers * (TSL_FORWARD_SCATTER * t - 1.0));
-    return (reflected * exp(-own.layers) +
-            arriving * (through * t + returned * t * t + TSL_DIFFUSE(t))) *
-           own.open * (0.25 + 0.75 * cos_in);
+    vec3 back = TSL_BACK_SCATTER(t, vec3(TSL_SCALP_COLOR));
+    return own.open * (direct * reflected + arriving * ((through + returned * t) * t + back) +
+                       (arriving - direct) * spread * t);
 }
 
 // The four texels round a point, following the slope of the surface: open; open and clear of hair;

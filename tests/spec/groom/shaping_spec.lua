@@ -253,7 +253,7 @@ describe("push_out", function()
 end)
 
 describe("color", function()
-  it("darkens with melanin, and reddens with redness", function()
+  it("absorbs light as a path tracer's melanin and redness do", function()
     local function rgb(melanin, redness)
       return upright(2, 1)
         :color({ melanin = melanin, redness = redness, variation = 0 })
@@ -262,6 +262,11 @@ describe("color", function()
     support.assert_close({ 1, 1, 1 }, rgb(0, 0), 1e-4)
     -- Absorption adds, so two halves of the pigment's effect multiply.
     assert.near(rgb(0.5, 0)[2] ^ 2, rgb(0.75, 0)[2], 1e-5)
-    assert(rgb(0.5, 1)[1] / rgb(0.5, 1)[2] > 1.5 * rgb(0.5, 0)[1] / rgb(0.5, 0)[2])
+    -- One unit of each pigment absorbs as it does in Cycles.
+    for redness, absorption in pairs { [0] = { 0.506, 0.841, 1.653 }, { 0.343, 0.733, 1.924 } } do
+      for index, left in ipairs(rgb(1 - math.exp(-1), redness)) do
+        assert.near(absorption[index], -math.log(left) / 3.5, 1e-3)
+      end
+    end
   end)
 end)

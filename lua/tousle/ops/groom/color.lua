@@ -4,9 +4,9 @@ local op = require "tousle.graph.op"
 local terms = require "tousle.field.terms"
 local util = require "tousle.util"
 
--- How strongly brown and red pigment absorb red, green and blue. The stored colour is the light
--- left after two passes through a hair, each worth 1.75 of these.
-local BROWN, RED, PASSES = { 0.62, 0.86, 1.3 }, { 0.3, 0.82, 1.6 }, 3.5
+-- How strongly brown and red pigment absorb red, green and blue, as Cycles has them. The stored colour
+-- is the light left after two passes through a hair, each worth 1.75 of these.
+local BROWN, RED, PASSES = { 0.506, 0.841, 1.653 }, { 0.343, 0.733, 1.924 }, 3.5
 
 return op.define {
   name = "color",
@@ -19,7 +19,7 @@ return op.define {
       min = 0,
       max = 1,
       field = true,
-      doc = "The amount of pigment: 0 is white, 0.3 blond, 0.65 brown and 0.9 black.",
+      doc = "The amount of pigment: 0 is white, 0.25 blond, 0.6 brown and 0.9 black.",
     }),
     op.number(
       "redness",
