@@ -47,6 +47,7 @@ typedef struct tsl_display_mesh {
     const tsl_mesh *mesh;
     const tsl_vec3 *normals;
     uint32_t *triangles; // three vertices each
+    tsl_vec2 *uvs;       // at each of those corners
     uint32_t *coarse;    // the same, with vertices that share a cell merged: for soft shadows
     float cell;
 } tsl_display_mesh;

@@ -8,7 +8,7 @@ enum { COARSE_TRIANGLES = 12000, BUCKETS = 1 << 17 };
 static void children(const void *value, tsl_visitor *visit, void *user) {
     const tsl_display_mesh *own = value;
     visit(own->mesh, user), visit(own->normals, user);
-    visit(own->triangles, user), visit(own->coarse, user);
+    visit(own->triangles, user), visit(own->coarse, user), visit(own->uvs, user);
 }
 
 typedef struct bucket {
@@ -64,11 +64,15 @@ tsl_status tsl_display_mesh_new(tsl_context *context, const tsl_mesh *mesh,
     if (previous && previous->mesh->topology == topology) {
         TSL_SET(own->triangles, previous->triangles);
         TSL_SET(own->coarse, previous->coarse);
+        TSL_SET(own->uvs, previous->uvs);
         own->cell = previous->cell;
         return TSL_PUBLISH(context, out, own);
     }
     TSL_SET(own->triangles, TSL_NEW(scope, uint32_t, 3 * topology->triangle_count));
+    if (topology->uvs) TSL_SET(own->uvs, TSL_NEW(scope, tsl_vec2, 3 * topology->triangle_count));
     TSL_TRY(context->status);
+    for (size_t i = 0; own->uvs && i < 3 * topology->triangle_count; i++)
+        own->uvs[i] = topology->uvs[topology->triangles[i / 3].corner[i % 3]];
     for (size_t i = 0; i < 3 * topology->triangle_count; i++)
         own->triangles[i] = topology->triangles[i / 3].vertex[i % 3];
     coarsen(scope, own);

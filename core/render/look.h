@@ -45,4 +45,7 @@
 #define TSL_CARD_BIAS 0.0018f
 #define TSL_CARD_SHADOW 0.55f
 
+// From sRGB, to within 0.002.
+#define TSL_LINEAR(s) ((s) * (0.0125f + (s) * (0.6822f + (s)*0.3053f)))
+
 #define TSL_EXPOSURE 1.5f

@@ -98,11 +98,13 @@ static tsl_status gather(tsl_scope *scope, tsl_scene *scene) {
     if (points > UINT32_MAX)
         return tsl_fail(scope->context, TSL_MEMORY,
                         "a picture holds up to 2^32 points; draw less hair");
+    const tsl_finish *finishes = (const tsl_finish *)options->finishes;
     for (size_t i = 0; scene->solids && i < scene->solid_count; i++) {
         const tsl_mesh *mesh = tsl_mesh_unrotated(scope, options->meshes[i]);
         if (!mesh) break;
         scene->solids[i] = (tsl_solid){mesh, tsl_mesh_normals(scope->context, mesh),
-                                       d3_between(options->target, mesh->pose.origin)};
+                                       d3_between(options->target, mesh->pose.origin), finishes};
+        finishes += mesh->topology->labels[TSL_MATERIAL].count + 1;
     }
     return scope->context->status;
 }

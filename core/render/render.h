@@ -10,6 +10,12 @@
 #include "geometry/mesh/mesh.h"
 #include "geometry/strands/strands.h"
 
+typedef struct tsl_finish {
+    double color[3]; // linear RGB
+    double picture;  // which of the pictures multiplies that, from 1; or 0
+    double cutoff;   // the picture's alpha under which there is a hole
+} tsl_finish;
+
 typedef struct tsl_render_options {
     const tsl_strands *const *hair; // each list ends with NULL
     const tsl_mesh *const *meshes;
@@ -19,12 +25,14 @@ typedef struct tsl_render_options {
     tsl_vec3 up;                // towards the top of the picture; +Y if zero
     float fov;                  // degrees from the top of the picture to the bottom
     tsl_dvec3 low, high;        // corners of the box in which shadows are cast
-    tsl_vec3 skin, hair_color;  // linear RGB; the second is for hair with no `color`
-    const double *mesh_colors;  // a block of linear RGB for each mesh, in place of `skin`; or NULL
-    tsl_vec3 top, bottom;       // the background, as sRGB
-    bool transparent;           // an alpha channel in place of the background
-    bool holdout;               // meshes hide hair, but show the background
-    bool draft;                 // fewer, wider strands, and coarser shadows
+    tsl_vec3 hair_color;        // linear RGB, for hair with no `color`
+    const double
+        *finishes; // a block; for each mesh, a tsl_finish for each material and one for none
+    const tsl_image *const *pictures; // sRGB
+    tsl_vec3 top, bottom;             // the background, as sRGB
+    bool transparent;                 // an alpha channel in place of the background
+    bool holdout;                     // meshes hide hair, but show the background
+    bool draft;                       // fewer, wider strands, and coarser shadows
 } tsl_render_options;
 
 typedef struct tsl_lamp {

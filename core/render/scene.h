@@ -20,6 +20,7 @@ typedef struct tsl_solid {
     const tsl_mesh *mesh; // not rotated
     const tsl_vec3 *normals;
     tsl_vec3 shift;
+    const tsl_finish *finishes;
 } tsl_solid;
 
 // Lookups are (x, y) in texels and depth in metres, growing away from the light.

@@ -45,14 +45,46 @@ tsl_bins tsl_bin_solids(tsl_scope *scope, const tsl_scene *scene) {
     return (tsl_bins){offsets, facets};
 }
 
+static const tsl_finish *finish_of(const tsl_scene *scene, const facet *own) {
+    const tsl_topology *topology = scene->solids[own->solid].mesh->topology;
+    const tsl_labels *labels = &topology->labels[TSL_MATERIAL];
+    size_t label = labels->count ? labels->of_face[topology->triangles[own->triangle].face] : 0;
+    return scene->solids[own->solid].finishes + TSL_MIN(label, labels->count);
+}
+
+// The weights of a triangle's second and third corners at the centre of a pixel.
+TSL_INLINE tsl_vec2 place_in(const facet *own, int x, int y) {
+    float weights[3];
+    for (int k = 0; k < 3; k++) {
+        tsl_vec3 pixel = v3((float)x + 0.5f, (float)y + 0.5f, 0);
+        weights[k] = own->corners[k].z * v3_cross(v3_sub(own->corners[(k + 1) % 3], pixel),
+                                                  v3_sub(own->corners[(k + 2) % 3], pixel))
+                                             .z;
+    }
+    float sum = weights[0] + weights[1] + weights[2];
+    return sum != 0 ? (tsl_vec2){weights[1] / sum, weights[2] / sum} : (tsl_vec2){0, 0};
+}
+
+// Pictures repeat.
+static float picture_at(const tsl_scene *scene, const facet *own, const tsl_finish *finish,
+                        tsl_vec2 place, tsl_channel channel) {
+    tsl_vec2 uv = tsl_mesh_uv(scene->solids[own->solid].mesh, own->triangle, place);
+    return tsl_image_sample(scene->options->pictures[(size_t)finish->picture - 1],
+                            (tsl_vec2){uv.x - floorf(uv.x), uv.y - floorf(uv.y)}, channel);
+}
+
 void tsl_draw_solids(const tsl_scene *scene, tsl_bins bins, size_t tile, tsl_canvas *canvas) {
     const facet *facets = (const facet *)bins.items + bins.offsets[tile];
     for (uint32_t i = 0; i < bins.offsets[tile + 1] - bins.offsets[tile]; i++) {
         const tsl_vec3 *corners = facets[i].corners;
+        const tsl_finish *finish = finish_of(scene, &facets[i]);
         TSL_SCAN_TRIANGLE(corners[0], corners[1], corners[2], canvas->x, canvas->y,
                           canvas->x + TILE, canvas->y + TILE, {
                               int at = (y - canvas->y) * TILE + x - canvas->x;
-                              if (z * canvas->depth[at] > 1)
+                              if (z * canvas->depth[at] > 1 &&
+                                  (!finish->cutoff ||
+                                   picture_at(scene, &facets[i], finish, place_in(&facets[i], x, y),
+                                              TSL_ALPHA) >= finish->cutoff))
                                   canvas->depth[at] = 1 / z, canvas->item[at] = i;
                           });
     }
@@ -84,9 +116,10 @@ TSL_INLINE f4 filtered(const tsl_shadow_map *map, tsl_vec3 point, tsl_vec3 norma
     return sum / sum[3];
 }
 
-// Skin: light wraps a little past the edge of shadow, more of it red, under a faint sheen.
+// Skin: light wraps a little past the edge of shadow, more of it red, under a faint sheen. The
+// result is the light on it, and in the last lane the sheen.
 TSL_INLINE f4 light_skin(const tsl_scene *scene, const tsl_lights *lights, tsl_vec3 point,
-                         tsl_vec3 normal, tsl_vec3 color, int reach) {
+                         tsl_vec3 normal, int reach) {
     vf facing = vf3_dot(lights->toward, vf3_all(normal)), open = vf_all(0), clear = open,
        layers = open;
     for (int lane = 0; lane < lights->count; lane++) {
@@ -105,29 +138,29 @@ TSL_INLINE f4 light_skin(const tsl_scene *scene, const tsl_lights *lights, tsl_v
     for (int channel = 0; channel < 3; channel++) {
         vf wrapped = vf_at_least((facing + wraps[channel]) / (1 + wraps[channel]), 0);
         vf arriving = clear + (open - clear) * glows[channel] * vf_exp(-0.3f * layers);
-        sum[channel] = vf_sum((wrapped * arriving * (v3_axis(color, channel) / TSL_PIF) + sheen) *
-                              powers[channel]);
+        sum[channel] = vf_sum(wrapped * arriving * powers[channel]) / TSL_PIF;
     }
+    sum[3] = vf_sum(sheen * powers[1]);
     return sum;
 }
 
-TSL_INLINE tsl_vec3 normal_at(const tsl_scene *scene, const facet *own, tsl_vec3 point) {
+TSL_INLINE tsl_vec3 normal_at(const tsl_scene *scene, const facet *own, tsl_vec2 place,
+                              tsl_vec3 point) {
     const tsl_solid *solid = &scene->solids[own->solid];
-    tsl_vec3 a = tsl_mesh_corner(solid->mesh, own->triangle, 0),
-             cross = tsl_mesh_cross(solid->mesh, own->triangle);
-    tsl_vec3 gap = v3_sub(v3_sub(point, solid->shift), a), flat = v3_unit(cross, scene->up);
-    tsl_vec3 scaled = v3_scale(cross, 1 / maxf(v3_dot(cross, cross), 1e-36f));
-    tsl_vec2 at = {
-        v3_dot(v3_cross(gap, v3_sub(tsl_mesh_corner(solid->mesh, own->triangle, 2), a)), scaled),
-        v3_dot(v3_cross(v3_sub(tsl_mesh_corner(solid->mesh, own->triangle, 1), a), gap), scaled)};
-    tsl_vec3 normal = v3_unit(tsl_mesh_blend(solid->mesh, solid->normals, own->triangle, at), flat);
+    tsl_vec3 flat = v3_unit(tsl_mesh_cross(solid->mesh, own->triangle), scene->up);
+    tsl_vec3 normal =
+        v3_unit(tsl_mesh_blend(solid->mesh, solid->normals, own->triangle, place), flat);
     return v3_dot(flat, v3_sub(scene->eye, point)) < 0 ? v3_scale(normal, -1) : normal;
 }
 
-TSL_INLINE tsl_vec3 color_of(const tsl_render_options *options, size_t solid) {
-    const double *all = options->mesh_colors;
-    if (!all || tsl_block_size(all) < 3 * (solid + 1) * sizeof *all) return options->skin;
-    return v3((float)all[3 * solid], (float)all[3 * solid + 1], (float)all[3 * solid + 2]);
+TSL_INLINE f4 color_at(const tsl_scene *scene, const facet *own, tsl_vec2 place) {
+    const tsl_finish *finish = finish_of(scene, own);
+    f4 color = {(float)finish->color[0], (float)finish->color[1], (float)finish->color[2], 0};
+    for (tsl_channel c = TSL_RED; finish->picture && c <= TSL_BLUE; c++) {
+        float stored = picture_at(scene, own, finish, place, c);
+        color[c] *= TSL_LINEAR(stored);
+    }
+    return color;
 }
 
 TSL_KERNEL(tsl_shade_solids, const tsl_scene *scene, tsl_bins bins, size_t tile,
@@ -153,20 +186,22 @@ TSL_KERNEL(tsl_shade_solids, const tsl_scene *scene, tsl_bins bins, size_t tile,
                             scene->focal),
                 scene->up,
                 (0.5f * (float)scene->height - (float)(canvas->y + y) - 0.5f) / scene->focal);
+            const facet *own = &facets[canvas->item[at]];
+            tsl_vec2 place = place_in(own, canvas->x + x, canvas->y + y);
             tsl_vec3 point = v3_madd(scene->eye, ray, depth),
-                     normal = normal_at(scene, &facets[canvas->item[at]], point);
-            tsl_vec3 color = color_of(scene->options, facets[canvas->item[at]].solid);
+                     normal = normal_at(scene, own, place, point);
             if (v3_dot(normal, dome_normal) < 0.985f ||
                 fabsf(depth - dome_depth) * scene->focal > 16 * depth) {
                 dome = (f4){0}, dome_normal = normal, dome_depth = depth, stale = true;
                 for (int bank = 1; bank < LIGHT_BANKS; bank++)
-                    dome += light_skin(scene, &scene->lights[bank], point, normal, color, 1);
+                    dome += light_skin(scene, &scene->lights[bank], point, normal, 1);
             }
             if (stale)
-                lamps = light_skin(scene, scene->lights, point, normal, color,
-                                   scene->options->draft ? 2 : 3);
+                lamps =
+                    light_skin(scene, scene->lights, point, normal, scene->options->draft ? 2 : 3);
             stale = false;
-            canvas->light[at] += (dome + lamps) * through;
+            canvas->light[at] +=
+                ((dome + lamps) * color_at(scene, own, place) + (dome[3] + lamps[3])) * through;
             canvas->light[at][3] = 0;
         }
     }

@@ -156,6 +156,21 @@ describe("a screenshot", function()
     end)
   end
 
+  it("shows a character's own texture as the processor does", function()
+    local folder, fox = support.folder(), support.data("characters/Fox.glb")
+    local script =
+      support.write(folder .. "/fox.lua", ("return require('tousle').mesh(%q)"):format(fox))
+    local gpu, cpu = folder .. "/gpu.png", folder .. "/cpu.png"
+    assert.equal(
+      0,
+      (support.tousle("view", script, "--screenshot", gpu, "--bare", "--size", "64x64"))
+    )
+    assert.equal(0, (support.tousle("render", script, cpu, "--size", "64x64")))
+    local flank = pixels(gpu)(36, 28)
+    assert(flank[1] > 2.5 * flank[3])
+    support.assert_close(pixels(cpu)(36, 28), flank, 0.05)
+  end)
+
   it("shows a file, at twice the pixels when the scale is 2", function()
     local _, folder = driver.project("")
     local path = folder .. "/shot.png"

@@ -54,6 +54,7 @@ local FORMATS = {
   normals = "r32f",
   triangles = "r32ui",
   coarse = "r32ui",
+  uvs = "r32f",
   cards = "r32f",
 }
 
@@ -62,6 +63,7 @@ local FORMATS = {
 ---@field item viewer.Item
 ---@field buffers table<string, any>
 ---@field arrays table<string, table> what each buffer was filled from; this keeps its address in use
+---@field pictures table<any, any> the texture of each of a mesh's images
 ---@field placed? any the slots of followed hair in this pose
 ---@field ready integer how many of those have been computed
 local Copy = {}
@@ -94,6 +96,9 @@ function Copy:free()
   for _, buffer in pairs(self.buffers) do
     gl.free(buffer)
   end
+  for _, texture in pairs(self.pictures) do
+    gl.free(texture)
+  end
   if self.placed then gl.free(self.placed) end
 end
 
@@ -122,7 +127,7 @@ end
 
 ---@return viewer.Copy
 function gpu.copy()
-  return setmetatable({ buffers = {}, arrays = {}, ready = 0 }, Copy)
+  return setmetatable({ buffers = {}, arrays = {}, pictures = {}, ready = 0 }, Copy)
 end
 
 return gpu

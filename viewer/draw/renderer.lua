@@ -7,6 +7,7 @@
 
 local core = require "tousle.native"
 local draw_cards = require "viewer.draw.cards"
+local draw_finishes = require "viewer.draw.finishes"
 local gl = require("viewer.native").gl
 local gpu = require "viewer.draw.gpu"
 local lamps = require "viewer.draw.lamps"
@@ -254,6 +255,8 @@ function Renderer:draw_pass(shot, pass)
         draw_cards(copy, shot, { target = self.nearest, stencil = { KINDS.card, 1, 1 } })
       elseif item.display then
         self:draw_strands(shot, copy, kind, pass)
+      elseif item.finishes then
+        draw_finishes(copy, shot, { target = self.nearest, stencil = { KINDS.skin, 0, 1 } })
       else
         self:draw_mesh(shot, copy, kind)
       end

@@ -4,6 +4,7 @@
 local cards = require "viewer.session.cards"
 local core = require "tousle.native"
 local graph = require "tousle.graph"
+local materials = require "tousle.render.materials"
 local render = require "tousle.render"
 local riding = require "tousle.motion.riding"
 local task = require "tousle.graph.task"
@@ -38,6 +39,7 @@ local items = {}
 ---@field thickness? number of an overlay's lines, in points
 ---@field turn? number[]
 ---@field lift? number towards the eye, so that it shows over another in the same place
+---@field finishes? tousle.Finish[] of a mesh's materials
 ---@field surface? any a mesh, as it is drawn
 ---@field triangles? integer
 ---@field cell? number the size of a cell of the coarse mesh that casts its shadows
@@ -61,11 +63,6 @@ local items = {}
 
 local MOST_GUIDES, MOST_FRAMES = 5000, 400
 local GUIDE, COLLIDER, SCALP = { 1, 0.36, 0.03, 1 }, { 0.08, 0.3, 0.5, 1 }, { 0.05, 0.3, 0.5, 1 }
-
-local skin
-for _, option in ipairs(render.options) do
-  if option.name == "skin" then skin = option.default end
-end
 
 ---Values that the viewer derives from a node, made once for it.
 ---@type table<tousle.Node, table<any, tousle.Node>>
@@ -180,9 +177,12 @@ end
 ---@param before table
 ---@param request viewer.Request
 local function fill_mesh(item, before, request)
-  local own = render.color_of(item.node) or skin
   item.data = graph.data(item.node, request.seconds)
-  item.color = item.color or { own[1], own[2], own[3], 1 }
+  if not item.color then
+    local finishes, varied = materials.of(item.node, item.data)
+    item.finishes = varied and finishes or nil
+    item.color = util.merge(finishes[#finishes].color, { [4] = 1 })
+  end
   local same = item.data == before.data
   item.surface = same and before.surface
     or task.await(core.display_mesh(item.data, { previous = before.surface }), item.node)

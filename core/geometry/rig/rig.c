@@ -14,6 +14,8 @@
     DO(clips, tsl_clip)             \
     DO(cameras, tsl_rig_camera)     \
     DO(colors, tsl_color)           \
+    DO(materials, tsl_material)     \
+    DO(pictures, char)              \
     DO(tracks, tsl_track) DO(keys, tsl_keyframe) DO(points, tsl_dvec3) DO(morphs, double)
 
 static void rig_children(const void *value, tsl_visitor *visit, void *user) {
@@ -30,7 +32,7 @@ static tsl_status damaged(tsl_context *context, const char *what, size_t index) 
 }
 
 static void clean_name(char *name, size_t size) {
-    char clean[TSL_RIG_NAME_SIZE] = "";
+    char clean[sizeof(tsl_material)] = "";
     tsl_clean_text(clean, size, name, strnlen(name, size));
     memcpy(name, clean, size);
 }
@@ -144,6 +146,11 @@ tsl_status tsl_rig_build(tsl_context *context, const tsl_rig_lists *lists,
     }
     for (size_t i = 0; i < lists->clips.count; i++)
         clean_name(TSL_ITEMS(rig->lists.clips, tsl_clip)[i].name, TSL_RIG_NAME_SIZE);
+    for (size_t i = 0; i < lists->materials.count; i++) {
+        tsl_material *material = TSL_ITEMS(rig->lists.materials, tsl_material) + i;
+        clean_name(material->name, sizeof material->name);
+        clean_name(material->picture, sizeof material->picture);
+    }
     normalise_weights(scope, &rig->lists);
     find_rest(scope, rig);
     if (faces && !context->status) {

@@ -70,12 +70,22 @@ typedef struct tsl_rig_camera {
     uint32_t target;      // a joint that it looks at instead, staying level; or TSL_NONE
 } tsl_rig_camera;
 
+// The colour of the faces that have a material's name.
+typedef struct tsl_material {
+    char name[256];
+    char picture[512]; // a path as the file gives it or, for a picture inside the file, a name
+    float color[3];    // linear RGB, which multiplies the picture's
+    float cutoff;      // the alpha under which there is a hole
+    size_t at, size;   // of a picture inside the file, in the rig's `pictures`
+} tsl_material;
+
 // A reader fills these lists in its scope, and the finished rig holds copies of them.
 typedef struct tsl_rig_lists {
     tsl_list joints, bones, influences, deltas, clips, tracks, keys, cameras;
-    tsl_list points; // tsl_dvec3: the vertices before morphs and skinning
-    tsl_list morphs; // double: each target's weight when no clip moves it
-    tsl_list colors; // tsl_color, for as many of the vertices as have one
+    tsl_list points;              // tsl_dvec3: the vertices before morphs and skinning
+    tsl_list morphs;              // double: each target's weight when no clip moves it
+    tsl_list materials, pictures; // the second is of bytes
+    tsl_list colors;              // tsl_color, for as many of the vertices as have one
 } tsl_rig_lists;
 
 typedef struct tsl_rig {

@@ -17,6 +17,7 @@ static struct {
     __typeof__(aiImportFileFromMemory) *import_memory;
     __typeof__(aiGetErrorString) *error;
     __typeof__(aiGetMaterialString) *material_string;
+    __typeof__(aiGetMaterialColor) *material_color;
     unsigned version[3];
 } assimp;
 
@@ -41,6 +42,7 @@ static void load(void) {
     }
     assimp.import_memory = dlsym(library, "aiImportFileFromMemory");
     assimp.error = dlsym(library, "aiGetErrorString");
+    assimp.material_color = dlsym(library, "aiGetMaterialColor");
     assimp.material_string = dlsym(library, "aiGetMaterialString");
 }
 
@@ -58,7 +60,8 @@ tsl_status tsl_assimp_load(tsl_context *context) {
                         "needs assimp %u.%u.%u, which Tousle was built with, but this system has "
                         "%u.%u.%u; run 'make clean', and build Tousle again",
                         BUILT[0], BUILT[1], BUILT[2], found[0], found[1], found[2]);
-    if (assimp.import_memory && assimp.error && assimp.material_string) return TSL_OK;
+    if (assimp.import_memory && assimp.error && assimp.material_string && assimp.material_color)
+        return TSL_OK;
     return tsl_fail(context, TSL_IO, "needs the assimp library; install libassimp-dev");
 }
 
@@ -325,6 +328,26 @@ static void send_clip(walk *w, const struct aiAnimation *animation) {
         send_morph_tracks(w, animation->mMorphMeshChannels[i], rate);
 }
 
+// A binary file holds its pictures as they are, so the parent is told only where.
+static void send_material(walk *w, const struct aiMaterial *material, const char *bytes,
+                          size_t size) {
+    struct aiString name = {0}, path = {0};
+    struct aiColor4D color = {1, 1, 1, 1};
+    assimp.material_string(material, AI_MATKEY_NAME, &name);
+    assimp.material_string(material, AI_MATKEY_TEXTURE_DIFFUSE(0), &path);
+    if (!path.length) assimp.material_color(material, AI_MATKEY_COLOR_DIFFUSE, &color);
+    tsl_material own = {.color = {color.r, color.g, color.b}, .cutoff = 0.5f};
+    SET_TEXT(own.name, name.data);
+    SET_TEXT(own.picture, path.data);
+    for (unsigned i = 0; path.length && i < w->scene->mNumTextures; i++) {
+        const struct aiTexture *held = w->scene->mTextures[i];
+        if (held->mHeight || strcmp(held->mFilename.data, path.data) != 0) continue;
+        const char *found = memmem(bytes, size, held->pcData, held->mWidth);
+        if (found) own.at = (size_t)(found - bytes), own.size = held->mWidth;
+    }
+    send(w, TSL_RECORD_MATERIAL, &own, sizeof own);
+}
+
 // An FBX camera looks along its X axis. assimp's lenses are unreliable, so the parent finds them.
 static void send_camera(walk *w, const struct aiCamera *camera) {
     uint32_t owner = find_joint(w, camera->mName.data, camera->mName.length, false);
@@ -386,6 +409,8 @@ void tsl_assimp_describe(const char *bytes, size_t size, FILE *to) {
         w->end.unknown_binding = !find_binding(w);
         send_joints(w, scene->mRootNode, TSL_NONE, 0);
         for (uint32_t i = 0; i < w->sent[TSL_RECORD_JOINT]; i++) send_meshes(w, i);
+        for (unsigned i = 0; i < scene->mNumMaterials; i++)
+            send_material(w, scene->mMaterials[i], bytes, size);
         for (unsigned i = 0; i < scene->mNumCameras; i++) send_camera(w, scene->mCameras[i]);
         for (unsigned i = 0; i < scene->mNumAnimations; i++) send_clip(w, scene->mAnimations[i]);
         const struct aiMetadata *settings = scene->mMetaData;

@@ -103,14 +103,15 @@ static void take_corner(tsl_scope *scope, scene *it, const tsl_corner_record *co
 // Returns whether the records came to their end.
 static bool take_records(tsl_scope *scope, const tsl_list *records, scene *it) {
     static const size_t sizes[TSL_RECORD_KINDS] = {
-        sizeof(tsl_joint),       sizeof(tsl_bone),        sizeof(tsl_skin_weight),
-        sizeof(tsl_morph_shift), sizeof(tsl_clip),        sizeof(tsl_track),
-        sizeof(tsl_keyframe),    sizeof(tsl_dvec3),       sizeof(double),
-        sizeof(tsl_rig_camera),  sizeof(tsl_part_record), sizeof(tsl_corner_record),
-        sizeof(tsl_end_record)};
+        sizeof(tsl_joint),         sizeof(tsl_bone),      sizeof(tsl_skin_weight),
+        sizeof(tsl_morph_shift),   sizeof(tsl_clip),      sizeof(tsl_track),
+        sizeof(tsl_keyframe),      sizeof(tsl_dvec3),     sizeof(double),
+        sizeof(tsl_rig_camera),    sizeof(tsl_material),  sizeof(tsl_part_record),
+        sizeof(tsl_corner_record), sizeof(tsl_end_record)};
     tsl_rig_lists *rig = &it->rig;
-    tsl_list *lists[] = {&rig->joints, &rig->bones, &rig->influences, &rig->deltas, &rig->clips,
-                         &rig->tracks, &rig->keys,  &rig->points,     &rig->morphs, &rig->cameras};
+    tsl_list *lists[] = {&rig->joints, &rig->bones,   &rig->influences, &rig->deltas,
+                         &rig->clips,  &rig->tracks,  &rig->keys,       &rig->points,
+                         &rig->morphs, &rig->cameras, &rig->materials};
     const unsigned char *bytes = records->items;
     for (size_t at = 0; at < records->count;) {
         size_t kind = bytes[at++];
@@ -193,6 +194,11 @@ tsl_status tsl_fbx_read(tsl_context *context, const char *bytes, size_t size,
     *convention = it.end.convention;
     if (!it.any_uv) it.faces.uvs.count = 0;
     if (it.faces.ends.count) tsl_rig_weld(scope, &it.rig, &it.faces);
+    for (size_t i = 0; i < it.rig.materials.count; i++) {
+        tsl_material *own = TSL_ITEMS(it.rig.materials, tsl_material) + i;
+        if (own->at > size || own->size > size - own->at) own->size = 0;
+        if (own->size) it.rig.pictures = (tsl_list){(void *)bytes, size};
+    }
     tsl_fbx_restore_clock(&it.rig, bytes, size);
     tsl_fbx_restore_cameras(&it.rig, bytes, size);
     return tsl_rig_build(context, &it.rig, it.faces.ends.count ? &it.faces : NULL, out);

@@ -313,15 +313,55 @@ static void label_faces(reader *it, const char *const names[TSL_LABEL_KINDS], ui
     }
 }
 
+static void name_material(const reader *it, uint32_t index, char name[NAME_SIZE]) {
+    const char *given = index == TSL_NONE ? "" : tsl_gltf_text(it->materials.items[index], "name");
+    snprintf(name, NAME_SIZE, "%s", given);
+    if (!*given && index != TSL_NONE) snprintf(name, NAME_SIZE, "materials[%u]", index);
+}
+
+// Hair does not depend on materials, so a fault in one only leaves it without its picture.
+static void add_materials(reader *it) {
+    tsl_gltf_array textures = tsl_gltf_list(it->scope, it->file.root, "textures"),
+                   images = tsl_gltf_list(it->scope, it->file.root, "images");
+    tsl_material *pictures = TSL_ZEROED(it->scope, tsl_material, images.count);
+    for (uint32_t i = 0; i < it->materials.count && !FAILED(it); i++) {
+        tsl_gltf file = it->file;
+        file.context = &(tsl_context){0};
+        const cJSON *json = it->materials.items[i], *base = AT(json, "pbrMetallicRoughness");
+        const cJSON *texture = tsl_gltf_item(&file, &textures, AT(base, "baseColorTexture/index"));
+        uint32_t image = tsl_gltf_index(&file, &images, AT(texture, "source"));
+        if (image != TSL_NONE && !*pictures[image].picture) {
+            tsl_gltf_bytes bytes = tsl_gltf_embedded(it->scope, &file, images.items[image]);
+            const char *name = tsl_gltf_text(images.items[image], "uri");
+            if (bytes.size) name = *bytes.at == '\xff' ? "picture.jpg" : "picture.png";
+            pictures[image] = (tsl_material){.at = it->rig.pictures.count, .size = bytes.size};
+            snprintf(pictures[image].picture, sizeof pictures->picture, "%s", name);
+            tsl_gltf_spend(&it->file, bytes.size);
+            void *room = tsl_list_add(it->scope, &it->rig.pictures, bytes.size, 1);
+            if (room && bytes.size) memcpy(room, bytes.at, bytes.size);
+        }
+        tsl_material own = image == TSL_NONE ? (tsl_material){0} : pictures[image];
+        name_material(it, i, own.name);
+        for (int c = 0; c < 3; c++) {
+            const cJSON *part = cJSON_GetArrayItem(AT(base, "baseColorFactor"), c);
+            own.color[c] = cJSON_IsNumber(part) ? (float)fmin(fmax(part->valuedouble, 0), 1) : 1;
+        }
+        const char *mode = tsl_gltf_text(json, "alphaMode");
+        if (*mode && strcmp(mode, "OPAQUE") != 0)
+            own.cutoff = (float)fmin(fmax(tsl_gltf_number(&file, json, "alphaCutoff", 0.5), 0), 1);
+        TSL_PUSH(it->scope, &it->rig.materials, tsl_material, own);
+    }
+}
+
 static void add_faces(reader *it, const primitive *part, const cJSON *mesh) {
     TSL_SCOPE(scope, it->scope->context);
     const cJSON *material = tsl_gltf_item(&it->file, &it->materials, AT(part->json, "material"));
-    char object[NAME_SIZE];
+    char object[NAME_SIZE], surface[NAME_SIZE];
+    name_material(it, tsl_gltf_index(&it->file, &it->materials, AT(part->json, "material")),
+                  surface);
     uint32_t labels[TSL_LABEL_KINDS];
     name_node(it, it->placed[part->owner].index, object, sizeof object);
-    label_faces(
-        it, (const char *[]){object, tsl_gltf_text(mesh, "name"), tsl_gltf_text(material, "name")},
-        labels);
+    label_faces(it, (const char *[]){object, tsl_gltf_text(mesh, "name"), surface}, labels);
     const tsl_vec2 *uvs = read_uvs(scope, it, part, material);
     read_colors(scope, it, part);
     tsl_gltf_numbers indices = tsl_gltf_decode(scope, &it->file, AT(part->json, "indices"), 1);
@@ -470,6 +510,7 @@ tsl_status tsl_gltf_read(tsl_context *context, const char *bytes, size_t size,
     yield_names(&it);
     add_roles(&it);
     add_cameras(&it);
+    add_materials(&it);
     for (uint32_t i = 0; i < it.rig.joints.count && !context->status; i++) add_mesh(&it, i);
     TSL_GLTF_EACH(animation, AT(root, "animations")) add_clip(&it, animation);
     TSL_TRY(context->status);

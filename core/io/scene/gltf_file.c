@@ -184,6 +184,16 @@ static tsl_gltf_bytes decode_base64(tsl_scope *scope, const char *uri) {
     return (tsl_gltf_bytes){bytes, (size_t)TSL_MAX(size, 0)};
 }
 
+tsl_gltf_bytes tsl_gltf_embedded(tsl_scope *scope, const tsl_gltf *file, const cJSON *image) {
+    const char *uri = tsl_gltf_text(image, "uri");
+    if (*uri) return names_a_file(uri) ? (tsl_gltf_bytes){0} : decode_base64(scope, uri);
+    const cJSON *view = tsl_gltf_item(file, &file->views, tsl_gltf_at(image, "bufferView"));
+    uint32_t buffer = tsl_gltf_index(file, &file->buffers, tsl_gltf_at(view, "buffer"));
+    size_t start = size_at(file, view, "byteOffset"), length = size_at(file, view, "byteLength");
+    if (buffer == TSL_NONE || start + length > file->data[buffer].size) return (tsl_gltf_bytes){0};
+    return (tsl_gltf_bytes){file->data[buffer].at + start, length};
+}
+
 tsl_status tsl_gltf_open(tsl_scope *scope, const char *bytes, size_t size, const char *const *files,
                          tsl_gltf *out) {
     tsl_gltf_bytes chunk = {0};

@@ -51,6 +51,9 @@ tsl_gltf_array tsl_gltf_list(tsl_scope *scope, const cJSON *value, const char *n
 uint32_t tsl_gltf_index(const tsl_gltf *file, const tsl_gltf_array *array, const cJSON *value);
 const cJSON *tsl_gltf_item(const tsl_gltf *file, const tsl_gltf_array *array, const cJSON *value);
 
+// The bytes of a buffer view, or of a data URI; none if it is damaged.
+tsl_gltf_bytes tsl_gltf_embedded(tsl_scope *scope, const tsl_gltf *file, const cJSON *image);
+
 // Counts numbers against the allowance, and fails past it.
 void tsl_gltf_spend(tsl_gltf *file, size_t numbers);
 

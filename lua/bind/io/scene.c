@@ -36,4 +36,42 @@ static int l_gltf_buffers(lua_State *L) {
     return 1;
 }
 
-EXPORTS(EXPORT(read_gltf), EXPORT(read_fbx), EXPORT(gltf_buffers))
+// rig_materials(rig): each one's name, picture, colour and cutoff, and the place of a picture that
+// is inside the file.
+static int l_rig_materials(lua_State *L) {
+    const tsl_rig_lists *lists = &((const tsl_rig *)bind_check(L, 1, "rig"))->lists;
+    lua_newtable(L);
+    for (size_t i = 0; i < lists->materials.count; i++) {
+        const tsl_material *own = TSL_ITEMS(lists->materials, tsl_material) + i;
+        lua_newtable(L);
+        lua_pushstring(L, own->name), lua_setfield(L, -2, "name");
+        lua_pushstring(L, own->picture), lua_setfield(L, -2, "picture");
+        bind_push_vector(L, (tsl_dvec3){own->color[0], own->color[1], own->color[2]});
+        lua_setfield(L, -2, "color");
+        lua_pushnumber(L, own->cutoff), lua_setfield(L, -2, "cutoff");
+        lua_pushinteger(L, (lua_Integer)own->at), lua_setfield(L, -2, "at");
+        lua_pushinteger(L, (lua_Integer)own->size), lua_setfield(L, -2, "size");
+        lua_rawseti(L, -2, (int)i + 1);
+    }
+    return 1;
+}
+
+typedef struct picture_options {
+    size_t at, size;
+} picture_options;
+
+static tsl_status copy_picture(tsl_context *context, const tsl_rig *rig,
+                               const picture_options *where, void **out) {
+    TSL_SCOPE(scope, context);
+    tsl_list all = rig->lists.pictures;
+    if (where->at > all.count || where->size > all.count - where->at)
+        return tsl_fail(context, TSL_INVALID, "has no such picture");
+    return TSL_PUBLISH(context, out,
+                       tsl_alloc_copy(scope, (char *)all.items + where->at, where->size, 1));
+}
+
+KERNEL(rig_picture, picture_options, "bytes", copy_picture(context, in[0], options, out),
+       INPUT("rig"), REQUIRED(SIZE, at), REQUIRED(SIZE, size))
+
+EXPORTS(EXPORT(rig_materials), EXPORT(rig_picture), EXPORT(read_gltf), EXPORT(read_fbx),
+        EXPORT(gltf_buffers))

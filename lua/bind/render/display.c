@@ -83,7 +83,7 @@ static int l_arrays(lua_State *L) {
     } else if (strcmp(type, "display mesh") == 0) {
         const tsl_display_mesh *own = block;
         ARRAY(own->mesh, positions), ARRAY(own, normals), ARRAY(own, triangles), ARRAY(own, coarse);
-        NUMBER(own, cell), set_pose(L, own->mesh->pose);
+        ARRAY(own, uvs), NUMBER(own, cell), set_pose(L, own->mesh->pose);
     } else if (strcmp(type, "cards") == 0) {
         const tsl_cards *own = block;
         set_array(L, "cards", own->vertices), ARRAY(own, triangles);
@@ -109,6 +109,23 @@ static int l_display_start(lua_State *L) {
     lua_pushinteger(L, own->starts[place]);
     if (place < own->count) lua_pushinteger(L, (lua_Integer)own->order[place] + 1);
     return 1 + (place < own->count);
+}
+
+// material_runs(mesh): each run of triangles with one material, as where it ends and that material,
+// from 1. Those with none have the number after the last.
+static int l_material_runs(lua_State *L) {
+    const tsl_topology *topology = ((const tsl_mesh *)bind_check(L, 1, "mesh"))->topology;
+    const tsl_labels *labels = &topology->labels[TSL_MATERIAL];
+    lua_newtable(L);
+    for (size_t i = 1, runs = 0; labels->count && i <= topology->triangle_count; i++) {
+        size_t own = labels->of_face[topology->triangles[i - 1].face];
+        if (i < topology->triangle_count && labels->of_face[topology->triangles[i].face] == own)
+            continue;
+        lua_newtable(L);
+        SET("ends", (double)i), SET("material", (double)TSL_MIN(own, labels->count) + 1);
+        lua_rawseti(L, -2, (int)++runs);
+    }
+    return 1;
 }
 
 // lamps(): the renderer's lights, and how many of them come before the dome.
@@ -142,4 +159,4 @@ static int l_image_from(lua_State *L) {
 
 EXPORTS(EXPORT(display), EXPORT(display_bind), EXPORT(display_pose), EXPORT(display_frames),
         EXPORT(display_mesh), EXPORT(arrays), EXPORT(display_start), EXPORT(lamps),
-        EXPORT(image_from))
+        EXPORT(material_runs), EXPORT(image_from))

@@ -11,7 +11,7 @@ KERNEL(render, tsl_render_options, "image", tsl_render(context, options, out), L
        LIST(meshes, "mesh"), LIST(cards, "cards"), REQUIRED(INT, width), REQUIRED(INT, height),
        REQUIRED(DOUBLES, position), REQUIRED(DOUBLES, target), OPTION(FLOATS, up),
        REQUIRED(FLOAT, fov), REQUIRED(DOUBLES, low), REQUIRED(DOUBLES, high),
-       REQUIRED(FLOATS, skin), REQUIRED(FLOATS, hair_color), OPTION(NUMBERS, mesh_colors),
+       REQUIRED(FLOATS, hair_color), OPTION(NUMBERS, finishes), LIST(pictures, "image"),
        OPTION(FLOATS, top), OPTION(FLOATS, bottom), OPTION(BOOL, transparent),
        OPTION(BOOL, holdout), OPTION(BOOL, draft))
 

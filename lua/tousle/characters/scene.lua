@@ -59,6 +59,19 @@ return function(name)
 
   return {
     cameras = cameras,
+    materials = function(file)
+      local rig = motion(file).rig
+      return util.map(core.rig_materials(rig), function(material)
+        material.rig = material.size > 0 and rig or nil
+        material.picture = material.picture ~= "" and material.picture or nil
+        if material.picture and name ~= "fbx" then
+          material.picture = material.picture:gsub("%%(%x%x)", function(code)
+            return string.char(tonumber(code, 16))
+          end)
+        end
+        return material
+      end)
+    end,
     read = {
       mesh = function(file)
         local found = motion(file)

@@ -5,6 +5,7 @@ local camera = require "tousle.render.camera"
 local core = require "tousle.native"
 local errors = require "tousle.errors"
 local graph = require "tousle.graph"
+local materials = require "tousle.render.materials"
 local op = require "tousle.graph.op"
 local paths = require "tousle.paths"
 local save = require "tousle.io.save"
@@ -38,10 +39,9 @@ render.options = {
   save.TIMING[2],
   blur.OPTION,
   op.vector("skin", {
-    default = { 0.4, 0.245, 0.175 },
     min = 0,
     max = 1,
-    doc = "The meshes' colour, in linear RGB.",
+    doc = "The meshes' colour in linear RGB, in place of their own textures or a plain skin tone.",
   }),
   op.vector("background", {
     min = 0,
@@ -78,15 +78,6 @@ local function drawable(scene, place)
   return nodes
 end
 
----The colour that `tint` gave a mesh, or the model of its instances.
----@param node tousle.Node
----@return number[]?
-local function color_of(node)
-  if node.color then return node.color end
-  local source = node.options.model and node.options.model._node or node.inputs[1]
-  return source and source.type == "mesh" and color_of(source) or nil
-end
-
 ---@param nodes tousle.Node[]
 ---@param seconds number|false
 ---@param options table
@@ -96,27 +87,31 @@ end
 local function draw(nodes, seconds, options, framing, place)
   local clock = { start = 0, memo = {}, where = place.where, label = place.label }
   local job = camera.aim(framing[1], framing[2], (graph.sample(clock, options, seconds or nil)))
-  job.hair, job.meshes, job.cards, job.mesh_colors = {}, {}, {}, {}
+  job.hair, job.meshes, job.cards, job.finishes, job.pictures = {}, {}, {}, {}, {}
   for _, node in ipairs(nodes) do
     local data = graph.data(node, seconds or node.start)
     if node.type == "hair" and core.hair_info(data).strands == 0 then
       errors.warn(node, "leaves no strands to draw")
     end
     table.insert(job[LISTS[node.type]], data)
-    for _, part in ipairs(node.type == "mesh" and (color_of(node) or options.skin) or {}) do
-      table.insert(job.mesh_colors, part)
+    for _, finish in ipairs(node.type == "mesh" and materials.of(node, data, options.skin) or {}) do
+      job.pictures[#job.pictures + 1] = finish.image
+      local red, green, blue = util.unpack(finish.color)
+      for _, part in ipairs { red, green, blue, finish.image and #job.pictures or 0, finish.cutoff } do
+        job.finishes[#job.finishes + 1] = part
+      end
     end
   end
   job.top, job.bottom =
     util.unpack(options.background and { options.background, options.background } or render.STUDIO)
   job.width, job.height, job.transparent =
     options.size[1], options.size[2], options.background == false
-  job.skin, job.hair_color = options.skin, render.BROWN
+  job.hair_color = render.BROWN
   job.holdout, job.draft = options.holdout, options.quality == "draft"
   return task.await(core.render(job), place)
 end
 
-render.drawable, render.draw, render.color_of = drawable, draw, color_of
+render.drawable, render.draw, render.color_of = drawable, draw, materials.tint
 
 ---Draws a scene, and returns the paths of the pictures.
 ---@param scene any a value, or a table of them

@@ -105,3 +105,61 @@ describe("render", function()
     end, ".png")
   end)
 end)
+
+describe("a character's own colours", function()
+  -- A TGA picture, red above blue, whose right half is transparent.
+  local TGA = "\0\0\2\0\0\0\0\0\0\0\0\0\4\0\4\0\32\8"
+    .. (("\255\0\0\255"):rep(2) .. ("\255\0\0\0"):rep(2)):rep(2)
+    .. (("\0\0\255\255"):rep(2) .. ("\0\0\255\0"):rep(2)):rep(2)
+
+  local function tile(library, texture)
+    local folder = support.folder()
+    support.write(folder .. "/my skin.tga", texture or TGA)
+    support.write(folder .. "/my tile.mtl", library)
+    return tousle.mesh(
+      support.write(
+        folder .. "/tile.obj",
+        "mtllib my tile.mtl\nv -.032 -.032 0\nv .032 -.032 0\nv .032 .032 0\nv -.032 .032 0\n"
+          .. "vt 2 0\nvt 3 0\nvt 3 1\nvt 2 1\nusemtl a\nf 1/1 2/2 3/3\nusemtl b\nf 1/1 3/3 4/4\n"
+      )
+    )
+  end
+
+  local function strongest(image, x, y)
+    local pixel = image:pixel(x, y)
+    return pixel[4] == 0 and "hole"
+      or pixel[1] > 2 * pixel[3] and "red"
+      or pixel[3] > 2 * pixel[1] and "blue"
+      or "skin"
+  end
+
+  it("maps a repeating texture with its holes, from a library as Windows saves it", function()
+    local map = "Kd 0 1 0\r\nmap_Kd C:\\art\\my skin.tga\r\n"
+    local mesh = tile("\239\187\191newmtl a\r\n" .. map .. "newmtl b\r\n" .. map)
+    local image = picture(mesh:move { translate = { 0, 0, 0.001 } })
+    assert.same(
+      { "red", "blue", "hole" },
+      { strongest(image, 16, 16), strongest(image, 20, 52), strongest(image, 48, 16) }
+    )
+    assert.equal("skin", strongest(picture(mesh, { skin = { 0.3, 0.3, 0.3 } }), 48, 16))
+  end)
+
+  it("takes plain colours, unless there is only one", function()
+    local image = picture(tile "newmtl a\nKd 0 0 1\nnewmtl b\nKd 1 0 0\n")
+    assert.same({ "red", "blue" }, { strongest(image, 16, 16), strongest(image, 48, 48) })
+    assert.equal("skin", strongest(picture(tile "newmtl a\nKd 0 0 1\n"), 48, 48))
+  end)
+
+  it("draws skin for a missing texture, and warns of a damaged one", function()
+    assert.equal("skin", strongest(picture(tile "newmtl b\nmap_Kd lost.png\n"), 16, 16))
+    local errors, heard = require "tousle.errors", nil
+    local usual = errors.on_warning
+    errors.on_warning = function(text)
+      heard = text
+    end
+    local image = picture(tile("newmtl b\nmap_Kd my skin.tga\n", TGA:sub(1, 30)))
+    errors.on_warning = usual
+    assert.equal("skin", strongest(image, 16, 16))
+    assert.matches("tile.obj: the texture of 'b'", heard)
+  end)
+end)
