@@ -51,6 +51,6 @@ return op.define({
       hair = hair:blend { goal, weight = step * crossing, mask = o.mask, mode = "linear" }
     end
     -- A linear blend cannot flip, as a rotational one may where a lock has swung right round.
-    return hair:restore_length({ from = sim }):confine {}
+    return hair:restore_length({ from = sim }):overlay { margin = 0.001 }
   end,
 }).call

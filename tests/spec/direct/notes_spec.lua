@@ -133,7 +133,8 @@ describe("on a head", function()
     motion.assert_above(before, 0.2, "the share that the wind hides")
     measured(groom.hair:follow(clear), { eyes = 0.05, frames = { 18, 20 } })
     local own = measured(sim, { pop = 1, speed = 100 })
-    local left = measured(clear, { pop = 1.2 * own.pop, speed = 100, stretch = 0.01 })
+    local limits = { pop = 1.2 * own.pop, speed = 100, stretch = 0.01, penetration = 0.001 }
+    local left = measured(clear, limits)
     motion.assert_above(left.speed, 0.4 * own.speed, "the speed that is left")
   end)
 
@@ -150,6 +151,18 @@ describe("on a head", function()
         0.9,
         "the cosine"
       )
+    end
+  end)
+
+  it("a whole groom is keyed into a sketch on a shaking head with no jump", function()
+    local shaken = groom.guides:guides({ count = 150 }):attach(head:play "shake")
+    local root = shaken:rest():controls({}):strand(1).points[1]
+    for _, way in ipairs { { 0, 0.3, 1 }, { 0, 0.3, -1 }, { 1, 0, 0 } } do
+      local posed = shaken:sculpt {
+        to = { root, motion.add(root, way, 0.4) },
+        mask = tousle.keys { [0.25] = 0, [1.75] = 1, ease = true },
+      }
+      measured(posed, { frames = { 9, 44 }, pop = 0.07, penetration = 0.003, stretch = 0.01 })
     end
   end)
 
