@@ -31,7 +31,7 @@
 ---@class tousle.SimulationNode
 ---@field run tousle.Run
 ---@field colliders? fun(seconds: number): tousle.Met[] those that the hair has met, where they are not its input's
----@field wetness? any of its guides, if they are ever wet: a number, a field or keys
+---@field wetness? any of its guides, if they are ever wet: a number, a field, keys, or hair with that attribute
 ---@field timing? table of a saved state: the start, the step and the step's index
 ---@field source? any the run that a state is taken from, or the node that a hierarchy is taken from
 

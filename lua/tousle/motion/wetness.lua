@@ -1,6 +1,10 @@
 -- What water does to the guides.
 
+local core = require "tousle.native"
+local graph = require "tousle.graph"
+local op = require "tousle.graph.op"
 local terms = require "tousle.field.terms"
+local values = require "tousle.graph.values"
 
 local wetness = {}
 
@@ -31,6 +35,44 @@ function wetness.soak(fields, amount)
     fields[name] = change.times and fields[name] * (1 + (change.times - 1) * amount)
       or fields[name] + change.plus * amount
   end
+end
+
+---@param node tousle.Node
+---@return boolean
+local function is_wet(node)
+  return node.wetness ~= nil
+end
+
+local inherited = op.define {
+  name = "wet",
+  doc = "Hair with the wetness of its nearest guides.",
+  input = { "hair", "hair" },
+  hidden = true,
+  -- The wetness is on the simulation's clock, which `node.source` may since have changed.
+  retime = function(node, seconds)
+    local guides = node.source
+    while not is_wet(guides) do
+      if guides.op.passes then seconds = select(2, guides.op.passes(guides, seconds)) or seconds end
+      guides = guides.inputs[1]
+    end
+    return seconds
+  end,
+  evaluate = core.wetness_from,
+}
+
+---Hair with the attribute `wetness` of some moving guides, or nil if those are dry. Their source has
+---it as the option of `simulate`, or from a file as hair that has the attribute.
+---@param hair tousle.Node
+---@param guides tousle.Node
+---@return tousle.Node?
+function wetness.marked(hair, guides)
+  local source = graph.upstream(guides, is_wet)
+  if not source or not guides.posed then return nil end
+  local painted = values.is_value(source.wetness) and source.wetness
+    or guides.value:rest():paint { attribute = "wetness", value = source.wetness }
+  local marked = inherited.call(hair.value, painted)._node
+  marked.source = guides
+  return marked
 end
 
 return wetness

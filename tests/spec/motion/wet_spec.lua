@@ -57,6 +57,20 @@ describe("plain follow", function()
     assert.near(brightness(wet:at(0.5), 7), brightness(tousle.hair(path):at(0.5), 7), 1e-4)
   end)
 
+  it("wets it when the guides come from a file", function()
+    local path = support.folder() .. "/guides.tousle"
+    for _, wetness in ipairs { 1, tousle.keys { [0.1] = 0, [0.2] = 1 } } do
+      local sim = guides:simulate { wetness = wetness }
+      sim:save(path, { frames = { 0, 6 } })
+      for _, seconds in ipairs { 0, 0.25 } do
+        local live, read = groom.hair:follow(sim), groom.hair:follow(tousle.hair(path))
+        below(motion.gap(live:at(seconds), read:at(seconds)), 1e-4, "the gap")
+        assert.near(brightness(live:at(seconds), 7), brightness(read:at(seconds), 7), 1e-4)
+      end
+      path = support.folder() .. "/keyed.tousle"
+    end
+  end)
+
   it("wets it where and when the guides are wet, on the simulation's clock", function()
     local left = field.plane({ normal = { 1, 0, 0 } }):above(0)
     local marked = guides:paint { attribute = "splashed", value = left * field.arc():above(0.05) }

@@ -87,6 +87,7 @@ local function is_manifest(manifest)
   end
   for name, kind in pairs {
     guides = "hair",
+    wetness = "hair",
     body = "mesh",
     scalp = "scalp",
     regions = "scalp",

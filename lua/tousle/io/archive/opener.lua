@@ -139,7 +139,9 @@ local function assemble(hair, manifest, get, opened)
   elseif manifest.attach and body then
     moving = hair:attach(body.value)
   else
-    node.colliders = met
+    local wet = play("wetness")
+    if wet then wet.posed = false end
+    node.colliders, node.wetness = met, wet and wet.value
   end
   if not (moving._node.posed or manifest.tracks.overlay) then return hair end
   local changed = manifest.tracks.overlay or space.matrix(node.options, node)

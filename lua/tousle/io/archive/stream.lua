@@ -10,6 +10,7 @@ local stored_colliders = require "tousle.io.archive.colliders"
 local task = require "tousle.graph.task"
 local terms = require "tousle.field.terms"
 local util = require "tousle.util"
+local wetness = require "tousle.motion.wetness"
 
 ---@param node tousle.Node
 ---@param times number[]
@@ -91,7 +92,11 @@ local function stream(file, take)
   local follow = mover and mover.op.role == "follow" and mover or nil
   local members = { body = node.body, scalp = node.scalp, guides = follow and follow.inputs[2] }
   members.regions = regions_of(node.scalp, file)
-  if node.type ~= "hair" then members = {} end
+  if node.type ~= "hair" then
+    members = {}
+  elseif not mover and take.moving then
+    members.wetness = wetness.marked(node.value:rest()._node, node)
+  end
   archive.write(file, function(put)
     -- Motion would magnify any error in the pose that it starts from.
     local rest = put(take:data(node), mover and 0 or tolerance)

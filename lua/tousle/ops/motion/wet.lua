@@ -2,9 +2,9 @@
 
 local core = require "tousle.native"
 local field = require "tousle.field"
-local graph = require "tousle.graph"
 local op = require "tousle.graph.op"
 local terms = require "tousle.field.terms"
+local water = require "tousle.motion.wetness"
 
 -- How far soaked hair goes towards the middle of its rope. The roots cannot move.
 local ROPING = field.arc():ramp { { 0, 0.5 }, { 0.06, 0.9 }, ease = true }
@@ -58,40 +58,13 @@ local wet = op.define {
   end,
 }
 
----@param node tousle.Node
----@return boolean
-local function is_wet(node)
-  return node.wetness ~= nil
-end
-
-local inherited = op.define {
-  name = "wet",
-  doc = "Hair with the wetness of its nearest guides.",
-  input = { "hair", "hair" },
-  hidden = true,
-  -- The wetness is on the simulation's clock, which `node.source` may since have changed.
-  retime = function(node, seconds)
-    local guides = node.source
-    while not is_wet(guides) do
-      if guides.op.passes then seconds = select(2, guides.op.passes(guides, seconds)) or seconds end
-      guides = guides.inputs[1]
-    end
-    return seconds
-  end,
-  evaluate = core.wetness_from,
-}
-
 return {
   ---Dense hair, as wet as the simulation behind some guides.
   ---@param hair tousle.Node
   ---@param guides tousle.Node
   ---@return tousle.Node
   like = function(hair, guides)
-    local simulation = graph.upstream(guides, is_wet)
-    if not simulation or not guides.posed then return hair end
-    local painted = guides.value:rest():paint { attribute = "wetness", value = simulation.wetness }
-    local marked = inherited.call(hair.value, painted)
-    marked._node.source = guides
-    return wet.call(marked, { amount = field.attribute "wetness" })._node
+    local marked = water.marked(hair, guides)
+    return marked and wet.call(marked.value, { amount = field.attribute "wetness" })._node or hair
   end,
 }
