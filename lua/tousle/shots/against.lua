@@ -31,7 +31,7 @@ local function as_list(value)
   return util.is_plain(value) and value[1] and { util.unpack(value) } or { value or nil }
 end
 
----Turns each rig's `against` into a list of rigs.
+---Turns each rig's `against` into a list of rigs, and notes those that leave it to `pair_up`.
 ---@param index tousle.Index of the rigs
 ---@param place tousle.Place
 function against.resolve(index, place)
@@ -47,11 +47,46 @@ function against.resolve(index, place)
         return index:find(tostring(name), place)
       end)
     end
-    rig.against = found
+    rig.against, rig.unpaired = found, given == nil and index.items or nil
   end
   local marks = {}
   for _, rig in ipairs(index.items) do
     refuse_circles(rig, marks, place)
+  end
+end
+
+---@param rig tousle.Rig
+---@param other tousle.Rig
+---@return boolean
+local function gives_way(rig, other)
+  for _, nearer in ipairs(rig.against) do
+    if nearer == other or gives_way(nearer, other) then return true end
+  end
+  return false
+end
+
+---@param rig tousle.Rig
+---@return number
+local function length_of(rig)
+  return rig.guides:rest():stats().length.mean
+end
+
+---Of two rigs on one character, the one with the shorter hair gives way, or else the later. Rigs
+---with the same guides are two takes of one thing.
+---@param rigs tousle.Rig[]
+local function pair_up(rigs)
+  for position, rig in ipairs(rigs) do
+    for place, other in ipairs(rig.unpaired and rigs or {}) do
+      if other.character == rig.character and other.guides._node ~= rig.guides._node then
+        local longer = length_of(other) - length_of(rig)
+        if (longer > 0 or longer == 0 and place < position) and not gives_way(other, rig) then
+          table.insert(rig.against, other)
+        end
+      end
+    end
+  end
+  for _, rig in ipairs(rigs) do
+    rig.unpaired = nil
   end
 end
 
@@ -61,6 +96,7 @@ end
 ---@return tousle.Rig[]
 function against.rigs(rig, shot)
   local rigs = {}
+  if rig.unpaired then pair_up(rig.unpaired) end
   for _, other in ipairs(rig.against) do
     rigs[#rigs + 1] = grid.is_on(other, shot) and other or nil
   end

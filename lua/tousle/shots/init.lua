@@ -21,6 +21,7 @@ local shots = {}
 ---@field stem string its name in paths
 ---@field guides tousle.Value
 ---@field against tousle.Rig[] that it keeps out of
+---@field unpaired? tousle.Rig[] all the rigs, until those that it is against by default are found
 ---@field enabled boolean
 ---@field preset string|table|false
 ---@field index integer

@@ -114,7 +114,8 @@ options.RIG = {
   ),
   typed("options", "table", { doc = "Options of `simulate` that override those of the preset." }),
   typed("against", "string table boolean", {
-    doc = "The names of rigs that it keeps out of; true for those before it on its character.",
+    doc = "The names of rigs that it keeps out of; true for those before it on its character, and "
+      .. "false for none. If absent, those on its character that have longer hair.",
   }),
   EXPECT,
 }
