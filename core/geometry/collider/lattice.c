@@ -14,6 +14,10 @@ static const float MOST_BRICKS = 4e6f;
 // Nodes keep this share of a cell off round numbers, where a model's faces and edges lie.
 static const tsl_vec3 ASKEW = {0.3719f, 0.2851f, 0.4337f};
 
+// A cap is only a guess at the surface, and the stitch of a torn seam may fold back into a fin that
+// hair would step across. So each is thickened by this share of its width, up to this many metres.
+static const float SWELL = 0.2f, MOST_SWELL = 0.005f;
+
 // The first brick is for the lanes that are not wanted, and the second for all that are far.
 enum {
     FAR = TSL_BRICK_NODES,
@@ -57,9 +61,10 @@ typedef struct filling {
     const tsl_body *body;
     const tsl_mesh *mesh;
     vf3 nodes[ROWS], min, max;
-    vi layers[ROWS]; // how many shells each node is in
-    vf best[ROWS];   // squared
-    uint64_t faced;  // a bit for each node that is in front of its nearest triangle
+    vi layers[ROWS];  // how many shells each node is in
+    vf best[ROWS];    // squared
+    vf swollen[ROWS]; // the distance to the thickened caps
+    uint64_t faced;   // a bit for each node that is in front of its nearest triangle
 } filling;
 
 // Which side of the edge from `a` to `b` each column is on. The two triangles on an edge get
@@ -124,6 +129,13 @@ TSL_INLINE void measure_leaf(filling *job, const tsl_bvh_leaf *leaf, vf3 min, vf
     }
     if (!near) return;
     tsl_triangles triangles = tsl_triangles_of(leaf);
+    vi caps = ~vi_less((vi)leaf->triangle,
+                       vi_all((int32_t)job->body->shells->rest->topology->triangle_count));
+    vf swell = {0};
+    if (vi_bits(caps))
+        swell = vf_at_most(
+            SWELL / vf_sqrt(vf_max(triangles.bb, triangles.cc) * triangles.over_area), MOST_SWELL);
+    caps &= triangles.has_area;
     for (; near; near &= near - 1) {
         int node = __builtin_ctzll(near), row = node / LANES, lane = node % LANES;
         tsl_feet feet = tsl_feet_of(&triangles, vf3_all(vf3_lane(&job->nodes[row], lane)));
@@ -136,6 +148,9 @@ TSL_INLINE void measure_leaf(filling *job, const tsl_bvh_leaf *leaf, vf3 min, vf
         job->faced = (job->faced & ~((uint64_t)nearer << node)) | (uint64_t)(nearer & faces)
                                                                       << node;
         *best = minf(least[0], *best);
+        if (!vi_bits(caps)) continue;
+        least = vf_least_all(vf_select(caps, vf_sqrt(feet.squared) - swell, vf_all(INFINITY)));
+        job->swollen[row][lane] = minf(least[0], job->swollen[row][lane]);
     }
 }
 
@@ -215,6 +230,7 @@ TSL_INLINE bool measure(const tsl_lattice *lattice, int32_t brick, int16_t *valu
           inside = minf(distance + radius + 3 * cell, DEEPEST * cell);
     for (int row = 0; row < ROWS; row++) {
         vi layers = job.layers[row];
+        job.swollen[row] = vf_all(INFINITY);
         job.best[row] = vf_select(layers == 1, vf_all(inside * inside),
                                   vf_keep(vi_less(layers, vi_all(1)), vf_all(outside * outside)));
     }
@@ -224,6 +240,7 @@ TSL_INLINE bool measure(const tsl_lattice *lattice, int32_t brick, int16_t *valu
     for (int row = 0; row < ROWS; row++) {
         vf found = vf_sqrt(job.best[row]);
         found = vf_select(vi_less(vi_all(0), job.layers[row]), -found, found);
+        found = vf_min(found, job.swollen[row]);
         near |= vi_bits(vf_below(found, lattice->band));
         vi steps = vi_truncate(vf_round(found * (TSL_STEPS_IN_CELL / cell)));
         for (int lane = 0; lane < LANES; lane++) values[LANES * row + lane] = (int16_t)steps[lane];

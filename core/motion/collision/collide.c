@@ -124,20 +124,21 @@ TSL_INLINE vf3 carry(const tsl_obstacle *obstacle, tsl_body_contact *touch, tsl_
 // overlap, as a head may with the floor, it stays on the earlier one and the later one lets it in.
 // So does a collider that holds the point before, or the root. Nothing then pushes the hair against
 // anything else, and it wins its clearance back as they part.
-TSL_INLINE void yield_to_pinch(const tsl_strip *strip, size_t collider, size_t k, vf3 at) {
+TSL_INLINE void yield_to_pinch(const tsl_strip *strip, size_t collider, size_t k, vf3 at,
+                               vi wanted) {
     tsl_body_contact *touch = tsl_body_contacts_of(strip, collider) + k;
     if (!collider) return;
     vf height = tsl_heights_over(&touch->facet, at), clearance = touch->clearance;
     vf before = k > 1 ? touch[-1].clearance : touch[-1].facet.distance,
        climbed = before + CLIMB * strip->groom[k].length;
-    vi yields = vf_below(before, -SWALLOWED) & vf_less(climbed, touch->full_clearance);
+    vi yields = wanted & vf_below(before, -SWALLOWED) & vf_less(climbed, touch->full_clearance);
     clearance = vf_select(yields, vf_min(clearance, climbed), clearance);
     for (size_t i = 0; i < collider; i++) {
         tsl_body_contact *other = tsl_body_contacts_of(strip, i) + k;
         vf cosine = vf3_dot(touch->facet.normal, other->facet.normal);
         vf gap = height - cosine * tsl_heights_over(&other->facet, at),
            needed = clearance - cosine * other->clearance;
-        vi pinched = vf_below(cosine, OPPOSED) & vf_less(gap, needed);
+        vi pinched = wanted & vf_below(cosine, OPPOSED) & vf_less(gap, needed);
         if (!vi_bits(pinched)) continue;
         yields |= pinched;
         vf share = vf_clamp(gap / vf_at_least(needed, 1e-9f), 0, 1);
@@ -177,7 +178,8 @@ TSL_KERNEL(tsl_body_contacts_carry, const tsl_strip *strip, size_t collider) {
         contacts[k].clear = vi_bits(vf_above(allowed, -SWALLOWED));
         contacts[k].yielded = collider ? vi_bits(vf_below(touches[k].clearance, -SWALLOWED)) : 0;
         if (!k || !strip->step->inputs->material->has_pins) continue;
-        yield_to_pinch(strip, collider, k, strip->work[k].pinned);
+        yield_to_pinch(strip, collider, k, strip->work[k].pinned,
+                       vf_above(strip->material[k].pin, 0));
         lift_pin(&touches[k], &strip->work[k]);
     }
 }
@@ -302,7 +304,7 @@ TSL_KERNEL(tsl_body_contacts_look, const tsl_strip *strip, size_t collider, tsl_
         for (; bits; bits &= bits - 1)
             search(obstacle, touch, extra, contact, __builtin_ctz(bits), !k);
         if (!k) continue;
-        yield_to_pinch(strip, collider, k, contact->at);
+        yield_to_pinch(strip, collider, k, contact->at, vi_all(-1));
         vi buried = facet->side == TSL_BURIED;
         if (vi_bits(buried))
             touch->clearance = vf_select(

@@ -1,8 +1,7 @@
 // Draws out hair that a body has closed over, as when an arm sinks into the trunk. No force can:
 // the ways out of neighbouring points oppose each other. So the strand is laid again, each edge as
 // near to its old place as ends in the open, and the rest follows along it. Lengths and velocities
-// are kept. That must neither kink the strand nor make it jump, so some points may stay buried for
-// a while; collide_push.c holds those still until they are drawn out or uncovered.
+// are kept. Where no way is open, collide_push.c holds the points still until they are uncovered.
 #include "motion/collision/collide.h"
 
 // The tangents of the angles from its aim at which an edge is tried, each in eight directions.
@@ -11,8 +10,6 @@ static const float CONES[] = {0.04f, 0.09f, 0.17f, 0.3f, 0.5f, 0.8f, 1.3f, 2.5f,
 // A bend whose cosine is under this is shared with up to this many joints before it.
 static const float SHARP = 0.8f;
 enum { SHARING_JOINTS = 3 };
-
-static const float FASTEST = 4.5f; // metres a second at which it moves any point
 
 static const float OPEN = 1e-4f; // metres from the surface
 
@@ -35,7 +32,7 @@ static tsl_probe room_at(const tsl_strip *strip, size_t k, int lane, tsl_vec3 po
 
 static tsl_vec3 open_way(const tsl_strip *strip, size_t k, int lane, tsl_vec3 aim) {
     tsl_vec3 from = vf3_lane(&strip->nodes[k - 1].position, lane);
-    float length = strip->groom[k].length[lane];
+    float length = strip->groom[k].length[lane] + strip->nodes[k].extension[lane];
     tsl_probe blocked = room_at(strip, k, lane, v3_madd(from, aim, length));
     if (blocked.distance > 0) return aim;
     tsl_vec3 x = v3_unit(v3_reject(blocked.normal, aim), v3_perpendicular(aim)),
@@ -99,20 +96,6 @@ static tsl_quat lay_edge(const tsl_strip *strip, size_t k, int lane, tsl_vec3 ai
     return turn;
 }
 
-// Takes back as much of the move as is too fast. The step's work still has the strand as solved.
-static void limit_speed(const tsl_strip *strip, int lane, size_t first) {
-    float furthest = 0, most = FASTEST * strip->step->dt;
-    for (size_t k = first; k < strip->rows; k++)
-        furthest = maxf(furthest, v3_distance(vf3_lane(&strip->nodes[k].position, lane),
-                                              vf3_lane(&strip->work[k].position, lane)));
-    if (furthest <= most || strip->step->inputs->preroll > 0) return;
-    for (size_t k = first; k < strip->rows; k++) {
-        tsl_quat laid = vquat_lane(&strip->nodes[k].frame, lane),
-                 kept = quat_nlerp(vquat_lane(&strip->work[k].frame, lane), laid, most / furthest);
-        move_row(strip, k, lane, quat_mul(kept, quat_inverse(laid)));
-    }
-}
-
 void tsl_depenetrate(const tsl_strip *strip, int lane, size_t first) {
     tsl_quat turn = TSL_IDENTITY;
     for (size_t k = first; k < strip->rows; k++) {
@@ -127,5 +110,4 @@ void tsl_depenetrate(const tsl_strip *strip, int lane, size_t first) {
         turn = lay_edge(strip, k, lane, v3_unit(v3_add(v3_unit(back, ahead), ahead), ahead),
                         v3_dot(ahead, tangent_of(strip, k - 1, lane)), SHARING_JOINTS);
     }
-    limit_speed(strip, lane, first > SHARING_JOINTS ? first - SHARING_JOINTS : 1);
 }

@@ -15,7 +15,11 @@ static const float STEEPEST = 0.96f;
 // Metres inside beyond which hair has lost the surface, and the depth that a cone's turn is worth.
 static const float LOST = 0.004f, TURN_COST = 2e-4f;
 
-enum { TILTS = 4, WALL_TILTS = 12, CONES = 12 };
+// Where a mesh has sunk into a convex collider, hair passes in a layer this many metres thick on
+// the mesh. It is drawn into that from up to this far away.
+static const float LAYER = 0.006f, FUNNEL = 0.024f;
+
+enum { WIDE = TSL_BODY_PARTS, TILTS = 4, WALL_TILTS = 12, CONES = 12 };
 
 static tsl_box box_in(const tsl_placed *space, tsl_box box) {
     vi bit = VI_LANE;
@@ -53,15 +57,17 @@ static const tsl_vec3 *steady(tsl_scope *scope, tsl_placed *space,
     return positions;
 }
 
-static void place_mesh(tsl_scope *scope, tsl_barrier *barrier, const tsl_barrier_options *options) {
+static void place_mesh(tsl_scope *scope, tsl_barrier *barrier, const tsl_barrier_options *options,
+                       bool pinches) {
     tsl_placed *space = &barrier->placed;
     const tsl_shells *shells = tsl_shells_of(scope, space->shape, options->hair);
     tsl_body_pose(scope, &barrier->body, shells, steady(scope, space, options));
     tsl_quat into = quat_inverse(space->rotation);
-    for (int part = 0; part < TSL_BODY_PARTS; part++) {
+    const float bands[] = {options->margin + 1e-4f, WALL_BAND, LAYER + FUNNEL};
+    for (int part = 0; part < TSL_BODY_PARTS + pinches; part++) {
         tsl_lattice *lattice = &barrier->lattices[part];
-        *lattice = tsl_lattice_new(scope, &barrier->body, part, box_in(space, options->reach),
-                                   part == TSL_WALLS ? WALL_BAND : options->margin + 1e-4f);
+        *lattice = tsl_lattice_new(scope, &barrier->body, part == WIDE ? TSL_SOLIDS : part,
+                                   box_in(space, options->reach), bands[part]);
         if (!lattice->table) continue;
         float scale = 1 / (3 * lattice->cell);
         barrier->maps[part] = (struct tsl_to_bricks){
@@ -79,7 +85,7 @@ tsl_barriers tsl_barriers_new(tsl_scope *scope, const tsl_barrier_options *optio
         for (size_t i = count; i-- && !scope->context->status;) {
             if ((options->colliders[i]->mesh != NULL) != meshes) continue;
             barrier->placed = tsl_collider_place(options->colliders[i], options->origin);
-            if (meshes) place_mesh(scope, barrier, options);
+            if (meshes) place_mesh(scope, barrier, options, !barriers.all->placed.shape->mesh);
             barriers.has_walls |= barrier++->lattices[TSL_WALLS].table != NULL;
         }
     return barriers;
@@ -123,6 +129,18 @@ TSL_INLINE unsigned locate(const tsl_barrier *barrier, int part, vf3 point, vi w
     vf3 bricks = vf3_add(vf3_madd(vf3_all(map->shift), vf3_all(map->x), point.x),
                          vf3_madd(vf3_scale(vf3_all(map->y), point.y), vf3_all(map->z), point.z));
     return tsl_lattice_locate(&barrier->lattices[part], bricks, wanted, cells);
+}
+
+// The distance, and the unit vector along which it grows; `*steep` is that growth, about 1.
+TSL_INLINE tsl_slopes read(const tsl_barrier *barrier, int part, const tsl_cells *cells,
+                           vf *steep) {
+    tsl_slopes found = tsl_lattice_read(&barrier->lattices[part], cells);
+    const struct tsl_to_bricks *map = &barrier->maps[part];
+    vf size = vf_sqrt(vf3_dot(found.slope, found.slope) + 1e-12f);
+    vf3 way = {vf3_dot(found.slope, vf3_all(map->x)), vf3_dot(found.slope, vf3_all(map->y)),
+               vf3_dot(found.slope, vf3_all(map->z))};
+    *steep = size * (1.f / TSL_STEPS_IN_CELL);
+    return (tsl_slopes){found.distance, vf3_scale(way, 3 * barrier->lattices[part].cell / size)};
 }
 
 // The least distance from the edge's end to any wall.
@@ -194,24 +212,68 @@ TSL_INLINE void tilt(tsl_chain *chain, blocking *block, plane met, vi hit) {
     other.rise -= vf_keep(block->gives, 3 * length * vf_smoothstep(-0.6f - 2 * cosine));
     vi creased = hit & vf_below(cosine, 0.7f) & vf_less(vf3_dot(step, other.normal), other.rise);
     if (vi_bits(creased))
-        step = vf3_select(creased, along_crease(met, other, cosine, length, heading), step);
+        step = vf3_select(creased,
+                          along_crease(met, other, cosine, length, vf3_add(heading, chain->before)),
+                          step);
     block->open = hit & vf_above(vf3_squared_gap(step, chain->step), SETTLED * SETTLED);
     block->last.normal = vf3_select(hit, met.normal, other.normal);
     block->last.rise = vf_select(hit, met.rise, block->last.rise), block->gives &= ~hit;
     chain->step = vf3_select(hit, step, chain->step), chain->tilted |= hit;
 }
 
-// A convex collider is wholly under its tangent plane, so one tilt clears it.
-TSL_INLINE void clear_convex(const tsl_barrier *barrier, tsl_chain *chain, blocking *block) {
-    tsl_distances found = tsl_convex_distances(&barrier->placed, vf3_add(chain->at, chain->step));
-    vf along = vf3_dot(chain->step, found.normal);
-    plane met = {found.normal,
-                 vf_min(along + chain->margin - found.distance, STEEPEST * chain->length)};
+// The way to the nearest solid of any mesh, and how far that is beyond the layer.
+TSL_INLINE plane to_layer(const tsl_barriers *barriers, vf3 point, vi wanted) {
+    plane nearest = {vf3_zero(), vf_all(INFINITY)};
+    tsl_cells cells;
+    for (const tsl_barrier *it = barriers->all; it < barriers->all + barriers->count; it++) {
+        if (!it->lattices[WIDE].table || !locate(it, WIDE, point, wanted, &cells)) continue;
+        vf steep;
+        tsl_slopes found = read(it, WIDE, &cells, &steep);
+        vi nearer = vf_below(found.distance, LAYER + FUNNEL) &
+                    vf_less(found.distance - LAYER, nearest.rise);
+        nearest = (plane){vf3_select(nearer, vf3_times(found.slope, -1), nearest.normal),
+                          vf_select(nearer, found.distance - LAYER, nearest.rise)};
+    }
+    return nearest;
+}
+
+// A convex collider is wholly under its tangent plane, so one tilt clears it. Where a mesh has sunk
+// into it and taken a guide along, the hair goes too, pressed flat on the mesh.
+TSL_INLINE void clear_convex(const tsl_barriers *barriers, const tsl_barrier *barrier,
+                             tsl_chain *chain, blocking *block) {
+    // It leaves the layer in a curve, and not at a corner.
+    if (vi_bits(chain->hugged))
+        chain->step = vf3_select(
+            chain->hugged & chain->live,
+            vf3_scale(vf3_unit(vf3_madd(chain->step, chain->before, vf_all(0.8f)), chain->axis),
+                      chain->length),
+            chain->step);
+    chain->hugged = vi_all(0);
+    vf3 step = chain->step, end = vf3_add(chain->at, step);
+    tsl_distances found = tsl_convex_distances(&barrier->placed, end);
+    vf along = vf3_dot(step, found.normal), depth = chain->margin - found.distance,
+       most = STEEPEST * chain->length;
+    vf led = vf3_dot(vf3_sub(end, chain->guide), found.normal) - found.distance,
+       allowed = vf_max(4 * led, along - found.distance);
+    vi hugs = chain->live & vf_above(depth, 0) & vf_above(allowed, 0);
+    plane layer = {0};
+    if (vi_bits(hugs)) {
+        layer = to_layer(barriers, end, hugs);
+        hugs &= vf_less(layer.rise, depth + vf_at_least(4 * led, 0)) &
+                vf_less(layer.rise * vf_at_least(vf3_dot(layer.normal, found.normal), 0), depth);
+        depth -= vf_keep(hugs, allowed + chain->margin);
+    }
+    plane met = {found.normal, vf_min(along + depth, most)};
     vi hit = vf_less(along, met.rise) & chain->live;
     if (vi_bits(hit)) tilt(chain, block, met, hit);
     vi nearer = vf_less(block->last.rise, met.rise);
     block->last = (plane){vf3_select(nearer, met.normal, block->last.normal),
                           vf_max(block->last.rise, met.rise)};
+    block->gives = vi_all(-1);
+    if (!vi_bits(hugs)) return;
+    layer.rise = vf_min(layer.rise + vf3_dot(step, layer.normal), most);
+    chain->hugged = hit = hugs & vf_less(vf3_dot(chain->step, layer.normal), layer.rise);
+    if (vi_bits(hit)) tilt(chain, block, layer, hit);
     block->gives = vi_all(-1);
 }
 
@@ -253,31 +315,30 @@ static tsl_vec3 search_round(const tsl_barrier *barrier, const tsl_chain *chain,
 // Returns whether the edges have to be looked at again.
 TSL_INLINE bool clear_solids(const tsl_barrier *barrier, tsl_chain *chain, blocking *block,
                              int round) {
-    tsl_slopes found = tsl_lattice_read(&barrier->lattices[TSL_SOLIDS], &block->cells);
-    vf depth = chain->margin - found.distance, steep = vf3_dot(found.slope, found.slope);
+    vf steep;
+    tsl_slopes found = read(barrier, TSL_SOLIDS, &block->cells, &steep);
+    vf depth = chain->margin - found.distance;
     vi hit = vf_above(depth, round == TILTS ? SETTLED
                              : round        ? 1e-4f
                                             : 0) &
              vi_less(vi_all(0), block->cells.start);
     if (!vi_bits(hit)) return false;
     if (!round) block->aim = chain->step, block->softer = block->last;
-    const struct tsl_to_bricks *map = &barrier->maps[TSL_SOLIDS];
-    vf over = 1 / vf_sqrt(steep + 1e-12f);
-    vf3 way = {vf3_dot(found.slope, vf3_all(map->x)), vf3_dot(found.slope, vf3_all(map->y)),
-               vf3_dot(found.slope, vf3_all(map->z))};
-    way = vf3_scale(way, over * (3 * barrier->lattices[TSL_SOLIDS].cell));
+    vf3 way = found.slope;
     if (!round) block->way_out = way;
-    vi lost = round == TILTS ? hit : hit & vf_below(steep, 1);
+    vi lost = round == TILTS ? hit : hit & vf_below(steep, 1e-3f);
+    // In a crease the distance grows slowly, and the way out is that much longer.
+    depth *= vf_clamp(1 / steep, 1, 2);
+    // Deep values are rough, so no one tilt may throw the edge far off the surface.
+    vf along = vf3_dot(chain->step, way), most = vf_at_least(along, 0) + 0.3f * chain->length;
+    tilt(chain, block, (plane){way, vf_min(along + depth, most)}, hit & ~lost);
+    // An edge that already points the way out, and is too short to get there, has not turned.
+    block->open |= hit & vf_above(depth, 2 * SETTLED);
     for (unsigned bits = vi_bits(lost); bits; bits &= bits - 1) {
         int lane = __builtin_ctz(bits);
         vf3_set(&chain->step, lane, search_round(barrier, chain, block, lane));
     }
-    chain->tilted |= lost, hit &= ~lost;
-    // In a crease the distance grows slowly, and the way out is that much longer.
-    depth *= vf_clamp(over * TSL_STEPS_IN_CELL, 1, 2);
-    // Deep values are rough, so no one tilt may throw the edge far off the surface.
-    vf along = vf3_dot(chain->step, way), most = vf_at_least(along, 0) + 0.3f * chain->length;
-    tilt(chain, block, (plane){way, vf_min(along + depth, most)}, hit);
+    chain->tilted |= lost, block->open &= ~lost;
     return vi_bits(block->open);
 }
 
@@ -347,7 +408,7 @@ TSL_KERNEL(tsl_chains_clear, const tsl_barriers *barriers, tsl_chain *chains, si
     }
     for (const tsl_barrier *it = barriers->all; it < barriers->all + barriers->count; it++) {
         for (size_t i = 0; !it->placed.shape->mesh && i < count; i++)
-            clear_convex(it, &chains[i], &blocks[i]);
+            clear_convex(barriers, it, &chains[i], &blocks[i]);
         if (it->lattices[TSL_SOLIDS].table) clear_mesh(it, chains, blocks, count);
     }
     for (size_t i = 0; barriers->has_walls && i < count; i++) {

@@ -13,10 +13,11 @@
 typedef struct tsl_barrier {
     tsl_placed placed; // of a mesh, this places the space of its body
     tsl_body body;
-    tsl_lattice lattices[TSL_BODY_PARTS];
+    // The last has the solids again, to a greater distance, if there are convex colliders too.
+    tsl_lattice lattices[TSL_BODY_PARTS + 1];
     struct tsl_to_bricks {
         tsl_vec3 x, y, z, shift;
-    } maps[TSL_BODY_PARTS];
+    } maps[TSL_BODY_PARTS + 1];
 } tsl_barrier;
 
 typedef struct tsl_barriers {
@@ -49,10 +50,12 @@ typedef struct tsl_chain {
     vf3 at;     // the last point laid
     vf3 before; // the edge that led to it
     vf3 axis;   // along the lock; a unit vector
+    vf3 guide;  // where its guide is, abreast of the edge's end
     vf3 step;   // the edge being laid...
     vf length, margin;
     vi live;            // ...in these lanes
     vi tilted;          // some edge so far has met a collider
+    vi hugged;          // the last one was pressed onto a mesh by another collider
     vi walled;          // the lanes that walls stop
     vf room, next_room; // no wall is within these of `at` and of the edge's end
     vf3 lift;           // from the root off the skin; zero for later points
@@ -73,6 +76,7 @@ TSL_INLINE void tsl_chain_next(tsl_chain *chain, vf3 edge, vf length, vf3 along,
     along = vf3_madd(along, chain->axis, 0.05f * length + 1e-9f);
     chain->axis = vf3_scale(along, 1 / vf_sqrt(vf3_dot(along, along) + 1e-30f));
     chain->step = edge, chain->length = length, chain->live = vf_above(length, 0);
+    chain->guide = chain->at;
     chain->margin = vf_min(margin, 0.1f * arc - 2e-4f);
 }
 

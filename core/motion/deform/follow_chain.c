@@ -140,7 +140,7 @@ TSL_INLINE void prepare(const laying *job, group *own, size_t k, tsl_chain *chai
     edge = vf3_madd(edge, chain->axis, (1 - kept) * length);
     tsl_chain_next(chain, edge, length, vf3_sub(station->v, own->centre), vf_all(job->margin),
                    own->arc += length);
-    own->target = target, own->stretch = station->w;
+    chain->guide = station->v, own->target = target, own->stretch = station->w;
     own->rest = own->tile.p[k], own->centre = station->v, own->turn = station[1];
 }
 

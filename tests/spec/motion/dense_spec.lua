@@ -292,6 +292,12 @@ describe("a mesh collider", function()
     below(deepest(lock:overlay({ body = box }):at(1 / 24), depth), 0.0015, "the depth")
   end)
 
+  it("turns an edge that points through it and is too short to come out", function()
+    local spike = tousle.hair { { { 0, 0.09, 0 }, { 0, 0.042, 0 }, { 0.001, -0.02, 0.001 } } }
+    local cleared = spike:overlay { body = support.sphere(0.04, 48) }
+    above(distance(cleared:strand(1).points[3], { 0, 0, 0 }), 0.039, "the tip's distance")
+  end)
+
   it("of overlapping balls with holes in them is their union", function()
     for seed = 1, 6 do
       local points, faces, centers = {}, {}, {}

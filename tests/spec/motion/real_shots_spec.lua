@@ -130,6 +130,39 @@ describe("a head that sinks into the floor", function()
   end)
 end)
 
+describe("a ponytail whose tie is pressed into the floor", function()
+  local groom, skull = tousle.styles.ponytail(scalp, { count = 400 }), scalp:landmarks()
+  local body = mannequin:move {
+    pivot = skull.center,
+    rotate = { -120, 0, 0 },
+    translate = keys {
+      [0] = { 0, 0.15, 0 },
+      [0.3] = { 0, 0, 0 },
+      [0.5] = { 0, 0, 0 },
+      [0.6] = { 0, 0.1, 0 },
+    },
+  }
+  local level = skull.center[2] - 0.6 * skull.radius
+  local sim = groom.guides
+    :guides({ count = 60 })
+    :attach(body)
+    :simulate { preroll = 0.5, colliders = { body, { point = { 0, level, 0 } } } }
+
+  it("lies flat on the head there, with few kinks", function()
+    local hair, kinked = groom.hair:follow(sim):at(0.45), 0
+    below(lowest(hair), level - 0.02, "the lowest hair")
+    above(lowest(hair), body:at(0.45):stats().bounds.min[2] - 0.008, "the lowest hair")
+    for i = 1, hair:count() do
+      kinked = kinked + (sharpest(tousle.hair { hair:strand(i).points }) > 90 and 1 or 0)
+    end
+    below(kinked, 0.1 * hair:count(), "the number of kinked hairs")
+  end)
+
+  it("comes out with the head", function()
+    above(lowest(sim:at(0.62)), level - 0.002, "the lowest guide")
+  end)
+end)
+
 describe("a cut to another pose", function()
   local guides = guides_of("long", 60)
   local still, turned =
@@ -217,9 +250,9 @@ describe("other hair", function()
           Bangs = {
             guides = rod({ 0, 0, 0 }, { 0.2, 0, 0 }),
             options = { hold_shape = false, goal = false },
-            against = tousle.arg("against", "Braid"),
+            against = tousle.arg("against", "") ~= "" and tousle.arg("against", "") or nil,
           },
-          Braid = { guides = rod({ 0.07, -0.025, -0.1 }, { 0.07, -0.025, 0.1 }), options = { pin = tousle.arg("pin", 1) } },
+          Braid = { guides = rod({ 0.07, -0.025, -0.11 }, { 0.07, -0.025, 0.11 }), options = { pin = tousle.arg("pin", 1) } },
         },
         shots = { { name = "a", frames = { 1, 12 } } },
       }]]
