@@ -48,6 +48,7 @@
 
 #include "game/atlas/bake.h"
 #include "game/cards/cards.h"
+#include "game/cards/cluster.h"
 #include "game/cards/edit.h"
 #include "game/cards/overlap.h"
 #include "game/rig/rails.h"

@@ -7,8 +7,7 @@ return {
     springs = true,
     shaders = { "hair.mjs", "hair.glsl" },
     note = [[
-In three.js: load the .glb with GLTFLoader, and call wear and shade from hair.mjs. For spring bones,
-register VRMSpringBoneLoaderPlugin and update its manager 60 times a second. For sway in their place,
-give shade a HairSway, and step it each frame.]],
+In three.js: import { addHair } from "./hair.mjs", and call await addHair(character), where character
+is the loaded scene. It adds the levels, the material and the spring bones, and then moves by itself.]],
   },
 }

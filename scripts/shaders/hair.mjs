@@ -1,4 +1,6 @@
-// Hair cards for the web: a driver for the sway, and `shade` and `wear` for three.js.
+// Hair cards for three.js: `await addHair(character)` does everything. Its parts are exported too.
+
+export const about = {{description}};
 
 const STRENGTH = {{strength}}, DAMPING = {{damping}};
 
@@ -47,55 +49,228 @@ export const glsl = /* glsl */ `
 {{glsl quoted}}`;
 
 const LIGHT = /* glsl */ `
-uniform sampler2D hairFlow, hairData;
-vec3 hairWay;
-vec4 hairTexel;
+uniform sampler2D hairFlow, hairData, hairNormal;
+vec3 hairColor;
+vec4 hairWay, hairTexel;
+float hairShadow = 1.0;
 void RE_Direct_Hair(const in IncidentLight light, const in vec3 position, const in vec3 normal,
                     const in vec3 toEye, const in vec3 coatNormal,
                     const in PhysicalMaterial material, inout ReflectedLight reflected) {
-    vec2 response = tousle_light(normal, hairWay, light.direction, toEye, hairTexel.b, hairTexel.a);
-    reflected.directDiffuse += response.x * RECIPROCAL_PI * light.color * material.diffuseColor;
-    reflected.directSpecular += response.y * RECIPROCAL_PI * light.color;
+    reflected.directDiffuse += RECIPROCAL_PI * light.color *
+        tousle_shade(hairColor, normal, hairWay.xyz, light.direction, toEye, hairTexel, hairWay.w, hairShadow);
+    hairShadow = 1.0;
 }
 #undef RE_Direct
 #define RE_Direct RE_Direct_Hair
 `;
 
+const SURFACE = /* glsl */ `
+vec3 hairOut = normalize(vNormal), hairAcross = normalize(vTangent);
+vec3 hairFlowTexel = texture2D(hairFlow, vMapUv).rgb;
+normal = tousle_normal(hairOut, hairAcross, texture2D(hairNormal, vMapUv).rgb);
+hairWay = vec4(tousle_flow(hairAcross, cross(hairOut, hairAcross), hairFlowTexel), hairFlowTexel.b);
+hairTexel = texture2D(hairData, vMapUv);
+hairColor = diffuseColor.rgb;
+diffuseColor.rgb = tousle_ambient(hairColor, hairTexel);
+`;
+
 // Gives the material that GLTFLoader made the hair's lighting, and sway if there is a HairSway.
-// `flow` and `data` are textures of the maps of those names.
-export function shade(material, { flow, data, sway = new HairSway() }) {
+// `flow` and `data` are textures of the maps of those names. `edit` may change the shader further.
+export function shade(material, { flow, data, sway = new HairSway(), edit }) {
   flow.flipY = data.flipY = false;
+  material.anisotropy = material.specularIntensity = 0;
+  material.forceSinglePass = true; // the cards are stored in the order in which to blend them
+  material.customProgramCacheKey = () => glsl + about.pivot + material.transparent + !edit;
   material.onBeforeCompile = (shader) => {
     Object.assign(shader.uniforms, {
       hairPush: { value: sway.push }, hairWave: { value: sway.wave },
-      hairFlow: { value: flow }, hairData: { value: data },
+      hairFlow: { value: flow }, hairData: { value: data }, hairNormal: { value: material.normalMap },
     });
     const declarations = "uniform vec4 hairPush, hairWave;\n#ifndef USE_UV1\nattribute vec2 uv1;\n#endif\n";
     shader.vertexShader = declarations + glsl + shader.vertexShader.replace(
       "#include <begin_vertex>",
       "vec3 transformed = tousle_sway(position, normal, tangent.xyz, uv1, hairPush, hairWave, vec3({{pivot}}));",
     );
-    // The normal is that of the hair's volume, on the back of a card too.
-    shader.fragmentShader = "#undef DOUBLE_SIDED\n" + glsl + shader.fragmentShader
+    shader.fragmentShader = glsl + shader.fragmentShader
       .replace("#include <lights_physical_pars_fragment>", "$&" + LIGHT)
-      .replace("#include <lights_physical_fragment>", `$&
-        hairWay = tousle_flow(tbn[0], tbn[1], texture2D(hairFlow, vMapUv).rgb);
-        hairTexel = texture2D(hairData, vMapUv);`);
+      .replace("#include <lights_physical_fragment>", SURFACE + "$&");
+    edit?.(shader);
   };
   material.needsUpdate = true;
 }
 
+// The character's nodes by name. Loaders drop some letters from names, so those are left out.
+const plain = (name) => name.replace(/[\s_[\].:/]/g, "");
+function nodesOf(root) {
+  const nodes = new Map();
+  root.traverse((node) => {
+    const name = plain(node.userData.name ?? node.name);
+    if (!nodes.has(name) || (node.isBone && !nodes.get(name).isBone)) nodes.set(name, node);
+  });
+  return (name) => nodes.get(plain(name));
+}
+
 // Puts the hair's scene on a character's, which must still be at rest.
 export function wear(character, hair) {
-  const joints = new Map(), pairs = [];
-  character.traverse((node) => joints.set(node.userData.name ?? node.name, node));
-  const head = joints.get({{joint}});
-  if (!head) throw new Error("the character has no joint named " + {{joint}});
+  const theirs = nodesOf(character), ours = nodesOf(hair), head = theirs(about.joint);
+  if (!head) throw new Error("the character has no joint named " + about.joint);
   character.add(hair);
-  hair.traverse((node) => {
-    node.frustumCulled = false;
-    const joint = node.isBone && joints.get(node.userData.name);
-    if (joint && !/^hair_\d/.test(node.name)) pairs.push([joint, node]);
-  });
+  hair.traverse((node) => (node.frustumCulled = false));
+  const pairs = about.joints.map(({ name }) => [theirs(name), ours(name)]).filter(([a, b]) => a && b?.isBone);
   for (const [joint, node] of pairs.length ? pairs : [[head, hair]]) joint.attach(node);
+}
+
+// Spring bones, as the VRMC_springBone specification has them, at the 60 steps a second of their fit.
+class HairSprings {
+  waited = 0;
+
+  // The hair's own joints must be at rest; `joint` gives the one that will move in place of each.
+  constructor(THREE, ours, joint) {
+    const inside = (name, point) => ours(name).worldToLocal(new THREE.Vector3(...point));
+    this.THREE = THREE;
+    this.center = about.center && joint(about.center);
+    this.colliders = about.colliders.map(({ joint: name, from, to, radius }) => ({
+      node: joint(name), radius, rest: new THREE.Line3(inside(name, from), inside(name, to)), line: new THREE.Line3(),
+    }));
+    this.bones = about.chains.flatMap(({ joints }) => joints.slice(0, -1).map((settings, i) => ({
+      ...settings, node: ours(settings.name), child: ours(joints[i + 1].name), rest: ours(settings.name).quaternion.clone(),
+    })));
+  }
+
+  reset() {
+    for (const bone of this.bones) bone.tail = undefined;
+  }
+
+  update(seconds) {
+    this.waited = Math.min(this.waited + seconds * 60, 6);
+    for (const { node, rest, line } of this.colliders) {
+      node.updateWorldMatrix(true, false);
+      line.copy(rest).applyMatrix4(node.matrixWorld);
+    }
+    for (; this.waited > 0.5; this.waited--) for (const bone of this.bones) this.step(bone, 1 / 60);
+  }
+
+  step(bone, seconds) {
+    const { Vector3, Quaternion } = this.THREE, { node, child } = bone;
+    const toWorld = (point) => (this.center ? this.center.localToWorld(point.clone()) : point.clone());
+    const kept = (point) => (this.center ? this.center.worldToLocal(point.clone()) : point.clone());
+    node.quaternion.copy(bone.rest);
+    const head = node.getWorldPosition(new Vector3()), axis = child.getWorldPosition(new Vector3()).sub(head);
+    const length = axis.length(), size = length / child.position.length();
+    bone.tail ??= bone.before = kept(head.clone().add(axis));
+    const tail = toWorld(bone.before).lerp(toWorld(bone.tail), 2 - bone.drag);
+    tail.addScaledVector(axis, (bone.stiffness * size * seconds) / length).y -= bone.gravity * size * seconds;
+    tail.sub(head).setLength(length).add(head);
+    for (const { line, radius } of this.colliders) {
+      const nearest = line.distanceSq() ? line.closestPointToPoint(tail, true, new Vector3()) : line.start;
+      const clearance = (radius + bone.radius) * size;
+      if (tail.distanceTo(nearest) >= clearance) continue;
+      tail.sub(nearest).setLength(clearance).add(nearest).sub(head).setLength(length).add(head);
+    }
+    [bone.before, bone.tail] = [bone.tail, kept(tail)];
+    const way = node.worldToLocal(tail).normalize();
+    node.quaternion.multiply(new Quaternion().setFromUnitVectors(child.position.clone().normalize(), way));
+    node.updateMatrixWorld();
+  }
+}
+
+// Two materials for one mesh: its opaque texels, which write depth, and then the rest, blended.
+function passes(THREE, material, maps) {
+  for (const map of [material.map, material.normalMap, maps.flow, maps.data]) map.anisotropy = 8;
+  const lights = THREE.ShaderChunk.lights_fragment_begin.replaceAll("directLight.color *= ( directLight.visible", "hairShadow = ( directLight.visible");
+  return [false, true].map((transparent) => {
+    const pass = Object.assign(material.clone(), { transparent, depthWrite: !transparent, alphaTest: 0.5 });
+    const test = transparent ? "diffuseColor.a >= 0.9 || (diffuseColor.a /= 0.9) < 0.004" : "diffuseColor.a < 0.9";
+    const edit = (shader) => {
+      shader.fragmentShader = shader.fragmentShader
+        .replace("#include <alphatest_fragment>", `if (${test}) discard;`)
+        .replace("#include <lights_fragment_begin>", lights);
+    };
+    shade(pass, { ...maps, edit });
+    return pass;
+  });
+}
+
+// Loads the hair and puts it on a character: the scene that a loader gave. It then follows the
+// character's joints and morph targets, and moves each time that it is drawn.
+//   url     the folder of its files, if they are not beside this module
+//   motion  "springs", "sway" or "none"; hair that has no spring bones sways
+// The result is a Group. Set its `state` for the sway, as in { linear_speed: 4 }. Call its
+// `update(seconds)` each frame to use your own clock, and `reset()` after moving the character far.
+export async function addHair(character, { url, motion = "springs" } = {}) {
+  const THREE = await import("three");
+  const { GLTFLoader } = await import("three/addons/loaders/GLTFLoader.js");
+  const folder = url ? new URL(String(url).replace(/\/?$/, "/"), location.href) : import.meta.url;
+  const address = (file) => new URL(file.split("/").map(encodeURIComponent).join("/"), folder).href;
+  const bare = new GLTFLoader().register(() => ({ name: "shared maps", loadTexture: async () => null }));
+  const [flow, data, ...files] = await Promise.all([
+    ...[about.maps.flow, about.maps.data].map((file) => new THREE.TextureLoader().loadAsync(address(file))),
+    ...[...about.levels, ...about.props].map(({ file }, i) => (i ? bare : new GLTFLoader()).loadAsync(address(file))),
+  ]);
+
+  const theirs = nodesOf(character), ours = nodesOf(files[0].scene), sway = new HairSway();
+  if (about.own_skeleton && !theirs(about.joint)) throw new Error("the character has no joint named " + about.joint);
+  const shared = new Set(about.own_skeleton && about.skinned ? about.joints.map(({ name }) => plain(name)) : []);
+  const joint = (name) => (shared.has(plain(name)) && theirs(name)) || ours(name);
+  const springs = motion === "springs" && about.springs && new HairSprings(THREE, ours, joint);
+  const sources = [], morphs = [], materials = new Map();
+  character.traverse((node) => node.morphTargetDictionary && !node.userData.isHair && sources.push(node));
+
+  const hair = new THREE.Group(), levels = new THREE.LOD();
+  files.forEach(({ scene }, level) => {
+    const meshes = scene.getObjectsByProperty("isMesh", true), holder = new THREE.Group();
+    for (const mesh of meshes) {
+      Object.assign(mesh, { frustumCulled: false, castShadow: true, receiveShadow: true }).userData.isHair = true;
+      if (mesh.skeleton) {
+        const bones = mesh.skeleton.bones.map((bone) => joint(bone.userData.name));
+        mesh.skeleton = new THREE.Skeleton(bones, mesh.skeleton.boneInverses);
+      }
+      for (const [name, index] of Object.entries(mesh.morphTargetDictionary ?? {})) {
+        const source = sources.find((node) => name in node.morphTargetDictionary);
+        if (source) morphs.push([mesh, index, source, source.morphTargetDictionary[name]]);
+      }
+      holder.add(mesh);
+      if (level >= about.levels.length) continue;
+      const name = mesh.material.name.replace(/_solid$/, "");
+      if (!materials.has(name)) materials.set(name, passes(THREE, mesh.material, { flow, data, sway }));
+      mesh.material = materials.get(name);
+      for (const pass of [0, 1]) mesh.geometry.addGroup(0, mesh.geometry.index.count, pass);
+    }
+    if (level < about.levels.length) levels.addLevel(holder, about.levels[level].distance, 0.05);
+    else hair.add(holder);
+  });
+  character.add(hair.add(levels, files[0].scene));
+
+  // The chains go under the character's own joints. Hair with no such joints rides on the head.
+  const roots = about.chains.map(({ joints }) => ours(joints[0].name));
+  if (shared.size) for (const root of roots) joint(root.parent.userData.name).add(root);
+  else theirs(about.joint)?.attach(hair);
+
+  let last, byHand = false;
+  function advance(seconds) {
+    for (const [mesh, index, source, own] of morphs) mesh.morphTargetInfluences[index] = source.morphTargetInfluences[own];
+    if (springs) springs.update(seconds);
+    else if (motion !== "none") sway.step(seconds, hair.state);
+  }
+  return Object.assign(hair, {
+    name: about.name,
+    state: {},
+    animations: files[0].animations,
+    reset: () => springs && springs.reset(),
+    update(seconds) {
+      byHand = true;
+      advance(seconds);
+    },
+    updateMatrixWorld(force) {
+      const now = performance.now() / 1000;
+      if (!byHand) advance(now - (last ?? now));
+      last = now;
+      THREE.Group.prototype.updateMatrixWorld.call(this, force);
+    },
+    dispose() {
+      for (const node of [hair, ...roots]) node.removeFromParent();
+      hair.traverse((node) => node.geometry?.dispose());
+      for (const pass of [...materials.values()].flat()) for (const part of [pass, pass.map, pass.normalMap, flow, data]) part.dispose();
+    },
+  });
 }

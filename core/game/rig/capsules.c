@@ -43,26 +43,27 @@ static ball ball_under(const tsl_cards *cards, const tsl_vec3 *normals, tsl_vec3
 static tsl_capsule between(const tsl_chains *chains, const ball *a, const ball *b) {
     tsl_capsule own = {a->centre, b->centre, minf(a->radius, b->radius),
                        v3_lerp(a->skin, b->skin, 0.5f)};
-    for (size_t i = 0; i < chains->count * chains->joints; i++)
-        if (i % chains->joints)
-            own.radius += minf(tsl_capsule_distance(&own, chains->points[i], NULL), 0);
+    for (const tsl_bone_chain *it = chains->list; it < chains->list + chains->count; it++)
+        for (size_t k = 1; k < it->joints; k++)
+            own.radius += minf(tsl_capsule_distance(&own, chains->points[it->first + k], NULL), 0);
     return own;
 }
 
-void tsl_fit_capsules(tsl_context *context, tsl_cards *cards) {
+void tsl_fit_capsules(tsl_context *context, tsl_cards *cards, size_t most_count) {
     tsl_chains *chains = &cards->chains;
-    chains->capsule_count = 0;
+    chains->capsule_count = chains->given_capsules;
     if (!chains->count || !cards->body || tsl_mesh_index(context, cards->body)) return;
     const tsl_vec3 *normals = tsl_mesh_normals(context, cards->body);
     if (!normals) return;
     ball balls[MOST_BALLS];
-    size_t moving = chains->count * (chains->joints - 1), count = TSL_MIN(moving, MOST_BALLS);
-    for (size_t i = 0; i < count; i++) {
-        size_t joint = i * moving / count;
-        balls[i] =
-            ball_under(cards, normals, chains->points[joint + joint / (chains->joints - 1) + 1]);
+    size_t moving = chains->joints - chains->count, count = TSL_MIN(moving, MOST_BALLS);
+    for (size_t i = 0, chain = 0; i < count; i++) {
+        size_t joint = i * moving / count + 1; // but for the first of each chain, which stays still
+        while (joint + chain >= (size_t)chains->list[chain].first + chains->list[chain].joints)
+            chain++;
+        balls[i] = ball_under(cards, normals, chains->points[joint + chain]);
     }
-    for (; chains->capsule_count < TSL_MAX_CAPSULES; chains->capsule_count++) {
+    for (; chains->capsule_count < chains->given_capsules + most_count; chains->capsule_count++) {
         tsl_capsule *best = &chains->capsules[chains->capsule_count];
         float most = 0.03f * cards->cranium.radius;
         bool found = false;
@@ -76,7 +77,7 @@ void tsl_fit_capsules(tsl_context *context, tsl_cards *cards) {
                                 ? c->reached - c->clearance - fabsf(distance - c->clearance)
                                 : 0;
                 }
-                if (gain > most && own.radius > 1e-3f &&
+                if (gain > most && own.radius > 0.01f * cards->cranium.radius &&
                     depth_in(cards, v3_lerp(own.from, own.to, 0.5f)) > 0.8f * own.radius)
                     most = gain, *best = own, found = true;
             }
@@ -85,4 +86,20 @@ void tsl_fit_capsules(tsl_context *context, tsl_cards *cards) {
             c->reached =
                 clampf(tsl_capsule_distance(best, c->joint, NULL), c->clearance, c->reached);
     }
+}
+
+tsl_status tsl_cards_capsules(tsl_context *context, const tsl_cards *cards, const double *given,
+                              size_t fitted, tsl_cards **out) {
+    TSL_SCOPE(scope, context);
+    tsl_cards *copy = tsl_clone_value(scope, cards);
+    TSL_TRY(context->status);
+    copy->chains.given_capsules = tsl_block_size(given) / sizeof(double[7]);
+    for (size_t i = 0; i < copy->chains.given_capsules; i++, given += 7) {
+        tsl_vec3 from = d3_between(cards->origin, (tsl_dvec3){given[0], given[1], given[2]}),
+                 to = d3_between(cards->origin, (tsl_dvec3){given[3], given[4], given[5]});
+        copy->chains.capsules[i] =
+            (tsl_capsule){from, to, (float)given[6], v3_lerp(from, to, 0.5f)};
+    }
+    tsl_fit_capsules(context, copy, fitted);
+    return TSL_PUBLISH(context, out, copy);
 }

@@ -18,9 +18,9 @@ static void place_joints(const tsl_cards *rest, const tsl_vec3 *moves, tsl_vec3 
                 joints[joint] = v3_madd(joints[joint], moves[i], weight), weights[joint] += weight;
             }
         }
-    for (size_t i = 0; i < chains->count * chains->joints; i++)
-        joints[i] = v3_madd(chains->points[i], joints[i],
-                            i % chains->joints ? 1 / maxf(weights[i], 1e-12f) : 0);
+    for (size_t i = 0; i < chains->count; i++) joints[chains->list[i].first] = v3(0, 0, 0);
+    for (size_t i = 0; i < chains->joints; i++)
+        joints[i] = v3_madd(chains->points[i], joints[i], 1 / maxf(weights[i], 1e-12f));
 }
 
 tsl_status tsl_cards_sample(tsl_context *context, const tsl_cards *rest, const tsl_cards *posed,
@@ -31,7 +31,7 @@ tsl_status tsl_cards_sample(tsl_context *context, const tsl_cards *rest, const t
     if (posed->vertex_count != rest->vertex_count)
         return tsl_fail(context, TSL_INVALID,
                         "the number of vertices changes in time; keep the cards' options still");
-    size_t joints = rest->chains.count * rest->chains.joints;
+    size_t joints = rest->chains.joints;
     tsl_frame_sample *now = tsl_alloc_zeroed(scope, 1, sizeof *now + joints * sizeof(tsl_vec3));
     tsl_vec3 *moves = TSL_NEW(scope, tsl_vec3, rest->vertex_count);
     float *weights = TSL_ZEROED(scope, float, joints);
@@ -50,12 +50,13 @@ tsl_status tsl_cards_sample(tsl_context *context, const tsl_cards *rest, const t
 }
 
 // Aims each bone of a chain at where the next joint should be. Returns the squared error.
-static double aim_chain(const tsl_chains *chains, size_t first, const tsl_frame_sample *now,
+static double aim_chain(const tsl_chains *chains, tsl_bone_chain chain, const tsl_frame_sample *now,
                         tsl_quat *turns, size_t frames) {
+    size_t first = chain.first, last = first + chain.joints - 1;
     tsl_vec3 head = chains->points[first];
     tsl_quat above = TSL_IDENTITY;
     double error = 0;
-    for (size_t k = first; k + 1 < first + chains->joints; k++) {
+    for (size_t k = first; k < last; k++) {
         tsl_vec3 bone = v3_sub(chains->points[k + 1], chains->points[k]),
                  axis = v3_unit(bone, v3(0, -1, 0));
         tsl_vec3 wanted = quat_rotate(quat_inverse(above), v3_sub(now->joints[k + 1], head));
@@ -64,7 +65,7 @@ static double aim_chain(const tsl_chains *chains, size_t first, const tsl_frame_
         head = v3_add(head, quat_rotate(above, bone));
         error += v3_dot(v3_sub(head, now->joints[k + 1]), v3_sub(head, now->joints[k + 1]));
     }
-    turns[(first + chains->joints - 1) * frames] = TSL_IDENTITY;
+    turns[last * frames] = TSL_IDENTITY;
     return error;
 }
 
@@ -72,13 +73,14 @@ tsl_status tsl_cards_clip(tsl_context *context, const tsl_cards *cards, tsl_clip
                           tsl_quat **out) {
     TSL_SCOPE(scope, context);
     const tsl_chains *chains = &cards->chains;
-    size_t frames = options->takes.frames, joints = chains->count * chains->joints;
+    size_t frames = options->takes.frames, joints = chains->joints;
     tsl_quat *turns = TSL_NEW(scope, tsl_quat, joints * frames);
     TSL_TRY(context->status);
     double error = 0;
     for (size_t frame = 0; frame < frames; frame++)
-        for (size_t first = 0; first < joints; first += chains->joints)
-            error += aim_chain(chains, first, options->takes.samples[frame], turns + frame, frames);
+        for (size_t i = 0; i < chains->count; i++)
+            error += aim_chain(chains, chains->list[i], options->takes.samples[frame],
+                               turns + frame, frames);
     options->error = sqrt(error / (double)(frames * (joints - chains->count)));
     for (size_t joint = 0; joint < joints; joint++) {
         tsl_quat *own = turns + joint * frames,
@@ -89,10 +91,6 @@ tsl_status tsl_cards_clip(tsl_context *context, const tsl_cards *cards, tsl_clip
                              ? own[0]
                              : quat_mul(tsl_quat_slerp(TSL_IDENTITY, gap, share), own[frame]);
         }
-        for (size_t frame = 0; frame < frames; frame++)
-            own[frame] = quat_unit(joint % chains->joints
-                                       ? own[frame]
-                                       : quat_mul(quat_inverse(options->parent), own[frame]));
     }
     return TSL_PUBLISH(context, out, turns);
 }

@@ -34,7 +34,7 @@ tsl_status tsl_cards_rails(tsl_context *context, const tsl_cards *cards, tsl_str
     size_t count = 0;
     for (const tsl_card *card = cards->cards; card < cards->cards + cards->count; card++)
         for (size_t k = 0; k < rails_in(card); k++) counts[count++] = card->is_cap ? 1 : card->rows;
-    for (size_t i = 0; i < chains->count; i++) counts[count++] = (uint32_t)chains->joints;
+    for (size_t i = 0; i < chains->count; i++) counts[count++] = chains->list[i].joints;
     tsl_strands *rails = tsl_strands_new(scope, count, counts, 0);
     TSL_TRY(context->status);
     uint32_t *regions = tsl_attribute_add(scope, rails, "region", TSL_PER_STRAND, TSL_INDEX, 1);
@@ -56,7 +56,7 @@ tsl_status tsl_cards_rails(tsl_context *context, const tsl_cards *cards, tsl_str
         }
     if (chains->count)
         memcpy(rails->positions + rails->offsets[rail], chains->points,
-               chains->count * chains->joints * sizeof(tsl_vec3));
+               chains->joints * sizeof(tsl_vec3));
     for (; rail < count; rail++)
         regions[rail] = 0,
         rails->base[rail] = tsl_base_frame(v3_sub(tsl_root(rails, rail), cards->cranium.centre));
@@ -68,14 +68,28 @@ static void settle_on(tsl_scope *scope, tsl_cards *cards, const tsl_rails_option
     TSL_SET(cards->body, tsl_mesh_unrotated(scope, options->body));
     TSL_SET(cards->scalp, options->moved->scalp);
     cards->parting = options->moved->parting;
+    tsl_cranium was = cards->cranium;
     if (cards->scalp) {
         cards->cranium = cards->scalp->cranium;
         cards->cranium.centre = v3_add(cards->cranium.centre,
                                        d3_between(cards->origin, cards->scalp->mesh->pose.origin));
     }
+    tsl_chains *chains = &cards->chains;
+    float scale = cards->cranium.radius / was.radius;
+    if (chains->springs)
+        TSL_SET(chains->springs,
+                tsl_alloc_copy(scope, chains->springs, chains->joints, sizeof(tsl_spring)));
     if (scope->context->status) return;
+    for (size_t i = 0; chains->springs && i < chains->joints; i++)
+        chains->springs[i].radius *= scale;
+    for (tsl_capsule *it = chains->capsules; it < chains->capsules + chains->given_capsules; it++) {
+        it->from = v3_madd(cards->cranium.centre, v3_sub(it->from, was.centre), scale);
+        it->to = v3_madd(cards->cranium.centre, v3_sub(it->to, was.centre), scale);
+        it->radius *= scale, it->anchor = v3_lerp(it->from, it->to, 0.5f);
+    }
+    bool only_given = chains->given_capsules && chains->given_capsules == chains->capsule_count;
     tsl_clear_body(scope->context, cards, false);
-    tsl_fit_capsules(scope->context, cards);
+    tsl_fit_capsules(scope->context, cards, only_given ? 0 : TSL_FITTED_CAPSULES);
 }
 
 tsl_status tsl_cards_on_rails(tsl_context *context, const tsl_cards *cards,
@@ -108,9 +122,8 @@ tsl_status tsl_cards_on_rails(tsl_context *context, const tsl_cards *cards,
             }
         }
     if (cards->chains.count)
-        TSL_SET(posed->chains.points,
-                tsl_alloc_copy(scope, moved->positions + moved->offsets[rail],
-                               cards->chains.count * cards->chains.joints, sizeof(tsl_vec3)));
+        TSL_SET(posed->chains.points, tsl_alloc_copy(scope, moved->positions + moved->offsets[rail],
+                                                     cards->chains.joints, sizeof(tsl_vec3)));
     if (options->body) settle_on(scope, posed, options);
     return TSL_PUBLISH(context, out, posed);
 }

@@ -3,14 +3,26 @@
 
 #include "game/rig/rails.h"
 
-enum { TSL_MAX_HAIR_BONES = 1000, TSL_SAMPLE_VERTICES = 192 };
+enum { TSL_SAMPLE_VERTICES = 192, TSL_FITTED_CAPSULES = 4 };
 
-// At most `budget` joints, counting those at the tips, with skin weights and capsules.
-tsl_status tsl_cards_bones(tsl_context *context, const tsl_cards *cards, size_t budget,
-                           tsl_cards **out);
+// Each is a block. The caller keeps within TSL_MAX_CHAINS and TSL_MAX_CHAIN_JOINTS.
+typedef struct tsl_bones_options {
+    const double *chains;  // for each chain, its joints and its group
+    const double *points;  // three for each joint, in the world
+    const double *groups;  // for each card, the group of chains that holds it, or 0
+    const double *freedom; // for each row of each card, the share of it that chains may hold
+} tsl_bones_options;
 
-// Chooses capsules for unpublished cards that have chains and a body.
-void tsl_fit_capsules(tsl_context *context, tsl_cards *cards);
+// Gives cards chains, skin weights and fitted capsules.
+tsl_status tsl_cards_bones(tsl_context *context, const tsl_cards *cards,
+                           const tsl_bones_options *options, tsl_cards **out);
+
+// Chooses up to `most` capsules after the given ones, for unpublished cards with chains and a body.
+void tsl_fit_capsules(tsl_context *context, tsl_cards *cards, size_t most);
+
+// `given` is a block with each capsule's two ends in the world, and its radius.
+tsl_status tsl_cards_capsules(tsl_context *context, const tsl_cards *cards, const double *given,
+                              size_t fitted, tsl_cards **out);
 
 // How far a point is outside a capsule, and which way that is.
 float tsl_capsule_distance(const tsl_capsule *capsule, tsl_vec3 point, tsl_vec3 *outward);
@@ -40,21 +52,23 @@ typedef struct tsl_takes {
 } tsl_takes;
 
 typedef struct tsl_springs_options {
-    tsl_takes takes; // with none, every joint gets `spring`
-    tsl_spring spring;
+    tsl_takes takes;
+    const double *springs; // for each chain, a tsl_spring and whether to fit it to the takes
+    const double *centers; // for each sample, how far the space of the springs has moved since
+                           // the last, as a quaternion and a shift in the world; or NULL
+    float size;            // of the head, beside a human one
 } tsl_springs_options;
 
-// The errors are root mean squares over the joints that move.
+// No radius is so large that it moves the rest pose. The errors are root mean squares.
 tsl_status tsl_cards_springs(tsl_context *context, const tsl_cards *cards,
                              const tsl_springs_options *options, tsl_cards **out);
 
 typedef struct tsl_clip_options {
     tsl_takes takes; // one take
     bool loop;       // spread what is left over at the end through the whole clip
-    tsl_quat parent; // the rotation at rest of the joint that the chains hang from
     double error;    // result: metres, between the joints and where they should be
 } tsl_clip_options;
 
-// A block of each joint's rotation from its parent: all the frames of one joint, then the next.
+// A block of each joint's rotation from rest: all the frames of one joint, then the next.
 tsl_status tsl_cards_clip(tsl_context *context, const tsl_cards *cards, tsl_clip_options *options,
                           tsl_quat **out);

@@ -179,7 +179,7 @@ tsl_status tsl_cards_transform(tsl_context *context, const tsl_cards *cards, con
 
 tsl_digest tsl_cards_digest(const tsl_cards *cards) {
     const tsl_chains *chains = &cards->chains;
-    size_t joints = chains->count * chains->joints;
+    size_t joints = chains->joints;
     tsl_digest digest = {0};
     tsl_digest_add(&digest, &cards->origin, sizeof cards->origin);
     tsl_digest_add(&digest, cards->cards, cards->count * sizeof *cards->cards);

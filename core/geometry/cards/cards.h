@@ -7,7 +7,8 @@
 #include "geometry/measure.h"
 #include "geometry/mesh/scalp.h"
 
-enum { TSL_TIERS = 3, TSL_MAX_LAYERS = 64, TSL_MAX_ROWS = 257, TSL_MAX_CAPSULES = 4 };
+enum { TSL_TIERS = 3, TSL_MAX_LAYERS = 64, TSL_MAX_ROWS = 257 };
+enum { TSL_MAX_CHAINS = 500, TSL_MAX_CHAIN_JOINTS = 32, TSL_MAX_CAPSULES = 36 };
 
 typedef struct tsl_card_vertex {
     tsl_vec3 position;
@@ -18,7 +19,7 @@ typedef struct tsl_card_vertex {
     float strength, timing; // of sway, 0 to 1
     float along;            // 0 at the root, 1 at the tip
     float weights[4];       // of `bones`, falling
-    uint16_t bones[4];      // 0 is the head, and the joints of the chains count from 1
+    uint16_t bones[4];      // 0 is the body, and the joints of the chains count from 1
 } tsl_card_vertex;
 
 typedef enum tsl_form {
@@ -49,13 +50,20 @@ typedef struct tsl_capsule {
     tsl_vec3 anchor; // the place on the skin that it moves with
 } tsl_capsule;
 
-// Chains of bones under the head. Each has `joints`, of which the last only marks the tip.
+// The last joint of a chain only marks its tip.
+typedef struct tsl_bone_chain {
+    uint16_t first, joints;
+    uint16_t group; // a card is held by the chains of one group; they count from 1
+} tsl_bone_chain;
+
 typedef struct tsl_chains {
-    size_t count, joints;
+    size_t count, joints; // in all
+    tsl_bone_chain list[TSL_MAX_CHAINS];
     tsl_vec3 *points;
     tsl_spring *springs;        // for each joint, or NULL
     float error, default_error; // metres, of fitted springs and of the format's own; or 0
     size_t capsule_count;       // they stand for the body, near the chains
+    size_t given_capsules;      // those at the start, which were not fitted
     tsl_capsule capsules[TSL_MAX_CAPSULES];
 } tsl_chains;
 

@@ -84,7 +84,7 @@ static int l_cards_info(lua_State *L) {
     set_integer(L, "positions", cards->vertex_count);
     set_integer(L, "faces", cards->triangle_count);
     set_integer(L, "triangles", cards->triangle_count);
-    set_integer(L, "bones", cards->chains.count * cards->chains.joints);
+    set_integer(L, "bones", cards->chains.joints);
     set_integer(L, "atlas", (size_t)cards->atlas->size);
     lua_newtable(L);
     for (size_t i = 0; i < cards->layer_count; i++)

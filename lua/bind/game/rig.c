@@ -1,4 +1,4 @@
-// Moving cards: rails, bones, springs and sway; and what their files are made of.
+// Moving cards: rails, bones, springs and sway.
 #include "bind/bind.h"
 
 #define TAKES                                                                                   \
@@ -7,47 +7,36 @@
         "step", BIND_FLOAT, BIND_MEMBER(takes.step)                                             \
     }
 
-typedef struct bones_options {
-    size_t count;
-} bones_options;
-typedef struct obj_options {
-    const char *path, *library;
-} obj_options;
+typedef struct capsules_options {
+    const double *given;
+    size_t fitted;
+} capsules_options;
 
 KERNEL(cards_rails, bind_nothing, "hair", tsl_cards_rails(context, in[0], out), INPUT("cards"))
 KERNEL(cards_on_rails, tsl_rails_options, "cards", tsl_cards_on_rails(context, in[0], options, out),
        INPUT("cards"), REQUIRED_DATA(rails, "hair"), REQUIRED_DATA(moved, "hair"),
        DATA(body, "mesh"))
 KERNEL(cards_probes, bind_nothing, "hair", tsl_cards_probes(context, in[0], out), INPUT("cards"))
-KERNEL(cards_bones, bones_options, "cards", tsl_cards_bones(context, in[0], options->count, out),
-       INPUT("cards"), REQUIRED(SIZE, count))
+KERNEL(cards_bones, tsl_bones_options, "cards", tsl_cards_bones(context, in[0], options, out),
+       INPUT("cards"), REQUIRED(NUMBERS, chains), REQUIRED(NUMBERS, points),
+       REQUIRED(NUMBERS, groups), REQUIRED(NUMBERS, freedom))
+KERNEL(cards_capsules, capsules_options, "cards",
+       tsl_cards_capsules(context, in[0], options->given, options->fitted, out), INPUT("cards"),
+       REQUIRED(NUMBERS, given), OPTION(SIZE, fitted))
 KERNEL(cards_sample, bind_nothing, "frame sample",
        tsl_cards_sample(context, in[0], in[1], in[2], out), INPUT("cards"), INPUT("cards"),
        INPUT("hair"))
 KERNEL(cards_springs, tsl_springs_options, "cards", tsl_cards_springs(context, in[0], options, out),
-       INPUT("cards"), TAKES, OPTION(FLOATS, spring))
-KERNEL(cards_clip, tsl_clip_options, "bytes", tsl_cards_clip(context, in[0], options, out),
-       INPUT("cards"), TAKES, OPTION(BOOL, loop), REQUIRED(FLOATS, parent), RESULT(DOUBLE, error))
+       INPUT("cards"), TAKES, REQUIRED(NUMBERS, springs), OPTION(NUMBERS, centers),
+       REQUIRED(FLOAT, size))
+KERNEL(cards_clip, tsl_clip_options, "values", tsl_cards_clip(context, in[0], options, out),
+       INPUT("cards"), TAKES, OPTION(BOOL, loop), RESULT(DOUBLE, error))
 KERNEL(cards_sway, tsl_sway_options, "cards", tsl_cards_sway(context, in[0], options, out),
        INPUT("cards"), REQUIRED(FLOATS, uniforms), REQUIRED_DATA(rest, "cards"),
        REQUIRED_DATA(probes, "hair"))
 KERNEL(fit_sway, tsl_sway_fit, NULL, tsl_fit_sway(context, in[0], options), INPUT("cards"), TAKES,
        REQUIRED(NUMBERS, targets), REQUIRED(DOUBLES, settings), RESULT(DOUBLES, settings),
        RESULT(DOUBLE, error), RESULT(DOUBLE, still_error))
-
-KERNEL(cards_array, tsl_array_options, "bytes", tsl_cards_array(context, in[0], options, out),
-       INPUT("cards"),
-       TYPED(CHOICE, array, "position normal tangent uv sway tint paint joints weights indices"),
-       DATA(prop, "mesh"), OPTION(FLOATS, tint), OPTION(U32, head), OPTION(U32, first),
-       RESULT(FLOATS, min), RESULT(FLOATS, max))
-KERNEL(cards_colors, tsl_card_colors, NULL, (*options = tsl_cards_colors(in[0]), TSL_OK),
-       INPUT("cards"), RESULT(FLOATS, mean), RESULT(FLOATS, most), RESULT(FLOAT, variety))
-KERNEL(write_obj_cards, obj_options, NULL,
-       tsl_obj_write_cards(context, in[0], options->path, options->library), INPUT("cards"),
-       REQUIRED(STRING, path), OPTION(STRING, library))
-KERNEL(atlas_png, tsl_atlas_png_options, "bytes", tsl_atlas_png(context, in[0], options, out),
-       INPUT("atlas"), TYPED(CHOICE, sheet, "color normal flow data"), OPTION(INT, level),
-       OPTION(BOOL, across))
 
 static void push_doubles(lua_State *L, const double *numbers, int count) {
     lua_createtable(L, count, 0);
@@ -96,7 +85,9 @@ static int l_cards_head(lua_State *L) {
 static void push_chain(lua_State *L, const tsl_cards *cards, size_t chain) {
     const tsl_chains *chains = &cards->chains;
     lua_newtable(L);
-    for (size_t k = 0, joint = chain * chains->joints; k < chains->joints; k++, joint++) {
+    set_integer(L, "group", chains->list[chain].group);
+    for (size_t k = 0, joint = chains->list[chain].first; k < chains->list[chain].joints;
+         k++, joint++) {
         lua_newtable(L);
         put_point(L, "position", cards, chains->points[joint]);
         if (chains->springs) {
@@ -108,12 +99,13 @@ static void push_chain(lua_State *L, const tsl_cards *cards, size_t chain) {
     }
 }
 
-// cards_rig(cards): { pivot, crown, chains, capsules, error, default_error }, in the world.
+// cards_rig(cards): { pivot, radius, crown, chains, capsules, error, default_error }, in the world.
 static int l_cards_rig(lua_State *L) {
     const tsl_cards *cards = bind_check(L, 1, "cards");
     const tsl_chains *chains = &cards->chains;
     lua_newtable(L);
     put_point(L, "pivot", cards, cards->cranium.centre);
+    put_number(L, "radius", cards->cranium.radius);
     put_point(L, "crown", cards,
               v3_madd(cards->cranium.centre, v3(0, 1, 0), cards->cranium.radius));
     if (chains->default_error > 0)
@@ -129,6 +121,7 @@ static int l_cards_rig(lua_State *L) {
         lua_newtable(L);
         put_point(L, "from", cards, own->from), put_point(L, "to", cards, own->to);
         put_point(L, "anchor", cards, own->anchor), put_number(L, "radius", own->radius);
+        if (i < chains->given_capsules) set_integer(L, "given", i + 1);
         lua_rawseti(L, -2, (int)i + 1);
     }
     lua_setfield(L, -2, "capsules");
@@ -147,48 +140,57 @@ static int l_sample_joints(lua_State *L) {
     return 1;
 }
 
-// rig_holder(rig, mesh, point): the joint with most hold on the mesh's vertex nearest a point.
-static int l_rig_holder(lua_State *L) {
-    const tsl_rig *rig = bind_check(L, 1, "rig");
-    const tsl_mesh *mesh = bind_check(L, 2, "mesh");
-    tsl_dvec3 point;
-    bind_read_numbers(L, 3, &point.x, 3);
-    tsl_vec3 inside =
-        quat_rotate(quat_inverse(mesh->pose.rotation), d3_between(mesh->pose.origin, point));
-    double least = INFINITY, most = 0;
-    uint32_t joint = TSL_NONE;
-    for (size_t i = 0; i < rig->lists.influences.count; i++) {
-        const tsl_skin_weight *own = TSL_ITEMS(rig->lists.influences, tsl_skin_weight) + i;
-        if (own->vertex >= mesh->topology->vertex_count) continue;
-        double distance = v3_distance(mesh->positions[own->vertex], inside);
-        if (distance > least || (distance == least && own->weight <= most)) continue;
-        least = distance, most = own->weight;
-        joint = TSL_ITEMS(rig->lists.bones, tsl_bone)[own->bone].joint;
+// cards_spines(cards): for each card, { first, columns, layer, cap, solid, points, strengths }.
+// `first` is the number of vertices before its own, and each row has a point at its middle and a
+// strength.
+static int l_cards_spines(lua_State *L) {
+    const tsl_cards *cards = bind_check(L, 1, "cards");
+    lua_newtable(L);
+    for (size_t i = 0; i < cards->count; i++) {
+        const tsl_card *card = &cards->cards[i];
+        lua_newtable(L);
+        set_integer(L, "first", card->first), set_integer(L, "columns", card->columns);
+        lua_pushstring(L, cards->layers[card->layer]), lua_setfield(L, -2, "layer");
+        lua_pushboolean(L, (int)card->is_cap), lua_setfield(L, -2, "cap");
+        lua_pushboolean(L, card->form == TSL_FORM_SOLID), lua_setfield(L, -2, "solid");
+        lua_newtable(L), lua_newtable(L);
+        for (size_t row = 0; row < card->rows; row++) {
+            bind_push_vector(L, d3_offset(cards->origin, tsl_card_spine(cards, card, row)));
+            lua_rawseti(L, -3, (int)row + 1);
+            lua_pushnumber(L, cards->vertices[card->first + row * card->columns].strength);
+            lua_rawseti(L, -2, (int)row + 1);
+        }
+        lua_setfield(L, -3, "strengths"), lua_setfield(L, -2, "points");
+        lua_rawseti(L, -2, (int)i + 1);
     }
-    if (joint != TSL_NONE) lua_pushinteger(L, joint + 1);
-    return joint != TSL_NONE;
-}
-
-// bytes_text(bytes): the same as a string.
-static int l_bytes_text(lua_State *L) {
-    const char *bytes = bind_check(L, 1, "bytes");
-    lua_pushlstring(L, bytes, tsl_block_size(bytes));
     return 1;
 }
 
-// floats_text(numbers): four bytes for each.
-static int l_floats_text(lua_State *L) {
+// cluster_curves(curves, wanted): lists of the curves that are alike. Each is a list of numbers.
+static int l_cluster_curves(lua_State *L) {
     luaL_checktype(L, 1, LUA_TTABLE);
-    size_t count = lua_rawlen(L, 1);
-    float *floats = lua_newuserdata(L, count * sizeof *floats);
-    for (size_t i = 0; i < count; lua_pop(L, 1), i++)
-        lua_rawgeti(L, 1, (int)i + 1), floats[i] = (float)lua_tonumber(L, -1);
-    lua_pushlstring(L, (const char *)floats, count * sizeof *floats);
+    size_t count = lua_rawlen(L, 1), wanted = (size_t)luaL_checkinteger(L, 2);
+    tsl_scope *scope = bind_scope(L);
+    tsl_curve_features *shapes = TSL_ZEROED(scope, tsl_curve_features, count);
+    for (size_t i = 0; shapes && i < count; lua_pop(L, 1), i++) {
+        lua_rawgeti(L, 1, (int)i + 1);
+        for (int k = 0; k < (int)TSL_COUNT(shapes->at); lua_pop(L, 1), k++)
+            lua_rawgeti(L, -1, k + 1), shapes[i].at[k] = (float)lua_tonumber(L, -1);
+    }
+    tsl_clusters found = shapes ? tsl_cluster(scope, shapes, count, wanted) : (tsl_clusters){0};
+    lua_newtable(L);
+    for (size_t c = 0; !scope->context->status && c < found.count; c++) {
+        lua_newtable(L);
+        for (uint32_t m = found.offsets[c]; m < found.offsets[c + 1]; m++)
+            lua_pushinteger(L, found.members[m] + 1),
+                lua_rawseti(L, -2, (int)(m - found.offsets[c]) + 1);
+        lua_rawseti(L, -2, (int)c + 1);
+    }
+    bind_finish(L, scope);
     return 1;
 }
 
 EXPORTS(EXPORT(cards_rails), EXPORT(cards_on_rails), EXPORT(cards_probes), EXPORT(cards_bones),
-        EXPORT(cards_sample), EXPORT(cards_springs), EXPORT(cards_clip), EXPORT(cards_sway),
-        EXPORT(fit_sway), EXPORT(cards_array), EXPORT(cards_colors), EXPORT(write_obj_cards),
-        EXPORT(atlas_png), EXPORT(sway_step), EXPORT(cards_head), EXPORT(cards_rig),
-        EXPORT(sample_joints), EXPORT(rig_holder), EXPORT(bytes_text), EXPORT(floats_text))
+        EXPORT(cards_capsules), EXPORT(cards_sample), EXPORT(cards_springs), EXPORT(cards_clip),
+        EXPORT(cards_sway), EXPORT(fit_sway), EXPORT(sway_step), EXPORT(cards_head),
+        EXPORT(cards_rig), EXPORT(sample_joints), EXPORT(cards_spines), EXPORT(cluster_curves))

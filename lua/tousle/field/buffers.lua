@@ -52,6 +52,15 @@ local function sampled(hair, options, place)
   return typed("float *", core.values_array(data)), data
 end
 
+buffers.sampled = sampled
+
+---The numbers of some "values", from 0. The array lives as long as the data.
+---@param data any
+---@return any
+function buffers.floats(data)
+  return typed("float *", core.values_array(data))
+end
+
 ---@param place tousle.Place
 ---@return any
 local function along(place)

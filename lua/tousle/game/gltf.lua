@@ -1,67 +1,28 @@
--- Cards as binary glTF 2.0: one mesh and material, with a skin, spring bones and a clip if they have
--- them. The core packs the arrays, and this file describes them.
+-- A model of cards as binary glTF 2.0, with its skin, morph targets, spring bones and clip.
 
 local core = require "tousle.native"
-local errors = require "tousle.errors"
-local takes = require "tousle.game.takes"
-local graph = require "tousle.graph"
 local json = require "tousle.io.json"
 local maths = require "tousle.game.maths"
-local op = require "tousle.graph.op"
-local render = require "tousle.render"
+local model = require "tousle.game.model"
 local skeleton = require "tousle.game.skeleton"
-local task = require "tousle.graph.task"
 local util = require "tousle.util"
 
 local gltf = {}
 
-local FLOAT, U16, U32 = 5126, 5123, 5125
+local COMPONENTS = { f32 = 5126, i16 = 5123, i32 = 5125 }
 local VERTICES, INDICES = 34962, 34963
 local WIDTHS = { SCALAR = 1, VEC2 = 2, VEC3 = 3, VEC4 = 4, MAT4 = 16 }
-local MOST_VARIETY = 0.4 -- of colour, before one tint no longer does for all the hair
-local MOST_FRAMES = 20000
+local ALPHA_TEST = 0.3
 
----@type tousle.Option[]
-gltf.options = {
-  op.choice(
-    "alpha",
-    { "mask", "blend" },
-    { default = "mask", doc = "Whether the material is alpha-tested at 0.5, or blended." }
-  ),
-  op.choice("vertex_color", { "auto", "none", "hair", "sway" }, {
-    default = "auto",
-    doc = "What COLOR_0 holds. 'auto' is the hair's colour if it has several; 'sway' is strength in "
-      .. "red and timing in blue, which tints a stock material.",
-  }),
-  op.text("clip", { default = "hair", doc = "The name of the animation that `frames` writes." }),
-  op.boolean(
-    "loop",
-    { default = false, doc = "Make the animation's last frame the same as its first." }
-  ),
-}
-
----One sheet of the atlas of some cards, as the bytes of a PNG.
----@param cards any
----@param sheet "color"|"normal"|"flow"|"data"|"anisotropy"
----@param place tousle.Place
----@return string
-function gltf.picture(cards, sheet, place)
-  local atlas = core.cards_atlas(cards)
-  local key = task.await(core.atlas_digest(atlas), place).digest
-  return core.bytes_text(graph.shared({ "atlas png", key, sheet }, function()
-    local across = sheet == "anisotropy"
-    return task.await(
-      core.atlas_png(atlas, { sheet = across and "flow" or sheet, across = across }),
-      place
-    )
-  end))
-end
+---The maps that a file's material uses.
+gltf.SHEETS = { "color", "normal", "anisotropy" }
 
 ---@class tousle.Gltf
 ---@field root table
 ---@field chunks string[]
 ---@field size integer
----@field place tousle.File
+---@field textures table<string, table>
+---@field nodes integer[] the node of each joint
 local Gltf = {}
 Gltf.__index = Gltf
 
@@ -84,156 +45,234 @@ function Gltf:view(bytes, target)
   return self:add("bufferViews", view)
 end
 
----@param bytes string
+---A number as a file of 32-bit floats has it.
+---@param number number
+---@return number
+local function single(number)
+  local a, b, c, d = core.pack("f32", { number }):byte(1, 4)
+  local exponent, fraction = d % 128 * 2 + math.floor(c / 128), (c % 128 * 256 + b) * 256 + a
+  local size = (fraction + (exponent > 0 and 2 ^ 23 or 0)) * 2 ^ (math.max(exponent, 1) - 150)
+  return d < 128 and size or -size
+end
+
+---@param numbers number[]
+---@param width integer
+---@return { min: number[], max: number[] }
+local function bounds(numbers, width)
+  local min, max = {}, {}
+  for index, number in ipairs(numbers) do
+    local part = (index - 1) % width + 1
+    min[part], max[part] =
+      math.min(min[part] or number, number), math.max(max[part] or number, number)
+  end
+  return { min = util.map(min, single), max = util.map(max, single) }
+end
+
+---@param numbers number[]
 ---@param kind string
----@param details? { componentType?: integer, min?: number[], max?: number[] }
----@param target? integer
+---@param details? { as?: string, target?: integer, bounded?: boolean }
 ---@return integer
-function Gltf:accessor(bytes, kind, details, target)
-  local accessor = util.merge(
-    { type = kind, componentType = FLOAT, bufferView = self:view(bytes, target) },
-    details
-  )
-  accessor.count = #bytes / WIDTHS[kind] / (accessor.componentType == U16 and 2 or 4)
+function Gltf:accessor(numbers, kind, details)
+  details = details or {}
+  local accessor = details.bounded and bounds(numbers, WIDTHS[kind]) or {}
+  accessor.type, accessor.count = kind, #numbers / WIDTHS[kind]
+  accessor.componentType = COMPONENTS[details.as or "f32"]
+  accessor.bufferView = self:view(core.pack(details.as or "f32", numbers), details.target)
   return self:add("accessors", accessor)
 end
 
 ---@param cards any
----@param sheet string
----@return table
-function Gltf:texture(cards, sheet)
-  local image = { name = "hair_" .. sheet, mimeType = "image/png" }
-  image.bufferView = self:view(gltf.picture(cards, sheet, self.place))
-  return { index = self:add("textures", { sampler = 0, source = self:add("images", image) }) }
-end
-
----@param cards any
----@param tint number[]
----@param options table
-function Gltf:material(cards, tint, options)
+---@param uris? table<string, string> the files of the maps; without them, the maps are held within
+---@param place tousle.Place
+function Gltf:maps(cards, uris, place)
   self:add("samplers", { magFilter = 9729, minFilter = 9987, wrapS = 33071, wrapT = 33071 })
-  self:add("materials", {
-    name = "hair",
-    doubleSided = true,
-    alphaMode = options.alpha:upper(),
-    alphaCutoff = options.alpha == "mask" and 0.5 or nil,
-    pbrMetallicRoughness = {
-      baseColorFactor = { tint[1], tint[2], tint[3], 1 },
-      baseColorTexture = self:texture(cards, "color"),
-      metallicFactor = 0,
-      roughnessFactor = 0.5,
-    },
-    normalTexture = self:texture(cards, "normal"),
-    extensions = {
-      KHR_materials_anisotropy = {
-        anisotropyStrength = 0.8,
-        anisotropyTexture = self:texture(cards, "anisotropy"),
-      },
-      KHR_materials_specular = { specularFactor = 0.35 },
-    },
-  })
+  for _, sheet in ipairs(gltf.SHEETS) do
+    local image = { name = "hair_" .. sheet, mimeType = "image/png" }
+    if uris then
+      image.uri = uris[sheet]:gsub("[^%w._~-]", function(byte)
+        return ("%%%02X"):format(byte:byte())
+      end)
+    else
+      image.bufferView = self:view(model.picture(cards, sheet, place))
+    end
+    self.textures[sheet] =
+      { index = self:add("textures", { sampler = 0, source = self:add("images", image) }) }
+  end
   self:add("extensionsUsed", "KHR_materials_anisotropy")
   self:add("extensionsUsed", "KHR_materials_specular")
 end
 
----@param cards any
----@param colors string "none", "hair" or "sway"
----@param tint number[]
----@param bones? tousle.Skeleton
----@param prop? any a mesh to write in place of the cards
-function Gltf:mesh(cards, colors, tint, bones, prop)
-  local function array(name, kind, component)
-    local job = {
-      array = name,
-      prop = prop,
-      tint = tint,
-      head = bones and bones.head - 1,
-      first = bones and bones.first - 1,
-    }
-    local bytes, bounds = task.await(core.cards_array(cards, job), self.place)
-    local details = name == "position" and bounds or { componentType = component }
-    return self:accessor(
-      core.bytes_text(bytes),
-      kind,
-      details,
-      name == "indices" and INDICES or VERTICES
-    )
-  end
-  local attributes = {}
-  attributes.POSITION = array("position", "VEC3")
-  attributes.NORMAL = array("normal", "VEC3")
-  if not prop then
-    attributes.TANGENT = array("tangent", "VEC4")
-    attributes.TEXCOORD_0 = array("uv", "VEC2")
-    attributes.TEXCOORD_1 = array("sway", "VEC2")
-  end
-  attributes.COLOR_0 = colors ~= "none" and array(colors == "hair" and "tint" or "paint", "VEC3")
-    or nil
-  attributes.JOINTS_0 = bones and array("joints", "VEC4", U16)
-  attributes.WEIGHTS_0 = bones and array("weights", "VEC4")
-  local indices = array(
-    "indices",
-    "SCALAR",
-    (prop and core.mesh_info(prop) or core.cards_info(cards)).positions > 65535 and U32 or U16
-  )
-  self:add(
-    "meshes",
-    { name = "hair", primitives = { { attributes = attributes, indices = indices, material = 0 } } }
-  )
+---@param material tousle.GameMaterial
+---@param alpha string
+---@param suffix string
+---@return integer
+function Gltf:material(material, alpha, suffix)
+  local tint = material.tint
+  local surface = { baseColorFactor = { tint[1], tint[2], tint[3], 1 }, metallicFactor = 0 }
+  local made =
+    { name = material.name .. suffix, doubleSided = true, pbrMetallicRoughness = surface }
+  if material.plain then return self:add("materials", made) end
+  surface.baseColorTexture, surface.roughnessFactor = self.textures.color, 0.5
+  made.alphaMode, made.alphaCutoff = alpha:upper(), alpha == "mask" and ALPHA_TEST or nil
+  made.normalTexture = self.textures.normal
+  made.extensions = {
+    KHR_materials_anisotropy = {
+      anisotropyStrength = 0.8,
+      anisotropyTexture = self.textures.anisotropy,
+    },
+    KHR_materials_specular = { specularFactor = 0.35 },
+  }
+  return self:add("materials", made)
 end
 
----The mesh is node 0, so each joint's node has its own number.
+---A target holds only the vertices that it moves.
+---@param morph { vertices: integer[], shifts: number[] }
+---@param count integer of all the vertices
+---@return table
+function Gltf:target(morph, count)
+  local accessor = bounds(morph.shifts, 3)
+  for axis = 1, #morph.vertices < count and 3 or 0 do
+    accessor.min[axis], accessor.max[axis] =
+      math.min(accessor.min[axis], 0), math.max(accessor.max[axis], 0)
+  end
+  accessor.type, accessor.count, accessor.componentType = "VEC3", count, COMPONENTS.f32
+  local indices = self:view(core.pack("i32", morph.vertices))
+  accessor.sparse = {
+    count = #morph.vertices,
+    indices = { bufferView = indices, componentType = COMPONENTS.i32 },
+    values = { bufferView = self:view(core.pack("f32", morph.shifts)) },
+  }
+  return { POSITION = self:add("accessors", accessor) }
+end
+
+---@param mesh tousle.GameMesh
+---@param slots table<integer, integer> each joint's place in the skin
+---@param alpha string
+---@return integer
+function Gltf:mesh(mesh, slots, alpha)
+  local function array(numbers, kind, as)
+    return numbers
+      and self:accessor(
+        numbers,
+        kind,
+        { as = as, target = VERTICES, bounded = numbers == mesh.position }
+      )
+  end
+  local joints, weights = mesh.skin and {}, mesh.skin and {}
+  for vertex, own in ipairs(mesh.skin or {}) do
+    for k = 1, 4 do
+      local hold = own.holds[k]
+      joints[4 * vertex - 4 + k], weights[4 * vertex - 4 + k] =
+        hold and slots[hold[1]] or 0, hold and hold[2] or 0
+    end
+  end
+  local attributes, count = {}, #mesh.position / 3
+  attributes.POSITION = array(mesh.position, "VEC3")
+  attributes.NORMAL = array(mesh.normal, "VEC3")
+  attributes.TANGENT = array(mesh.tangent, "VEC4")
+  attributes.TEXCOORD_0 = array(mesh.uv, "VEC2")
+  attributes.TEXCOORD_1 = array(mesh.sway, "VEC2")
+  attributes.COLOR_0 = array(mesh.color, "VEC3")
+  attributes.JOINTS_0 = array(joints, "VEC4", "i16")
+  attributes.WEIGHTS_0 = array(weights, "VEC4")
+  local made, targets, names = { name = mesh.name, primitives = {}, weights = {} }, {}, {}
+  for index, morph in ipairs(mesh.morphs) do
+    targets[index], names[index], made.weights[index] =
+      self:target(morph, count), morph.name, morph.weight
+  end
+  made.extras = names[1] and { targetNames = names }
+  for _, indices in ipairs { mesh.indices, mesh.solid } do
+    local solid = indices == mesh.solid
+    made.primitives[#made.primitives + 1] = indices[1]
+      and {
+        attributes = attributes,
+        targets = targets,
+        indices = self:accessor(
+          indices,
+          "SCALAR",
+          { as = count > 65535 and "i32" or "i16", target = INDICES }
+        ),
+        material = self:material(
+          mesh.material,
+          solid and "mask" or alpha,
+          solid and "_solid" or ""
+        ),
+      }
+  end
+  return self:add("meshes", made)
+end
+
+---@param node table
+---@param parent? integer a joint
+---@return integer
+function Gltf:node(node, parent)
+  local index, above = self:add("nodes", node), parent and self.root.nodes[self.nodes[parent] + 1]
+  node.children = {}
+  table.insert(above and above.children or self.root.scenes[1].nodes, index)
+  return index
+end
+
+---@param scale number
+---@return number[]?
+local function scaling(scale)
+  return scale ~= 1 and { scale, scale, scale } or nil
+end
+
 ---@param joints tousle.Joint[]
+---@return table<integer, integer> slots
 function Gltf:skin(joints)
-  local matrices, numbers = {}, {}
+  local matrices, members, slots = {}, {}, {}
   for index, joint in ipairs(joints) do
-    local parent = joints[joint.parent]
-    numbers[index] = self:add("nodes", {
-      name = joint.name,
-      translation = skeleton.inside(parent, joint.position),
-      rotation = maths.multiply(
-        maths.inverse(parent and parent.rotation or maths.IDENTITY),
-        joint.rotation
-      ),
-      children = {},
-    })
-    table.insert(
-      parent and self.root.nodes[joint.parent + 1].children or self.root.scenes[1].nodes,
-      index
+    local translation, rotation, scale = skeleton.relative(joints, index)
+    self.nodes[index] = self:node(
+      { name = joint.name, translation = translation, rotation = rotation, scale = scaling(scale) },
+      joint.parent
     )
-    for column, axis in ipairs { { 1, 0, 0 }, { 0, 1, 0 }, { 0, 0, 1 }, { 0, 0, 0 } } do
-      local part = column < 4 and maths.unturn(joint.rotation, axis) or skeleton.inside(joint, axis)
-      for row = 1, 4 do
-        matrices[#matrices + 1] = part[row] or column == 4 and 1 or 0
+    if not joint.plain then
+      slots[index], members[#members + 1] = #members, self.nodes[index]
+      for _, number in ipairs(skeleton.matrix(joint, true)) do
+        matrices[#matrices + 1] = number
       end
     end
   end
-  local inverses = self:accessor(core.floats_text(matrices), "MAT4")
-  self.root.nodes[1].skin =
-    self:add("skins", { joints = numbers, skeleton = 1, inverseBindMatrices = inverses })
+  self:add("skins", { joints = members, inverseBindMatrices = self:accessor(matrices, "MAT4") })
+  return slots
 end
 
----@param rig table
+---Readers differ on whether a node's scale applies to a radius, so no collider is on a scaled node.
+---@param collider { joint: integer, from: number[], to: number[], radius: number }
+---@param number integer
+---@param joints tousle.Joint[]
+---@return table
+function Gltf:collider(collider, number, joints)
+  local joint, node = joints[collider.joint], self.nodes[collider.joint]
+  if joint.scale ~= 1 then
+    node = self:node(
+      { name = "hair_collider_" .. number, scale = scaling(1 / joint.scale) },
+      collider.joint
+    )
+    joint = util.merge(joint, { scale = 1 })
+  end
+  local shape = { offset = skeleton.inside(joint, collider.from), radius = collider.radius }
+  if maths.distance(collider.from, collider.to) == 0 then
+    return { node = node, shape = { sphere = shape } }
+  end
+  shape.tail = skeleton.inside(joint, collider.to)
+  return { node = node, shape = { capsule = shape } }
+end
+
 ---@param bones tousle.Skeleton
-function Gltf:springs(rig, bones)
-  local extension, node, all = { specVersion = "1.0" }, bones.first - 1, {}
-  extension.colliders = util.map(rig.capsules, function(capsule, index)
-    local holder = bones.holder(capsule.anchor)
-    local joint = bones.joints[holder]
+function Gltf:springs(bones)
+  local extension, all = { specVersion = "1.0" }, {}
+  extension.colliders = util.map(bones.colliders, function(collider, index)
     all[index] = index - 1
-    local shape = { offset = skeleton.inside(joint, capsule.from), radius = capsule.radius }
-    if table.concat(capsule.from) == table.concat(capsule.to) then
-      return { node = holder, shape = { sphere = shape } }
-    end
-    shape.tail = skeleton.inside(joint, capsule.to)
-    return { node = holder, shape = { capsule = shape } }
+    return self:collider(collider, index, bones.joints)
   end)
   extension.colliderGroups = all[1] and { { name = "body", colliders = all } }
-  extension.springs = util.map(rig.chains, function(chain, number)
-    local joints = util.map(chain, function(joint)
-      node = node + 1
+  extension.springs = util.map(bones.chains, function(chain)
+    local joints = util.map(chain.springs, function(joint, index)
       return {
-        node = node,
+        node = self.nodes[chain.first + index - 1],
         hitRadius = joint.radius,
         stiffness = joint.stiffness,
         dragForce = joint.drag,
@@ -242,50 +281,31 @@ function Gltf:springs(rig, bones)
       }
     end)
     return {
-      name = ("hair_%02d"):format(number),
+      name = chain.name,
       joints = joints,
       colliderGroups = all[1] and { 0 },
+      center = self.nodes[bones.center],
     }
   end)
   self.root.extensions = { VRMC_springBone = extension }
   self:add("extensionsUsed", "VRMC_springBone")
 end
 
----Only the hair's bones are keyed, so the clip plays over the character's own, wherever that goes.
----@param take tousle.Take
----@param bones tousle.Skeleton
----@return number error metres
-function Gltf:clip(take, bones)
-  local frames = #take.times
-  local job = takes.take({ takes.shoot(take.node.value, take.times) }, self.place)
-  job.loop, job.parent = take.options.loop, bones.joints[bones.head].rotation
-  local turns, result = task.await(core.cards_clip(graph.data(take.node), job), self.place)
-  local times = util.map(take.times, function(seconds)
-    return seconds - take.times[1]
-  end)
-  local bytes, animation =
-    core.bytes_text(turns), { name = take.options.clip, samplers = {}, channels = {} }
-  local clock =
-    self:accessor(core.floats_text(times), "SCALAR", { min = { 0 }, max = { times[frames] } })
-  for index = 1, #bones.joints - bones.first + 1 do
-    local output =
-      self:accessor(bytes:sub(16 * frames * (index - 1) + 1, 16 * frames * index), "VEC4")
-    animation.samplers[index] = { input = clock, output = output }
+---@param clip { name: string, times: number[], turns: table<integer, number[][]>, error: number }
+function Gltf:clip(clip)
+  local animation = { name = clip.name, samplers = {}, channels = {} }
+  local clock = self:accessor(clip.times, "SCALAR", { bounded = true })
+  for index, joint in ipairs(util.sorted_keys(clip.turns)) do
+    local numbers = {}
+    for at = 0, 4 * #clip.times - 1 do
+      numbers[at + 1] = clip.turns[joint][math.floor(at / 4) + 1][at % 4 + 1]
+    end
+    animation.samplers[index] = { input = clock, output = self:accessor(numbers, "VEC4") }
     animation.channels[index] =
-      { sampler = index - 1, target = { node = bones.first + index - 1, path = "rotation" } }
+      { sampler = index - 1, target = { node = self.nodes[joint], path = "rotation" } }
   end
   self:add("animations", animation)
-  return result.error
-end
-
----@param number integer
----@return string
-local function word(number)
-  local bytes = {}
-  for index = 1, 4 do
-    bytes[index] = math.floor(number / 256 ^ (index - 1)) % 256
-  end
-  return string.char(util.unpack(bytes))
+  self.root.asset.extras = { clip_error = clip.error }
 end
 
 ---@return string
@@ -293,72 +313,44 @@ function Gltf:bytes()
   self.root.buffers = { { byteLength = self.size } }
   local text = json.encode(self.root, { digits = 17, sparse = true })
   text = text .. (" "):rep(-#text % 4)
-  local header = "glTF" .. word(2) .. word(28 + #text + self.size)
-  return header
-    .. word(#text)
-    .. "JSON"
-    .. text
-    .. word(self.size)
-    .. "BIN\0"
-    .. table.concat(self.chunks)
+  return table.concat {
+    "glTF" .. core.pack("i32", { 2, 28 + #text + self.size, #text }) .. "JSON",
+    text,
+    core.pack("i32", { self.size }) .. "BIN\0",
+    table.concat(self.chunks),
+  }
 end
 
----What COLOR_0 holds, and the tint that goes with it.
----@param cards any
----@param wanted string
+---The bytes of a GLB file.
+---@param made tousle.Model
+---@param options { alpha: string, maps?: table<string, string> } `maps` names files beside it
 ---@param place tousle.Place
 ---@return string
----@return number[]
-function gltf.colors(cards, wanted, place)
-  local colors = task.await(core.cards_colors(cards), place)
-  if wanted == "auto" then wanted = colors.variety > MOST_VARIETY and "hair" or "none" end
-  return wanted, wanted == "hair" and colors.most or colors.mean
-end
-
----Cards with bones are written at rest, as a skin must be; others as they are at their time.
----@param file tousle.File
----@param take tousle.Take
-function gltf.write(file, take)
-  local node, options = take.node, take.options
-  local rig = node.value:rig()
-  local rigged, animated = #rig.chains > 0, #take.times > 1
-  if take.matrix then
-    errors.raise(file, "glTF is always in metres with Y up; leave out the unit and axes")
-  end
-  if animated and not rigged then
-    errors.raise(file, "a clip moves bones; call cards:bones {} before the cards move")
-  end
-  if #take.times > MOST_FRAMES then
-    errors.raise(file, "a clip has up to %d frames", MOST_FRAMES)
-  end
-  local cards = take:data(node, not rigged and take.times[1] or nil)
+function gltf.encode(made, options, place)
   local root = {
     asset = { version = "2.0", generator = "Tousle " .. core.version },
     scene = 0,
-    scenes = { { nodes = { 0 } } },
-    nodes = { { name = "hair", mesh = 0, extras = { sway_pivot = rig.pivot } } },
+    scenes = { { nodes = {} } },
   }
-  local document = setmetatable({ root = root, chunks = {}, size = 0, place = file }, Gltf)
-  local bones = rigged and skeleton.of(node, rig, file) or nil
-  local colors, tint = gltf.colors(cards, options.vertex_color, file)
-  local carrier = graph.upstream(node, function(other)
-    return other.prop
-  end)
-  local prop = carrier and carrier.prop
-  document:mesh(cards, prop and "none" or colors, tint, bones, prop and graph.data(prop))
-  if bones then
-    document:skin(bones.joints)
-    if rig.chains[1][1].stiffness then document:springs(rig, bones) end
-    if animated then root.asset.extras = { clip_error = document:clip(take, bones) } end
+  local document =
+    setmetatable({ root = root, chunks = {}, size = 0, textures = {}, nodes = {} }, Gltf)
+  local bones = made.skeleton
+  for index, mesh in ipairs(made.meshes) do
+    document:node {
+      name = mesh.name,
+      mesh = index - 1,
+      skin = bones and 0,
+      extras = { sway_pivot = made.rig.pivot },
+    }
   end
-  if prop then
-    local color = render.color_of(prop) or { 0.5, 0.5, 0.5 }
-    local surface = { baseColorFactor = { color[1], color[2], color[3], 1 }, metallicFactor = 0 }
-    document:add("materials", { name = "prop", doubleSided = true, pbrMetallicRoughness = surface })
-  else
-    document:material(cards, tint, options)
+  local slots = bones and document:skin(bones.joints) or {}
+  if not made.meshes[1].material.plain then document:maps(made.cards, options.maps, place) end
+  for _, mesh in ipairs(made.meshes) do
+    document:mesh(mesh, slots, options.alpha)
   end
-  task.await(core.write_text { path = file.path, text = document:bytes() }, file)
+  if bones and bones.sprung then document:springs(bones) end
+  if made.clip then document:clip(made.clip) end
+  return document:bytes()
 end
 
 return gltf

@@ -3,6 +3,7 @@
 local core = require "tousle.native"
 local errors = require "tousle.errors"
 local graph = require "tousle.graph"
+local maths = require "tousle.game.maths"
 local op = require "tousle.graph.op"
 local task = require "tousle.graph.task"
 local util = require "tousle.util"
@@ -103,6 +104,29 @@ function takes.take(shoots, place)
     end)
   end
   return { samples = samples, frames = #shoots[1].times, step = 1 / takes.RATE }
+end
+
+---For each sample, how a joint of the body has moved since the last: a quaternion and a shift.
+---@param shoots tousle.Shoot[]
+---@param name string
+---@return number[]
+function takes.steps_of(shoots, name)
+  local numbers = {}
+  for _, shoot in ipairs(shoots) do
+    local joint, before = shoot.cards.body.value:joint(name), nil
+    for _, seconds in ipairs(shoot.times) do
+      local now = { maths.from_degrees(joint.rotate(seconds)), joint.position(seconds) }
+      before = before or now
+      local turn = maths.multiply(now[1], maths.inverse(before[1]))
+      for _, part in ipairs { turn, maths.subtract(now[2], maths.turn(turn, before[2])) } do
+        for _, number in ipairs(part) do
+          numbers[#numbers + 1] = number
+        end
+      end
+      before = now
+    end
+  end
+  return numbers
 end
 
 return takes

@@ -61,22 +61,28 @@ function templates.read(name, place)
 end
 
 ---@param name string of a template
----@param hair { sway: table, tint: number[], joint: string } `sway` is what `cards:swaying()` gives
+---@param sway table what `cards:swaying()` gives
+---@param about table the hair's description
 ---@param place tousle.Place
 ---@return string
-function templates.fill(name, hair, place)
-  local sway = hair.sway
+function templates.fill(name, sway, about, place)
   local language = DIALECTS[paths.extension(name)] or PLAIN
   local function number(value)
     return expression.write(tonumber(("%.6g"):format(value)), language)
   end
   local glsl, state = templates.read("hair.glsl", place), {}
+  local hlsl = glsl:gsub("%f[%w]vec(%d)", "float%1"):gsub("%f[%w_]mix%(", "lerp(")
+  hlsl = hlsl:gsub("%f[%w_]fract%(", "frac(")
   local words = {
     glsl = glsl,
     ["glsl quoted"] = glsl:gsub("[`\\$]", "\\%0"),
-    hlsl = glsl:gsub("%f[%w]vec(%d)", "float%1"),
-    tint = table.concat(util.map(hair.tint, number), ", "),
-    joint = json.encode(hair.joint),
+    hlsl = hlsl,
+    ["hlsl quoted"] = json.encode(hlsl),
+    tint = table.concat(util.map(about.materials[1].tint, number), ", "),
+    joint = json.encode(about.joint),
+    description = json.encode(about, { digits = 7 }),
+    depth = number(about.depth),
+    colors = number(about.materials[1].colors and 1 or 0),
     pivot = table.concat(util.map(sway.pivot, number), ", "),
   }
   for setting, value in pairs(sway.settings) do

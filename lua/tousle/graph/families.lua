@@ -26,7 +26,6 @@
 ---@class tousle.GroomNode
 ---@field points? integer in each strand of grown hair
 ---@field color? number[] of a mesh in pictures, from `tint`
----@field prop? tousle.Node the mesh that glTF holds in place of these cards
 
 ---@class tousle.SimulationNode
 ---@field run tousle.Run

@@ -20,7 +20,7 @@ local op = setmetatable({}, { __index = schema })
 ---| "motion" it changes only attributes, so it gives the same before `follow` or `attach` as after
 
 ---What others look for an operator by.
----@alias tousle.Role "attach"|"follow"|"instances"|"interpolate"|"layer"|"playback"|"rails"|"rigid"|"roots"|"still"|"storage"|"sway"
+---@alias tousle.Role "attach"|"bones"|"follow"|"instances"|"interpolate"|"layer"|"playback"|"rails"|"rigid"|"roots"|"springs"|"still"|"storage"|"sway"
 
 ---@class tousle.Operator
 ---@field name string

@@ -11,7 +11,7 @@ local task = {}
 ---@field thread thread
 ---@field job? any the kernel it is waiting for
 ---@field label? string what that kernel is doing
----@field long? { label: string, fraction: number } a loop of many kernels, when one is running
+---@field long? { label: string, fraction: number, step?: number, shown?: number } a loop of many kernels, when one is running
 ---@field results? table
 local Task = {}
 Task.__index = Task
@@ -64,8 +64,10 @@ end
 ---@return string? label
 ---@return number fraction
 function Task:progress()
-  if self.long then return self.long.label, self.long.fraction end
-  return self.label, self.job and self.job:progress() or 0
+  local long, own = self.long, self.job and self.job:progress() or 0
+  if not long then return self.label, own end
+  long.shown = math.max(long.shown or 0, long.fraction + (long.step or 0) * own)
+  return long.label, long.shown
 end
 
 ---Calls `check` every so often while the task runs Lua of its own. It may raise, to stop the task.
@@ -158,6 +160,24 @@ function task.loop(label, count, each)
   for index = 1, count do
     each(index)
     long.fraction = index / count
+  end
+  if owner and outermost then owner.long = nil end
+end
+
+---Runs stages in turn, showing them as one piece of work under the label of each.
+---@param stages { label: string, weight: number, work: function }[] `weight` is its usual time
+function task.stages(stages)
+  local owner, total = current(), 0
+  local long = { label = "", fraction = 0 }
+  local outermost = owner and not owner.long
+  for _, stage in ipairs(stages) do
+    total = total + stage.weight
+  end
+  if owner and outermost then owner.long = long end
+  for _, stage in ipairs(stages) do
+    long.label, long.step = stage.label, stage.weight / total
+    stage.work()
+    long.fraction = long.fraction + long.step
   end
   if owner and outermost then owner.long = nil end
 end
