@@ -23,6 +23,13 @@ return tousle.style {
         * o.length,
       seed = o.seed,
     }
+    for _, tool in ipairs { "parting", "flow" } do
+      local lines = scalp:drawn(tool)
+      if lines then -- the coils lean over beside them
+        local angle = field.distance(lines):ramp { { 0, 55 }, { cm(5), 90 }, ease = true }
+        guides = guides:comb { name = tool, angle = angle, mask = angle:below(90), drawn = true }
+      end
+    end
     local hair = guides
       :grow { count = o.count, points = 40, split = false, seed = o.seed }
       :clump {

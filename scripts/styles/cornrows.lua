@@ -25,7 +25,7 @@ return tousle.style {
       }
     end
     local plait = {
-      along = scalp:curves { through = rows },
+      along = scalp:drawn "flow" or scalp:curves { through = rows },
       radius = cm(7.8) / o.rows,
       tail = o.length,
       length = cm(field.random(7, 15)),

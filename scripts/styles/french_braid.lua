@@ -13,7 +13,8 @@ return tousle.style {
   build = function(scalp, o, head)
     local cm, mm = head.cm, head.mm
     local plait = {
-      along = scalp:curves { { { "top", up = -18 }, "crown", "back", { "nape", up = 13 } } },
+      along = scalp:drawn "flow"
+        or scalp:curves { { { "top", up = -18 }, "crown", "back", { "nape", up = 13 } } },
       radius = mm(25),
       pitch = cm(9.5),
       tail = o.length,

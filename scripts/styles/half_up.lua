@@ -18,17 +18,18 @@ return tousle.style {
   build = function(scalp, o, head)
     local cm, mm = head.cm, head.mm
     -- The section runs from temple to temple above the tie, so that the tied hair covers its edge.
-    local line = scalp:curves {
-      {
-        { around = 45, up = -5 },
-        { around = 85, up = 20 },
-        { around = 135, up = 36 },
-        { "crown", up = -8 },
-        { around = 225, up = 36 },
-        { around = 275, up = 20 },
-        { around = 315, up = -5 },
-      },
-    }
+    local line = scalp:drawn "section"
+      or scalp:curves {
+        {
+          { around = 45, up = -5 },
+          { around = 85, up = 20 },
+          { around = 135, up = 36 },
+          { "crown", up = -8 },
+          { around = 225, up = 36 },
+          { around = 275, up = 20 },
+          { around = 315, up = -5 },
+        },
+      }
     local regions = head.halves(line)
     local tied = regions - 1
     local guides = scalp

@@ -19,7 +19,8 @@ return tousle.style {
   },
   build = function(scalp, o, head)
     local cm, mm = head.cm, head.mm
-    local parting = scalp:curves { { "forehead", "top", "crown", "back", "nape" } }
+    local parting = scalp:drawn "parting"
+      or scalp:curves { { "forehead", "top", "crown", "back", "nape" } }
     local side = head.halves(parting)
     local guides = scalp:guides { count = 1000, points = 36, regions = side, seed = o.seed }
     for region, x in ipairs { 1, -1 } do

@@ -233,6 +233,22 @@ function Renderer:draw_strands(shot, copy, kind, pass)
 end
 
 ---@param shot viewer.Shot
+---@param copy viewer.Copy
+function Renderer:draw_skin_map(shot, copy)
+  local item = copy.item
+  local uniforms = { slots = copy.buffers.slots, looks = copy.buffers.looks, radius = item.discs }
+  uniforms.shift, uniforms.opacity = shot.shift(item), shot.quality.draft and 1 or 0.75
+  gl.draw({
+    program = gpu.program("skin_map"),
+    target = self.nearest,
+    box = shot.box,
+    count = 6 * item.count,
+    depth = true,
+    stencil = { KINDS.flat, 0, 1 },
+  }, setmetatable(uniforms, { __index = shot.view }))
+end
+
+---@param shot viewer.Shot
 ---@param pass integer from 0
 function Renderer:draw_pass(shot, pass)
   local lights = setmetatable(lamps.bank(self.atlas, shot, pass), { __index = shot.view })
@@ -253,6 +269,8 @@ function Renderer:draw_pass(shot, pass)
       present[kind] = true
       if item.cards then
         draw_cards(copy, shot, { target = self.nearest, stencil = { KINDS.card, 1, 1 } })
+      elseif item.discs then
+        self:draw_skin_map(shot, copy)
       elseif item.display then
         self:draw_strands(shot, copy, kind, pass)
       elseif item.finishes then

@@ -1,6 +1,7 @@
 -- The tools, and the options of the one in hand.
 
 local brush = require "viewer.ui.brush"
+local mirror = require "viewer.ui.mirror"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
 local widgets = require "viewer.ui.widgets"
@@ -11,9 +12,11 @@ local function equip(app)
   local own, session, tool = app:memory("tools"), app.session, app.tool or {}
   if own.tool == app.tool and (own.selected == app.selected or not app.tool) then return end
   own.tool, own.selected, session.at_rest = app.tool, app.selected, tool.at_rest
-  session.handles = tool.handles and function()
-    return tool.handles(app)
-  end
+  session.handles = app.tool
+    and function()
+      if mirror.is_on(app) then mirror.find(app) end
+      return tool.handles and tool.handles(app)
+    end
   session:refresh()
 end
 
@@ -32,8 +35,17 @@ local function update(app)
 end
 
 ---@param app viewer.App
+local function toggle_mirror(app)
+  mirror.settings(app).on = not mirror.is_on(app)
+  app.session:refresh()
+end
+
+---@param app viewer.App
 ---@param own table
 local function draw_switches(app, own)
+  if widgets.toggle("Mirror", mirror.is_on(app), "Repeat gestures on the other side (M)") then
+    toggle_mirror(app)
+  end
   if widgets.toggle("Live", not own.paused, "Off, only the edited node follows a gesture") then
     own.paused = not own.paused
     if not own.paused then update(app) end
@@ -67,7 +79,11 @@ return {
   shown = function(app)
     return app.session.edits
   end,
-  keys = { { "[", "A smaller brush; ] a larger", resize(1 / 1.2) }, { "]", false, resize(1.2) } },
+  keys = {
+    { "[", "A smaller brush; ] a larger", resize(1 / 1.2) },
+    { "]", false, resize(1.2) },
+    { "m", "Mirror the tools", toggle_mirror },
+  },
   draw = function(app)
     local modes, tools = { { "Orbit" } }, {}
     local current = app.tool and (app.tool.name or app.tool.id) or "Orbit"

@@ -31,6 +31,20 @@ function Edits:read()
   end
 end
 
+---The list to run the script with.
+---@return tousle.Edit[]
+function Edits:to_run()
+  return self.list
+end
+
+---Learns from a run of the script where the edits' nodes are now. The next gesture saves that.
+---@param calls tousle.Replay
+function Edits:follow(calls)
+  if not calls.readdressed then return end
+  self.list, self.saved, self.undos, self.redos = calls.readdressed, calls.readdressed, {}, {}
+  self.on_change()
+end
+
 ---Tries a list without saving it, as a drag does until the button comes up.
 ---@param list tousle.Edit[]
 function Edits:preview(list)
@@ -108,11 +122,12 @@ end
 ---@param path string
 ---@param verb "set"|"scale"|"shift"
 ---@param value any
-function Edits:tune(call, path, verb, value)
+---@param base? tousle.Edit[] the list to change, if not the saved one
+function Edits:tune(call, path, verb, value, base)
   local was = tuning.fingerprint(option_path.get(call.written, path))
   local edit = value ~= nil and { node = call.address, [verb] = path, value = value, was = was }
   local list = {}
-  for _, other in ipairs(self.saved) do
+  for _, other in ipairs(base or self.saved) do
     local own = other.node == call.address and (other.set or other.scale or other.shift)
     if own == path then -- it keeps its line, for a small diff
       list[#list + 1], edit = edit or nil, nil
@@ -158,9 +173,10 @@ end
 ---An edit that adds an operator after a call, under an address that no edit uses yet.
 ---@param after string
 ---@param name string
+---@param taken? string one more address to avoid
 ---@return tousle.Edit
-function Edits:addition(after, name)
-  local used, address, ordinal = {}, "+" .. name, 1
+function Edits:addition(after, name, taken)
+  local used, address, ordinal = { [taken or ""] = true }, "+" .. name, 1
   for _, edit in ipairs(self.saved) do
     used[edit.as or edit.node] = true
   end

@@ -272,7 +272,7 @@ function items.evaluate(request, previous)
     local hair = graph.data(handle.node, request.seconds)
     local item =
       util.merge({ role = "handles", overlay = handle.node.type == "hair", data = hair }, handle)
-    if handle.node.type == "mesh" then
+    if handle.node.type == "mesh" or handle.discs then
       add(item)
     elseif handle.thickness and core.hair_info(hair).strands <= MOST_GUIDES then
       add(item)

@@ -106,7 +106,7 @@ function shapes.find(replay, seconds)
   end
   for _, edit in ipairs(replay.edits) do
     local option, call = edit.ball or edit.append or edit.set, replay.by_address[edit.node]
-    local value = option and call and not replay.faults[edit] and edit.value
+    local value = option and call and not (replay.faults[edit] or edit.muted) and edit.value
     if type(value) == "table" and (value.center or value.from or type(value.point) == "table") then
       local stem = edit.node .. " +" .. option
       local now = sampled(tuning.realise(value), seconds)
@@ -173,14 +173,16 @@ end
 ---@param shape viewer.Shape
 ---@param member string
 ---@param value any
-function shapes.change(edits, shape, member, value)
+---@param too? boolean keep what has been previewed already
+function shapes.change(edits, shape, member, value, too)
+  local list = too and edits.list or edits.saved
   if not shape.edit then
     local relative = member == "radius" and "scale" or "shift"
     local verb = shapes.is_driven(shape, member) and relative or "set"
-    return edits:tune(shape.call, shape.path .. member, verb, value)
+    return edits:tune(shape.call, shape.path .. member, verb, value, list)
   end
   local saved = shapes.saved(edits, shape)
-  edits:preview(util.map(edits.saved, function(edit)
+  edits:preview(util.map(list, function(edit)
     return edit == saved and util.merge(edit, { value = { [member] = value } }) or edit
   end))
 end

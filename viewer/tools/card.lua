@@ -3,11 +3,13 @@
 local core = require "tousle.native"
 local gestures = require "viewer.ui.gestures"
 local grips = require "viewer.ui.grips"
+local mirror = require "viewer.ui.mirror"
 local outline = require "viewer.draw.outline"
 local picking = require "viewer.ui.picking"
 local task = require "tousle.graph.task"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
+local util = require "tousle.util"
 local vector = require "viewer.ui.vector"
 local widgets = require "viewer.ui.widgets"
 
@@ -62,7 +64,13 @@ local function drag(app, gesture)
   gesture.offset = gestures.rounded(vector.sub(picking.beside(app, gesture.start), gesture.start))
   local value =
     { at = entry.at, offset = gesture.offset, radius = entry.radius, alone = entry.alone }
-  gestures.preview(app, gesture.slot, nil, { { append = "points", value = value } })
+  local more, other = { { append = "points", value = value } }, mirror.other(app, entry.at)
+  if other then
+    local offset = gestures.rounded(mirror.offset(app, gesture.offset))
+    value = util.merge(value, { at = gestures.rounded(other), offset = offset })
+    more[2] = { append = "points", value = value }
+  end
+  gestures.preview(app, gesture.slot, nil, more)
 end
 
 ---@type viewer.Tool

@@ -5,6 +5,7 @@ local core = require "tousle.native"
 local gestures = require "viewer.ui.gestures"
 local graph = require "tousle.graph"
 local items = require "viewer.session.items"
+local mirror = require "viewer.ui.mirror"
 local picking = require "viewer.ui.picking"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
@@ -69,7 +70,7 @@ local function options(app)
     own.name = name
     app.session:refresh()
   end
-  brush.options(app, { mirror = true })
+  brush.options(app, {})
   local use = (':scalp { faces = "%s" }'):format(own.name)
   if widgets.toggle("Copy", false, "Copy " .. use) then
     ui.copy(use)
@@ -86,7 +87,7 @@ local function drag(app, gesture)
     return
   end
   local stroke = { path = gesture.path, radius = gesture.radius, remove = gesture.remove }
-  stroke.mirror = settings.mirror or nil
+  stroke.mirror = mirror.is_on(app) or nil
   gestures.preview(app, gesture.slot, gesture.settings, { { append = "strokes", value = stroke } })
 end
 
@@ -123,6 +124,6 @@ return {
   press = press,
   drag = drag,
   overlay = function(app, hovered)
-    if hovered and not app.input.shift then brush.ring(app, picking.surface(app), true) end
+    if hovered and not app.input.shift then brush.ring(app, picking.surface(app)) end
   end,
 }

@@ -2,6 +2,7 @@
 
 local gestures = require "viewer.ui.gestures"
 local grips = require "viewer.ui.grips"
+local mirror = require "viewer.ui.mirror"
 local picking = require "viewer.ui.picking"
 local theme = require "viewer.theme"
 
@@ -19,15 +20,15 @@ return {
     local hit = app.input.ctrl and picking.strand(app, picking.handles(app, "subject"), 10)
     local spot = not app.input.ctrl and picking.surface(app)
     if call and hit then
-      gestures.preview(
-        app,
-        gestures.deletion(app, call),
-        { invert = true },
-        { { append = "ids", value = hit.id } }
-      )
+      local twin = mirror.twin(app, picking.handles(app, "subject"), hit.id)
+      local ids =
+        { { append = "ids", value = hit.id }, twin and { append = "ids", value = twin.id } }
+      gestures.preview(app, gestures.deletion(app, call), { invert = true }, ids)
     elseif call and spot then
-      local place = { append = "at", value = gestures.rounded(spot.position) }
-      gestures.preview(app, gestures.slot(app, call, "add_guides"), nil, { place })
+      local places = { { append = "at", value = gestures.rounded(spot.position) } }
+      local other = mirror.other(app, spot.position)
+      places[2] = other and { append = "at", value = gestures.rounded(other) }
+      gestures.preview(app, gestures.slot(app, call, "add_guides"), nil, places)
     end
   end,
   overlay = function(app, hovered)

@@ -3,6 +3,7 @@
 local gestures = require "viewer.ui.gestures"
 local grips = require "viewer.ui.grips"
 local keying = require "viewer.session.keying"
+local mirror = require "viewer.ui.mirror"
 local outline = require "viewer.draw.outline"
 local picking = require "viewer.ui.picking"
 local shapes = require "viewer.session.shapes"
@@ -88,18 +89,41 @@ local function create(app, kind)
     return app:tell(call and "Click on the hair" or "There is no node to give it to")
   end
   hit = hit or picking.surface(app) or { position = app.orbit.target }
-  local center = gestures.rounded(picking.beside(app, hit.position))
-  local now = keying.rounded(app.session.timeline:seconds())
-  local edit = { ball = "mask", value = { center = center, radius = BALL_RADIUS } }
-  if kind == "new grab" then
-    local value = { center = { keys = { { now, center } }, ease = true }, radius = GRAB_RADIUS }
-    value.during = { now, keying.rounded(now + GRAB_SECONDS) }
-    edit = { append = "grabs", value = value }
-  else
-    edit.value.center = keying.put(app, nil, center)
+  local now, more = keying.rounded(app.session.timeline:seconds()), {}
+  local place = picking.beside(app, hit.position)
+  for index, center in ipairs(util.map({ place, mirror.other(app, place) }, gestures.rounded)) do
+    if kind == "new grab" then
+      local value = { center = { keys = { { now, center } }, ease = true }, radius = GRAB_RADIUS }
+      value.during = { now, keying.rounded(now + GRAB_SECONDS) }
+      more[index] = { append = "grabs", value = value }
+    else
+      local value = { center = keying.put(app, nil, center), radius = BALL_RADIUS }
+      more[index] = { ball = "mask", value = value }
+    end
   end
-  gestures.preview(app, { address = call.address }, nil, { edit })
+  gestures.preview(app, { address = call.address }, nil, more)
   own.mode, own.active = "move", nil
+end
+
+---The same grip of a like shape on the other side of the mirror, if there is one.
+---@param app viewer.App
+---@param grip viewer.Grip
+---@param list viewer.Grip[]
+---@return viewer.Grip?
+local function twin_of(app, grip, list)
+  local function place(own)
+    return own.resizes and (own.shape.now.center or own.shape.now.from) or own.point
+  end
+  local wanted, found = mirror.other(app, place(grip)), nil
+  local least = assert(grip.shape).now.radius or GRAB_RADIUS
+  for _, other in ipairs(wanted and list or {}) do
+    local gap = vector.length(vector.sub(place(other), assert(wanted)))
+    local alike = other.member == grip.member and other.shape.option == grip.shape.option
+    if alike and other.shape ~= grip.shape and gap < least then
+      found, least = other, gap
+    end
+  end
+  return found
 end
 
 ---@param app viewer.App
@@ -114,33 +138,45 @@ local function press(app)
   if not grip then return nil end
   own.active, app.selected = grip.shape.id, grip.shape.call.address
   app:memory("tools").touched = app.selected
-  return {
-    grip = grip,
-    now = util.merge(grip.shape.now),
-    start = picking.beside(app, grip.point),
-    before = shapes.setting(assert(app.session.edits), grip.shape, grip.member),
-  }
+  local gesture = { start = picking.beside(app, grip.point) }
+  for index, held in ipairs { grip, twin_of(app, grip, list) } do
+    local before = shapes.setting(assert(app.session.edits), held.shape, held.member)
+    gesture[index] = { grip = held, now = util.merge(held.shape.now), before = before }
+  end
+  return gesture
+end
+
+---@param app viewer.App
+---@param part table one grip of a gesture
+---@param moved number[]
+---@return any the new setting of its member
+local function dragged(app, part, moved)
+  local shape, member, before = part.grip.shape, part.grip.member, part.before
+  local driven = shapes.is_driven(shape, member)
+  if member == "radius" then
+    local rim = vector.add(part.grip.point, moved)
+    local radius =
+      math.max(vector.length(vector.sub(rim, shape.now.center or shape.now.from)), 1e-3)
+    local value =
+      gestures.rounded({ driven and (before or 1) * radius / shape.now.radius or radius })
+    part.now.radius = radius
+    return driven and value[1] or keying.put(app, before, value[1])
+  end
+  part.now[member] = vector.add(shape.now[member], moved)
+  local value = driven and vector.add(keying.now(app, before) or STILL, moved) or part.now[member]
+  return keying.put(app, before, gestures.rounded(value), driven and STILL or nil)
 end
 
 ---@param app viewer.App
 ---@param gesture table
 local function drag(app, gesture)
-  local shape, member, before = gesture.grip.shape, gesture.grip.member, gesture.before
-  local moved = vector.sub(picking.beside(app, gesture.start), gesture.start)
-  local value
-  local driven = shapes.is_driven(shape, member)
-  if member == "radius" then
-    local rim = vector.add(gesture.grip.point, moved)
-    local radius =
-      math.max(vector.length(vector.sub(rim, shape.now.center or shape.now.from)), 1e-3)
-    value = gestures.rounded({ driven and (before or 1) * radius / shape.now.radius or radius })[1]
-    gesture.now.radius, value = radius, driven and value or keying.put(app, before, value)
-  else
-    gesture.now[member] = vector.add(shape.now[member], moved)
-    value = driven and vector.add(keying.now(app, before) or STILL, moved) or gesture.now[member]
-    value = keying.put(app, before, gestures.rounded(value), driven and STILL or nil)
+  local moved, edits =
+    vector.sub(picking.beside(app, gesture.start), gesture.start), app.session.edits
+  for index, part in ipairs(gesture) do
+    local shift = index > 1 and not part.grip.resizes and mirror.offset(app, moved) or moved
+    local value = dragged(app, part, shift)
+    shapes.change(assert(edits), part.grip.shape, part.grip.member, value, index > 1)
   end
-  shapes.change(assert(app.session.edits), shape, member, value)
 end
 
 ---@param app viewer.App
@@ -183,9 +219,12 @@ end
 ---@param app viewer.App
 ---@param hovered boolean
 local function overlay(app, hovered)
-  local own, gesture, list = memory(app), app.gesture, {}
+  local own, held, list = memory(app), {}, {}
+  for _, part in ipairs(app.gesture or {}) do
+    held[part.grip.shape.id] = part.now
+  end
   for _, shape in ipairs(own.shapes) do
-    local now = gesture and gesture.grip.shape.id == shape.id and gesture.now or shape.now
+    local now = held[shape.id] or shape.now
     if now.radius or now.point then outline.shape(app.orbit, now, color_of(app, shape)) end
     if shape.id == own.active and shape.trail then
       outline.path(app.orbit, shape.trail, theme.text - 0x70)

@@ -2,6 +2,7 @@
 
 local core = require "tousle.native"
 local gestures = require "viewer.ui.gestures"
+local mirror = require "viewer.ui.mirror"
 local outline = require "viewer.draw.outline"
 local picking = require "viewer.ui.picking"
 local theme = require "viewer.theme"
@@ -31,12 +32,23 @@ return {
   press = function(app)
     local call, hit, point = picking.rest_subject(app), nearest(app)
     if not (call and hit and point) then return nil end
-    return { slot = gestures.slot(app, call, "edit"), hit = hit, start = picking.beside(app, point) }
+    return {
+      slot = gestures.slot(app, call, "edit"),
+      hit = hit,
+      twin = mirror.twin(app, picking.handles(app, "subject"), hit.id),
+      start = picking.beside(app, point),
+    }
   end,
   drag = function(app, gesture)
     local offset = gestures.rounded(vector.sub(picking.beside(app, gesture.start), gesture.start))
     local entry = { id = gesture.hit.id, point = gesture.hit.point, offset = offset }
-    gestures.preview(app, gesture.slot, nil, { { append = "points", value = entry } })
+    local more, twin = { { append = "points", value = entry } }, gesture.twin
+    if twin then
+      local other = { id = twin.id, point = math.min(entry.point, #twin.points) }
+      other.offset = gestures.rounded(mirror.offset(app, offset))
+      more[2] = { append = "points", value = other }
+    end
+    gestures.preview(app, gesture.slot, nil, more)
   end,
   overlay = function(app, hovered)
     if not hovered or app.dragging then return end

@@ -6,11 +6,13 @@ local graph = require "tousle.graph"
 local grips = require "viewer.ui.grips"
 local items = require "viewer.session.items"
 local keying = require "viewer.session.keying"
+local mirror = require "viewer.ui.mirror"
 local outline = require "viewer.draw.outline"
 local picking = require "viewer.ui.picking"
 local sock = require "viewer.ui.sock"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
+local util = require "tousle.util"
 local vector = require "viewer.ui.vector"
 local widgets = require "viewer.ui.widgets"
 
@@ -131,6 +133,35 @@ local function control_under(app)
   }
 end
 
+---The node that a gesture on one control goes to, with what that node holds already.
+---@param app viewer.App
+---@param call tousle.Call
+---@param id? integer
+---@param after? viewer.Slot that of the control that it mirrors
+---@return table
+local function part_for(app, call, id, after)
+  local own = memory(app)
+  local settings = own.levels > 0 and { level = own.level, id = id } or {}
+  local name = (own.mode == "pose" or own.mode == "sketch") and "sculpt" or "offset"
+  local slot = gestures.slot(app, call, name, function(address)
+    local function same(option)
+      return gestures.setting(app, address, option) == settings[option]
+    end
+    local scale = gestures.setting(app, address, "scale")
+    local by_circle = type(scale) == "table" and scale.along ~= nil
+    local clash = own.mode == "swell" and by_circle
+      or own.mode == "sock" and scale and not by_circle
+      or (app.session.replay.by_address[address] or {}).held
+    return own.mode ~= "sketch" and not clash and same("level") and same("id") and same("to")
+  end, after, mirror.is_on(app) and 2 or 1)
+  settings.space = call.value._node.posed and "world" or nil -- as it is seen
+  local part = { slot = slot, settings = settings }
+  for _, option in ipairs { "tip", "move", "scale" } do
+    part[option] = gestures.setting(app, slot.address, option)
+  end
+  return part
+end
+
 ---@param app viewer.App
 ---@return table?
 local function press(app)
@@ -143,48 +174,53 @@ local function press(app)
     app.session:refresh()
   end
   if own.mode == "sock" and not circle then return nil end
-  local settings = own.levels > 0 and { level = own.level, id = own.active } or {}
-  local name = (own.mode == "pose" or own.mode == "sketch") and "sculpt" or "offset"
-  local slot = gestures.slot(app, call, name, function(address)
-    local function same(option)
-      return gestures.setting(app, address, option) == settings[option]
-    end
-    local scale = gestures.setting(app, address, "scale")
-    local by_circle = type(scale) == "table" and scale.along ~= nil
-    local clash = own.mode == "swell" and by_circle
-      or own.mode == "sock" and scale and not by_circle
-    return own.mode ~= "sketch" and not clash and same("level") and same("id") and same("to")
-  end)
-  settings.space = call.value._node.posed and "world" or nil -- as it is seen
-  local gesture = { mode = own.mode, slot = slot, settings = settings, grip = grip }
+  local gesture = { mode = own.mode, grip = grip, parts = { part_for(app, call, own.active) } }
   gesture.start, gesture.x = picking.beside(app, grip.point), app.input.x
   gesture.path = own.mode == "sketch" and { gestures.rounded(grip.points[1]) } or {}
-  for _, option in ipairs { "tip", "move", "scale" } do
-    gesture[option] = gestures.setting(app, slot.address, option)
+  local twin = own.levels > 0 and mirror.twin(app, picking.handles(app, "controls"), own.active)
+  if twin then
+    gesture.parts[2] = part_for(app, call, twin.id, gesture.parts[1].slot)
+    gesture.parts[2].root = twin.points[1]
   end
   return gesture
 end
 
 ---@param app viewer.App
 ---@param gesture table
-local function drag(app, gesture)
-  local settings, point = gesture.settings, picking.beside(app, gesture.start)
+---@param part table a mirrored one has the `root` of its control
+---@param point number[] where the mouse is
+local function shape(app, gesture, part, point)
+  local settings, moved = part.settings, vector.sub(point, gesture.start)
   if gesture.mode == "sock" then
-    sock.drag(app, gesture)
+    sock.drag(app, gesture, part, moved, part.root and mirror.offset(app, moved) or moved)
   elseif gesture.mode == "sketch" then
-    if not gestures.extend(gesture, point, 0.005 * app.orbit.distance) then return end
     local mask = keying.put(app, nil, 1, 0)
-    settings.to, settings.mask = gesture.path, mask ~= 1 and mask or nil
+    settings.mask = mask ~= 1 and mask or nil
+    settings.to = not part.root and gesture.path
+      or util.map(gesture.path, function(at)
+        local offset = mirror.offset(app, vector.sub(at, gesture.path[1]))
+        return gestures.rounded(vector.add(part.root, offset))
+      end)
   elseif gesture.mode == "swell" then
-    local scale = (keying.now(app, gesture.scale) or 1) * 2 ^ ((app.input.x - gesture.x) / 100)
-    settings.scale =
-      keying.put(app, gesture.scale, gestures.rounded({ math.min(scale, 100) })[1], 1)
+    local scale = (keying.now(app, part.scale) or 1) * 2 ^ ((app.input.x - gesture.x) / 100)
+    settings.scale = keying.put(app, part.scale, gestures.rounded({ math.min(scale, 100) })[1], 1)
   else
-    local tip = vector.add(keying.now(app, gesture.tip) or STILL, vector.sub(point, gesture.start))
+    moved = part.root and mirror.offset(app, moved) or moved
+    local tip = vector.add(keying.now(app, part.tip) or STILL, moved)
     settings.tip, gesture.path =
-      keying.put(app, gesture.tip, gestures.rounded(tip), STILL), { gesture.start, point }
+      keying.put(app, part.tip, gestures.rounded(tip), STILL), { gesture.start, point }
   end
-  gestures.preview(app, gesture.slot, settings)
+end
+
+---@param app viewer.App
+---@param gesture table
+local function drag(app, gesture)
+  local point, spacing = picking.beside(app, gesture.start), 0.005 * app.orbit.distance
+  if gesture.mode == "sketch" and not gestures.extend(gesture, point, spacing) then return end
+  for _, part in ipairs(gesture.parts) do
+    shape(app, gesture, part, point)
+  end
+  gestures.preview_all(app, gesture.parts)
 end
 
 ---@param app viewer.App

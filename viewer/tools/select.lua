@@ -2,6 +2,7 @@
 
 local core = require "tousle.native"
 local gestures = require "viewer.ui.gestures"
+local mirror = require "viewer.ui.mirror"
 local picking = require "viewer.ui.picking"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
@@ -16,7 +17,10 @@ local MOST_ROOTS = 20000
 ---@param ids integer[]
 local function choose(app, ids)
   for _, id in ipairs(ids) do
-    app:memory("selection")[id] = not app.input.ctrl or nil
+    local twin = mirror.twin(app, picking.handles(app, "subject"), id)
+    for _, own in ipairs { id, twin and twin.id } do
+      app:memory("selection")[own] = not app.input.ctrl or nil
+    end
   end
   app.session:refresh(false)
 end

@@ -1,5 +1,6 @@
 -- The brush that several tools share: its settings, their widgets, and its ring.
 
+local mirror = require "viewer.ui.mirror"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
 local widgets = require "viewer.ui.widgets"
@@ -8,13 +9,13 @@ local brush = {}
 
 ---The brush's settings, which several tools use.
 ---@param app viewer.App
----@return { radius: number, strength: number, mirror: boolean }
+---@return { radius: number, strength: number }
 function brush.settings(app)
-  return app:memory("brush", { radius = 0.03, strength = 1, mirror = false })
+  return app:memory("brush", { radius = 0.03, strength = 1 })
 end
 
 ---@param app viewer.App
----@param wanted { mirror?: boolean, strength?: boolean } the widgets beside its radius
+---@param wanted { strength?: boolean } the widgets beside its radius
 function brush.options(app, wanted)
   local settings = brush.settings(app)
   widgets.field("radius", "[ and ] change it too")
@@ -27,33 +28,12 @@ function brush.options(app, wanted)
       math.min(ui.slider("##strength", settings.strength, 0, 1, 2) or settings.strength, 1)
     )
   end
-  if wanted.mirror then
-    widgets.field("mirror", "Repeat each stroke on the other side of the head")
-    if ui.checkbox("##mirror", settings.mirror) ~= nil then
-      settings.mirror = not settings.mirror
-    end
-  end
-end
-
----A point on the other side of the middle of the body.
----@param app viewer.App
----@param point number[]
----@return number[]
-function brush.mirrored(app, point)
-  local sum = 0
-  for _, item in ipairs(app:drawn()) do
-    if item.surface and not (item.role or item.shift) then
-      sum = item.box.min[1] + item.box.max[1]
-    end
-  end
-  return { sum - point[1], point[2], point[3] }
 end
 
 ---A ring round the mouse, as large as the brush is where it touches; faint if that is nowhere.
 ---@param app viewer.App
 ---@param hit? { position: number[] }
----@param mirrors? boolean the tool does, if the brush is set to
-function brush.ring(app, hit, mirrors)
+function brush.ring(app, hit)
   local settings, orbit = brush.settings(app), app.orbit
   local function ring(x, y, depth, color)
     local radius = settings.radius * orbit:scale(depth)
@@ -67,8 +47,8 @@ function brush.ring(app, hit, mirrors)
     select(3, orbit:project(hit and hit.position or orbit.target)),
     color
   )
-  if hit and mirrors and settings.mirror then
-    local x, y, depth = orbit:project(brush.mirrored(app, hit.position))
+  if hit and mirror.is_on(app) then
+    local x, y, depth = orbit:project(mirror.point(app, hit.position))
     ring(x, y, depth, theme.text - 0xA0)
   end
 end

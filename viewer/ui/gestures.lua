@@ -35,13 +35,15 @@ end
 ---@param app viewer.App
 ---@param call tousle.Call
 ---@param name string
+---@param after? viewer.Slot another of the same gesture
 ---@return viewer.Slot
-function gestures.new_slot(app, call, name)
+function gestures.new_slot(app, call, name, after)
   local edits, address = assert(app.session.edits), call.address
   for _, edit in ipairs(edits.saved) do -- which may be a gesture ahead of the calls
     if edit.add and not edit.branch and edit.node == address then address = edit.as end
   end
-  local addition = edits:addition(address, name)
+  local taken = after and after.addition and after.address
+  local addition = edits:addition(taken or address, name, taken)
   return { address = addition.as, addition = addition }
 end
 
@@ -49,45 +51,72 @@ end
 ---@param call tousle.Call
 ---@param name string
 ---@param fits? fun(address: string): any whether a node of that operator may be used again
+---@param after? viewer.Slot another of the same gesture
+---@param depth? integer how many of the last nodes to try; 1 if absent
 ---@return viewer.Slot
-function gestures.slot(app, call, name, fits)
-  local slot = gestures.new_slot(app, call, name)
-  local last = assert(slot.addition).node
-  local usable = not (app.session.replay.by_address[last] or {}).bypassed
-  for _, edit in ipairs(usable and app.session.edits.saved or {}) do
-    if edit.as == last and edit.add == name and (not fits or fits(last)) then
-      return { address = last }
+function gestures.slot(app, call, name, fits, after, depth)
+  local last, additions = assert(gestures.new_slot(app, call, name).addition).node, {}
+  for _, edit in ipairs(app.session.edits.saved) do
+    if edit.add then additions[edit.as] = edit end
+  end
+  for _ = 1, depth or 1 do
+    local edit = additions[last]
+    if not edit or edit.add ~= name then break end
+    local usable = not (app.session.replay.by_address[last] or {}).bypassed
+    if usable and (not fits or fits(last)) then return { address = last } end
+    last = edit.node
+  end
+  return gestures.new_slot(app, call, name, after)
+end
+
+---What a gesture does to one node.
+---@class viewer.Part
+---@field slot viewer.Slot
+---@field settings? table<string, any> options to set
+---@field more? table[] edits without their `node`, such as appends
+
+---@param list tousle.Edit[]
+---@param part viewer.Part
+local function put(list, part)
+  local address, settings, placed = part.slot.address, part.settings or {}, {}
+  list[#list + 1] = part.slot.addition
+  for index, edit in ipairs(part.settings and list or {}) do -- each keeps its line, for a small diff
+    local value = edit.node == address and edit.set and settings[edit.set]
+    if value then
+      list[index], placed[edit.set] = { node = address, set = edit.set, value = value }, true
     end
   end
-  return slot
+  for _, name in ipairs(util.sorted_keys(settings)) do
+    list[#list + 1] = not placed[name] and { node = address, set = name, value = settings[name] }
+      or nil
+  end
+  for _, edit in ipairs(part.more or {}) do
+    list[#list + 1] = util.merge(edit, { node = address })
+  end
 end
 
 ---Shows a gesture as it stands. It is saved when the button comes up.
 ---@param app viewer.App
----@param slot viewer.Slot
----@param settings? table<string, any> options to set
----@param more? table[] edits without their `node`, such as appends
-function gestures.preview(app, slot, settings, more)
-  local edits = assert(app.session.edits)
-  local list, placed = edits:changed(nil, slot.addition), {}
-  for index, edit in ipairs(settings and list or {}) do -- each keeps its line, for a small diff
-    local value = edit.node == slot.address and edit.set and assert(settings)[edit.set]
-    if value then
-      list[index], placed[edit.set] = { node = slot.address, set = edit.set, value = value }, true
-    end
+---@param parts viewer.Part[]
+---@param replaced? fun(edit: tousle.Edit): any picks the saved edits that it takes the place of
+function gestures.preview_all(app, parts, replaced)
+  local edits, own = assert(app.session.edits), app:memory("tools")
+  local list = edits:changed(replaced)
+  for _, part in ipairs(parts) do
+    put(list, part)
   end
-  for _, name in ipairs(util.sorted_keys(settings or {})) do
-    list[#list + 1] = not placed[name]
-        and { node = slot.address, set = name, value = assert(settings)[name] }
-      or nil
-  end
-  for _, edit in ipairs(more or {}) do
-    list[#list + 1] = util.merge(edit, { node = slot.address })
-  end
-  local own = app:memory("tools")
-  own.touched = slot.address
-  if own.paused then app.session.viewed = slot.address end
+  own.touched = parts[1].slot.address
+  if own.paused then app.session.viewed = parts[#parts].slot.address end
   edits:preview(list)
+end
+
+---The same, for one node.
+---@param app viewer.App
+---@param slot viewer.Slot
+---@param settings? table<string, any>
+---@param more? table[]
+function gestures.preview(app, slot, settings, more)
+  gestures.preview_all(app, { { slot = slot, settings = settings, more = more } })
 end
 
 ---What a node's option has been set to in the side file.

@@ -61,6 +61,37 @@ function picking.rest_subject(app)
   return picking.subject(app, true)
 end
 
+---The selected call if it is dense hair, or else the scene's dense hair before anything moves it.
+---@param app viewer.App
+---@return tousle.Call?
+function picking.dense_subject(app)
+  local call, replay = app:selection(), app.session.replay
+  local nodes = { call and call.value._node }
+  for _, member in ipairs(app.session.members) do
+    nodes[#nodes + 1] = member.node
+  end
+  for _, start in ipairs(nodes) do
+    local dense = graph.upstream(start, function(node)
+      local maker = node.type == "hair" and not node.posed and replay:maker(node.value)
+      return maker and maker.value._node == node and graph.upstream(node, "interpolate")
+    end, "inputs")
+    if dense then return picking.tip(app, replay:maker(dense.value)) end
+  end
+end
+
+---The call that gives the selected node's scalp, or else that of the scene's hair.
+---@param app viewer.App
+---@return tousle.Call?
+function picking.scalp(app)
+  local call, hair = app:selection(), picking.rest_subject(app)
+  local scalp = call and call.value._node.scalp or hair and hair.value._node.scalp
+  for _, member in ipairs(app.session.members) do
+    scalp = scalp or member.node.scalp
+  end
+  call = scalp and app.session.replay:maker(scalp.value)
+  return call and call.value._node.type == "scalp" and picking.tip(app, call) or nil
+end
+
 ---The last call that gives some cards before they move.
 ---@param app viewer.App
 ---@param node tousle.Node

@@ -6,7 +6,6 @@ local gestures = require "viewer.ui.gestures"
 local grips = require "viewer.ui.grips"
 local keying = require "viewer.session.keying"
 local outline = require "viewer.draw.outline"
-local picking = require "viewer.ui.picking"
 local task = require "tousle.graph.task"
 local theme = require "viewer.theme"
 local util = require "tousle.util"
@@ -103,25 +102,26 @@ local function row_of(before, count, neutral)
   return row
 end
 
----Puts a dragged circle into the gesture's settings.
+---Puts a dragged circle into the settings of one part of a gesture.
 ---@param app viewer.App
----@param gesture table with its `grip`, and the node's `move` and `scale` as they were
-function sock.drag(app, gesture)
+---@param gesture table with its `grip`
+---@param part table with its `settings`, and the node's `move` and `scale` as they were
+---@param moved number[] how far the grip has been dragged
+---@param shift number[] the same, or its reflection
+function sock.drag(app, gesture, part, moved, shift)
   local grip, circle = gesture.grip, gesture.grip.circle
-  local moved = vector.sub(picking.beside(app, gesture.start), gesture.start)
   if grip.resizes then
     local radius = vector.length(vector.sub(vector.add(grip.point, moved), circle.center))
-    local stops = row_of(gesture.scale and gesture.scale.along, CIRCLES + 1, 1)
+    local stops = row_of(part.scale and part.scale.along, CIRCLES + 1, 1)
     local scale = keying.now(app, stops[grip.index]) * radius / circle.radius
     scale = gestures.rounded({ math.max(0.02, math.min(scale, 100)) })[1]
     stops[grip.index] = keying.put(app, stops[grip.index], scale, 1)
-    gesture.settings.scale, gesture.circle =
-      { along = stops }, util.merge(circle, { radius = radius })
+    part.settings.scale, gesture.circle = { along = stops }, util.merge(circle, { radius = radius })
   else
-    local moves, index = row_of(gesture.move, CIRCLES, STILL), grip.index - 1
-    local offset = gestures.rounded(vector.add(keying.now(app, moves[index]), moved))
+    local moves, index = row_of(part.move, CIRCLES, STILL), grip.index - 1
+    local offset = gestures.rounded(vector.add(keying.now(app, moves[index]), shift))
     moves[index] = keying.put(app, moves[index], offset, STILL)
-    gesture.settings.move = moves
+    part.settings.move = moves
     gesture.circle = util.merge(circle, { center = vector.add(circle.center, moved) })
   end
 end

@@ -10,6 +10,7 @@ typedef enum tsl_curve_reading {
     TSL_CURVE_ALONG,    // how far along it the nearest place is, from 0 to 1
     TSL_CURVE_SECTION,  // that number, or one more on the next curve's side of it
     TSL_CURVE_FLOW,     // this and the next two: the curves' direction, weighted by nearness
+    TSL_CURVE_ASIDE = TSL_CURVE_FLOW + 3, // the distance, but negative on the curve's right
 } tsl_curve_reading;
 
 typedef struct tsl_curve_foot {
@@ -55,20 +56,24 @@ TSL_INLINE tsl_curve_foot tsl_find_foot(const tsl_strands *curves, size_t curve,
 
 // `at` is relative to the curves' origin.
 static inline vf tsl_read_curves(const tsl_strands *curves, int reading, vf3 at) {
+    bool aside = reading == TSL_CURVE_ASIDE;
+    if (aside) reading = TSL_CURVE_SECTION;
     vf least = vf_all(1e30f), result = vf_all(0), onward = vf_all(1);
     vf3 flow = vf3_zero();
     // Sections count up towards the side of the first curve that the second is on.
-    if (reading == TSL_CURVE_SECTION && curves->count > 1) {
+    if (reading == TSL_CURVE_SECTION && !aside && curves->count > 1) {
         tsl_vec3 middle = curves->positions[(curves->offsets[1] + curves->offsets[2]) / 2];
         onward = tsl_find_foot(curves, 0, reading, vf3_all(middle)).left;
     }
     for (size_t i = 0; i < curves->count; i++) {
         tsl_curve_foot foot = tsl_find_foot(curves, i, reading, at);
-        vf number = (float)(i + 1) + vf_keep(vf_above(foot.left * onward, 0), vf_all(1));
+        vf number =
+            (float)(aside ? 0 : i + 1) + vf_keep(vf_above(foot.left * onward, 0), vf_all(1));
         result = vf_select(vf_less(foot.squared, least),
                            reading == TSL_CURVE_ALONG ? foot.along : number, result);
         least = vf_min(least, foot.squared), flow = vf3_add(flow, foot.flow);
     }
+    if (aside) return vf_sqrt(least) * (2 * result - 1);
     if (reading < TSL_CURVE_FLOW) return reading == TSL_CURVE_DISTANCE ? vf_sqrt(least) : result;
     flow = vf3_unit(flow, vf3_zero());
     return reading == TSL_CURVE_FLOW ? flow.x : reading == TSL_CURVE_FLOW + 1 ? flow.y : flow.z;

@@ -23,7 +23,7 @@ typedef struct stroke {
 } stroke;
 
 typedef struct brushing {
-    const tsl_strands *hair, *rest, *start;
+    const tsl_strands *hair, *rest, *start, *target;
     tsl_vec3 *positions, centre;
     const float *mask;
     const stroke *strokes;
@@ -33,10 +33,15 @@ typedef struct brushing {
 
 typedef struct lock {
     tsl_vec3 *points, *spare;
-    const tsl_vec3 *original;
+    const tsl_vec3 *original, *target;
     float *lengths, *arc;
     size_t count;
 } lock;
+
+static bool is_near(const stroke *with, tsl_box box) {
+    return v3_largest(v3_max(v3_sub(box.min, with->box.max), v3_sub(with->box.min, box.max))) <=
+           with->given->radius;
+}
 
 static float dab_distance(const stroke *with, size_t dab, tsl_vec3 point) {
     return v3_length(v3_reject(v3_sub(point, with->dabs[dab]), with->through));
@@ -143,14 +148,20 @@ static void touch(const brushing *job, const lock *own, const stroke *with, floa
                   float strength) {
     tsl_brush_tool tool = (tsl_brush_tool)with->given->tool;
     tsl_vec3 *before = memcpy(own->spare, own->points, own->count * sizeof *own->points);
-    float most = 0;
+    float most = 0, drawn = 0;
     size_t moved = 0;
     for (size_t k = 1; k < own->count; k++) {
         size_t nearest = 0;
-        for (size_t i = 1; i < with->count; i++)
-            if (dab_distance(with, i, before[k]) < dab_distance(with, nearest, before[k]))
-                nearest = i;
-        float weight = falloff(with, nearest, before[k]) * strength;
+        tsl_vec3 seen = v3_reject(before[k], with->through);
+        float least = INFINITY;
+        for (size_t i = 0, count = is_near(with, (tsl_box){seen, seen}) ? with->count : 0;
+             i < count; i++) {
+            float distance = dab_distance(with, i, before[k]);
+            if (distance < least) nearest = i, least = distance;
+        }
+        float weight = falloff(with, nearest, before[k]);
+        // Dense hair is deep, so these tools keep their strength far from the middle.
+        weight = (tool >= TSL_BRUSH_CLUMP ? minf(3 * weight, 1) : weight) * strength;
         most = maxf(most, weight);
         if (!moved && weight > 0) moved = k;
         tsl_vec3 step = v3_sub(before[k], before[k - 1]), way = step,
@@ -165,6 +176,14 @@ static void touch(const brushing *job, const lock *own, const stroke *with, floa
             way = v3_sub(before[TSL_MIN(k + 2, own->count - 1)], before[k > 3 ? k - 3 : 0]);
         } else if (tool == TSL_BRUSH_RECOMB) {
             way = v3_sub(own->original[k], own->original[k - 1]);
+        } else if (tool == TSL_BRUSH_CLUMP) {
+            drawn = minf(drawn + own->lengths[k] / (3 * radius), most); // which leaves no kink
+            way = v3_sub(v3_lerp(before[k], own->target[k], drawn), own->points[k - 1]), weight = 1;
+        } else if (tool == TSL_BRUSH_FRIZZ) {
+            tsl_vec3 astray = v3_sub(own->target[k], own->original[k]);
+            way = v3_sub(v3_madd(before[k], astray, weight), own->points[k - 1]), weight = 1;
+        } else if (tool == TSL_BRUSH_SMOOTH) {
+            way = v3_sub(own->target[k], own->target[k - 1]);
         } else if (with->count > 1) {
             way = v3_sub(with->dabs[TSL_MAX(nearest, 1)], with->dabs[TSL_MAX(nearest, 1) - 1]);
         }
@@ -182,9 +201,7 @@ static bool reaches(const stroke *with, const lock *own, uint32_t id) {
     tsl_box box = TSL_EMPTY_BOX;
     for (size_t k = 0; k < own->count; k++)
         box = box_add(box, v3_reject(own->points[k], with->through));
-    if (v3_largest(v3_max(v3_sub(box.min, with->box.max), v3_sub(with->box.min, box.max))) >
-        with->given->radius)
-        return false;
+    if (!is_near(with, box)) return false;
     if (with->given->ids < 0) return true;
     size_t low = 0, count = (size_t)with->given->ids;
     for (size_t high = count; low < high;) {
@@ -214,11 +231,12 @@ static void brush_block(tsl_context *context, void *user, size_t begin, size_t e
     TSL_SCOPE(scope, context);
     const brushing *job = user;
     size_t most = job->hair->most_points;
-    lock own = {TSL_NEW(scope, tsl_vec3, most), TSL_NEW(scope, tsl_vec3, most), NULL,
-                TSL_NEW(scope, float, most), .arc = TSL_NEW(scope, float, most)};
+    lock own = {TSL_NEW(scope, tsl_vec3, most), TSL_NEW(scope, tsl_vec3, most),
+                .lengths = TSL_NEW(scope, float, most), .arc = TSL_NEW(scope, float, most)};
     for (size_t i = begin; own.arc && i < end; i++) {
         own.original = job->rest->positions + job->rest->offsets[i],
         own.count = tsl_points_in(job->rest, i);
+        own.target = job->target->positions + job->rest->offsets[i];
         memcpy(own.points, job->start->positions + job->rest->offsets[i],
                own.count * sizeof *own.points);
         for (const stroke *with = job->strokes; with < job->strokes + job->count; with++) {
@@ -272,7 +290,10 @@ tsl_status tsl_brush(tsl_context *context, const tsl_strands *hair,
     tsl_strands *brushed = tsl_strands_edit(scope, hair);
     if (options->so_far && (hair->rest || options->so_far->point_count != hair->point_count))
         return tsl_fail(context, TSL_INVALID, "the earlier strokes were on other hair");
+    if (options->target && (hair->rest || options->target->point_count != hair->point_count))
+        return tsl_fail(context, TSL_INVALID, "clump, frizz and smooth work on hair at rest");
     brushing job = {hair, tsl_at_rest(hair), options->so_far ? options->so_far : tsl_at_rest(hair),
+                    options->target ? options->target : tsl_at_rest(hair),
                     .mask = tsl_field_sample(scope, options->mask, "mask", hair, TSL_PER_STRAND)};
     TSL_TRY(context->status);
     job.positions = brushed->positions, job.centre = tsl_cranium_of(job.rest).centre;

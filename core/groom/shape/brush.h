@@ -13,6 +13,9 @@ typedef enum tsl_brush_tool {
     TSL_BRUSH_RELAX,  // smooths it
     TSL_BRUSH_RECOMB, // turns it back to how it was before the first stroke
     TSL_BRUSH_CURVE,  // lays it parallel to the path
+    TSL_BRUSH_CLUMP,  // draws it to the target, from the brush on to its tip
+    TSL_BRUSH_FRIZZ,  // adds the bends by which the target differs from the hair
+    TSL_BRUSH_SMOOTH, // lays it parallel to the target
 } tsl_brush_tool;
 
 // In a block of doubles, each stroke is this header, its path's points, and its ascending ids.
@@ -25,6 +28,7 @@ typedef struct tsl_stroke {
 typedef struct tsl_brush_options {
     const double *strokes;
     const tsl_strands *so_far; // or NULL: what earlier strokes made of the same unposed hair
+    const tsl_strands *target; // for the last three tools: the same unposed hair, restyled
     const tsl_field *mask;     // scales every stroke's strength, per strand
 } tsl_brush_options;
 

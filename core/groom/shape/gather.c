@@ -6,7 +6,7 @@
 #include "groom/shape/centres.h"
 #include "groom/shape/tail.h"
 
-enum { SPREAD, VOLUME, TAIL };
+enum { SPREAD, VOLUME, TAIL, FLOW };
 enum { STEPS = 40, SMOOTHINGS = 6 };
 
 typedef struct gathering {
@@ -69,6 +69,13 @@ TSL_INLINE vf3 lead_in(const gathering *job, const tsl_tile *tile, vf3 *path) {
         vf3_scale(vf3_unit(vf3_reject(middle, axis), vf3_zero()), vf_sqrt(vf_sqrt(far + 1e-6f)));
     vf3 end = vf3_madd(tie, side, vf_all(job->options->radius));
     to = vf3_unit(vf3_sub(end, centre), to);
+    if (tile->in[FLOW + 2].values) {
+        vf3 flow = {tsl_row(tile->in[FLOW], 0), tsl_row(tile->in[FLOW + 1], 0),
+                    tsl_row(tile->in[FLOW + 2], 0)};
+        vf3 ahead = vf3_madd(from, vf3_unit(flow, from), vf3_length(vf3_sub(to, from)));
+        middle = vf3_lerp(middle, vf3_times(vf3_unit(ahead, from), 1.25f),
+                          0.8f * vf_at_most(vf3_length(flow), 1));
+    }
     vf3 slip = vf3_sub(root, over_body(job, from, vf_all(0)));
     vf volume = 0.01f * job->cranium.radius +
                 tsl_row(tile->in[VOLUME], 0) * vf_at_most(0.25f + 1.5f * far, 1);
@@ -178,6 +185,8 @@ tsl_status tsl_gather(tsl_context *context, const tsl_strands *hair,
         TSL_PICK(tsl_gather_tile),
         &job,
         {{"spread", options->spread}, {"volume", options->volume}, {"tail", options->tail}}};
+    for (int axis = 0; options->flow && axis < 3 && options->flow[axis]; axis++)
+        pass.in[FLOW + axis] = (struct tsl_tile_input){"flow", options->flow[axis]};
     tsl_tile_run(context, hair, &pass, tied->positions);
     return TSL_PUBLISH(context, out, tied);
 }

@@ -132,6 +132,7 @@ typedef struct tsl_gather_options {
     const tsl_field *tail;   // its length; NULL keeps each strand's
     const char *by;          // an index attribute whose groups are each tied over their own middle
     const tsl_field *mask;   // chooses the strands where it is a half or more
+    const tsl_field *const *flow; // NULL, or the way that hair leaves each root, as for combing
 } tsl_gather_options;
 
 // Draws strands over the head into a tie, and hangs them from it. Sets `tie`, the length before it,

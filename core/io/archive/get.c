@@ -83,7 +83,7 @@ static const void *get_panorama(source *from, tsl_chunk chunk) {
 static bool is_usable(const tsl_field *field) {
     const double *n = field->numbers;
     int operands = field->kind > TSL_FIELD_RAMP ? 2 : field->kind == TSL_FIELD_RAMP;
-    if (field->kind == TSL_FIELD_STROKES) operands = 0;
+    if (field->kind >= TSL_FIELD_STROKES) operands = 0;
     if (!!field->a != (operands > 0) || !!field->b != (operands > 1)) return false;
     switch (field->kind) {
     case TSL_FIELD_NOISE: return n[1] >= 1 && n[1] <= 16;
@@ -91,6 +91,7 @@ static bool is_usable(const tsl_field *field) {
     case TSL_FIELD_ATTRIBUTE: return n[0] >= 0 && n[0] < 4;
     case TSL_FIELD_VALUES: return count_of(field->data, 1) > 0;
     case TSL_FIELD_RAMP: return count_of(field->data, 2) > 0;
+    case TSL_FIELD_CURVES: return field->data && n[0] >= 0 && n[0] < 8;
     default: return true;
     }
 }
@@ -98,14 +99,14 @@ static bool is_usable(const tsl_field *field) {
 static const tsl_field *get_field(source *from, tsl_chunk chunk) {
     if (!chunk || failed(from)) return NULL;
     const tsl_field_record *record = get_record(from, chunk, sizeof *record);
-    if (!record || record->kind > TSL_FIELD_STROKES ||
-        !is_name(record->name, sizeof record->name) ||
+    if (!record || record->kind > TSL_FIELD_CURVES || !is_name(record->name, sizeof record->name) ||
         ++from->field_terms > 2 * TSL_MAX_FIELD_TERMS)
         return malformed(from, "a field");
     tsl_field field = {record->kind, record->per_point, .seed = record->seed}, *made = NULL;
     memcpy(field.numbers, record->numbers, sizeof field.numbers);
     memcpy(field.name, record->name, sizeof field.name);
-    field.data = field.kind == TSL_FIELD_MAP ? get(from, TSL_IMAGE_VALUE, record->data)
+    field.data = field.kind == TSL_FIELD_MAP      ? get(from, TSL_IMAGE_VALUE, record->data)
+                 : field.kind == TSL_FIELD_CURVES ? get(from, AS_REST, record->data)
                  : field.kind == TSL_FIELD_PANORAMA
                      ? get_panorama(from, record->data)
                      : (const void *)get_words(from, record->data, 1);

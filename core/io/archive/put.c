@@ -31,7 +31,18 @@ static tsl_chunk put_image(const sink *to, const tsl_image *image) {
     return put_bytes(to, &record, sizeof record);
 }
 
+static tsl_chunk put_hair(const sink *to, const tsl_strands *hair);
+
+// A field needs only their points and normals, so they are stored without their scalp.
+static tsl_chunk put_curves(const sink *to, const tsl_strands *curves) {
+    TSL_SCOPE(scope, to->context);
+    tsl_strands *loose = tsl_clone_value(scope, tsl_at_rest(curves));
+    if (loose) TSL_SET(loose->scalp, NULL);
+    return put_hair(&(sink){to->context, to->writer}, loose);
+}
+
 static tsl_chunk put_field_data(const sink *to, const tsl_field *field) {
+    if (field->kind == TSL_FIELD_CURVES) return put_curves(to, field->data);
     if (field->kind == TSL_FIELD_MAP) return put_image(to, field->data);
     if (field->kind != TSL_FIELD_PANORAMA)
         return put_words(to, field->data, tsl_block_size(field->data) / 4, 1);

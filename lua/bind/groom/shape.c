@@ -18,7 +18,7 @@ SHAPER(push_out, REQUIRED_DATA(collider, "collider"), FIELD(margin), FIELD(mask)
 SHAPER(cut, FIELD(where), DATA(shape, "mesh"), FIELD(least), FIELD(mask))
 SHAPER(gather, REQUIRED_DATA(body, "mesh"), OPTION(FLOATS, toward), OPTION(DOUBLES, at),
        REQUIRED(FLOAT, radius), OPTION(FLOAT, hold), FIELD(spread), FIELD(volume),
-       OPTIONAL_FIELD(tail), OPTION(STRING, by), FIELD(mask))
+       OPTIONAL_FIELD(tail), OPTION(STRING, by), TYPED(DATA_LIST, flow, "field"), FIELD(mask))
 SHAPER(feed_in, REQUIRED_DATA(along, "hair"), REQUIRED_DATA(body, "mesh"), REQUIRED(FLOAT, radius),
        REQUIRED(FLOAT, pitch), OPTION(FLOAT, tail), OPTION(BOOL, over), FIELD(length),
        FIELD(volume), OPTION(U32, seed))
@@ -32,7 +32,7 @@ SHAPER(rotate, OPTION(FLOATS, axis), FIELD(angle), FIELD(mask))
 SHAPER(displace, OPTION(FLOATS, direction), FIELD(amount), FIELD(mask), OPTION(BOOL, keep_length))
 SHAPER(restore_length, REQUIRED_DATA(from, "hair"), FIELD(mask))
 SHAPER(relax, FIELD(amount), FIELD(mask))
-SHAPER(brush, REQUIRED(NUMBERS, strokes), DATA(so_far, "hair"), FIELD(mask))
+SHAPER(brush, REQUIRED(NUMBERS, strokes), DATA(so_far, "hair"), DATA(target, "hair"), FIELD(mask))
 SHAPER(edit, REQUIRED(NUMBERS, edits), OPTION(BOOL, keep_length))
 ON_HAIR(confine, "hair", REQUIRED_DATA(collider, "collider"), OPTION(BOOL, inside), FIELD(margin),
         FIELD(mask))

@@ -172,8 +172,11 @@ local STROKE = op.group("stroke", {
 
 ---Paint on the scalp, read at each root: 1, with strokes laid over it in order.
 ---@param strokes { path: number[][], radius?: number, value?: number, strength?: number }[]
+---@param opts? { from?: number } the value where nothing is painted, in place of 1
 ---@return tousle.Field
-function field.strokes(strokes)
+function field.strokes(strokes, opts)
+  local from = op.number("from", { default = 1, doc = "The value where nothing is painted." })
+  opts = options("strokes", { from }, opts)
   local declared = op.list("strokes", STROKE, { required = true, doc = "A list of strokes." })
   local origin, dabs = nil, {}
   for _, stroke in ipairs(options("strokes", { declared }, { strokes = strokes }).strokes) do
@@ -186,8 +189,8 @@ function field.strokes(strokes)
       end
     end
   end
-  if not origin then return terms.from(1) end
-  return terms.new { kind = "strokes", numbers = { origin, 1 }, stops = dabs }
+  if not origin then return terms.from(opts.from) end
+  return terms.new { kind = "strokes", numbers = { origin, opts.from }, stops = dabs }
 end
 
 ---Metres in front of a plane: with the defaults, the height of the root.

@@ -7,7 +7,7 @@ local op = require "tousle.graph.schema"
 local terms = require "tousle.field.terms"
 local util = require "tousle.util"
 
-local READINGS = { distance = 0, nearest = 1, along_curve = 2, section = 3, flow = 4 }
+local READINGS = { distance = 0, nearest = 1, along_curve = 2, section = 3, flow = 4, aside = 7 }
 
 ---@param name string
 ---@param curves any
@@ -31,6 +31,13 @@ end
 ---@return tousle.Field
 function field.distance(curves)
   return read("distance", curves)
+end
+
+---Metres from the root to the nearest curve: positive on its left as seen from outside, and else negative.
+---@param curves tousle.Value
+---@return tousle.Field
+function field.aside(curves)
+  return read("aside", curves)
 end
 
 ---The number of the curve that is nearest to the root, from 1.

@@ -270,6 +270,24 @@ function op.define(operator)
   return operator
 end
 
+---An `adapt` that lets the items of a list option be given by position.
+---@param name string
+---@return fun(given: table): table
+function op.listed_as(name)
+  return function(given)
+    if given[name] ~= nil or given[1] == nil then return given end
+    local adapted = { [name] = {} }
+    for _, key in ipairs(util.sorted_keys(given)) do
+      if type(key) == "number" then
+        table.insert(adapted[name], given[key])
+      else
+        adapted[key] = given[key]
+      end
+    end
+    return adapted
+  end
+end
+
 ---The place to blame inside an `expand` function.
 ---@return tousle.Place
 function op.place()

@@ -157,6 +157,16 @@ function places.zone(head, name, softness)
   return inside:ramp { { -half, 0 }, { half, 1 }, ease = true }
 end
 
+---The X of the plane that a scalp's head, or else its whole mesh, is mirrored in.
+---@param scalp tousle.Value
+---@return number
+function places.middle(scalp)
+  local node = scalp._node
+  if node.layout.head or not node.body then return scalp:landmarks().center[1] end
+  local box = node.body.value:stats().bounds
+  return (box.min[1] + box.max[1]) / 2
+end
+
 ---The landmarks of the scalp that some hair grows on.
 ---@param hair tousle.Value
 ---@return table

@@ -23,6 +23,10 @@ function salon.equip(head, scalp)
   head.exit = head.height:ramp { { -0.4, 14 }, { 0.3, 20 }, { 0.85, 34 } }
     * (0.5 + 0.5 * field.attribute("scalp", { default = 1 }))
   local function near_parting(degrees)
+    local drawn = scalp:drawn "parting"
+    if drawn then
+      return (field.distance(drawn) / head.radius):ramp { { 0.03, 1 }, { 0.3, 0 }, ease = true }
+    end
     local roll, back = math.rad(degrees or 0), math.rad(42)
     local function place(angle, y, z)
       return { y * math.sin(angle), y * math.cos(angle), z }
@@ -61,14 +65,15 @@ function salon.equip(head, scalp)
   function head.halves(curve)
     local astray = field.noise { size = head.cm(0.9), min = -7, max = 7, seed = 3 }
       + field.random(-2, 2, { seed = 4 })
-    local side = field.distance(curve) * (2 * field.section(curve) - 3)
+    local side = field.aside(curve)
     return 1 + side:above(head.mm(astray))
   end
   function head.with(features)
     local layout = scalp._node.layout
     local options = util.merge(layout.head and layout.head.options or {}, layout.outline)
     options.hairline, options.features = options.hairline or "round", features
-    return scalp._node.body.value:scalp(options)
+    local made = scalp._node.body.value:scalp(options)
+    return layout.drawing and made:draw { strokes = layout.drawing.strokes } or made
   end
 end
 

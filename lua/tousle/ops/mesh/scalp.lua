@@ -3,8 +3,8 @@
 
 local characters = require "tousle.characters"
 local core = require "tousle.native"
+local drawing = require "tousle.groom.drawing"
 local errors = require "tousle.errors"
-local field = require "tousle.field"
 local graph = require "tousle.graph"
 local hairlines = require "tousle.groom.hairlines"
 local head = require "tousle.groom.head"
@@ -203,14 +203,15 @@ local mask = op.define {
 ---The weight of a hairline and of facial hair: 0 outside them, rising to 1 inside a wavering edge.
 ---@param found tousle.Value
 ---@param options table
----@return tousle.Field?
+---@return tousle.Field? all
+---@return tousle.Field? features
 local function soft_edges(found, options)
-  local weight
+  local weight, features
   local function add(drawn, softness)
     local inside = terms.new { kind = "panorama", image = outline.call(found, drawn) }
-    local waver = field.noise { size = softness, octaves = 2, min = -0.25, max = 0.25, seed = 1 }
-    local own = (inside / softness + waver):ramp { { -0.2, 0 }, { 0.8, 1 }, ease = true }
+    local own = drawing.soft_edge(inside, softness)
     weight = weight and weight:max(own) or own
+    if drawn.features then features = features and features:max(own) or own end
   end
   if options.hairline then
     add(
@@ -221,7 +222,7 @@ local function soft_edges(found, options)
   for _, feature in ipairs(options.features or {}) do
     add({ features = feature }, options.softness * (feature == "beard" and 0.8 or 0.3))
   end
-  return weight
+  return weight, features
 end
 
 readings.define(
@@ -274,7 +275,11 @@ return op.define {
     local on_head = options.hairline or #(options.features or {}) > 0
     local found = on_head and head.measure(mesh, options) or nil
     local scalp = choose.call(mesh, { faces = options.faces, head = found })
-    local weight = found and soft_edges(found, options)
+    local faces, weights = scalp._node, { mask = options.mask }
+    if found then
+      weights.edges, weights.features = soft_edges(found, options)
+    end
+    local weight = weights.edges
     if options.mask then weight = weight and weight * options.mask or options.mask end
     if weight then scalp = mask.call(scalp, { mask = weight, refit = not found }) end
     local node, drawn = scalp._node, { softness = options.softness }
@@ -283,6 +288,7 @@ return op.define {
     end
     node.scalp = node
     node.layout = { head = found and found._node, regions = options.regions, outline = drawn }
+    node.layout.faces, node.layout.weights = faces, weights
     node.layout.bare = found and head.bare(mesh, found)._node
     return scalp
   end,

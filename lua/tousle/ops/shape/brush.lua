@@ -8,27 +8,34 @@ local op = require "tousle.graph.op"
 local task = require "tousle.graph.task"
 local util = require "tousle.util"
 
-local TOOLS = { "comb", "push", "pull", "cut", "scale", "relax", "recomb", "curve" }
+local TOOLS =
+  { "comb", "push", "pull", "cut", "scale", "relax", "recomb", "curve", "clump", "frizz", "smooth" }
+
+---The tools that draw hair towards what an operator makes of it: that, and their usual size.
+---@type table<string, { size: number, restyle: fun(hair: any, size: number): any }>
+local RESTYLING = {
+  clump = {
+    size = 0.02,
+    restyle = function(hair, size)
+      return core.clump(hair, { size = size, amount = 0.85, mask = 1 })
+    end,
+  },
+  frizz = {
+    size = 0.006,
+    restyle = function(hair, size)
+      local options = { amount = size, size = 6 * size, per = "strand", octaves = 1, seed = 71 }
+      return core.scraggle(hair, util.merge(options, { lift = 0, mask = 1 }))
+    end,
+  },
+  smooth = {
+    size = 0.06,
+    restyle = function(hair, size)
+      return core.smooth(hair, { size = size, mask = 1 })
+    end,
+  },
+}
 local ID =
   op.integer("id", { required = true, min = 0, max = 2 ^ 31 - 1, doc = "The strand's id." })
-
----Lets the items of a list option be given by position.
----@param name string
----@return fun(given: table): table
-local function listed_as(name)
-  return function(given)
-    if given[name] ~= nil or given[1] == nil then return given end
-    local adapted = { [name] = {} }
-    for _, key in ipairs(util.sorted_keys(given)) do
-      if type(key) == "number" then
-        table.insert(adapted[name], given[key])
-      else
-        adapted[key] = given[key]
-      end
-    end
-    return adapted
-  end
-end
 
 ---@param numbers number[]
 ---@param more number[]
@@ -79,7 +86,10 @@ local function check_strokes(option, given, path, place)
         errors.raise(place, "stroke %d has an empty path; give it a point", index)
       end
       stroke = { numbers = numbers_of(checked) }
+      stroke.restyling = RESTYLING[checked.tool]
+      stroke.size = stroke.restyling and (checked.size or stroke.restyling.size)
       stroke.text = select(2, graph.sample(place --[[@as tousle.Node]], stroke.numbers))
+        .. (stroke.size or "")
       known[written] = util.frozen[written] and stroke
     end
     if stroke.after ~= digest then
@@ -90,29 +100,62 @@ local function check_strokes(option, given, path, place)
   return setmetatable({ digest = digest }, { strokes = strokes })
 end
 
+---Strokes in a row that one call of the kernel can make: `first` to `last` of a list.
+---@param strokes table[]
+---@param last integer
+---@return integer first
+local function run_ending(strokes, last)
+  local first, own = last, strokes[last]
+  while
+    first > 1
+    and strokes[first - 1].restyling == own.restyling
+    and strokes[first - 1].size == own.size
+  do
+    first = first - 1
+  end
+  return first
+end
+
 ---@param hair any
 ---@param options table
 ---@param node tousle.Node
 ---@return any
 local function brush(hair, options, node)
-  local list, done, so_far = getmetatable(node.options.strokes), 0, nil
-  local function brush_to(last)
+  local strokes = getmetatable(node.options.strokes).strokes
+  local count, moves = #strokes, node.posed or node.animated
+  local function brush_on(from, first, last, more)
     local numbers = {}
-    for index = done + 1, last do
-      append(numbers, list.strokes[index].numbers)
+    for index = first, last do
+      append(numbers, strokes[index].numbers)
     end
-    return core.brush(hair, { strokes = numbers, so_far = so_far, mask = options.mask })
+    return core.brush(from, util.merge({ strokes = numbers, mask = options.mask }, more))
   end
-  local count = #list.strokes
-  if node.posed or node.animated or count == 0 then return brush_to(count) end
-  -- A drag changes only the last stroke, so the results before and after that are kept.
+  if count == 0 or moves then return brush_on(hair, 1, count) end
   local stem = graph.key(node.inputs[1]) .. select(2, graph.sample(node, { node.options.mask }))
-  for last = math.max(count - 1, 1), count do
-    local key = stem .. list.strokes[last].digest
-    so_far, done = cache.get(key) or task.await(brush_to(last), node), last
-    cache.put(key, so_far, { node.address .. " so far" })
+  local function kept(key, family, make)
+    local data = cache.get(stem .. key) or make()
+    cache.put(stem .. key, data, { node.address .. family })
+    return data
   end
-  return so_far
+  -- A drag changes only the last stroke, so the results before and after that are kept.
+  local function after(last)
+    if last == 0 then return hair end
+    local function make()
+      local own, start = strokes[last], run_ending(strokes, last)
+      local first = last == count and last or start
+      local more = { so_far = first > 1 and after(first - 1) or nil }
+      if not own.restyling then return task.await(brush_on(hair, first, last, more), node) end
+      local from = first == start and (more.so_far or hair) or after(start - 1)
+      local key = ("%s %s %s"):format((strokes[start - 1] or {}).digest, own.numbers[1], own.size)
+      more.target = kept(key, " target", function()
+        return task.await(own.restyling.restyle(from, own.size), node)
+      end)
+      return task.await(brush_on(from, first, last, more), node)
+    end
+    local key, family = strokes[last].digest, last >= count - 1 and " so far" or " run"
+    return kept(key, family, make)
+  end
+  return after(count)
 end
 
 op.define {
@@ -125,7 +168,7 @@ op.define {
       op.group("stroke", {
         op.choice("tool", TOOLS, {
           default = "comb",
-          doc = "comb drags; push and pull move hair to and from the head; relax smooths; recomb undoes earlier strokes; curve lays hair along the path.",
+          doc = "comb drags; push and pull move hair to and from the head; relax smooths; recomb undoes earlier strokes; curve lays hair along the path; clump, frizz and smooth do what `clump`, `scraggle` and `smooth` do, and are for dense hair.",
         }),
         op.list(
           "path",
@@ -141,6 +184,11 @@ op.define {
           "scale",
           { default = 1.2, min = 0, max = 100, doc = "What the scale tool multiplies length by." }
         ),
+        op.length("size", {
+          min = 1e-5,
+          max = 1000,
+          doc = "The width of a clump, how far frizz strays, or the longest bend that smooth removes; 20, 6 and 60 mm if absent.",
+        }),
         op.boolean(
           "mirror",
           { default = false, doc = "Repeat the stroke on the other side of the head." }
@@ -160,7 +208,16 @@ op.define {
     ),
     op.number("mask", { default = 1, min = 0, max = 1, field = "strand", doc = op.mask.doc }),
   },
-  adapt = listed_as("strokes"),
+  adapt = op.listed_as("strokes"),
+  prepare = function(node)
+    for _, stroke in
+      ipairs((node.posed or node.animated) and getmetatable(node.options.strokes).strokes or {})
+    do
+      if stroke.restyling then
+        errors.raise(node, "clump, frizz and smooth work on hair at rest; brush it before it moves")
+      end
+    end
+  end,
   example = function(fixtures)
     return {
       fixtures.hair,
@@ -199,7 +256,7 @@ return op.define {
         .. "moves.",
     }),
   },
-  adapt = listed_as("points"),
+  adapt = op.listed_as("points"),
   example = function(fixtures)
     return {
       fixtures.hair,

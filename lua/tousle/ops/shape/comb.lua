@@ -1,5 +1,6 @@
 local body = require "tousle.graph.body"
 local core = require "tousle.native"
+local drawing = require "tousle.groom.drawing"
 local errors = require "tousle.errors"
 local op = require "tousle.graph.op"
 local terms = require "tousle.field.terms"
@@ -61,6 +62,7 @@ return op.define {
     op.list("flow", op.number("flow", { field = "strand" }), {
       doc = "A direction for each root, from `field.flow`, `field.flow_map` or `field.whorl`. Where it fades, the other options decide.",
     }),
+    drawing.OBEYS,
     op.mask,
     op.seed,
   },
@@ -74,6 +76,8 @@ return op.define {
       and util.map(flow, function(part)
         return terms.from(part)
       end)
+    local drawn = drawing.obeyed(node)
+    if drawn then drawing.steer(node.options, drawn) end
   end,
   evaluate = function(hair, options)
     return core.comb(

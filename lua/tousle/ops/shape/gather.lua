@@ -1,5 +1,6 @@
 local body = require "tousle.graph.body"
 local core = require "tousle.native"
+local drawing = require "tousle.groom.drawing"
 local op = require "tousle.graph.op"
 
 local BODY, prepare = body.option("body", "The mesh to lie over")
@@ -40,12 +41,15 @@ return op.define {
       field = "strand",
       doc = "Gathers the strands where it is a half or more, and leaves the rest as they are.",
     }),
+    drawing.OBEYS,
     BODY,
   },
   prepare = function(node)
     body.need_rest(node)
     prepare(node)
     if node.options.at then node.options.toward = nil end
+    local drawn = drawing.obeyed(node)
+    if drawn then drawing.steer(node.options, drawn) end
   end,
   evaluate = core.gather,
 }
