@@ -50,7 +50,28 @@ describe("the REPL on a terminal", function()
   end)
 end)
 
+describe("the REPL's completion", function()
+  it("finishes the paths of files and folders", function()
+    local folder, variables = support.folder(), scope.new(print, print)
+    support.sphere(0.1, 4):save(folder .. "/my heads/été.obj")
+    support.sphere(0.1, 4):save(folder .. "/my heads/hat.obj")
+    local line = 'print("a"); tousle.mesh("' .. folder
+    assert.equal("heads/", (complete(line .. "/my ", variables)))
+    assert.same({ "", { "hat.obj", "été.obj" } }, { complete(line .. "/my heads/", variables) })
+    assert.equal('té.obj"', (complete(line .. "/my heads/é", variables)))
+  end)
+end)
+
 describe("the REPL on a pipe", function()
+  it("takes help and exit as words, and counts strands with #", function()
+    local text = STRAND
+      .. "\nhelp\nhelp curl\n#hair:duplicate { count = 3 }\nexit\nerror 'too far'\n"
+    local path = support.write(support.folder() .. "/input", text)
+    local status, output, messages = support.shell(support.command .. " <" .. path)
+    assert.same({ 0, "" }, { status, messages })
+    assert.matches("^Type Lua.*pitch +The length of centre line.*\n3\n$", output)
+  end)
+
   it("runs a pasted script, goes on after an error, and then fails", function()
     local text = "local "
       .. STRAND

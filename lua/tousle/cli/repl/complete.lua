@@ -1,6 +1,7 @@
--- Completes variables, members, operators, their options, and the words that an option takes.
+-- Completes variables, members, operators, their options, the words that an option takes, and paths.
 -- It looks names up, and never runs what was typed.
 
+local core = require "tousle.native"
 local describe = require "tousle.cli.repl.describe"
 local op = require "tousle.graph.op"
 local scope = require "tousle.cli.repl.scope"
@@ -61,16 +62,50 @@ local function options_at(text, variables)
   return (named(op.all, head:match("([%w_]+)%s*%(?%s*$")) or declared or {}).options
 end
 
+---If a line ends inside quotes: the text before them, the quote, and what follows it.
+---@param line string
+---@return string?
+---@return string
+---@return string
+local function open_string(line)
+  local at = line:find("[\"']")
+  while at do
+    local quote = line:sub(at, at)
+    local closing = line:find(quote, at + 1, true)
+    if not closing then return line:sub(1, at - 1), quote, line:sub(at + 1) end
+    at = line:find("[\"']", closing + 1)
+  end
+  return nil, "", ""
+end
+
+---@param before string the text in front of the quotes
+---@param inside string
+---@param variables table
+---@return string[] names
+---@return string word what has been typed of one
+local function in_quotes(before, inside, variables)
+  if before:find("help%s*%(?%s*$") then return describe.methods(), inside end
+  local option = named(options_at(before, variables), before:match("([%w_]+)%s*=%s*$"))
+  if option and option.choices then return option.choices, inside end
+  local folder, word = inside:match("^(.-)([^/]*)$")
+  local names = {}
+  for _, name in ipairs(core.list(folder == "" and "." or folder)) do
+    if name:sub(1, #word) == word and (word ~= "" or name:sub(1, 1) ~= ".") then
+      names[#names + 1] = name .. (core.stat(folder .. name) == "file" and "" or "/")
+    end
+  end
+  table.sort(names)
+  return names, word
+end
+
 ---@param before string the text in front of the word
 ---@param variables table
 ---@return any[] names
 ---@return string? suffix for one that is complete
 local function candidates(before, variables)
   local options = options_at(before, variables)
-  local quoted, quote = before:match("([%w_]+)%s*=%s*([\"'])$")
-  if quoted then return (named(options, quoted) or {}).choices or {}, quote end
   if before:find(":$") then return describe.methods(type_of(before:sub(1, -2), variables)) end
-  if before:find("help%s*%(?%s*[\"']?$") then return describe.methods() end
+  if before:find("help%s*%(?%s*$") then return describe.methods() end
   if before:find("%.$") then
     local owner = look_up(before:sub(1, -2), variables)
     return type(owner) == "table" and not values.is_value(owner) and util.sorted_keys(owner) or {}
@@ -86,8 +121,14 @@ end
 ---@return string addition what all the choices would add
 ---@return string[] choices
 return function(line, variables)
-  local before, word = line:match("^(.-)([%w_]*)$")
-  local names, suffix = candidates(before, variables)
+  local before, suffix, word = open_string(line)
+  local names
+  if before then
+    names, word = in_quotes(before, word, variables)
+  else
+    before, word = line:match("^(.-)([%w_]*)$")
+    names, suffix = candidates(before, variables)
+  end
   local choices, common = {}, nil
   for _, name in ipairs(names) do
     if type(name) == "string" and name:sub(1, #word) == word then
@@ -97,5 +138,6 @@ return function(line, variables)
       end
     end
   end
-  return (common or word):sub(#word + 1) .. (#choices == 1 and suffix or ""), choices
+  local is_whole = #choices == 1 and not choices[1]:find("/$")
+  return (common or word):sub(#word + 1) .. (is_whole and suffix or ""), choices
 end

@@ -84,7 +84,7 @@ Type Lua. `tousle`, `field`, `cm` and `mm` are ready, and `_` is the last result
   hair = tousle.styles.bob(head).hair
   show { head, hair }     opens a viewer, or updates it
   help(curl)              describes an operator; Tab completes names and options
-Ctrl-C stops the work in hand, and Ctrl-D leaves.]]
+Ctrl-C stops the work in hand, and `exit` or Ctrl-D leaves.]]
 
 describe.columns = manual.filled
 

@@ -8,6 +8,7 @@ local op = require "tousle.graph.op"
 local progress = require "tousle.cli.progress"
 local replay = require "tousle.edits.replay"
 local scope = require "tousle.cli.repl.scope"
+local state_path = require "tousle.cli.state_path"
 local task = require "tousle.graph.task"
 local viewing = require "tousle.cli.viewing"
 
@@ -83,9 +84,7 @@ end
 
 ---@return string?
 local function history_path()
-  local folder = os.getenv("XDG_STATE_HOME")
-    or os.getenv("HOME") and os.getenv("HOME") .. "/.local/state"
-  local path = folder and folder .. "/tousle/history"
+  local path = state_path("history")
   if path and not core.stat(path) then core.write_text({ path = path, text = "" }):finish() end
   return path
 end
@@ -94,7 +93,9 @@ end
 local function terminal()
   local history = history_path()
   core.open_prompt(history)
-  write(("Tousle %s. Type help() for a start."):format(core.version))
+  write(
+    ("Tousle %s. Type help for a start, or run 'tousle view' for the window."):format(core.version)
+  )
   return function(prompt, so_far)
     local line = core.read_line(prompt, function(typed)
       if not typed:find("%S") then return "  " end
@@ -111,6 +112,13 @@ local function terminal()
   end
 end
 
+---@param line string
+---@return boolean
+local function asks_to_leave(line)
+  local word = line:gsub("%(%s*%)", ""):match("^%s*(%a+)%s*$")
+  return (word == "exit" or word == "quit") and variables[word] == nil
+end
+
 ---Reads and runs input until it ends. Returns false if that came from a file or pipe and some failed.
 ---@return boolean
 function repl.run()
@@ -122,7 +130,7 @@ function repl.run()
   local text, failed = "", false
   while true do
     local line = read(text == "" and "> " or "  ", text)
-    if line == nil and text == "" then break end
+    if text == "" and (line == nil or line and asks_to_leave(line)) then break end
     text = line == false and "" or text .. (line or "") .. "\n"
     local chunk, message, unfinished = scope.compile(text, variables)
     if chunk then

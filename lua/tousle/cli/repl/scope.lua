@@ -3,17 +3,29 @@
 local describe = require "tousle.cli.repl.describe"
 local tousle = require "tousle"
 local util = require "tousle.util"
+local values = require "tousle.graph.values"
 
 local scope = {}
 
 ---The variable that the last input assigned, in each scope.
 local assigned = setmetatable({}, { __mode = "k" })
 
+---Typed at a prompt, `#hair` counts the strands. In a script it stays 0, as for any table that is
+---not a list, since scripts tell a value from a list of them in that way.
+---@param value tousle.Value
+---@return integer
+local function length(value)
+  if debug.getinfo(2, "S").source ~= "=input" then return 0 end
+  if value._node.type == "hair" then return value:count() end
+  error(("only hair has a length; this is %s, so try its stats()"):format(tostring(value)), 0)
+end
+
 ---@param write fun(text: string) prints a line
 ---@param show fun(scene: any)
 ---@param outer? fun(): table variables that come before the usual ones, such as a script's
 ---@return table
 function scope.new(write, show, outer)
+  getmetatable(values.new({} --[[@as tousle.Node]])).__len = length
   local given =
     { tousle = tousle, field = tousle.field, cm = tousle.cm, mm = tousle.mm, show = show }
   function given.print(...)
@@ -52,6 +64,9 @@ function scope.compile(text, variables)
   text = text:gsub("^%s*local%s+([%w_, ]+=)", "%1"):gsub("^%s*local%s+function", "function")
   local last = assigned[variables]
   if text:find("^%s*:%a") then text = (last and last .. " = " .. last or "_") .. text end
+  if rawget(variables, "help") == nil then -- it needs no brackets
+    text = text:gsub("^%s*help%s*$", "help()"):gsub("^%s*help%s+([%a_][%w_.]*)%s*$", "help(%1)")
+  end
   text = text:gsub("^%s*help%s*%(%s*([%a_][%w_]*)%s*%)%s*$", function(name)
     return (variables[name] == nil or name == "select") and ("help %q"):format(name) or nil
   end)
