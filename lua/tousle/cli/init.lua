@@ -39,6 +39,10 @@ local function make_parser(commands)
     :option("--threads", "The number of threads; one for each processor if absent.")
     :argname("N")
   parser:flag("--profile", "Report time, memory and cache hits for each node.")
+  parser:flag(
+    "--progress",
+    "Report progress as lines on standard error, for another program to show."
+  )
   parser:flag("--version", "Print the version."):action(function()
     print("tousle " .. core.version)
     os.exit(0)
@@ -117,7 +121,7 @@ local function dispatch(words)
     end
     tousle.configure { threads = count }
   end
-  progress.install()
+  progress.install(args.progress)
   commands[args.command].run(args)
   if args.profile then
     io.stderr:write(

@@ -1,4 +1,4 @@
--- A progress bar on standard error, for work that lasts, and only on a terminal.
+-- Progress on standard error, for work that lasts: a bar on a terminal, or lines for a program.
 
 local core = require "tousle.native"
 local errors = require "tousle.errors"
@@ -36,7 +36,19 @@ local function draw(label, fraction)
   shown = true
 end
 
-function progress.install()
+---@param label? string
+---@param fraction? number
+local function report(label, fraction)
+  if not fraction then return end
+  io.stderr:write(("progress %.3f %s\n"):format(fraction, ((label or ""):gsub("%c", " "))))
+end
+
+---@param as_lines? boolean
+function progress.install(as_lines)
+  if as_lines then
+    task.on_progress = report
+    return
+  end
   if not core.is_terminal(2) then return end
   task.on_progress = draw
   local warn = errors.on_warning

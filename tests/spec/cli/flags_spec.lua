@@ -77,6 +77,14 @@ CASES.tousle = {
   ["--profile"] = function()
     assert_holds(select(2, run("--profile", SCENE)), "attach")
   end,
+  ["--progress"] = function()
+    local slow = [[local tousle, clock = require "tousle", os.clock()
+      return tousle.hair { { { 0, 0, 0 }, { 0, 1, 0 } } }:length {
+        scale = tousle.field.fn(function() repeat until os.clock() > clock + 0.2; return 2 end),
+      }:resample { points = 9 }]]
+    local _, lines = run("--progress", support.write(fresh(".lua"), slow))
+    assert.matches("^progress [01]%.%d+ %a+\n", lines)
+  end,
   ["--version"] = function()
     assert.equal("tousle " .. tousle.version .. "\n", (run("--version")))
   end,
@@ -212,6 +220,11 @@ CASES.render = {
     { frames = { 6, 6 } }
   ),
   ["--view"] = render_case(SCENE, { "--view", "100,20" }, { view = { 100, 20 } }),
+  ["--camera"] = render_case(
+    SCENE,
+    { "--camera=-1,0.5,1,0,0,0,30" },
+    { camera = { position = { -1, 0.5, 1 }, target = { 0, 0, 0 }, fov = 30 } }
+  ),
   ["--size"] = render_case(SCENE, { "--size", "20x30" }, { size = { 20, 30 } }),
   ["--zoom"] = render_case(SCENE, { "--zoom", "2" }, { zoom = 2 }),
   ["--all"] = render_case(SCENE, { "--all" }, { framing = "all" }),

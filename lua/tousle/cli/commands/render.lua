@@ -19,6 +19,24 @@ local function pair(text, separator, usage)
   return numbers
 end
 
+---@param text? string
+---@return table?
+local function camera_of(text)
+  if not text then return nil end
+  local numbers = {}
+  for word in (text .. ","):gmatch("([^,]*),") do
+    numbers[#numbers + 1] = tonumber(word) or word
+  end
+  if #numbers ~= 6 and #numbers ~= 7 then
+    cli.wrong_usage("--camera takes a position and a target, like 0,0.2,1,0,0.2,0, not '%s'", text)
+  end
+  return {
+    position = { numbers[1], numbers[2], numbers[3] },
+    target = { numbers[4], numbers[5], numbers[6] },
+    fov = numbers[7],
+  }
+end
+
 ---@type tousle.Command
 return {
   summary = "Draw a script's scene, or a hair or mesh file, as a PNG.",
@@ -33,6 +51,12 @@ return {
       "Where to look from: front, quarter, left, side, back, right, top, or degrees "
         .. "like 30,10."
     )
+    parser
+      :option(
+        "--camera",
+        "A position and a target in metres, and perhaps degrees from top to bottom."
+      )
+      :argname("X,Y,Z,X,Y,Z,FOV")
     parser:option("--size", "The picture's size in pixels, like 1280x720.")
     parser:option("--zoom", "Magnifies the view.")
     parser:flag("--all", "Frame the whole scene, and not just its hair.")
@@ -47,6 +71,7 @@ return {
       view = angles and pair(args.view, ",", "--view takes degrees like 30,10") or tonumber(
         args.view or ""
       ) or args.view,
+      camera = camera_of(args.camera),
       size = pair(args.size, "[xX]", "--size takes pixels like 1280x720"),
       zoom = args.zoom and pair(args.zoom, "$^", "--zoom takes a number")[1],
       framing = args.all and "all" or nil,
