@@ -1,15 +1,20 @@
--- The window: it lays out the panels round the picture, and shares time between them, the session
--- and the renderer. It draws only when something has changed.
+-- The window. It shares time between the panels, the session and the renderer, and draws only when
+-- something has changed.
 
 local camera = require "tousle.render.camera"
 local core = require "tousle.native"
 local errors = require "tousle.errors"
+local files = require "viewer.ui.files"
 local gpu = require "viewer.draw.gpu"
+local layout = require "viewer.ui.layout"
 local native = require "viewer.native"
 local new_orbit = require "viewer.draw.orbit"
 local new_plugins = require "viewer.plugins"
+local new_preferences = require "viewer.session.preferences"
 local new_renderer = require "viewer.draw.renderer"
+local new_session = require "viewer.session"
 local paths = require "tousle.paths"
+local steps = require "viewer.ui.steps"
 local task = require "tousle.graph.task"
 local theme = require "viewer.theme"
 local util = require "tousle.util"
@@ -22,10 +27,18 @@ local gl, ui, window = native.gl, native.ui, native.window
 ---@field orbit viewer.Orbit
 ---@field renderer viewer.Renderer
 ---@field plugins viewer.Plugins
+---@field preferences viewer.Preferences
+---@field step viewer.Step
+---@field dialog? fun() draws what is in front of everything else
+---@field jobs table<string, tousle.Background> commands that run meanwhile, by what they are doing
+---@field opening? { path: string, step?: string } what takes the session's place before the next turn
+---@field edge? "across"|"down" the mouse is on a panel's edge
+---@field follows? boolean the camera keeps the hair in view as it travels
 ---@field input table this frame's: the mouse's `x`, `y`, `dx`, `dy`, `wheel` and buttons; modifiers; `keys`
 ---@field selected? string the address of the call in the inspector
 ---@field tool? viewer.Tool
 ---@field pointer? "arrow"|"cross"|"hand" the mouse's shape, which a tool's overlay may change
+---@field hidden? boolean it draws only screenshots
 ---@field bare boolean no panels
 ---@field state table<string, table> whatever panels keep, by a name of their choosing
 ---@field dragging? "turn"|"pan"|"zoom"|"tool"
@@ -35,11 +48,10 @@ local gl, ui, window = native.gl, native.ui, native.window
 local App = {}
 App.__index = App
 
-local TOP, STATUS, LEFT, RIGHT = 38, 28, 224, 300
 local POLL = 0.015 -- seconds between looks at the files
 local SETTLING_FRAMES = 3 -- ImGui lays some things out a frame or two late
 
----A table that lasts as long as the window, even when the panel that keeps it is reloaded.
+---A table that lasts until another file is opened, even when the panel that keeps it is reloaded.
 ---@param name string
 ---@param first? table
 ---@return table
@@ -77,7 +89,11 @@ end
 function App:panels(side)
   local found = {}
   for _, panel in ipairs(self.plugins.panels) do
-    if panel.side == side and (side == "view" or not self.bare) then
+    if
+      panel.side == side
+      and (side == "view" or not self.bare)
+      and steps.shows(self.step, panel)
+    then
       found[#found + 1] = (not panel.shown or select(2, self.plugins:try(panel.shown, self)))
           and panel
         or nil
@@ -86,63 +102,60 @@ function App:panels(side)
   return found
 end
 
----@param id string
----@param panels viewer.Panel[]
----@param box number[]
----@param kind string
-function App:draw_window(id, panels, box, kind)
-  if #panels == 0 then return end
-  local function open()
-    ui.window(id, box[1], box[2], box[3], box[4], kind)
+---Goes to a step, with no tool in hand.
+---@param name string
+function App:go(name)
+  local session, before = self.session, self.step
+  self.step, self.selected, self.tool, self:memory("tools").tool = steps.named[name], nil, nil, nil
+  session.handles, session.at_rest, session.viewed, session.compared = nil, nil, nil, nil
+  self:memory("step " .. name).entered = true
+  if self.step.enter then
+    self.step.enter(self)
+  elseif before.enter then
+    self.orbit.around, self.orbit.above = util.unpack(camera.VIEWS.quarter)
+    if (session.project.setup or {}).style ~= false then session:find("hair") end
   end
-  open()
-  for index, panel in ipairs(panels) do
-    if index > 1 and kind == "panel" then
-      ui.space(0, 2)
-      ui.separator()
-    end
-    ui.push_id(panel.id)
-    if self.plugins:try(panel.draw, self) then
-      ui.pop_id()
-    else
-      open()
-    end
-  end
-  ui.end_window()
+  session:refresh()
 end
 
-function App:lay_out()
-  local width, height = self.input.width, self.input.height
-  local sides = {}
-  for _, side in ipairs { "top", "status", "left", "right", "bottom" } do
-    sides[side] = self:panels(side)
+---Takes up a tool, if it can be used.
+---@param tool viewer.Tool
+function App:take(tool)
+  if not self.session.edits or self.dragging or tool.shown and not tool.shown(self) then return end
+  if self.step.name ~= "Groom" then self:go("Groom") end
+  self.tool = tool
+end
+
+---Asks for another script or file to be shown in this window.
+---@param path string
+---@param step? string
+function App:open(path, step)
+  self.opening = { path = path, step = step }
+  self.session:stop()
+end
+
+---@param session viewer.Session
+function App:adopt(session)
+  local old = self.session
+  if old ~= session then
+    if old.task then old:conclude() end
+    old.watch:restart()
+    self.selected, self.tool, self.drawover, self.state = nil, nil, nil, {}
   end
-  local function size(side, usual, most)
-    return #sides[side] > 0 and math.floor(math.min(usual, most)) or 0
+  self.session, self.step = session, steps.named[steps.first(session)]
+  self.follows = session.project.setup ~= nil
+  self:memory("step " .. self.step.name).entered = true
+  session.most_slots = math.min(session.most_slots, (select(2, gl.info())))
+  local name = session.path and paths.base(session.path)
+  if session.edits then self.preferences:remember(assert(session.path)) end
+  if session.project.setup then name = paths.base(paths.folder(core.real_path(session.path))) end
+  window.title((name and name .. " - " or "") .. "Tousle")
+  session.on_busy = function()
+    if core.interrupted() then self.closed = true end
+    repeat
+      if self.closed or not self.hidden and not self:attend(0) then return session:stop() end
+    until not self.input.more
   end
-  local top, status = size("top", TOP, TOP), size("status", STATUS, STATUS)
-  local left, right = size("left", LEFT, 0.25 * width), size("right", RIGHT, 0.33 * width)
-  local bottom = height - status
-  self:draw_window("top", sides.top, { 0, 0, width, top }, "bar")
-  self:draw_window("left", sides.left, { 0, top + 1, left, bottom - top - 2 }, "panel")
-  self:draw_window(
-    "right",
-    sides.right,
-    { width - right, top + 1, right, bottom - top - 2 },
-    "panel"
-  )
-  self:draw_window("status", sides.status, { 0, bottom, width, status }, "bar")
-  for _, panel in ipairs(sides.bottom) do
-    local own = math.floor(math.min(panel.height or 120, 0.4 * height))
-    bottom = bottom - own
-    self:draw_window(
-      panel.id,
-      { panel },
-      { left + 1, bottom, width - left - right - 2, own - 1 },
-      "bar"
-    )
-  end
-  self.orbit.box = { left, top, math.max(width - left - right, 1), math.max(bottom - top, 1) }
 end
 
 ---Every key, with its help and action.
@@ -156,15 +169,53 @@ function App:keys()
       end
     end
   end
+  for _, tool in ipairs(self.plugins.tools) do
+    local function take()
+      self:take(tool)
+    end
+    keys[#keys + 1] = tool.key and { tool.key, (tool.name or tool.id) .. " tool", take } or nil
+  end
   return keys
 end
 
-function App:press_keys()
-  for _, pressed in ipairs(self.input.typing and {} or self.input.keys) do
-    for _, key in ipairs(self:keys()) do
-      if key[1] == pressed then self.plugins:try(key[3], self) end
+---Does what a key does.
+---@param pressed string
+function App:press(pressed)
+  for _, key in ipairs(self:keys()) do
+    if key[1] == pressed then self.plugins:try(key[3], self) end
+  end
+end
+
+function App:take_input()
+  local input = self.input
+  for _, pressed in ipairs(input.keys) do
+    if self.dialog then
+      self.dialog = pressed ~= "escape" and self.dialog or nil
+    elseif not input.typing or pressed:find("^f%d") then
+      self:press(pressed)
     end
   end
+  if not input.dropped then return end
+  local ok, message = pcall(files.drop, self, input.dropped)
+  self.dialog = nil
+  if not ok then self.session.warn(tostring(message)) end
+end
+
+function App:draw_dialog()
+  local width, height = self.input.width, self.input.height
+  local across, down = math.min(640, width - 40), math.min(480, height - 40)
+  local x, y = math.floor((width - across) / 2), math.floor((height - down) / 2)
+  ui.window("dialog", 0, 0, width, height, "veil")
+  ui.rect(0, 0, width, height, 0x00000090)
+  ui.rect(x, y, across, down, theme.panel, 8)
+  ui.move_to(x + 16, y + 14)
+  ui.child("contents", across - 32, down - 26)
+  if not self.plugins:try(self.dialog) then
+    self.dialog = nil
+    return
+  end
+  ui.end_child()
+  ui.end_window()
 end
 
 ---Draws one frame: in the window, or with the finished picture into a target.
@@ -172,14 +223,16 @@ end
 function App:frame(target)
   local now, session = core.clock(), self.session
   self.input, self.framed = window.begin_frame(now - self.framed), now
-  self:press_keys()
-  self:lay_out()
+  if session.project.is_draft and self.step.name ~= "Character" then self:go("Character") end
+  self:take_input()
+  layout.draw(self)
   local progress = self.renderer.progress -- as the status bar has told it
   if session.subject then
     self.orbit:frame(session.subject)
     session.subject = nil
   end
   viewport.draw(self, target ~= nil)
+  if self.dialog then self:draw_dialog() end
   if session.edits and not ui.held() then self.plugins:try(session.edits.commit, session.edits) end
   window.end_frame(target)
   self.shown =
@@ -197,7 +250,7 @@ function App:is_stale()
     or self.renderer:is_due(not self.moving)
     or since > (session.kind == "ahead" and 0.3 or 0.1) and (session.kind or shown[4]) ~= nil
     or since > 0.25 and core.clock() - math.max(self.touched, self.message_time - 3) < 1
-    or since > 0.5 and self.input.typing
+    or since > 0.5 and self.input.typing and core.clock() - self.touched < 10
 end
 
 ---Takes events, and draws if need be. Returns false once the user has closed the window.
@@ -206,6 +259,10 @@ end
 function App:attend(wait)
   local events, closed = window.wait(self.settling > 0 and 0 or wait)
   self.closed = self.closed or closed
+  for _, job in pairs(self.jobs) do
+    if not job.status then self.touched = core.clock() end -- keeps a few frames coming
+    job:attend()
+  end
   if events or self.plugins:refresh() then
     self.settling, self.touched = SETTLING_FRAMES, core.clock()
   end
@@ -219,6 +276,14 @@ end
 ---One turn of the loop: some evaluation, then events and a frame.
 ---@return boolean whether the window is still open
 function App:tick()
+  local opening = self.opening
+  if opening then
+    local old = self.session
+    local arguments = (old.project.is_draft or not old.path) and old.arguments or {}
+    self.opening, self.settling = nil, SETTLING_FRAMES
+    self:adopt(new_session(opening.path, { arguments = arguments }))
+    if opening.step then self:go(opening.step) end
+  end
   local session = self.session
   if not session:is_behind() and not self.renderer.stale then session.timeline:advance() end
   local busy = session:step(self.input.more and 0 or POLL)
@@ -252,6 +317,9 @@ end
 
 function App:close()
   if self.session.task then self.session.task:cancel() end
+  for _, job in pairs(self.jobs) do
+    job:stop()
+  end
   self.closed, self.session.on_busy = true, nil
   window.close()
   gpu.forget()
@@ -269,9 +337,8 @@ end
 ---@return viewer.App
 return function(session, options)
   local size = options.size or { 1280, 800 }
-  local title = not options.hidden
-    and (session.path and paths.base(session.path) .. " - " or "") .. "Tousle"
-  local opened, why = window.open(title or nil, size[1], size[2], options.scale or 0, theme.fonts())
+  local title = not options.hidden and "Tousle" or nil
+  local opened, why = window.open(title, size[1], size[2], options.scale or 0, theme.fonts())
   if not opened then
     local text = options.hidden
         and "cannot start OpenGL (%s); 'tousle render' draws pictures without it"
@@ -279,7 +346,6 @@ return function(session, options)
     errors.raise({ label = "view" }, text, why)
   end
   ui.theme(theme.widgets)
-  session.most_slots = math.min(session.most_slots, (select(2, gl.info())))
   local self = setmetatable({
     session = session,
     orbit = new_orbit(options.view or camera.VIEWS.quarter, camera.FOV),
@@ -287,6 +353,9 @@ return function(session, options)
     plugins = new_plugins(),
     input = { width = size[1], height = size[2], scale = options.scale or 1 },
     bare = options.bare or false,
+    preferences = new_preferences(not options.hidden),
+    hidden = options.hidden,
+    jobs = {},
     state = {},
     shown = {},
     framed = core.clock(),
@@ -295,11 +364,6 @@ return function(session, options)
     settling = SETTLING_FRAMES,
   }, App)
   self.plugins:refresh()
-  session.on_busy = function()
-    if core.interrupted() then self.closed = true end
-    repeat
-      if self.closed or not options.hidden and not self:attend(0) then return session:stop() end
-    until not self.input.more
-  end
+  self:adopt(session)
   return self
 end

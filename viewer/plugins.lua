@@ -13,6 +13,7 @@ local window = require("viewer.native").window
 
 ---@class viewer.Panel
 ---@field side "top"|"left"|"right"|"bottom"|"status"|"view" the last is drawn over the picture
+---@field step? string the only step that shows it; one at the left or right is in "Groom" if absent
 ---@field order? number among those on its side; 50 if absent
 ---@field height? number of one at the bottom
 ---@field shown? fun(app: viewer.App): any
@@ -28,6 +29,20 @@ local window = require("viewer.native").window
 ---@field folder? string
 local Plugins = {}
 Plugins.__index = Plugins
+
+-- For the shipped tools that do not name a key of their own.
+local TOOL_KEYS = {
+  brush = "v",
+  card = "k",
+  draw = "d",
+  faces = "u",
+  guides = "l",
+  move = "w",
+  paint = "p",
+  point = "t",
+  sculpt = "e",
+  select = "s",
+}
 
 ---@param kind string
 ---@return table[]
@@ -45,6 +60,7 @@ function Plugins:load(kind)
     local ok, result = pcall(loader.run, files[name])
     if ok and type(result) == "table" then
       result.id, loaded[#loaded + 1] = name, result
+      result.key = result.key or kind == "tools" and TOOL_KEYS[name] or nil
       result.order = tonumber(result.order) or 50
     else
       self.failure = ok and files[name] .. ": returns no table" or tostring(result)

@@ -12,6 +12,7 @@ local theme = {
   hover = 0x3C414AFF,
   accent = 0xF0A143FF,
   accent_dark = 0x8F5C22FF,
+  glass = 0x17191DD0, -- behind text that lies over the picture
   good = 0x62B97AFF,
   bad = 0xF0776AFF,
   warning = 0xE5C15AFF,
@@ -47,11 +48,11 @@ theme.widgets = {
 -- Where Debian, Fedora and Arch keep DejaVu.
 local FOLDERS = { "truetype/dejavu", "dejavu-sans-fonts", "dejavu-sans-mono-fonts", "TTF" }
 
----The plain, bold and fixed-width fonts; false for ImGui's own.
+---The plain, bold, fixed-width and large fonts; false for ImGui's own.
 ---@return (string|false)[]
 function theme.fonts()
   local found = {}
-  for index, name in ipairs { "DejaVuSans", "DejaVuSans-Bold", "DejaVuSansMono" } do
+  for index, name in ipairs { "DejaVuSans", "DejaVuSans-Bold", "DejaVuSansMono", "DejaVuSans-Bold" } do
     found[index] = false
     for _, folder in ipairs(FOLDERS) do
       local path = ("/usr/share/fonts/%s/%s.ttf"):format(folder, name)

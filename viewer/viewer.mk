@@ -28,8 +28,17 @@ $(BUILD)/viewer/native/%.o: viewer/native/%.cpp viewer/native/native.h core/rend
 		$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(VIEWER_PACKAGES) $(LUA))) \
 		$(CFLAGS) -c $< -o $@
 
+.PHONY: thumbnails
+thumbnails: ## cut the styles' thumbnails from the pictures in docs/gallery; needs ImageMagick
+	@mkdir -p scripts/styles/thumbnails
+	@for style in $(basename $(notdir $(wildcard scripts/styles/*.lua))); do \
+		case $$style in braid|bun|french_braid|half_up|ponytail) side=East ;; *) side=West ;; esac; \
+		convert docs/gallery/$$style.jpg -gravity $$side -crop 400x400+0+0 +repage -resize 208x208 \
+			-quality 82 -strip scripts/styles/thumbnails/$$style.jpg || exit 1; \
+	done
+
 .PHONY: test-viewer
 test-viewer: all ## drive the viewer's window; needs xvfb and xdotool
-	TOUSLE_BUILD=$(abspath $(BUILD)) xvfb-run -a -s '-screen 0 1280x720x24 -nolisten tcp' \
+	TOUSLE_BUILD=$(abspath $(BUILD)) xvfb-run -a -s '-screen 0 1280x720x24 -nolisten tcp -noreset' \
 		$(LUA) /usr/bin/busted tests/viewer
 endif

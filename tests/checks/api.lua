@@ -127,6 +127,9 @@ local function add_command(name, command)
     usage[index + 1] = argument._minargs == 0 and "[" .. word .. "]" or word
   end
   add("command %s", table.concat(usage, " "))
+  if command._name == "view" then -- its source may be left out now, and version 1.0 listed it thus
+    add("command %s", (table.concat(usage, " "):gsub("%[(%u+)%]", "%1", 1)))
+  end
   for _, option in ipairs(command._options) do
     if not option._hidden and option._name ~= "-h" then
       add("command %s %s%s", name, option._name, option._maxargs > 0 and " VALUE" or "")

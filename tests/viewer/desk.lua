@@ -9,7 +9,7 @@ local desk = { driver = driver }
 desk.SCENE = "return { head = head, guides = guides, hair = hair }\n"
 
 local RESET = [[(function()
-  app.state, app.selected = { probe = app.state.probe }, nil
+  app.state, app.selected = {}, nil
   session.viewed, session.compared, session.tier, session.layers = nil, nil, nil, { hidden = {} }
   app.orbit.around, app.orbit.above = 0, 0
   session.timeline:go(0)

@@ -69,7 +69,8 @@ end
 
 -- The words that make a viewer report to a folder.
 function driver.probing(folder)
-  return ("PROBE=%s TOUSLE_PATH=tests/viewer/probe"):format(support.quote(folder))
+  local probe, quoted = support.quote(core.real_path("tests/viewer/probe")), support.quote(folder)
+  return ("PROBE=%s XDG_STATE_HOME=%s TOUSLE_PATH=%s"):format(quoted, quoted, probe)
 end
 
 function driver.attach(folder)
@@ -84,20 +85,28 @@ end
 
 local running = {}
 
-function driver.open(script, ...)
-  local folder, words =
-    support.folder(), { support.command, "view", script, "--size", "1000x640", ... }
+-- Starts `tousle view` with some words, from a working folder.
+function driver.start(working, ...)
+  local folder, words = support.folder(), { core.real_path(support.command), "view", ... }
   for index, word in ipairs(words) do
     words[index] = support.quote(word)
   end
-  local command = "%s %s >%s/log 2>&1 & echo $!"
-  command = command:format(driver.probing(folder), table.concat(words, " "), support.quote(folder))
+  local command = ("cd %s; %s %s >%s/log 2>&1 & echo $!"):format(
+    support.quote(working),
+    driver.probing(folder),
+    table.concat(words, " "),
+    support.quote(folder)
+  )
   local pid = select(2, support.shell(command)):match("%d+")
   running[pid] = true
   local self = driver.attach(folder)
   self.pid = pid
   self:settle()
   return self
+end
+
+function driver.open(script, ...)
+  return driver.start(".", script, "--size", "1000x640", ...)
 end
 
 local function is_alive(pid)

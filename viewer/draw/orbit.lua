@@ -78,7 +78,7 @@ end
 ---@param dy number
 function Orbit:turn(dx, dy)
   self.around = (self.around - dx * DEGREES_PER_POINT) % 360
-  self.above = math.max(-89, math.min(89, self.above + dy * DEGREES_PER_POINT))
+  self.above = math.max(-89.9, math.min(89.9, self.above + dy * DEGREES_PER_POINT))
 end
 
 ---@param dx number

@@ -21,7 +21,7 @@ GLuint check_texture(lua_State *L, int index);
 void bind_target(lua_State *L, int index); // nil is the window
 
 // The fonts, in the order of their names in ui.cpp.
-enum { FONTS = 3 };
+enum { FONTS = 4 };
 
 inline float number(lua_State *L, int index) { return (float)luaL_checknumber(L, index); }
 inline float number(lua_State *L, int index, double absent) {

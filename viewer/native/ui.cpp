@@ -4,6 +4,7 @@
 
 #include <imgui_internal.h>
 
+#include <cmath>
 #include <cstdio>
 #include <cstring>
 
@@ -21,10 +22,13 @@ ImDrawList *canvas() { return GetWindowDrawList(); }
 
 // A number is shown with a unit, and never through a format of the caller's.
 const char *format(lua_State *L, int index) {
-    static char made[48];
-    const char *unit = luaL_optstring(L, index + 1, "");
-    snprintf(made, sizeof made, "%%.%df%.20s", ImClamp(integer(L, index), 0, 9),
-             strchr(unit, '%') ? "" : unit);
+    static char made[64];
+    int length = snprintf(made, sizeof made, "%%.%df", ImClamp(integer(L, index), 0, 9));
+    for (const char *unit = luaL_optstring(L, index + 1, ""); *unit && length < 60; unit++) {
+        if (*unit == '%') made[length++] = '%';
+        made[length++] = *unit;
+    }
+    made[length] = 0;
     return made;
 }
 
@@ -48,24 +52,36 @@ int theme(lua_State *L) {
 }
 
 // window(id, x, y, width, height[, kind]): a "panel", a "bar" that never scrolls, the "view" behind
-// all others, or a "note" that floats over them and is as tall as its contents.
+// all others, a "note" that floats over them and is as tall as its contents, or a clear "veil" that
+// comes before them all.
 int window(lua_State *L) {
-    static const char *const kinds[] = {"panel", "bar", "view", "note", nullptr};
+    enum { PANEL, BAR, VIEW, NOTE, VEIL };
+    static const char *const kinds[] = {"panel", "bar", "view", "note", "veil", nullptr};
     int kind = luaL_checkoption(L, 6, "panel", kinds);
     const char *id = text(L, 1);
     luaL_argcheck(L, *id, 1, "empty");
     ImVec2 at = point(L, 2), size = point(L, 4);
-    ImGuiWindowFlags flags = ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize |
-                             ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoFocusOnAppearing;
-    if (kind) flags |= ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
-    if (kind == 2) flags |= ImGuiWindowFlags_NoBackground;
-    flags |= kind == 3 ? ImGuiWindowFlags_AlwaysAutoResize : ImGuiWindowFlags_NoBringToFrontOnFocus;
+    bool clear = kind == VIEW || kind == VEIL;
+    ImGuiWindowFlags flags =
+        ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove;
+    if (kind != VEIL) flags |= ImGuiWindowFlags_NoFocusOnAppearing;
+    if (kind != PANEL) flags |= ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
+    if (clear) flags |= ImGuiWindowFlags_NoBackground;
+    if (kind == NOTE) flags |= ImGuiWindowFlags_AlwaysAutoResize;
+    if (kind < NOTE) flags |= ImGuiWindowFlags_NoBringToFrontOnFocus;
     SetNextWindowPos(at), SetNextWindowSize(size);
-    PushStyleVar(ImGuiStyleVar_WindowPadding, kind == 2 ? ImVec2() : GetStyle().WindowPadding);
-    PushStyleVar(ImGuiStyleVar_WindowRounding, kind == 3 ? 6.f : 0.f);
+    PushStyleVar(ImGuiStyleVar_WindowPadding, clear ? ImVec2() : GetStyle().WindowPadding);
+    PushStyleVar(ImGuiStyleVar_WindowRounding, kind == NOTE ? 6.f : 0.f);
     Begin(id, nullptr, flags);
     PopStyleVar(2);
     return 0;
+}
+
+// popup(id[, x, y]): whether it is open. It appears at the mouse, unless it is given a place.
+int popup(lua_State *L) {
+    const char *id = text(L, 1);
+    if (!lua_isnoneornil(L, 2)) SetNextWindowPos(point(L, 2));
+    return results(L, BeginPopup(id));
 }
 
 // text(text[, color, wrap])
@@ -81,7 +97,7 @@ int show_text(lua_State *L) {
 // tip(text): for the last widget, once the mouse has rested on it.
 int tip(lua_State *L) {
     const char *shown = text(L, 1);
-    if (!IsItemHovered() || IsAnyMouseDown()) return 0;
+    if (!IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled) || IsAnyMouseDown()) return 0;
     if (GImGui->HoveredId && GImGui->HoveredIdTimer < 0.5f) return 0;
     BeginTooltip(), PushTextWrapPos(320), TextUnformatted(shown), PopTextWrapPos(), EndTooltip();
     return 0;
@@ -105,19 +121,29 @@ int checkbox(lua_State *L) {
     return Checkbox(text(L, 1), &value) ? results(L, value) : 0;
 }
 
-// slider(id, value, low, high, decimals[, unit]): with Ctrl, a click lets any number be typed.
+// slider(id, value, low, high, decimals[, unit, kind]): with Ctrl, a click lets any number be
+// typed. A "log" slider needs a `low` above 0. A "clear" one shows what has been drawn under it.
 int slider(lua_State *L) {
+    enum { PLAIN, LOG, CLEAR };
+    static const char *const kinds[] = {"plain", "log", "clear", nullptr};
+    int kind = luaL_checkoption(L, 7, "plain", kinds);
     double value = luaL_checknumber(L, 2), low = number(L, 3), high = number(L, 4);
     const char *id = text(L, 1), *shown = format(L, 5);
     // A bar fills up to the value, since a handle would hide the digits.
     ImVec2 at = GetCursorScreenPos(), size = {CalcItemWidth(), GetFrameHeight()};
-    float share = high > low ? ImSaturate((float)((value - low) / (high - low))) : 0;
-    canvas()->AddRectFilled(at, {at.x + size.x, at.y + size.y}, GetColorU32(ImGuiCol_FrameBg), 4);
-    canvas()->AddRectFilled(at, {at.x + size.x * share, at.y + size.y},
-                            GetColorU32(ImGuiCol_PlotHistogram), 4);
+    double share =
+        kind == LOG ? log(ImMax(value, low) / low) / log(high / low) : (value - low) / (high - low);
+    float filled = high > low ? size.x * ImSaturate((float)share) : 0;
+    if (kind != CLEAR) {
+        canvas()->AddRectFilled(at, {at.x + size.x, at.y + size.y}, GetColorU32(ImGuiCol_FrameBg),
+                                4);
+        canvas()->AddRectFilled(at, {at.x + filled, at.y + size.y},
+                                GetColorU32(ImGuiCol_PlotHistogram), 4);
+    }
     PushStyleColor(ImGuiCol_FrameBg, 0), PushStyleColor(ImGuiCol_FrameBgHovered, 0x12ffffff);
     PushStyleColor(ImGuiCol_FrameBgActive, 0x1cffffff);
-    bool changed = SliderScalar(id, ImGuiDataType_Double, &value, &low, &high, shown);
+    bool changed = SliderScalar(id, ImGuiDataType_Double, &value, &low, &high, shown,
+                                kind == LOG ? ImGuiSliderFlags_Logarithmic : 0);
     PopStyleColor(3);
     bool typing = TempInputIsActive(GetItemID());
     // Typed digits count once they are all there.
@@ -134,6 +160,16 @@ int drag(lua_State *L) {
     bool changed = DragScalar(text(L, 1), ImGuiDataType_Double, &value, number(L, 3), nullptr,
                               nullptr, format(L, 4));
     return changed ? results(L, value) : 0;
+}
+
+// picker(id, red, green, blue): of a colour in sRGB, each from 0 to 1.
+int picker(lua_State *L) {
+    float parts[3] = {number(L, 2), number(L, 3), number(L, 4)};
+    bool changed =
+        ColorPicker3(text(L, 1), parts,
+                     ImGuiColorEditFlags_NoSidePreview | ImGuiColorEditFlags_DisplayHex |
+                         ImGuiColorEditFlags_NoSmallPreview | ImGuiColorEditFlags_NoOptions);
+    return changed ? results(L, parts[0], parts[1], parts[2]) : 0;
 }
 
 // row(text[, chosen]): a line of a list or menu. Its text is drawn as it is.
@@ -210,6 +246,13 @@ int rect(lua_State *L) {
     return 0;
 }
 
+// gradient(x, y, width, height, left color, right color)
+int gradient(lua_State *L) {
+    ImVec2 at = point(L, 1), to = {at.x + number(L, 3), at.y + number(L, 4)};
+    canvas()->AddRectFilledMultiColor(at, to, color(L, 5), color(L, 6), color(L, 6), color(L, 5));
+    return 0;
+}
+
 // circle(x, y, radius, color[, thickness])
 int circle(lua_State *L) {
     if (lua_isnoneornil(L, 5))
@@ -219,17 +262,17 @@ int circle(lua_State *L) {
     return 0;
 }
 
-// image(texture, x, y, width, height[, color, top, right, bottom]): the last are UVs.
+// image(texture, x, y, width, height[, color, top, right, bottom, rounding]): the edges are UVs.
 int image(lua_State *L) {
     ImVec2 at = point(L, 2), to = {at.x + number(L, 4), at.y + number(L, 5)};
-    canvas()->AddImage((ImTextureID)(size_t)check_texture(L, 1), at, to, // NOLINT
-                       {0, number(L, 7, 0)}, {number(L, 8, 1), number(L, 9, 1)},
-                       lua_toboolean(L, 6) ? color(L, 6) : IM_COL32_WHITE);
+    canvas()->AddImageRounded((ImTextureID)(size_t)check_texture(L, 1), at, to, // NOLINT
+                              {0, number(L, 7, 0)}, {number(L, 8, 1), number(L, 9, 1)},
+                              lua_toboolean(L, 6) ? color(L, 6) : IM_COL32_WHITE, number(L, 10, 0));
     return 0;
 }
 
 int font(lua_State *L) {
-    static const char *const names[FONTS + 1] = {"plain", "bold", "mono", nullptr};
+    static const char *const names[FONTS + 1] = {"plain", "bold", "mono", "large", nullptr};
     // From 1.92, the default font is on the stack too.
     if (lua_isnoneornil(L, 1))
         GImGui->FontStack.Size > (IMGUI_VERSION_NUM >= 19200) ? PopFont() : void();
@@ -257,6 +300,9 @@ int guarded(lua_State *L) {
 
 const luaL_Reg FUNCTIONS[] = {
     {"window", window},
+    {"popup", popup},
+    {"picker", picker},
+    {"gradient", gradient},
     {"text", show_text},
     {"tip", tip},
     {"button", button},
@@ -276,7 +322,9 @@ const luaL_Reg FUNCTIONS[] = {
                              lua_toboolean(L, 4) ? ImGuiWindowFlags_HorizontalScrollbar : 0)),
     DOES("end_child", EndChild()),
     DOES("open_popup", OpenPopup(text(L, 1))),
-    GIVES("popup", results(L, BeginPopup(text(L, 1)))),
+    GIVES("item", results(L, MenuItem(text(L, 1), text(L, 2), (bool)lua_toboolean(L, 3)))),
+    DOES("disable", BeginDisabled(lua_toboolean(L, 1))),
+    DOES("end_disable", GImGui->DisabledStackSize > 0 ? EndDisabled() : void()),
     DOES("end_popup", EndPopup()),
     DOES("close_popup", CloseCurrentPopup()),
     GIVES("menu", results(L, BeginCombo(text(L, 1), text(L, 2), ImGuiComboFlags_HeightLarge))),

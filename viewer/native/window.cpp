@@ -13,6 +13,7 @@
 #include <cstdio>
 #include <deque>
 #include <dlfcn.h>
+#include <string>
 
 int live_context;
 
@@ -27,7 +28,8 @@ struct Event {
 GLFWwindow *window;
 EGLDisplay display = EGL_NO_DISPLAY;
 std::deque<Event> events;
-GLFWcursor *pointers[3];
+std::string dropped; // the path of a file, until a frame takes it
+GLFWcursor *pointers[5];
 int contexts, fixed_size[2], pointing;
 float scale = 1;
 char failure[256];
@@ -53,6 +55,9 @@ void listen() {
     });
     glfwSetCharCallback(window, [](GLFWwindow *, unsigned code) {
         note({Event::TEXT, (int)code, 0, 0, 0, 0});
+    });
+    glfwSetDropCallback(window, [](GLFWwindow *, int count, const char **paths) {
+        if (count > 0) dropped = paths[0], note({Event::OTHER, 0, 0, 0, 0, 0});
     });
     glfwSetWindowRefreshCallback(window, [](GLFWwindow *) { note({Event::OTHER, 0, 0, 0, 0, 0}); });
     glfwSetFramebufferSizeCallback(window, [](GLFWwindow *, int, int) {
@@ -229,7 +234,7 @@ const char *open_egl() {
     return "EGL offers no OpenGL 3.3";
 }
 
-// The list at index 5 has a path or false for each font.
+// The list at index 5 has a path or false for each font. The last is twice as large.
 void load_fonts(lua_State *L) {
     static const ImWchar letters[] = {0x20, 0x24f, 0x370, 0x4ff, 0x2010, 0x2026, 0};
     ImGuiIO &io = ImGui::GetIO();
@@ -238,9 +243,10 @@ void load_fonts(lua_State *L) {
     for (int i = 1; i <= FONTS; i++, lua_pop(L, 1)) {
         lua_rawgeti(L, 5, i);
         ImFontConfig config;
-        config.SizePixels = 13 * density;
+        float size = i == FONTS ? 2 * density : density;
+        config.SizePixels = 13 * size;
         if (lua_isstring(L, -1))
-            io.Fonts->AddFontFromFileTTF(lua_tostring(L, -1), 14.5f * density, nullptr, letters);
+            io.Fonts->AddFontFromFileTTF(lua_tostring(L, -1), 14.5f * size, nullptr, letters);
         else
             io.Fonts->AddFontDefault(&config);
     }
@@ -315,17 +321,25 @@ int begin_frame(lua_State *L) {
     set(L, "left", io.MouseDown[0]), set(L, "right", io.MouseDown[1]);
     set(L, "middle", io.MouseDown[2]), set(L, "shift", io.KeyShift);
     set(L, "ctrl", io.KeyCtrl), set(L, "alt", io.KeyAlt), set(L, "typing", io.WantTextInput);
+    if (!dropped.empty()) set(L, "dropped", dropped.c_str()), dropped.clear();
     return 1;
 }
 
 // pointer(shape): of the mouse.
 int pointer(lua_State *L) {
-    static const char *const names[] = {"arrow", "cross", "hand", nullptr};
-    static const int shapes[] = {GLFW_ARROW_CURSOR, GLFW_CROSSHAIR_CURSOR, GLFW_HAND_CURSOR};
+    static const char *const names[] = {"arrow", "cross", "hand", "across", "down", nullptr};
+    static const int shapes[] = {GLFW_ARROW_CURSOR, GLFW_CROSSHAIR_CURSOR, GLFW_HAND_CURSOR,
+                                 GLFW_HRESIZE_CURSOR, GLFW_VRESIZE_CURSOR};
     int shape = luaL_checkoption(L, 1, "arrow", names);
     if (!window || shape == pointing) return 0;
     if (!pointers[shape]) pointers[shape] = glfwCreateStandardCursor(shapes[shape]);
     glfwSetCursor(window, pointers[pointing = shape]);
+    return 0;
+}
+
+int title(lua_State *L) {
+    const char *text = luaL_checkstring(L, 1);
+    if (window) glfwSetWindowTitle(window, text);
     return 0;
 }
 
@@ -368,7 +382,8 @@ void open_window(lua_State *L) {
     static const luaL_Reg functions[] = {{"open", open},       {"close", close},
                                          {"wait", wait},       {"begin_frame", begin_frame},
                                          {"recover", recover}, {"end_frame", end_frame},
-                                         {"pointer", pointer}, {nullptr, nullptr}};
+                                         {"pointer", pointer}, {"title", title},
+                                         {nullptr, nullptr}};
     lua_newtable(L);
     luaL_setfuncs(L, functions, 0);
 }

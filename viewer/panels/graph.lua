@@ -1,85 +1,65 @@
 -- The script's calls as nodes, from the top down, with a wire for each input.
 
 local cache = require "tousle.graph.cache"
+local folding = require "viewer.session.folding"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
 local util = require "tousle.util"
-local values = require "tousle.graph.values"
 local vector = require "viewer.ui.vector"
 local widgets = require "viewer.ui.widgets"
 
-local HEIGHT, PITCH, LANE = 22, 30, 7
+local HEIGHT, PITCH, LANE, INDENT, ARROW = 22, 28, 7, 10, 20
 
----The calls to draw. A REPL's are many, so there only those behind the scene are.
----@param session viewer.Session
----@return tousle.Call[]
-local function calls_of(session)
-  if session.path then return session.replay.calls end
-  local used, calls = {}, {}
-  local function use(call)
-    if not call or used[call] then return end
-    used[call] = true
-    util.map(call.inputs, use)
-  end
-  for _, member in ipairs(session.members) do
-    use(session.replay:maker(member.value))
-  end
-  for _, call in ipairs(session.replay.calls) do
-    calls[#calls + 1] = used[call] and call or nil
-  end
-  return calls
+---@param app viewer.App
+---@return table
+local function memory(app)
+  return app:memory("graph", { folds = {}, text = "" })
 end
 
----Gives each call a row, and each that feeds more than the next row a lane beside the nodes.
----@param session viewer.Session
+---Gives each row that feeds more than the next a lane beside the nodes.
+---@param rows viewer.Row[]
 ---@return table
-local function arrange(session)
-  local layout = { calls = calls_of(session), rows = {}, lanes = {}, names = {}, width = 0 }
-  local last, taken = {}, {}
-  for row, call in ipairs(layout.calls) do
-    layout.rows[call] = row
-    for _, input in ipairs(call.inputs) do
-      if layout.rows[input] and layout.rows[input] < row - 1 then last[input] = row end
+local function arrange(rows)
+  local layout, last, taken = { rows = rows, lanes = {}, width = 0 }, {}, {}
+  for index, row in ipairs(rows) do
+    row.index = index
+    for _, input in ipairs(row.inputs) do
+      if input.index and input.index < index - 1 then last[input] = index end
     end
   end
-  for row, call in ipairs(layout.calls) do
+  for index, row in ipairs(rows) do
     local lane = 1
-    while last[call] and (taken[lane] or 0) >= row do
+    while last[row] and (taken[lane] or 0) >= index do
       lane = lane + 1
     end
-    if last[call] then
-      layout.lanes[call], taken[lane], layout.width = lane, last[call], math.max(layout.width, lane)
+    if last[row] then
+      layout.lanes[row], taken[lane], layout.width = lane, last[row], math.max(layout.width, lane)
     end
-  end
-  local function name(value, text)
-    local call = values.is_value(value) and session.replay:maker(value)
-    if call then layout.names[call] = text end
-  end
-  for _, member in ipairs(session.members) do
-    name(member.value, member.name)
-  end
-  for _, key in ipairs(session.path and util.sorted_keys(session.variables) or {}) do
-    name(session.variables[key], key)
   end
   return layout
 end
 
 ---@param session viewer.Session
----@param call tousle.Call
+---@param row viewer.Row
 ---@return integer color
 ---@return string text
-local function state_of(session, call)
-  local node, seconds = call.value._node, session.timeline:seconds()
-  if call.bypassed then return theme.faint, "bypassed" end
+---@return number seconds
+local function state_of(session, row)
+  local node, now = row.node or row.call.value._node, session.timeline:seconds()
+  if row.call.bypassed then return theme.faint, "bypassed", 0 end
   for _, item in ipairs(session.items) do
-    if item.node == node and item.follow then return theme.collider, "followed on the GPU" end
+    if item.node == node and item.follow then return theme.collider, "followed on the GPU", 0 end
   end
-  if (session.costs[call.address] or {}).fresh then
-    return theme.accent, "computed since the last edit"
+  local seconds, fresh = 0, false
+  local others = row.call.steps or not row.open and row.hides or {}
+  for _, call in ipairs(row.node and {} or { row.call, util.unpack(others) }) do
+    local cost = session.costs[call.address] or {}
+    seconds, fresh = seconds + (cost.seconds or 0), fresh or cost.fresh
   end
-  local known = node.memo[node.animated and seconds or node.posed and node.start or "rest"]
-  if known and cache.has(known.key) then return theme.good, "cached" end
-  return theme.faint, "not computed"
+  if fresh then return theme.accent, "computed since the last edit", seconds end
+  local known = node.memo[node.animated and now or node.posed and node.start or "rest"]
+  if known and cache.has(known.key) then return theme.good, "cached", seconds end
+  return theme.faint, "not computed", seconds
 end
 
 ---@param layout table
@@ -87,48 +67,55 @@ end
 ---@param y number of the first
 ---@param lane_width number
 local function draw_wires(layout, x, y, lane_width)
-  for row, call in ipairs(layout.calls) do
-    for _, input in ipairs(call.inputs) do
-      local from = layout.rows[input]
-      local color = (theme.types[input.value._node.type] or theme.dim) - 0x50
+  for index, row in ipairs(layout.rows) do
+    for _, input in ipairs(row.inputs) do
+      local color = (theme.types[input.call.value._node.type] or theme.dim) - 0x50
       local top, bottom =
-        y + ((from or 0) - 1) * PITCH + HEIGHT / 2, y + (row - 1) * PITCH + HEIGHT / 2
-      if from == row - 1 then
-        ui.line(x + 11, top, x + 11, bottom, color, 2)
-      elseif from then
+        y + (input.index - 1) * PITCH + HEIGHT / 2, y + (index - 1) * PITCH + HEIGHT / 2
+      local from, to = x + input.depth * INDENT, x + row.depth * INDENT
+      if input.index == index - 1 then
+        ui.line(math.max(from, to) + 11, top, math.max(from, to) + 11, bottom, color, 2)
+      elseif input.index < index then
         local lane = x - 3 - lane_width * layout.lanes[input]
-        ui.curve(x, top, lane, top, lane, top, lane, top + 10, color, 1.5)
+        ui.curve(from, top, lane, top, lane, top, lane, top + 10, color, 1.5)
         ui.line(lane - 0.5, top + 9.5, lane - 0.5, bottom - 10.5, color, 1.5)
-        ui.curve(lane, bottom - 10, lane, bottom, lane, bottom, x, bottom, color, 1.5)
+        ui.curve(lane, bottom - 10, lane, bottom, lane, bottom, to, bottom, color, 1.5)
       end
     end
   end
 end
 
 ---@param app viewer.App
----@param call tousle.Call
----@param name? string
----@param box number[]
----@param edited boolean
-local function draw_node(app, call, name, box, edited)
-  local session, x, y, width = app.session, box[1], box[2], box[3]
-  local color, state = state_of(session, call)
-  local viewed, selected = session.viewed == call.address, app.selected == call.address
-  local compared = session.compared and session.compared.address == call.address
-  ui.move_to(x, y)
-  local hovered, _, pressed = ui.area(call.address, width, HEIGHT)
-  ui.tip(("%s\n%s\n%s"):format(call.address, call.where or "added in the viewer", state))
-  if pressed and app.input.ctrl then
+---@param row viewer.Row
+local function click(app, row)
+  local session, address = app.session, row.address
+  if app.input.ctrl then
     local shift = vector.scale(app.orbit:axes(), 0.2 * app.orbit.distance)
-    session.compared = not compared and { address = call.address, shift = shift } or nil
-    session:find("hair")
-  elseif pressed then
-    app.selected = call.address
-    if app.input.left and not app.input.shift then
-      session.viewed = not viewed and call.address or nil
-      session:refresh()
-    end
+    local compared = (session.compared or {}).address == address
+    session.compared = not compared and { address = address, shift = shift } or nil
+    return session:find("hair")
   end
+  app.selected = row.call.address
+  if app.input.left and not app.input.shift then
+    session.viewed = session.viewed ~= address and not row.call.steps and address or nil
+    session:refresh()
+  end
+end
+
+---@param app viewer.App
+---@param row viewer.Row
+---@param box number[]
+---@param edited table<string, boolean>
+local function draw_node(app, row, box, edited)
+  local session, call, x, y, width = app.session, row.call, box[1], box[2], box[3]
+  local color, state, seconds = state_of(session, row)
+  local viewed, selected = session.viewed == row.address, app.selected == row.address
+  local compared = (session.compared or {}).address == row.address
+  local right = x + width - (row.fold and ARROW or 0)
+  ui.move_to(x, y)
+  local hovered, _, pressed = ui.area(row.address, right - x, HEIGHT)
+  ui.tip(("%s\n%s\n%s"):format(row.address, call.where or "added in the viewer", state))
+  if pressed then click(app, row) end
   ui.rect(
     x,
     y,
@@ -140,38 +127,92 @@ local function draw_node(app, call, name, box, edited)
   if selected or compared then
     ui.rect(x, y, width, HEIGHT, compared and theme.collider or theme.accent, 5, 1.2)
   end
+  if row.fold then
+    ui.move_to(right, y)
+    hovered, _, pressed = ui.area(row.address .. " fold", ARROW, HEIGHT)
+    ui.tip(row.open and "Fold it" or "Show its steps")
+    widgets.arrow(right + 9, y + HEIGHT / 2, row.open, hovered and theme.accent or theme.text)
+    if pressed then
+      memory(app).folds[row.fold], memory(app).members = not row.open, nil
+    end
+  end
   ui.circle(x + 11.5, y + HEIGHT / 2, 3.5, color)
-  local seconds = (session.costs[call.address] or { seconds = 0 }).seconds
-  local cost = state:find("GPU") and "GPU"
-    or seconds > 0 and not call.bypassed and widgets.duration(seconds)
-    or ""
-  local room = width - 32 - ui.measure(cost)
-  local title = widgets.fit((call.added and "+ " or "") .. call.operator.name, room)
-  local length = ui.measure(title)
+  local cost = state:find("GPU") and "GPU" or seconds > 0 and widgets.duration(seconds) or ""
+  local room = right - x - 32 - ui.measure(cost)
+  local title = widgets.fit(row.title, room)
+  local length, is_dim = ui.measure(title), call.bypassed or row.node
   ui.label(
     x + 22,
     y + 3.5,
     title,
-    call.bypassed and theme.dim or edited and theme.accent or theme.text
+    is_dim and theme.dim or edited[row.address] and theme.accent or theme.text
   )
   if call.bypassed then ui.line(x + 21, y + 11, x + 23 + length, y + 11, theme.dim) end
-  if name and name ~= call.operator.name and room - length > 30 then
+  if row.name and row.name ~= call.operator.name and room - length > 30 then
     local tint = theme.types[call.value._node.type] or theme.dim
-    ui.label(x + 28 + length, y + 3.5, widgets.fit(name, room - length - 8), tint)
+    ui.label(x + 28 + length, y + 3.5, widgets.fit(row.name, room - length - 8), tint)
   end
-  widgets.label_before(x + width - 6, y + 3.5, cost, viewed and theme.text or theme.dim)
+  widgets.label_before(
+    right - (row.fold and 0 or 6),
+    y + 3.5,
+    cost,
+    viewed and theme.text or theme.dim
+  )
 end
 
 ---@param by integer
 ---@return fun(app: viewer.App)
 local function step(by)
   return function(app)
-    local layout = app:memory("graph").layout or { calls = {}, rows = {} }
-    local row = layout.rows[app:selection()]
-    local call = layout.calls[row and row + by or #layout.calls]
-    if not call then return end
-    app.selected, app.session.viewed = call.address, call.address
+    local rows, at = app.step.name == "Groom" and (memory(app).layout or {}).rows or {}, nil
+    for index, row in ipairs(rows) do
+      local is_viewed = row.node and row.address == app.session.viewed
+      at = (is_viewed or row.address == app.selected) and index or at
+    end
+    local row = rows[at and at + by or #rows]
+    if not row then return end
+    app.selected, app.session.viewed = row.call.address, row.address
     app.session:refresh()
+  end
+end
+
+---The search box, and the button that folds or opens everything.
+---@param app viewer.App
+---@param own table
+local function draw_heading(app, own)
+  local any_open = false
+  for _, row in ipairs(own.layout and own.layout.rows or {}) do
+    any_open = any_open or row.open
+  end
+  ui.width(ui.room() - 66)
+  if own.focus then ui.focus() end
+  local text, entered = ui.input("##find a node", own.text, "Find a node")
+  if text ~= own.text then
+    own.text, own.members = text, nil
+  end
+  local first = entered and text ~= "" and own.layout.rows[1]
+  if first then
+    app.selected, own.text, own.members = first.address, "", nil
+  end
+  ui.same_line()
+  local label = own.text ~= "" and "Clear" or any_open and "Fold" or "Unfold"
+  own.focus = nil
+  if not ui.button(label .. "###fold all", false, 60) then return end
+  for _, row in ipairs(own.text == "" and own.layout.rows or {}) do
+    own.folds[row.fold or ""] = not any_open
+  end
+  own.text, own.members = "", nil
+end
+
+---Opens the folds that hide a newly selected call.
+---@param app viewer.App
+---@param own table
+local function reveal(app, own)
+  local call = own.selected ~= app.selected and app:selection()
+  own.selected = app.selected
+  while call and call.within and not call.added do
+    call = call.within
+    own.folds[call.address], own.members = true, nil
   end
 end
 
@@ -181,30 +222,40 @@ return {
   keys = {
     { "up", "See the node before", step(-1) },
     { "down", "See the node after", step(1) },
+    {
+      "ctrl+f",
+      "Find a node",
+      function(app)
+        if app.step.name ~= "Groom" and app.session.edits then app:go("Groom") end
+        memory(app).focus = true
+      end,
+    },
   },
   draw = function(app)
-    local session, own = app.session, app:memory("graph")
+    local session, own, edited = app.session, memory(app), {}
+    draw_heading(app, own)
+    reveal(app, own)
     if own.members ~= session.members then
-      own.members, own.layout = session.members, arrange(session)
+      local rows = own.text ~= "" and folding.search(session, own.text)
+        or folding.rows(session, own.folds)
+      own.members, own.layout = session.members, arrange(rows)
     end
-    local layout, edited = own.layout, {}
     for _, edit in ipairs(session.replay.edits) do
       edited[edit.node] = edited[edit.node] or not edit.add and not session.replay.faults[edit]
     end
-    widgets.heading("Graph")
-    local left, y = ui.cursor()
+    ui.child("nodes", 0, 0)
+    local layout, left, y = own.layout, ui.cursor()
     local lane_width = math.min(LANE, 56 / math.max(layout.width, 1))
-    local gutter = layout.width > 0 and 3 + layout.width * lane_width or 0
+    local gutter = layout.width > 0 and 4 + layout.width * lane_width or 0
     local x, width = left + gutter, ui.room() - gutter
     draw_wires(layout, x, y, lane_width)
-    for row, call in ipairs(layout.calls) do
-      draw_node(
-        app,
-        call,
-        layout.names[call],
-        { x, y + (row - 1) * PITCH, width },
-        edited[call.address]
-      )
+    for index, row in ipairs(layout.rows) do
+      local indent = row.depth * INDENT
+      draw_node(app, row, { x + indent, y + (index - 1) * PITCH, width - indent }, edited)
     end
+    if own.text ~= "" and not layout.rows[1] then
+      ui.text("No node has that name.", theme.dim, true)
+    end
+    ui.end_child()
   end,
 }

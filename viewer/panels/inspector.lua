@@ -3,6 +3,7 @@
 local as_lua = require "viewer.session.as_lua"
 local controls = require "viewer.ui.controls"
 local op = require "tousle.graph.op"
+local option_path = require "tousle.edits.option_path"
 local paths = require "tousle.paths"
 local replay = require "tousle.edits.replay"
 local theme = require "viewer.theme"
@@ -142,32 +143,56 @@ local function draw_inputs(app, call, edits)
   end
 end
 
+---A style's own options come first, and then its colour, with the dye of the step that gives it.
+---@param app viewer.App
+---@param call tousle.Call
+local function draw_options(app, call)
+  for _, option in ipairs(call.operator.options) do
+    controls.draw(app, call, option, "")
+    for _, step in ipairs(option.name == "redness" and call.steps or {}) do
+      if step.operator.name == "color" and step.written.melanin == call.options.melanin then
+        controls.draw(app, step, assert(option_path.declaration(step.operator.options, "dye")), "")
+        break
+      end
+    end
+  end
+end
+
+---@param app viewer.App
+local function draw_nothing(app)
+  local edits = app.session.edits
+  ui.text("Click a node to see the hair at that point, and to tune it.", theme.dim, true)
+  if edits and edits.list[1] and ui.button("Copy all edits as Lua") then
+    ui.copy(as_lua.all(app.session.replay))
+    app:tell("Copied")
+  end
+end
+
 ---@type viewer.Panel
 return {
   side = "right",
   order = 40,
   keys = { { "b", "Bypass the selected node", bypass } },
+  shown = function(app)
+    return app:selection() or app.step.name == "Groom"
+  end,
   draw = function(app)
-    local call, edits = app:selection(), app.session.edits
-    if not call then
-      ui.text("Click a node to see the hair at that point, and to tune it.", theme.dim, true)
-      if edits and edits.list[1] and ui.button("Copy all edits as Lua") then
-        ui.copy(as_lua.all(app.session.replay))
-        app:tell("Copied")
-      end
-      return
-    end
-    widgets.heading(call.operator.name)
+    local edits, is_grooming = app.session.edits, app.step.name == "Groom"
+    local call = app:selection() or not app.tool and app.session:style_call()
+    if not call then return draw_nothing(app) end
+    widgets.heading(widgets.title(call.operator.name))
     ui.same_line()
     ui.text(call.where and paths.base(call.where) or call.added and "added here" or "", theme.dim)
     ui.text(call.operator.doc or "", theme.dim, true)
     ui.push_id(call.address)
-    if edits then draw_actions(app, call, edits) end
+    if edits and is_grooming and app:selection() then draw_actions(app, call, edits) end
     ui.space(0, 2)
-    util.map(call.operator.options, function(option)
-      return controls.draw(app, call, option, "") or true
-    end)
-    if edits then draw_inputs(app, call, edits) end
+    if not edits then ui.text("Only a script's nodes can be tuned.", theme.warning, true) end
+    ui.disable(not edits)
+    draw_options(app, call)
+    ui.end_disable()
+    if edits and is_grooming then draw_inputs(app, call, edits) end
     ui.pop_id()
+    if not app:selection() then draw_nothing(app) end
   end,
 }

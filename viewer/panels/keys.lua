@@ -21,6 +21,13 @@ return {
     { "h", "This list", toggle },
     { "f1", false, toggle },
     {
+      "q",
+      "Put the tool down",
+      function(app)
+        app.tool = nil
+      end,
+    },
+    {
       "tab",
       "Hide the panels",
       function(app)
@@ -44,25 +51,28 @@ return {
     },
   },
   draw = function(app)
-    local box = app.orbit.box
-    local width = math.min(560, box[3] - 24)
-    ui.window("keys", box[1] + (box[3] - width) / 2, box[2] + 12, width, 0, "note")
+    local rows = {}
+    for _, key in ipairs(app:keys()) do
+      rows[#rows + 1] = key[2] and { widgets.key_name(key[1]), key[2] } or nil
+    end
+    local width = math.min(860, app.input.width - 24)
+    ui.window("keys", (app.input.width - width) / 2, app.orbit.box[2] + 12, width, 0, "note")
     widgets.heading("Mouse and keys")
     local x, y = ui.cursor()
-    local top = y
-    local function row(name, help, indent)
-      ui.label(x, y, name, theme.accent)
-      ui.label(x + indent, y, help, theme.text)
-      y = y + 17
+    local function row(name, help, column, line)
+      local left, top = x + column * width / 2, y + 19 * line
+      ui.label(left, top, name, theme.accent)
+      ui.label(left + 70, top, widgets.fit(help, width / 2 - 84), theme.text)
     end
-    for _, entry in ipairs(viewport.MOUSE) do
-      row(entry[2], entry[1], 80)
+    local lines = math.ceil((#viewport.MOUSE + #rows) / 2)
+    for index, entry in ipairs(viewport.MOUSE) do
+      table.insert(rows, index, { entry[2], entry[1] })
     end
-    y = y + 8
-    for _, key in ipairs(app:keys()) do
-      if key[2] then row(key[1]:gsub("%f[%a]%a", string.upper), key[2], 80) end
+    for index, entry in ipairs(rows) do
+      row(entry[1], entry[2], math.floor((index - 1) / lines), (index - 1) % lines)
     end
-    ui.space(0, y - top)
+    ui.space(0, 19 * lines)
+    if ui.button("Close") then toggle(app) end
     ui.end_window()
   end,
 }

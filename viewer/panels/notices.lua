@@ -5,6 +5,8 @@ local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
 local widgets = require "viewer.ui.widgets"
 
+local chip = widgets.chip
+
 ---The line that a message starts by naming.
 ---@param message string
 ---@return string?
@@ -31,7 +33,7 @@ local function draw_failure(app, message)
   if own.message ~= message or own.began ~= app.session.began then
     own.message, own.began, own.line = message, app.session.began, line_of(message)
   end
-  ui.window("failure", box[1] + 12, box[2] + 12, math.max(box[3] - 24, 40), 0, "note")
+  ui.window("failure", box[1] + 12, box[2] + 40, math.max(box[3] - 24, 40), 0, "note")
   ui.text(message:sub(1, 1500), theme.bad, true)
   if own.line then
     ui.font("mono")
@@ -40,14 +42,6 @@ local function draw_failure(app, message)
   end
   if #app.session.items > 0 then ui.text("Showing the last hair that worked.", theme.dim) end
   ui.end_window()
-end
-
----@param x number
----@param y number
----@param text string
-local function chip(x, y, text)
-  ui.rect(x, y, ui.measure(text) + 20, 25, 0x17191DC0, 6)
-  ui.label(x + 10, y + 5, text, theme.text)
 end
 
 -- The stops of the ramp in core/render/display.c, as sRGB.
@@ -75,6 +69,19 @@ return {
     if app.tool and not app.bare then
       local hint = (app.tool.hint and app.tool.hint .. "    " or "") .. "Alt+drag: orbit"
       chip(x, y, widgets.fit(hint, box[3] - 44))
+      y = y - 31
+    end
+    if
+      not app.tool
+      and not app.bare
+      and app.step.name ~= "Start"
+      and not app:memory("view").turned
+    then
+      chip(
+        x,
+        y,
+        widgets.fit("Drag: orbit    Right drag: pan    Wheel: zoom    F: frame", box[3] - 44)
+      )
       y = y - 31
     end
     if session.viewed and not app.bare then

@@ -1,6 +1,7 @@
 -- A sequence as a table of shots by rigs. `tousle bake` runs in the background, and a dry run of it
 -- says which cells are stale.
 
+local background = require "tousle.system.background"
 local core = require "tousle.native"
 local json = require "tousle.io.json"
 local library = require "tousle.script.library"
@@ -28,7 +29,7 @@ end
 ---@param flag? string
 local function start(app, own, flag)
   local session = app.session
-  local words = { core.real_path("/proc/self/exe"), "bake", core.real_path(session.path) }
+  local words = { "bake", core.real_path(session.path) }
   for _, name in ipairs(util.sorted_keys(session.arguments)) do
     words[#words + 1] = name .. "=" .. session.arguments[name]
   end
@@ -36,7 +37,7 @@ local function start(app, own, flag)
     words[#words + 1] = word
   end
   if own.child then own.child:stop() end
-  own.child, own.output, own.baking = core.spawn(words, nil, true), {}, flag ~= "--dry-run"
+  own.child, own.baking = background.start(words), flag ~= "--dry-run"
 end
 
 ---Takes what the command has printed, and starts a dry run when the marks may be out of date.
@@ -44,20 +45,16 @@ end
 ---@param own table
 local function attend(app, own)
   local session = app.session
-  while own.child and core.poll({ own.child }, 0) do
-    local chunk = own.child:receive()
-    own.output[#own.output + 1] = chunk
-    if not chunk then
-      local text, failed = table.concat(own.output), own.child:close() ~= 0
-      local report = json.decode(("\n" .. text):match("\n(%b{})") or "{}") or {}
-      own.child, own.cells = nil, {}
-      for _, cell in ipairs(not own.baking and report.cells or {}) do
-        own.cells[cell.shot .. "\n" .. cell.rig] = cell
-      end
-      if failed then session.warn("bake: " .. process.summary(text:match("[^\n]*\n?$"))) end
-      if own.baking and not failed then app:tell("Baked; see " .. tostring(report.review)) end
-      if own.baking then own.checked = nil end
+  if own.child and not own.child:attend() then
+    local lines, failed = own.child.lines, own.child.status ~= 0
+    local report = json.decode(("\n" .. table.concat(lines, "\n")):match("\n(%b{})") or "{}") or {}
+    own.child, own.cells = nil, {}
+    for _, cell in ipairs(not own.baking and report.cells or {}) do
+      own.cells[cell.shot .. "\n" .. cell.rig] = cell
     end
+    if failed then session.warn("bake: " .. process.summary(lines[#lines] or "")) end
+    if own.baking and not failed then app:tell("Baked; see " .. tostring(report.review)) end
+    if own.baking then own.checked = nil end
   end
   if
     own.checked ~= session.sequence
@@ -147,7 +144,7 @@ return {
         if
           ui.button(widgets.fit(shot.name:gsub("##", "# #"), 88), shot.name == sequence.shown, 100)
         then
-          session.arguments.shot = shot.name
+          session.arguments.shot, session.timeline.fixed = shot.name, nil
           session:reload()
         end
         for column, rig in ipairs(sequence.rigs) do

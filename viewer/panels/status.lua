@@ -19,23 +19,22 @@ local DOING = {
 ---@return string text
 ---@return integer color
 ---@return number? fraction
+---@return any work that can be stopped
 local function state_of(app)
   local session = app.session
+  if core.clock() - app.message_time < 3 then return app.message, theme.accent end
+  for _, doing in ipairs(util.sorted_keys(app.jobs)) do
+    local job = app.jobs[doing]
+    if not job.status then
+      return doing .. " " .. paths.base(job.label), theme.text, job.fraction, job
+    end
+  end
   if session.task and core.clock() - session.began > 0.1 then
     local label, fraction = session.task:progress()
-    local timeline = session.timeline
     if session.kind == "ahead" then
-      local frame = timeline.first
-      while frame < timeline.last and timeline:is_cached(frame) do
-        frame = frame + 1
-      end
-      label, fraction = nil, (frame - timeline.first) / math.max(timeline.last - timeline.first, 1)
+      label, fraction = nil, session.timeline:cached_share()
     end
-    return DOING[session.kind] .. (label and ": " .. label or "") .. "  (Esc stops)",
-      theme.text,
-      fraction
-  elseif core.clock() - app.message_time < 3 then
-    return app.message, theme.accent
+    return DOING[session.kind] .. (label and ": " .. label or ""), theme.text, fraction, session
   elseif session.warning then
     return session.warning, theme.warning
   end
@@ -43,8 +42,13 @@ local function state_of(app)
   for _, cost in pairs(session.costs) do
     fresh = fresh + (cost.fresh and 1 or 0)
   end
-  local name = session.path and paths.base(session.path) or "REPL"
-  if session.failure or not session.took then return name, theme.dim end
+  local name = session.path and paths.base(session.path) or session.scope and "REPL" or ""
+  if session.project.setup and session.edits then
+    name = widgets.fit_end(core.real_path(session.path) or name, 320)
+  end
+  if session.failure or not session.took or not session.replay.calls[1] then
+    return name, theme.dim
+  end
   local text = "%s   %d of %d nodes computed in %s"
   return text:format(name, fresh, #session.replay.calls, widgets.duration(session.took)), theme.dim
 end
@@ -60,7 +64,7 @@ local function escape(app)
     session.viewed, session.compared = nil, nil
     session:refresh()
   else
-    app.tool, session.warning = nil, nil
+    app.tool, session.warning, app.plugins.failure = nil, nil, nil
   end
 end
 
@@ -68,7 +72,7 @@ end
 return {
   side = "status",
   keys = {
-    { "escape", "Stop the work; back to the scene; put the tool down", escape },
+    { "escape", "Stop the work, or go back to the scene", escape },
     {
       "r",
       "Run the script again",
@@ -91,11 +95,12 @@ return {
     )
     y = y - 2
     widgets.label_before(right, y, facts, theme.dim)
-    local text, color, fraction = state_of(app)
+    local text, color, fraction, work = state_of(app)
     if fraction then
-      ui.rect(x, y + 5, 120, 6, theme.field, 3)
-      ui.rect(x, y + 5, math.max(120 * fraction, 6), 6, theme.accent, 3)
-      x = x + 130
+      widgets.bar(x, y + 5, 120, fraction)
+      ui.move_to(x + 128, y - 3)
+      if widgets.segment("Stop", false, 44) then work:stop() end
+      x = x + 182
     end
     ui.label(x, y, widgets.fit(text, right - x - ui.measure(facts) - 20), color)
   end,

@@ -1,7 +1,10 @@
--- Play, scrub and loop. Cached frames are underlined in green, and keys are diamonds.
+-- Play, scrub and loop. Cached frames are underlined in green, and keys are diamonds that can
+-- be dragged.
 
+local keying = require "viewer.session.keying"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
+local util = require "tousle.util"
 local widgets = require "viewer.ui.widgets"
 
 local HEIGHT = 30
@@ -44,15 +47,59 @@ local function play_button(app, playing)
   if pressed then play(app) end
 end
 
+---Takes hold of the keys under the mouse: those of the node in hand if it has one there, or else all.
+---@param app viewer.App
+---@param place fun(frame: integer): number
+---@return { frame: integer, owners: table<string, boolean> }?
+local function keys_under(app, place)
+  local edits, address = app.session.edits, app:memory("tools").touched or app.selected
+  local found, least = nil, 6
+  for frame, owners in pairs(edits and edits:keyed(app.session.timeline.fps) or {}) do
+    local gap = math.abs(place(frame) - app.input.x)
+    if gap < least then
+      found, least =
+        { frame = frame, owners = owners[address] and { [address] = true } or owners }, gap
+    end
+  end
+  return found
+end
+
+---@param app viewer.App
+---@param held { frame: integer, owners: table<string, boolean>, now?: integer }
+local function move_keys(app, held)
+  local edits, timeline = assert(app.session.edits), app.session.timeline
+  if timeline.frame == (held.now or held.frame) then return end
+  held.now = timeline.frame
+  if held.now == held.frame then return edits:preview(edits.saved) end
+  edits:preview(util.map(edits.saved, function(edit)
+    if not held.owners[edit.node] or edit.value == nil then return edit end
+    local made = util.merge(edit)
+    made.value = keying.moved(edit.value, held.frame, held.now, timeline.fps)
+    return made
+  end))
+end
+
 ---@param app viewer.App
 ---@param width number
 local function ruler(app, width)
   local timeline, x, y = app.session.timeline, ui.cursor()
   local first, count = timeline.first, timeline.last - timeline.first + 1
   local each = width / count
-  if select(2, ui.area("ruler", width, HEIGHT)) then
+  local own, hovered, held, pressed = app:memory("timeline"), ui.area("ruler", width, HEIGHT)
+  local under = hovered
+    and app.input.y > y + HEIGHT - 13
+    and keys_under(app, function(frame)
+      return x + (frame - first + 0.5) * each
+    end)
+  if pressed or not held then own.keys = pressed and under end
+  app.edge = (under or own.keys) and "across" or app.edge
+  if pressed and under then
+    timeline.playing, own.offset = false, under.frame - (app.input.x - x) / each
+    timeline:go(under.frame)
+  elseif held then
     timeline.playing = false
-    timeline:go(first + (app.input.x - x) / each - 0.5)
+    timeline:go((own.keys and own.offset or first - 0.5) + (app.input.x - x) / each)
+    if own.keys then move_keys(app, own.keys) end
   end
   ui.rect(x, y, width, HEIGHT, theme.bar, 4)
   local stride = math.ceil(1 / each)
@@ -123,7 +170,7 @@ return {
       timeline.last, timeline.fixed =
         math.floor(math.max(timeline.first + 1, math.min(last, 1e6))), true
       timeline:go(timeline.frame)
-      app.session.wants.ahead = true
+      app.session:go_ahead()
     end
     ui.same_line()
     if widgets.toggle("Loop", timeline.loop) then timeline.loop = not timeline.loop end

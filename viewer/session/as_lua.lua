@@ -119,7 +119,11 @@ end
 ---@return string
 function as_lua.all(replay)
   local text = ""
+  local calls = util.merge(replay.styles)
   for _, call in ipairs(replay.calls) do
+    calls[#calls + 1] = call
+  end
+  for _, call in ipairs(calls) do
     local own = as_lua.call(call, replay.edits)
     local place = call.added and (call.added.branch and "beside " or "after ") .. call.added.node
       or ("in %s, at %s"):format(call.operator.name, call.where or call.address)

@@ -5,9 +5,11 @@ local cache = require "tousle.graph.cache"
 local camera = require "tousle.render.camera"
 local core = require "tousle.native"
 local errors = require "tousle.errors"
+local folding = require "viewer.session.folding"
 local items = require "viewer.session.items"
 local new_edits = require "viewer.session.edits"
 local new_timeline = require "viewer.session.timeline"
+local new_project = require "viewer.session.project"
 local op = require "tousle.graph.op"
 local paths = require "tousle.paths"
 local profile = require "tousle.graph.profile"
@@ -22,8 +24,11 @@ local watch = require "viewer.session.watch"
 ---@class viewer.Session
 ---@field path? string the script or file; the REPL has none
 ---@field edits? viewer.Edits a script's
+---@field project viewer.Project
 ---@field replay tousle.Replay the calls of the last run that worked
 ---@field variables table
+---@field shot? integer[] the first and last frames of the shot that a sequence shows
+---@field halted? boolean the user has stopped the simulating ahead
 ---@field members { name: string, node: tousle.Node, value: tousle.Value }[]
 ---@field hidden table<string, boolean> by member
 ---@field isolated? string
@@ -95,12 +100,14 @@ function Session:show(scene, calls)
   end)
   self.sequence = shots.is_sequence(scene) and scene or nil
   self.timeline.fps = self.sequence and self.sequence.fps or self.timeline.fps
+  self.shot = self.sequence and self.sequence.shot_index:find(self.sequence.shown, {}).frames
   self.replay, self.script_failure = calls or self.replay, nil
   for _, call in ipairs(self.replay.calls) do
     call.value._node.inner = nil -- any of a style's steps may be tuned next, so all are cached
   end
-  if not self.replay.by_address[self.viewed] then self.viewed = nil end
-  self.surveyed, self.wants.items, self.wants.ahead = nil, true, true
+  if not folding.node_at(self.replay, self.viewed) then self.viewed = nil end
+  self.surveyed, self.wants.items = nil, true
+  self:go_ahead()
 end
 
 function Session:run_script()
@@ -111,11 +118,12 @@ function Session:run_script()
   self.watch:note(side)
   if edits and by_hand then edits:read() end
   if edits and edits.refused then error(edits.refused, 0) end
+  local draft = self.project:read()
   cache.next_edition(EDITIONS_KEPT)
   profile.reset()
   local calls = replay.new(side or "", edits and edits.list or {})
   calls.quiet = true
-  local scene, variables = source.run(self.path, self.arguments, calls)
+  local scene, variables = source.run(self.path, self.arguments, calls, draft)
   if edits and calls.readdressed then -- which the next gesture saves
     edits.list, edits.saved, edits.undos, edits.redos = calls.readdressed, calls.readdressed, {}, {}
     return self:run_script()
@@ -129,9 +137,8 @@ end
 function Session:visible()
   local list = {}
   local function add(address, prefix, shift)
-    local call = self.replay.by_address[address]
-    if not call then return false end
-    local node = call.value._node
+    local node = folding.node_at(self.replay, address)
+    if not node then return false end
     local body = node.type ~= "mesh" and node.body
     list[#list + 1] = body and { name = prefix .. "body", node = body, shift = shift } or nil
     list[#list + 1] = { name = prefix .. node.type, node = node, shift = shift }
@@ -145,6 +152,15 @@ function Session:visible()
     list[#list + 1] = shown and member or nil
   end
   return list
+end
+
+---The call of the style with a name, or else of the first style.
+---@param name? string|false
+---@return tousle.Call?
+function Session:style_call(name)
+  for _, call in ipairs(self.replay.styles) do
+    if not name or call.operator.name == name then return call end
+  end
 end
 
 function Session:note_costs()
@@ -168,7 +184,7 @@ function Session:evaluate()
   local names = table.concat(util.map(members, function(member)
     return tostring(member.node)
   end))
-  if self.surveyed ~= names then timeline:survey(members) end
+  if self.surveyed ~= names then timeline:survey(members, self.shot) end
   local frame, framing = timeline.frame, self.framing -- a later wish waits for newer hair
   self.surveyed, self.frame_begun = names, frame
   local made, shapes = items.evaluate({
@@ -231,7 +247,7 @@ function Session:begin()
   elseif
     wants.ahead
     and self.timeline.animated
-    and not (self.failure or self.at_rest)
+    and not (self.failure or self.at_rest or self.halted)
     and not self.timeline.playing
   then
     kind, work = "ahead", function()
@@ -280,6 +296,17 @@ function Session:stop()
   self.stopping, self.timeline.playing = self.task ~= nil, false
 end
 
+---Stops simulating ahead, and leaves other work alone.
+function Session:halt()
+  self.halted, self.timeline.playing = true, false
+  if self.kind == "ahead" then self:stop() end
+end
+
+---Simulates the rest of the timeline while there is nothing else to do, even after a stop.
+function Session:go_ahead()
+  self.wants.ahead, self.halted = true, nil
+end
+
 ---@param message? string
 function Session:conclude(message)
   local kind, dropped = self.kind, message == STOPPED
@@ -290,7 +317,7 @@ function Session:conclude(message)
     self.wants.ahead = true
     return
   elseif dropped then
-    self.wants.ahead = nil
+    self.wants.ahead, self.halted = nil, kind == "ahead"
     message = kind ~= "ahead" and "Stopped. Save the script, or press R, to go on." or nil
   end
   if kind == "errand" then
@@ -388,6 +415,7 @@ return function(path, options)
       self.watch:accept(self.edits.path)
     end)
   end
+  self.project = new_project(self)
   self:reload()
   return self
 end

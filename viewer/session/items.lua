@@ -31,6 +31,7 @@ local items = {}
 ---@field shift? number[] moves it aside, to be compared with another
 ---@field count? integer
 ---@field total? integer
+---@field points? integer
 ---@field width? number
 ---@field segment? number
 ---@field low? number the range of the plotted attribute

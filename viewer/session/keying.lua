@@ -95,4 +95,32 @@ function keying.without(value, frame, fps)
   return made[1] and { keys = made, ease = value.ease } or value.keys[1][2]
 end
 
+---A value with its keys at one frame moved to another, where they replace any that are there.
+---@param value any
+---@param from integer
+---@param to integer
+---@param fps number
+---@return any
+function keying.moved(value, from, to, fps)
+  if type(value) ~= "table" or util.frozen[value] then return value end
+  local made, moving = {}, nil
+  if type(value.keys) ~= "table" then
+    for key, part in pairs(value) do
+      made[key] = keying.moved(part, from, to, fps)
+    end
+    return made
+  end
+  for _, key in ipairs(value.keys) do
+    local frame = math.floor(key[1] * fps + 0.5)
+    moving = frame == from and { keying.rounded(to / fps), key[2] } or moving
+    made[#made + 1] = frame ~= from and frame ~= to and key or nil
+  end
+  if not moving then return value end
+  made[#made + 1] = moving
+  table.sort(made, function(a, b)
+    return a[1] < b[1]
+  end)
+  return { keys = made, ease = value.ease }
+end
+
 return keying

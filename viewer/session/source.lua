@@ -64,13 +64,15 @@ end
 ---@param path string a script, or any file that Tousle reads
 ---@param arguments table<string, string>
 ---@param replay tousle.Replay
+---@param draft? tousle.Setup how to read a character
 ---@return any scene
 ---@return table variables
-function source.run(path, arguments, replay)
+function source.run(path, arguments, replay, draft)
   local variables = setmetatable({}, { __index = _G })
   if paths.extension(path) ~= "lua" then
     replay:start()
-    local value = formats.load(path)
+    local value = draft and formats.mesh(path, draft.read) or formats.load(path)
+    if draft and draft.bare then value = value:bare {} end
     replay:finish()
     variables[value._node.type] = value
     return value, variables

@@ -3,6 +3,7 @@
 local cache = require "tousle.graph.cache"
 local core = require "tousle.native"
 local graph = require "tousle.graph"
+local playback = require "tousle.characters.playback"
 local items = require "viewer.session.items"
 
 ---@class viewer.Timeline
@@ -33,9 +34,23 @@ function Timeline:go(frame)
   self.frame = math.max(self.first, math.min(math.floor(frame + 0.5), self.last))
 end
 
+---When the recording or the clip that a node plays ends, if it does.
+---@param node tousle.Node
+---@return number? seconds
+local function end_of(node)
+  local times, options = node.recording and node.recording.times or {}, node.options
+  if #times > 1 then return times[#times] end
+  if node.op.role ~= "playback" or options.loop or options.speed <= 0 then return nil end
+  local played = playback.of(node)
+  local clip = played.motion.clips[played.clip]
+  local last = (clip.start + clip.duration - options.offset) / options.speed
+  return clip.duration > 0 and last > 0 and last or nil
+end
+
 ---Takes the range and the anchors from a new scene. The current frame stays, if it can.
 ---@param members { node: tousle.Node }[]
-function Timeline:survey(members)
+---@param range? integer[] frames, in place of those that the members cover
+function Timeline:survey(members, range)
   local moving, start, finish, seen = {}, math.huge, nil, {}
   for _, member in ipairs(members) do
     local node = member.node
@@ -43,8 +58,8 @@ function Timeline:survey(members)
       moving[#moving + 1], start =
         node.op.follows and node.inputs[2] or node, math.min(start, node.start)
       graph.upstream(node, function(other)
-        local times = other.recording and other.recording.times or {}
-        if #times > 1 then finish = math.max(finish or -math.huge, times[#times]) end
+        local last = end_of(other)
+        if last then finish = math.max(finish or -math.huge, last) end
       end, "inputs", seen)
     end
   end
@@ -56,6 +71,9 @@ function Timeline:survey(members)
   self.first = math.floor(start * self.fps + 0.5)
   self.last =
     math.max(math.floor((finish or start + USUAL_SECONDS) * self.fps + 0.5), self.first + 1)
+  if range then
+    self.first, self.last = range[1], range[2]
+  end
   self:go(self.frame)
 end
 
@@ -66,6 +84,16 @@ function Timeline:is_cached(frame)
     if not cache.has(key) then return false end
   end
   return true
+end
+
+---The share of the frames that are cached, counting from the first until one is not.
+---@return number
+function Timeline:cached_share()
+  local frame = self.first
+  while frame <= self.last and self:is_cached(frame) do
+    frame = frame + 1
+  end
+  return (frame - self.first) / (self.last - self.first + 1)
 end
 
 ---Finds a frame's keys. This runs inside a task.

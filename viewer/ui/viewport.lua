@@ -2,6 +2,7 @@
 
 local camera = require "tousle.render.camera"
 local native = require "viewer.native"
+local vector = require "viewer.ui.vector"
 
 local ui = native.ui
 
@@ -12,6 +13,7 @@ local viewport = {}
 ---@field name string
 ---@field doc string
 ---@field order? number
+---@field key? string that takes it up
 ---@field at_rest? boolean it works on the groom at rest, which is then what is shown
 ---@field hint? string a line about the mouse, shown over the picture
 ---@field keyable? boolean it has a use for the Key switch
@@ -29,7 +31,8 @@ local viewport = {}
 ---@return fun(app: viewer.App)
 local function look_from(view)
   return function(app)
-    app.orbit.around, app.orbit.above = view[1], view[2]
+    local exact = view[2] > 45 and 89.9 or 0 -- an orthographic view looks along an axis
+    app.orbit.around, app.orbit.above = view[1], app.orbit.parallel and exact or view[2]
   end
 end
 
@@ -45,7 +48,7 @@ viewport.MOUSE = {
   { "Drag, Alt+left or middle", "Orbit" },
   { "Shift+drag, right or Alt+middle", "Pan" },
   { "Wheel, Alt+right or Ctrl+middle", "Zoom" },
-  { "See it; with Shift, only select it; with Ctrl, compare", "A node" },
+  { "See it; Shift only selects; Ctrl compares", "A node" },
 }
 
 viewport.keys = {
@@ -56,6 +59,13 @@ viewport.keys = {
   { "3", "Left; with Ctrl, right", look_from(camera.VIEWS.left) },
   { "ctrl+3", false, look_from(camera.VIEWS.right) },
   { "7", "Top", look_from(camera.VIEWS.top) },
+  {
+    "5",
+    "Orthographic, or perspective",
+    function(app)
+      app.orbit.parallel = not app.orbit.parallel
+    end,
+  },
 }
 
 ---@param input table
@@ -85,7 +95,37 @@ local function follow_mouse(app, held, pressed)
   elseif app.dragging == "zoom" then
     orbit:zoom(math.exp((input.dx - input.dy) * 0.005))
   elseif app.dragging ~= "tool" then
+    app:memory("view").turned = true
     orbit[app.dragging](orbit, input.dx, input.dy)
+  end
+end
+
+---Carries the camera along once the hair has travelled by some of its own size, so that a swing
+---leaves the view still and a walk does not leave it.
+---@param app viewer.App
+local function keep_in_view(app)
+  local own, box = app:memory("following"), nil
+  for _, item in ipairs(app:drawn()) do
+    if item.name == "hair" and not item.role or not box and item.display then box = item.box end
+  end
+  local moment = not app.session.at_rest and app.session.timeline.animated and app.session.frame
+  if not (box and app.follows) or app.session.framing or app.dragging == "tool" then
+    own.anchor = app.dragging == "tool" and own.anchor or nil
+    return
+  end
+  local middle = vector.scale(vector.add(box.min, box.max), 0.5)
+  own.anchor = own.anchor or middle
+  local gap = vector.sub(middle, own.anchor)
+  local excess = vector.length(gap) - 0.1 * vector.length(vector.sub(box.max, box.min))
+  if excess > 0 and (moment or own.moment) and own.items ~= app.session.items then
+    local shift = vector.scale(vector.unit(gap), excess)
+    own.anchor, app.orbit.target =
+      vector.add(own.anchor, shift), vector.add(app.orbit.target, shift)
+  elseif not (moment or own.moment) then
+    own.anchor = middle
+  end
+  if own.items ~= app.session.items then
+    own.items, own.moment = app.session.items, moment
   end
 end
 
@@ -101,6 +141,7 @@ function viewport.draw(app, finished)
   local hovered, held, pressed = ui.area("picture", width, height)
   follow_mouse(app, held, pressed)
   if hovered and input.wheel ~= 0 then orbit:zoom(1.15 ^ input.wheel) end
+  keep_in_view(app)
   app.moving = app.session.timeline.playing or app.session:is_behind()
   renderer:show(app:drawn(), orbit, input.scale)
   if finished then
@@ -109,12 +150,12 @@ function viewport.draw(app, finished)
     renderer:step(not app.moving and app.settling == 0)
   end
   ui.image(renderer.picture, x, y, width, height, false, renderer.used[2], renderer.used[1], 0)
+  app.pointer = app.tool and (hovered or held) and not input.alt and "cross" or "arrow"
   for _, panel in ipairs(app:panels("view")) do
     if not app.plugins:try(panel.draw, app) then open() end
   end
-  app.pointer = app.tool and (hovered or held) and not input.alt and "cross" or "arrow"
   if app.tool and not app.plugins:try(app.tool.overlay, app, hovered or held) then open() end
-  native.window.pointer(app.pointer)
+  native.window.pointer(app.edge or app.pointer)
   ui.end_window()
 end
 

@@ -25,6 +25,37 @@ function widgets.fit(text, width)
   return text .. "…"
 end
 
+---As much of the end of a text, such as a path, as fits in a width.
+---@param text string
+---@param width number
+---@return string
+function widgets.fit_end(text, width)
+  text = text:sub(-400):gsub("%c", " ")
+  if ui.measure(text) <= width then return text end
+  while #text > 0 and ui.measure("…" .. text) > width do
+    text = text:gsub("^.[\128-\191]*", "", 1)
+  end
+  return "…" .. text
+end
+
+local SPELLED = {
+  young = "Young's mod.",
+  shear = "Shear mod.",
+  fps = "Frame rate",
+  uvs = "UVs",
+  id = "Id",
+  color = "Colour",
+  center = "Centre",
+}
+
+---A name from a script as words: "hold_shape" is "Hold shape".
+---@param name string
+---@return string
+function widgets.title(name)
+  local indent, own = name:match("^(%s*)(.*)$")
+  return indent .. (SPELLED[own] or own:gsub("_", " "):gsub("^%l", string.upper))
+end
+
 ---Draws a text so that it ends at `right`.
 ---@param right number
 ---@param y number
@@ -53,6 +84,35 @@ function widgets.toggle(label, lit, tip)
   return pressed
 end
 
+---A narrow button with its label in the middle, for a row of choices.
+---@param label string
+---@param lit any
+---@param width number
+---@return boolean
+function widgets.segment(label, lit, width)
+  local x, y = ui.cursor()
+  local hovered, _, pressed = ui.area(label, width, 22)
+  ui.rect(x, y, width, 22, lit and theme.accent_dark or hovered and theme.hover or theme.field, 4)
+  ui.label(x + (width - ui.measure(label)) / 2, y + 4, label, theme.text)
+  return pressed
+end
+
+---A line of text on a dark ground, for drawing over the picture.
+---@param x number
+---@param y number
+---@param text string
+function widgets.chip(x, y, text)
+  ui.rect(x, y, ui.measure(text) + 20, 25, theme.glass, 6)
+  ui.label(x + 10, y + 5, text, theme.text)
+end
+
+---A key as it is shown: "ctrl+z" is "Ctrl+Z".
+---@param key string
+---@return string
+function widgets.key_name(key)
+  return (key:gsub("%f[%a]%a", string.upper))
+end
+
 ---A drop-down list. Returns the choice that was just made.
 ---@param id string
 ---@param current string
@@ -68,19 +128,64 @@ function widgets.menu(id, current, choices)
   return chosen
 end
 
-local LABEL_WIDTH = 104
-
 ---Starts a row with a name on its left. The next widget fills the rest, less `spare`.
 ---@param name string
 ---@param tip? string
 ---@param color? integer
 ---@param spare? number
 function widgets.field(name, tip, color, spare)
+  local width = math.floor(math.max(0.39 * ui.room(), 70))
   ui.align()
-  ui.text(widgets.fit(name, LABEL_WIDTH - 6), color or theme.dim)
+  ui.text(widgets.fit(widgets.title(name), width - 4), color or theme.dim)
   if tip then ui.tip(tip) end
-  ui.same_line(LABEL_WIDTH + 8)
+  ui.same_line(width + 10)
   ui.width(-1 - (spare or 0))
+end
+
+---The button that a step is mostly left by, as wide as the panel unless it is given a width.
+---@param label string
+---@param width? number
+---@return boolean
+function widgets.action(label, width)
+  local x, y = ui.cursor()
+  width = width or ui.room()
+  local hovered, _, pressed = ui.area(label, width, 32)
+  ui.rect(x, y, width, 32, hovered and 0xFFB75EFF or theme.accent, 5)
+  ui.font("bold")
+  ui.label(x + (width - ui.measure(label)) / 2, y + 8, label, theme.bar)
+  ui.font()
+  return pressed
+end
+
+---@param x number
+---@param y number
+---@param width number
+---@param fraction number
+function widgets.bar(x, y, width, fraction)
+  ui.rect(x, y, width, 6, theme.field, 3)
+  ui.rect(x, y, math.max(width * math.min(fraction, 1), 6), 6, theme.accent, 3)
+end
+
+---A bar of progress with a Stop button. Returns whether that was pressed.
+---@param fraction number
+---@return boolean
+function widgets.progress(fraction)
+  local x, y = ui.cursor()
+  local width = ui.room() - 66
+  widgets.bar(x, y + 8, width, fraction)
+  ui.space(width, 22)
+  ui.same_line()
+  return ui.button("Stop", false, 60)
+end
+
+---An arrow that points right while something is folded, and down while it is open.
+---@param x number of its middle
+---@param y number
+---@param open any
+---@param color integer
+function widgets.arrow(x, y, open, color)
+  if open then return ui.triangle(x - 4, y - 2.5, x + 4, y - 2.5, x, y + 3.5, color) end
+  ui.triangle(x - 2.5, y - 4, x + 3.5, y, x - 2.5, y + 4, color)
 end
 
 ---A round switch, 18 points wide. Returns whether it was clicked.

@@ -13,7 +13,7 @@ local side_file = {}
 ---@class tousle.Edit
 ---@field node string
 ---@field set? string verb: the option, such as "air.drag", that becomes `value`
----@field scale? string verb: the option that is multiplied by `value`
+---@field scale? string verb: the option that is multiplied by `value`, a number or a curve
 ---@field shift? string verb: the vector option that `value` is added to
 ---@field append? string verb: the list option that gains `value`
 ---@field paint? string verb: the field option that the stroke in `value` multiplies
@@ -37,7 +37,7 @@ local HEADER = ('{"tousle_edits":%d}'):format(VERSION)
 ---For each verb, the types of the members that it needs.
 local VERBS = {
   set = { set = "string", value = "any" },
-  scale = { scale = "string", value = "number" },
+  scale = { scale = "string", value = "any" },
   shift = { shift = "string", value = "table" },
   append = { append = "string", value = "any" },
   paint = { paint = "string", value = "table" },
@@ -101,6 +101,10 @@ local function fault_of(edit)
     if members[name] ~= "any" and type(edit[name]) ~= members[name] then
       return ("'%s' must be a %s"):format(name, members[name])
     end
+  end
+  local factor = not edit.scale and 1 or edit.value
+  if type(factor) ~= "number" and type(type(factor) == "table" and factor.along) ~= "table" then
+    return "'value' must be a number, or a curve like {\"along\":[1,0]}"
   end
   for _, name in ipairs(util.sorted_keys(edit)) do
     if not members[name] and name ~= OPTIONAL[verb] then

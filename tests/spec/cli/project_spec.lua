@@ -73,7 +73,7 @@ describe("a script's setup table", function()
       text = assert(setup.changed(text, changes))
       local read = assert(load(text))()
       for name, value in pairs(changes) do
-        assert.same(value, read[name])
+        assert.same({ value, value }, { read[name], setup.read(text)[name] })
       end
       assert.same({ "bob", 4 }, { read.style, read.last })
     end

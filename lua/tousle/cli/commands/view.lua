@@ -3,6 +3,7 @@ local cli = require "tousle.cli"
 local core = require "tousle.native"
 local errors = require "tousle.errors"
 local paths = require "tousle.paths"
+local project = require "tousle.cli.project"
 local timing = require "tousle.cli.timing"
 local util = require "tousle.util"
 local viewing = require "tousle.cli.viewing"
@@ -39,10 +40,12 @@ end
 
 ---@type tousle.Command
 return {
-  summary = "Show a script's scene, or a file, in a window that updates whenever you save.",
+  summary = "Open a window in which to groom, from a character, a project or a script.",
   takes_script = true,
   declare = function(parser)
-    parser:argument("source", "A Lua script, or a file.")
+    parser
+      :argument("source", "A project's folder, a Lua script, a character or another file.")
+      :args("?")
     parser
       :option("--screenshot", "Draw once into this file and exit; needs no display.")
       :argname("PNG")
@@ -65,14 +68,15 @@ return {
   end,
   run = function(args)
     local options, timeline = window_options(args), timing.read(args)
-    if core.stat(args.source) ~= "file" then
-      errors.raise({ label = args.source }, "there is no such file; check the path")
+    local name, text = (args.source or ""):match("^([%a_][%w_]*)=(.*)$")
+    if name and not core.stat(args.source) then
+      args.settings[name], args.source = text, nil
     end
+    local source = (args.source or core.stat(project.SCRIPT)) and project.find(args.source or ".")
     if args.drawover and not args.drawover:find("#") and core.stat(args.drawover) ~= "file" then
       errors.raise({ label = args.drawover }, "there is no such file; check the path")
     end
-    local session =
-      viewing("session")(args.source, util.merge(timeline, { arguments = args.settings }))
+    local session = viewing("session")(source, util.merge(timeline, { arguments = args.settings }))
     local app = viewing("app")(session, options)
     app.selected, session.viewed, app.drawover = args.node, args.node, args.drawover
     local ok, message = pcall(function()
@@ -82,7 +86,7 @@ return {
       if args.node and not session.viewed then
         local addresses = util.sorted_keys(session.replay.by_address)
         errors.raise(
-          { label = args.source },
+          { label = source or "view" },
           "has no node '%s'; %s",
           args.node,
           errors.suggest(args.node, addresses)

@@ -99,6 +99,22 @@ function project.write(path, text)
   task.now(core.write_text { path = path, text = text }, { label = path })
 end
 
+---The file to open for a path: a project's script if the path is its folder or its side file.
+---@param path string
+---@return string
+function project.find(path)
+  local kind = core.stat(path)
+  local file = path:gsub("%.edits$", ".lua")
+  if kind and kind ~= "file" then file = path:gsub("/+$", "") .. "/" .. project.SCRIPT end
+  if core.stat(file) == "file" then return (file:gsub("^%./", "")) end
+  ---@diagnostic disable-next-line: return-type-mismatch
+  return errors.raise(
+    { label = path },
+    kind and kind ~= "file" and "holds no groom.lua; name a script or a character"
+      or "there is no such file; check the path"
+  )
+end
+
 ---What a style declares of itself; nothing if it is a plain function.
 ---@param name string
 ---@return tousle.Style|table

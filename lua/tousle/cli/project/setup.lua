@@ -1,4 +1,4 @@
--- Changes entries of the `setup` table in a project's script. The rest of the text, with its
+-- Reads and changes entries of the `setup` table in a project's script. The rest of the text, with its
 -- comments and layout, stays as its user left it.
 
 local json = require "tousle.io.json"
@@ -71,6 +71,23 @@ local function locate(text)
     end
   end
   return nil, spans
+end
+
+---The entries of a script's table, without running the script. Any that are computed are left out.
+---@param text string
+---@return table
+function setup.read(text)
+  local entries = {}
+  for name, span in pairs(text:find("local%s+setup") and select(2, locate(text)) or {}) do
+    local source, is_data = text:sub(span[1], span[2]), true
+    for _, own in ipairs(tokens(source)) do
+      is_data = is_data and own.text ~= "("
+    end
+    local chunk = is_data and load("return " .. source, "=setup", "t", {})
+    local ok, value = pcall(chunk or error)
+    if ok then entries[name] = value end
+  end
+  return entries
 end
 
 ---A value as Lua, on one line if that fits.

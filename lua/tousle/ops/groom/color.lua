@@ -1,12 +1,11 @@
 local errors = require "tousle.errors"
 local field = require "tousle.field"
 local op = require "tousle.graph.op"
+local pigment = require "tousle.groom.pigment"
 local terms = require "tousle.field.terms"
 local util = require "tousle.util"
 
--- How strongly brown and red pigment absorb red, green and blue, as Cycles has them. The stored colour
--- is the light left after two passes through a hair, each worth 1.75 of these.
-local BROWN, RED, PASSES = { 0.506, 0.841, 1.653 }, { 0.343, 0.733, 1.924 }, 3.5
+local BROWN, RED, PASSES = pigment.BROWN, pigment.RED, pigment.PASSES
 
 return op.define {
   name = "color",

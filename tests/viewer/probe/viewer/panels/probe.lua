@@ -21,7 +21,17 @@ if not ui.boxes then
     ids[#ids] = nil
     pop()
   end
-  for _, name in ipairs { "button", "slider", "checkbox", "area", "input", "menu", "row", "drag" } do
+  for _, name in ipairs {
+    "button",
+    "slider",
+    "checkbox",
+    "area",
+    "input",
+    "menu",
+    "row",
+    "drag",
+    "item",
+  } do
     local widget = ui[name]
     local function noted(id, ...)
       ui.boxes[(table.concat(ids, " ") .. " " .. id:gsub("^.*##", "")):match("%S.*")] =
@@ -33,6 +43,8 @@ if not ui.boxes then
     end
   end
 end
+
+ui.probe = ui.probe or { frames = 0 } -- which outlasts the opening of another file
 
 local function put(name, value)
   local file = assert(io.open(folder .. "/writing", "wb"))
@@ -71,7 +83,7 @@ return {
   side = "view",
   order = 100,
   draw = function(app)
-    local session, own = app.session, app:memory("probe", { frames = 0 })
+    local session, own = app.session, ui.probe
     app.renderer.passes, own.frames = tonumber(os.getenv("PASSES") or "4"), own.frames + 1
     app.touched = core.clock() -- keeps frames coming
     function app.is_stale()
@@ -79,13 +91,17 @@ return {
         or not session:is_behind() and core.stat(folder .. "/question")
       return wanted or getmetatable(app).is_stale(app)
     end
-    local behind = session:is_behind() or app.settling > 0 or session.watch:changed() ~= nil
+    local behind = session:is_behind()
+      or app.opening
+      or app.settling > 0
+      or session.watch:changed() ~= nil
     put("state", {
       frames = own.frames,
-      behind = behind,
+      behind = behind and true,
       finished = not behind and app.renderer.progress == 1,
       failure = session.failure or app.plugins.failure,
       kind = session.kind,
+      step = app.step.name,
       runs = session.runs,
       frame = session.frame,
       boxes = ui.boxes,

@@ -1,7 +1,6 @@
--- The toolbar, which chooses the overlays and what colours the hair.
+-- The row of switches at the top of the picture: the view, the guides, and what colours the hair.
 
 local terms = require "tousle.field.terms"
-local theme = require "viewer.theme"
 local tousle = require "tousle"
 local ui = require("viewer.native").ui
 local util = require "tousle.util"
@@ -47,12 +46,10 @@ local function choose_plot(app)
   for _, name in ipairs(util.sorted_keys(names)) do
     choices[#choices + 1] = name
   end
-  ui.align()
-  ui.text("  Colour", theme.dim)
-  ui.same_line()
-  ui.width(130)
+  ui.width(104)
   local current = type(session.plot) == "table" and FIELD or session.plot or SHADED
   local chosen = widgets.menu("plot", current --[[@as string]], choices)
+  ui.tip("What colours the hair: its own look, an attribute or a field")
   ui.same_line()
   if chosen == FIELD then
     plot_field(session, own.text)
@@ -62,73 +59,76 @@ local function choose_plot(app)
   end
   if current ~= FIELD then return end
   local entered
-  ui.width(200)
+  ui.width(150)
   own.text, entered = ui.input("##field", own.text, "a field, or a variable")
   ui.same_line()
   if entered then plot_field(session, own.text) end
 end
 
----@param direction "undo"|"redo"
----@return fun(app: viewer.App)
-local function travel(direction)
-  return function(app)
-    local edits = app.session.edits
-    if edits then edits[direction](edits) end
+local VIEWS = { "Front", "Back", "Left", "Right", "Top" }
+local VIEW_KEYS = { Front = "1", Back = "ctrl+1", Left = "3", Right = "ctrl+3", Top = "7" }
+
+---@param app viewer.App
+local function choose_view(app)
+  local orbit, around = app.orbit, app.orbit.around % 360
+  local current = ({ [0] = "Front", [90] = "Left", [180] = "Back", [270] = "Right" })[around]
+  current = current and (orbit.above >= 80 and "Top" or math.abs(orbit.above) <= 6 and current)
+  ui.width(78)
+  local chosen = widgets.menu("view", current or "View", VIEWS)
+  ui.tip("Look from a side (1, 3, 7)")
+  ui.same_line()
+  if widgets.toggle("Ortho", orbit.parallel, "An orthographic view, with no perspective (5)") then
+    app:press("5")
   end
+  if chosen then app:press(VIEW_KEYS[chosen]) end
+end
+
+---@param id string
+---@param value number from 0 to 100
+---@param unit string
+---@param tip string
+---@return number
+local function percentage(id, value, unit, tip)
+  ui.width(104)
+  value = math.max(0, math.min(ui.slider(id, value, 0, 100, 0, unit) or value, 100))
+  ui.tip(tip)
+  ui.same_line()
+  return value
 end
 
 ---@type viewer.Panel
 return {
-  side = "top",
-  order = 10,
+  side = "view",
+  order = 80,
+  shown = function(app)
+    return not app.bare and app.step.name ~= "Start"
+  end,
   keys = {
     { "g", "Guides", switch("guides") },
     { "n", "Frames along the strands", switch("frames") },
     { "c", "Colliders", switch("colliders") },
-    { "ctrl+z", "Undo; with Shift, redo", travel("undo") },
-    { "ctrl+shift+z", false, travel("redo") },
-    { "ctrl+y", false, travel("redo") },
   },
   draw = function(app)
-    local session = app.session
-    for _, overlay in ipairs {
-      { "Guides", "Show the guides through the hair (G)" },
-      { "Frames", "Show which way each strand is twisted (N)" },
-      { "Colliders", "Show what the simulation collides with (C)" },
-    } do
-      local name = overlay[1]:lower()
-      if widgets.toggle(overlay[1], session.overlays[name], overlay[2]) then switch(name)(app) end
+    local session, box = app.session, app.orbit.box
+    ui.move_to(box[1] + 8, box[2] + 8)
+    choose_view(app)
+    if app.step.enter then return end -- such a step shows no hair
+    if
+      widgets.toggle("Guides", session.overlays.guides, "Show the guides through the hair (G)")
+    then
+      app:press("g")
     end
     choose_plot(app)
-    ui.text("  Drawn", theme.dim)
-    ui.same_line()
-    ui.width(96)
-    local percent = ui.slider("##drawn", 100 * app.renderer.share, 1, 100, 0)
-    ui.tip("The percentage of hair that is drawn; the rest is made up in width")
-    if percent then app.renderer.share = math.max(0.01, math.min(percent / 100, 1)) end
-    if app.drawover then
-      local own = app:memory("drawover")
-      ui.same_line()
-      ui.text("  Drawing", theme.dim)
-      ui.same_line()
-      ui.width(96)
-      own.opacity = math.max(
-        0,
-        math.min(ui.slider("##drawing", own.opacity or 55, 0, 100, 0) or own.opacity or 55, 100)
-      )
-      ui.tip("The opacity of the drawover, in percent")
+    local tip = "The percentage of hair that is drawn; the rest is made up in width"
+    local drawn = percentage("##drawn", 100 * app.renderer.share, "% drawn", tip)
+    if math.abs(drawn - 100 * app.renderer.share) > 1e-6 then
+      app.renderer.share = math.max(drawn, 1) / 100
     end
-    local x = ui.last_box()
-    ui.same_line(math.max(app.input.width - (session.edits and 250 or 140), x + 110))
-    if session.edits then
-      if widgets.toggle("Undo", false, "Ctrl+Z") then travel("undo")(app) end
-      if widgets.toggle("Redo", false, "Ctrl+Shift+Z") then travel("redo")(app) end
-    end
-    for _, panel in ipairs { { "Console", "console" }, { "Keys", "keys" } } do
-      local own = app:memory(panel[2])
-      if widgets.toggle(panel[1], own.open) then
-        own.open, own.focus = not own.open, true
-      end
-    end
+    if not app.drawover then return end
+    local own = app:memory("drawover")
+    ui.move_to(box[1] + 8, box[2] + 36)
+    own.opacity =
+      percentage("##drawing", own.opacity or 55, "% opaque", "The drawover's opacity, in percent")
+    if ui.button("Remove the drawing") then app.drawover = nil end
   end,
 }

@@ -1,0 +1,22 @@
+-- The colour that pigment gives to hair.
+
+local pigment = {}
+
+-- How strongly brown and red pigment absorb red, green and blue. The stored colour is the light
+-- left after two passes through a hair, each worth 1.75 of these.
+pigment.BROWN, pigment.RED, pigment.PASSES = { 0.62, 0.86, 1.3 }, { 0.3, 0.82, 1.6 }, 3.5
+
+---The colour of a typical hair, in linear RGB.
+---@param melanin number
+---@param redness number
+---@return number[]
+function pigment.transmitted(melanin, redness)
+  local color = {}
+  for index, brown in ipairs(pigment.BROWN) do
+    color[index] = (1 - melanin)
+      ^ (pigment.PASSES * (brown + redness * (pigment.RED[index] - brown)))
+  end
+  return color
+end
+
+return pigment
