@@ -33,14 +33,25 @@ local function hair_behind(node, at_rest)
     end, "inputs")
 end
 
----The call that a tool works on: the selected one if that is hair, or else the scene's guides.
+---The member named `hair` if there is one, and not the eyebrows beside it; or else all of them.
+---@param app viewer.App
+---@return { node: tousle.Node }[]
+local function main_members(app)
+  for _, member in ipairs(app.session.members) do
+    if member.name == "hair" and items.guides_of(member.node) then return { member } end
+  end
+  return app.session.members
+end
+
+---The call that a tool works on: the selected one if that is hair, a selected style's guides, or
+---else the scene's guides.
 ---@param app viewer.App
 ---@param at_rest? boolean go back to before they are posed
 ---@return tousle.Call?
 function picking.subject(app, at_rest)
   local replay, call = app.session.replay, app:selection()
-  local node = call and call.value._node.type == "hair" and call.value._node or nil
-  for _, member in ipairs(node and {} or app.session.members) do
+  local node = call and call.value._node.type == "hair" and (call.guides or call.value)._node or nil
+  for _, member in ipairs(node and {} or main_members(app)) do
     if not node or items.guides_of(member.node) then node = hair_behind(member.node, at_rest) end
   end
   while node do
@@ -67,7 +78,7 @@ end
 function picking.dense_subject(app)
   local call, replay = app:selection(), app.session.replay
   local nodes = { call and call.value._node }
-  for _, member in ipairs(app.session.members) do
+  for _, member in ipairs(main_members(app)) do
     nodes[#nodes + 1] = member.node
   end
   for _, start in ipairs(nodes) do
