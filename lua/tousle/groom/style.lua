@@ -56,6 +56,14 @@ local USUAL_RADIUS = 0.095
 ---@type table<function, tousle.Style>
 style.declared = setmetatable({}, { __mode = "k" })
 
+---What a style gave, its options and how it sized their defaults, by the node of its hair.
+---@type table<tousle.Node, { guides: tousle.Value, props?: tousle.Value, options: tousle.Option[], scale: number }>
+style.made = setmetatable({}, { __mode = "k" })
+
+---While set, this is given each style's options and a script's values for them, and returns those to use.
+---@type (fun(options: tousle.Option[], given: table): table)?
+style.on_call = nil
+
 -- What a style gives is a plain table, which only explains itself when it is taken for hair.
 local Groom = { __plain = true }
 
@@ -164,6 +172,7 @@ function style.define(declaration)
     while node.inputs[1] and node.op.role ~= "roots" and node ~= guides._node do
       node.inner, node = true, node.inputs[1]
     end
+    style.made[hair._node] = { guides = guides, props = props, options = options, scale = scale }
     return setmetatable({ guides = guides, hair = hair, props = props }, Groom), checked
   end
   ---@type tousle.Operator
@@ -184,6 +193,7 @@ function style.define(declaration)
       errors.raise(place, "takes a scalp, not %s", errors.describe(scalp))
     end
     given = given or {}
+    if style.on_call and util.is_plain(given) then given = style.on_call(options, given) end
     if not (op.intercept and util.is_plain(given)) then return (make({ scalp }, given, place)) end
     return op.intercept(operator, { scalp }, given, place, make)
   end

@@ -61,7 +61,8 @@ local FUNCTIONS = {
   {
     "arg(name, default)",
     "The value given as `name=value` on the command line, converted to the type of "
-      .. "`default`.",
+      .. '`default`. Given an option instead, as in `tousle.arg(op.length("fringe", { default = 0.1, max = 0.2 }))`, '
+      .. "it also checks the value.",
   },
   {
     "cm(length)",

@@ -3,6 +3,7 @@
 local core = require "tousle.native"
 local errors = require "tousle.errors"
 local paths = require "tousle.paths"
+local schema = require "tousle.graph.schema"
 local util = require "tousle.util"
 local values = require "tousle.graph.values"
 
@@ -20,6 +21,10 @@ script.watcher = nil
 ---@type any[]?
 script.diverted = nil
 
+---The arguments that the script has asked for, in order.
+---@type tousle.Option[]
+script.options = {}
+
 local arguments, asked = {}, {}
 
 -- Files by their stamps, which links share.
@@ -36,29 +41,55 @@ local BOOLEANS = {
   ["0"] = false,
 }
 
----`name=value` from the command line, typed like its default.
+-- How the text of an argument is read, by the type of its option.
+local READ_AS = { integer = "number", number = "number", boolean = "boolean", vector = "vector" }
+
+---@param option tousle.Option
+---@param text string
+---@return any
+local function parse(option, text)
+  local kind = READ_AS[option.type]
+  ---@type any, string?
+  local value, wanted = text, nil
+  if kind == "number" then
+    value, wanted = tonumber(text), "a number"
+    if not util.is_finite(value) then value = nil end
+  elseif kind == "boolean" then
+    value, wanted = BOOLEANS[text:lower()], "true or false"
+  elseif kind == "vector" then
+    local x, y, z = text:match("^([^,]+),([^,]+),([^,]+)$")
+    x, y, z = tonumber(x or ""), tonumber(y or ""), tonumber(z or "")
+    value, wanted = x and y and z and { x, y, z }, "three numbers, like 0,1,0"
+  elseif option.type == "choice or number" then
+    value = tonumber(text) or text
+  end
+  if value == nil then
+    errors.raise("arg", "%s=%s on the command line must be %s", option.name, text, wanted)
+  end
+  return value
+end
+
+---`name=value` from the command line, typed like its default. An option's declaration may stand for
+---both the name and the default, and the value is then checked against it.
 ---@generic T
----@param name string
+---@param name string|tousle.Option
 ---@param default? T
 ---@return T
 function script.arg(name, default)
-  if type(name) ~= "string" then
+  local option = name --[[@as any]]
+  if type(name) == "string" then
+    local kind = type(default)
+    kind = (kind == "number" or kind == "boolean") and kind or "string"
+    option = { name = name, type = kind, default = default }
+  elseif not (util.is_plain(name) and type(option.name) == "string" and option.check) then
     errors.raise("arg", "takes a name, not %s", errors.describe(name))
   end
-  asked[name] = true
-  local text = arguments[name]
-  if text == nil then return default end
-  local value, wanted = text, nil
-  if type(default) == "number" then
-    value, wanted = tonumber(text), "a number"
-    if not util.is_finite(value) then value = nil end
-  elseif type(default) == "boolean" then
-    value, wanted = BOOLEANS[text:lower()], "true or false"
-  end
-  if value == nil then
-    errors.raise("arg", "%s=%s on the command line must be %s", name, text, wanted)
-  end
-  return value
+  if not asked[option.name] then table.insert(script.options, option) end
+  asked[option.name] = true
+  local text, value = arguments[option.name], option.default
+  if text ~= nil then value = parse(option, text) end
+  if not option.check then return value end
+  return schema.check(errors.here("arg"), { option }, { [option.name] = value })[option.name]
 end
 
 ---Notes a file or folder that the script depends on, whether or not it is there.
@@ -110,6 +141,7 @@ end
 ---@param given? table<string, string>
 function script.begin(path, given)
   arguments, asked, inputs, outputs, script.folder = given or {}, {}, {}, {}, paths.folder(path)
+  script.options = {}
 end
 
 ---Refuses any argument that the script did not ask for.
