@@ -6,4 +6,7 @@ CHECKS ?= $(basename $(notdir $(wildcard tests/hosts/*.sh)))
 .PHONY: check-hosts
 
 check-hosts: all ## run our files in Debian sid's programs, set up in the folder DEBIAN; CHECKS chooses some
-	@sh tests/hosts/run "$(DEBIAN)" $(abspath $(BUILD)) $(CHECKS)
+	@SUITE=sid sh tests/hosts/run "$(DEBIAN)" $(abspath $(BUILD)) $(CHECKS)
+
+include scripts/hosts/blender/blender.mk
+include tests/hosts/addon.mk

@@ -1,0 +1,25 @@
+# The Blender add-on's zip. docs/blender.md says what it holds.
+
+ADDON = $(BUILD)/tousle-blender.zip
+ADDON_BUILD = $(BUILD)/blender
+
+.PHONY: blender-addon
+
+blender-addon: $(ADDON) ## build the Blender add-on, as build/tousle-blender.zip
+
+# These two find the libraries that are packed with them, and so do those libraries.
+PACKED_PATH = -s -Wl,--as-needed,--disable-new-dtags,-rpath,'$$ORIGIN/../lib'
+
+$(ADDON_BUILD)/tousle $(ADDON_BUILD)/libtousle_player.so: private LDFLAGS += $(PACKED_PATH)
+
+$(ADDON_BUILD)/tousle: $(BUILD)/lua/main.o $(BIND) $(CORE)
+	@mkdir -p $(@D)
+	@$(LINK) $(shell pkg-config --libs $(LUA) 2>/dev/null)
+
+$(ADDON_BUILD)/libtousle_player.so: $(CORE_BUILD)/core/player/player.o $(CORE_BUILD)/libtousle.a
+	@mkdir -p $(@D)
+	@$(LINK) -shared -Wl,--exclude-libs,ALL,-z,nodelete
+
+$(ADDON): $(ADDON_BUILD)/tousle $(ADDON_BUILD)/libtousle_player.so $(shell find lua/tousle scripts -type f)
+	@sh scripts/hosts/blender/pack.sh $(ADDON_BUILD) $(abspath $@) $(VERSION)
+	@echo "wrote $@"
