@@ -79,6 +79,8 @@ local function check_usage(args)
   for _, word in ipairs(args.sbatch) do
     if not word:find("^%-") then
       cli.wrong_usage("--sbatch takes one option with its value, like --sbatch=--time=30")
+    elseif word:find("^%-%-dependency=.*%?") then
+      cli.wrong_usage("a dependency cannot use '?', which sbatch does not mix with the bake's own")
     end
   end
 end
