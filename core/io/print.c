@@ -89,3 +89,27 @@ tsl_status tsl_print_rows(tsl_context *context, tsl_output *output, size_t count
     }
     return context->status;
 }
+
+typedef struct array {
+    tsl_array_style style;
+    const void *values;
+} array;
+
+static char *print_element(char *out, size_t row, const void *user) {
+    const array *it = user;
+    size_t size = it->style.components;
+    out = tsl_print_text(out, row ? size > 1 ? ", (" : ", " : size > 1 ? "(" : "");
+    for (size_t at = row * size; at < (row + 1) * size; at++) {
+        out = it->style.whole ? tsl_print_integer(out, ((const int32_t *)it->values)[at])
+                              : tsl_print_float(out, ((const float *)it->values)[at]);
+        if (size > 1) *out++ = at + 1 < (row + 1) * size ? ',' : ')';
+    }
+    return out;
+}
+
+tsl_status tsl_print_array(tsl_context *context, tsl_output *output, const void *values,
+                           const tsl_array_style *style) {
+    return tsl_print_rows(context, output, tsl_block_size(values) / (4 * style->components),
+                          (style->components + 1) * TSL_NUMBER_SIZE, print_element,
+                          &(array){*style, values});
+}

@@ -22,6 +22,15 @@ typedef char *tsl_row_printer(char *out, size_t row, const void *user);
 tsl_status tsl_print_rows(tsl_context *context, tsl_output *output, size_t count, size_t longest,
                           tsl_row_printer *print, const void *user);
 
+typedef struct tsl_array_style {
+    size_t components; // several are put in parentheses
+    bool whole;        // they are int32_t, and not floats
+} tsl_array_style;
+
+// Writes a block of numbers with commas between, as USD has them.
+tsl_status tsl_print_array(tsl_context *context, tsl_output *output, const void *values,
+                           const tsl_array_style *style);
+
 // Exact to the last bit for up to 15 digits and 22 places, and to a few units beyond.
 static inline double tsl_times_ten_to(double value, int places) {
     static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,

@@ -1,6 +1,5 @@
 #include "io/samples.h"
 
-#include "base/simd.h"
 #include "base/threads.h"
 #include "geometry/strands/frames.h"
 
@@ -182,35 +181,6 @@ tsl_status tsl_mesh_between(tsl_context *context, const tsl_mesh *from, const ts
     const tsl_mesh *like = options->rest && same_faces(from, options->rest) ? options->rest : from;
     tsl_mesh *mesh = tsl_mesh_deformed(scope, like, positions, pose);
     return TSL_PUBLISH(context, out, mesh);
-}
-
-// The least and greatest of each of three interleaved components.
-static tsl_box range_of(const float *values, size_t count) {
-    vf low[3], high[3];
-    size_t at = 0;
-    for (int i = 0; i < 3; i++) low[i] = vf_all(INFINITY), high[i] = vf_all(-INFINITY);
-    for (; at + 3 * (size_t)LANES <= count; at += 3 * (size_t)LANES)
-#pragma GCC unroll 3
-        for (size_t i = 0; i < 3; i++) {
-            vf own = vf_load(values + at + i * LANES);
-            low[i] = vf_min(low[i], own), high[i] = vf_max(high[i], own);
-        }
-    tsl_box box = TSL_EMPTY_BOX;
-    float *least = &box.min.x, *most = &box.max.x;
-    for (size_t k = 0; k < 3 * (size_t)LANES; k++) {
-        float extra = at + k < count ? values[at + k] : NAN; // which loses every comparison
-        least[k % 3] = minf(extra, minf(low[k / LANES][k % LANES], least[k % 3]));
-        most[k % 3] = maxf(extra, maxf(high[k / LANES][k % LANES], most[k % 3]));
-    }
-    return box;
-}
-
-tsl_box tsl_strands_extent(const tsl_strands *hair) {
-    tsl_reader width = tsl_width_reader(hair);
-    size_t widths = width.per_point ? hair->point_count : width.per_strand ? hair->count : 1;
-    float half = maxf(v3_largest(range_of(width.data, widths).max), 0) / 2;
-    tsl_box box = range_of(&hair->positions->x, 3 * hair->point_count);
-    return (tsl_box){v3_sub(box.min, v3(half, half, half)), v3_add(box.max, v3(half, half, half))};
 }
 
 tsl_dvec3 tsl_far_anchor(tsl_dvec3 origin, const tsl_vec3 *positions, size_t count) {

@@ -36,9 +36,6 @@ typedef struct tsl_mesh_between_options {
 tsl_status tsl_mesh_between(tsl_context *context, const tsl_mesh *from, const tsl_mesh *to,
                             const tsl_mesh_between_options *options, tsl_mesh **out);
 
-// The box round the points, from the hair's origin, with room for the widest of them.
-tsl_box tsl_strands_extent(const tsl_strands *hair);
-
 // Zero, or for positions so far out that floats would blur them, their origin.
 tsl_dvec3 tsl_far_anchor(tsl_dvec3 origin, const tsl_vec3 *positions, size_t count);
 

@@ -3,6 +3,8 @@
 
 #include "base/lock.h"
 #include "base/threads.h"
+#include "geometry/strands/thin.h"
+#include "io/arrays.h"
 #include "io/samples.h"
 #include "player/shot.h"
 
@@ -12,7 +14,7 @@ _Static_assert((int)TSL_PLAYER_PER_POINT == TSL_PER_POINT && (int)TSL_PLAYER_IND
                    sizeof(tsl_player_error) == TSL_MESSAGE_SIZE,
                "the player's header repeats these");
 
-enum { KEPT = 3, BLOCK = 1024 };
+enum { KEPT = 3 };
 
 typedef struct player {
     tsl_player facts;
@@ -28,7 +30,7 @@ typedef struct player {
 typedef struct frame {
     tsl_player_frame facts;
     const tsl_strands *hair;
-    float *widths; // of hair that has none of its own
+    float *widths;
     tsl_player_array arrays[TSL_MAX_ATTRIBUTES + 3];
 } frame;
 
@@ -78,7 +80,8 @@ static const tsl_strands *hair_at(tsl_scope *scope, player *it, tsl_moment when)
                             it->kept[slot].when.fraction == when.fraction))
         slot++;
     if (slot == KEPT) {
-        TSL_SET(it->kept[--slot].hair, NULL);
+        slot--;
+        TSL_SET(it->kept[slot].hair, NULL);
         it->kept[slot].when = when;
         tsl_shot_hair(scope->context, it->shot, it->archive, &when, &it->kept[slot].hair);
     }
@@ -116,16 +119,12 @@ static const frame *describe(tsl_scope *scope, const tsl_strands *hair) {
     frame *it = tsl_alloc_value(scope, sizeof *it, frame_children);
     if (!it) return NULL;
     TSL_SET(it->hair, hair);
-    tsl_reader width = tsl_width_reader(hair);
-    if (!width.per_point && !width.per_strand) {
-        TSL_SET(it->widths, TSL_NEW(scope, float, hair->count));
-        for (size_t i = 0; it->widths && i < hair->count; i++) it->widths[i] = *width.data;
-    }
+    tsl_attribute widths = tsl_strands_widths(scope, hair);
+    TSL_SET(it->widths, widths.data);
     tsl_player_array *next = it->arrays;
     *next++ = (tsl_player_array){"position", TSL_PER_POINT, TSL_POINT, 3, hair->positions};
     *next++ = (tsl_player_array){"id", TSL_PER_STRAND, TSL_INDEX, 1, hair->ids};
-    *next++ = (tsl_player_array){"width", width.per_point > 0, TSL_LENGTH, 1,
-                                 it->widths ? it->widths : width.data};
+    *next++ = (tsl_player_array){"width", widths.domain, TSL_LENGTH, 1, widths.data};
     for (size_t a = 0; a < hair->attribute_count; a++) {
         const tsl_attribute *own = hair->attributes + a;
         bool shown = true;
@@ -170,39 +169,6 @@ const tsl_player_array *tsl_player_find(const tsl_player_frame *facts, const cha
     return NULL;
 }
 
-typedef struct copying {
-    const uint32_t *offsets, *from;
-    size_t components;
-    bool from_points, to_points, mapped;
-    tsl_affine map;
-    float scale;
-    uint32_t *to;
-} copying;
-
-static void copy_strands(tsl_context *context, void *user, size_t begin, size_t end) {
-    const copying job = *(const copying *)user;
-    size_t size = job.components, first = job.to_points ? job.offsets[begin] : begin,
-           last = job.to_points ? job.offsets[end] : end;
-    const uint32_t *from = job.from;
-    for (size_t i = begin, k = first; job.from_points != job.to_points && k < last; k++) {
-        i = job.to_points ? i + (k == job.offsets[i + 1]) : job.offsets[k];
-        for (size_t c = 0; c < size; c++) job.to[k * size + c] = job.from[i * size + c];
-        from = job.to;
-    }
-    if (job.mapped) {
-        for (size_t k = first; k < last; k++) {
-            tsl_vec3 p = ((const tsl_vec3 *)from)[k];
-            tsl_dvec3 q = tsl_affine_point(&job.map, (tsl_dvec3){p.x, p.y, p.z});
-            ((tsl_vec3 *)job.to)[k] = v3((float)q.x, (float)q.y, (float)q.z);
-        }
-    } else if (job.scale != 1) {
-        for (size_t k = first * size; k < last * size; k++)
-            ((float *)job.to)[k] = ((const float *)from)[k] * job.scale;
-    } else if (from != job.to) {
-        memcpy(job.to + first * size, from + first * size, (last - first) * size * 4);
-    }
-}
-
 int tsl_player_copy(const tsl_player_frame *facts, const char *name, int domain,
                     const double *transform, void *out, size_t size, tsl_player_error *error) {
     tsl_context context = {0};
@@ -212,25 +178,21 @@ int tsl_player_copy(const tsl_player_frame *facts, const char *name, int domain,
     if (size != needed)
         tsl_fail(&context, TSL_INVALID, "'%s' takes %zu bytes, not %zu", name, needed, size);
     if (!succeeded(&context, error) || !array) return 0;
-    copying job = {facts->offsets, array->data, (size_t)array->components,
-                   array->domain,  domain,      .map = TSL_AFFINE_IDENTITY,
-                   .to = out};
-    if (transform) memcpy(&job.map, transform, sizeof job.map);
-    job.scale = array->meaning == TSL_LENGTH ? (float)tsl_affine_scale(&job.map) : 1;
-    job.mapped = array->meaning == TSL_POINT || (transform && array->meaning == TSL_VECTOR);
-    tsl_dvec3 shift = {0};
-    if (array->meaning == TSL_POINT)
-        shift = tsl_affine_point(&job.map, ((const frame *)facts)->hair->origin);
-    job.map.m[0][3] = shift.x, job.map.m[1][3] = shift.y, job.map.m[2][3] = shift.z;
-    return !tsl_parallel(&context, facts->strands, BLOCK, copy_strands, &job);
+    const tsl_attribute from = {"", array->domain, array->meaning, array->components,
+                                (void *)array->data};
+    return !tsl_attribute_copy(&context, ((const frame *)facts)->hair, &from, domain != 0,
+                               (const tsl_affine *)transform, out);
 }
 
 void tsl_player_bounds(const tsl_player_frame *facts, double box[6]) {
-    const tsl_strands *hair = ((const frame *)facts)->hair;
-    tsl_box all = tsl_strands_extent(hair);
-    for (int i = 0; i < 6; i++)
-        box[i] =
-            facts->origin[i % 3] + (hair->count ? v3_axis(i < 3 ? all.min : all.max, i % 3) : 0);
+    const tsl_player_array *widths = tsl_player_find(facts, "width");
+    tsl_box all = tsl_range_of(facts->arrays[0].data, 3 * facts->points);
+    float half = v3_largest(tsl_range_of(widths->data, tsl_block_size(widths->data) / 4).max) / 2;
+    for (int i = 0; i < 6; i++) {
+        double edge =
+            i < 3 ? v3_axis(all.min, i) - fabsf(half) : v3_axis(all.max, i - 3) + fabsf(half);
+        box[i] = facts->origin[i % 3] + (facts->points ? edge : 0);
+    }
 }
 
 void tsl_player_set_threads(int count) { tsl_set_threads(count); }

@@ -1,9 +1,13 @@
 -- Unity is left-handed, but its Alembic importer mirrors X itself, so the file is not mirrored.
+-- The package com.unity.demoteam.hair takes widths as centimetres, and looks UVs up by point.
+local groom = { format = "abc", width_unit = "cm", uvs = "point" }
+
 return {
   doc = "Alembic curves and cards for Unity, in metres with Y up.",
-  still = { format = "abc" },
-  motion = { format = "abc" },
+  still = groom,
+  motion = groom,
   rest = true,
+  linear = true,
   cards = {
     levels = { 12000, 5000, 1500 },
     atlas = 2048,

@@ -1,5 +1,7 @@
 -- Unreal's groom importer converts nothing unless told, so the file is in the engine's own space.
-local groom = { format = "abc", unit = "cm", up = "z", facing = "y", handed = "left" }
+-- It reads only the first sample of a transform.
+local groom =
+  { format = "abc", unit = "cm", up = "z", facing = "y", handed = "left", one_anchor = true }
 
 return {
   doc = "An Alembic groom for Unreal Engine, in centimetres with Z up, left-handed; and cards.",
@@ -7,6 +9,8 @@ return {
   motion = groom,
   rest = true,
   guides = true,
+  linear = true,
+  whole_frames = true,
   cards = {
     levels = { 12000, 5000, 1500 },
     atlas = 2048,

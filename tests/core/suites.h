@@ -11,6 +11,7 @@
 int test_base(void);
 int test_geometry(void);
 int test_failure(void);
+int test_player(void);
 
 // A closed ball about the origin, owned by the scope.
 const tsl_mesh *test_ball(tsl_scope *scope, double radius, int rings);

@@ -89,6 +89,19 @@ class Written(Case):
             moved = [(x + 2 * (time + 0.1) / 30, y, z) for x, y, z in POINTS]
             self.assert_points(moved, blurred, 1e-6)
 
+    def test_cubic_curves(self):
+        curves = self.open("cubic.usda")
+        form = [attribute.Get() for attribute in (curves.GetTypeAttr(), curves.GetBasisAttr(), curves.GetWrapAttr())]
+        self.assertEqual(["cubic", "bspline", "nonperiodic"], form)
+        points = curves.GetPointsAttr().Get()
+        self.assertEqual([len(points)] * 2, [curves.ComputeVertexDataSize(1), len(curves.GetWidthsAttr().Get())])
+        self.assertLess(len(points), 30)
+        knots = [(a + 4 * b + c) / 6 for a, b, c in zip(points, points[1:], points[2:])]
+        self.assertEqual(curves.ComputeVaryingDataSize(1), len(knots))
+        self.assert_points([(0.01, 0, 0)], knots[:1], 1e-6)
+        for x, _, z in knots:
+            self.assertAlmostEqual(0.01, Gf.Vec2f(x, z).GetLength(), delta=1e-4)
+
     def test_mesh(self):
         mesh = self.open("body.usda", UsdGeom.Mesh)
         self.assertEqual("none", mesh.GetSubdivisionSchemeAttr().Get())

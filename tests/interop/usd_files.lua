@@ -32,4 +32,9 @@ hair
   :save(out .. "/moving.usda", { frames = { 1, 3 }, fps = 30, shutter = { -0.25, 0, 0.25 } })
 body:save(out .. "/body.usda", { frames = { 1, 3 } })
 tousle.hair({ { { 1e4, 0, 0 }, { 1e4 + 0.012345, 0.1, 0 } } }):save(out .. "/far.usda")
+local helix = {}
+for k = 0, 99 do
+  helix[k + 1] = { 0.01 * math.cos(k / 8), k / 1000, 0.01 * math.sin(k / 8) }
+end
+tousle.hair({ helix }):save(out .. "/cubic.usda", { cubic = 1e-4 })
 tousle.export(hair, { recipe = "blender", out = out .. "/blender" })

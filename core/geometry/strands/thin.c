@@ -4,12 +4,19 @@
 // too, but roots are often laid out by them.
 static const uint32_t STEP = 0x6a09e667;
 
+tsl_attribute tsl_strands_widths(tsl_scope *scope, const tsl_strands *hair) {
+    tsl_reader own = tsl_width_reader(hair);
+    float *usual = own.per_point || own.per_strand ? NULL : TSL_NEW(scope, float, hair->count);
+    for (size_t i = 0; usual && i < hair->count; i++) usual[i] = *own.data;
+    return (tsl_attribute){"width", own.per_point ? TSL_PER_POINT : TSL_PER_STRAND, TSL_LENGTH, 1,
+                           own.per_point || own.per_strand ? (void *)own.data : usual};
+}
+
 static void widen(tsl_scope *scope, tsl_strands *hair, float factor) {
-    tsl_reader old = tsl_width_reader(hair);
-    tsl_attribute wide = {"width", old.per_point ? TSL_PER_POINT : TSL_PER_STRAND, TSL_LENGTH, 1};
+    tsl_attribute wide = tsl_strands_widths(scope, hair);
     size_t count = tsl_domain_size(hair, wide.domain);
-    float *widths = wide.data = TSL_NEW(scope, float, count);
-    for (size_t i = 0; widths && i < count; i++) widths[i] = *tsl_read(old, i, i) * factor;
+    float *widths = wide.data = tsl_alloc_copy(scope, wide.data, count, sizeof(float));
+    for (size_t i = 0; widths && i < count; i++) widths[i] *= factor;
     if (widths) tsl_attribute_set(scope->context, hair, &wide);
     if (hair->rest) widen(scope, (tsl_strands *)hair->rest, factor); // a subset owns its rest pose
 }

@@ -50,6 +50,7 @@ static const struct known {
     {"groom_id", "groom_id", TSL_INDEX, 1, true},
     {"groom_group_id", "group", TSL_INDEX, 1, true},
     {"groom_guide", "guide", TSL_INDEX, 1, true},
+    {"nearest_guide", "guide", TSL_INDEX, 1, true},
     {"groom_clumpid", "clump", TSL_INDEX, 1, true},
     {".velocities", "velocity", TSL_VECTOR, 3},
 };

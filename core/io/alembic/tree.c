@@ -71,7 +71,7 @@ tsl_status tsl_abc_begin(tsl_context *context, tsl_output *output, const tsl_abc
     return TSL_PUBLISH(context, out, tree);
 }
 
-size_t tsl_abc_open_sample(tsl_context *context, tsl_abc_tree *tree) {
+size_t tsl_abc_enter(tsl_context *context, tsl_abc_tree *tree) {
     tree->scope.context = context;
     return tree->samples;
 }

@@ -14,8 +14,8 @@ typedef struct tsl_abc_timing {
 tsl_status tsl_abc_begin(tsl_context *context, tsl_output *output, const tsl_abc_timing *timing,
                          tsl_abc_tree **out);
 
-// Brackets the calls below, and returns the number of samples before this one.
-size_t tsl_abc_open_sample(tsl_context *context, tsl_abc_tree *tree);
+// Each job starts with this, before the calls below. Returns the number of samples that are closed.
+size_t tsl_abc_enter(tsl_context *context, tsl_abc_tree *tree);
 tsl_status tsl_abc_close_sample(tsl_abc_tree *tree);
 
 enum { TSL_ABC_TOP = 0 };

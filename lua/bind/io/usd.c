@@ -5,15 +5,6 @@ typedef struct at_frame {
     double frame;
 } at_frame;
 
-KERNEL(usd_begin, tsl_usd_options, "usd writer", tsl_usd_begin(context, in[0], options, out),
-       INPUT("output"), REQUIRED(DOUBLE, unit), OPTION(BOOL, z_up), OPTION(DOUBLE, fps),
-       OPTION(DOUBLE, first), OPTION(DOUBLE, last))
-KERNEL(usd_add_hair, at_frame, NULL, tsl_usd_add_hair(context, in[0], in[1], options->frame),
-       INPUT("usd writer"), INPUT("hair"), OPTION(DOUBLE, frame))
-KERNEL(usd_add_mesh, at_frame, NULL, tsl_usd_add_mesh(context, in[0], in[1], options->frame),
-       INPUT("usd writer"), INPUT("mesh"), OPTION(DOUBLE, frame))
-KERNEL(usd_end, bind_nothing, NULL, tsl_usd_end(context, in[0]), INPUT("usd writer"))
-
 typedef struct prim_type {
     const char *type;
 } prim_type;
@@ -47,6 +38,5 @@ static int l_usd_time_list(lua_State *L) {
     return 1;
 }
 
-EXPORTS(EXPORT(usd_begin), EXPORT(usd_add_hair), EXPORT(usd_add_mesh), EXPORT(usd_end),
-        EXPORT(usd_parse), EXPORT(usd_times), EXPORT(usd_hair), EXPORT(usd_mesh),
+EXPORTS(EXPORT(usd_parse), EXPORT(usd_times), EXPORT(usd_hair), EXPORT(usd_mesh),
         EXPORT(usd_header), EXPORT(usd_time_list))

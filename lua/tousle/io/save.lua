@@ -46,6 +46,12 @@ save.TIMING = {
 local VELOCITIES =
   op.boolean("velocities", { default = true, doc = "Whether to write velocities for moving hair." })
 
+save.CUBIC = op.length("cubic", {
+  min = 1e-6,
+  max = 1,
+  doc = "Write cubic B-splines in Alembic or USD, which pass within this distance of every point.",
+})
+
 ---What a format is asked to write.
 ---@class tousle.Take
 ---@field node tousle.Node
@@ -57,14 +63,15 @@ local VELOCITIES =
 ---@field frames number[] each sample's time in frames, ascending: `shutter` samples in every frame
 ---@field times number[] the same in seconds
 ---@field matrix? number[] from our space into the file's, if they differ
+---@field spans? any of each strand's cubic curve, once they are chosen
 local Take = {}
 Take.__index = Take
 
----A node's data at a time, checked and in the file's space.
+---A node's data at a time, if it can be written.
 ---@param node tousle.Node
 ---@param seconds? number
 ---@return any
-function Take:data(node, seconds)
+function Take:checked(node, seconds)
   local data = graph.data(node, seconds, not self.moving)
   local file = self.file
   if node.type == "hair" and (not self.format.verbatim or core.hair_info(data).strands == 0) then
@@ -74,8 +81,38 @@ function Take:data(node, seconds)
   elseif node.type == "cards" and core.cards_info(data).faces == 0 then
     errors.raise(file, "there is nothing to write: there are no cards")
   end
+  return data
+end
+
+---The spans with which each strand is within `cubic` at every sample. More spans for one sample
+---can spoil the fit of another, so the first pass leaves a margin, and the last changes nothing.
+---@return any
+function Take:choose_spans()
+  local spans, tolerance = nil, self.options.cubic * (#self.times > 1 and 0.8 or 0.99)
+  repeat
+    local before = spans and core.values_digest(spans)
+    task.loop(self.file.label, #self.times, function(index)
+      local hair = self:checked(self.node, self.times[index])
+      spans =
+        task.await(core.cubic_spans(hair, { tolerance = tolerance, spans = spans }), self.file)
+    end)
+    tolerance = self.options.cubic * 0.99
+  until #self.times == 1 or before == core.values_digest(spans)
+  return spans
+end
+
+---A node's data at a time, checked and in the file's space.
+---@param node tousle.Node
+---@param seconds? number
+---@return any
+function Take:data(node, seconds)
+  local data = self:checked(node, seconds)
+  if self.options.cubic then
+    self.spans = self.spans or self:choose_spans()
+    data = task.await(core.cubic_fit(data, self.spans), self.file)
+  end
   if not self.matrix then return data end
-  return task.await(core[node.type .. "_transform"](data, { matrix = self.matrix }), file)
+  return task.await(core[node.type .. "_transform"](data, { matrix = self.matrix }), self.file)
 end
 
 ---@param data any
@@ -164,6 +201,7 @@ local function plan(node, file, format, given)
     end
   end
   if format.velocities then declared[#declared + 1] = VELOCITIES end
+  if format.cubic and node.type == "hair" then declared[#declared + 1] = save.CUBIC end
   local options = op.check({ where = file.where, label = "save" }, declared, given)
   options.unit, options.up = options.unit or 1, options.up or "y"
   if options.shutter and not options.frames then
@@ -269,7 +307,7 @@ end
 ---The options that some format takes. A format's own say which.
 ---@return tousle.Option[]
 local function every_option()
-  local all = { space.unit, space.up, space.facing, space.handed, VELOCITIES }
+  local all = { space.unit, space.up, space.facing, space.handed, VELOCITIES, save.CUBIC }
   for index, option in ipairs(save.TIMING) do
     table.insert(all, index, option)
   end

@@ -191,6 +191,17 @@ CASES.export["--recipe"] = function()
   assert_holds(support.read(out .. "/hair.usda"), "BasisCurves")
 end
 CASES.export["--out"] = CASES.export["--recipe"]
+CASES.export["--cubic"] = function()
+  local out = fresh()
+  run("export", STRAND, "--recipe", "usd", "--out", out, "--cubic", "1e-4")
+  assert_holds(support.read(out .. "/hair.usda"), '"bspline"')
+end
+CASES.export["--shares"] = function()
+  local source, out = fresh(".tousle"), fresh()
+  support.plane(1):scalp({}):guides({ count = 100 }):save(source)
+  run("export", source, "--recipe", "alembic", "--out", out, "--shares", "0.5,0.1")
+  assert.equal(10, tousle.hair(out .. "/hair_lod2.abc"):count())
+end
 
 -- A flag of `render` must draw what the library draws with the matching options, and that must
 -- differ from what it draws without them.
@@ -420,6 +431,10 @@ CASES.bake = {
   end,
   ["--sbatch"] = function()
     assert_holds(select(2, bake_on_slurm("--slurm", "--sbatch=--time=30")), " --time=30 ")
+    local either = "--sbatch=--dependency=afterok:1?afterok:2"
+    local status, _, errors = support.tousle("bake", SEQUENCE, "--out", fresh(), "--slurm", either)
+    assert.equal(2, status)
+    assert_holds(errors, "a dependency cannot use '?'")
   end,
   ["--detach"] = function()
     local made, _, out = bake_on_slurm("--slurm", "--detach", "--sbatch=--hold")

@@ -1,3 +1,4 @@
+local cli = require "tousle.cli"
 local export = require "tousle.io.export"
 local formats = require "tousle.io.formats"
 local library = require "tousle.script.library"
@@ -22,6 +23,13 @@ local function describe(delivery)
   return ("wrote %s: %s"):format(delivery.path, table.concat(parts, "; "))
 end
 
+---@param flag string
+---@param word string
+---@return number
+local function number_of(flag, word)
+  return tonumber(word) or cli.wrong_usage("%s takes numbers, not '%s'", flag, word)
+end
+
 ---@type tousle.Command
 return {
   summary = "Export a script's scene, or a hair file, for another program.",
@@ -31,10 +39,19 @@ return {
     local recipes = table.concat(util.sorted_keys(library.files("recipes")), ", ")
     parser:option("--recipe", recipes .. ", or your own."):count(1)
     parser:option("--out", "The folder for the files."):argname("DIR"):count(1)
+    parser:option("--cubic", "Write cubic curves that are within this many metres."):argname("M")
+    parser
+      :option("--shares", "Also write these shares of the hair, widened, like 0.25,0.05.")
+      :argname("LIST")
     timing.declare(parser)
   end,
   run = function(args)
     local options = util.merge(timing.read(args), { recipe = args.recipe, out = args.out })
+    options.cubic = args.cubic and number_of("--cubic", args.cubic)
+    for word in (args.shares and args.shares .. "," or ""):gmatch("(.-),") do
+      options.shares = options.shares or {}
+      table.insert(options.shares, number_of("--shares", word))
+    end
     local scene
     if paths.extension(args.script) ~= "lua" and formats.of(args.script) then
       scene = formats.load(args.script)

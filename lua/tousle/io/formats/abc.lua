@@ -2,7 +2,9 @@
 
 local characters = require "tousle.characters"
 local core = require "tousle.native"
-local formats = require "tousle.io.formats"
+local op = require "tousle.graph.op"
+local space = require "tousle.io.space"
+local stream = require "tousle.io.writers.abc"
 local task = require "tousle.graph.task"
 local util = require "tousle.util"
 
@@ -75,26 +77,29 @@ local function cameras(file)
   }
 end
 
----@param file tousle.File
----@param take tousle.Take
-local function stream(file, take)
-  formats.output(file, function(output)
-    local in_a_frame = #(take.options.shutter or { 0 })
-    local timing = take.moving
-      and { fps = take.fps, times = { util.unpack(take.times, 1, in_a_frame) } }
-    local writer = task.now(core.abc_begin(output, timing or {}), file)
-    take:each(function(data)
-      task.await(core["abc_add_" .. take.node.type](writer, data), file)
-    end)
-    task.await(core.abc_end(writer), file)
-  end)
-end
-
 ---@type tousle.Format
 return {
   open = { hair = open_hair, mesh = open_mesh },
   stream = { hair = stream, mesh = stream },
   velocities = true,
+  cubic = true,
+  options = {
+    util.merge(space.unit, {
+      name = "width_unit",
+      doc = "The unit of the standard `width`, if it is not that of the points.",
+    }),
+    op.boolean(
+      "one_anchor",
+      {
+        default = false,
+        doc = "Never animate the transform, although points that travel over 128 m are then rounded.",
+      }
+    ),
+    op.choice("uvs", { "curve", "point" }, {
+      default = "curve",
+      doc = "Whether the standard `uv` has a root's UV for each curve or for each point.",
+    }),
+  },
   cameras = cameras,
   motion = motion,
   own_motion = true,

@@ -28,6 +28,7 @@ local formats = {}
 ---@field options? tousle.Option[] further options of `save`
 ---@field points? tousle.PointLimit hair is resampled to fit
 ---@field velocities? boolean moving hair reaches `stream` with a `velocity` attribute
+---@field cubic? boolean with the option `cubic`, hair reaches `stream` as the control points of B-splines
 ---@field needs? fun(file: tousle.File): tousle.File[] other files that hold some of its content
 ---@field materials? fun(file: tousle.File): tousle.Material[] of a mesh
 ---@field verbatim? boolean it holds hair as it is, so none is left out for other programs' sake

@@ -3,6 +3,7 @@
 local core = require "tousle.native"
 local errors = require "tousle.errors"
 local formats = require "tousle.io.formats"
+local stream = require "tousle.io.writers.usda"
 local task = require "tousle.graph.task"
 local usdcat = require "tousle.io.usdcat"
 local util = require "tousle.util"
@@ -65,30 +66,10 @@ local function opener(kind)
   end
 end
 
----@param file tousle.File
----@param take tousle.Take
-local function stream(file, take)
-  local options = take.options
-  if options.up ~= "y" and options.up ~= "z" then
-    errors.raise(file, "USD is Y up or Z up, so 'up' cannot be \"%s\"", options.up)
-  end
-  formats.output(file, function(output)
-    local header = { unit = options.unit, z_up = options.up == "z" }
-    if take.moving then
-      header.fps, header.first, header.last = take.fps, options.frames[1], options.frames[2]
-    end
-    local writer = task.now(core.usd_begin(output, header), file)
-    take:each(function(data, index)
-      local add = core["usd_add_" .. take.node.type]
-      task.await(add(writer, data, { frame = take.frames[index] }), file)
-    end)
-    task.await(core.usd_end(writer), file)
-  end)
-end
-
 ---@type tousle.Format
 return {
   open = { hair = opener "hair", mesh = opener "mesh" },
   stream = { hair = stream, mesh = stream },
   velocities = true,
+  cubic = true,
 }

@@ -12,4 +12,9 @@ local function stream(file, take)
 end
 
 ---@type tousle.Format
-return { open = usda.open, stream = { hair = stream, mesh = stream }, velocities = true }
+return {
+  open = usda.open,
+  stream = { hair = stream, mesh = stream },
+  velocities = true,
+  cubic = true,
+}
