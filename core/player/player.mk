@@ -13,3 +13,7 @@ $(PLAYER).1: $(CORE_BUILD)/core/player/player.o $(CORE_BUILD)/libtousle.a
 
 $(PLAYER): $(PLAYER).1
 	@ln -sf $(<F) $@
+
+$(BUILD)/examples/procedural.tidy: FLAGS += -Icore/player
+
+include scripts/hosts/usd/usd.mk
