@@ -69,6 +69,15 @@ quietly moved/bin/tousle check.lua
 ! ./from_c check.lua/curls.hair 2> /dev/null || fail "from_c did not report a failure"
 echo "ok: the C library"
 
+tar xzf "$build/tousle-$version.tar.gz" --strip-components=2 "tousle-$version/examples/procedural.c"
+# shellcheck disable=SC2046
+quietly "${CC:-cc}" -std=c99 -pedantic -Wall -Werror procedural.c -o procedural -Wl,-rpath,"$work/moved/lib" \
+  $(PKG_CONFIG_PATH=$work/moved/lib/pkgconfig pkg-config --cflags --libs tousle-player)
+quietly moved/bin/tousle convert curls.hair curls.tousle
+./procedural curls.tousle 1 | grep -q '^1000 curves, 64000 points' || fail "the procedural lost hair"
+! nm -D --defined-only moved/lib/libtousle_player.so | grep -v ' tsl_player_' || fail "the player exports those"
+echo "ok: the player"
+
 groff -man -ww -Tascii -P-cbou moved/share/man/man1/tousle.1 > manual 2> warnings
 [ ! -s warnings ] || fail "the man page: $(cat warnings)"
 grep -q -- --recipe manual || fail "the man page lacks --recipe"

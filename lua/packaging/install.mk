@@ -41,7 +41,7 @@ install-lua: lua-files
 	@install -D $(BUILD)/tousle "$(DESTDIR)$(COMMAND)"
 	@install -D -t "$(DESTDIR)$(LUA_LIBDIR)/tousle" $(MODULES)
 	@to=$$(realpath -m "$(DESTDIR)$(LUADIR)") && ($(call copy,lua,$$(find tousle -name '*.lua'),$$to)) && \
-		$(call copy,.,$$(find scripts viewer -type f ! -path 'viewer/native/*' ! -name '*.mk'),$$to/tousle/shipped)
+		$(call copy,.,$$(find scripts viewer -type f ! -path 'viewer/native/*' ! -path 'scripts/hosts/usd/*' ! -name '*.mk'),$$to/tousle/shipped)
 
 install: install-lua ## install under PREFIX (/usr/local), staged under DESTDIR
 	@umask 022 && "$(DESTDIR)$(COMMAND)" lua/precompile.lua \
@@ -49,7 +49,7 @@ install: install-lua ## install under PREFIX (/usr/local), staged under DESTDIR
 	@echo "installed $(DESTDIR)$(COMMAND)"
 
 # The headers name one another from core/, which is tousle/ once they are installed.
-install-rest: $(BUILD)/libtousle.a install-lua
+install-rest: $(BUILD)/libtousle.a $(PLAYER) install-lua
 	@umask 022 && top="$(DESTDIR)$(PREFIX)" && rm -rf "$$top/include/tousle" && \
 	for header in $(HEADERS:core/%=tousle/%) tousle.h; do \
 		mkdir -p "$$(dirname "$$top/include/$$header")" && \
@@ -59,13 +59,17 @@ install-rest: $(BUILD)/libtousle.a install-lua
 	install -D -m 644 -t "$$top/share/doc/tousle" LICENSE && mkdir -p "$$top/lib/pkgconfig" && \
 	sed 's|@VERSION@|$(VERSION)|; s|@PACKAGES@|$(filter-out libedit,$(PACKAGES))|' \
 		lua/packaging/tousle.pc.in > "$$top/lib/pkgconfig/tousle.pc" && \
+	install -m 644 core/player/tousle_player.h "$$top/include" && \
+	install -t "$$top/lib" $(PLAYER).1 && ln -sf $(notdir $(PLAYER)).1 "$$top/lib/$(notdir $(PLAYER))" && \
+	sed 's|@VERSION@|$(VERSION)|' lua/packaging/tousle-player.pc.in > "$$top/lib/pkgconfig/tousle-player.pc" && \
 	"$(DESTDIR)$(COMMAND)" lua/packaging/generate.lua "out=$$top"
 
 uninstall: ## remove what install put under PREFIX
 	rm -rf "$(DESTDIR)$(COMMAND)" "$(DESTDIR)$(LUADIR)/tousle" "$(DESTDIR)$(LUA_LIBDIR)/tousle"
 ifneq ($(LUA),luajit)
 	rm -rf $(foreach path,$(GENERATED) share/tousle share/doc/tousle include/tousle include/tousle.h \
-		lib/libtousle.a lib/pkgconfig/tousle.pc,"$(DESTDIR)$(PREFIX)/$(path)")
+		lib/libtousle.a lib/pkgconfig/tousle.pc include/tousle_player.h lib/libtousle_player.so \
+		lib/libtousle_player.so.1 lib/pkgconfig/tousle-player.pc,"$(DESTDIR)$(PREFIX)/$(path)")
 endif
 
 # The same commit gives the same bytes.

@@ -174,5 +174,19 @@ for name in C:gmatch("%S+") do
   add("c %s", (assert(declaration(name), "the core has no " .. name):gsub("%s+", " ")))
 end
 
+-- All of the player's header is public.
+local player = support.read("core/player/tousle_player.h"):gsub("//[^\n]*", ""):gsub("%s+", " ")
+for call in player:gmatch("TSL_PLAYER_API ([%a][%w_ ]*[ *]tsl_player_[%w_]+%b());") do
+  add("c %s", call)
+end
+for list in player:gmatch("enum (%b{})") do
+  add("c player: enum %s", list)
+end
+for name, members in player:gmatch("struct (tsl_player[%w_]*) (%b{})") do
+  for member in members:gmatch("[{;] ([^;}]+)") do
+    add("c %s: %s", name, member)
+  end
+end
+
 print("# Everything that is public; see compatibility.md. Written by `make docs`.")
 print(table.concat(util.sorted_keys(lines), "\n"))
