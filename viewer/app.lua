@@ -39,6 +39,7 @@ local gl, ui, window = native.gl, native.ui, native.window
 ---@field tool? viewer.Tool
 ---@field pointer? "arrow"|"cross"|"hand" the mouse's shape, which a tool's overlay may change
 ---@field hidden? boolean it draws only screenshots
+---@field private fault? any an error that arose while a script was running
 ---@field bare boolean no panels
 ---@field state table<string, table> whatever panels keep, by a name of their choosing
 ---@field dragging? "turn"|"pan"|"zoom"|"tool"
@@ -153,8 +154,12 @@ function App:adopt(session)
   session.on_busy = function()
     if core.interrupted() then self.closed = true end
     repeat
-      if self.closed or not self.hidden and not self:attend(0) then return session:stop() end
+      if self.closed or self.hidden then break end
+      -- The script would catch an error of the window's, and leave its frame half drawn.
+      local ok, message = pcall(self.attend, self, 0)
+      self.fault, self.closed = not ok and message or nil, self.closed or not ok
     until not self.input.more
+    if self.closed then session:stop() end
   end
 end
 
@@ -257,6 +262,7 @@ end
 ---@param wait number the most seconds to wait for an event
 ---@return boolean
 function App:attend(wait)
+  if self.fault then error(self.fault, 0) end
   local events, closed = window.wait(self.settling > 0 and 0 or wait)
   self.closed = self.closed or closed
   for _, job in pairs(self.jobs) do

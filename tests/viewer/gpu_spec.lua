@@ -107,6 +107,71 @@ describe("following on the GPU", function()
   end)
 end)
 
+describe("the picture", function()
+  local app
+  after_each(function()
+    app:close()
+  end)
+
+  -- Draws a scene from the front, and returns a function that gives a pixel's red, green and blue.
+  local function draw(scene, prepare)
+    local session = viewing("session")(nil, {})
+    app =
+      viewing("app")(session, { hidden = true, size = { 240, 240 }, bare = true, view = { 0, 0 } })
+    session:show(scene)
+    app:go("Groom")
+    session:settle()
+    app.renderer.passes = 4
+    prepare()
+    local path = support.folder() .. "/view.png"
+    app:screenshot(path)
+    local image = tousle.image(path)
+    return function(point)
+      local x, y = app.orbit:project(point)
+      return image:pixel(math.floor(x + 1), math.floor(y + 1))
+    end
+  end
+
+  it("has props in their own colour, and as large near as far when it is orthographic", function()
+    local function ball(x, z)
+      return support.sphere(0.1, 16):move({ translate = { x, 0, z } }):tint { color = { 0, 0, 1 } }
+    end
+    local pixel = draw({ ball(-0.15, 0.5), ball(0.15, -0.5) }, function()
+      app.orbit.parallel = true
+    end)
+    for _, x in ipairs { -0.15, 0.15 } do
+      local inside, outside = pixel { x, 0.094, 0 }, pixel { x, 0.106, 0 }
+      assert.is_true(inside[3] - inside[1] > 0.15)
+      assert.is_true(outside[3] - outside[1] < 0.08)
+    end
+  end)
+
+  it("has no black spots on a face, even at its coarsest", function()
+    local head = tousle.mesh(support.data("heads/ict_generic_neutral.obj"), { unit = "cm" })
+    local pixel = draw(head, function()
+      function app.renderer:complete()
+        self.level = 6
+        self:draft()
+      end
+    end)
+    local face = head:scalp({ hairline = "round" }):landmarks()
+    for across = -0.5, 0.5, 0.02 do
+      for _, height in ipairs {
+        0.5,
+        0.3,
+        0.1,
+        face.mouth - 0.17,
+        face.mouth - 0.2,
+        face.mouth - 0.23,
+      } do
+        local width = face.radius * (height > 0 and 1.1 or 0.5)
+        local at = { face.center[1] + across * width, face.center[2] + height * face.radius, 0.1 }
+        assert.is_true(pixel(at)[1] > 0.3)
+      end
+    end
+  end)
+end)
+
 describe("a screenshot", function()
   local function pixels(path)
     local image = task.finish(function()

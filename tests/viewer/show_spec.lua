@@ -18,6 +18,10 @@ describe("show in the REPL", function()
     viewer:settle()
     assert.equal(7, viewer:ask("session.items[1].total"))
     viewer:click("hair/duplicate")
+    local slider = viewer:place("count value", 0.9)
+    viewer:xdotool("mousemove %.0f %.0f mousedown 1", slider[1], slider[2])
+    assert.is_false(viewer:ask("require('viewer.native').ui.probe.held")) -- it is disabled
+    viewer:xdotool("mouseup 1")
 
     support.shell("xdotool key ctrl+q")
     driver.wait_for("the window to close", function()

@@ -36,6 +36,7 @@ describe("the viewer's window", function()
 
     for _, endless in ipairs {
       "while true do pcall(function() while true do end end) end",
+      "while true do require('tousle').mannequin() end",
       "return require('tousle').hair { { { 0, 0, 0 }, { 0, 1, 0 } } }"
         .. ":length { scale = require('tousle').field.fn(function() while true do end end) }",
     } do
@@ -172,6 +173,8 @@ describe("the viewer's window", function()
     viewer:type("guides:cou\t() + 1")
     viewer:key("Return")
     assert.equal("61", viewer:ask("session.log[#session.log].text"))
+    viewer:key("F2")
+    assert.same({ false, false }, viewer:ask("{ app.state.console.open, app.input.typing }"))
     assert.is_nil(viewer.state.failure)
   end)
 end)

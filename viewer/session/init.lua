@@ -281,7 +281,8 @@ function Session:check()
   if not self.unwinding and core.clock() - self.resumed > 0.1 then
     script.watcher = nil
     self:poll()
-    if self.on_busy then self.on_busy() end
+    -- On a thread of its own, the task's hook cannot start a frame inside a frame.
+    if self.on_busy then coroutine.wrap(self.on_busy)() end
     script.watcher, self.resumed, self.unwinding = self.watch, core.clock(), self:is_outdated()
     -- From here every instruction raises, so that no pcall of the user's can go on.
     if self.unwinding then

@@ -19,7 +19,9 @@ layout(location = 0) out vec4 out_surface;
 layout(location = 1) out vec4 out_look;
 
 void main() {
-    out_surface = vec4(gl_FrontFacing ? surface.xyz : -surface.xyz, surface.w);
+    // The coarse copy has triangles that are folded over, whose normals are right as they are.
+    bool is_behind = !gl_FrontFacing && dot(surface.xyz, forward) > 0.0;
+    out_surface = vec4(is_behind ? -surface.xyz : surface.xyz, surface.w);
     out_look = tint;
 }
 #endif

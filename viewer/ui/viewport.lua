@@ -149,7 +149,10 @@ function viewport.draw(app, finished)
   elseif not input.more or not renderer.first then
     renderer:step(not app.moving and app.settling == 0)
   end
-  ui.image(renderer.picture, x, y, width, height, false, renderer.used[2], renderer.used[1], 0)
+  local inset = renderer.used[1] < 1 and 0.5 or 0 -- so that nothing unused is blended in
+  local right, top =
+    renderer.used[1] - inset / renderer.width, renderer.used[2] - inset / renderer.height
+  ui.image(renderer.picture, x, y, width, height, false, top, right, 0)
   app.pointer = app.tool and (hovered or held) and not input.alt and "cross" or "arrow"
   for _, panel in ipairs(app:panels("view")) do
     if not app.plugins:try(panel.draw, app) then open() end

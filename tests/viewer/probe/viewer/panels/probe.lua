@@ -85,6 +85,7 @@ return {
   draw = function(app)
     local session, own = app.session, ui.probe
     app.renderer.passes, own.frames = tonumber(os.getenv("PASSES") or "4"), own.frames + 1
+    own.held = ui.held()
     app.touched = core.clock() -- keeps frames coming
     function app.is_stale()
       local wanted = os.remove(folder .. "/hurry")
