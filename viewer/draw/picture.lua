@@ -13,6 +13,10 @@ local picture = {}
 ---@param data any
 ---@param color integer
 ---@param whole? boolean
+---@return number x of the place where it is
+---@return number y
+---@return number width
+---@return number height
 function picture.draw(app, kept, data, color, whole)
   local image, box = core.arrays(data), app.orbit.box
   if kept.data ~= data then
@@ -23,14 +27,9 @@ function picture.draw(app, kept, data, color, whole)
   end
   local scale = math.min(whole and box[3] / image.width or math.huge, box[4] / image.height)
   local width, height = scale * image.width, scale * image.height
-  ui.image(
-    kept.texture,
-    box[1] + (box[3] - width) / 2,
-    box[2] + (box[4] - height) / 2,
-    width,
-    height,
-    color
-  )
+  local x, y = box[1] + (box[3] - width) / 2, box[2] + (box[4] - height) / 2
+  ui.image(kept.texture, x, y, width, height, color)
+  return x, y, width, height
 end
 
 return picture

@@ -5,6 +5,7 @@
 -- gives it its true coverage with no sorting. The first pass alone is a fair draft, which is what a
 -- slow GPU shows while things move.
 
+local aids = require "viewer.draw.aids"
 local core = require "tousle.native"
 local draw_cards = require "viewer.draw.cards"
 local draw_finishes = require "viewer.draw.finishes"
@@ -233,22 +234,6 @@ function Renderer:draw_strands(shot, copy, kind, pass)
 end
 
 ---@param shot viewer.Shot
----@param copy viewer.Copy
-function Renderer:draw_skin_map(shot, copy)
-  local item = copy.item
-  local uniforms = { slots = copy.buffers.slots, looks = copy.buffers.looks, radius = item.discs }
-  uniforms.shift, uniforms.opacity = shot.shift(item), shot.quality.draft and 1 or 0.75
-  gl.draw({
-    program = gpu.program("skin_map"),
-    target = self.nearest,
-    box = shot.box,
-    count = 6 * item.count,
-    depth = true,
-    stencil = { KINDS.flat, 0, 1 },
-  }, setmetatable(uniforms, { __index = shot.view }))
-end
-
----@param shot viewer.Shot
 ---@param pass integer from 0
 function Renderer:draw_pass(shot, pass)
   local lights = setmetatable(lamps.bank(self.atlas, shot, pass), { __index = shot.view })
@@ -270,7 +255,7 @@ function Renderer:draw_pass(shot, pass)
       if item.cards then
         draw_cards(copy, shot, { target = self.nearest, stencil = { KINDS.card, 1, 1 } })
       elseif item.discs then
-        self:draw_skin_map(shot, copy)
+        aids.skin_map(copy, shot, { target = self.nearest, stencil = { KINDS.flat, 0, 1 } })
       elseif item.display then
         self:draw_strands(shot, copy, kind, pass)
       elseif item.finishes then
@@ -278,6 +263,12 @@ function Renderer:draw_pass(shot, pass)
       else
         self:draw_mesh(shot, copy, kind)
       end
+    end
+  end
+  for _, copy in ipairs(shot.fibres) do
+    if copy.item.wire then
+      present.flat = true
+      aids.wire(copy, shot, { target = self.nearest, stencil = { KINDS.flat, 0, 1 } })
     end
   end
   for kind in pairs(present) do

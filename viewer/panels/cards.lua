@@ -94,6 +94,26 @@ local function draw_layer(app, item, layer)
   end
 end
 
+---@param app viewer.App
+---@param item viewer.Item
+local function draw_views(app, item)
+  local layers, atlas = app.session.layers, app:memory("atlas")
+  if widgets.toggle("Wireframe", layers.wire, "Draw the edges of the triangles") then
+    layers.wire = not layers.wire
+    app.session:refresh()
+  end
+  if ui.button("Atlas", atlas.sheet) then atlas.sheet = not atlas.sheet and "color_map" or nil end
+  ui.tip("See the maps, and the parts of them that the cards use")
+  if not atlas.sheet then return end
+  ui.same_line()
+  ui.width(-1)
+  local names = util.map(util.sorted_keys(item.maps), function(name)
+    return (name:gsub("_map$", ""))
+  end)
+  local chosen = widgets.menu("sheet", atlas.sheet:gsub("_map$", ""), names)
+  atlas.sheet = chosen and chosen .. "_map" or atlas.sheet
+end
+
 ---@type viewer.Panel
 return {
   side = "right",
@@ -122,6 +142,7 @@ return {
       end
       ui.tip(("The triangles of tier %d. %s."):format(tier, purpose))
     end
+    draw_views(app, items[1])
     for _, item in ipairs(items) do
       local info = item.info
       local text = "%s: %s triangles, %s cards, %d bones"

@@ -68,7 +68,7 @@ end
 function as_lua.call(call, edits)
   local options, painted, balls, notes = {}, {}, {}, ""
   for _, edit in ipairs(edits) do
-    local verb = edit.node == call.address and side_file.verb(edit)
+    local verb = edit.node == call.address and not edit.muted and side_file.verb(edit)
     local path, value = edit[verb], edit.value
     local inside = verb == "set" and select(2, option_path.declaration(call.operator.options, path))
     if verb == "set" and not inside then

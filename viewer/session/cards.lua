@@ -50,6 +50,7 @@ end
 ---@param add_arrays function
 function cards.fill(item, before, request, add_strands, add_arrays)
   local node = item.node
+  item.wire = request.layers.wire
   item.whole = graph.data(node, request.seconds)
   item.layers = item.whole == before.whole and before.layers or layers_of(item.whole, node)
   local isolated, shown = nil, { NO_LAYER }

@@ -1,7 +1,11 @@
 -- The side file as the viewer changes it: each change is saved at once, and can be undone.
 -- Lists of edits, and the edits in them, are never modified, so the history is just older lists.
+-- Each has notes of the script that it was made on, so it still applies after that has changed.
 
+local errors = require "tousle.errors"
 local keying = require "viewer.session.keying"
+local new_history = require "viewer.session.history"
+local notes = require "tousle.edits.notes"
 local option_path = require "tousle.edits.option_path"
 local side_file = require "tousle.edits.side_file"
 local tuning = require "tousle.edits.apply"
@@ -9,11 +13,16 @@ local util = require "tousle.util"
 
 ---@class viewer.Edits
 ---@field path string
----@field list tousle.Edit[] with any gesture in progress
----@field saved tousle.Edit[] what the file holds
+---@field list tousle.Edits with any gesture in progress
+---@field saved tousle.Edits what the file holds
 ---@field refused? string why the file cannot be read, and so must not be written
----@field undos tousle.Edit[][]
----@field redos tousle.Edit[][]
+---@field undos viewer.Step[]
+---@field redos viewer.Step[]
+---@field present viewer.Step the file as it is, of which `saved` may be a version for today's script
+---@field private history viewer.History
+---@field private replay? tousle.Replay the last run
+---@field private known? tousle.Notes those of the lists whose addresses are that run's
+---@field private running? tousle.Edits what `list` was when the last run began
 ---@field on_change function
 ---@field on_save function
 ---@field private known_keys? table
@@ -22,63 +31,100 @@ Edits.__index = Edits
 
 local MOST_UNDOS = 200
 
----Reads the file again, as after an edit by hand.
+---Reads the file, and the history too if that has not been read. A change that was made elsewhere
+---becomes a step, which can be undone.
 function Edits:read()
   local ok, list = pcall(side_file.read, self.path)
   self.refused = not ok and tostring(list) or nil
-  if ok then
-    self.list, self.saved, self.undos, self.redos = list, list, {}, {}
+  if not ok then return end
+  if not self.history.was_read then
+    local steps, now = self.history:read()
+    for index, step in ipairs(steps) do
+      table.insert(index < now and self.undos or self.redos, index < now and index or 1, step)
+    end
+    self.history.was_read, self.present = true, table.remove(self.redos) or { list = list }
   end
+  local step = { list = list }
+  if not self.history:are_same(step, self.present) then
+    self.undos[#self.undos + 1], self.redos = self.present, {}
+  end
+  self.list, self.saved, self.present = list, list, step
 end
 
----The list to run the script with.
----@return tousle.Edit[]
+---The list to run the script with. Between gestures it is the file's own, as for any command.
+---@return tousle.Edits
 function Edits:to_run()
-  return self.list
+  self.running = self.list
+  return self.list == self.saved and self.present.list or self.list
 end
 
----Learns from a run of the script where the edits' nodes are now. The next gesture saves that.
+---Learns from a run of the script where the edits' nodes and places are now. The next gesture saves that.
 ---@param calls tousle.Replay
 function Edits:follow(calls)
-  if not calls.readdressed then return end
-  self.list, self.saved, self.undos, self.redos = calls.readdressed, calls.readdressed, {}, {}
-  self.on_change()
+  self.replay = calls
+  if self.list ~= self.running then return end
+  local list = calls.changed and notes.current(calls) or self:to_run()
+  self.saved = self.list == self.saved and list or self.saved
+  self.list, self.known = list, list.notes
 end
 
 ---Tries a list without saving it, as a drag does until the button comes up.
----@param list tousle.Edit[]
+---@param list tousle.Edits it takes the saved list's notes, if it has none
 function Edits:preview(list)
   if self.refused then return end
+  list.notes = list.notes or self.saved.notes
   self.list = list
   self.on_change()
 end
 
----@param history tousle.Edit[][] where what the file held goes
-function Edits:save(history)
-  local ok, message = pcall(side_file.write, self.path, self.list)
+---Writes a step to the side file, and makes it the present one.
+---@param step viewer.Step
+---@param past viewer.Step[] where the last one goes
+function Edits:save(step, past)
+  local ok, message = pcall(side_file.write, self.path, step.list)
   if not ok then
     self:preview(self.saved)
     error(message, 0)
   end
-  table.insert(history, self.saved)
-  if #history > MOST_UNDOS then table.remove(history, 1) end
-  self.saved = self.list
+  table.insert(past, self.present)
+  if #past > MOST_UNDOS then table.remove(past, 1) end
+  self.list, self.saved, self.present = step.list, step.list, step
   self.on_save()
+end
+
+function Edits:write_history()
+  local steps = util.merge(self.undos)
+  steps[#steps + 1] = self.present
+  for index = #self.redos, 1, -1 do
+    steps[#steps + 1] = self.redos[index]
+  end
+  local ok, message = pcall(self.history.write, self.history, steps, #self.undos + 1)
+  if not ok then errors.warn({}, tostring(message) .. "; undo will not outlast this window") end
 end
 
 ---Saves what has been previewed, as one step of the history.
 function Edits:commit()
   if self.list == self.saved or self.refused then return end
-  self:save(self.undos)
+  local list = self.list
+  if self.replay and list.notes == self.known then
+    list = notes.take(list, self.replay)
+    self.known = list.notes
+  end
+  if self.running == self.list then self.running = list end
+  self:save({ list = list }, self.undos)
   self.redos = {}
+  self:write_history()
 end
 
----@param from tousle.Edit[][]
----@param to tousle.Edit[][]
+---@param from viewer.Step[]
+---@param to viewer.Step[]
 function Edits:travel(from, to)
   if #from == 0 or self.refused then return end
-  self:preview(table.remove(from))
-  self:save(to)
+  local step = table.remove(from)
+  self.history:list_of(step)
+  self:save(step, to)
+  self:write_history()
+  self.on_change()
 end
 
 function Edits:undo()
@@ -221,12 +267,36 @@ function Edits:discard(unwanted)
   self:preview(list)
 end
 
+---Previews the saved list with some edits replaced.
+---@param others table<tousle.Edit, tousle.Edit>
+function Edits:replace(others)
+  self:preview(util.map(self.saved, function(edit)
+    return others[edit] or edit
+  end))
+end
+
+---Gives the edits of a node that is gone to another call. What they tune is then tuned there.
+---@param address string
+---@param call tousle.Call
+function Edits:attach(address, call)
+  local list = notes.moved(self.saved, { [address] = call.address })
+  for index, edit in ipairs(list) do
+    local path = edit ~= self.saved[index] and (edit.set or edit.scale or edit.shift)
+    if path and edit.node == call.address then
+      edit.was = tuning.fingerprint(option_path.get(call.written, path))
+    end
+  end
+  if self.saved.notes == self.known then self.known = list.notes end
+  self:preview(list)
+end
+
 ---@param script string
 ---@param on_change function
 ---@param on_save function
 ---@return viewer.Edits
 return function(script, on_change, on_save)
   local made = { path = side_file.path(script), list = {}, undos = {}, redos = {} }
+  made.history, made.present = new_history(script), { list = made.list }
   made.saved, made.on_change, made.on_save = made.list, on_change, on_save
   return setmetatable(made, Edits)
 end

@@ -121,14 +121,11 @@ function Session:run_script()
   local draft = self.project:read()
   cache.next_edition(EDITIONS_KEPT)
   profile.reset()
-  local calls = replay.new(side or "", edits and edits.list or {})
+  local calls = replay.new(side or "", edits and edits:to_run() or {})
   calls.quiet = true
   local scene, variables = source.run(self.path, self.arguments, calls, draft)
-  if edits and calls.readdressed then -- which the next gesture saves
-    edits.list, edits.saved, edits.undos, edits.redos = calls.readdressed, calls.readdressed, {}, {}
-    return self:run_script()
-  end
   self:show(scene, calls)
+  if edits then edits:follow(calls) end
   self.variables, self.runs = variables, self.runs + 1
 end
 

@@ -38,6 +38,8 @@ local items = {}
 ---@field high? number
 ---@field attributes? table
 ---@field thickness? number of an overlay's lines, in points
+---@field discs? number the radius of those that are drawn at its roots, in place of strands
+---@field wire? boolean the edges of its cards are drawn too
 ---@field turn? number[]
 ---@field lift? number towards the eye, so that it shows over another in the same place
 ---@field finishes? tousle.Finish[] of a mesh's materials
@@ -60,7 +62,7 @@ local items = {}
 ---@field plot? string|tousle.Field
 ---@field most_slots number
 ---@field tier? integer of cards
----@field layers { hidden: table<string, boolean>, isolated?: string } of cards
+---@field layers { hidden: table<string, boolean>, isolated?: string, wire?: boolean } of cards
 
 local MOST_GUIDES, MOST_FRAMES = 5000, 400
 local GUIDE, COLLIDER, SCALP = { 1, 0.36, 0.03, 1 }, { 0.08, 0.3, 0.5, 1 }, { 0.05, 0.3, 0.5, 1 }

@@ -15,7 +15,7 @@ local util = require "tousle.util"
 ---@field is_draft? boolean
 ---@field doubtful? boolean no head was plainly found in the draft
 ---@field private stamp? string of the file that `setup` came from
----@field private history table<"undo"|"redo", { changes: table, edits: tousle.Edit[] }[]>
+---@field private history table<"undo"|"redo", { changes: table, edits: viewer.Step }[]>
 local Project = {}
 Project.__index = Project
 
@@ -56,7 +56,7 @@ function Project:apply(changes, history)
     local path = assert(session.path)
     project.write(path, assert(setup.changed(project.text(path), changes)))
   end
-  table.insert(history, { changes = before, edits = session.edits and session.edits.saved })
+  table.insert(history, { changes = before, edits = session.edits and session.edits.present })
   self.setup = made
   session:reload()
 end
@@ -73,7 +73,7 @@ end
 ---@return boolean
 function Project:is_next(direction)
   local steps, edits = self.history[direction], self.session.edits
-  return steps[1] ~= nil and steps[#steps].edits == (edits and edits.saved)
+  return steps[1] ~= nil and steps[#steps].edits == (edits and edits.present)
 end
 
 ---Undoes or redoes the last change, to the setup or to the side file.

@@ -247,6 +247,7 @@ return {
     for _, shape in ipairs(own.shapes) do
       shape.trail = shape.id == own.active and shapes.trail(shape, session.timeline) or nil
     end
+    call = call and call.operator.name == "shot" and picking.subject(app) or call
     local node = call and call.value._node
     return { node and node.type == "hair" and { name = "target", node = node } or nil }
   end,

@@ -50,6 +50,7 @@ end
 ---@return tousle.Call?
 function picking.subject(app, at_rest)
   local replay, call = app.session.replay, app:selection()
+  if call and call.operator.name == "shot" then call = nil end -- which is settings, and not hair
   local node = call and call.value._node.type == "hair" and (call.guides or call.value)._node or nil
   for _, member in ipairs(node and {} or main_members(app)) do
     if not node or items.guides_of(member.node) then node = hair_behind(member.node, at_rest) end

@@ -4,13 +4,14 @@ local core = require "tousle.native"
 local errors = require "tousle.errors"
 local field = require "tousle.field"
 local option_path = require "tousle.edits.option_path"
-local steps = require "tousle.edits.style_steps"
 local terms = require "tousle.field.terms"
 local time = require "tousle.graph.time"
 local util = require "tousle.util"
 local values = require "tousle.graph.values"
 
 local tuning = {}
+
+tuning.OUTDATED = "the script has changed '%s' since it was tuned"
 
 -- All of a field's term that says what it means. Side files hold digests of these.
 local MEANING = { "kind", "numbers", "stops", "seed", "name", "a", "b" }
@@ -48,10 +49,11 @@ function tuning.fingerprint(value)
   return vector or kind .. core.digest(table.concat(spell(value, {}), " ")):sub(1, 8)
 end
 
+---Whether a value has a fingerprint.
 ---@param value any
 ---@param print any
 ---@return boolean
-local function matches(value, print)
+function tuning.matches(value, print)
   return table.concat(spell(tuning.fingerprint(value), {}), " ")
     == table.concat(spell(print, {}), " ")
 end
@@ -182,10 +184,9 @@ function tuning.apply(call, edit, verb, pending, find)
     return table.insert(pending[path][verb], verb == "ball" and field.ball(item) or item)
   end
   local value = tuning.realise(edit.value, find)
-  local restyled = call.former and not steps.is_scripted(call.former, written)
-  if not (restyled or matches(written, edit.was)) then
-    if verb == "set" and matches(written, tuning.fingerprint(value)) then return end
-    error(("the script has changed '%s' since it was tuned"):format(path), 0)
+  if not tuning.matches(written, edit.was) then
+    if verb == "set" and tuning.matches(written, tuning.fingerprint(value)) then return end
+    error(tuning.OUTDATED:format(path), 0)
   elseif verb ~= "set" then
     local before = option_path.get(call.given, path) or not inside and option.default
     value = (verb == "scale" and scaled or shifted)(before, value)

@@ -1,7 +1,9 @@
--- Finds the nodes of edits again after the script has named a node or swapped its source, either of
--- which changes the addresses below it.
+-- Moves edits to other addresses. For a side file that has no outline, it also guesses whether the
+-- script has named a node or swapped its source, either of which changes the addresses below it.
 
 local util = require "tousle.util"
+
+local readdress = {}
 
 ---Each call's address now, by the one that it would have if some calls had other names or none.
 ---@param calls tousle.Call[]
@@ -25,22 +27,22 @@ end
 
 ---@param value any an edit, or a part of one
 ---@param moved table<string, string>
----@return any
-local function rewritten(value, moved)
-  if type(value) ~= "table" then return value end
-  local copy = {}
+---@return any the same table, if it names nothing that has moved
+function readdress.rewrite(value, moved)
+  if type(value) ~= "table" or util.frozen[value] then return value end
+  local copy, same = {}, true
   for key, part in pairs(value) do
-    copy[key] = (key == "node" or key == "from") and moved[part] or rewritten(part, moved)
+    copy[key] = (key == "node" or key == "from") and moved[part] or readdress.rewrite(part, moved)
+    same = same and copy[key] == part
   end
-  return copy
+  return same and value or copy
 end
 
----The edits with today's addresses, if one change to the script explains why some found no node.
+---Today's addresses by those in some edits, if one change to the script explains why some found no node.
 ---@param edits tousle.Edit[]
 ---@param calls tousle.Call[]
----@return tousle.Edit[]?
----@return string? one of the changes, in words
-return function(edits, calls)
+---@return table<string, string>
+function readdress.guess(edits, calls)
   local now, wanted, roots = addresses_if(calls, {}), {}, {}
   for _, edit in ipairs(edits) do
     if not edit.preset then
@@ -61,16 +63,20 @@ return function(edits, calls)
     end
   end
   guesses[#guesses + 1] = nameless
-  local best, most, example = nil, 0, nil
+  local best, most = {}, 0
   for _, names in ipairs(guesses) do
     local moved, found = addresses_if(calls, names), {}
     for _, address in ipairs(util.sorted_keys(wanted)) do
       found[#found + 1] = not now[address] and moved[address] and address or nil
     end
     if #found > most then
-      best, most, example = moved, #found, found[1]
+      best, most = moved, #found
     end
   end
-  if not best then return nil end
-  return rewritten(edits, best), ("%s is now %s"):format(example, best[example])
+  for address, moved in pairs(best) do
+    if moved == address then best[address] = nil end
+  end
+  return best
 end
+
+return readdress

@@ -4,13 +4,14 @@
 -- inputs, its operator and an ordinal, as in "mannequin/clump#2": so adding or removing other
 -- operators in the chain does not change it.
 
-local core = require "tousle.native"
 local errors = require "tousle.errors"
+local lapses = require "tousle.edits.lapses"
+local notes = require "tousle.edits.notes"
 local op = require "tousle.graph.op"
-local readdress = require "tousle.edits.readdress"
+local outline = require "tousle.edits.outline"
+local shot_edits = require "tousle.edits.shot_edits"
 local side_file = require "tousle.edits.side_file"
 local steps = require "tousle.edits.style_steps"
-local task = require "tousle.graph.task"
 local tuning = require "tousle.edits.apply"
 local util = require "tousle.util"
 local values = require "tousle.graph.values"
@@ -25,6 +26,7 @@ local replay = {}
 ---@field operator tousle.Operator
 ---@field where? string
 ---@field inputs tousle.Call[] those that made its inputs, and then any values in its options
+---@field sources tousle.Value[] its inputs as the script gave them
 ---@field written table the options that the script gave
 ---@field given table those with the edits applied
 ---@field options table those checked, with defaults
@@ -32,6 +34,9 @@ local replay = {}
 ---@field nodes tousle.Node[] all that it added to the graph
 ---@field former? tousle.StyleScope its style, if it goes by the address that it had in version 1.0
 ---@field within? tousle.Call the call of the style that it is a step of
+---@field step? string which step that is, if the style names them
+---@field shot? string the address of the shot, or of the fixes, that it is in
+---@field held? boolean its group has other strands now, so it takes those that grow where that was
 ---@field steps? tousle.Call[] of a style's call, in order; a rig is one call, and has none
 ---@field guides? tousle.Value of a style's call, whose `value` is the hair
 ---@field bypassed? boolean
@@ -41,13 +46,24 @@ local replay = {}
 
 ---@class tousle.Replay
 ---@field path string of the side file
----@field edits tousle.Edit[]
+---@field given tousle.Edits as they were handed in
+---@field edits tousle.Edits those, at today's addresses and on today's body
+---@field changed? boolean the two differ
+---@field moves table<string, string> from an address in the first to one in the second
+---@field updates table<tousle.Edit, tousle.Edit> what each has become on today's body
+---@field lost table<tousle.Edit, tousle.Edit> those whose strands are gone, each as it would be on the nearest
+---@field notes tousle.Notes
+---@field runs integer of the script
+---@field private scene any what the script returned
+---@field private records? tousle.Record[]
+---@field private shot? string the fixes that are running
+---@field private awaited table<string, string> the fixes that may yet make a call, by its address
 ---@field calls tousle.Call[] in the order in which they were made
 ---@field styles tousle.Call[] the calls of styles, of which `calls` has only the steps
 ---@field by_address table<string, tousle.Call> both kinds
 ---@field private building? tousle.Call the style whose steps are being called
 ---@field faults table<tousle.Edit, string> why each edit that was not applied was not
----@field private by_node table<string, tousle.Edit[]>
+---@field by_node table<string, tousle.Edit[]>
 ---@field cells table<tousle.Edit, string|false> what the script gave each cell that an edit sets
 ---@field private additions table<string, tousle.Edit> by the address that they give
 ---@field private begun table<tousle.Edit, boolean> branches
@@ -56,8 +72,6 @@ local replay = {}
 ---@field private formers table<string, boolean> the numbered addresses that steps of styles go by
 ---@field private ordinals table<string, integer>
 ---@field on_call? fun(): function is called before each of the script's calls, and its result after
----@field readdressed? tousle.Edit[] the edits to run the script again with, if their nodes have moved
----@field final? boolean its edits have been readdressed already
 ---@field quiet? boolean leave `faults` unreported
 local Replay = {}
 Replay.__index = Replay
@@ -65,58 +79,12 @@ Replay.__index = Replay
 local GONE = "the script has no such node now"
 replay.GONE = GONE
 
----Why an added node did nothing, by its place and its options.
----@type table<string, string>
-local lapses = {}
-
----@param node tousle.Node
----@param address string
-local function let_lapse(node, address)
-  local operator = node.op
-  node.op = util.merge(operator, { identity = operator.identity .. "by hand " })
-  function node.op.evaluate(hair, ...)
-    local ok, result = pcall(function(...)
-      local made = operator.evaluate(hair, ...)
-      return core.is_job(made) and task.await(made, node) or made
-    end, ...)
-    if not ok and errors.status(result) ~= "missing" then error(result, 0) end
-    local known = node.memo[select(3, ...) or "rest"]
-    if known then lapses[known.key] = not ok and tostring(result):gsub("^.-%d: ", "") or nil end
-    if ok then return result end
-    errors.warn({ label = address }, "the edit is not applied: " .. tostring(result))
-    return hair
-  end
-end
-
----Strokes are held by place, so hair that the script has moved may have left them behind.
----@param node tousle.Node
----@param address string
-local function warn_if_idle(node, address)
-  local evaluate = assert(node.op.evaluate)
-  node.op = util.merge(node.op)
-  function node.op.evaluate(hair, ...)
-    local made = evaluate(hair, ...)
-    made = core.is_job(made) and task.await(made, node) or made
-    local before, after = core.hair_info(hair), core.hair_info(made)
-    local alike = before.strands == after.strands and before.strands > 0
-    if alike and task.await(core.hair_deviation(hair, made), node).distance < 1e-6 then
-      errors.warn(
-        { label = address },
-        "its strokes touch no hair; has the head moved since they were made?"
-      )
-    end
-    return made
-  end
-end
+local MOST_RUNS = 3
 
 ---Adds to `faults` the added nodes that have turned out to have no target.
 function Replay:note_lapses()
-  for _, call in ipairs(next(lapses) and self.calls or {}) do
-    for _, node in ipairs(call.added and call.nodes or {}) do
-      for _, known in pairs(node.op.lapses and node.memo or {}) do
-        self.faults[call.added] = lapses[known.key] or self.faults[call.added]
-      end
-    end
+  for _, call in ipairs(self.calls) do
+    if call.added then self.faults[call.added] = lapses.reason(call) or self.faults[call.added] end
   end
 end
 
@@ -162,7 +130,9 @@ function Replay:apply(call, edits, inputs)
   for index = 1, #edits do
     local edit = edits[index]
     local own = pending[edit.append]
-    if own and own.option.item and frozen[edit.value] then -- one of many strokes, seen before
+    if edit.muted or self.lost[edit] then
+      faults[edit] = not edit.muted and "its strand is gone" or nil
+    elseif own and own.option.item and frozen[edit.value] then -- one of many strokes, seen before
       own.append[#own.append + 1] = edit.value
     else
       local ok, fault = pcall(apply, edit, side_file.verb(edit))
@@ -264,26 +234,22 @@ function Replay:add(edit, value)
   return operator.call(util.unpack(inputs))
 end
 
----Calls a style, with the edits to its own options. Its steps are then calls like any others.
+---A call as it stands before it is made.
+---@param address string
 ---@param operator tousle.Operator
 ---@param inputs tousle.Value[]
 ---@param given table
----@param place tousle.Place
----@param make function
----@return table groom
-function Replay:style(operator, inputs, given, place, make)
-  local first, outer = self:maker(inputs[1]), self.building
-  local address =
-    self:next_address(("%sstyles.%s"):format(first and first.stem .. "/" or "", operator.name))
-  ---@type tousle.Call
-  local call = {
+---@return tousle.Call
+function Replay:new_call(address, operator, inputs, given)
+  local first = inputs[1] and self:maker(inputs[1])
+  return {
     address = address,
     stem = first and first.stem or address,
     first = first,
     operator = operator,
-    where = place.where,
-    within = outer,
-    steps = {},
+    within = self.building,
+    shot = self.shot,
+    sources = { util.unpack(inputs) },
     written = given,
     given = given,
     options = {},
@@ -292,7 +258,28 @@ function Replay:style(operator, inputs, given, place, make)
     value = inputs[1],
     tip = inputs[1],
   }
-  local edits = self.by_node[address] or {}
+end
+
+---What the addresses of calls on a value start with.
+---@param value? tousle.Value
+---@return string
+function Replay:prefix(value)
+  local first = value and self:maker(value)
+  return self.shot and self.shot .. "/" or first and first.stem .. "/" or ""
+end
+
+---Calls a style, with the edits to its own options. Its steps are then calls like any others.
+---@param operator tousle.Operator
+---@param inputs tousle.Value[]
+---@param given table
+---@param place tousle.Place
+---@param make function
+---@return table groom
+function Replay:style(operator, inputs, given, place, make)
+  local address = self:next_address(self:prefix(inputs[1]) .. "styles." .. operator.name)
+  local call, outer = self:new_call(address, operator, inputs, given), self.building
+  call.where, call.steps = place.where, {}
+  local edits = notes.update(self, call, self.by_node[address] or {}, inputs[1])
   local pending = self:apply(call, edits, inputs)
   self.building = call
   local ok, groom, options = pcall(function()
@@ -341,35 +328,25 @@ end
 ---@param make function
 ---@return tousle.Value
 function Replay:call(operator, inputs, given, place, make)
-  local first = inputs[1] and (self.makers[inputs[1]] or self.makers[inputs[1]._node])
   local name, added = type(given.name) == "string" and given.name or nil, self.adding
-  local prefix, style = first and first.stem .. "/" or "", not added and steps.scope
-  local address, other
+  local prefix, style = self:prefix(inputs[1]), not added and steps.scope
+  local address, other, step
   if style then
     address, other = self:step_addresses(style, prefix, name, operator)
-    name = nil
+    step, name = name or operator.name, nil
+  elseif self.shot and not added then
+    address = operator.name == "fixes" and self.shot
+      or self:next_address(prefix .. (name or operator.name))
   else
     address = added and added.as or self:next_address(name or prefix .. operator.name)
   end
-  ---@type tousle.Call
-  local call = {
-    address = address,
-    stem = first and not name and first.stem or address,
-    name = name,
-    first = first,
-    operator = operator,
-    where = not added and place.where or nil,
-    added = added,
-    within = self.building,
-    former = style and self.formers[address] and style or nil,
-    written = given,
-    given = given,
-    options = {},
-    inputs = {},
-    nodes = {},
-    value = inputs[1],
-    tip = inputs[1],
-  }
+  local call = self:new_call(address, operator, inputs, given)
+  call.name, call.stem, call.added = name, name and address or call.stem, added
+  call.where = not added and place.where or nil
+  call.former = style and self.formers[address] and style or nil
+  if step and call.within then
+    call.step = self:next_address(call.within.address .. "\n" .. step):match("[^\n]*$")
+  end
   self.adding = nil
   local edits, intercept = self.by_node[address] or {}, op.intercept
   if self.by_node[other] then
@@ -378,11 +355,16 @@ function Replay:call(operator, inputs, given, place, make)
       edits[#edits + 1] = edit
     end
   end
+  edits = notes.update(self, call, edits, inputs[1])
   local pending = self:apply(call, edits, inputs)
   op.intercept = nil
+  local function make_with(from, options)
+    return make({ util.unpack(from) }, util.merge(options), place)
+  end
   local ok, value, options = pcall(function()
     tuning.finish(call, pending)
-    return make({ util.unpack(inputs) }, util.merge(call.given), place)
+    if added then return notes.make_held(self, call, inputs, make_with) end
+    return make_with(inputs, call.given)
   end)
   op.intercept = intercept
   if not ok then errors.pass_on(value) end
@@ -405,12 +387,7 @@ function Replay:call(operator, inputs, given, place, make)
   self.by_address[other or address] = call
   if call.within then table.insert(call.within.steps, call) end
   self:claim(call, value._node)
-  for _, node in ipairs(added and call.nodes or {}) do
-    if node.op.lapses then let_lapse(node, address) end
-    if node.options.strokes and call.given.strokes and node.type == "hair" and not self.quiet then
-      warn_if_idle(node, address)
-    end
-  end
+  if added then lapses.allow(call, self.quiet) end
   self:extend(call, edits)
   return call.tip
 end
@@ -449,7 +426,8 @@ function Replay:is_loose(call)
   return edit ~= nil and (edit.branch or self:is_loose(self.by_address[edit.node]))
 end
 
-function Replay:start()
+---Stands between the script and its operators.
+function Replay:intercept()
   op.intercept = function(operator, ...)
     if operator.style then return self:style(operator, ...) end
     local resume = self.on_call and self.on_call()
@@ -457,6 +435,33 @@ function Replay:start()
     if resume then resume() end
     return value
   end
+end
+
+function Replay:start()
+  steps.scope, self.runs = nil, self.runs + 1 -- a run that was dropped may have left a scope
+  self:intercept()
+end
+
+---Records the calls that one rig's fixes make in a shot, in place of any that they made before.
+---@param address string
+---@param work fun(): any
+---@return any
+function Replay:in_shot(address, work)
+  local kept = {}
+  for _, call in ipairs(self.calls) do
+    kept[#kept + 1] = call.shot ~= address and call or nil
+    if call.shot == address then
+      self.by_address[call.address], self.begun[call.added or call] = nil, nil
+    end
+  end
+  local ordinals, intercept = self.ordinals, op.intercept
+  self.calls, self.shot, self.ordinals = kept, address, {}
+  self:intercept()
+  local ok, result = pcall(work)
+  self.shot, self.ordinals, op.intercept = nil, ordinals, intercept
+  if not ok then error(result, 0) end
+  self:report(address)
+  return result
 end
 
 ---@param sequence any
@@ -480,36 +485,68 @@ function Replay:show(scene, edit)
   return util.merge(scene or {}, { [edit.show] = call.tip })
 end
 
----Makes the branches that are left, and adds to the scene. It warns of each edit that could not be
----applied, which stays in the file.
----@param scene? any what the script returned
----@return any scene
-function Replay:finish(scene)
-  for _, edit in ipairs(self.last) do
-    if edit.branch then self:find(edit.as) end
+---The outline of the script, once it has ended.
+---@return tousle.Record[]
+function Replay:outline()
+  self.records = self.records or outline.of(self, self.scene)
+  return self.records
+end
+
+---Forgets any run, and takes the edits for the next.
+---@param edits tousle.Edits
+function Replay:load(edits)
+  self.edits, self.notes, self.records, self.building = edits, notes.copy(edits), nil, nil
+  for name in
+    ("calls styles by_address faults cells updates lost awaited by_node makers ordinals additions begun last formers"):gmatch "%S+"
+  do
+    self[name] = {}
   end
-  op.intercept = nil
-  for address, edits in pairs(self.by_node) do
-    for _, edit in ipairs(self.by_address[address] and {} or edits) do
-      self.faults[edit] = GONE
+  local by_node = self.by_node
+  for index = 1, #edits do
+    local edit = edits[index]
+    local own = by_node[edit.node] or {}
+    by_node[edit.node], own[#own + 1] = own, edit
+    if not edit.append then
+      if edit.add then self.additions[edit.as] = self.additions[edit.as] or edit end
+      if edit.branch or edit.show or edit.preset then table.insert(self.last, edit) end
     end
   end
-  local change
-  if next(self.faults) and not self.final then
-    self.readdressed, change = readdress(self.edits, self.calls)
+end
+
+---Checks that the edits went to the right nodes. If not, it moves them, and the script must run again.
+---@param scene any what the script returned
+---@param failed? boolean
+---@return boolean
+function Replay:relocate(scene, failed)
+  op.intercept, self.scene = nil, scene
+  if not self.given[1] then return false end
+  local moves, matches = notes.locate(self.given, self, failed)
+  local same = true
+  for address in pairs(util.merge(moves, self.moves)) do
+    same = same and moves[address] == self.moves[address]
   end
-  if change then
-    errors.warn(
-      { label = self.path },
-      ("edits follow their nodes to new addresses: %s"):format(change)
-    )
-    return scene
+  if same or self.runs >= MOST_RUNS then
+    if matches then self.notes.calls = notes.moved(self.given, self.moves, matches).notes.calls end
+    return false
   end
-  for _, edit in ipairs(self.last) do
-    if not edit.branch then
-      local ok, result = pcall(edit.show and self.show or self.set_cell, self, scene, edit)
-      if not ok then errors.pass_on(result) end
-      self.faults[edit], scene = not ok and tostring(result) or nil, ok and result or scene
+  self.moves, self.changed = moves, true
+  self:load(notes.moved(self.given, moves, matches))
+  return true
+end
+
+---Notes the edits whose nodes were never made, and warns of each edit that could not be applied.
+---@param fixes? string the address of the fixes that have just run, if not the script
+function Replay:report(fixes)
+  for address, edits in pairs(self.by_node) do
+    local is_gone = not self.by_address[address] and self.awaited[address] == fixes
+    for _, edit in ipairs(is_gone and edits or {}) do
+      if not edit.preset then self.faults[edit] = GONE end
+    end
+  end
+  if next(self.updates) then
+    self.edits = util.merge(self.edits)
+    for index, edit in ipairs(self.edits) do
+      self.edits[index] = self.updates[edit] or edit
     end
   end
   local told = {}
@@ -519,28 +556,46 @@ function Replay:finish(scene)
     if text and not told[text] then errors.warn({ label = self.path }, text) end
     told[text or ""] = true
   end
+end
+
+---Makes the branches that are left, and adds to the scene. An edit that could not be applied stays in
+---the file.
+---@param scene? any what the script returned
+---@return any scene
+function Replay:finish(scene)
+  self:intercept()
+  for _, edit in ipairs(self.last) do
+    if edit.branch then self:find(edit.as) end
+  end
+  op.intercept = nil
+  for _, edit in ipairs(self.last) do
+    if not edit.branch then
+      local ok, result = pcall(edit.show and self.show or self.set_cell, self, scene, edit)
+      if not ok then errors.pass_on(result) end
+      self.faults[edit], scene = not ok and tostring(result) or nil, ok and result or scene
+    end
+  end
+  if type(scene) == "table" and (getmetatable(scene) or {}).__scene then
+    self.awaited = shot_edits.apply(self, scene)
+  end
+  for _, address in ipairs(self.quiet and {} or util.sorted_keys(self.moves)) do
+    local now = self.moves[address]
+    if self.by_address[now] and self.by_node[now] then
+      local text = "edits follow their nodes to new addresses: %s is now %s"
+      errors.warn({ label = self.path }, text:format(address, now))
+    end
+  end
+  self:report()
   return scene
 end
 
 ---@param path string of the side file
----@param edits tousle.Edit[]
+---@param edits tousle.Edits
 ---@return tousle.Replay
 function replay.new(path, edits)
-  local made = { path = path, edits = edits, calls = {}, by_address = {}, faults = {}, cells = {} }
-  made.by_node, made.makers, made.ordinals, made.additions, made.begun, made.last =
-    {}, {}, {}, {}, {}, {}
-  made.formers, made.styles = {}, {}
-  local by_node = made.by_node
-  for index = 1, #edits do
-    local edit = edits[index]
-    local own = by_node[edit.node] or {}
-    by_node[edit.node], own[#own + 1] = own, edit
-    if not edit.append then
-      if edit.add then made.additions[edit.as] = made.additions[edit.as] or edit end
-      if edit.branch or edit.show or edit.preset then table.insert(made.last, edit) end
-    end
-  end
-  return setmetatable(made, Replay)
+  local made = setmetatable({ path = path, given = edits, moves = {}, runs = 0 }, Replay)
+  made:load(edits)
+  return made
 end
 
 ---The replay of a script's side file, if it has any edits.

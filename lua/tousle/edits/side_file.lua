@@ -1,9 +1,10 @@
 -- The side file: what was done by hand to a script's graph, kept beside the script as data.
--- Its first line gives the version, and every other is one edit as a JSON object.
+-- Its first line gives the version, and every other is one edit or one note, as a JSON object.
 
 local core = require "tousle.native"
 local errors = require "tousle.errors"
 local json = require "tousle.io.json"
+local note_lines = require "tousle.edits.note_lines"
 local task = require "tousle.graph.task"
 local util = require "tousle.util"
 
@@ -28,10 +29,11 @@ local side_file = {}
 ---@field rig? string
 ---@field value? any
 ---@field was? any what the script gave the option then; once that changes, the script wins
+---@field muted? boolean a stroke, or another item, that is kept and not applied
 ---@field as? string
 ---@field from? string
 
-local VERSION, MOST_BYTES, DEEPEST = 1, 64 * 2 ^ 20, 8
+local VERSION, MOST_BYTES, DEEPEST = 2, 64 * 2 ^ 20, 8
 local HEADER = ('{"tousle_edits":%d}'):format(VERSION)
 
 ---For each verb, the types of the members that it needs.
@@ -49,8 +51,11 @@ local VERBS = {
   input = { input = "number", from = "string" },
 }
 local OPTIONAL = { set = "was", scale = "was", shift = "was", add = "branch" }
+for _, verb in ipairs { "append", "paint", "ball" } do
+  OPTIONAL[verb] = "muted"
+end
 local FIRST =
-  util.words "node set scale shift append paint ball bypass add as branch show input from shot rig preset"
+  util.words "node set scale shift append paint ball bypass add as branch show input from shot rig preset muted"
 local EDIT = { __jsonorder = FIRST }
 -- Inside a value, what says most about it comes first, and a long path last.
 local VALUE =
@@ -113,57 +118,84 @@ local function fault_of(edit)
   end
 end
 
----The edits in a file, or none if there is no file. A damaged one is refused whole.
+---The edits in the text of a side file, with its notes. A damaged one is refused whole.
+---@param text string
+---@param path string for errors
+---@return tousle.Edits
+function side_file.parse(text, path)
+  text = text:gsub("^\239\187\191", ""):gsub("\r\n?", "\n")
+  local edits, notes = {}, { calls = {}, seats = {}, holds = {} }
+  local number, version = 0, nil
+  for line in (text .. "\n"):gmatch("([^\n]*)\n") do
+    number = number + 1
+    if line:find("%S") then
+      local place, edit = { where = ("%s:%d"):format(path, number) }, decode(line) or {}
+      if version then
+        local is_note, fault = false, next(edit) == nil and "it is not one JSON object of data"
+        if version > 1 and not fault then
+          is_note, fault = note_lines.read(notes, edit)
+        end
+        fault = fault or not is_note and fault_of(edit)
+        local kind = is_note and "a note" or "an edit"
+        if fault then errors.raise(place, "not %s: %s; mend or delete the line", kind, fault) end
+        edits[#edits + 1], edits.notes =
+          not is_note and edit or nil, is_note and notes or edits.notes
+      elseif type(edit.tousle_edits) ~= "number" then
+        errors.raise(place, "a side file starts with %s; mend it or move it away", HEADER)
+      elseif edit.tousle_edits ~= VERSION and edit.tousle_edits ~= 1 then
+        local said = edit.tousle_edits
+        errors.raise(place, "is version %.10g; this Tousle reads 1 to %d", said, VERSION)
+      end
+      version = version or edit.tousle_edits
+    end
+  end
+  return edits
+end
+
+---The edits in a file, or none if there is no file.
 ---@param path string
----@return tousle.Edit[]
+---@return tousle.Edits
 function side_file.read(path)
   local kind, _, size = core.stat(path)
   if not kind then return {} end
   local file = kind == "file" and size <= MOST_BYTES and io.open(path, "rb")
   if not file then errors.raise({ label = path }, "cannot be read as a file of up to 64 MB") end
   ---@cast file file*
-  local text = (file:read("*a") or ""):gsub("^\239\187\191", ""):gsub("\r\n?", "\n")
+  local text = file:read("*a") or ""
   file:close()
-  if not text:find("%S") then -- which `write` never leaves
+  if not text:gsub("^\239\187\191", ""):find("%S") then -- which `write` never leaves
     errors.warn({ label = path }, "is empty, so no hand edits apply; restore it, or delete it")
   end
-  local edits, number, versioned = {}, 0, false
-  for line in (text .. "\n"):gmatch("([^\n]*)\n") do
-    number = number + 1
-    if line:find("%S") then
-      local place, edit = { where = ("%s:%d"):format(path, number) }, decode(line) or {}
-      if versioned then
-        local fault = next(edit) == nil and "it is not one JSON object of data" or fault_of(edit)
-        if fault then errors.raise(place, "not an edit: %s; mend or delete the line", fault) end
-        edits[#edits + 1] = edit
-      elseif type(edit.tousle_edits) ~= "number" then
-        errors.raise(place, "a side file starts with %s; mend it or move it away", HEADER)
-      elseif edit.tousle_edits ~= VERSION then
-        errors.raise(place, "is version %.10g; this Tousle reads %d", edit.tousle_edits, VERSION)
-      end
-      versioned = true
-    end
-  end
-  return edits
+  return side_file.parse(text, path)
 end
 
-local lines = setmetatable({}, { __mode = "k" }) -- edits never change, so each is encoded once
+local known = setmetatable({}, { __mode = "k" }) -- edits never change, so each is encoded once
+
+---The lines of a side file: its version, the edits, and then the notes.
+---@param edits tousle.Edits
+---@return string[]
+function side_file.lines(edits)
+  local lines = { HEADER }
+  for index, edit in ipairs(edits) do
+    known[edit] = known[edit] or json.encode(setmetatable(util.merge(edit), EDIT), VALUE)
+    lines[index + 1] = known[edit]
+  end
+  for _, line in ipairs(edits[1] and edits.notes and note_lines.write(edits.notes) or {}) do
+    lines[#lines + 1] = line
+  end
+  return lines
+end
 
 ---Replaces the file, or removes it if there are no edits.
 ---@param path string
----@param edits tousle.Edit[]
+---@param edits tousle.Edits
 function side_file.write(path, edits)
   if #edits == 0 then
     os.remove(path)
     return
   end
-  local text = util.map(edits, function(edit)
-    lines[edit] = lines[edit] or json.encode(setmetatable(util.merge(edit), EDIT), VALUE)
-    return lines[edit]
-  end)
-  local job =
-    core.write_text { path = path, text = HEADER .. "\n" .. table.concat(text, "\n") .. "\n" }
-  task.now(job, { label = path })
+  local text = table.concat(side_file.lines(edits), "\n") .. "\n"
+  task.now(core.write_text { path = path, text = text }, { label = path })
 end
 
 return side_file

@@ -170,13 +170,16 @@ local STROKE = op.group("stroke", {
   op.number("strength", { default = 1, min = 0, max = 1, doc = "Its opacity." }),
 }, {})
 
----Paint on the scalp, read at each root: 1, with strokes laid over it in order.
+---Paint on the scalp, read at each root: 1, or else the list's `from`, with strokes laid over it in order.
 ---@param strokes { path: number[][], radius?: number, value?: number, strength?: number }[]
----@param opts? { from?: number } the value where nothing is painted, in place of 1
 ---@return tousle.Field
-function field.strokes(strokes, opts)
-  local from = op.number("from", { default = 1, doc = "The value where nothing is painted." })
-  opts = options("strokes", { from }, opts)
+function field.strokes(strokes)
+  local from = 1
+  if util.is_plain(strokes) and strokes.from ~= nil then
+    from = options("strokes", { op.number("from", {}) }, { from = strokes.from }).from
+    strokes = util.merge(strokes)
+    strokes.from = nil
+  end
   local declared = op.list("strokes", STROKE, { required = true, doc = "A list of strokes." })
   local origin, dabs = nil, {}
   for _, stroke in ipairs(options("strokes", { declared }, { strokes = strokes }).strokes) do
@@ -189,8 +192,8 @@ function field.strokes(strokes, opts)
       end
     end
   end
-  if not origin then return terms.from(opts.from) end
-  return terms.new { kind = "strokes", numbers = { origin, opts.from }, stops = dabs }
+  if not origin then return terms.from(from) end
+  return terms.new { kind = "strokes", numbers = { origin, from }, stops = dabs }
 end
 
 ---Metres in front of a plane: with the defaults, the height of the root.

@@ -97,7 +97,7 @@ function drawing.weight(drawn)
   local dabs = util.map(drawn.lines.add, function(line)
     return { path = line.path, radius = line.radius, value = line.tool == "add" and 1 or 0 }
   end)
-  local over_bare = field.strokes(dabs, { from = 0 })
+  local over_bare = field.strokes(util.merge(dabs, { from = 0 }))
   return over_bare + (field.strokes(dabs) - over_bare) * weight
 end
 
@@ -206,7 +206,7 @@ function drawing.steer(options, drawn)
     local dabs = util.map(drawn.lines.flow, function(line)
       return { path = line.path, radius = line.radius, value = 1 }
     end)
-    local share = field.strokes(dabs, { from = 0 })
+    local share = field.strokes(util.merge(dabs, { from = 0 }))
     options.flow = laid_over(options.flow, field.flow(drawn.curves.flow), share)
     sweep = sweep and sweep * (1 - share)
   end

@@ -9,7 +9,7 @@ local script = require "tousle.script"
 
 local runner = {}
 
----Returns the script's scene.
+---Returns the script's scene. It is run again if the edits' nodes turn out to have moved.
 ---@param path string
 ---@param given? table<string, string> its arguments
 ---@param calls? tousle.Replay applies edits in place of those in its side file
@@ -18,19 +18,23 @@ function runner.run(path, given, calls)
   if core.stat(path) ~= "file" then
     errors.raise({ label = path }, "there is no such script; check the path")
   end
-  script.begin(path, given)
-  loader.add_modules(script.folder)
-  op.restart()
-  local own = not calls and replay.of_script(path)
-  calls = calls or own or nil
-  if calls then calls:start() end
-  local scene = loader.run(path)
+  calls = calls or replay.of_script(path)
+  local ok, scene
+  repeat
+    script.begin(path, given)
+    script.diverted = script.diverted and {}
+    loader.add_modules(script.folder)
+    op.restart()
+    if not calls then
+      ok, scene = true, loader.run(path)
+      break
+    end
+    calls:start()
+    ok, scene = pcall(loader.run, path) -- it may fail for want of an edit that has missed its node
+    if not ok then errors.pass_on(scene) end
+  until not calls:relocate(ok and scene or nil, not ok)
+  if not ok then error(scene, 0) end
   if calls then scene = calls:finish(scene) end
-  if own and own.readdressed then
-    local again = replay.new(own.path, own.readdressed)
-    again.final = true
-    return runner.run(path, given, again)
-  end
   script.check_arguments(path)
   return scene
 end

@@ -251,8 +251,45 @@ describe("a side file", function()
       end, "é.edits:2: not an edit", cause)
     end
     support.assert_fails(function()
-      side_file.read(support.write(support.folder() .. "/new.edits", '{"tousle_edits":2}'))
-    end, "is version 2")
+      side_file.read(support.write(support.folder() .. "/new.edits", '{"tousle_edits":3}'))
+    end, "is version 3")
+  end)
+
+  it("of version 2 reads back whole, and at worst is refused when any part is damaged", function()
+    local folder = support.folder()
+    local text = support.read("tests/fixtures/version-2.edits")
+    assert.equal(text, table.concat(side_file.lines(side_file.parse(text, "a")), "\n") .. "\n")
+    local script = support.write(folder .. "/a.lua", support.read("tests/fixtures/version-2.lua"))
+    local pieces, state, refused = {}, 11, 0
+    local function random(count)
+      state = state * 16807 % 2147483647
+      return state % count + 1
+    end
+    for _, pattern in ipairs { '()"[^"]*"()', "()%-?[%d.]+()", "()%b[]()", ":()%b{}()", "()[^\n]+()" } do
+      local own = {}
+      for from, to in text:gmatch(pattern) do
+        own[#own + 1] = { from, to }
+      end
+      pieces[#pieces + 1] = own
+    end
+    local junk =
+      { "0", "-1", "1e30", "0.5", "true", '""', '"+brush"', "[]", "{}", "[[0]]", '{"a":1}' }
+    for _ = 1, tonumber(os.getenv("ROUNDS") or "") or 200 do
+      local kind = pieces[random(#pieces)]
+      local at, other = kind[random(#kind)], kind[random(#kind)]
+      local put = random(2) == 1 and junk[random(#junk)] or text:sub(other[1], other[2] - 1)
+      support.write(folder .. "/a.edits", text:sub(1, at[1] - 1) .. put .. text:sub(at[2]))
+      local ok, message = pcall(function()
+        return runner.run(script, { count = "50", lift = "0.1" }).hair:hash()
+      end)
+      local blame = text:sub(at[1], at[2] - 1) .. " as " .. put .. ": " .. tostring(message)
+      assert(ok or not message:find("tousle/[%w_/]+%.lua:%d"), blame)
+      refused = refused + (ok and 0 or 1)
+    end
+    assert.is_true(refused > 20)
+    for _, warning in ipairs(warnings) do
+      assert.not_matches("attempt to", warning)
+    end
   end)
 
   it("reads back what was written, with any line ending; so does its Lua", function()

@@ -82,6 +82,42 @@ local function assert_hair(expected, hair, name)
   assert_holds(expected.strands, strands, expected.within or 1e-5, name)
 end
 
+describe("a side file", function()
+  it("of version 2 gives the hair that it gave, and on a moved head too", function()
+    local expected = json.decode(support.read("tests/fixtures/version-2.edits.json"))
+    for _, lift in ipairs { 0, 0.25 } do
+      local scene
+      local warnings = support.warnings(function()
+        scene = runner.run("tests/fixtures/version-2.lua", { lift = tostring(lift) })
+      end)
+      assert.equal("", warnings)
+      local hair = scene.hair:move { translate = { 0, -lift, 0 } }
+      assert.equal(#expected, hair:count())
+      for index, tip in ipairs(expected) do
+        support.assert_close(tip, hair:strand(index).points[6], 2e-5)
+      end
+    end
+  end)
+
+  it("of version 1 gives the same hair once the viewer has saved it as version 2", function()
+    local folder = support.folder()
+    support.shell("cp tests/fixtures/1.0.0/edited.* " .. support.quote(folder))
+    local path = folder .. "/edited.lua"
+    local before = runner.run(path)
+    local session = require("tousle.cli.viewing")("session")(path, {})
+    session:settle()
+    session.edits:preview(session.edits:changed())
+    session.edits:commit()
+    assert.matches('^{"tousle_edits":2}\n.*\n{"call":', support.read(folder .. "/edited.edits"))
+    support.write(path, (support.read(path):gsub('"longer"', '"renamed"')))
+    support.warnings(function()
+      for name, value in pairs(runner.run(path)) do
+        assert.equal(before[name]:hash(), value:hash())
+      end
+    end)
+  end)
+end)
+
 for _, version in ipairs(core.list("tests/fixtures")) do
   local folder = "tests/fixtures/" .. version .. "/"
   if core.stat(folder) == "folder" then

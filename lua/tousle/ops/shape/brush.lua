@@ -168,6 +168,7 @@ op.define {
       op.group("stroke", {
         op.choice("tool", TOOLS, {
           default = "comb",
+          includes = table.concat(TOOLS, "|", 1, 8),
           doc = "comb drags; push and pull move hair to and from the head; relax smooths; recomb undoes earlier strokes; curve lays hair along the path; clump, frizz and smooth do what `clump`, `scraggle` and `smooth` do, and are for dense hair.",
         }),
         op.list(
