@@ -7,9 +7,10 @@ local util = require "tousle.util"
 
 local errors = {}
 
-local OURS = { "@" .. paths.library .. "/", "@" .. paths.root .. "/scripts/" }
+local OURS =
+  { "@" .. paths.library .. "/", "@" .. paths.root .. "/scripts/", "@" .. paths.root .. "/viewer/" }
 
----The file and line of the nearest caller outside the library and the shipped scripts.
+---The file and line of the nearest caller outside the library, the shipped scripts and the viewer.
 ---@return string?
 function errors.where()
   for level = 2, 60 do
@@ -20,6 +21,7 @@ function errors.where()
       frame.currentline > 0
       and source:sub(1, #OURS[1]) ~= OURS[1]
       and source:sub(1, #OURS[2]) ~= OURS[2]
+      and source:sub(1, #OURS[3]) ~= OURS[3]
     then
       return ("%s:%d"):format(source:match("^@(.*)") or frame.short_src, frame.currentline)
     end

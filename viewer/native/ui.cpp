@@ -72,16 +72,29 @@ int window(lua_State *L) {
     SetNextWindowPos(at), SetNextWindowSize(size);
     PushStyleVar(ImGuiStyleVar_WindowPadding, clear ? ImVec2() : GetStyle().WindowPadding);
     PushStyleVar(ImGuiStyleVar_WindowRounding, kind == NOTE ? 6.f : 0.f);
+    PushStyleVar(ImGuiStyleVar_WindowBorderSize, kind == NOTE ? 1.f : 0.f);
+    PushStyleColor(ImGuiCol_WindowBg,
+                   GetColorU32(kind == NOTE ? ImGuiCol_PopupBg : ImGuiCol_WindowBg));
     Begin(id, nullptr, flags);
-    PopStyleVar(2);
+    PopStyleVar(3), PopStyleColor();
     return 0;
+}
+
+// Takes whether a popup has been begun, and lets Esc close it.
+bool escapable(bool open) {
+#if IMGUI_VERSION_NUM >= 18700
+    if (open && IsKeyPressed(ImGuiKey_Escape)) CloseCurrentPopup();
+#else
+    if (open && IsKeyPressedMap(ImGuiKey_Escape)) CloseCurrentPopup();
+#endif
+    return open;
 }
 
 // popup(id[, x, y]): whether it is open. It appears at the mouse, unless it is given a place.
 int popup(lua_State *L) {
     const char *id = text(L, 1);
     if (!lua_isnoneornil(L, 2)) SetNextWindowPos(point(L, 2));
-    return results(L, BeginPopup(id));
+    return results(L, escapable(BeginPopup(id)));
 }
 
 // text(text[, color, wrap])
@@ -327,7 +340,8 @@ const luaL_Reg FUNCTIONS[] = {
     DOES("end_disable", GImGui->DisabledStackSize > 0 ? EndDisabled() : void()),
     DOES("end_popup", EndPopup()),
     DOES("close_popup", CloseCurrentPopup()),
-    GIVES("menu", results(L, BeginCombo(text(L, 1), text(L, 2), ImGuiComboFlags_HeightLarge))),
+    GIVES("menu",
+          results(L, escapable(BeginCombo(text(L, 1), text(L, 2), ImGuiComboFlags_HeightLarge)))),
     DOES("end_menu", EndCombo()),
     DOES("push_id", PushID(text(L, 1))),
     DOES("pop_id", PopID()),

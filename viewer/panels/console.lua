@@ -55,7 +55,7 @@ return {
   shown = function(app)
     return app:memory("console").open
   end,
-  keys = { { "`", "Console", toggle }, { "f2", false, toggle } },
+  keys = { { "f2", "Console", toggle }, { "`", false, toggle } },
   draw = function(app)
     local session, own = app.session, memory(app)
     ui.font("mono")

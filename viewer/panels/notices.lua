@@ -1,6 +1,7 @@
 -- Over the picture: errors with their line of source, the tool's keys, what is being viewed, and a plot's scale.
 
 local core = require "tousle.native"
+local files = require "viewer.ui.files"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
 local widgets = require "viewer.ui.widgets"
@@ -41,6 +42,12 @@ local function draw_failure(app, message)
     ui.font()
   end
   if #app.session.items > 0 then ui.text("Showing the last hair that worked.", theme.dim) end
+  local session = app.session
+  if session.failure and session.project:is_next("undo") then
+    if ui.button("Undo that change") then session.project:travel("undo") end
+  elseif session.path and not (session.edits or session.items[1]) then
+    if ui.button("Open another file…") then files.choose(app) end
+  end
   ui.end_window()
 end
 
