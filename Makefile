@@ -157,6 +157,7 @@ include core/player/player.mk
 include viewer/viewer.mk
 include lua/packaging/install.mk
 include tests/dynamics/dynamics.mk
+include tests/cards/cards.mk
 include tests/farm/farm.mk
 include tests/hosts/hosts.mk
 include tests/checks/checks.mk

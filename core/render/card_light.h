@@ -1,29 +1,38 @@
-// How a card scatters light: two shifted highlights along the strands (Scheuermann 2004), over a
-// wrapped diffuse term. The shipped shaders hold the same formula, and a test compares them.
+// How a card scatters light: as a strand does, behind as much hair as its occlusion and the shadow
+// map say. `tousle_shade` in the shipped shaders is the same formula, and a test compares them.
 #pragma once
 
-#include "base/simd.h"
+#include "render/fibre_light.h"
 
 typedef struct tsl_card_surface {
     tsl_vec3 normal, flow; // unit; the second points to the tip
     tsl_vec3 albedo;
-    float id, occlusion; // from the atlas
+    float id, occlusion, aligned; // from the atlas
 } tsl_card_surface;
 
-typedef struct tsl_card_response {
-    vf diffuse, glint; // of the albedo
-    vf sheen;          // white
-} tsl_card_response;
+// What does not depend on the light.
+typedef struct tsl_card_fibre {
+    tsl_fibre fibre;
+    tsl_vec3 normal, rootward;
+    float buried; // layers of hair over it, straight out
+} tsl_card_fibre;
 
-// For eight lights at once, each of which would make a white matt surface facing it 1.
-TSL_INLINE tsl_card_response tsl_light_card(const tsl_card_surface *own, vf3 to_light,
-                                            tsl_vec3 to_eye) {
-    vf facing = vf3_dot(to_light, vf3_all(own->normal));
-    vf sines = vf3_dot(to_light, vf3_all(own->flow)) +
-               (v3_dot(to_eye, own->flow) + 0.36f * (own->id - 0.5f));
-    vf first = (sines - 0.12f) * (1 / 0.15f), second = (sines + 0.18f) * (1 / 0.3f);
-    vf lit = vf_clamp(facing * 1.5f + 0.45f, 0, 1) * own->occlusion;
-    return (tsl_card_response){vf_clamp(facing * 0.6f + 0.4f, 0, 1),
-                               vf_exp(-0.5f * second * second) * lit * (0.3f + own->id),
-                               vf_exp(-0.5f * first * first) * lit * (0.13f * own->occlusion)};
+TSL_INLINE tsl_card_fibre tsl_card_fibre_of(const tsl_card_surface *own) {
+    vf albedo = vf_at_most((vf){own->albedo.x, own->albedo.y, own->albedo.z}, 0.5f);
+    vf passes = vf_sqrt(8 * albedo / (1 + 6 * albedo));
+    return (tsl_card_fibre){{v3(passes[0], passes[1], passes[2]),
+                             TSL_CARD_TILT * (own->id - 0.5f) * (5 - 4 * own->aligned), 1},
+                            own->normal,
+                            v3_scale(v3_unit(v3_reject(own->flow, own->normal), own->flow), -1),
+                            0.05f -
+                                TSL_CARD_BURIED * vf_log(vf_all(maxf(own->occlusion, 0.01f)))[0]};
+}
+
+// `shade` is what the shadow maps hold, a little way off the card.
+TSL_INLINE f4 tsl_light_card(const tsl_lights *lights, tsl_shade shade, const tsl_card_fibre *own,
+                             tsl_vec3 to_eye) {
+    vf facing = vf3_dot(lights->toward, vf3_all(own->normal));
+    shade.layers =
+        TSL_CARD_SHADOW * shade.layers + own->buried / (0.35f + 0.65f * vf_at_least(facing, 0));
+    return tsl_light_fibre(lights, shade, &own->fibre, own->rootward, to_eye);
 }

@@ -4,9 +4,10 @@
 #include "render/display.h"
 #include "render/fibre_light.h"
 
-enum { SHADOW_LINES = 24 };
+enum { MOST_LINES = 400, MOST_CUTS = 8 };
 
-static const uint32_t IS_CARD = 1U << 31;
+static const float LINE_SPACING = 0.016f, LINE_STEP = 0.08f; // in radii of the head
+static const float FAINT = 0.015f; // the least alpha, and the least light let through, that matter
 
 typedef struct facet {
     const tsl_cards *cards;
@@ -15,32 +16,63 @@ typedef struct facet {
     int level;           // of the atlas
 } facet;
 
+// How many lines a card has, and how many steps they take from one row to the next.
+static tsl_vec2 count_lines(const tsl_cards *cards, const tsl_card *card) {
+    const tsl_card_vertex *first = cards->vertices + card->first,
+                          *middle = first + card->rows / 2 * (size_t)card->columns;
+    float width = 0, length = 0, radius = maxf(cards->cranium.radius, 0.01f);
+    for (size_t k = 1; k < card->columns; k++)
+        width += v3_distance(middle[k - 1].position, middle[k].position);
+    for (size_t row = 1; row < card->rows; row++, first += card->columns)
+        length +=
+            v3_distance(first->position, first[card->columns].position) / (float)(card->rows - 1);
+    return (tsl_vec2){floorf(clampf(width / (LINE_SPACING * radius), 4, MOST_LINES)),
+                      floorf(clampf(length / (LINE_STEP * radius) + 0.5f, 1, MOST_CUTS))};
+}
+
+// A line is as wide as the hair that would give its strip of the card that alpha.
+static void lay_line(const tsl_cards *cards, const tsl_card *card, tsl_vec2 counts, size_t line,
+                     tsl_vec3 *positions, float *widths) {
+    float last = (float)(card->columns - 1), u = ((float)line + 0.5f) / counts.x * last;
+    const tsl_card_vertex *first = cards->vertices + card->first + (int)u;
+    u -= (float)(int)u;
+    int level = 0;
+    while (cards->atlas->size >> level > 512) level++;
+    for (size_t cuts = (size_t)counts.y, k = 0; k <= (card->rows - 1) * cuts; k++) {
+        size_t row = TSL_MIN(k / cuts, card->rows - 2);
+        const tsl_card_vertex *a = first + row * card->columns, *b = a + card->columns;
+        float t = (float)(k - row * cuts) / counts.y;
+        tsl_vec2 uv = {lerpf(lerpf(a->uv.x, b->uv.x, t), lerpf(a[1].uv.x, b[1].uv.x, t), u),
+                       lerpf(lerpf(a->uv.y, b->uv.y, t), lerpf(a[1].uv.y, b[1].uv.y, t), u)};
+        f4 color = tsl_atlas_texel(cards->atlas, TSL_SHEET_COLOR, level, uv),
+           data = tsl_atlas_texel(cards->atlas, TSL_SHEET_DATA, level, uv);
+        tsl_vec3 left = v3_lerp(a->position, b->position, t),
+                 right = v3_lerp(a[1].position, b[1].position, t);
+        positions[k] =
+            v3_madd(v3_lerp(left, right, u), a->normal, (data[0] - 0.5f) * cards->atlas->depth);
+        widths[k] = v3_distance(left, right) * last / counts.x * color[3] / (1 - 0.7f * color[3]);
+    }
+}
+
 tsl_strands *tsl_card_lines(tsl_scope *scope, const tsl_cards *cards) {
-    uint32_t *counts = TSL_NEW(scope, uint32_t, cards->count * SHADOW_LINES);
-    if (!counts) return NULL;
-    for (size_t i = 0; i < cards->count * SHADOW_LINES; i++)
-        counts[i] = cards->cards[i / SHADOW_LINES].is_cap ? 1 : cards->cards[i / SHADOW_LINES].rows;
-    tsl_strands *lines = tsl_strands_new(scope, cards->count * SHADOW_LINES, counts, 0);
+    tsl_list sizes = {0};
+    for (const tsl_card *card = cards->cards; card < cards->cards + cards->count; card++) {
+        tsl_vec2 counts = count_lines(cards, card);
+        for (int line = 0; line < (int)counts.x; line++)
+            TSL_PUSH(scope, &sizes, uint32_t, (card->rows - 1) * (uint32_t)counts.y + 1);
+    }
+    tsl_strands *lines = tsl_strands_new(scope, sizes.count, sizes.items, 2);
     float *widths =
         lines ? tsl_attribute_add(scope, lines, "width", TSL_PER_POINT, TSL_LENGTH, 1) : NULL;
-    if (lines) lines->origin = cards->origin;
-    for (size_t i = 0, point = 0; widths && i < lines->count; i++) {
-        const tsl_card *card = &cards->cards[i / SHADOW_LINES];
-        float across =
-            ((float)(i % SHADOW_LINES) + 0.5f) / SHADOW_LINES * (float)(card->columns - 1);
-        const tsl_card_vertex *left = cards->vertices + card->first + (int)across;
-        across -= (float)(int)across;
-        lines->base[i] = TSL_IDENTITY;
-        for (size_t row = 0; row < counts[i]; row++, point++, left += card->columns) {
-            tsl_vec2 uv = {lerpf(left->uv.x, left[1].uv.x, across),
-                           left->uv.y + (row ? -0.04f : 0.04f)};
-            lines->positions[point] = v3_lerp(left->position, left[1].position, across);
-            widths[point] = v3_distance(left->position, left[1].position) *
-                            (float)(card->columns - 1) / SHADOW_LINES *
-                            tsl_atlas_cover(cards->atlas, uv);
-        }
+    if (!widths) return NULL;
+    lines->origin = cards->origin;
+    for (size_t c = 0, i = 0; c < cards->count; c++) {
+        tsl_vec2 counts = count_lines(cards, &cards->cards[c]);
+        for (size_t line = 0; line < (size_t)counts.x; line++, lines->base[i++] = TSL_IDENTITY)
+            lay_line(cards, &cards->cards[c], counts, line, lines->positions + lines->offsets[i],
+                     widths + lines->offsets[i]);
     }
-    return widths ? lines : NULL;
+    return lines;
 }
 
 size_t tsl_card_shadows(tsl_scope *scope, const tsl_scene *scene) {
@@ -127,74 +159,130 @@ TSL_INLINE tsl_vec2 uv_at(const facet *own, tsl_vec2 at) {
     return (tsl_vec2){uv.x, uv.y};
 }
 
-void tsl_draw_cards(const tsl_scene *scene, tsl_bins bins, size_t tile, tsl_canvas *canvas) {
-    const facet *facets = (const facet *)bins.items + bins.offsets[tile];
-    for (uint32_t i = 0; i < bins.offsets[tile + 1] - bins.offsets[tile]; i++) {
-        const facet *own = &facets[i];
-        TSL_SCAN_TRIANGLE(own->corners[0], own->corners[1], own->corners[2], canvas->x, canvas->y,
-                          canvas->x + TILE, canvas->y + TILE, {
-                              int at = (y - canvas->y) * TILE + x - canvas->x;
-                              if (!(z * canvas->depth[at] > 1)) continue;
-                              float color[4];
-                              tsl_atlas_sample(own->cards->atlas, TSL_SHEET_COLOR, own->level,
-                                               uv_at(own, weights_at(own, x, y)), color);
-                              if (color[3] < 0.5f) continue;
-                              canvas->depth[at] = 1 / z, canvas->item[at] = i | IS_CARD;
-                          });
-    }
+// One card in one pixel. Each pixel has a list of them, from the front.
+typedef struct fragment {
+    uint32_t facet, next;
+    tsl_vec2 at;
+    float depth, alpha;
+} fragment;
+
+typedef struct drawing {
+    tsl_scope *scope;
+    const facet *facets;
+    tsl_vec3 forward;
+    tsl_list fragments;
+    uint32_t fronts[TILE * TILE];
+    float hidden[TILE * TILE]; // the depth behind which nothing shows
+} drawing;
+
+TSL_INLINE void add_fragment(drawing *job, uint32_t index, int pixel, tsl_vec2 at, float depth) {
+    const facet *own = &job->facets[index];
+    const tsl_atlas *atlas = own->cards->atlas;
+    tsl_vec2 uv = uv_at(own, at);
+    float alpha = tsl_atlas_texel(atlas, TSL_SHEET_COLOR, own->level, uv)[3];
+    if (alpha < FAINT) return;
+    float facing = fabsf(v3_dot(
+        v3_blend(own->vertices[0]->normal, own->vertices[1]->normal, own->vertices[2]->normal, at),
+        job->forward));
+    float gain = 1 / maxf(facing, 0.4f);
+    alpha = alpha * gain / (1 + alpha * (gain - 1));
+    depth -= (tsl_atlas_texel(atlas, TSL_SHEET_DATA, own->level, uv)[0] - 0.5f) * atlas->depth;
+    if (depth >= job->hidden[pixel]) return;
+    fragment *made = tsl_list_add(job->scope, &job->fragments, 1, sizeof *made),
+             *all = job->fragments.items;
+    if (!made) return;
+    uint32_t *link = &job->fronts[pixel];
+    while (*link != TSL_NONE && all[*link].depth < depth) link = &all[*link].next;
+    *made = (fragment){index, *link, at, depth, alpha}, *link = (uint32_t)(made - all);
+    float through = 1;
+    for (uint32_t i = job->fronts[pixel]; i != TSL_NONE && through > FAINT; i = all[i].next)
+        if ((through *= 1 - all[i].alpha) <= FAINT) job->hidden[pixel] = all[i].depth;
 }
 
 #define BLENDED(member) \
     v3_blend(own->vertices[0]->member, own->vertices[1]->member, own->vertices[2]->member, at)
 
 TSL_INLINE tsl_card_surface surface_at(const facet *own, tsl_vec2 at) {
-    float maps[TSL_SHEETS][4];
+    f4 maps[TSL_SHEETS];
     for (tsl_atlas_sheet sheet = 0; sheet < TSL_SHEETS; sheet++)
-        tsl_atlas_sample(own->cards->atlas, sheet, own->level, uv_at(own, at), maps[sheet]);
+        maps[sheet] = tsl_atlas_texel(own->cards->atlas, sheet, own->level, uv_at(own, at));
     tsl_vec3 normal = v3_unit(BLENDED(normal), v3(0, 1, 0));
     tsl_vec3 across = v3_unit(v3_reject(BLENDED(tangent), normal), v3(1, 0, 0)),
              up = v3_cross(normal, across);
-    const float *bump = maps[TSL_SHEET_NORMAL], *flow = maps[TSL_SHEET_FLOW];
-    float grey = maps[TSL_SHEET_COLOR][0];
-    grey *= grey * (0.3053f * grey + 0.6822f) + 0.0125f; // sRGB to linear
+    f4 bump = maps[TSL_SHEET_NORMAL] - 0.5f, flow = maps[TSL_SHEET_FLOW] - 0.5f,
+       color = maps[TSL_SHEET_COLOR];
+    color *= color * (0.3053f * color + 0.6822f) + 0.0125f; // sRGB to linear
     return (tsl_card_surface){
-        v3_unit(v3_madd(v3_scale(normal, bump[2] - 0.5f), across, bump[0] - 0.5f), normal),
-        v3_unit(v3_madd(v3_scale(up, flow[1] - 0.5f), across, flow[0] - 0.5f), up),
-        v3_scale(BLENDED(color), grey), maps[TSL_SHEET_DATA][2], maps[TSL_SHEET_DATA][3]};
+        v3_unit(v3_madd(v3_madd(v3_scale(normal, bump[2]), across, bump[0]), up, bump[1]), normal),
+        v3_unit(v3_madd(v3_scale(up, flow[1]), across, flow[0]), up),
+        v3_mul(BLENDED(color), v3(color[0], color[1], color[2])),
+        maps[TSL_SHEET_DATA][2],
+        maps[TSL_SHEET_DATA][3],
+        maps[TSL_SHEET_FLOW][2]};
 }
 
-TSL_INLINE f4 light_pixel(const tsl_scene *scene, const facet *own, int x, int y) {
-    tsl_vec2 at = weights_at(own, x, y);
-    tsl_card_surface surface = surface_at(own, at);
-    tsl_vec3 point =
-        v3_add(BLENDED(position), d3_between(scene->options->target, own->cards->origin));
-    tsl_vec3 to_eye = v3_unit(v3_sub(scene->eye, point), scene->up);
-    uint32_t pixel = (uint32_t)(y * scene->width + x);
-    tsl_vec2 jitter = {2 * tsl_random(27, pixel) - 1, 2 * tsl_random(28, pixel) - 1};
-    point = v3_madd(point, surface.normal, TSL_CARD_BIAS);
-    f4 sum = {0};
-    for (const tsl_lights *lights = scene->lights; lights < scene->lights + LIGHT_BANKS; lights++) {
-        tsl_shade shade = tsl_shade_strand(lights, point, jitter);
-        tsl_card_response response = tsl_light_card(&surface, lights->toward, to_eye);
-        vf through = vf_exp(-TSL_CARD_SHADOW * shade.layers),
-           arriving = shade.open * through / TSL_PIF;
-        for (int channel = 0; channel < 3; channel++)
-            sum[channel] +=
-                vf_sum(((response.diffuse + response.glint) * v3_axis(surface.albedo, channel) +
-                        response.sheen * through * lights->gloss) *
-                       arriving * (&lights->power.x)[channel]);
+// The dome's shadows are soft, so they are read once for all the cards in a pixel.
+TSL_INLINE f4 light_pixel(const tsl_scene *scene, const drawing *job, int x, int y, int pixel,
+                          float *solid) {
+    const fragment *all = job->fragments.items;
+    uint32_t id = (uint32_t)(y * scene->width + x);
+    tsl_vec2 jitter = {2 * tsl_random(27, id) - 1, 2 * tsl_random(28, id) - 1};
+    tsl_shade shades[LIGHT_BANKS];
+    f4 sum = {0, 0, 0, 1};
+    for (uint32_t i = job->fronts[pixel]; i != TSL_NONE && sum[3] > FAINT; i = all[i].next) {
+        const facet *own = &job->facets[all[i].facet];
+        tsl_vec2 at = all[i].at;
+        tsl_card_surface surface = surface_at(own, at);
+        tsl_card_fibre fibre = tsl_card_fibre_of(&surface);
+        tsl_vec3 ray = v3_sub(
+            v3_add(BLENDED(position), d3_between(scene->options->target, own->cards->origin)),
+            scene->eye);
+        tsl_vec3 to_eye = v3_unit(v3_scale(ray, -1), scene->up);
+        tsl_vec3 point =
+            v3_madd(v3_madd(scene->eye, ray, all[i].depth / v3_dot(ray, scene->forward)),
+                    surface.normal, TSL_CARD_BIAS);
+        f4 light = {0, 0, 0, -1};
+        for (int bank = 0; bank < LIGHT_BANKS; bank++) {
+            if (bank == 0 || sum[3] > 0.6f)
+                shades[bank] = tsl_shade_strand(&scene->lights[bank], point, jitter);
+            light += tsl_light_card(&scene->lights[bank], shades[bank], &fibre, to_eye);
+        }
+        sum += light * (all[i].alpha * sum[3]);
+        if (sum[3] < 0.5f) *solid = minf(*solid, all[i].depth);
     }
+    if (sum[3] <= FAINT) sum /= 1 - sum[3], sum[3] = 0;
     return sum;
 }
 
-TSL_KERNEL(tsl_shade_cards, const tsl_scene *scene, tsl_bins bins, size_t tile,
-           tsl_canvas *canvas) {
-    const facet *facets = (const facet *)bins.items + bins.offsets[tile];
-    for (int at = 0; bins.offsets[tile + 1] > bins.offsets[tile] && at < TILE * TILE; at++) {
-        if (canvas->depth[at] == INFINITY || !(canvas->item[at] & IS_CARD)) continue;
-        canvas->light[at] += light_pixel(scene, &facets[canvas->item[at] & ~IS_CARD],
-                                         canvas->x + at % TILE, canvas->y + at / TILE) *
-                             canvas->light[at][3];
-        canvas->light[at][3] = 0;
+TSL_KERNEL(tsl_draw_cards, tsl_scope *scope, const tsl_scene *scene, tsl_bins bins, size_t tile,
+           tsl_canvas *canvas, tsl_card_layer **layer) {
+    size_t count = bins.offsets[tile + 1] - bins.offsets[tile];
+    drawing *job = count ? TSL_NEW(scope, drawing, 1) : NULL;
+    if (!job || !(*layer = TSL_NEW(scope, tsl_card_layer, 1))) return;
+    job->scope = scope, job->forward = scene->forward,
+    job->facets = (const facet *)bins.items + bins.offsets[tile];
+    job->fragments = (tsl_list){0};
+    for (int at = 0; at < TILE * TILE; at++)
+        job->fronts[at] = TSL_NONE, (*layer)->depth[at] = job->hidden[at] = canvas->depth[at];
+    for (uint32_t i = 0; i < count; i++) {
+        const facet *own = &job->facets[i];
+        float relief = 0.25f * own->cards->atlas->depth; // hair is seldom further from its card
+        TSL_SCAN_TRIANGLE(own->corners[0], own->corners[1], own->corners[2], canvas->x, canvas->y,
+                          canvas->x + TILE, canvas->y + TILE, {
+                              int at = (y - canvas->y) * TILE + x - canvas->x;
+                              if (z * (job->hidden[at] + relief) > 1)
+                                  add_fragment(job, i, at, weights_at(own, x, y), 1 / z);
+                          });
+    }
+    for (int at = 0; at < TILE * TILE; at++)
+        (*layer)->light[at] = light_pixel(scene, job, canvas->x + at % TILE, canvas->y + at / TILE,
+                                          at, &canvas->depth[at]);
+}
+
+void tsl_blend_cards(const tsl_card_layer *layer, tsl_canvas *canvas) {
+    for (int at = 0; at < TILE * TILE; at++) {
+        float through = canvas->light[at][3];
+        canvas->light[at] += layer->light[at] * through;
+        canvas->light[at][3] = through * layer->light[at][3], canvas->depth[at] = layer->depth[at];
     }
 }

@@ -1,4 +1,5 @@
-// The renderer's stages for cards, which are alpha-tested as an engine would draw them.
+// The renderer's stages for cards, which blend in order of depth, as an engine's dither does
+// over many frames.
 #pragma once
 
 #include "render/scene.h"
@@ -9,9 +10,16 @@ size_t tsl_card_shadows(tsl_scope *scope, const tsl_scene *scene);
 
 tsl_bins tsl_bin_cards(tsl_scope *scope, const tsl_scene *scene);
 
-// After the solids are drawn. Marks its pixels in the canvas's `item`.
-void tsl_draw_cards(const tsl_scene *scene, tsl_bins bins, size_t tile, tsl_canvas *canvas);
+// What the cards add to a tile.
+typedef struct tsl_card_layer {
+    f4 light[TILE * TILE];    // linear RGB, and how much still shows through
+    float depth[TILE * TILE]; // of the solids behind
+} tsl_card_layer;
 
-// Before the solids are shaded.
-TSL_KERNEL_DECLARE(tsl_shade_cards, const tsl_scene *scene, tsl_bins bins, size_t tile,
-                   tsl_canvas *canvas);
+// After the solids are drawn. Where cards are mostly opaque, the canvas takes their depth, to hide
+// the strands behind them. `*layer` is the scope's, or stays NULL if the tile has no cards.
+TSL_KERNEL_DECLARE(tsl_draw_cards, tsl_scope *scope, const tsl_scene *scene, tsl_bins bins,
+                   size_t tile, tsl_canvas *canvas, tsl_card_layer **layer);
+
+// After the strands are drawn, and before the solids are shaded.
+void tsl_blend_cards(const tsl_card_layer *layer, tsl_canvas *canvas);

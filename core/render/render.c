@@ -56,9 +56,10 @@ TSL_KERNEL_TASK(tsl_render_tile) {
     for (int i = 0; i < TILE * TILE; i++)
         canvas->light[i] = (f4){0, 0, 0, 1}, canvas->depth[i] = INFINITY;
     tsl_draw_solids(scene, job->solids, begin, canvas);
-    tsl_draw_cards(scene, job->cards, begin, canvas);
+    tsl_card_layer *cards = NULL;
+    TSL_THIS_PATH(tsl_draw_cards)(scope, scene, job->cards, begin, canvas, &cards);
     TSL_THIS_PATH(tsl_draw_fibres)(context, scene, job->fibres, begin, canvas);
-    TSL_THIS_PATH(tsl_shade_cards)(scene, job->cards, begin, canvas);
+    if (cards) tsl_blend_cards(cards, canvas);
     if (!scene->options->holdout)
         TSL_THIS_PATH(tsl_shade_solids)(scene, job->solids, begin, canvas);
     develop(job, canvas);
@@ -104,7 +105,7 @@ static tsl_status gather(tsl_scope *scope, tsl_scene *scene) {
         if (!mesh) break;
         scene->solids[i] = (tsl_solid){mesh, tsl_mesh_normals(scope->context, mesh),
                                        d3_between(options->target, mesh->pose.origin), finishes};
-        finishes += mesh->topology->labels[TSL_MATERIAL].count + 1;
+        if (finishes) finishes += mesh->topology->labels[TSL_MATERIAL].count + 1;
     }
     return scope->context->status;
 }

@@ -46,6 +46,8 @@ tsl_bins tsl_bin_solids(tsl_scope *scope, const tsl_scene *scene) {
 }
 
 static const tsl_finish *finish_of(const tsl_scene *scene, const facet *own) {
+    static const tsl_finish black;
+    if (!scene->options->finishes) return &black;
     const tsl_topology *topology = scene->solids[own->solid].mesh->topology;
     const tsl_labels *labels = &topology->labels[TSL_MATERIAL];
     size_t label = labels->count ? labels->of_face[topology->triangles[own->triangle].face] : 0;

@@ -22,9 +22,11 @@ end
 ---@param copy viewer.Copy
 ---@param shot viewer.Shot
 ---@param call table with the target and the stencil
-return function(copy, shot, call)
+---@param pass integer from 0, or -1 for a picture of one pass
+return function(copy, shot, call, pass)
   local item = copy.item
   local uniforms = { cards = copy.buffers.cards, stride = item.stride, shift = shot.shift(item) }
+  uniforms.pass, uniforms.relief = pass, (select(3, core.atlas_info(core.cards_atlas(item.cards))))
   for name, texture in pairs(textures_of(copy)) do
     uniforms[name] = texture
   end

@@ -253,7 +253,8 @@ function Renderer:draw_pass(shot, pass)
         or "skin"
       present[kind] = true
       if item.cards then
-        draw_cards(copy, shot, { target = self.nearest, stencil = { KINDS.card, 1, 1 } })
+        local call = { target = self.nearest, stencil = { KINDS.card, 1, 1 } }
+        draw_cards(copy, shot, call, alone and -1 or pass)
       elseif item.discs then
         aids.skin_map(copy, shot, { target = self.nearest, stencil = { KINDS.flat, 0, 1 } })
       elseif item.display then

@@ -9,8 +9,7 @@ vec3 unpack_way(float number) {
 vec3 light_card(int lamp, vec3 point, vec3 unused, vec3 to_eye, vec4 look) {
     vec4 surface = texelFetch(surfaces, ivec2(gl_FragCoord.xy), 0);
     vec3 normal = unpack_way(surface.x);
-    vec2 response = tousle_light(normal, unpack_way(surface.y), toward[lamp].xyz, to_eye, surface.z, look.a);
     Shade own = shade_strand(lamp, point + TSL_CARD_BIAS * normal);
-    float through = exp(-TSL_CARD_SHADOW * own.layers / TSL_SHADOW_DENSITY);
-    return (response.x * look.rgb * look.rgb + response.y * through * power[lamp].w) * own.open * through / PI;
+    return tousle_shade(look.rgb * look.rgb, normal, unpack_way(surface.y), toward[lamp].xyz, to_eye,
+                        vec4(0.5, 0, surface.z, look.a), 1.0, exp(-own.layers)) * own.open / PI;
 }

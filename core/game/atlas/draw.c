@@ -105,7 +105,8 @@ TSL_KERNEL(tsl_draw_slot, tsl_context *context, tsl_atlas *atlas, const tsl_atla
     for (size_t i = 1; i < count; i++)
         if (points[i].joined)
             order[segments++] = tsl_keyed(
-                tsl_float_key(-points[i - 1].depth - points[i].depth) >> 16, (uint32_t)i - 1);
+                (uint32_t)clampf(1024 - 2500 * (points[i - 1].depth + points[i].depth), 0, 2047),
+                (uint32_t)i - 1);
     tsl_sort_keyed(order, order + count, segments);
     for (size_t i = 0; i < segments; i++) draw_segment(texels, slot, points + (uint32_t)order[i]);
     for (size_t i = 0; i < area; i++) alphas[i] = texels[i].part[2][3] / OPAQUE;

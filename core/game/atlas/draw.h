@@ -39,7 +39,7 @@ typedef struct tsl_stroke_point {
 void tsl_draw_strands(tsl_context *context, tsl_atlas *atlas, const tsl_atlas_slot *slot,
                       const tsl_stroke_point *points, size_t count, float backing);
 
-// Makes the mip levels, the cover and the digest, once the first level is drawn.
+// Makes the mip levels and the digest, once the first level is drawn.
 tsl_status tsl_atlas_finish(tsl_context *context, tsl_atlas *atlas);
 
 // Replaces sets of cards by copies with one atlas, no larger than the largest of theirs unless all

@@ -81,10 +81,6 @@ tsl_status tsl_atlas_finish(tsl_context *context, tsl_atlas *atlas) {
     for (int sheet = 0; sheet < TSL_SHEETS; sheet++)
         tsl_digest_add(&atlas->digest, atlas->texels[sheet][0],
                        tsl_block_size(atlas->texels[sheet][0]));
-    int level = 0;
-    while (atlas->size >> level > TSL_COVER_SIDE) level++;
-    for (size_t i = 0; i < (size_t)TSL_COVER_SIDE * TSL_COVER_SIDE; i++)
-        atlas->cover[i] = (float)atlas->texels[TSL_SHEET_COLOR][level][4 * i + 3] / 255;
     return TSL_OK;
 }
 
@@ -128,11 +124,9 @@ static void copy_part(tsl_context *context, void *user, size_t index, size_t end
             uint8_t *to = job->atlas->texels[sheet][0] +
                           4 * (size_t)((slot->y + y) * job->atlas->size + slot->x);
             for (int x = 0; x < slot->width; x++) {
-                float rgba[4];
-                tsl_atlas_sample(own->atlas, sheet, level,
-                                 tsl_rect_at(from, ((float)(x - PADDING) + 0.5f) / wide,
-                                             ((float)(y - PADDING) + 0.5f) / high),
-                                 rgba);
+                f4 rgba = tsl_atlas_texel(own->atlas, sheet, level,
+                                          tsl_rect_at(from, ((float)(x - PADDING) + 0.5f) / wide,
+                                                      ((float)(y - PADDING) + 0.5f) / high));
                 if (sheet == TSL_SHEET_DATA)
                     rgba[0] = 0.5f + (rgba[0] - 0.5f) * own->atlas->depth / job->atlas->depth;
                 for (int c = 0; c < 4; c++) *to++ = (uint8_t)(clampf(rgba[c], 0, 1) * 255 + 0.5f);

@@ -3,11 +3,16 @@
 
 #include "geometry/mesh/surface.h"
 
-enum { SECTORS = 48, RINGS = 12, MOST_ROOTS = 400, CHECKED_SECTORS = 12, CHECKED_RINGS = 3 };
+#include <string.h>
 
-static const float FADE = 0.2f;   // radians over which the hairline thins out
-static const float INSET = 0.04f; // radians before the last roots, which stand too thinly to show
-static const float SOLID = 0.22f; // of the way down the cap's tile, where the fade begins
+enum { MOST_TRACED = 20000, MOST_ROOTS = 400 }; // for the hairline, and for checking what shows
+enum { SECTORS = 48, RINGS = 12, CHECKED_SECTORS = 12, CHECKED_RINGS = 3 };
+
+static const float FADE = 0.2f;     // radians over which the hairline thins out
+static const float INSET = 0.04f;   // radians before the last roots, which stand too thinly to show
+static const float BEYOND = 0.16f;  // radians past them, for a baked cap
+static const float COVERED = 0.05f; // the most of the sky that a hidden root sees
+static const float SOLID = 0.22f;   // of the way down the cap's tile, where the fade begins
 
 typedef struct polar {
     tsl_vec3 centre, axis, back, side;
@@ -76,9 +81,24 @@ static tsl_vec3 on_skin(const polar *map, const tsl_density_grid *volume, const 
     return v3_madd(from, way, hit.triangle == TSL_NONE ? 0.15f * radius : hit.distance);
 }
 
+tsl_vec2 tsl_cap_uv(tsl_rect tile, float turn, float along) {
+    return tsl_rect_at(tile, turn, along == 1 ? 1 : SOLID * along / 0.9f);
+}
+
+// A baked cap needs only to hold the hairline, so its rim is a smooth line outside that.
+static void widen_rim(polar *map) {
+    float was[SECTORS];
+    memcpy(was, map->edge, sizeof was);
+    for (int i = 0; i <= SECTORS; i++) {
+        for (int step = -3; step <= 3; step++)
+            map->edge[i] = maxf(map->edge[i], was[(i + step + SECTORS) % SECTORS] -
+                                                  0.035f * (float)(step * step));
+        map->edge[i] = minf(map->edge[i] + INSET + BEYOND, 2.8f);
+    }
+}
+
 static void lay_cap(const polar *map, const tsl_density_grid *volume, const tsl_vec3 *roots,
-                    size_t count, tsl_vec3 color, tsl_card_vertex *vertex) {
-    tsl_rect uv = tsl_tile_rect(TSL_TILE_CAP);
+                    size_t count, tsl_vec3 color, tsl_rect tile, tsl_card_vertex *vertex) {
     for (int ring = 0; ring <= RINGS; ring++)
         for (int sector = 0; sector <= SECTORS; sector++) {
             float turn = (float)sector / SECTORS, edge = map->edge[sector] - INSET;
@@ -88,33 +108,38 @@ static void lay_cap(const polar *map, const tsl_density_grid *volume, const tsl_
             tsl_vec3 position = on_skin(map, volume, roots, count, way);
             tsl_vec3 normal = ring ? tsl_volume_outward(volume, position, true) : way;
             tsl_vec3 across = v3_cross(normal, from_polar(map, around, angle + TSL_PIF / 2));
-            *vertex++ =
-                (tsl_card_vertex){position,
-                                  normal,
-                                  v3_unit(across, v3_perpendicular(normal)),
-                                  color,
-                                  {lerpf(uv.left, uv.right, turn),
-                                   lerpf(uv.top, uv.bottom, ring == RINGS ? 1 : SOLID * share)},
-                                  .along = ring == RINGS ? 1 : 0.9f * share,
-                                  .weights = {1}};
+            float along = ring == RINGS ? 1 : 0.9f * share;
+            *vertex++ = (tsl_card_vertex){position,
+                                          normal,
+                                          v3_unit(across, v3_perpendicular(normal)),
+                                          color,
+                                          tsl_cap_uv(tile, turn, along),
+                                          .along = along,
+                                          .weights = {1}};
         }
 }
 
 bool tsl_add_cap(tsl_scope *scope, tsl_cards_draft *draft, tsl_cards *cards,
-                 const tsl_strands *hair, const uint32_t *strands, size_t count,
-                 const tsl_density_grid *volume, tsl_vec3 color) {
-    tsl_vec3 *roots = TSL_NEW(scope, tsl_vec3, count), inner[MOST_ROOTS];
-    tsl_vec2 *places = TSL_NEW(scope, tsl_vec2, count);
+                 const tsl_baking *groom, const tsl_density_grid *volume, tsl_vec3 color) {
+    size_t stride = 1 + groom->count / MOST_TRACED, count = 0, kept = 0;
+    tsl_vec3 *roots = TSL_NEW(scope, tsl_vec3, groom->count + groom->down), inner[MOST_ROOTS];
+    tsl_vec2 *places = TSL_NEW(scope, tsl_vec2, groom->count + groom->down);
     if (!places) return false;
-    for (size_t i = 0; i < count; i++) roots[i] = tsl_root(hair, strands[i]);
+    for (size_t i = 0; i < groom->count + (cards->atlas ? 0 : groom->down); i += stride)
+        roots[count++] = tsl_root(groom->hair, groom->strands[i]);
     polar map = {volume->cranium.centre};
     if (!trace_hairline(&map, roots, places, count)) return false;
-    size_t kept = 0;
+    // A baked cap leaves bare what the strands do, such as a parting.
     for (size_t i = 0; i < count; i += 1 + count / MOST_ROOTS)
-        if (places[i].y < map.edge[sector_of(places[i])] - FADE - INSET) inner[kept++] = roots[i];
+        if (places[i].y < map.edge[sector_of(places[i])] - FADE - INSET &&
+            (cards->atlas || tsl_occlusion_at(&groom->light, roots[i])[3] < COVERED))
+            inner[kept++] = roots[i];
     TSL_SET(cards->roots, tsl_alloc_copy(scope, inner, kept, sizeof *inner));
-    tsl_card cap = {.rows = RINGS + 1, .columns = SECTORS + 1, .is_cap = true};
+    tsl_card cap = {
+        .rows = RINGS + 1, .columns = SECTORS + 1, .is_cap = true, .tile = TSL_TILE_CAP + 1};
     tsl_card_vertex *vertices = draft ? tsl_draft_card(scope, draft, cap) : NULL;
-    if (vertices) lay_cap(&map, volume, roots, count, color, vertices);
+    if (!cards->atlas) widen_rim(&map);
+    tsl_rect tile = cards->atlas ? cards->atlas->tiles[TSL_TILE_CAP] : (tsl_rect){0};
+    if (vertices) lay_cap(&map, volume, roots, count, color, tile, vertices);
     return true;
 }

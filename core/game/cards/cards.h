@@ -41,21 +41,23 @@ typedef struct tsl_cards_options {
     size_t triangles, count; // either may be 0
     int kind, orient, cap;
     tsl_vec3 facing;
+    const tsl_field *down; // above a half for hair that only a baked cap draws; or NULL
     const tsl_field *mask, *controls[TSL_CARD_CONTROLS];
     tsl_rect uv;       // in place of a tile, unless it is all zero
     bool has_color;    // `color` is the cards' own, and not just that of hair which has none
     tsl_vec3 color;    // linear RGB
     const char *layer; // its name
     uint32_t tier, seed;
-    const tsl_mesh *body; // at rest, or NULL
-    const tsl_atlas *atlas;
-    tsl_elevations elevations;
+    const tsl_mesh *body;   // at rest, or NULL
+    const tsl_atlas *atlas; // may be NULL with a `resolution`, unless the hair is guides
+    int resolution;         // the most texels across an atlas baked from the hair; 0 bakes none
+    float boldness;         // multiplies the width of the strands that are baked
     // Fewer strands than `most_guides` stand for a full head of hair, unless there are at least
     // `fewest_hairs` with roots closer than `close` times the head's radius.
     size_t most_guides, fewest_hairs;
     float close;
     float detail; // multiplies the segments of a card; 0 lets the budget choose
-    // With a `scatter`, only the outermost strands are used: this share, or one for each card.
+    // With a `scatter`, only the outermost strands are used: this share, or a few for each card.
     float showing, scatter;
 } tsl_cards_options;
 
@@ -90,6 +92,7 @@ typedef struct tsl_tier_options {
 tsl_status tsl_cards_select(tsl_context *context, const tsl_cards *cards,
                             const tsl_tier_options *options, tsl_cards **out);
 
+// If the atlas has named tiles, the cards move to those; otherwise they keep their UVs.
 tsl_status tsl_cards_retexture(tsl_context *context, const tsl_cards *cards, const tsl_atlas *atlas,
                                tsl_cards **out);
 

@@ -75,11 +75,46 @@ tsl_status tsl_cards_select(tsl_context *context, const tsl_cards *cards,
     return TSL_PUBLISH(context, out, chosen);
 }
 
+// A baked cap's last ring lies beyond the hairline, and its tangents do not run round the head.
+static void retile(tsl_cards *cards, const tsl_card *card, const tsl_atlas *atlas) {
+    tsl_atlas_tile tile = card->tile     ? card->tile - 1
+                          : card->is_cap ? TSL_TILE_CAP
+                                         : TSL_TILE_DENSE;
+    tsl_rect from = cards->atlas->tiles[tile], to = atlas->tiles[tile];
+    size_t last = card->columns - 1;
+    tsl_card_vertex *v = cards->vertices + card->first;
+    for (size_t k = 0; k < card->rows * (last + 1); k++, v++) {
+        size_t column = k % (last + 1);
+        float across = (float)column / (float)last;
+        if (atlas->has_color) v->color = v3(1, 1, 1);
+        if (tsl_has_tile(cards->atlas, tile)) {
+            v->uv = tsl_rect_at(to, (v->uv.x - from.left) / (from.right - from.left),
+                                (v->uv.y - from.top) / (from.bottom - from.top));
+        } else if (card->is_cap) {
+            tsl_vec3 round = v3_sub(v[column < last].position, v[-(column > 0)].position);
+            v->uv = tsl_cap_uv(to, across, k / (last + 1) + 2 >= card->rows ? 1 : v->along);
+            v->tangent = v3_unit(v3_reject(round, v->normal), v->tangent);
+        } else {
+            v->uv = tsl_rect_at(to, across, v->along);
+        }
+    }
+}
+
 tsl_status tsl_cards_retexture(tsl_context *context, const tsl_cards *cards, const tsl_atlas *atlas,
                                tsl_cards **out) {
     TSL_SCOPE(scope, context);
-    tsl_cards *copy = tsl_clone_value(scope, cards);
-    if (copy) TSL_SET(copy->atlas, atlas);
+    bool was_baked = !tsl_has_tile(cards->atlas, TSL_TILE_DENSE),
+         moves =
+             tsl_has_tile(atlas, TSL_TILE_DENSE) && !(atlas->is_stock && cards->atlas->is_stock);
+    tsl_cards_draft draft = {0};
+    for (size_t c = 0; c < cards->count; c++)
+        if (!moves || !cards->cards[c].is_cap || tsl_has_tile(atlas, TSL_TILE_CAP))
+            tsl_draft_copy(scope, &draft, cards, c);
+    tsl_cards *copy = tsl_cards_from(scope, cards, &draft);
+    TSL_TRY(context->status);
+    for (const tsl_card *card = copy->cards; moves && card < copy->cards + copy->count; card++)
+        if (card->form != TSL_FORM_MODELLED && (was_baked || card->tile)) retile(copy, card, atlas);
+    TSL_SET(copy->atlas, atlas);
     return TSL_PUBLISH(context, out, copy);
 }
 
@@ -126,8 +161,6 @@ tsl_status tsl_cards_decimate(tsl_context *context, const tsl_cards *cards,
     TSL_TRY(context->status);
     if (!thinned || thinned->triangle_count == cards->triangle_count)
         return TSL_PUBLISH(context, out, cards);
-    tsl_clear_body(context, thinned, true);
-    tsl_fit_outline(context, thinned, &(tsl_outline_goal){.cards = cards}, &options->elevations);
     tsl_clear_body(context, thinned, true);
     tsl_report_exposure(context, thinned);
     return TSL_PUBLISH(context, out, thinned);

@@ -1,22 +1,41 @@
 #include "game/cards/locks.h"
 
+#include "geometry/strands/resample.h"
+
 #include <string.h>
 
+enum { SAMPLED = 40 }; // strands of each lock
+
 static const float TURN_PER_SEGMENT = 0.6f; // radians that a card follows
+static const float LEAST_SEEN = 0.02f;      // hidden hair may come to show when it moves
 static const float COLOR_WEIGHT = 0.04f;    // metres that black is from white, when clustering
 
 static tsl_vec3 color_at(const tsl_lock_source *source, size_t strand, float index) {
-    const float *rgb =
-        tsl_read(source->colors, strand, source->hair->offsets[strand] + (size_t)(index + 0.5f));
+    const float *rgb = tsl_read(source->groom->colors, strand,
+                                source->groom->hair->offsets[strand] + (size_t)(index + 0.5f));
     return v3(clampf(rgb[0], 0, 1), clampf(rgb[1], 0, 1), clampf(rgb[2], 0, 1));
 }
 
 tsl_curve_features tsl_strand_shape(const tsl_lock_source *source, size_t strand, float *arc) {
-    const tsl_strands *hair = source->hair;
+    const tsl_baking *groom = source->groom;
+    size_t first = groom->hair->offsets[strand], count = tsl_points_in(groom->hair, strand),
+           cursor = 0;
+    float length = tsl_strand_arcs(groom->hair, strand, arc);
     tsl_curve_features shape = {0};
     tsl_vec3 *stations = (tsl_vec3 *)shape.at;
-    tsl_space_evenly(hair->positions + hair->offsets[strand], tsl_points_in(hair, strand), 1, arc,
-                     stations, NULL, TSL_SHAPE_STATIONS);
+    for (int k = 0; k < TSL_SHAPE_STATIONS; k++) {
+        float share = ((float)k + 0.3f) / TSL_SHAPE_STATIONS;
+        float distance = source->longest * share * (0.6f + 0.4f * share);
+        float index =
+            minf(tsl_index_at(arc, count, minf(distance, length), &cursor), (float)count - 1);
+        stations[k] = tsl_polyline_at(groom->hair->positions + first, count, index);
+        if (k && distance > length) continue;
+        float open = tsl_occlusion_at(&groom->light, stations[k])[3];
+        shape.weights[k] = (open + LEAST_SEEN) *
+                           *tsl_read(groom->widths, strand, first + (size_t)index) /
+                           TSL_DEFAULT_WIDTH;
+        shape.weights[TSL_SHAPE_STATIONS] += shape.weights[k] / TSL_SHAPE_STATIONS;
+    }
     stations[TSL_SHAPE_STATIONS] = v3_scale(color_at(source, strand, 0), COLOR_WEIGHT);
     return shape;
 }
@@ -31,7 +50,7 @@ void tsl_smooth_vectors(tsl_vec3 *vectors, size_t count, int passes) {
     }
 }
 
-static float turning(const tsl_vec3 *points, size_t count) {
+float tsl_turning(const tsl_vec3 *points, size_t count) {
     float total = 0;
     for (size_t k = 2; k < count; k++)
         total += v3_distance(v3_unit(v3_sub(points[k], points[k - 1]), v3(0, 0, 0)),
@@ -43,14 +62,14 @@ static float turning(const tsl_vec3 *points, size_t count) {
 static void relax(tsl_vec3 *centres, size_t count, float most_turning) {
     tsl_vec3 exact[TSL_MAX_ROWS], lost[TSL_MAX_ROWS];
     memcpy(exact, centres, count * sizeof *exact);
-    if (turning(centres, count) < 1.3f * most_turning) return;
+    if (tsl_turning(centres, count) < 1.3f * most_turning) return;
     for (int passes = 2; passes <= (int)(count * count / 30); passes *= 2) {
         memcpy(centres, exact, count * sizeof *exact);
         tsl_smooth_vectors(centres, count, passes);
         for (size_t k = 0; k < count; k++) lost[k] = v3_sub(exact[k], centres[k]);
         tsl_smooth_vectors(lost, count, passes);
         for (size_t k = 0; k < count; k++) centres[k] = v3_add(centres[k], lost[k]);
-        if (turning(centres, count) < most_turning) break;
+        if (tsl_turning(centres, count) < most_turning) break;
     }
 }
 
@@ -71,35 +90,54 @@ static void add_spread(tsl_vec3 spread[3], tsl_vec3 gap, float weight) {
         spread[axis] = v3_madd(spread[axis], gap, v3_axis(gap, axis) * weight);
 }
 
-void tsl_lock_of(const tsl_lock_source *source, const uint32_t *strands, const uint32_t *members,
-                 size_t count, float *arc, tsl_lock *lock) {
-    const tsl_strands *hair = source->hair;
-    size_t rows = lock->rows;
+// Strands are compared at equal distances from their roots, and have less say as they near their
+// tips. Sums are of offsets from the first strand, which keeps their squares precise.
+void tsl_lock_of(const tsl_lock_source *source, size_t cluster, float *arc, tsl_lock *lock) {
+    const tsl_baking *groom = source->groom;
+    const tsl_strands *hair = groom->hair;
+    const uint32_t *members = groom->clusters.members + groom->clusters.offsets[cluster];
+    size_t rows = lock->rows,
+           count = groom->clusters.offsets[cluster + 1] - groom->clusters.offsets[cluster];
+    size_t stride = 1 + count / SAMPLED, sampled = (count + stride - 1) / stride;
     tsl_vec3 points[TSL_MAX_ROWS], lead[TSL_MAX_ROWS], centres[TSL_MAX_ROWS],
         spreads[3][TSL_MAX_ROWS];
-    float indices[TSL_MAX_ROWS], share = 1 / (float)count, length = 0;
-    tsl_reader widths = tsl_width_reader(hair);
+    float indices[TSL_MAX_ROWS], totals[TSL_MAX_ROWS] = {0}, lengths[SAMPLED], mean = 0, length = 0;
     memset(lock->row, 0, rows * sizeof *lock->row);
-    lock->strand = strands[members[0]], lock->breadth = lock->length = 0;
-    // Sums are of offsets from the first strand, which keeps their squares precise.
-    for (size_t m = 0; m < count; m++) {
-        size_t strand = strands[members[m]], first = hair->offsets[strand],
+    lock->strand = groom->strands[members[0]], lock->breadth = lock->length = 0;
+    for (size_t m = 0; m < sampled; m++) {
+        lengths[m] = tsl_strand_arcs(hair, groom->strands[members[m * stride]], arc);
+        mean += lengths[m] / (float)sampled, length = maxf(length, lengths[m]);
+    }
+    length = maxf(lerpf(mean, length, 0.75f), mean * source->reach);
+    for (size_t m = 0; m < sampled; m++) {
+        size_t strand = groom->strands[members[m * stride]], first = hair->offsets[strand],
                size = tsl_points_in(hair, strand);
-        length += share * source->reach *
-                  tsl_space_evenly(hair->positions + first, size, source->reach, arc, points,
-                                   indices, rows);
-        lock->breadth += source->stands_for * *tsl_read(widths, strand, first + size / 2);
-        for (size_t k = 0; k < rows; k++) {
+        tsl_space_evenly(hair->positions + first, size, length / lengths[m], arc, points, indices,
+                         rows);
+        lock->breadth +=
+            groom->stands_for * (float)stride * *tsl_read(groom->widths, strand, first + size / 2);
+        for (size_t k = 0, cursor = 0; k < rows; k++) {
             tsl_lock_row *row = &lock->row[k];
-            if (m == 0) lead[k] = points[k], row->index = indices[k];
-            row->centre = v3_madd(row->centre, v3_sub(points[k], lead[k]), share);
-            add_spread(row->spread, v3_sub(points[k], lead[k]), share);
-            row->color = v3_madd(row->color, color_at(source, strand, indices[k]), share);
+            float along = (float)k / (float)(rows - 1);
+            float weight = clampf(5 * (lengths[m] / length - along) + 0.1f, 1e-4f, 1);
+            if (m == 0)
+                lead[k] = points[k],
+                row->index =
+                    minf(tsl_index_at(arc, size, along * lengths[m], &cursor), (float)size - 1);
+            row->centre = v3_madd(row->centre, v3_sub(points[k], lead[k]), weight);
+            add_spread(row->spread, v3_sub(points[k], lead[k]), weight);
+            row->color = v3_madd(row->color, color_at(source, strand, indices[k]), weight);
+            totals[k] += weight;
         }
     }
     for (size_t k = 0; k < rows; k++) {
-        add_spread(lock->row[k].spread, lock->row[k].centre, -1);
-        centres[k] = lock->row[k].centre = v3_add(lock->row[k].centre, lead[k]);
+        tsl_lock_row *row = &lock->row[k];
+        for (int axis = 0; axis < 3; axis++)
+            row->spread[axis] = v3_scale(row->spread[axis], 1 / totals[k]);
+        row->color = v3_scale(row->color, 1 / totals[k]),
+        row->centre = v3_scale(row->centre, 1 / totals[k]);
+        add_spread(row->spread, row->centre, -1);
+        centres[k] = row->centre = v3_add(row->centre, lead[k]);
     }
     relax(centres, rows, source->segments * TURN_PER_SEGMENT);
     float least = source->footprint * source->footprint / 12;

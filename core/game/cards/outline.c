@@ -3,8 +3,6 @@
 #include "base/threads.h"
 #include "render/scene.h"
 
-enum { MOST_STRANDS = 9000 };
-
 static const float DISTANCE = 4; // of a camera, in sizes of the hair
 
 typedef struct opening {
@@ -116,80 +114,4 @@ TSL_KERNEL(tsl_draw_patches, const tsl_outline_view *view, const tsl_card_patche
                                     seen[i + own->columns]};
         draw_patch(view, corners, 1 - most * opacity, clear);
     }
-}
-
-void tsl_view_patches(const tsl_outline_view *view, const tsl_card_patches *patches, tsl_vec3 *seen,
-                      float *clear) {
-    for (size_t i = 0; i < patches->corner_count; i++)
-        seen[i] = tsl_to_view(view, patches->positions[i]);
-    for (size_t i = 0; i < tsl_view_size(view->side); i += LANES) vf_store(clear + i, vf_all(1));
-    for (size_t grid = 0; grid < patches->count; grid++)
-        TSL_PICK(tsl_draw_patches)(view, patches, grid, seen, 1, clear);
-}
-
-// A strand is a line of dots, as far apart as they can be and still hold all its area.
-static void add_strand(const tsl_outline_view *view, const tsl_strands *hair, size_t strand,
-                       float scale, float *clear) {
-    tsl_reader widths = tsl_width_reader(hair);
-    tsl_vec3 to = tsl_to_view(view, tsl_root(hair, strand));
-    float last = (float)view->side - 1, place = tsl_random(41, (uint32_t)strand);
-    for (size_t k = hair->offsets[strand] + 1; k < hair->offsets[strand + 1]; k++) {
-        tsl_vec3 from = to, step = v3_sub(to = tsl_to_view(view, hair->positions[k]), from);
-        float width = *tsl_read(widths, strand, k) * scale, closeness = clampf(width, 0.4f, 1.5f);
-        float dots = minf(sqrtf(step.x * step.x + step.y * step.y), 2 * last) * closeness;
-        float passes = maxf(1 - width / closeness, 0);
-        step = v3_scale(step, 1 / (dots + 1e-9f));
-        int count = (int)(dots - place + 1);
-        for (int i = 0; i < count; i++) {
-            tsl_vec3 at = v3_madd(from, step, place + (float)i);
-            int pixel = (int)clampf(at.y, 0, last) * view->side + (int)clampf(at.x, 0, last);
-            if (clear[pixel] > 1e-3f && at.z < view->depth[pixel]) clear[pixel] *= passes;
-        }
-        place += (float)count - dots;
-    }
-}
-
-// By a pixel each way, which evens out the grain of a sample of the strands.
-static void blur(float *picture, int side) {
-    for (int pass = 0; pass < 4; pass++) {
-        int step = pass % 2 ? side : 1, count = side * side - step;
-        if (pass < 2)
-            for (int i = 0; i < count; i++) picture[i] = (picture[i] + picture[i + step]) / 2;
-        else
-            for (int i = count; i--;) picture[i + step] = (picture[i] + picture[i + step]) / 2;
-    }
-}
-
-typedef struct aiming {
-    const tsl_outline_goal *goal;
-    tsl_outline_view *views;
-    tsl_card_patches patches;
-} aiming;
-
-static void draw_goal(tsl_context *context, void *user, size_t index, size_t end) {
-    TSL_SCOPE(scope, context);
-    const aiming *job = user;
-    const tsl_outline_goal *goal = job->goal;
-    tsl_outline_view *view = &job->views[index];
-    float *picture = TSL_NEW(scope, float, tsl_view_size(view->side));
-    tsl_vec3 *seen = TSL_NEW(scope, tsl_vec3, job->patches.corner_count);
-    if (context->status) return;
-    tsl_view_patches(view, &job->patches, seen, picture);
-    size_t stride = 1 + goal->count / MOST_STRANDS;
-    for (size_t i = 0; i < goal->count; i += stride)
-        add_strand(view, goal->hair, goal->strands[i],
-                   view->scale * goal->stands_for * (float)stride, picture);
-    if (goal->count) blur(picture, view->side);
-    for (int i = 0; i < view->side * view->side; i++) {
-        float sure = clampf(1.5f - 2 * picture[i], 0, 1);
-        view->goal[i] = (uint8_t)(255 * sure), view->area += sure;
-    }
-}
-
-tsl_status tsl_draw_goals(tsl_scope *scope, tsl_outline_view *views, const tsl_outline_goal *goal) {
-    aiming job = {goal, views};
-    if (goal->cards) job.patches = tsl_patches_of(scope, goal->cards);
-    for (int i = 0; i < TSL_OUTLINE_VIEWS; i++)
-        views[i].goal = TSL_NEW(scope, uint8_t, tsl_view_size(views[i].side));
-    return tsl_parallel(scope->context, TSL_OUTLINE_VIEWS, 1, draw_goal, &job);
 }

@@ -1,5 +1,5 @@
 // Low-resolution silhouettes of cards from many sides, with the body hiding what is behind it.
-// Fitting compares them with the silhouettes of the hair.
+// Decimation keeps the cards that do most to fill them.
 #pragma once
 
 #include "base/simd.h"
@@ -13,9 +13,7 @@ typedef struct tsl_outline_view {
     tsl_vec3 x, y, z, centre; // z points away from the eye
     float scale, distance;    // pixels to the metre at the centre, and how far off that is
     int side;
-    float *depth;  // of the body
-    uint8_t *goal; // how surely each pixel should be hair
-    float area;    // of the goal, in pixels
+    float *depth; // of the body
 } tsl_outline_view;
 
 static inline size_t tsl_view_size(int side) { return (size_t)side * (size_t)side + LANES; }
@@ -29,7 +27,7 @@ static inline tsl_vec3 tsl_to_view(const tsl_outline_view *view, tsl_vec3 point)
               v3_dot(gap, view->y) * view->scale * near + half, z * near);
 }
 
-// Views that hold the cards with room to spare, without goals; or NULL on failure.
+// Views that hold the cards with room to spare, or NULL on failure.
 tsl_outline_view *tsl_outline_views(tsl_scope *scope, const tsl_cards *cards, int side,
                                     const tsl_elevations *elevations);
 
@@ -37,24 +35,3 @@ tsl_outline_view *tsl_outline_views(tsl_scope *scope, const tsl_cards *cards, in
 // its opacity times `most`. `seen` has the corners of all the patches, in the view.
 TSL_KERNEL_DECLARE(tsl_draw_patches, const tsl_outline_view *view, const tsl_card_patches *patches,
                    size_t grid, const tsl_vec3 *seen, float most, float *clear);
-
-// Fills `seen`, and `clear` with all the grids.
-void tsl_view_patches(const tsl_outline_view *view, const tsl_card_patches *patches, tsl_vec3 *seen,
-                      float *clear);
-
-// What gives the outline: some strands, each of which stands for several; or else other cards.
-typedef struct tsl_outline_goal {
-    const tsl_strands *hair;
-    const uint32_t *strands;
-    size_t count;
-    float stands_for;
-    const tsl_cards *cards;
-    bool trim_only; // the cards need only keep within it
-} tsl_outline_goal;
-
-// Gives the views their goals, which belong to the scope.
-tsl_status tsl_draw_goals(tsl_scope *scope, tsl_outline_view *views, const tsl_outline_goal *goal);
-
-// Moves, widens and folds the rows of unpublished cards towards the goal's outline.
-void tsl_fit_outline(tsl_context *context, tsl_cards *cards, const tsl_outline_goal *goal,
-                     const tsl_elevations *elevations);

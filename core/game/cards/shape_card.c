@@ -8,7 +8,6 @@ static const float WIDTH = 5, RIDGE = 2.6f, OUTSET = 0.5f;
 // Layers of strands across a card, above which it takes each tile.
 static const float DENSE = 0.4f, SPARSE = 0.13f, DENSE_TUFT = 0.6f;
 
-static const float WAVY = 0.07f, CURLY = 0.15f; // the waviness from which a lock takes those tiles
 static const float CURL_WIDTH = 0.72f; // a helix has more of its hair at its edges than a lock has
 
 static const float MOST_ROLL = 0.35f;      // radians that a card turns by itself between rows...
@@ -79,10 +78,11 @@ static void orient(shaping *job, const tsl_density_grid *volume, const tsl_cards
     if (options->orient == TSL_ORIENT_VOLUME) steer(job, job->outward);
 }
 
-static tsl_rect choose_tile(const shaping *job, bool from_guides, bool is_short,
+// Counts from 1, or is 0 for UVs that the artist gave.
+static uint32_t choose_tile(const shaping *job, bool from_guides, bool is_short,
                             const tsl_cards_options *options) {
     const tsl_lock *lock = job->lock;
-    if (options->uv.left != options->uv.right) return options->uv;
+    if (options->uv.left != options->uv.right) return 0;
     size_t middle = lock->rows / 2;
     float width = WIDTH * tsl_lock_spread(&lock->row[middle],
                                           v3_cross(job->normals[middle], job->ways[middle]));
@@ -93,10 +93,10 @@ static tsl_rect choose_tile(const shaping *job, bool from_guides, bool is_short,
     // The two curly tiles wind opposite ways, and a head of ringlets needs both.
     bool other_way = density || tsl_random(43, job->hair->ids[lock->strand]) < 0.4f;
     int tile = is_short ? TSL_TILE_DENSE_SHORT + (density || layers < DENSE_TUFT)
-               : lock->waviness > CURLY && density < 2 ? TSL_TILE_DENSE_CURLY + other_way
-               : lock->waviness > WAVY                 ? TSL_TILE_DENSE_WAVY + density
-                                                       : density;
-    return tsl_tile_rect((tsl_atlas_tile)(control(job, TSL_CARD_TILE, 0, (float)tile + 1) - 0.5f));
+               : lock->waviness > TSL_CURLY && density < 2 ? TSL_TILE_DENSE_CURLY + other_way
+               : lock->waviness > TSL_WAVY                 ? TSL_TILE_DENSE_WAVY + density
+                                                           : density;
+    return (uint32_t)(control(job, TSL_CARD_TILE, 0, (float)tile + 1) + 0.5f);
 }
 
 static float width_at(const shaping *job, size_t k, float along, float fitted) {
@@ -116,21 +116,18 @@ static float timing_at(tsl_vec3 root, float radius, uint32_t id, uint32_t seed) 
     return 0.4f + 0.2f * waves + 0.2f * tsl_random(tsl_salt(seed, 2), id);
 }
 
-tsl_vec3 tsl_card_color(tsl_vec3 strand_color) {
-    for (float *part = &strand_color.x; part <= &strand_color.z; part++)
-        *part = minf(0.035f * sqrtf(*part) + 0.4f * *part + 0.55f * *part * *part, 1);
-    return strand_color;
-}
-
-uint32_t tsl_shape_card(const tsl_lock *lock, const tsl_strands *hair, bool from_guides,
-                        const tsl_density_grid *volume, const tsl_reader *controls,
-                        const tsl_cards_options *options, tsl_card_vertex *vertices) {
+void tsl_shape_card(const tsl_lock *lock, const tsl_strands *hair, bool from_guides,
+                    const tsl_density_grid *volume, const tsl_reader *controls,
+                    const tsl_cards_options *options, tsl_card *card, tsl_card_vertex *vertices) {
     shaping job = {lock, hair, controls};
     orient(&job, volume, options);
     bool is_short = tsl_is_short(lock->length, volume->cranium);
-    tsl_rect uv = choose_tile(&job, from_guides, is_short, options);
+    card->tile = choose_tile(&job, from_guides, is_short, options);
+    tsl_rect uv =
+        card->tile && options->atlas ? options->atlas->tiles[card->tile - 1] : options->uv;
+    if (uv.left == uv.right) uv = (tsl_rect){0, 0, 1, 1};
     bool flyaway = options->kind == TSL_LAYER_FLYAWAYS, folded = false;
-    bool fits_fold = !flyaway && !controls[TSL_CARD_DIVISIONS].data;
+    bool fits_fold = !flyaway && !controls[TSL_CARD_DIVISIONS].data && lock->cross == 0;
     float radius = volume->cranium.radius, free = 0;
     float timing = timing_at(v3_sub(lock->row[0].centre, volume->cranium.centre), radius,
                              hair->ids[lock->strand], options->seed);
@@ -139,12 +136,13 @@ uint32_t tsl_shape_card(const tsl_lock *lock, const tsl_strands *hair, bool from
         float along = (float)k / (float)(lock->rows - 1);
         float roll =
             control(&job, TSL_CARD_REVOLVE, k, 0) + control(&job, TSL_CARD_TWIST, k, 0) * along;
+        // At the root a card is narrower, and only follows the curve of the head.
+        float loose = smoothstepf(0, 0.5f * radius, along * lock->length);
+        roll += lock->cross * loose;
         tsl_vec3 normal = quat_rotate(tsl_quat_about(job.ways[k], radiansf(roll)), job.normals[k]),
                  side = v3_cross(normal, job.ways[k]), outward = v3_unit(job.outward[k], normal);
         float fitted = WIDTH * tsl_lock_spread(row, v3_cross(job.normals[k], job.ways[k]));
-        // At the root a fitted card is narrower, and only follows the curve of the head.
-        float loose = smoothstepf(0, 0.5f * radius, along * lock->length);
-        if (!is_short) fitted *= lerpf(0.7f, lock->waviness > CURLY ? CURL_WIDTH : 1, loose);
+        if (!is_short) fitted *= lerpf(0.7f, lock->waviness > TSL_CURLY ? CURL_WIDTH : 1, loose);
         float half = width_at(&job, k, along, flyaway ? FLYAWAY_WIDTH : fitted) / 2;
         float depth = flyaway || from_guides ? 0 : tsl_lock_spread(row, job.normals[k]);
         float ridge =
@@ -181,13 +179,12 @@ uint32_t tsl_shape_card(const tsl_lock *lock, const tsl_strands *hair, bool from
                                   shading,
                                   across,
                                   options->has_color ? options->color : tsl_card_color(row->color),
-                                  {lerpf(uv.left, uv.right, 0.5f + 0.5f * (float)column),
-                                   lerpf(uv.top, uv.bottom, along)},
+                                  tsl_rect_at(uv, 0.5f + 0.5f * (float)column, along),
                                   k ? minf(strength, 1) : 0,
                                   control(&job, TSL_CARD_TIMING, k, timing),
                                   along,
                                   .weights = {1}};
         }
     }
-    return folded ? 3 : 2;
+    card->columns = folded ? 3 : 2;
 }

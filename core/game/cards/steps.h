@@ -10,19 +10,19 @@ static inline bool tsl_is_short(float length, tsl_cranium cranium) {
 }
 
 // Shapes the card for one lock. `controls` are sampled on the hair; `data` is NULL for one unset.
-// Fills three vertices a row, left to right, and returns how many columns are needed.
-uint32_t tsl_shape_card(const tsl_lock *lock, const tsl_strands *hair, bool from_guides,
-                        const tsl_density_grid *volume, const tsl_reader *controls,
-                        const tsl_cards_options *options, tsl_card_vertex *vertices);
+// Fills three vertices a row, left to right, and sets the card's tile and the columns it needs.
+void tsl_shape_card(const tsl_lock *lock, const tsl_strands *hair, bool from_guides,
+                    const tsl_density_grid *volume, const tsl_reader *controls,
+                    const tsl_cards_options *options, tsl_card *card, tsl_card_vertex *vertices);
 
-// What a card must be coloured to look like a mass of strands of this colour.
-tsl_vec3 tsl_card_color(tsl_vec3 strand_color);
-
-// Adds a finely divided cap under these strands, and gives `cards` the roots to hide. Returns
-// false if the roots do not cover the top of a head. With `draft` NULL, only does the second.
+// Adds a finely divided cap under the groom, and gives `cards` the roots to hide. Returns false if
+// the roots do not cover the top of a head. With `draft` NULL, only does the second. If the cards
+// have no atlas yet, the cap reaches past the hairline, which its texture will draw.
 bool tsl_add_cap(tsl_scope *scope, tsl_cards_draft *draft, tsl_cards *cards,
-                 const tsl_strands *hair, const uint32_t *strands, size_t count,
-                 const tsl_density_grid *volume, tsl_vec3 color);
+                 const tsl_baking *groom, const tsl_density_grid *volume, tsl_vec3 color);
+
+// Where a vertex of the cap is in a tile that runs from the crown down to the hairline.
+tsl_vec2 tsl_cap_uv(tsl_rect tile, float turn, float along);
 
 // The cap's share of a budget.
 static inline size_t tsl_cap_budget(size_t triangles) {

@@ -38,9 +38,9 @@ static tsl_vec3 to_cells(const tsl_density_grid *volume, tsl_vec3 point) {
     return v3_min(v3_max(at, v3(0, 0, 0)), v3(SIDE - 1.01f, SIDE - 1.01f, SIDE - 1.01f));
 }
 
-static float read_cells(const tsl_density_grid *volume, const float *cells, tsl_vec3 point) {
+static float read_cells(const tsl_density_grid *volume, tsl_vec3 point) {
     tsl_vec3 at = to_cells(volume, point);
-    const float *low = cells + ((int)at.z * SIDE + (int)at.y) * SIDE + (int)at.x;
+    const float *low = volume->cells + ((int)at.z * SIDE + (int)at.y) * SIDE + (int)at.x;
     at = v3_sub(at, v3((float)(int)at.x, (float)(int)at.y, (float)(int)at.z));
     float rows[4];
     for (int k = 0; k < 4; k++) {
@@ -60,7 +60,7 @@ static void fill(tsl_density_grid *volume, const tsl_strands *hair, const uint32
             int steps = 1 + (int)(length / volume->spacing);
             for (int step = 0; step < steps; step++) {
                 tsl_vec3 at = to_cells(volume, v3_lerp(a, b, ((float)step + 0.5f) / (float)steps));
-                float *cell = volume->filled + (int)(at.x + 0.5f) +
+                float *cell = volume->cells + (int)(at.x + 0.5f) +
                               ((int)(at.z + 0.5f) * SIDE + (int)(at.y + 0.5f)) * SIDE;
                 used += *cell == 0, *cell += length / (float)steps;
             }
@@ -71,8 +71,7 @@ static void fill(tsl_density_grid *volume, const tsl_strands *hair, const uint32
         tsl_vec3 at = v3((float)(i % SIDE), (float)(i / SIDE % SIDE), (float)slab);
         bool in_head = v3_distance(v3_madd(volume->corner, at, volume->spacing),
                                    volume->cranium.centre) < volume->cranium.radius;
-        volume->filled[i] = minf(volume->filled[i] * used / maxf(total, 1e-12f), 1);
-        volume->blurred[i] = in_head ? 1 : minf(3 * volume->filled[i], 1);
+        volume->cells[i] = in_head ? 1 : minf(3 * volume->cells[i] * used / maxf(total, 1e-12f), 1);
     }
 }
 
@@ -88,8 +87,7 @@ static void blur(float *cells, float *spare) {
 tsl_density_grid tsl_volume_of(tsl_scope *scope, const tsl_strands *hair, const uint32_t *strands,
                                size_t count, const tsl_mesh *body) {
     tsl_density_grid volume = {fit_ball(hair, strands, count), body,
-                               .filled = TSL_ZEROED(scope, float, CELLS),
-                               .blurred = TSL_NEW(scope, float, CELLS)};
+                               .cells = TSL_ZEROED(scope, float, CELLS)};
     float *spare = TSL_NEW(scope, float, CELLS);
     if (!spare || (body && tsl_mesh_index(scope->context, body))) return volume;
     if (body) {
@@ -105,10 +103,11 @@ tsl_density_grid tsl_volume_of(tsl_scope *scope, const tsl_strands *hair, const 
     for (size_t i = 0; i < count; i++)
         for (size_t k = hair->offsets[strands[i]]; k < hair->offsets[strands[i] + 1]; k++)
             box = box_add(box, hair->positions[k]);
+    volume.box = box;
     volume.spacing = maxf(v3_largest(box_size(box)), 1e-3f) / (SIDE - 2 * MARGIN);
     volume.corner = v3_madd(box_centre(box), v3(1, 1, 1), -volume.spacing * (SIDE - 1) / 2);
     fill(&volume, hair, strands, count);
-    blur(volume.blurred, spare);
+    blur(volume.cells, spare);
     return volume;
 }
 
@@ -118,8 +117,8 @@ tsl_vec3 tsl_volume_outward(const tsl_density_grid *volume, tsl_vec3 point, bool
     radial = v3_unit(v3(radial.x, radial.y * (radial.y > 0 ? 1 : 0.15f), radial.z), v3(0, 1, 0));
     for (int axis = 0; axis < 3; axis++) {
         tsl_vec3 step = v3_scale(v3(axis == 0, axis == 1, axis == 2), volume->spacing);
-        (&slope.x)[axis] = read_cells(volume, volume->blurred, v3_sub(point, step)) -
-                           read_cells(volume, volume->blurred, v3_add(point, step));
+        (&slope.x)[axis] =
+            read_cells(volume, v3_sub(point, step)) - read_cells(volume, v3_add(point, step));
     }
     if (radial.y < 0) slope.y *= 0.3f;
     tsl_vec3 outward =
@@ -131,14 +130,6 @@ tsl_vec3 tsl_volume_outward(const tsl_density_grid *volume, tsl_vec3 point, bool
     tsl_vec3 skin = tsl_mesh_blend(volume->body, volume->normals, hit.triangle, hit.at);
     return v3_unit(v3_lerp(skin, outward, 0.2f + 0.8f * smoothstepf(0, reach, hit.distance)),
                    outward);
-}
-
-float tsl_volume_depth(const tsl_density_grid *volume, tsl_vec3 point) {
-    tsl_vec3 step = v3_scale(tsl_volume_outward(volume, point, false), volume->spacing / 2);
-    float sum = 0;
-    for (int k = 0; k < 10; k++)
-        sum += read_cells(volume, volume->filled, v3_madd(point, step, (float)k));
-    return sum * volume->spacing / 2;
 }
 
 float tsl_volume_height(const tsl_density_grid *volume, tsl_vec3 point) {

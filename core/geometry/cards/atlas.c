@@ -23,7 +23,6 @@ static void atlas_children(const void *value, tsl_visitor *visit, void *user) {
     for (int sheet = 0; sheet < TSL_SHEETS; sheet++)
         for (int level = 0; level < TSL_ATLAS_LEVELS; level++)
             visit(atlas->texels[sheet][level], user);
-    visit(atlas->cover, user);
 }
 
 tsl_atlas *tsl_atlas_new(tsl_scope *scope, int size) {
@@ -35,21 +34,7 @@ tsl_atlas *tsl_atlas_new(tsl_scope *scope, int size) {
             size_t side = (size_t)size >> level;
             TSL_SET(atlas->texels[sheet][level], tsl_alloc(scope, side * side, 4));
         }
-    TSL_SET(atlas->cover, TSL_ZEROED(scope, float, (size_t)TSL_COVER_SIDE *TSL_COVER_SIDE));
     return scope->context->status ? NULL : atlas;
-}
-
-void tsl_atlas_sample(const tsl_atlas *atlas, tsl_atlas_sheet sheet, int level, tsl_vec2 uv,
-                      float rgba[4]) {
-    int side = atlas->size >> level;
-    float x = clampf(uv.x * (float)side - 0.5f, 0, (float)side - 1.001f),
-          y = clampf(uv.y * (float)side - 0.5f, 0, (float)side - 1.001f);
-    const uint8_t *above = atlas->texels[sheet][level] + 4 * (size_t)((int)y * side + (int)x),
-                  *below = above + 4 * (size_t)side;
-    x -= (float)(int)x, y -= (float)(int)y;
-    for (int c = 0; c < 4; c++)
-        rgba[c] =
-            lerpf(lerpf(above[c], above[c + 4], x), lerpf(below[c], below[c + 4], x), y) / 255;
 }
 
 tsl_status tsl_atlas_map(tsl_context *context, const tsl_atlas *atlas,

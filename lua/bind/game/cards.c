@@ -7,6 +7,10 @@
 KERNEL(atlas, tsl_bake_options, "atlas", tsl_atlas_bake(context, options, out),
        {"tiles", BIND_DATA_LIST, offsetof(options_type, tiles), .type = "hair", .required = true},
        REQUIRED(INT, size))
+KERNEL(atlas_of_pictures, tsl_pictures_options, "atlas",
+       tsl_atlas_of_pictures(context, options, out), TYPED(DATA_LIST, images, "image"),
+       REQUIRED(DOUBLES, sources), REQUIRED(DOUBLES, tiles), REQUIRED(INT, size),
+       OPTION(FLOAT, depth), OPTION(BOOL, has_color))
 KERNEL(atlas_shrink, tsl_bake_options, "atlas",
        tsl_atlas_shrink(context, in[0], options->size, out), INPUT("atlas"), REQUIRED(INT, size))
 KERNEL(atlas_map, tsl_map_options, "image", tsl_atlas_map(context, in[0], options, out),
@@ -26,9 +30,10 @@ KERNEL(cards, tsl_cards_options, "cards", tsl_cards_make(context, in[0], options
        CONTROL("lift", LIFT), CONTROL("tile", TILE), CONTROL("strength", STRENGTH),
        CONTROL("timing", TIMING), OPTION(FLOATS, uv), OPTION(BOOL, has_color),
        REQUIRED(FLOATS, color), REQUIRED(STRING, layer), REQUIRED(U32, tier), OPTION(U32, seed),
-       DATA(body, "mesh"), REQUIRED_DATA(atlas, "atlas"), REQUIRED(DOUBLES, elevations),
-       REQUIRED(SIZE, most_guides), REQUIRED(SIZE, fewest_hairs), REQUIRED(FLOAT, close),
-       OPTION(FLOAT, detail), OPTION(FLOAT, showing), OPTION(FLOAT, scatter))
+       DATA(body, "mesh"), DATA(atlas, "atlas"), OPTION(INT, resolution), FIELD(down),
+       REQUIRED(FLOAT, boldness), REQUIRED(SIZE, most_guides), REQUIRED(SIZE, fewest_hairs),
+       REQUIRED(FLOAT, close), OPTION(FLOAT, detail), OPTION(FLOAT, showing),
+       OPTION(FLOAT, scatter))
 KERNEL(cards_decimate, tsl_decimate_options, "cards",
        tsl_cards_decimate(context, in[0], options, out), INPUT("cards"), OPTION(SIZE, triangles),
        OPTION(FLOAT, fold), OPTION(FLOAT, curvature), REQUIRED(DOUBLES, elevations))
@@ -160,22 +165,24 @@ static int l_cards_atlas(lua_State *L) {
     return 1;
 }
 
-// atlas_info(atlas): its size, the UVs of each tile as { left, top, right, bottom }, and its depth.
+// atlas_info(atlas): its size, the UVs of each tile as { left, top, right, bottom }, its depth,
+// and whether it has its own colour.
 static int l_atlas_info(lua_State *L) {
     const tsl_atlas *atlas = bind_check(L, 1, "atlas");
     lua_pushinteger(L, atlas->size);
     lua_newtable(L);
     for (int tile = 0; tile < TSL_TILES; tile++) {
-        if (atlas->tiles[tile].left == atlas->tiles[tile].right) continue;
+        if (!tsl_has_tile(atlas, (tsl_atlas_tile)tile)) continue;
         push_floats(L, &atlas->tiles[tile].left, 4);
         lua_rawseti(L, -2, tile + 1);
     }
-    lua_pushnumber(L, atlas->depth);
-    return 3;
+    lua_pushnumber(L, atlas->depth), lua_pushboolean(L, atlas->has_color);
+    return 4;
 }
 
-EXPORTS(EXPORT(atlas), EXPORT(atlas_map), EXPORT(atlas_shrink), EXPORT(atlas_digest),
-        EXPORT(atlas_info), EXPORT(cards), EXPORT(cards_decimate), EXPORT(cards_merge),
-        EXPORT(cards_select), EXPORT(cards_retexture), EXPORT(cards_mesh), EXPORT(cards_transform),
-        EXPORT(cards_measure), EXPORT(cards_exposure), EXPORT(cards_digest), EXPORT(cards_info),
-        EXPORT(cards_card), EXPORT(cards_atlas), EXPORT(cards_lines), EXPORT(image_overlap))
+EXPORTS(EXPORT(atlas), EXPORT(atlas_of_pictures), EXPORT(atlas_map), EXPORT(atlas_shrink),
+        EXPORT(atlas_digest), EXPORT(atlas_info), EXPORT(cards), EXPORT(cards_decimate),
+        EXPORT(cards_merge), EXPORT(cards_select), EXPORT(cards_retexture), EXPORT(cards_mesh),
+        EXPORT(cards_transform), EXPORT(cards_measure), EXPORT(cards_exposure),
+        EXPORT(cards_digest), EXPORT(cards_info), EXPORT(cards_card), EXPORT(cards_atlas),
+        EXPORT(cards_lines), EXPORT(image_overlap))

@@ -14,11 +14,12 @@ policy.ELEVATIONS = { 3, 14, -8, 8, 45, 0, 24 }
 policy.GUIDES = { most_guides = 3000, fewest_hairs = 300, close = 0.016 }
 
 -- Upper layers make the outline, where a corner shows, so their cards have more `detail`. They are
--- made from the share of the hair that is `showing`, by a depth with `scatter` metres of chance.
+-- made from the share of the hair that is `showing`, by how much of the sky it sees, give or take `scatter`.
+-- Baked strands are wider by their layer's `boldness`.
 policy.LAYERS = {
-  base = { tier = 1 },
-  over = { tier = 2, detail = 1.3, showing = 0.5, scatter = 0.006 },
-  flyaways = { tier = 3, detail = 2, showing = 0, scatter = 0.02 },
+  base = { tier = 1, boldness = 1 },
+  over = { tier = 2, boldness = 0.8, detail = 1.3, showing = 0.4, scatter = 0.05 },
+  flyaways = { tier = 3, boldness = 2, detail = 2, showing = 0, scatter = 0.2 },
 }
 
 return policy

@@ -1,7 +1,9 @@
 -- The hair in the atlas's tiles, groomed with the ordinary operators on a narrow strip of skin.
 
+local errors = require "tousle.errors"
 local field = require "tousle.field"
 local literal = require "tousle.graph.literal"
+local op = require "tousle.graph.op"
 
 local tiles = {}
 
@@ -19,6 +21,29 @@ tiles.NAMES = {
   "sparse_short",
   "cap",
 }
+
+---The option type for the side of an atlas.
+tiles.size = op.type("integer", function(_, value, path, place)
+  for power = 7, 12 do
+    if value == 2 ^ power then return math.floor(value) end
+  end
+  errors.raise(
+    place,
+    "'%s' must be 128, 256, 512, 1024, 2048 or 4096, not %s",
+    path,
+    errors.describe(value)
+  )
+end)
+
+---The option type for a part of an atlas.
+tiles.rectangle = op.type("rectangle", function(_, value, path, place)
+  local sides =
+    op.check_one(op.list(path, op.number(path, { min = 0, max = 1 }), {}), value, path, place)
+  if #sides ~= 4 or sides[1] == sides[3] or sides[2] == sides[4] then
+    errors.raise(place, "'%s' must be { left, top, right, bottom } round some area", path)
+  end
+  return sides
+end)
 
 local WIDTH, DEPTH, LENGTH = 0.03, 0.004, 0.25
 

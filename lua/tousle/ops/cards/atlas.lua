@@ -3,22 +3,13 @@
 local core = require "tousle.native"
 local errors = require "tousle.errors"
 local op = require "tousle.graph.op"
+local pictures = require "tousle.game.pictures"
 local readings = require "tousle.graph.readings"
 local task = require "tousle.graph.task"
 local tiles = require "tousle.game.tiles"
 local util = require "tousle.util"
 
-local size = op.type("integer", function(_, value, path, place)
-  for power = 7, 12 do
-    if value == 2 ^ power then return math.floor(value) end
-  end
-  errors.raise(
-    place,
-    "'%s' must be 128, 256, 512, 1024, 2048 or 4096, not %s",
-    path,
-    errors.describe(value)
-  )
-end)
+local size = tiles.size
 
 local bake = op.define {
   name = "bake",
@@ -39,12 +30,12 @@ end)
 
 local atlas = op.define {
   name = "atlas",
-  doc = "Bake the textures for cards from strands: dense, sparse and wisp tiles, and a scalp cap.",
+  doc = "Textures with named tiles for cards: the stock ones, baked from strands, or your own pictures.",
   output = "atlas",
   options = {
     size("size", {
-      default = 2048,
-      doc = "Width and height of the atlas in texels: a power of two from 128 to 4096.",
+      doc = "Width and height of the atlas in texels: a power of two from 128 to 4096. If absent, "
+        .. "2048, or enough to hold your pictures.",
     }),
     op.group(
       "tiles",
@@ -52,15 +43,34 @@ local atlas = op.define {
       { default = true, doc = "Your own hair, to bake in place of any of the tiles." }
     ),
     op.seed,
+    util.unpack(pictures.OPTIONS),
   },
   example = function()
     return { size = 128 }
   end,
   expand = function(options)
+    if options.color or options.alpha then
+      if next(options.tiles) then
+        errors.raise(
+          op.place(),
+          "'tiles' takes hair to bake; give the places of your picture's tiles as 'layout'"
+        )
+      end
+      return pictures.atlas(options)
+    end
+    for _, option in ipairs(pictures.OPTIONS) do
+      if options[option.name] ~= nil then
+        errors.raise(
+          op.place(),
+          "'%s' is for your own pictures; give 'color' or 'alpha' too",
+          option.name
+        )
+      end
+    end
     local hair = util.map(tiles.NAMES, function(name, index)
       return options.tiles[name] or tiles.groom(name, (options.seed + index) % 2 ^ 32)
     end)
-    return bake.call { tiles = hair, size = options.size }
+    return bake.call { tiles = hair, size = options.size or 2048 }
   end,
 }
 

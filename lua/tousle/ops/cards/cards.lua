@@ -3,6 +3,7 @@
 local atlas = require "tousle.ops.cards.atlas"
 local core = require "tousle.native"
 local errors = require "tousle.errors"
+local field = require "tousle.field"
 local graph = require "tousle.graph"
 local op = require "tousle.graph.op"
 local policy = require "tousle.game.policy"
@@ -26,15 +27,6 @@ local orient = op.type("choice or vector", function(_, value, path, place)
   local as = util.is_plain(value) and op.vector(path, { unit_length = true })
     or op.choice(path, { "volume", "strand" }, {})
   return op.check_one(as, value, path, place)
-end)
-
-local rectangle = op.type("rectangle", function(_, value, path, place)
-  local sides =
-    op.check_one(op.list(path, op.number(path, { min = 0, max = 1 }), {}), value, path, place)
-  if #sides ~= 4 or sides[1] == sides[3] or sides[2] == sides[4] then
-    errors.raise(place, "'%s' must be { left, top, right, bottom } round some area", path)
-  end
-  return sides
 end)
 
 ---@param name string
@@ -116,7 +108,7 @@ local OPTIONS = {
     max = #TILE_NAMES,
     doc = table.concat(TILE_NAMES, ", ") .. ", or their number; chosen to suit the hair if absent.",
   }),
-  rectangle(
+  tiles.rectangle(
     "uv",
     { doc = "A rectangle of the atlas as { left, top, right, bottom }, in place of a tile." }
   ),
@@ -144,7 +136,14 @@ local OPTIONS = {
     "mesh",
     { doc = "The mesh that cards must stay outside; the hair's own body if absent." }
   ),
-  op.value("atlas", "atlas", { doc = "The textures; `tousle.atlas {}` if absent." }),
+  op.value("atlas", "atlas", {
+    doc = "Tiles to draw the cards with. If absent, textures are baked from the hair; guides, "
+      .. "and cards with a `tile` or `uv`, take `tousle.atlas {}`.",
+  }),
+  tiles.size("resolution", {
+    default = policy.RESOLUTION,
+    doc = "The most texels across the atlas that is baked: a power of two from 128 to 4096.",
+  }),
   op.number(
     "mask",
     { default = 1, min = 0, max = 1, field = "strand", doc = "The share of the strands to use." }
@@ -163,15 +162,21 @@ local layer = op.define {
   input = "hair",
   output = "cards",
   hidden = true,
-  options = OPTIONS,
+  options = { op.number("down", { field = "strand" }), util.unpack(OPTIONS) },
   evaluate = function(hair, options)
+    if options.atlas and select(4, core.atlas_info(options.atlas)) then
+      options.color = options.color or { 1, 1, 1 }
+    end
     options.has_color = options.color ~= nil
     options.color = options.color or require("tousle.render").BROWN
     options.cap = options.cap == nil and "auto" or options.cap and "yes" or "no"
     if type(options.orient) == "table" then
       options.orient, options.facing = "facing", options.orient
     end
-    options.elevations = policy.ELEVATIONS
+    if options.atlas or options.tile or options.uv then options.resolution = 0 end
+    if options.resolution == 0 or core.hair_info(hair).strands < policy.GUIDES.most_guides then
+      options.atlas = options.atlas or graph.data(atlas.call({})._node)
+    end
     return core.cards(
       hair,
       util.merge(util.merge(policy.GUIDES, policy.LAYERS[options.kind]), options)
@@ -223,6 +228,7 @@ local function make_tiers(hair, options, tiers)
       kind = kind,
       tier = tier,
       triangles = triangles,
+      resolution = math.max(options.resolution / 2, 128),
       cap = tier == 1 and options.cap == true or nil,
       seed = (options.seed + tier - 1) % 2 ^ 32,
     })
@@ -249,14 +255,10 @@ return op.define {
   expand = function(hair, options)
     local node, tiers = hair._node, options.tiers
     local body = options.body or node.body and node.body.value
-    options.tiers, options.atlas = nil, options.atlas or atlas.call {}
+    -- Baby hairs are too fine for cards of their own, which would stand alone on the skin.
+    options.tiers, options.down = nil, field.attribute("layer_baby_hairs", { default = 0 })
     options.body = body and (body._node.posed and body:rest() or body)
     local rest = node.posed and hair:rest() or hair
-    -- Baby hairs are too fine for cards of their own, which would stand alone on the skin.
-    local downy = graph.upstream(node, function(step)
-      return step.options.attribute == "layer_baby_hairs"
-    end)
-    if downy then rest = rest:select { layer = "baby_hairs", invert = true } end
     local cards = tiers and make_tiers(rest, options, tiers) or make_layer(rest, options)
     cards._node.body = options.body and options.body._node
     return node.posed and cards:follow(hair) or cards

@@ -32,7 +32,7 @@ local function mask(node, body, aim, place, with_body)
   }
   return graph.shared(parts, function()
     local job = util.merge(aim, { transparent = true, holdout = not with_body })
-    job.skin, job.hair_color = { 0, 0, 0 }, { 0, 0, 0 }
+    job.hair_color = { 0, 0, 0 }
     job.low, job.high = aim.target, aim.target -- no shadows
     job[node.type], job.meshes =
       { graph.data(node, node.start) }, { body and graph.data(body, node.start) }
