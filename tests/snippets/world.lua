@@ -60,19 +60,6 @@ world.pages = {
   ]],
   ["docs/scalps.md"] = "other = resculpted",
   -- What its reader picks with the mouse.
-  ["docs/tutorial.md"] = [[
-    local stroke = { path = { { -0.02, 0.265, 0.05 }, { 0.02, 0.265, 0.05 } }, radius = 0.02 }
-    local edits = {
-      { node = "mannequin", add = "pick", as = "+pick" },
-      { node = "+pick", set = "as", value = "streak" },
-      { node = "+pick", append = "strokes", value = stroke },
-    }
-    require("tousle.edits.side_file").write("style.edits", edits)
-    local mannequin = tousle.mannequin
-    function tousle.mannequin()
-      return mannequin():pick { as = "streak", strokes = stroke }
-    end
-  ]],
 }
 
 local SCRIPT = [[

@@ -131,6 +131,12 @@ describe("a project in the window", function()
     assert.matches('read = { facing = "%-y", unit = "mm", up = "z" }', support.read(script))
 
     local head = viewer:ask("app.state.landmarks.found")
+    viewer:click("Point at the head")
+    viewer:click(viewer:project(head.center))
+    local pointed = viewer:ask("session.edits.saved[1].value")
+    assert.is_true(support.distance(pointed, head.center) < 0.3 * head.radius)
+    viewer:click("Measure again")
+    assert.same({}, viewer:ask("{ session.edits.saved[1] }"))
     local from = viewer:place("mark chin")
     local lower =
       viewer:project_all { head.center, { head.center[1], head.center[2] - 0.02, head.center[3] } }
@@ -141,8 +147,16 @@ describe("a project in the window", function()
     support.write(script, support.read(script) .. "-- mine\n")
     viewer:click("step Style")
     viewer:click("styles buzz")
-    viewer:click("styles afro")
+    viewer:click("melanin value", 0.2)
+    viewer:click("length value", 0.5)
+    local melanin = viewer:ask("app:selection().options.melanin")
+    viewer:click("styles afro") -- which takes the colour, and leaves no edit without a node
+    assert.same(
+      { melanin },
+      viewer:ask("{ app:selection().options.melanin, (next(session.replay.faults)) }")
+    )
     viewer:click("Undo")
+    assert.is_nil(viewer:ask("(next(session.replay.faults))"))
     assert.matches('style = "buzz".*mine\n$', support.read(script))
     local hair = runner.run(script, { count = "500" }).hair
     assert.equal(chin, hair._node.scalp.value:landmarks().chin)

@@ -6,6 +6,7 @@ local op = require "tousle.graph.op"
 local option_path = require "tousle.edits.option_path"
 local paths = require "tousle.paths"
 local replay = require "tousle.edits.replay"
+local restyle = require "viewer.session.restyle"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
 local util = require "tousle.util"
@@ -149,11 +150,9 @@ end
 local function draw_options(app, call)
   for _, option in ipairs(call.operator.options) do
     controls.draw(app, call, option, "")
-    for _, step in ipairs(option.name == "redness" and call.steps or {}) do
-      if step.operator.name == "color" and step.written.melanin == call.options.melanin then
-        controls.draw(app, step, assert(option_path.declaration(step.operator.options, "dye")), "")
-        break
-      end
+    local step = option.name == "redness" and restyle.colour_step(call)
+    if step then
+      controls.draw(app, step, assert(option_path.declaration(step.operator.options, "dye")), "")
     end
   end
 end

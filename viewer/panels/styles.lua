@@ -2,6 +2,7 @@
 
 local library = require "tousle.script.library"
 local project = require "tousle.cli.project"
+local restyle = require "viewer.session.restyle"
 local theme = require "viewer.theme"
 local thumbnails = require "viewer.ui.thumbnails"
 local ui = require("viewer.native").ui
@@ -46,15 +47,18 @@ end
 ---@param adds? boolean
 local function choose(app, setup, style, adds)
   local session = app.session
-  app:memory("step Style").wanted = style.name
+  local own = app:memory("step Style")
+  own.wanted = style.name
   if adds then return session.project:change { face = (toggled(setup, style.name)) } end
   if style.name == setup.style then return end
+  own.old = own.old or setup.style and session:style_call(setup.style)
   local hairline = not style.anywhere and (setup.hairline or "round")
   session.project:change { style = style.name, hairline = hairline }
   session:find("hair")
 end
 
----Selects the node of the style that was last clicked, once the script has made it.
+---Selects the node of the style that was last clicked, once the script has made it, and gives it
+---the colour of the one that it replaces.
 ---@param app viewer.App
 ---@param setup tousle.Setup
 local function select_style(app, setup)
@@ -64,7 +68,11 @@ local function select_style(app, setup)
   end
   if not own.wanted or app.session.wants.script or app.session.kind == "script" then return end
   local call = app.session:style_call(own.wanted) or app.session:style_call(setup.style)
-  app.selected, own.wanted = call and call.address, nil
+  local edits, new = assert(app.session.edits), app.session:style_call(setup.style)
+  if own.old and new and new.address ~= own.old.address and restyle.carry(edits, own.old, new) then
+    app.session.project:commit_with_last()
+  end
+  app.selected, own.wanted, own.old = call and call.address, nil, nil
 end
 
 ---@type viewer.Panel

@@ -9,13 +9,18 @@ local project = require "tousle.cli.project"
 local setup = require "tousle.cli.project.setup"
 local util = require "tousle.util"
 
+---@class viewer.Change
+---@field changes table the entries that take it back
+---@field edits? table the step of the side file's history at which it was made
+---@field paired? boolean that step goes and comes with it
+
 ---@class viewer.Project
 ---@field session viewer.Session
 ---@field setup? tousle.Setup absent if the session shows some other script or file
 ---@field is_draft? boolean
 ---@field doubtful? boolean no head was plainly found in the draft
 ---@field private stamp? string of the file that `setup` came from
----@field private history table<"undo"|"redo", { changes: table, edits: viewer.Step }[]>
+---@field private history table<"undo"|"redo", viewer.Change[]>
 local Project = {}
 Project.__index = Project
 
@@ -68,6 +73,16 @@ function Project:change(changes)
   self.history.redo = {}
 end
 
+---Saves the edits that are being previewed as a part of the last change, to be undone with it.
+function Project:commit_with_last()
+  local edits, last = assert(self.session.edits), self.history.undo[#self.history.undo]
+  local is_last = self:is_next("undo")
+  edits:commit()
+  if is_last then
+    last.edits, last.paired = edits.present, true
+  end
+end
+
 ---Whether the next step back or forth is one of the setup's, and not of the side file's.
 ---@param direction "undo"|"redo"
 ---@return boolean
@@ -80,12 +95,12 @@ end
 ---@param direction "undo"|"redo"
 function Project:travel(direction)
   local edits = self.session.edits
-  if self:is_next(direction) then
-    local other = self.history[direction == "undo" and "redo" or "undo"]
-    self:apply(table.remove(self.history[direction]).changes, other)
-  elseif edits then
-    edits[direction](edits)
-  end
+  local change = self:is_next(direction) and table.remove(self.history[direction])
+  if edits and (not change or change.paired) then edits[direction](edits) end
+  if not change then return end
+  local other = self.history[direction == "undo" and "redo" or "undo"]
+  self:apply(change.changes, other)
+  other[#other].paired = change.paired
 end
 
 ---A free folder for a new project, in the working folder and named for its character.
