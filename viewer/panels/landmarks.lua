@@ -83,10 +83,14 @@ local function marks_of(app, head)
     add(name, FACE[name], point, up, forward)
   end
   local height, depth = (head.ear_top + head.ear_bottom) / 2, (head.ear_front + head.ear_back) / 2
-  add("ear_top", "Top of the ear", at(head.width, head.ear_top, depth), up, outward)
-  add("ear_bottom", "Lobe", at(head.width, head.ear_bottom, depth), up, outward)
-  add("ear_front", "Front of the ear", at(head.width, height, head.ear_front), forward, outward)
-  add("ear_back", "Back of the ear", at(head.width, height, head.ear_back), forward, outward)
+  local function on_side(y, z)
+    local skin = mesh and first_hit(mesh, at(1.6, y, z), vector.scale(outward, -1), 1.3 * radius)
+    return skin or at(head.width, y, z)
+  end
+  add("ear_top", "Top of the ear", on_side(head.ear_top, depth), up, outward)
+  add("ear_bottom", "Lobe", on_side(head.ear_bottom, depth), up, outward)
+  add("ear_front", "Front of the ear", on_side(height, head.ear_front), forward, outward)
+  add("ear_back", "Back of the ear", on_side(height, head.ear_back), forward, outward)
   return marks
 end
 

@@ -44,7 +44,7 @@ local function state_of(app)
   end
   local name = session.path and paths.base(session.path) or session.scope and "REPL" or ""
   if session.project.setup and session.edits then
-    name = widgets.fit_end(core.real_path(session.path) or name, 320)
+    name = (core.real_path(session.path) or name):match("[^/]*/?[^/]*$")
   end
   if session.failure or not session.took or not session.replay.calls[1] then
     return name, theme.dim
