@@ -40,6 +40,7 @@ CORE := $(patsubst %,$(CORE_BUILD)/%.o,$(basename $(CORE_SOURCES) $(wildcard cor
 BIND := $(patsubst %.c,$(BUILD)/%.o,$(wildcard lua/bind/*.c lua/bind/*/*.c))
 ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
 CORE += $(patsubst %.c,$(CORE_BUILD)/%.avx2.o,$(shell grep -l '^TSL_KERNEL' $(CORE_SOURCES)))
+CORE += $(patsubst %.c,$(CORE_BUILD)/%.avx512.o,$(shell grep -l 'TSL_PICK_WIDE\|TSL_WIDE_PASS' $(CORE_SOURCES)))
 endif
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections -o $@ $^ $(LIBS)
 
@@ -86,13 +87,18 @@ $(CORE_BUILD)/core/%.o: core/%.cpp
 	@echo "c++  $<"
 	@$(CC) -std=c++17 $(filter-out -std=%,$(FLAGS)) $(CFLAGS) -fno-sanitize=vptr -MMD -MP -c $< -o $@
 
-# A file with kernels is compiled again for AVX2, and all but those kernels hidden (base/simd.h).
+# A file with kernels is compiled again for each vector path, and all but those kernels hidden (base/simd.h).
 # GCC interleaves their independent chains only when asked.
 SCHEDULE := $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),,-fschedule-insns -fsched-pressure)
 $(CORE_BUILD)/%.avx2.o: %.c
 	@mkdir -p $(@D)
 	@$(CC) $(FLAGS) $(SCHEDULE) $(CFLAGS) -mavx2 -DTSL_AVX2_COPY -MMD -MP -c $< -o $@
 	@objcopy --wildcard --keep-global-symbol='*_avx2' $@
+
+$(CORE_BUILD)/%.avx512.o: %.c
+	@mkdir -p $(@D)
+	@$(CC) $(FLAGS) $(SCHEDULE) $(CFLAGS) -mavx512bw -mavx512dq -mavx512vl -DTSL_AVX512_COPY -MMD -MP -c $< -o $@
+	@objcopy --wildcard --keep-global-symbol='*_avx512' $@
 
 setup: ## install the Debian or Ubuntu packages that are missing
 	@VIEWER=$(VIEWER) sh .ci/setup

@@ -27,6 +27,7 @@
 #include "geometry/mesh/surface.h"
 #include "geometry/rig/rig.h"
 #include "geometry/strands/frames.h"
+#include "geometry/strands/fuse.h"
 #include "geometry/strands/resample.h"
 #include "geometry/strands/strands.h"
 

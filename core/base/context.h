@@ -25,6 +25,7 @@ typedef struct tsl_context {
     atomic_size_t done, total; // blocks of the pass that is running
     char message[TSL_MESSAGE_SIZE];
     char warning[TSL_MESSAGE_SIZE];
+    bool quiet;   // warnings will not be read, so need not be looked for
     bool missing; // the failure came from TSL_FAIL_MISSING
 } tsl_context;
 

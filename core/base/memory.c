@@ -215,6 +215,8 @@ void tsl_on_free(void *block, void (*finalise)(void *block)) {
     header_of(block)->finalise = finalise;
 }
 
+bool tsl_is_unshared(const void *block) { return block && header_of(block)->references == 1; }
+
 size_t tsl_block_size(const void *block) { return block ? header_of(block)->size : 0; }
 
 typedef struct walker {

@@ -16,6 +16,7 @@ typedef void tsl_children(const void *value, tsl_visitor *visit, void *user);
 void *tsl_retain(const void *block); // both accept NULL
 void tsl_release(const void *block);
 size_t tsl_block_size(const void *block);
+bool tsl_is_unshared(const void *block); // whether it has exactly one holder
 
 // For a block that holds something other than memory, such as a file.
 void tsl_on_free(void *block, void (*finalise)(void *block));

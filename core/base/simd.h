@@ -1,8 +1,10 @@
-// Eight-lane vectors. Each operation here is exactly rounded and lane-wise, so the AVX2 and
-// baseline builds of a kernel give the same bytes.
+// Eight-lane vectors. Each operation here is exactly rounded and lane-wise, so every build of a
+// kernel gives the same bytes.
 //
-// A file that defines a TSL_KERNEL is compiled once for each path. The build keeps only the kernels
-// of the AVX2 copy, so such a file must have no mutable static data.
+// A file that defines a TSL_KERNEL is compiled for the baseline and for AVX2. One that uses
+// TSL_PICK_WIDE is compiled again for AVX-512, with sixteen lanes, so its results must not depend
+// on how many there are. The build keeps only the kernels of those copies, so such a file must have
+// no mutable static data.
 #pragma once
 
 #include "base/maths.h"
@@ -16,7 +18,9 @@
 #include <emmintrin.h>
 #endif
 
-#ifdef TSL_AVX2_COPY
+#ifdef TSL_AVX512_COPY
+#define TSL_THIS_PATH(name) name##_avx512
+#elif defined(TSL_AVX2_COPY)
 #define TSL_THIS_PATH(name) name##_avx2
 #else
 #define TSL_THIS_PATH(name) name##_baseline
@@ -24,7 +28,8 @@
 
 #define TSL_KERNEL_DECLARE(name, ...)  \
     void name##_baseline(__VA_ARGS__); \
-    void name##_avx2(__VA_ARGS__)
+    void name##_avx2(__VA_ARGS__);     \
+    void name##_avx512(__VA_ARGS__)
 #define TSL_KERNEL(name, ...)              \
     TSL_KERNEL_DECLARE(name, __VA_ARGS__); \
     void TSL_THIS_PATH(name)(__VA_ARGS__)
@@ -34,25 +39,38 @@
     TSL_KERNEL(name, tsl_context *context, void *user, size_t begin, size_t end)
 
 #ifdef __x86_64__
-#define TSL_PICK(name) (tsl_uses_avx2() ? name##_avx2 : name##_baseline)
+#define TSL_PICK(name) (tsl_simd() >= TSL_AVX2 ? name##_avx2 : name##_baseline)
+#define TSL_PICK_WIDE(name) (tsl_simd() == TSL_AVX512 ? name##_avx512 : TSL_PICK(name))
 #else
 #define TSL_PICK(name) name##_baseline
+#define TSL_PICK_WIDE TSL_PICK
 #endif
 
 #define TSL_INLINE static inline __attribute__((always_inline))
 
+#ifdef TSL_AVX512_COPY
+enum { LANES = 16 };
+#define TSL_EACH_LANE(EACH)                                                                   \
+    EACH(0), EACH(1), EACH(2), EACH(3), EACH(4), EACH(5), EACH(6), EACH(7), EACH(8), EACH(9), \
+        EACH(10), EACH(11), EACH(12), EACH(13), EACH(14), EACH(15)
+#else
 enum { LANES = 8 };
+#define TSL_EACH_LANE(EACH) EACH(0), EACH(1), EACH(2), EACH(3), EACH(4), EACH(5), EACH(6), EACH(7)
+#endif
 
-typedef float vf __attribute__((vector_size(32), aligned(32)));
-typedef int32_t vi __attribute__((vector_size(32), aligned(32))); // as a mask, 0 or -1
-typedef uint32_t vu __attribute__((vector_size(32), aligned(32)));
+#define TSL_VECTOR_OF_LANES __attribute__((vector_size(4 * LANES), aligned(4 * LANES)))
+typedef float vf TSL_VECTOR_OF_LANES;
+typedef int32_t vi TSL_VECTOR_OF_LANES; // as a mask, 0 or -1
+typedef uint32_t vu TSL_VECTOR_OF_LANES;
 typedef float f4 __attribute__((vector_size(16)));
 typedef int32_t i4 __attribute__((vector_size(16)));
 
-#define VI_LANE ((vi){0, 1, 2, 3, 4, 5, 6, 7})
+#define VI_LANE ((vi){TSL_EACH_LANE()})
 
-TSL_INLINE vf vf_all(float x) { return (vf){x, x, x, x, x, x, x, x}; }
-TSL_INLINE vi vi_all(int32_t x) { return (vi){x, x, x, x, x, x, x, x}; }
+#define SAME(lane) x
+TSL_INLINE vf vf_all(float x) { return (vf){TSL_EACH_LANE(SAME)}; }
+TSL_INLINE vi vi_all(int32_t x) { return (vi){TSL_EACH_LANE(SAME)}; }
+#undef SAME
 TSL_INLINE vf vf_from(vi x) { return __builtin_convertvector(x, vf); }
 TSL_INLINE vi vi_truncate(vf x) { return __builtin_convertvector(x, vi); }
 TSL_INLINE vf vf_load(const float *from) {
@@ -67,7 +85,17 @@ TSL_INLINE f4 f4_load(const void *from) {
     return x;
 }
 
-#ifdef __AVX2__
+#ifdef TSL_AVX512_COPY
+TSL_INLINE vi vf_less(vf a, vf b) { return a < b; }
+TSL_INLINE vi vi_less(vi a, vi b) { return a < b; }
+TSL_INLINE vf vf_select(vi mask, vf yes, vf no) {
+    return (vf)_mm512_ternarylogic_epi32((__m512i)mask, (__m512i)yes, (__m512i)no, 0xca);
+}
+TSL_INLINE vf vf_min(vf a, vf b) { return _mm512_min_ps(a, b); }
+TSL_INLINE vf vf_max(vf a, vf b) { return _mm512_max_ps(a, b); }
+TSL_INLINE vf vf_sqrt(vf x) { return _mm512_sqrt_ps(x); }
+TSL_INLINE unsigned vi_bits(vi mask) { return _mm512_movepi32_mask((__m512i)mask); }
+#elif defined(__AVX2__)
 TSL_INLINE f4 vf_low(vf x) { return _mm256_castps256_ps128(x); }
 TSL_INLINE f4 vf_high(vf x) { return _mm256_extractf128_ps(x, 1); }
 TSL_INLINE vf vf_join(f4 low, f4 high) {
@@ -142,6 +170,47 @@ TSL_INLINE vi vi_floor(vf x) {
 // The nearest whole number, for |x| below 2^22.
 TSL_INLINE vf vf_round(vf x) { return (x + 0x1.8p23f) - 0x1.8p23f; }
 
+TSL_INLINE vf vf_gather(const float *from, vi at) {
+#define ONE(lane) from[at[lane]]
+    return (vf){TSL_EACH_LANE(ONE)};
+#undef ONE
+}
+
+#ifdef TSL_AVX512_COPY
+TSL_INLINE float vf_least(vf x) { return _mm512_reduce_min_ps(x); }
+
+// Transposes the 4 x 4 matrix in each quarter of four vectors.
+TSL_INLINE void vf_transpose_quarters(const vf *in, vf *out) {
+    vf ab0 = _mm512_unpacklo_ps(in[0], in[1]), ab1 = _mm512_unpackhi_ps(in[0], in[1]);
+    vf cd0 = _mm512_unpacklo_ps(in[2], in[3]), cd1 = _mm512_unpackhi_ps(in[2], in[3]);
+    out[0] = _mm512_shuffle_ps(ab0, cd0, 0x44), out[1] = _mm512_shuffle_ps(ab0, cd0, 0xee);
+    out[2] = _mm512_shuffle_ps(ab1, cd1, 0x44), out[3] = _mm512_shuffle_ps(ab1, cd1, 0xee);
+}
+
+TSL_INLINE void vf_load_across(const float *const from[LANES], size_t at, vf *out) {
+    vf fours[4];
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) {
+        vf x = _mm512_broadcast_f32x4(f4_load(from[i] + at));
+        x = _mm512_mask_broadcast_f32x4(x, 0xf0, f4_load(from[i + 4] + at));
+        x = _mm512_mask_broadcast_f32x4(x, 0xf00, f4_load(from[i + 8] + at));
+        fours[i] = _mm512_mask_broadcast_f32x4(x, 0xf000, f4_load(from[i + 12] + at));
+    }
+    vf_transpose_quarters(fours, out);
+}
+
+TSL_INLINE void vf_store_across(float *const to[LANES], size_t at, const vf *in) {
+    vf fours[4];
+    vf_transpose_quarters(in, fours);
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) {
+        _mm_storeu_ps(to[i] + at, _mm512_castps512_ps128(fours[i]));
+        _mm_storeu_ps(to[i + 4] + at, _mm512_extractf32x4_ps(fours[i], 1));
+        _mm_storeu_ps(to[i + 8] + at, _mm512_extractf32x4_ps(fours[i], 2));
+        _mm_storeu_ps(to[i + 12] + at, _mm512_extractf32x4_ps(fours[i], 3));
+    }
+}
+#else
 TSL_INLINE float vf_sum(vf x) {
     f4 half = vf_low(x) + vf_high(x);
     return (half[0] + half[2]) + (half[1] + half[3]);
@@ -149,11 +218,6 @@ TSL_INLINE float vf_sum(vf x) {
 
 TSL_INLINE float vf_least(vf x) {
     return minf(minf(minf(x[0], x[1]), minf(x[2], x[3])), minf(minf(x[4], x[5]), minf(x[6], x[7])));
-}
-
-TSL_INLINE vf vf_gather(const float *from, vi at) {
-    return (vf){from[at[0]], from[at[1]], from[at[2]], from[at[3]],
-                from[at[4]], from[at[5]], from[at[6]], from[at[7]]};
 }
 
 // The lanes of `x` that `at` names, counting round past the last.
@@ -209,6 +273,7 @@ TSL_INLINE void vf_store_across(float *const to[LANES], size_t at, const vf *in)
         memcpy(to[i + 4] + at, &high, sizeof high);
     }
 }
+#endif
 
 // The sine of an angle given in whole turns, to 1e-6.
 TSL_INLINE vf vf_sin_turns(vf turns) {

@@ -23,7 +23,7 @@ static struct {
     bool stopping;
     batch *pass;
     uint64_t generation;
-    atomic_int wanted, avx2; // 0 until chosen
+    atomic_int wanted, simd; // 0 until chosen; the second is one more than the path
 } pool = {.owner = PTHREAD_MUTEX_INITIALIZER,
           .lock = PTHREAD_MUTEX_INITIALIZER,
           .wake = PTHREAD_COND_INITIALIZER,
@@ -112,20 +112,29 @@ int tsl_threads(void) {
     return pool.wanted;
 }
 
-void tsl_allow_avx2(bool allowed) {
+const char *const tsl_simd_names[] = {"baseline", "avx2", "avx512", NULL};
+
+void tsl_limit_simd(tsl_simd_path widest) {
+    tsl_simd_path found = TSL_BASELINE;
 #ifdef __x86_64__
-    pool.avx2 = allowed && __builtin_cpu_supports("avx2") ? 1 : -1;
-#else
-    pool.avx2 = -1;
+    if (__builtin_cpu_supports("avx2"))
+        found = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+                        __builtin_cpu_supports("avx512vl")
+                    ? TSL_AVX512
+                    : TSL_AVX2;
 #endif
+    pool.simd = 1 + (int)TSL_MIN(found, widest);
 }
 
-bool tsl_uses_avx2(void) {
-    if (!pool.avx2) {
+tsl_simd_path tsl_simd(void) {
+    if (!pool.simd) {
         const char *choice = getenv("TOUSLE_SIMD");
-        tsl_allow_avx2(!choice || strcmp(choice, "baseline") != 0);
+        tsl_simd_path widest = TSL_BASELINE;
+        while (widest < TSL_AVX512 && !(choice && strcmp(choice, tsl_simd_names[widest]) == 0))
+            widest++;
+        tsl_limit_simd(widest);
     }
-    return pool.avx2 > 0;
+    return (tsl_simd_path)(pool.simd - 1);
 }
 
 double tsl_clock(void) {

@@ -24,10 +24,13 @@ int tsl_threads(void);
 // Joins the workers. They start again when next needed.
 void tsl_stop_threads(void);
 
-// Whether kernels take the AVX2 path: yes where the processor has it, unless the environment
-// has TOUSLE_SIMD=baseline. Both paths give the same bytes.
-bool tsl_uses_avx2(void);
-void tsl_allow_avx2(bool allowed);
+typedef enum tsl_simd_path { TSL_BASELINE, TSL_AVX2, TSL_AVX512 } tsl_simd_path;
+extern const char *const tsl_simd_names[]; // ends with NULL
+
+// The widest path that the processor has, up to one that TOUSLE_SIMD or a call names. All paths
+// give the same bytes.
+tsl_simd_path tsl_simd(void);
+void tsl_limit_simd(tsl_simd_path widest);
 
 // Seconds on a steady clock.
 double tsl_clock(void);

@@ -106,7 +106,10 @@ static int l_blocks(lua_State *L) {
     return 0;
 }
 
-EXPORTS(EXPORT(type_of), EXPORT(blocks))
+// release(data): lets go of it now, and not when it is collected. It cannot be used again.
+static int l_release(lua_State *L) { return free_data(L); }
+
+EXPORTS(EXPORT(release), EXPORT(type_of), EXPORT(blocks))
 
 void bind_open_data(lua_State *L) {
     luaL_newmetatable(L, "tousle.data");

@@ -271,6 +271,48 @@ static int job_finish(lua_State *L) {
     return lua_gettop(L) - 1;
 }
 
+// A job's kernel and arguments, to be run again on other hair. A list ends with no kernel.
+typedef struct step {
+    const bind_kernel *kernel;
+    void *in[MOST_INPUTS], *options;
+} step;
+
+static tsl_status run_steps(tsl_context *context, const tsl_strands *hair, void *steps,
+                            tsl_strands **out) {
+    tsl_strands *last = tsl_retain(hair);
+    for (const step *next = steps; next->kernel && !context->status; next++) {
+        step own = *next;
+        own.in[0] = last, last = NULL;
+        own.kernel->run(context, own.in, own.options, &last);
+        tsl_release(own.in[0]);
+    }
+    *out = last;
+    return context->status;
+}
+
+KERNEL(fuse_sample, bind_nothing, "hair", tsl_fuse_sample(context, in[0], out), INPUT("hair"))
+KERNEL(fused, bind_nothing, "hair", tsl_fuse(context, in[0], run_steps, in[1], out), INPUT("hair"))
+
+// fuse(hair, jobs): a job that runs those, which have not started, in turn on parts of the hair.
+static int l_fuse(lua_State *L) {
+    luaL_checktype(L, 2, LUA_TTABLE);
+    size_t count = lua_rawlen(L, 2);
+    l_fused(L);
+    job *call = lua_touserdata(L, -1);
+    step *steps = call->in[1] = TSL_ZEROED(&call->arguments, step, count + 1);
+    for (size_t i = 0; steps && i < count; i++) {
+        lua_rawgeti(L, 2, (int)i + 1);
+        const job *own = luaL_checkudata(L, -1, "tousle.job");
+        if (own->context.status)
+            tsl_fail(&call->context, own->context.status, "%s", own->context.message);
+        steps[i] = (step){own->kernel, .options = own->options};
+        memcpy(steps[i].in, own->in, sizeof own->in);
+        for (size_t k = 0; k < own->arguments.count; k++) keep(call, own->arguments.blocks[k]);
+        lua_pop(L, 1);
+    }
+    return 1;
+}
+
 static int l_is_job(lua_State *L) {
     lua_pushboolean(L, luaL_testudata(L, 1, "tousle.job") != NULL);
     return 1;
@@ -288,7 +330,7 @@ static int l_resuming(lua_State *L) {
     return 0;
 }
 
-EXPORTS(EXPORT(is_job), EXPORT(resuming), EXPORT(interrupted))
+EXPORTS(EXPORT(fuse), EXPORT(fuse_sample), EXPORT(is_job), EXPORT(resuming), EXPORT(interrupted))
 
 void bind_open_jobs(lua_State *L) {
     static const luaL_Reg methods[] = {{"wait", job_wait},     {"progress", job_progress},

@@ -17,7 +17,10 @@ local ENVIRONMENT = {
     "Folders with your own styles, presets, rigs and recipes, with colons between.",
   },
   { "TOUSLE_THREADS", "As --threads." },
-  { "TOUSLE_SIMD", "With the value baseline, turns AVX2 off. The results are the same." },
+  {
+    "TOUSLE_SIMD",
+    "The widest vector path to use: baseline, avx2 or avx512. The results are the same.",
+  },
   { "TOUSLE_TRACE", "If it is set, an error comes with a Lua traceback." },
 }
 

@@ -64,7 +64,7 @@ static void threads_and_vector_paths_give_the_same_bytes(void **state) {
     for (int run = 0; run < 3; run++) {
         tsl_context context = {0};
         tsl_set_threads(1 + 3 * run);
-        tsl_allow_avx2(run != 1);
+        tsl_limit_simd(run == 1 ? TSL_BASELINE : TSL_AVX512);
         assert_int_equal(groom(&context, 6000, run ? &digest : &first), TSL_OK);
         assert_true(!run || tsl_digest_equal(first, digest));
     }

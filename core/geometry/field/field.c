@@ -1,3 +1,4 @@
+// Fields are evaluated in the tiles of any pass, a TSL_WIDE_PASS included.
 #include "geometry/field/curves.h"
 #include "geometry/field/noise.h"
 #include "geometry/strands/tile.h"

@@ -45,10 +45,12 @@ float *tsl_field_sample(tsl_scope *scope, const tsl_field *field, const char *op
             job.out[i] = (float)field->numbers[0];
         return job.out;
     }
-    tsl_tile_pass pass = {
-        TSL_PICK(tsl_paint_tile), &job,
-        {{option, field}},        .spare = 1,
-        .ignores_arc = true,      .roots_only = domain == TSL_PER_STRAND && !field->per_point};
+    tsl_tile_pass pass = {TSL_WIDE_PASS(tsl_paint_tile),
+                          &job,
+                          {{option, field}},
+                          .spare = 1,
+                          .ignores_arc = true,
+                          .roots_only = domain == TSL_PER_STRAND && !field->per_point};
     return tsl_tile_run(scope->context, hair, &pass, NULL) ? NULL : job.out;
 }
 
@@ -56,7 +58,7 @@ tsl_status tsl_paint(tsl_context *context, const tsl_strands *hair,
                      const tsl_paint_options *options, tsl_strands **out) {
     TSL_SCOPE(scope, context);
     painting job = {.whole = options->meaning == TSL_INDEX};
-    tsl_tile_pass pass = {TSL_PICK(tsl_paint_tile), &job, .spare = 4, .ignores_arc = true};
+    tsl_tile_pass pass = {TSL_WIDE_PASS(tsl_paint_tile), &job, .spare = 4, .ignores_arc = true};
     for (; job.components < 4 && options->values[job.components]; job.components++) {
         pass.in[job.components] =
             (struct tsl_tile_input){options->attribute, options->values[job.components]};

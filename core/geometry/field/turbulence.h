@@ -4,19 +4,22 @@
 
 #include "base/simd.h"
 
-typedef uint16_t vw __attribute__((vector_size(32), aligned(32)));
+typedef uint16_t vw TSL_VECTOR_OF_LANES;
 
-#ifdef __AVX2__
-#define VW_OPERATION(name, wide, narrow, each) \
-    TSL_INLINE vw name(vw x, vw y) { return (vw)wide((__m256i)x, (__m256i)y); }
+#ifdef TSL_AVX512_COPY
+#define VW_OPERATION(name, operation, each) \
+    TSL_INLINE vw name(vw x, vw y) { return (vw)_mm512_##operation((__m512i)x, (__m512i)y); }
+#elif defined(__AVX2__)
+#define VW_OPERATION(name, operation, each) \
+    TSL_INLINE vw name(vw x, vw y) { return (vw)_mm256_##operation((__m256i)x, (__m256i)y); }
 #elif defined(__SSE2__)
-#define VW_OPERATION(name, wide, narrow, each)                                            \
-    TSL_INLINE vw name(vw x, vw y) {                                                      \
-        return (vw)vf_join((f4)narrow((__m128i)vf_low((vf)x), (__m128i)vf_low((vf)y)),    \
-                           (f4)narrow((__m128i)vf_high((vf)x), (__m128i)vf_high((vf)y))); \
+#define VW_OPERATION(name, operation, each)                                                        \
+    TSL_INLINE vw name(vw x, vw y) {                                                               \
+        return (vw)vf_join((f4)_mm_##operation((__m128i)vf_low((vf)x), (__m128i)vf_low((vf)y)),    \
+                           (f4)_mm_##operation((__m128i)vf_high((vf)x), (__m128i)vf_high((vf)y))); \
     }
 #else
-#define VW_OPERATION(name, wide, narrow, each)                  \
+#define VW_OPERATION(name, operation, each)                     \
     TSL_INLINE vw name(vw x, vw y) {                            \
         for (int lane = 0; lane < 2 * LANES; lane++) {          \
             int32_t a = (int16_t)x[lane], b = (int16_t)y[lane]; \
@@ -27,12 +30,15 @@ typedef uint16_t vw __attribute__((vector_size(32), aligned(32)));
 #endif
 
 // All but the first take their lanes as signed.
-VW_OPERATION(vw_high_unsigned, _mm256_mulhi_epu16, _mm_mulhi_epu16,
-             (uint32_t)(uint16_t)a *(uint16_t)b >> 16)
-VW_OPERATION(vw_high, _mm256_mulhi_epi16, _mm_mulhi_epi16, a *b >> 16)
-VW_OPERATION(vw_min, _mm256_min_epi16, _mm_min_epi16, a < b ? a : b)
-VW_OPERATION(vw_max, _mm256_max_epi16, _mm_max_epi16, a > b ? a : b)
-VW_OPERATION(vw_above, _mm256_cmpgt_epi16, _mm_cmpgt_epi16, -(a > b))
+VW_OPERATION(vw_high_unsigned, mulhi_epu16, (uint32_t)(uint16_t)a *(uint16_t)b >> 16)
+VW_OPERATION(vw_high, mulhi_epi16, a *b >> 16)
+VW_OPERATION(vw_min, min_epi16, a < b ? a : b)
+VW_OPERATION(vw_max, max_epi16, a > b ? a : b)
+#ifdef TSL_AVX512_COPY
+TSL_INLINE vw vw_above(vw x, vw y) { return (vw)((__v32hi)x > (__v32hi)y); }
+#else
+VW_OPERATION(vw_above, cmpgt_epi16, -(a > b))
+#endif
 
 TSL_INLINE vw vw_all(uint32_t x) { return (vw)vi_all((int32_t)((x & 0xffff) * 0x10001U)); }
 TSL_INLINE vw vw_select(vw mask, vw yes, vw no) { return no ^ (mask & (yes ^ no)); }

@@ -22,14 +22,9 @@ typedef struct tsl_distances {
 void tsl_distance_fill(const tsl_mesh *mesh, int level, int index);
 
 TSL_INLINE vf tsl_distance_corner(const tsl_distance_grid *grid, vi index, int offset) {
-    float values[LANES];
-
-#pragma GCC unroll 8
-    for (int lane = 0; lane < LANES; lane++)
-        values[lane] =
-            atomic_load_explicit(&grid->values[index[lane] + offset], memory_order_relaxed);
-    return (vf){values[0], values[1], values[2], values[3],
-                values[4], values[5], values[6], values[7]};
+#define ONE(lane) atomic_load_explicit(&grid->values[index[lane] + offset], memory_order_relaxed)
+    return (vf){TSL_EACH_LANE(ONE)};
+#undef ONE
 }
 
 // Interpolates one level. Only the `wanted` lanes of the result mean anything.

@@ -113,33 +113,49 @@ tsl_status tsl_resample(tsl_context *context, const tsl_strands *hair,
 
 typedef struct scaling {
     const float *scales;
-    tsl_vec3 *reference; // the shape that the frames belong to slides too, if there is one
+    tsl_vec3 *out[2]; // the points, and the shape that the frames belong to if there is one
 } scaling;
+
+// One strand's points, each at a share of the way from the point that a row names to the next.
+TSL_INLINE void slide_lane(const tsl_vec3 *from, const vi *at, const vf *shares, int lane, int last,
+                           tsl_vec3 *to) {
+    for (int k = 0; k <= last; k++) {
+        f4 near = f4_load(from + at[k][lane]);
+        near += (f4_load(from + at[k][lane] + 1) - near) * shares[k][lane];
+        memcpy(to + k, &near, sizeof *to);
+    }
+}
 
 TSL_KERNEL(tsl_scale_tile, tsl_tile *tile, const void *user) {
     const scaling *job = user;
-    vf scale = (vf)tsl_tile_indices(tile, (const uint32_t *)job->scales);
-    vi first, cursor = vi_all(0), changed = vf_above(vf_abs(scale - 1), 0);
-    memcpy(&first, tile->first, sizeof first);
-    const float *arcs = (const float *)tile->arc;
-    vf low = vf_all(0), high = tile->arc[tile->rows > 1];
-    vf3 *reference = (vf3 *)tile->spare;
-    for (size_t k = 0; k < tile->rows; k++) {
-        tsl_tile_fetch(tile, k);
-        vf distance = tile->arc[k] * scale;
-        for (vi on;
-             vi_bits(on = changed & vi_less(cursor + 1, tile->last) & vf_less(high, distance));) {
-            cursor -= on, low = vf_select(on, high, low);
-            high = vf_gather(arcs, (cursor + 1) * LANES + VI_LANE);
+    const tsl_strands *hair = tile->hair;
+    vf scale = (vf)tsl_tile_indices(tile, (const uint32_t *)job->scales), *shares = tile->spare;
+    vi changed = vf_above(vf_abs(scale - 1), 0), *at = (vi *)tile->spare + tile->rows;
+    // Every lane has passed the rows before `first`.
+    for (size_t k = 0, first = 1; k < tile->rows && vi_bits(changed); k++) {
+        vf distance = tile->arc[k] * scale, low = tile->arc[first - 1],
+           high = tile->arc[TSL_MIN(first, tile->rows - 1)];
+        at[k] = vi_all((int32_t)first - 1);
+        for (size_t j = first; j + 1 < tile->rows; j++) {
+            vi on =
+                changed & vi_less(vi_all((int32_t)j), tile->last) & vf_less(tile->arc[j], distance);
+            if (!vi_bits(on)) break;
+            at[k] -= on, low = vf_select(on, tile->arc[j], low);
+            high = vf_select(on, tile->arc[j + 1], high);
+            first += vi_bits(on) == vi_bits(changed);
         }
-        vi row = vi_select(vi_less(vi_all((int32_t)k), tile->last), vi_all((int32_t)k), tile->last);
-        vi at = first + vi_select(changed, cursor, row);
-        vf share = vf_keep(changed & vf_above(high - low, 1e-12f), (distance - low) / (high - low));
-        tile->p[k] = tsl_points_between(tile->hair->positions, at, share);
-        if (job->reference)
-            reference[k] = tsl_points_between(tile->hair->twist_positions, at, share);
+        shares[k] = vf_keep(vf_above(high - low, 1e-12f), (distance - low) / (high - low));
     }
-    if (job->reference) tsl_tile_store(tile, tile->spare, 3, &job->reference->x);
+    for (int lane = 0; lane < LANES; lane++)
+        for (int i = 0; i < 2 && job->out[i]; i++) {
+            const tsl_vec3 *from =
+                (i ? hair->twist_positions : hair->positions) + tile->first[lane];
+            tsl_vec3 *to = job->out[i] + tile->first[lane];
+            if (changed[lane])
+                slide_lane(from, at, shares, lane, tile->last[lane], to);
+            else
+                memcpy(to, from, ((size_t)tile->last[lane] + 1) * sizeof *to);
+        }
 }
 
 tsl_status tsl_strands_scale(tsl_context *context, const tsl_strands *hair, const float *scales,
@@ -154,12 +170,12 @@ tsl_status tsl_strands_scale(tsl_context *context, const tsl_strands *hair, cons
         tsl_parallel(context, hair->count, BLOCK, slide, &job);
         return TSL_PUBLISH(context, out, made);
     }
-    scaling job = {scales};
+    scaling job = {scales, {made->positions}};
     if (hair->twist_positions)
-        TSL_SET(made->twist_positions, job.reference = TSL_NEW(scope, tsl_vec3, hair->point_count));
+        TSL_SET(made->twist_positions, job.out[1] = TSL_NEW(scope, tsl_vec3, hair->point_count));
     tsl_strands posed = *hair;
     posed.rest = NULL; // lengths are measured as the hair lies now
-    tsl_tile_pass pass = {TSL_PICK(tsl_scale_tile), &job, .spare = 3, .fetches = true};
-    tsl_tile_run(context, &posed, &pass, made->positions);
+    tsl_tile_pass pass = {TSL_WIDE_PASS(tsl_scale_tile), &job, .spare = 2};
+    tsl_tile_run(context, &posed, &pass, NULL);
     return TSL_PUBLISH(context, out, made);
 }

@@ -216,13 +216,14 @@ uint32_t tsl_parting_region(const tsl_parting *parting, tsl_vec3 root, uint32_t 
 static void *take(tsl_scope *scope, const tsl_strands *hair, const tsl_strands *subset,
                   const uint32_t *strands, const void *data, tsl_domain domain, size_t size) {
     char *taken = data ? tsl_alloc(scope, tsl_domain_size(subset, domain), size) : NULL;
-    for (size_t i = 0; taken && i < subset->count; i++) {
+    for (size_t i = 0, end; taken && i < subset->count; i = end) {
+        for (end = i + 1; end < subset->count && strands[end] == strands[end - 1] + 1;) end++;
         if (domain == TSL_PER_STRAND)
-            memcpy(taken + i * size, (const char *)data + strands[i] * size, size);
+            memcpy(taken + i * size, (const char *)data + strands[i] * size, (end - i) * size);
         else
             memcpy(taken + subset->offsets[i] * size,
                    (const char *)data + hair->offsets[strands[i]] * size,
-                   tsl_points_in(subset, i) * size);
+                   (subset->offsets[end] - subset->offsets[i]) * size);
     }
     return taken;
 }

@@ -3,6 +3,8 @@
 
 #include "geometry/strands/strands.h"
 
+enum { TSL_SAMPLED_STRANDS = 256 }; // at most, when looking for something to warn of
+
 float tsl_strand_length(const tsl_strands *hair, size_t strand);
 
 // Warns, ending with `advice`, if more than one in twenty of a sample of the strands is over `most`

@@ -28,9 +28,11 @@ static void order_block(const tsl_strands *hair, const tsl_tile_pass *pass, size
 
 TSL_INLINE void load(tsl_tile *tile, const uint64_t *order, size_t count, bool needs_arc) {
     const tsl_strands *hair = tile->hair;
+    tile->in_order = true;
     for (size_t lane = 0; lane < LANES; lane++) {
         uint64_t entry = order[TSL_MIN(lane, count - 1)];
         tile->strand[lane] = (uint32_t)entry;
+        tile->in_order &= tile->strand[lane] == tile->strand[0] + lane;
         tile->first[lane] = hair->offsets[(uint32_t)entry];
         tile->rows = entry >> 32;
         tile->last[lane] = (int32_t)tile->rows - 1;
@@ -155,7 +157,9 @@ tsl_status tsl_tile_run(tsl_context *context, const tsl_strands *hair, const tsl
     tsl_tile_pass whole = *pass; // a field of the strand's length reads more than its root
     whole.roots_only &= !job.needs_arc || !pass->ignores_arc;
     job.pass = &whole;
-    return tsl_parallel(context, hair->count, BLOCK, TSL_PICK(tsl_tile_block), &job);
+    return tsl_parallel(context, hair->count, BLOCK,
+                        pass->wide ? TSL_PICK_WIDE(tsl_tile_block) : TSL_PICK(tsl_tile_block),
+                        &job);
 }
 
 tsl_status tsl_tile_shape(tsl_context *context, const tsl_strands *hair, const tsl_tile_pass *pass,

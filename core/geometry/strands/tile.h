@@ -1,5 +1,5 @@
-// The driver that shaping operators share. It transposes eight strands into a small tile, one to a
-// lane, evaluates the operator's fields there, and writes the tile back: one pass over memory.
+// The driver that shaping operators share. It transposes 8 or 16 strands into a small tile, one to
+// a lane, evaluates the operator's fields there, and writes the tile back: one pass over memory.
 #pragma once
 
 #include "base/simd.h"
@@ -21,7 +21,8 @@ typedef struct tsl_tile {
     const tsl_strands *hair;
     size_t rows;
     uint32_t strand[LANES], first[LANES]; // each lane's strand, and its first point
-    vi last;                              // each lane's last row
+    bool in_order;                        // the strands are consecutive
+    vi last;                              // each lane's last row, in rising order
     vf3 *p;                               // positions, for the kernel to change
     const vf3 *rest;                      // positions at rest: `p` itself unless the hair is posed
     vf *arc; // metres from the root, at rest; the last row is the length
@@ -33,10 +34,11 @@ typedef struct tsl_tile {
 // Fetches a row's share of the next tile, and of the room for its results. A kernel that calls this
 // as it goes overlaps memory with its arithmetic; asking for a whole tile at once stalls.
 TSL_INLINE void tsl_tile_fetch(const tsl_tile *tile, size_t k) {
-    __builtin_prefetch(tile->next + LANES * k - 4);
-    __builtin_prefetch(tile->next + LANES * k);
-    __builtin_prefetch(tile->next_out + LANES * k - 4, 1);
-    __builtin_prefetch(tile->next_out + LANES * k, 1);
+#pragma GCC unroll 3
+    for (size_t at = 0; at < LANES * sizeof(tsl_vec3); at += 64) {
+        __builtin_prefetch((const char *)(tile->next + LANES * k) + at);
+        __builtin_prefetch((const char *)(tile->next_out + LANES * k) + at, 1);
+    }
 }
 
 typedef void tsl_tile_kernel(tsl_tile *tile, const void *job);
@@ -55,7 +57,11 @@ typedef struct tsl_tile_pass {
     bool roots_only;       // it stores no points, and reads none but the first, nor do its fields
     bool fetches;          // the kernel calls tsl_tile_fetch for each row
     bool ignores_arc;      // the kernel does not read `arc`
+    bool wide;             // the kernel is from TSL_PICK_WIDE
 } tsl_tile_pass;
+
+// Starts the initialiser of a pass whose kernel works with any number of lanes.
+#define TSL_WIDE_PASS(name) .wide = true, .kernel = TSL_PICK_WIDE(name)
 
 // Runs the pass over `hair`, storing the changed points in `positions` unless that is NULL.
 tsl_status tsl_tile_run(tsl_context *context, const tsl_strands *hair, const tsl_tile_pass *pass,
@@ -76,8 +82,10 @@ tsl_status tsl_field_check(tsl_context *context, const tsl_field *field, const c
 bool tsl_field_reads_arc(const tsl_field *field);
 
 TSL_INLINE vu tsl_tile_indices(const tsl_tile *tile, const uint32_t *per_strand) {
-    const uint32_t *i = tile->strand, *at = per_strand;
-    return (vu){at[i[0]], at[i[1]], at[i[2]], at[i[3]], at[i[4]], at[i[5]], at[i[6]], at[i[7]]};
+    if (tile->in_order) return (vu)vf_load((const float *)per_strand + tile->strand[0]);
+#define ONE(lane) per_strand[tile->strand[lane]]
+    return (vu){TSL_EACH_LANE(ONE)};
+#undef ONE
 }
 
 TSL_INLINE vquat tsl_tile_frames(const tsl_tile *tile, const tsl_quat *per_strand) {
@@ -91,7 +99,7 @@ TSL_INLINE vquat tsl_tile_frames(const tsl_tile *tile, const tsl_quat *per_stran
 // Between each lane's point `at` and the next. A share of 0 gives the first exactly.
 TSL_INLINE vf3 tsl_points_between(const tsl_vec3 *points, vi at, vf share) {
     const float *from[LANES];
-#pragma GCC unroll 8
+#pragma GCC unroll 16
     for (int lane = 0; lane < LANES; lane++) from[lane] = &points[(uint32_t)at[lane]].x;
     vf near[4], far[4];
     vf_load_across(from, 0, near), vf_load_across(from, 3, far);
@@ -103,11 +111,9 @@ TSL_INLINE vf3 tsl_points_between(const tsl_vec3 *points, vi at, vf share) {
 TSL_INLINE void tsl_tile_load(const tsl_tile *tile, const float *per_point, size_t components,
                               vf *rows) {
     const float *from[LANES];
-    size_t shared = tile->rows, total = tile->rows * components;
-    for (int lane = 0; lane < LANES; lane++) {
+    size_t shared = (size_t)tile->last[0] + 1, total = tile->rows * components;
+    for (int lane = 0; lane < LANES; lane++)
         from[lane] = per_point + tile->first[lane] * components;
-        shared = TSL_MIN(shared, (size_t)tile->last[lane] + 1);
-    }
     for (size_t at = 0; at < shared * components; at += 4) vf_load_across(from, at, rows + at);
     for (int lane = 0; lane < LANES && shared < tile->rows; lane++)
         for (size_t at = shared * components, own = ((size_t)tile->last[lane] + 1) * components;
@@ -118,11 +124,8 @@ TSL_INLINE void tsl_tile_load(const tsl_tile *tile, const float *per_point, size
 TSL_INLINE void tsl_tile_store(const tsl_tile *tile, const vf *rows, size_t components,
                                float *per_point) {
     float *to[LANES];
-    size_t shared = tile->rows, at = 0;
-    for (int lane = 0; lane < LANES; lane++) {
-        to[lane] = per_point + tile->first[lane] * components;
-        shared = TSL_MIN(shared, (size_t)tile->last[lane] + 1);
-    }
+    size_t shared = (size_t)tile->last[0] + 1, at = 0;
+    for (int lane = 0; lane < LANES; lane++) to[lane] = per_point + tile->first[lane] * components;
     for (; at + 4 <= shared * components; at += 4) vf_store_across(to, at, rows + at);
     for (int lane = 0; lane < LANES && at < tile->rows * components; lane++)
         for (size_t k = at; k < ((size_t)tile->last[lane] + 1) * components; k++)

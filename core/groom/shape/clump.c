@@ -64,7 +64,7 @@ tsl_status tsl_clump(tsl_context *context, const tsl_strands *hair,
     for (size_t i = 0; i < hair->count; i++)
         clumps[i] = hair->ids[job.centres.strands[job.centres.of_strand[i]]];
     named->clump_size = options->by ? INFINITY : job.centres.size;
-    tsl_tile_pass pass = {TSL_PICK(tsl_clump_tile),
+    tsl_tile_pass pass = {TSL_WIDE_PASS(tsl_clump_tile),
                           &job,
                           {{"amount", options->amount}},
                           options->mask,

@@ -75,7 +75,7 @@ tsl_status tsl_curl(tsl_context *context, const tsl_strands *hair, const tsl_cur
     const uint32_t *clumps = tsl_attribute_data(hair, "clump", TSL_PER_STRAND, 1);
     _Atomic uint32_t coarsest = 0;
     curling job = {options, clumps ? clumps : hair->ids, &coarsest};
-    tsl_tile_pass pass = {TSL_PICK(tsl_curl_tile),
+    tsl_tile_pass pass = {TSL_WIDE_PASS(tsl_curl_tile),
                           &job,
                           {{"radius", options->radius},
                            {"pitch", options->pitch},

@@ -41,7 +41,7 @@ tsl_status tsl_cut(tsl_context *context, const tsl_strands *hair, const tsl_cut_
         job.shape = tsl_body_space_of(options->shape, tsl_at_rest(hair));
     }
     tsl_tile_pass pass = {
-        TSL_PICK(tsl_cut_tile),
+        TSL_WIDE_PASS(tsl_cut_tile),
         &job,
         {{"where", options->where}, {"least", options->least}, {"mask", options->mask}}};
     TSL_TRY(tsl_tile_run(context, hair, &pass, NULL));

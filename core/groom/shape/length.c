@@ -17,7 +17,7 @@ tsl_status tsl_length(tsl_context *context, const tsl_strands *hair,
                       const tsl_length_options *options, tsl_strands **out) {
     TSL_SCOPE(scope, context);
     float *scales = TSL_NEW(scope, float, hair->count);
-    tsl_tile_pass pass = {TSL_PICK(tsl_length_tile),
+    tsl_tile_pass pass = {TSL_WIDE_PASS(tsl_length_tile),
                           scales,
                           {{"scale", options->scale},
                            {"add", options->add},

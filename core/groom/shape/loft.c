@@ -19,8 +19,8 @@ TSL_KERNEL(tsl_loft_tile, tsl_tile *tile, const void *user) {
 
 tsl_status tsl_loft(tsl_context *context, const tsl_strands *hair, const tsl_loft_options *options,
                     tsl_strands **out) {
-    tsl_tile_pass pass = {TSL_PICK(tsl_loft_tile),     NULL,
-                          {{"angle", options->angle}}, options->mask,
-                          .ignores_arc = true,         .keeps_length = true};
+    tsl_tile_pass pass = {TSL_WIDE_PASS(tsl_loft_tile), NULL,
+                          {{"angle", options->angle}},  options->mask,
+                          .ignores_arc = true,          .keeps_length = true};
     return tsl_tile_shape(context, hair, &pass, out);
 }

@@ -85,7 +85,7 @@ tsl_status tsl_scraggle(tsl_context *context, const tsl_strands *hair,
                                : options->per == TSL_EACH_CLUMP ? clumps
                                                                 : hair->ids};
     tsl_tile_pass pass = {
-        TSL_PICK(tsl_scraggle_tile),
+        TSL_WIDE_PASS(tsl_scraggle_tile),
         &job,
         {{"amount", options->amount}, {"size", options->size}, {"lift", options->lift}},
         options->mask,

@@ -14,11 +14,10 @@ static int l_threads(lua_State *L) {
     return 1;
 }
 
-// simd([name]): chooses "baseline" or "avx2" if asked, and returns the path in use.
+// simd([name]): sets the widest vector path if asked, and returns the path in use.
 static int l_simd(lua_State *L) {
-    static const char *const paths[] = {"baseline", "avx2", NULL};
-    if (!lua_isnoneornil(L, 1)) tsl_allow_avx2(luaL_checkoption(L, 1, NULL, paths));
-    lua_pushstring(L, paths[tsl_uses_avx2()]);
+    if (!lua_isnoneornil(L, 1)) tsl_limit_simd(luaL_checkoption(L, 1, NULL, tsl_simd_names));
+    lua_pushstring(L, tsl_simd_names[tsl_simd()]);
     return 1;
 }
 

@@ -7,6 +7,7 @@ local cache = require "tousle.graph.cache"
 local closure = require "tousle.graph.closure"
 local core = require "tousle.native"
 local errors = require "tousle.errors"
+local fusion = require "tousle.graph.fusion"
 local profile = require "tousle.graph.profile"
 local task = require "tousle.graph.task"
 local terms = require "tousle.field.terms"
@@ -239,13 +240,42 @@ function graph.timed(node, compute)
   return data
 end
 
+-- The dense steps inside a style are kept only once they are needed a second time, which shows
+-- that someone is editing it. Until then they are fused, or share a few buffers.
+local seen, seen_count = {}, 0
+
+-- Results of such steps that a kernel has just made, and that only the next step holds.
+local fresh = setmetatable({}, { __mode = "k" })
+
+---@param data any
+---@return boolean whether it may be released once it has been read
+local function spend(data)
+  local spent = fresh[data]
+  fresh[data] = nil
+  return spent or false
+end
+
+---@param key string
+local function mark_seen(key)
+  if seen_count > MOST_REMEMBERED then
+    seen, seen_count = {}, 0
+  end
+  seen[key], seen_count = true, seen_count + 1
+end
+
+---@param node tousle.Node
+---@return boolean
+local function is_kernel(node)
+  return node.op.evaluate ~= nil and debug.getinfo(node.op.evaluate, "S").what == "C"
+end
+
 ---@param node tousle.Node
 ---@param seconds? number
 ---@param options? table
 ---@param keep? boolean
 ---@return any
 local function compute(node, seconds, options, keep)
-  local data
+  local data, first, spent
   if node.op.key then
     data = node.op.evaluate(node, seconds, keep)
   else
@@ -253,6 +283,7 @@ local function compute(node, seconds, options, keep)
     for index, input in ipairs(node.inputs) do
       arguments[index] = graph.data(input, input_time(node, seconds), keep)
     end
+    first, spent = arguments[1], count > 0 and spend(arguments[1])
     subjects[node] = arguments[1]
     arguments[count + 1], arguments[count + 2], arguments[count + 3] =
       graph.realise(node, options, seconds, keep), node, seconds
@@ -264,6 +295,7 @@ local function compute(node, seconds, options, keep)
     end
   end
   if core.is_job(data) then
+    if spent and is_kernel(node) then core.release(first) end
     data = ((node.op.quick or keep == false) and task.now or task.await)(data, node)
   end
   if data == nil then errors.raise(node, "the operator's evaluate returned nothing") end
@@ -320,9 +352,38 @@ function graph.key(node, seconds)
   return identify(node, effective(node, seconds)).key
 end
 
--- The dense steps inside a style are kept only once they are needed a second time, which shows
--- that someone is editing it. Until then they share a few buffers.
-local seen, seen_count = {}, 0
+---@param node tousle.Node
+---@return boolean
+local function is_passing(node)
+  local key = node.inner and graph.key(node)
+  return key and not seen[key] and not cache.has(key) or false
+end
+
+---@param node tousle.Node
+---@param hair any
+---@return any job
+local function job_for(node, hair)
+  subjects[node] = hair
+  local options = graph.realise(node, identify(node, nil).options, nil, true)
+  subjects[node] = nil
+  return node.op.evaluate(hair, options, node)
+end
+
+---A node's data, computed in one pass with the steps before it that nothing else needs, if any.
+---@param node tousle.Node
+---@return any
+local function compute_fused(node)
+  local chain = fusion.chain(node, is_passing)
+  if #chain < 2 then return nil end
+  local source = graph.data(chain[1].inputs[1])
+  local data = fusion.run(chain, source, spend(source), job_for)
+  for index = 1, data and #chain - 1 or 0 do
+    local cost = profile.of(chain[index])
+    cost.runs = cost.runs + 1
+    mark_seen(graph.key(chain[index]))
+  end
+  return data
+end
 
 ---The node's evaluated data.
 ---@param node tousle.Node
@@ -347,13 +408,11 @@ function graph.data(node, seconds, keep)
     )
   end
   data = graph.timed(node, function()
-    return compute(node, seconds, known.options, keep)
+    return compute_fused(node) or compute(node, seconds, known.options, keep)
   end)
   if node.inner and not seen[known.key] then
-    if seen_count > MOST_REMEMBERED then
-      seen, seen_count = {}, 0
-    end
-    seen[known.key], seen_count = true, seen_count + 1
+    mark_seen(known.key)
+    fresh[data] = is_kernel(node) or nil
   elseif keep ~= false then
     local cost = profile.of(node)
     local input = node.inputs[1]

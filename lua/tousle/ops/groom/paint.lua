@@ -50,5 +50,6 @@ return op.define {
         return terms.from(part)
       end), nil
   end,
+  strandwise = true,
   evaluate = core.paint,
 }

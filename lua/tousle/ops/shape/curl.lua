@@ -45,6 +45,7 @@ local curl = op.define {
       errors.raise(node, "a turn cannot take 0 m; give it a length")
     end
   end,
+  strandwise = true,
   evaluate = core.curl,
 }
 

@@ -22,6 +22,7 @@ local shorten = op.define {
   input = "hair",
   hidden = true,
   options = { WHERE, SHAPE, LEAST, MASK },
+  strandwise = true,
   evaluate = core.cut,
 }
 

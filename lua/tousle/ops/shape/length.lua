@@ -12,5 +12,6 @@ return op.define {
     op.number("mask", { default = 1, min = 0, max = 1, field = "strand", doc = op.mask.doc }),
     op.seed,
   },
+  strandwise = true,
   evaluate = core.length,
 }

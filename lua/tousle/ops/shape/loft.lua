@@ -16,5 +16,6 @@ return op.define {
     op.mask,
     op.seed,
   },
+  strandwise = true,
   evaluate = core.loft,
 }

@@ -29,5 +29,6 @@ return op.define {
     op.mask,
     op.seed,
   },
+  strandwise = true,
   evaluate = core.scraggle,
 }
