@@ -365,6 +365,19 @@ TSL_INLINE vf3 vf3_unit(vf3 a, vf3 fallback) {
     return vf3_select(vf_above(squared, 1e-24f), vf3_scale(a, 1 / vf_sqrt(squared)), fallback);
 }
 
+// Brings the lanes whose bits are set to the front, and says how many those are.
+TSL_INLINE vf3 vf3_compress(vf3 a, unsigned bits, size_t *count) {
+#ifdef TSL_AVX512_COPY
+    *count = (size_t)__builtin_popcount(bits);
+    return (vf3){_mm512_maskz_compress_ps((__mmask16)bits, a.x),
+                 _mm512_maskz_compress_ps((__mmask16)bits, a.y),
+                 _mm512_maskz_compress_ps((__mmask16)bits, a.z)};
+#else
+    vi packing = vi_packing(bits, count);
+    return (vf3){vf_shuffle(a.x, packing), vf_shuffle(a.y, packing), vf_shuffle(a.z, packing)};
+#endif
+}
+
 // Carries `normal`, at right angles to the unit vector `from`, through the least turn to `to`.
 // Where the curve doubles back there is no least turn, and the normal stays.
 TSL_INLINE vf3 vf3_transport(vf3 normal, vf3 from, vf3 to) {

@@ -48,14 +48,23 @@ TSL_INLINE vf field_at(const modelling *job, vf3 point) {
 
 TSL_KERNEL_TASK(tsl_blobs_sample) {
     const modelling *job = user;
-    for (size_t row = begin; row < end; row++)
+    modelling crossed = *job; // only the shapes that reach one row
+    TSL_SCOPE(scope, context);
+    shape *shapes = TSL_NEW(scope, shape, job->count);
+    crossed.shapes = shapes;
+    for (size_t row = begin; shapes && row < end; row++) {
+        float y = job->axes[1][row % job->size[1]], z = job->axes[2][row / job->size[1]];
+        crossed.count = 0;
+        for (const shape *blob = job->shapes; blob < job->shapes + job->count; blob++)
+            if (y > blob->reach.min.y && y < blob->reach.max.y && z > blob->reach.min.z &&
+                z < blob->reach.max.z)
+                shapes[crossed.count++] = *blob;
         for (size_t x = 0; x < job->size[0]; x += LANES) {
-            vf values = field_at(job, (vf3){vf_load(job->axes[0] + x),
-                                            vf_all(job->axes[1][row % job->size[1]]),
-                                            vf_all(job->axes[2][row / job->size[1]])});
+            vf values = field_at(&crossed, (vf3){vf_load(job->axes[0] + x), vf_all(y), vf_all(z)});
             memcpy(job->values + row * job->size[0] + x, &values,
                    TSL_MIN((size_t)LANES, job->size[0] - x) * sizeof(float));
         }
+    }
 }
 
 TSL_KERNEL_TASK(tsl_blobs_settle) {
@@ -154,15 +163,15 @@ tsl_status tsl_blobs(tsl_context *context, const tsl_blobs_options *options, tsl
     const double *axes[] = {options->x, options->y, options->z};
     for (int k = 0; k < 3; k++) {
         job.size[k] = tsl_block_size(axes[k]) / sizeof(double);
-        job.axes[k] = TSL_ZEROED(scope, float, job.size[k] + LANES);
+        job.axes[k] = TSL_ZEROED(scope, float, job.size[k]);
         for (size_t i = 0; job.axes[k] && i < job.size[k]; i++) job.axes[k][i] = (float)axes[k][i];
     }
     job.values = TSL_NEW(scope, float, job.size[0] * job.size[1] * job.size[2]);
-    TSL_TRY(
-        tsl_parallel(context, job.size[1] * job.size[2], 256, TSL_PICK(tsl_blobs_sample), &job));
+    TSL_TRY(tsl_parallel(context, job.size[1] * job.size[2], 256, TSL_PICK_WIDE(tsl_blobs_sample),
+                         &job));
     tsl_mesh_draft draft = {0};
     weave(scope, &job, &draft);
-    TSL_TRY(tsl_parallel(context, job.point_count, 2048, TSL_PICK(tsl_blobs_settle), &job));
+    TSL_TRY(tsl_parallel(context, job.point_count, 2048, TSL_PICK_WIDE(tsl_blobs_settle), &job));
     tsl_vec2 *uvs = TSL_NEW(scope, tsl_vec2, job.point_count);
     for (size_t i = 0; uvs && i < job.point_count; i++) {
         tsl_dvec3 point = d3_offset((tsl_dvec3){0}, job.points[i]);

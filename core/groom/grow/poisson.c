@@ -95,13 +95,13 @@ TSL_INLINE void push_near(walk *at, const cloud *from, span some, tsl_box box, f
         vi live = vi_less(VI_LANE, vi_all((int32_t)TSL_MIN(some.end - i, (size_t)LANES)));
         vf3 p = {vf_keep(live, vf_load(source.x + i)), vf_keep(live, vf_load(source.y + i)),
                  vf_keep(live, vf_load(source.z + i))};
-        vi packing = vi_packing(vi_bits(live & vf_less(vf_abs(p.x - centre.x), half.x) &
-                                        vf_less(vf_abs(p.y - centre.y), half.y) &
-                                        vf_less(vf_abs(p.z - centre.z), half.z)),
-                                &added);
-        vf_store(stack.x + count, vf_shuffle(p.x, packing));
-        vf_store(stack.y + count, vf_shuffle(p.y, packing));
-        vf_store(stack.z + count, vf_shuffle(p.z, packing));
+        p = vf3_compress(p,
+                         vi_bits(live & vf_less(vf_abs(p.x - centre.x), half.x) &
+                                 vf_less(vf_abs(p.y - centre.y), half.y) &
+                                 vf_less(vf_abs(p.z - centre.z), half.z)),
+                         &added);
+        vf_store(stack.x + count, p.x), vf_store(stack.y + count, p.y),
+            vf_store(stack.z + count, p.z);
     }
     at->stack.count = count;
 }
@@ -135,7 +135,7 @@ typedef struct throws {
     vf rank, u, v;
 } throws;
 
-// Eight darts, from their serial numbers.
+// A vector of darts, from their serial numbers.
 TSL_INLINE throws throw_at(const volley *job, const tsl_scalp_patch *leaf,
                            const uint32_t *triangles, uint64_t serial) {
     vu low = (vu)VI_LANE + (uint32_t)serial;
@@ -150,7 +150,7 @@ TSL_INLINE throws throw_at(const volley *job, const tsl_scalp_patch *leaf,
                    .u = c[0].x + (s * (c[1].x - c[0].x) + t * (c[2].x - c[0].x)),
                    .v = c[0].y + (s * (c[1].y - c[0].y) + t * (c[2].y - c[0].y))};
     const float *from[LANES];
-#pragma GCC unroll 8
+#pragma GCC unroll 16
     for (int lane = 0; lane < LANES; lane++) from[lane] = &job->quilt.facets[triangles[lane]].a.x;
     vf f[12];
     vf_load_across(from, 0, f), vf_load_across(from, 4, f + 4), vf_load_across(from, 8, f + 8);
@@ -184,7 +184,8 @@ TSL_INLINE void throw_at_leaf(walk *at, const tsl_scalp_patch *leaf, size_t near
 #pragma GCC unroll 4
         for (size_t i = near; i < stack.count; i++)
             least = vf_min(least, vf3_squared_gap(darts.points, cloud_at(&stack, i)));
-        unsigned clear = vi_bits(clears(&darts, least)) & ((1U << TSL_MIN(count - done, 8)) - 1);
+        unsigned clear =
+            vi_bits(clears(&darts, least)) & ((1U << TSL_MIN(count - done, (size_t)LANES)) - 1);
         while (clear) {
             int lane = __builtin_ctz(clear);
             tsl_vec3 point = vf3_lane(&darts.points, lane);
@@ -293,7 +294,7 @@ static void throw_round(tsl_context *context, volley *job) {
             waiting &= ~(1ULL << i);
             open &= waiting & ~job->plots[i].beside;
         }
-        tsl_parallel(context, count, together, TSL_PICK(tsl_darts_plot), job);
+        tsl_parallel(context, count, together, TSL_PICK_WIDE(tsl_darts_plot), job);
     }
 }
 

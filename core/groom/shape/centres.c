@@ -99,16 +99,17 @@ static tsl_vec3 course_of(const tsl_strands *hair, size_t strand) {
 // Leaves one of each strand's candidates: the nearest, unless that goes another way, as when it
 // falls behind a shoulder and the strand in front.
 static void keep_best(tsl_scope *scope, const tsl_strands *hair, tsl_centres centres,
-                      uint32_t *candidates) {
+                      const uint32_t *choosers, size_t count, uint32_t *candidates) {
     struct way {
         tsl_vec3 course, normal;
     } *ways = TSL_NEW(scope, struct way, centres.count);
     for (size_t i = 0; ways && i < centres.count; i++)
         ways[i] = (struct way){course_of(hair, centres.strands[i]),
                                quat_z(hair->base[centres.strands[i]])};
-    for (size_t i = 0; ways && i < hair->count; i++) {
-        if (i + 16 < hair->count) __builtin_prefetch(hair->positions + hair->offsets[i + 16]);
-        tsl_vec3 course = course_of(hair, i), normal = quat_z(hair->base[i]);
+    for (size_t i = 0; ways && i < count; i++) {
+        if (i + 16 < count) __builtin_prefetch(hair->positions + hair->offsets[i + 16]);
+        size_t strand = choosers ? choosers[i] : i;
+        tsl_vec3 course = course_of(hair, strand), normal = quat_z(hair->base[strand]);
         const uint32_t *own = candidates + i * CANDIDATES;
         uint32_t best = own[0];
         float least = INFINITY;
@@ -170,18 +171,33 @@ tsl_centres tsl_choose_centres(tsl_scope *scope, const tsl_strands *hair,
         points[i] = roots[job.made.strands[i]];
         regions[i] = job.regions ? job.regions[job.made.strands[i]] : 0;
     }
-    uint32_t *nearest =
-        tsl_find_neighbours(scope, (tsl_sites){job.made.count, points, regions},
-                            (tsl_sites){hair->count, roots, job.regions}, CANDIDATES)
-            .source;
-    if (!scope->context->status) keep_best(scope, tsl_at_rest(hair), job.made, nearest);
+    // A smaller clump joins a larger one whole, so only its centre has to choose.
+    bool whole = clumps && !inside;
+    size_t choosers = whole ? earlier.count : hair->count;
+    tsl_sites queries = {choosers, roots, job.regions};
+    if (whole) {
+        tsl_vec3 *places = TSL_NEW(scope, tsl_vec3, choosers);
+        uint32_t *sides = job.regions ? TSL_NEW(scope, uint32_t, choosers) : NULL;
+        for (size_t i = 0; !scope->context->status && i < choosers; i++) {
+            places[i] = roots[earlier.strands[i]];
+            if (sides) sides[i] = job.regions[earlier.strands[i]];
+        }
+        queries = (tsl_sites){choosers, places, sides};
+    }
+    uint32_t *nearest = tsl_find_neighbours(scope, (tsl_sites){job.made.count, points, regions},
+                                            queries, CANDIDATES)
+                            .source;
+    if (!scope->context->status)
+        keep_best(scope, tsl_at_rest(hair), job.made, whole ? earlier.strands : NULL, choosers,
+                  nearest);
     job.made.of_strand = job.next, job.made.size = largest;
     for (uint32_t i = 0; !scope->context->status && i < hair->count; i++) {
-        // A smaller clump joins a larger one whole, and a strand with no centre is its own.
-        uint32_t leader = clumps && !inside ? earlier.strands[earlier.of_strand[i]] : i;
-        if (nearest[leader] == TSL_NONE)
-            nearest[leader] = (uint32_t)job.made.count, job.made.strands[job.made.count++] = leader;
-        job.made.of_strand[i] = nearest[leader];
+        uint32_t *chosen = nearest + (whole ? earlier.of_strand[i] : i);
+        if (*chosen == TSL_NONE) { // it is its own centre
+            job.made.strands[job.made.count] = whole ? earlier.strands[earlier.of_strand[i]] : i;
+            *chosen = (uint32_t)job.made.count++;
+        }
+        job.made.of_strand[i] = *chosen;
     }
     return job.made;
 }
