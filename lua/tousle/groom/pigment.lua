@@ -2,9 +2,9 @@
 
 local pigment = {}
 
--- How strongly brown and red pigment absorb red, green and blue. The stored colour is the light
--- left after two passes through a hair, each worth 1.75 of these.
-pigment.BROWN, pigment.RED, pigment.PASSES = { 0.62, 0.86, 1.3 }, { 0.3, 0.82, 1.6 }, 3.5
+-- How strongly brown and red pigment absorb red, green and blue, as Cycles has them. The stored colour
+-- is the light left after two passes through a hair, each worth 1.75 of these.
+pigment.BROWN, pigment.RED, pigment.PASSES = { 0.506, 0.841, 1.653 }, { 0.343, 0.733, 1.924 }, 3.5
 
 ---The colour of a typical hair, in linear RGB.
 ---@param melanin number

@@ -63,7 +63,7 @@ describe("every operator", function()
       local value, input = call.make()
       local before = input and digest_of(input)
       local first = digest_of(value)
-      for _, way in ipairs { { 1, "baseline" }, { 7, settings.simd } } do
+      for _, way in ipairs { { 1, "baseline" }, { 2, "avx2" }, { 7, settings.simd } } do
         local kept = input and data_of(input)
         cache.clear()
         tousle.configure { threads = way[1] }

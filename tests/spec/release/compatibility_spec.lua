@@ -33,8 +33,14 @@ describe("the public API", function()
   it("keeps every line of 1.0.0's list, or takes more than it did", function()
     local listing = "\n" .. support.read("docs/api.txt")
     for line in pairs(lines_of(support.read("tests/fixtures/api-1.0.0.txt"))) do
+      local function starts(text)
+        return listing:find("\n" .. text, 1, true)
+      end
+      local with_more_arguments = line:gsub("%)$", ", ")
       assert(
-        listing:find("\n" .. line .. "\n", 1, true) or listing:find("\n" .. line .. " or ", 1, true),
+        starts(line .. "\n")
+          or starts(line .. " or ")
+          or line:find "%)$" and starts(with_more_arguments),
         "gone: " .. line
       )
     end
