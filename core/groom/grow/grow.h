@@ -12,13 +12,21 @@ typedef struct tsl_sprout_options {
 tsl_status tsl_sprout(tsl_context *context, const tsl_strands *roots,
                       const tsl_sprout_options *options, tsl_strands **out);
 
+typedef struct tsl_guide_weights tsl_guide_weights;
+
 typedef struct tsl_interpolate_options {
     size_t points;
     int weights;       // a tsl_weighting
     size_t neighbours; // guides for each hair, with nearest weights
     float split;       // metres of parting between two guides at which hair stops blending them
     const char *by;    // an index attribute whose groups are never blended, or NULL
+    const tsl_guide_weights *found; // for the same roots, and guides with the same roots; or NULL
 } tsl_interpolate_options;
+
+// Which guides each root blends. That does not depend on their shapes, so a brush need not redo it.
+tsl_status tsl_weigh_guides(tsl_context *context, const tsl_strands *roots,
+                            const tsl_strands *guides, const tsl_interpolate_options *options,
+                            tsl_guide_weights **out);
 
 // Each root's offset from a guide is carried along that guide's frames, and the curves that its
 // nearest guides along the skin give are blended, never across regions. An offset is turned only as

@@ -20,9 +20,7 @@ typedef struct course {
 typedef struct lofting {
     const tsl_strands *roots, *guides; // the guides have the hair's point count
     tsl_strands *hair;
-    tsl_vec3 shift; // from the guides' origin to the roots'
     float split;
-    tsl_skin skin;
     tsl_weights weights;
     course *courses;
     tsl_vec3 *guide_roots;
@@ -62,7 +60,6 @@ static void tabulate(tsl_context *context, void *user, size_t begin, size_t end)
         own->length = length, own->turning = turning;
         own->span = v3_length(own->tip);
         own->upright = maxf(v3_dot(own->tip, own->normal), 0);
-        job->guide_roots[i] = v3_add(points[0], job->shift);
     }
 }
 
@@ -192,18 +189,36 @@ static void blend_attribute(tsl_context *context, void *user, size_t begin, size
     }
 }
 
+struct tsl_guide_weights {
+    size_t roots, guides;
+    tsl_weights weights;
+    const uint32_t *regions; // of the roots, if the guides have any
+};
+
+static void weights_children(const void *value, tsl_visitor *visit, void *user) {
+    const tsl_guide_weights *own = value;
+    const void *blocks[] = {own->weights.source, own->weights.weight, own->weights.order,
+                            own->regions};
+    for (size_t i = 0; i < TSL_COUNT(blocks); i++) visit(blocks[i], user);
+}
+
+static tsl_parting parting_for(const tsl_strands *roots, const tsl_strands *guides) {
+    tsl_parting parting = guides->parting;
+    parting.crown = v3_add(parting.crown, d3_between(roots->origin, guides->origin));
+    return parting;
+}
+
 // A root's own region wins, then its side of the parting, and then that of its nearest guide.
-static const uint32_t *find_regions(tsl_scope *scope, const lofting *job, tsl_sites guides) {
-    const tsl_strands *roots = job->roots;
+static const uint32_t *find_regions(tsl_scope *scope, const tsl_skin *skin, tsl_parting parting,
+                                    const tsl_strands *roots, tsl_sites guides) {
     const uint32_t *own = tsl_attribute_data(roots, "region", TSL_PER_STRAND, 1);
     if (!guides.regions) return own;
-    tsl_parting parting = job->hair->parting;
     bool parted = v3_dot(parting.side, parting.side) > 0;
     tsl_neighbours nearest = {0};
     if (!own && !parted)
-        nearest = tsl_find_on_skin(scope, &job->skin, guides,
-                                   (tsl_sites){roots->count, roots->positions}, 1);
-    uint32_t *regions = tsl_attribute_add(scope, job->hair, "region", TSL_PER_STRAND, TSL_INDEX, 1);
+        nearest =
+            tsl_find_on_skin(scope, skin, guides, (tsl_sites){roots->count, roots->positions}, 1);
+    uint32_t *regions = TSL_NEW(scope, uint32_t, roots->count);
     for (size_t i = 0; regions && i < roots->count; i++)
         regions[i] = nearest.source ? guides.regions[nearest.source[i]]
                      : own && own[i]
@@ -213,50 +228,78 @@ static const uint32_t *find_regions(tsl_scope *scope, const lofting *job, tsl_si
 }
 
 // Narrows the regions to the groups of an index attribute: a root joins its nearest guide's.
-static void keep_within(tsl_scope *scope, const lofting *job, const char *by, tsl_sites *guides,
-                        tsl_sites *roots) {
-    const uint32_t *groups = tsl_attribute_data(job->guides, by, TSL_PER_STRAND, 1);
-    if (!groups)
-        tsl_fail(scope->context, TSL_INVALID, "the guides have no attribute '%s' to grow by", by);
+static void keep_within(tsl_scope *scope, const tsl_skin *skin, const uint32_t *groups,
+                        tsl_sites *guides, tsl_sites *roots) {
     uint32_t *joined = TSL_NEW(scope, uint32_t, roots->count);
     if (!joined) return;
-    const uint32_t *nearest = tsl_find_on_skin(scope, &job->skin, *guides, *roots, 1).source;
+    const uint32_t *nearest = tsl_find_on_skin(scope, skin, *guides, *roots, 1).source;
     for (size_t i = 0; !scope->context->status && i < roots->count; i++)
         joined[i] = nearest[i] == TSL_NONE ? 0 : groups[nearest[i]];
     guides->regions = groups, roots->regions = joined;
+}
+
+tsl_status tsl_weigh_guides(tsl_context *context, const tsl_strands *roots,
+                            const tsl_strands *guides, const tsl_interpolate_options *options,
+                            tsl_guide_weights **out) {
+    TSL_SCOPE(scope, context);
+    if (!guides->count)
+        return tsl_fail(context, TSL_INVALID, "there are no guides to grow along; make some first");
+    const uint32_t *groups =
+        options->by ? tsl_attribute_data(guides, options->by, TSL_PER_STRAND, 1) : NULL;
+    if (options->by && !groups)
+        return tsl_fail(context, TSL_INVALID, "the guides have no attribute '%s' to grow by",
+                        options->by);
+    tsl_guide_weights *made = tsl_alloc_value(scope, sizeof *made, weights_children);
+    tsl_skin skin = tsl_skin_under(scope, guides, roots, NULL, roots->origin);
+    tsl_sites sources = {guides->count, tsl_root_points(scope, guides, roots->origin),
+                         tsl_attribute_data(guides, "region", TSL_PER_STRAND, 1)};
+    TSL_TRY(context->status);
+    tsl_sites queries = {roots->count, roots->positions,
+                         find_regions(scope, &skin, parting_for(roots, guides), roots, sources)};
+    if (sources.regions) TSL_SET(made->regions, queries.regions);
+    if (groups) keep_within(scope, &skin, groups, &sources, &queries);
+    tsl_weights found = tsl_find_weights(
+        scope, &skin, sources, queries, roots->base, (tsl_weighting)options->weights,
+        TSL_MIN(TSL_MAX(options->neighbours, 1), TSL_MAX_NEIGHBOURS - 1));
+    made->roots = roots->count, made->guides = guides->count;
+    made->weights = (tsl_weights){found.most, tsl_retain(found.source), tsl_retain(found.weight),
+                                  tsl_retain(found.order)};
+    return TSL_PUBLISH(context, out, made);
+}
+
+static void *copy_of(tsl_scope *scope, const void *block) {
+    void *copy = TSL_NEW(scope, char, tsl_block_size(block));
+    return copy ? memcpy(copy, block, tsl_block_size(block)) : NULL;
 }
 
 tsl_status tsl_interpolate(tsl_context *context, const tsl_strands *roots,
                            const tsl_strands *guides, const tsl_interpolate_options *options,
                            tsl_strands **out) {
     TSL_SCOPE(scope, context);
-    if (!guides->count)
-        return tsl_fail(context, TSL_INVALID, "there are no guides to grow along; make some first");
+    const tsl_guide_weights *found = options->found;
+    tsl_guide_weights *fresh = NULL;
+    if (!found) TSL_TRY(tsl_weigh_guides(context, roots, guides, options, &fresh));
+    if (!found && !(found = tsl_hold(scope, fresh))) return context->status;
+    if (found->roots != roots->count || found->guides != guides->count)
+        return tsl_fail(context, TSL_INVALID, "the weights were found for other hair");
     size_t points = TSL_MAX(options->points, 2), count = guides->count;
     tsl_strands *even;
     TSL_TRY(tsl_resample(context, guides, &(tsl_resample_options){points, .smooth = true}, &even));
-    lofting job = {roots,
-                   tsl_hold(scope, even),
-                   tsl_strands_like(scope, roots, NULL, points),
-                   d3_between(roots->origin, guides->origin),
-                   options->split,
-                   .row = 3 * LANES * tsl_block_count(points, LANES)};
+    lofting job = {
+        roots,          tsl_hold(scope, even), tsl_strands_like(scope, roots, NULL, points),
+        options->split, found->weights,        .row = 3 * LANES * tsl_block_count(points, LANES)};
     job.table = TSL_ZEROED(scope, float, 4 * job.row * count);
     job.courses = TSL_NEW(scope, course, count);
-    job.guide_roots = TSL_NEW(scope, tsl_vec3, count);
+    job.guide_roots = tsl_root_points(scope, guides, roots->origin);
+    if (!fresh) // blending discounts them in place
+        job.weights.source = copy_of(scope, job.weights.source),
+        job.weights.weight = copy_of(scope, job.weights.weight);
     TSL_TRY(tsl_parallel(context, count, 128, tabulate, &job));
-    job.hair->parting = guides->parting;
-    job.hair->parting.crown = v3_add(guides->parting.crown, job.shift);
-    job.hair->clump_size = guides->clump_size;
-
-    job.skin = tsl_skin_under(scope, guides, roots, NULL, roots->origin);
-    tsl_sites sources = {count, job.guide_roots,
-                         tsl_attribute_data(guides, "region", TSL_PER_STRAND, 1)};
-    tsl_sites queries = {roots->count, roots->positions, find_regions(scope, &job, sources)};
-    if (options->by) keep_within(scope, &job, options->by, &sources, &queries);
-    job.weights = tsl_find_weights(
-        scope, &job.skin, sources, queries, roots->base, (tsl_weighting)options->weights,
-        TSL_MIN(TSL_MAX(options->neighbours, 1), TSL_MAX_NEIGHBOURS - 1));
+    job.hair->parting = parting_for(roots, guides), job.hair->clump_size = guides->clump_size;
+    if (found->regions)
+        tsl_attribute_set(
+            context, job.hair,
+            &(tsl_attribute){"region", TSL_PER_STRAND, TSL_INDEX, 1, (void *)found->regions});
     TSL_TRY(tsl_parallel(context, roots->count, 2048, TSL_PICK(tsl_loft_block), &job));
 
     uint32_t *nearest = tsl_attribute_add(scope, job.hair, "guide", TSL_PER_STRAND, TSL_INDEX, 1);

@@ -16,6 +16,7 @@ local op = setmetatable({}, { __index = schema })
 ---@alias tousle.Kept
 ---| "data" all of it, though perhaps that of another time
 ---| "vertices" a mesh's vertices, in number and order
+---| "roots" its strands, their roots and their attributes; only their shapes change
 ---| "pose" the clip that a mesh plays
 ---| "motion" it changes only attributes, so it gives the same before `follow` or `attach` as after
 

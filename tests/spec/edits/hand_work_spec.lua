@@ -52,6 +52,24 @@ describe("hand work", function()
     end
   end)
 
+  it(
+    "grows the same hair from brushed guides, whose weights are kept, as from any others",
+    function()
+      local guides = support
+        .sphere(0.1, 16)
+        :scalp({})
+        :guides({ count = 60, points = 6 })
+        :comb { parting = "left" }
+      for reach = 1, 2 do
+        local brushed =
+          guides:brush { { path = { { 0, 0.12, 0 }, { 0.04 * reach, 0.12, 0 } }, radius = 0.1 } }
+        for _, options in ipairs { { count = 300 }, { count = 300, neighbours = 2 }, { count = 200 } } do
+          assert.equal(brushed:select({}):grow(options):hash(), brushed:grow(options):hash())
+        end
+      end
+    end
+  )
+
   it("cuts through all the hair behind a stroke", function()
     local hair =
       tousle.hair { { { 0, 0, 0 }, { 0, -0.2, 0 } }, { { 0, 0, -1 }, { 0, -0.2, -1.15 } } }

@@ -2,7 +2,9 @@
 
 local core = require "tousle.native"
 local errors = require "tousle.errors"
+local graph = require "tousle.graph"
 local op = require "tousle.graph.op"
+local task = require "tousle.graph.task"
 
 local MOST = 2 ^ 31 - 1
 
@@ -127,7 +129,21 @@ local interpolate = op.define {
   hidden = true,
   role = "interpolate",
   options = { points_option(), WEIGHTS, NEIGHBOURS, SPLIT, BY },
-  evaluate = core.interpolate,
+  evaluate = function(at, guides, options, node)
+    -- Under a brush the guides' roots stay, so each step of a stroke can use the same weights.
+    local first = node.inputs[2]
+    while first.op.kept.roots do
+      first = first.inputs[1]
+    end
+    if first ~= node.inputs[2] then
+      local key = { "weights", graph.key(node.inputs[1]), graph.key(first), options.weights }
+      key[5], key[6] = options.neighbours, options.by
+      options.found = graph.shared(key, function()
+        return task.await(core.weigh_guides(at, guides, options), node)
+      end)
+    end
+    return core.interpolate(at, guides, options)
+  end,
 }
 
 return op.define {

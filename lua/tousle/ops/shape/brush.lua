@@ -162,6 +162,7 @@ op.define {
   name = "brush",
   doc = "Replay brush strokes, given in rest space. Only cut and scale change length.",
   input = "hair",
+  keeps = { "roots" },
   options = {
     op.list(
       "strokes",
