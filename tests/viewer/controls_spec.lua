@@ -114,6 +114,19 @@ describe("the window's controls:", function()
     assert.equal(before.hair:at(0.25):hash(), desk.scene().hair:at(0.25):hash())
   end)
 
+  it("the camera goes along with hair that travels, and comes back for a tool at rest", function()
+    local viewer = desk.open([[
+      local body = head:move { translate = function(t) return { 5 * t, 0, 0 } end }
+      return { body = body, hair = hair:attach(body) }]])
+    viewer:click("menus View")
+    viewer:click("menus Keep moving hair in view")
+    desk.go(24)
+    assert.near(5, viewer:ask("app.orbit.target[1]"), 0.1)
+    viewer:click("Brush")
+    assert.near(0, viewer:ask("app.orbit.target[1]"), 0.1)
+    viewer:ask("(function() app.follows = false end)()")
+  end)
+
   it("a click on a shot gives the timeline its frames", function()
     local viewer = desk.open([[return tousle.sequence {
       rigs = { Hair = { guides = guides } },

@@ -150,7 +150,10 @@ describe("the picture", function()
     local head = tousle.mesh(support.data("heads/ict_generic_neutral.obj"), { unit = "cm" })
     local pixel = draw(head, function()
       function app.renderer:complete()
-        self.level = 6
+        local arrays = self.items[1].arrays -- as for a mesh too large to draw whole
+        self.copies[self.items[1].id].buffers.triangles =
+          self.copies[self.items[1].id].buffers.coarse
+        self.level, arrays.triangles = 6, arrays.coarse
         self:draft()
       end
     end)

@@ -35,6 +35,7 @@ local QUALITIES = {
 }
 
 local MOST_PARTS, CHUNK = 16, 150000 -- slots between chances to pause
+local MOST_TRIANGLES = 1e5 -- past this, the quickest drafts draw a mesh's coarse copy
 local REST = 0.2 -- seconds without a change, after which a draft is refined
 
 -- Stencil values, and the functions of light.glsl that light them. Guides have the lowest bit, and
@@ -172,7 +173,8 @@ end
 ---@param kind string
 function Renderer:draw_mesh(shot, copy, kind)
   local item = copy.item
-  local name = (item.overlay or shot.quality.shrink > 1) and "coarse" or "triangles"
+  local too_fine = shot.quality.shrink > 1 and item.arrays.triangles.size / 12 > MOST_TRIANGLES
+  local name = (item.overlay or too_fine) and "coarse" or "triangles"
   gl.draw(
     {
       program = gpu.program("mesh"),

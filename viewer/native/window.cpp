@@ -108,7 +108,7 @@ const struct {
 
 // Appends a name such as "ctrl+z" to the list on top of the stack.
 void add_key(lua_State *L, const Event &event) {
-    char own[8];
+    char own[16];
     const char *name = glfwGetKeyName(event.code, 0);
     for (const auto &entry : KEYS)
         if (entry.key == event.code && entry.name) name = entry.name;

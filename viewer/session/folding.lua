@@ -1,4 +1,4 @@
--- The rows of the graph. A style, a rig, and a run of calls that ends in a variable each fold into
+-- The rows of the graph. A style, a rig, and a chain of calls each fold into
 -- one row. This needs no OpenGL.
 
 local util = require "tousle.util"
@@ -76,7 +76,7 @@ function folding.inner_nodes(call)
   return listed
 end
 
----For each named call, the unnamed ones just before it that lead only to it.
+---For each call that has a name or ends a chain, the unnamed ones just before it that lead only to it.
 ---@param calls tousle.Call[]
 ---@param names table<tousle.Call, string>
 ---@return table<tousle.Call, tousle.Call[]>
@@ -87,13 +87,15 @@ local function runs_of(calls, names)
       readers[input] = (readers[input] or 0) + 1
     end
   end
-  for _, call in ipairs(calls) do
-    if call.within or call.inputs[1] ~= run[#run] then run = {} end
-    if names[call] and run[2] then runs[call] = run end
-    if names[call] or call.within or readers[call] ~= 1 then
+  for index, call in ipairs(calls) do
+    local after = calls[index + 1]
+    local leads_on = after and not after.within and after.inputs[1] == call and readers[call] == 1
+    if call.within then
       run = {}
-    else
+    elseif leads_on and not names[call] then
       run[#run + 1] = call
+    else
+      runs[call], run = run[2] and run or nil, {}
     end
   end
   return runs
@@ -178,6 +180,7 @@ function folding.rows(session, folds)
     elseif runs[call] then
       row.fold = "run " .. call.address
       row.open, row.hides = folds[row.fold] ~= false, runs[call]
+      row.name = row.name or not row.open and ("and %d before"):format(#row.hides) or nil
     end
     rows[#rows + 1], shown[call] = row, row
     for index, node in ipairs(row.open and inner or {}) do
