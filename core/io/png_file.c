@@ -79,7 +79,9 @@ static void encode(png_structp png, png_infop info, const tsl_image *image, png_
     png_set_IHDR(png, info, (png_uint_32)image->width, (png_uint_32)image->height, 8,
                  types[image->channels - 1], PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
                  PNG_FILTER_TYPE_DEFAULT);
-    png_set_compression_level(png, 4);
+    // Choosing a filter for each row takes as long as compressing.
+    png_set_filter(png, 0, PNG_FILTER_UP);
+    png_set_compression_level(png, 2);
     png_write_info(png, info);
     size_t length = (size_t)image->width * (size_t)image->channels;
     for (size_t y = 0; y < (size_t)image->height; y++) {

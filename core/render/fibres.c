@@ -24,44 +24,61 @@ typedef struct binning {
     segment *segments; // NULL while counting
 } binning;
 
-static int tile_at(float pixel, int tiles) {
-    return (int)clampf(pixel * (1.f / TILE) + 1, 0, (float)tiles + 1) - 1;
+TSL_INLINE vi tiles_at(vf pixels, int tiles) {
+    return vi_truncate(vf_clamp(pixels * (1.f / TILE), 0, (float)tiles));
 }
 
-static void bin_block(tsl_context *context, void *user, size_t begin, size_t end) {
+// Counts or files the segments that start at up to eight points, from `point`.
+TSL_INLINE void bin_segments(const binning *job, size_t *next, vf3 a, vf3 b, vf widths,
+                             size_t point, size_t count) {
+    const tsl_scene *scene = job->scene;
+    vf3 low = vf3_min(a, b), high = vf3_max(a, b);
+    vf scale = scene->focal / low.z,
+       extent = high.x - low.x + high.y - low.y + (high.z - low.z) * scale;
+    // Room for the spline's bulge, and for the width.
+    vf pad = 1 + 0.1f * extent + widths * scale / job->fibres->share;
+    vi left = tiles_at(low.x - pad, scene->columns),
+       right = tiles_at(high.x + pad + TILE, scene->columns);
+    vi top = tiles_at(low.y - pad, scene->rows),
+       bottom = tiles_at(high.y + pad + TILE, scene->rows);
+    vi wanted = vi_less(VI_LANE, vi_all((int32_t)count)) & vf_above(low.z, scene->near) &
+                vf_below(extent, 16000);
+    vi dx = vi_truncate(b.x - a.x), dy = vi_truncate(b.y - a.y);
+    vi from_x = vi_floor(vf_clamp(a.x, -1e5f, 1e5f)), from_y = vi_floor(vf_clamp(a.y, -1e5f, 1e5f));
+    for (unsigned bits = vi_bits(wanted); bits; bits &= bits - 1)
+        for (int k = __builtin_ctz(bits), y = top[k]; y < bottom[k]; y++)
+            for (int x = left[k]; x < right[k]; x++) {
+                size_t at = next[y * scene->columns + x]++;
+                if (!job->segments) continue;
+                job->segments[at] = (segment){(uint32_t)(point + (size_t)k),
+                                              (int16_t)(from_x[k] - x * TILE),
+                                              (int16_t)(from_y[k] - y * TILE),
+                                              (int16_t)dx[k],
+                                              (int16_t)dy[k],
+                                              low.z[k]};
+            }
+}
+
+TSL_KERNEL_TASK(tsl_bin_strands) {
     const binning *job = user;
     const tsl_scene *scene = job->scene;
-    const tsl_strands *hair = job->fibres->hair;
+    const tsl_fibres *fibres = job->fibres;
+    const tsl_strands *hair = fibres->hair;
     size_t *next =
         job->next + (job->first_block + begin / BLOCK) * (size_t)(scene->columns * scene->rows);
     for (size_t i = begin; i < end; i++) {
-        if (tsl_random(10, hair->ids[i]) >= job->fibres->share) continue;
-        tsl_vec3 b = tsl_project(scene, v3_add(tsl_root(hair, i), job->fibres->shift));
-        for (size_t k = hair->offsets[i]; k + 1 < hair->offsets[i + 1]; k++) {
-            tsl_vec3 a = b;
-            b = tsl_project(scene, v3_add(hair->positions[k + 1], job->fibres->shift));
-            tsl_vec3 low = v3_min(a, b), high = v3_max(a, b);
-            if (low.z <= scene->near) continue;
-            float scale = scene->focal / low.z,
-                  extent = high.x - low.x + high.y - low.y + (high.z - low.z) * scale;
-            if (extent > 16000) continue;
-            // Room for the spline's bulge, and for the width.
-            float pad = 1 + 0.1f * extent +
-                        *tsl_read(job->fibres->widths, i, k) * scale / job->fibres->share;
-            int right = TSL_MIN(tile_at(high.x + pad, scene->columns), scene->columns - 1);
-            int bottom = TSL_MIN(tile_at(high.y + pad, scene->rows), scene->rows - 1);
-            for (int y = TSL_MAX(tile_at(low.y - pad, scene->rows), 0); y <= bottom; y++)
-                for (int x = TSL_MAX(tile_at(low.x - pad, scene->columns), 0); x <= right; x++) {
-                    size_t at = next[y * scene->columns + x]++;
-                    if (!job->segments) continue;
-                    job->segments[at] =
-                        (segment){(uint32_t)(job->first_point + k),
-                                  (int16_t)clampf(a.x - (float)(x * TILE), -32000, 32000),
-                                  (int16_t)clampf(a.y - (float)(y * TILE), -32000, 32000),
-                                  (int16_t)(b.x - a.x),
-                                  (int16_t)(b.y - a.y),
-                                  low.z};
-                }
+        if (!tsl_in_share(hair, i, fibres->share, false)) continue;
+        for (size_t k = hair->offsets[i], tip = hair->offsets[i + 1] - 1; k < tip; k += LANES) {
+            vf3 ends[2];
+            for (size_t side = 0; side < 2; side++)
+                ends[side] = tsl_project_lanes(
+                    scene,
+                    vf3_add(tsl_vectors_at(hair->positions, tsl_lanes_from(k + side, tip + 1)),
+                            vf3_all(fibres->shift)));
+            const float *width = tsl_read(fibres->widths, i, k);
+            bin_segments(job, next, ends[0], ends[1],
+                         fibres->widths.per_point ? vf_load(width) : vf_all(*width),
+                         job->first_point + k, tip - k);
         }
     }
 }
@@ -76,7 +93,8 @@ tsl_bins tsl_bin_fibres(tsl_scope *scope, const tsl_scene *scene) {
         job.first_point = job.first_block = 0;
         for (job.fibres = scene->fibres; job.fibres < scene->fibres + scene->fibre_count;
              job.fibres++) {
-            tsl_parallel(scope->context, job.fibres->hair->count, BLOCK, bin_block, &job);
+            tsl_parallel(scope->context, job.fibres->hair->count, BLOCK, TSL_PICK(tsl_bin_strands),
+                         &job);
             job.first_point += job.fibres->hair->point_count;
             job.first_block += tsl_block_count(job.fibres->hair->count, BLOCK);
         }

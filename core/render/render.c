@@ -55,7 +55,7 @@ TSL_KERNEL_TASK(tsl_render_tile) {
     canvas->x = (int)begin % scene->columns * TILE, canvas->y = (int)begin / scene->columns * TILE;
     for (int i = 0; i < TILE * TILE; i++)
         canvas->light[i] = (f4){0, 0, 0, 1}, canvas->depth[i] = INFINITY;
-    tsl_draw_solids(scene, job->solids, begin, canvas);
+    TSL_THIS_PATH(tsl_draw_solids)(scene, job->solids, begin, canvas);
     tsl_card_layer *cards = NULL;
     TSL_THIS_PATH(tsl_draw_cards)(scope, scene, job->cards, begin, canvas, &cards);
     TSL_THIS_PATH(tsl_draw_fibres)(context, scene, job->fibres, begin, canvas);

@@ -143,10 +143,15 @@ TSL_INLINE void cast_solids(const tsl_scene *scene, const tsl_shadow_map *map, t
             corners[i] = tsl_shadow_lookup(map, v3_add(solid->mesh->positions[i], solid->shift));
         for (size_t i = 0; i < topology->triangle_count; i++) {
             const uint32_t *vertex = topology->triangles[i].vertex;
-            tsl_vec3 a = corners[vertex[0]], b = corners[vertex[1]], c = corners[vertex[2]];
-            TSL_SCAN_TRIANGLE(a, b, c, 0, 0, map->width, map->height,
-                              map->solid[y * map->width + x] =
-                                  minf(map->solid[y * map->width + x], z));
+            tsl_scan scan = tsl_scan_of(corners[vertex[0]], corners[vertex[1]], corners[vertex[2]],
+                                        0, 0, map->width, map->height);
+            for (int x = scan.left; x < scan.right; x += LANES)
+                for (int y = scan.top; y < scan.bottom; y++) {
+                    float *row = map->solid + (ptrdiff_t)y * map->width + x;
+                    vf z, old = vf_load(row);
+                    vi inside = tsl_scan_row(&scan, x, y, &z);
+                    vf_store(row, vf_select(inside, vf_min(z, old), old));
+                }
         }
     }
 }
@@ -180,7 +185,7 @@ TSL_KERNEL_TASK(tsl_shadow_maps) {
     for (const tsl_fibres *fibres = scene->fibres; fibres < scene->fibres + scene->fibre_count;
          fibres++)
         for (size_t i = 0; i < fibres->hair->count && (i % 1024 || !tsl_check(context)); i++)
-            if (tsl_random(11, fibres->hair->ids[i]) < job.share) sample_strand(&job, fibres, i);
+            if (tsl_in_share(fibres->hair, i, job.share, true)) sample_strand(&job, fibres, i);
     for (uint32_t slab = 0; slab < SLABS && !context->status; slab++) add_slab(&job, slab);
     for (size_t i = 0; i < texels; i++) finish_texel(&map->deep[i]);
 }
@@ -201,7 +206,7 @@ static void aim_map(tsl_scope *scope, const tsl_scene *scene, tsl_shadow_map *ma
                             texel,
                             (int)(across / texel) + 3,
                             (int)(down / texel) + 3};
-    map->solid = TSL_NEW(scope, float, (size_t)map->width *(size_t)map->height);
+    map->solid = TSL_NEW(scope, float, (size_t)map->width *(size_t)map->height + LANES);
     map->deep = TSL_NEW(scope, vf, (size_t)map->width * (size_t)map->height + 1);
     if (map->deep) map->deep[map->width * map->height] = vf_all(0);
 }
@@ -231,6 +236,11 @@ tsl_status tsl_light_scene(tsl_scope *scope, tsl_scene *scene) {
             (struct source){&bank->maps[bank->count++], own.samples * (draft ? DRAFT_SAMPLES : 1)};
         aim_map(scope, scene, job.sources[i].map, toward,
                 own.texel * pixel * (draft ? DRAFT_TEXEL : 1));
+        const tsl_shadow_map *map = job.sources[i].map;
+        int lane = bank->count - 1;
+        vf3_set(&bank->x, lane, map->x), vf3_set(&bank->y, lane, map->y);
+        vf3_set(&bank->corner, lane, map->corner);
+        vf3_set(&bank->size, lane, v3((float)map->width, (float)map->height, map->texel));
     }
     return tsl_parallel(scope->context, count, 1, TSL_PICK(tsl_shadow_maps), &job);
 }

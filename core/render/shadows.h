@@ -31,15 +31,23 @@ typedef struct tsl_shade {
 
 // One lookup in each map, displaced by `jitter` texels. Many thin strands average out the noise.
 TSL_INLINE tsl_shade tsl_shade_strand(const tsl_lights *lights, tsl_vec3 point, tsl_vec2 jitter) {
-    tsl_shade shade = {vf_all(0), vf_all(1)};
-    for (int lane = 0; lane < lights->count; lane++) {
-        const tsl_shadow_map *map = &lights->maps[lane];
-        tsl_vec3 at = tsl_shadow_lookup(map, point);
-        if (!tsl_shadow_covers(map, at.x + jitter.x, at.y + jitter.y)) continue;
-        int texel = (int)(at.y + jitter.y) * map->width + (int)(at.x + jitter.x);
-        shade.open[lane] = clampf(2 + (map->solid[texel] - at.z) / (2 * map->texel), 0, 1);
-        if (shade.open[lane] > 0)
-            shade.layers[lane] = tsl_layers_above(map, texel, at.z - 0.45f * map->texel);
+    vf3 at = vf3_all(point);
+    vf x = vf3_dot(at, lights->x) - lights->corner.x + jitter.x,
+       y = vf3_dot(at, lights->y) - lights->corner.y + jitter.y,
+       depth = -vf3_dot(at, lights->toward);
+    vi covered =
+        vf_above(x, 0) & vf_above(y, 0) & vf_less(x, lights->size.x) & vf_less(y, lights->size.y);
+    vi texels = vi_truncate(vf_keep(covered, y)) * vi_truncate(lights->size.x) +
+                vi_truncate(vf_keep(covered, x));
+    // Spare lanes read the first map.
+#define SOLID(lane) lights->maps[lane < lights->count ? lane : 0].solid[texels[lane]]
+    vf open = vf_clamp(2 + ((vf){TSL_EACH_LANE(SOLID)} - depth) / (2 * lights->size.z), 0, 1);
+#undef SOLID
+    tsl_shade shade = {vf_all(0), vf_select(covered, open, vf_all(1))};
+    depth -= 0.45f * lights->size.z;
+    for (unsigned bits = vi_bits(covered & vf_above(open, 0)); bits; bits &= bits - 1) {
+        int lane = __builtin_ctz(bits);
+        shade.layers[lane] = tsl_layers_above(&lights->maps[lane], texels[lane], depth[lane]);
     }
     return shade;
 }

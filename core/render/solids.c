@@ -75,20 +75,30 @@ static float picture_at(const tsl_scene *scene, const facet *own, const tsl_fini
                             (tsl_vec2){uv.x - floorf(uv.x), uv.y - floorf(uv.y)}, channel);
 }
 
-void tsl_draw_solids(const tsl_scene *scene, tsl_bins bins, size_t tile, tsl_canvas *canvas) {
+TSL_KERNEL(tsl_draw_solids, const tsl_scene *scene, tsl_bins bins, size_t tile,
+           tsl_canvas *canvas) {
     const facet *facets = (const facet *)bins.items + bins.offsets[tile];
     for (uint32_t i = 0; i < bins.offsets[tile + 1] - bins.offsets[tile]; i++) {
         const tsl_vec3 *corners = facets[i].corners;
         const tsl_finish *finish = finish_of(scene, &facets[i]);
-        TSL_SCAN_TRIANGLE(corners[0], corners[1], corners[2], canvas->x, canvas->y,
-                          canvas->x + TILE, canvas->y + TILE, {
-                              int at = (y - canvas->y) * TILE + x - canvas->x;
-                              if (z * canvas->depth[at] > 1 &&
-                                  (!finish->cutoff ||
-                                   picture_at(scene, &facets[i], finish, place_in(&facets[i], x, y),
-                                              TSL_ALPHA) >= finish->cutoff))
-                                  canvas->depth[at] = 1 / z, canvas->item[at] = i;
-                          });
+        tsl_scan scan = tsl_scan_of(corners[0], corners[1], corners[2], canvas->x, canvas->y,
+                                    canvas->x + TILE, canvas->y + TILE);
+        // Runs of pixels are aligned, so that none reaches past the canvas.
+        for (int x = scan.left / LANES * LANES; x < scan.right; x += LANES)
+            for (int y = scan.top; y < scan.bottom; y++) {
+                int at = (y - canvas->y) * TILE + x - canvas->x;
+                vf z, depth = vf_load(canvas->depth + at);
+                vi nearer = tsl_scan_row(&scan, x, y, &z);
+                nearer &= vf_above(z * depth, 1);
+                for (int k = 0; finish->cutoff && k < LANES; k++)
+                    if (nearer[k] &&
+                        picture_at(scene, &facets[i], finish, place_in(&facets[i], x + k, y),
+                                   TSL_ALPHA) < finish->cutoff)
+                        nearer[k] = 0;
+                float *item = (float *)canvas->item + at;
+                vf_store(canvas->depth + at, vf_select(nearer, 1 / z, depth));
+                vf_store(item, vf_select(nearer, (vf)vi_all((int32_t)i), vf_load(item)));
+            }
     }
 }
 
@@ -165,15 +175,42 @@ TSL_INLINE f4 color_at(const tsl_scene *scene, const facet *own, tsl_vec2 place)
     return color;
 }
 
+// Light is shared within a small square, wherever the surface there is smooth.
+typedef struct shared_light {
+    f4 dome, lamps, color;
+    tsl_vec3 normal; // where the dome's was found
+    float depth;
+} shared_light;
+
+TSL_INLINE void shade_sample(const tsl_scene *scene, const facet *own, int x, int y, float depth,
+                             bool stale, shared_light *light) {
+    tsl_vec3 ray =
+        v3_madd(v3_madd(scene->forward, scene->right,
+                        ((float)x + 0.5f - 0.5f * (float)scene->width) / scene->focal),
+                scene->up, (0.5f * (float)scene->height - (float)y - 0.5f) / scene->focal);
+    tsl_vec2 place = place_in(own, x, y);
+    tsl_vec3 point = v3_madd(scene->eye, ray, depth), normal = normal_at(scene, own, place, point);
+    if (v3_dot(normal, light->normal) < 0.985f ||
+        fabsf(depth - light->depth) * scene->focal > 16 * depth) {
+        light->dome = (f4){0}, light->normal = normal, light->depth = depth, stale = true;
+        for (int bank = 1; bank < LIGHT_BANKS; bank++)
+            light->dome += light_skin(scene, &scene->lights[bank], point, normal, 1);
+    }
+    if (stale)
+        light->lamps =
+            light_skin(scene, scene->lights, point, normal, scene->options->draft ? 2 : 3);
+    light->color = color_at(scene, own, place);
+}
+
 TSL_KERNEL(tsl_shade_solids, const tsl_scene *scene, tsl_bins bins, size_t tile,
            tsl_canvas *canvas) {
     const facet *facets = (const facet *)bins.items + bins.offsets[tile];
-    // Light is shared within a small square, wherever the surface there is smooth.
-    int side = scene->options->draft ? 4 : 2;
-    for (int square = 0; square < TILE * TILE / (side * side); square++) {
-        f4 dome = {0}, lamps = {0};
-        tsl_vec3 dome_normal = {0};
-        float dome_depth = 0;
+    bool draft = scene->options->draft;
+    int side = draft ? 4 : 2;
+    for (int square = 0;
+         bins.offsets[tile] < bins.offsets[tile + 1] && square < TILE * TILE / (side * side);
+         square++) {
+        shared_light light = {0};
         bool stale = true;
         for (int k = 0; k < side * side; k++) {
             int x = square % (TILE / side) * side + (k & 1) + (k >> 1 & 2),
@@ -182,28 +219,13 @@ TSL_KERNEL(tsl_shade_solids, const tsl_scene *scene, tsl_bins bins, size_t tile,
             float depth = canvas->depth[at], through = canvas->light[at][3];
             stale |= k % 4 == 0;
             if (depth == INFINITY || through == 0) continue;
-            tsl_vec3 ray = v3_madd(
-                v3_madd(scene->forward, scene->right,
-                        ((float)(canvas->x + x) + 0.5f - 0.5f * (float)scene->width) /
-                            scene->focal),
-                scene->up,
-                (0.5f * (float)scene->height - (float)(canvas->y + y) - 0.5f) / scene->focal);
-            const facet *own = &facets[canvas->item[at]];
-            tsl_vec2 place = place_in(own, canvas->x + x, canvas->y + y);
-            tsl_vec3 point = v3_madd(scene->eye, ray, depth),
-                     normal = normal_at(scene, own, place, point);
-            if (v3_dot(normal, dome_normal) < 0.985f ||
-                fabsf(depth - dome_depth) * scene->focal > 16 * depth) {
-                dome = (f4){0}, dome_normal = normal, dome_depth = depth, stale = true;
-                for (int bank = 1; bank < LIGHT_BANKS; bank++)
-                    dome += light_skin(scene, &scene->lights[bank], point, normal, 1);
-            }
-            if (stale)
-                lamps =
-                    light_skin(scene, scene->lights, point, normal, scene->options->draft ? 2 : 3);
+            // A draft shades each of its pixels once, except at the edge of a mesh.
+            if (!draft || stale || fabsf(depth - light.depth) * scene->focal > 16 * depth)
+                shade_sample(scene, &facets[canvas->item[at]], canvas->x + x, canvas->y + y, depth,
+                             stale, &light);
             stale = false;
-            canvas->light[at] +=
-                ((dome + lamps) * color_at(scene, own, place) + (dome[3] + lamps[3])) * through;
+            f4 sum = light.dome + light.lamps;
+            canvas->light[at] += (sum * light.color + sum[3]) * through;
             canvas->light[at][3] = 0;
         }
     }
