@@ -2,7 +2,6 @@
 shader_type spatial;
 render_mode cull_disabled, depth_prepass_alpha;
 
-// These come first, because Godot lets no parameter share the name of an earlier uniform.
 {{glsl}}
 uniform sampler2D color_map : source_color, filter_linear_mipmap_anisotropic, repeat_disable;
 uniform sampler2D normal_map : filter_linear_mipmap_anisotropic, repeat_disable;

@@ -127,6 +127,7 @@ class HairSprings {
   // The hair's own joints must be at rest; `joint` gives the one that will move in place of each.
   constructor(THREE, ours, joint) {
     const inside = (name, point) => ours(name).worldToLocal(new THREE.Vector3(...point));
+    const place = (name) => ours(name).getWorldPosition(new THREE.Vector3());
     this.THREE = THREE;
     this.center = about.center && joint(about.center);
     this.colliders = about.colliders.map(({ joint: name, from, to, radius }) => ({
@@ -134,6 +135,7 @@ class HairSprings {
     }));
     this.bones = about.chains.flatMap(({ joints }) => joints.slice(0, -1).map((settings, i) => ({
       ...settings, node: ours(settings.name), child: ours(joints[i + 1].name), rest: ours(settings.name).quaternion.clone(),
+      length: place(settings.name).distanceTo(place(joints[i + 1].name)),
     })));
   }
 
@@ -156,7 +158,7 @@ class HairSprings {
     const kept = (point) => (this.center ? this.center.worldToLocal(point.clone()) : point.clone());
     node.quaternion.copy(bone.rest);
     const head = node.getWorldPosition(new Vector3()), axis = child.getWorldPosition(new Vector3()).sub(head);
-    const length = axis.length(), size = length / child.position.length();
+    const length = axis.length(), size = length / bone.length;
     bone.tail ??= bone.before = kept(head.clone().add(axis));
     const tail = toWorld(bone.before).lerp(toWorld(bone.tail), 2 - bone.drag);
     tail.addScaledVector(axis, (bone.stiffness * size * seconds) / length).y -= bone.gravity * size * seconds;

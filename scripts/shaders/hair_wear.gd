@@ -25,6 +25,7 @@ var _morphs := []
 var _materials := []
 var _sway: RefCounted
 var _was: Transform3D
+var _settled := false
 
 
 class Follower:
@@ -58,9 +59,7 @@ func _ready() -> void:
 ## Puts the spring bones at rest. Call it after moving the character a long way at once.
 func reset() -> void:
 	_was = global_transform
-	if _springs:
-		_follow()
-		_springs.reset()
+	_settled = false
 
 
 func _prepare_skeleton() -> void:
@@ -116,15 +115,24 @@ func _link_of(bone: int, ours: int) -> Dictionary:
 	return {"bone": bone, "ours": ours, "offset": offset, "pose": skeleton.get_bone_global_pose(bone)}
 
 
+# A link that carries the whole scene as one joint moves.
+func _carrier(joint: String) -> Dictionary:
+	var ours := _find_bone(_own, joint) if _own else -1
+	var link := _link_of(_find_bone(skeleton, joint), ours)
+	if ours >= 0:
+		link.offset *= (_own.global_transform * _own.get_bone_global_rest(ours)).affine_inverse() * global_transform
+	return link
+
+
 func _link(meshes: Array) -> void:
 	for joint in ABOUT.joints if _own else []:
 		var bone := _find_bone(skeleton, joint.name)
 		var ours := _find_bone(_own, joint.name)
 		if bone >= 0 and ours >= 0:
 			_links.append(_link_of(bone, ours))
-	_head = _link_of(_find_bone(skeleton, JOINT), -1)
+	_head = _carrier(JOINT)
 	if _find_bone(skeleton, ABOUT.center) >= 0:
-		_center = _link_of(_find_bone(skeleton, ABOUT.center), -1)
+		_center = _carrier(ABOUT.center)
 	for source in skeleton.get_parent().find_children("*", "MeshInstance3D", true, false):
 		for mesh in [] if _is_hair(source) or not source.mesh else meshes:
 			for shape in mesh.get_blend_shape_count():
@@ -155,13 +163,16 @@ func _follow() -> void:
 		collider.node.transform = _own.get_bone_global_pose(collider.bone) * collider.rest
 	if not _springs:
 		return
-	# The springs work in this space. It has the character's size, and is upright to keep gravity down.
-	var size := Basis.from_scale(global_basis.get_scale().abs())
+	# The springs work in this space. It has the bones' scale, and is upright to keep gravity down.
+	var size := Basis.from_scale((_own.global_basis * _own.get_bone_global_rest(_springs.get_root_bone(0)).basis).get_scale().abs())
 	var space := Transform3D(size, Vector3.ZERO)
 	if ABOUT.center:
 		var center := _placed(_center)
 		space = Transform3D(Basis(Vector3.UP, center.basis.orthonormalized().get_euler().y) * size, center.origin)
 	_springs.get_node("Center").global_transform = space
+	if not _settled:
+		_settled = true
+		_springs.reset()
 
 
 func _process(delta: float) -> void:

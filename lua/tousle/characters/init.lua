@@ -28,7 +28,6 @@ local characters = {}
 ---@field convention? tousle.Convention what the file says of its space
 ---@field rig? any
 ---@field joints? string[] the rig's names; empty ones are helpers that nobody made
----@field morphs? string[] the names of its morph targets; one that has none is empty
 ---@field mesh? any the rig's own mesh
 
 ---@class tousle.Format

@@ -28,8 +28,8 @@ local BUDGET = op.integer("triangles", { min = 2, max = 500000 })
 delivery.RECIPE = op.group("cards", {
   op.choice(
     "format",
-    { "glb", "obj", "usda", "fbx" },
-    { default = "glb", doc = "The file format. Only glb and fbx hold a skin and motion." }
+    { "glb", "obj", "usda" },
+    { default = "glb", doc = "The file format. Only glb holds a skin and motion." }
   ),
   op.boolean("fbx", { default = false, doc = "Write each glb as FBX too." }),
   op.boolean("embed", {
@@ -304,7 +304,7 @@ local function add_level(set, index, options, motion)
     end
     table.insert(notes, ("a clip of frames %d to %d"):format(util.unpack(options.frames)))
   elseif options.frames and not first then
-    table.insert(notes, "no clip, which needs a simulation, bones, and glb or fbx")
+    table.insert(notes, "no clip, which needs a simulation, bones and glb")
   end
   local name = ("%s%s.%s"):format(set.stem, first and "_lod" .. index - 1 or "", recipe.format)
   set.levels[index] = {

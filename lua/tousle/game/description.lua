@@ -52,7 +52,7 @@ function description.of(set, recipe)
   local bones = first.skeleton or skeleton.of(first.wearer, first.rig, set.place)
   local function file(level)
     local name = up .. paths.base(level.path)
-    local has_fbx = recipe.format == "fbx" or recipe.format == "glb" and recipe.fbx
+    local has_fbx = recipe.format == "glb" and recipe.fbx
     return { file = name, fbx = has_fbx and name:gsub("%w+$", "fbx") or "", triangles = level.faces }
   end
   local about = {

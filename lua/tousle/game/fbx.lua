@@ -112,9 +112,9 @@ end
 
 ---@param bones tousle.Skeleton
 function Fbx:skeleton(bones)
-  self.joints = util.map(bones.joints, function(joint, index)
+  self.joints = util.map(bones.joints, function(joint)
     local position = maths.add({ 0, 0, 0 }, joint.position, 1 / self.unit)
-    local scale = index < bones.first and joint.scale / bones.joints[1].scale or 1
+    local scale = joint.scale / bones.joints[1].scale
     return util.merge(joint, { position = position, scale = scale })
   end)
   for index, joint in ipairs(self.joints) do
@@ -395,7 +395,12 @@ function Fbx:clip(clip)
   local stack = self:add(
     "AnimationStack",
     { clip.name, "AnimStack" },
-    properties { { "LocalStop", "time", stop }, { "ReferenceStop", "time", stop } }
+    properties {
+      { "LocalStart", "time", 0 },
+      { "LocalStop", "time", stop },
+      { "ReferenceStart", "time", 0 },
+      { "ReferenceStop", "time", stop },
+    }
   )
   local layer = self:connect(self:add("AnimationLayer", { clip.name, "AnimLayer" }), stack)
   for _, joint in ipairs(util.sorted_keys(clip.turns)) do

@@ -148,8 +148,9 @@ end
 ---A capsule's place, in the space of the node that holds the skeleton. It runs along its own Y.
 ---@param shape { from: number[], to: number[] }
 ---@param holder? tousle.Joint
+---@param unit number metres in one of its own
 ---@return string
-local function capsule_transform(shape, holder)
+local function capsule_transform(shape, holder, unit)
   local length, middle =
     maths.distance(shape.from, shape.to),
     maths.add(shape.from, maths.subtract(shape.to, shape.from), 0.5)
@@ -158,34 +159,64 @@ local function capsule_transform(shape, holder)
   local turn = y[2] > -0.9999 and maths.unit { y[3], 0, -y[1], 1 + y[2] } or { 1, 0, 0, 0 }
   local origin, numbers = skeleton.inside(holder, middle), {}
   for column, axis in ipairs { { 1, 0, 0 }, { 0, 1, 0 }, { 0, 0, 1 } } do
-    local way =
-      maths.subtract(skeleton.inside(holder, maths.add(middle, maths.turn(turn, axis))), origin)
+    local way = maths.subtract(
+      skeleton.inside(holder, maths.add(middle, maths.turn(turn, axis), unit)),
+      origin
+    )
     numbers[column], numbers[3 + column], numbers[6 + column] = util.unpack(way)
     numbers[9 + column] = origin[column]
   end
   return typed("Transform3D", numbers)
 end
 
+---The number that Godot gives to each bone, going down each branch in turn. A simulator that has
+---only their names forgets its joints' settings as it loads.
+---@param joints tousle.Joint[]
+---@return table<integer, integer>
+local function bone_numbers(joints)
+  local numbers, count, children = {}, 0, {}
+  for index, joint in ipairs(joints) do
+    children[index] = {}
+    if joint.parent then table.insert(children[joint.parent], index) end
+  end
+  local function visit(index)
+    if not joints[index].plain then
+      numbers[index], count = count, count + 1
+    end
+    for _, child in ipairs(children[index]) do
+      visit(child)
+    end
+  end
+  visit(1)
+  return numbers
+end
+
 ---hair_wear.gd places the center and the colliders, since Godot's own attachment of them to bones
----does not allow for scale.
+---does not allow for scale. The simulator measures everything in the unit of the bones.
 ---@param bones tousle.Skeleton
 ---@param path string of the skeleton
 ---@param holder? tousle.Joint
 function Scene:springs(bones, path, holder)
-  local properties = { { "setting_count", #bones.chains } }
+  local properties, numbers = { { "setting_count", #bones.chains } }, bone_numbers(bones.joints)
+  local unit = bones.joints[bones.first].scale
   for number, chain in ipairs(bones.chains) do
     local function set(name, value)
       properties[#properties + 1] = { ("settings/%d/%s"):format(number - 1, name), value }
     end
     set("root_bone_name", quoted(bones.joints[chain.first].name))
+    set("root_bone", numbers[chain.first])
     set("end_bone_name", quoted(bones.joints[chain.first + #chain.springs - 1].name))
+    set("end_bone", numbers[chain.first + #chain.springs - 1])
     set("center_from", CENTER_FROM_NODE)
     set("center_node", 'NodePath("Center")')
     set("individual_config", "true")
     set("joint_count", #chain.springs)
     for index, spring in ipairs(chain.springs) do
       for _, name in ipairs { "radius", "stiffness", "drag", "gravity" } do
-        set(("joints/%d/%s"):format(index - 1, name), float(spring[name]))
+        set(
+          ("joints/%d/%s"):format(index - 1, name),
+          float(spring[name] / (name == "drag" and 1 or unit))
+        )
       end
     end
   end
@@ -193,9 +224,9 @@ function Scene:springs(bones, path, holder)
   self:node("Center", path .. "/Springs", ' type="Node3D"', { { "top_level", "true" } })
   for index, shape in ipairs(bones.colliders) do
     self:node("Collider" .. index, path .. "/Springs", ' type="SpringBoneCollisionCapsule3D"', {
-      { "transform", capsule_transform(shape, holder) },
-      { "radius", float(shape.radius) },
-      { "height", float(maths.distance(shape.from, shape.to) + 2 * shape.radius) },
+      { "transform", capsule_transform(shape, holder, unit) },
+      { "radius", float(shape.radius / unit) },
+      { "height", float((maths.distance(shape.from, shape.to) + 2 * shape.radius) / unit) },
       { "metadata/joint", quoted(bones.joints[shape.joint].name) },
     })
   end

@@ -172,7 +172,7 @@ local function add_chains(bones, rig, holders, place)
         parent = index > 1 and #joints or parent,
         position = joint.position,
         rotation = maths.IDENTITY,
-        scale = 1,
+        scale = joints[parent].scale, -- Blender's bones cannot differ in scale at rest
       }
     end
   end

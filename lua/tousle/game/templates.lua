@@ -73,6 +73,12 @@ function templates.fill(name, sway, about, place)
   local glsl, state = templates.read("hair.glsl", place), {}
   local hlsl = glsl:gsub("%f[%w]vec(%d)", "float%1"):gsub("%f[%w_]mix%(", "lerp(")
   hlsl = hlsl:gsub("%f[%w_]fract%(", "frac(")
+  if paths.extension(name) == "gdshader" then
+    -- Godot would read a uniform in place of a function's own variable of the same name.
+    for uniform in templates.read(name, place):gmatch("uniform%s+%w+%s+([%w_]+)") do
+      glsl = glsl:gsub("%f[%w_]" .. uniform .. "%f[^%w_]", "own_%0")
+    end
+  end
   local words = {
     glsl = glsl,
     ["glsl quoted"] = glsl:gsub("[`\\$]", "\\%0"),

@@ -3,6 +3,7 @@
 
 local core = require "tousle.native"
 local maths = require "tousle.game.maths"
+local morph_names = require "tousle.characters.morph_names"
 local util = require "tousle.util"
 
 local weights = {}
@@ -71,16 +72,14 @@ end
 ---@return string[]
 ---@return table<string, number>
 function weights.morphs(wearer)
-  local rest, motion = {}, wearer.motion
-  local names = util.map(
-    motion and select(2, core.rig_bones(motion.rig)) or {},
-    function(weight, index)
-      local name = (motion and motion.morphs or {})[index] or ""
-      name = name ~= "" and name or ("morph_%d"):format(index)
-      rest[name] = weight
-      return name
-    end
-  )
+  local rest = {}
+  local at_rest = wearer.motion and select(2, core.rig_bones(wearer.motion.rig)) or {}
+  local given = at_rest[1] and wearer.file and morph_names(wearer.file) or {}
+  local names = util.map(at_rest, function(weight, index)
+    local name = #given == #at_rest and given[index] or ("morph_%d"):format(index)
+    rest[name] = weight
+    return name
+  end)
   return names, rest
 end
 
