@@ -35,6 +35,9 @@ for index, clip in ipairs(list(tousle.arg("clips", path == "" and "walk,shake" o
 end
 
 -- Spring bones that come as near to that as they can.
-local rigged = cards:bones({ count = 32 }):springs { fit = takes, seconds = 2 }
+local chains = tousle.arg("chains", 0)
+local rigged = cards
+  :bones({ count = 32, chains = chains > 0 and chains or nil })
+  :springs { fit = takes, seconds = 2 }
 
 return { body = bodies[1], hair = rigged:follow(takes[1]) }

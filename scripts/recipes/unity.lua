@@ -13,11 +13,21 @@ return {
     atlas = 2048,
     bones = 48,
     springs = true,
-    shaders = { "Hair.shader", "hair.hlsl", "HairSway.cs" },
+    fbx = true,
+    shaders = {
+      "hair.json",
+      "hair.hlsl",
+      "Hair.shader",
+      "HairURP.shader",
+      "HairPrefab.cs",
+      "HairSprings.cs",
+      "HairSway.cs",
+      "HairWear.cs",
+    },
     note = [[
-In Unity: import the .glb files with glTFast or UniGLTF, and put them in an LOD Group. Give them a
-material with Hair.shader and the four maps, with sRGB off for all but the colour. Add HairSway.cs.
-With the character at rest, drag the hair's copy of that joint under the character's own.]],
+In Unity 6: copy this folder into Assets. HairPrefab.cs then builds a prefab beside hair.json, for URP
+or the built-in pipeline. Make the prefab a child of the character. A project needs the .cs and .shader
+files once, so leave them out when you copy in a second hairstyle.]],
   },
   advice = "In Unity's Alembic importer: Scale Factor 1, with Swap Handedness and Import Curves on.",
 }

@@ -15,12 +15,12 @@ return {
     levels = { 12000, 5000, 1500 },
     atlas = 2048,
     bones = 64,
-    shaders = { "hair.ush", "hair_sway.h" },
+    fbx = true,
+    shaders = { "hair.json", "hair.ush", "hair_sway.h", "import_hair.py" },
     note = [[
-In Unreal: import the .glb as a skeletal mesh, and the others as its LODs; the importer converts
-glTF's units and axes. Make a masked, two-sided material, and flip the normal map's green channel.
-hair.ush gives the World Position Offset, and hair_sway.h its two parameters. Add the mesh to the
-character, with Copy Pose From Mesh in its Animation Blueprint.]],
+In Unreal 5: run import_hair.py with Tools > Execute Python Script. It imports the FBX files as one
+skeletal mesh with its LODs, and builds the material. Add the mesh to the character, with Copy Pose
+From Mesh in its Animation Blueprint. For sway, give the material's Push and Wave from hair_sway.h.]],
   },
   most_points = 255, -- the importer cuts off the rest
   most_strands = 4000000,

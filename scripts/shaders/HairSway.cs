@@ -37,8 +37,10 @@ public class HairSway : MonoBehaviour
         float reach = Vector4.Scale(push, new Vector4(1, 1, 1, 0.1f)).magnitude / {{limit}};
         float speed = Mathf.Abs(value[0]);
         cycles = (cycles + {{frequency}} * delta) % 10;
-        Material material = GetComponent<Renderer>().material;
-        material.SetVector("_Push", -push / Mathf.Sqrt(1 + reach * reach));
-        material.SetVector("_Wave", new Vector4({{wave}} * speed, cycles, {{bend}}, {{noise}} * (speed + {{idle}})));
+        foreach (Material material in GetComponent<Renderer>().materials)
+        {
+            material.SetVector("_Push", -push / Mathf.Sqrt(1 + reach * reach));
+            material.SetVector("_Wave", new Vector4({{wave}} * speed, cycles, {{bend}}, {{noise}} * (speed + {{idle}})));
+        }
     }
 }

@@ -52,7 +52,7 @@ void fragment() {
     NORMAL = tousle_normal(out_of_hair, tangent, texture(normal_map, UV).rgb);
     vec3 ambient = tousle_ambient(hair_color, hair_data);
     ALBEDO = OUTPUT_IS_SRGB ? to_srgb(ambient) : ambient;
-    ALPHA = min(color.a / 0.9, 1.0);
+    ALPHA = min(tousle_alpha(color.a, out_of_hair, VIEW) / 0.9, 1.0);
     if (IN_SHADOW_PASS) {
         ALPHA = step(fract(sin(dot(FRAGCOORD.xy + 91.7 * UV, vec2(12.9898, 78.233))) * 43758.5453), ALPHA - 0.01);
     }

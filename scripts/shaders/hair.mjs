@@ -80,18 +80,19 @@ export function shade(material, { flow, data, sway = new HairSway(), edit }) {
   flow.flipY = data.flipY = false;
   material.anisotropy = material.specularIntensity = 0;
   material.forceSinglePass = true; // the cards are stored in the order in which to blend them
-  material.customProgramCacheKey = () => glsl + about.pivot + material.transparent + !edit;
+  material.customProgramCacheKey = () => glsl + material.transparent + !edit;
   material.onBeforeCompile = (shader) => {
     Object.assign(shader.uniforms, {
-      hairPush: { value: sway.push }, hairWave: { value: sway.wave },
+      hairPush: { value: sway.push }, hairWave: { value: sway.wave }, hairPivot: { value: about.pivot },
       hairFlow: { value: flow }, hairData: { value: data }, hairNormal: { value: material.normalMap },
     });
-    const declarations = "uniform vec4 hairPush, hairWave;\n#ifndef USE_UV1\nattribute vec2 uv1;\n#endif\n";
+    const declarations = "uniform vec4 hairPush, hairWave;\nuniform vec3 hairPivot;\n#ifndef USE_UV1\nattribute vec2 uv1;\n#endif\n";
     shader.vertexShader = declarations + glsl + shader.vertexShader.replace(
       "#include <begin_vertex>",
-      "vec3 transformed = tousle_sway(position, normal, tangent.xyz, uv1, hairPush, hairWave, vec3({{pivot}}));",
+      "vec3 transformed = tousle_sway(position, normal, tangent.xyz, uv1, hairPush, hairWave, hairPivot);",
     );
     shader.fragmentShader = glsl + shader.fragmentShader
+      .replace("#include <alphamap_fragment>", "diffuseColor.a = tousle_alpha(diffuseColor.a, normalize(vNormal), normalize(vViewPosition));")
       .replace("#include <lights_physical_pars_fragment>", "$&" + LIGHT)
       .replace("#include <lights_physical_fragment>", SURFACE + "$&");
     edit?.(shader);

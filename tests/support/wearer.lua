@@ -30,10 +30,12 @@ function wearer.write(path, size)
   local mesh = core.mesh_triangles(graph.data(tousle.mannequin()._node))
   local pout = { name = "pout", weight = 0, vertices = {}, shifts = {} }
   mesh.name, mesh.skin, mesh.solid, mesh.morphs = "Body", {}, {}, { pout }
+  mesh.uv = {} -- Godot reports a mesh without them
   mesh.material = { name = "skin", tint = { 0.6, 0.45, 0.38 }, plain = true }
   for vertex = 1, #mesh.position / 3 do
     local y, z = mesh.position[3 * vertex - 1], mesh.position[3 * vertex]
     local joint = y < 0 and 2 or y < 0.06 and 3 or y < wearer.JAW and z > 0.02 and 5 or 4
+    mesh.uv[2 * vertex - 1], mesh.uv[2 * vertex] = y, z
     mesh.skin[vertex] = { holds = { { joint, 1 } } }
     for axis = 1, 3 do
       mesh.position[3 * vertex - 3 + axis] = size * mesh.position[3 * vertex - 3 + axis]

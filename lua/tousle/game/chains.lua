@@ -131,7 +131,7 @@ local function tie_of(locks)
     end
   end
   local least = math.min(util.unpack(spreads))
-  if #locks < 3 or spreads[1] < 2.2 * least then return nil end
+  if #locks < 3 or spreads[1] < 1.8 * least then return nil end
   for station, spread in ipairs(spreads) do
     if spread < 1.3 * least then return line[station] end
   end
@@ -196,7 +196,7 @@ end
 local function lay_group(locks, group, budget, radius)
   if group.points then
     local points = group.joints and space_evenly(group.points, 1, group.joints) or group.points
-    return { { points = points, tied = true } }, group.reach or 0.5 * radius
+    return { { points = points, tied = true } }, group.reach or (0.5 * radius)
   end
   local longest = 0
   for _, lock in ipairs(locks) do
@@ -279,7 +279,8 @@ function chains.lay(spines, riders, options, radius, place)
     measure(locks, laid)
     for _, lock in ipairs(locks) do
       if lock.gap <= reach then
-        local tie = lock.chain.tied and select(2, nearest_on(lock.points, lock.chain.points[1]))
+        local tie = (lock.chain.tied or options.chains)
+          and select(2, nearest_on(lock.points, lock.chain.points[1]))
         for row = 1, math.floor(tie or 0) do
           lock.freedom[row] = 0
         end

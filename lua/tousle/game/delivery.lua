@@ -229,12 +229,12 @@ end
 ---@param motion? tousle.Value
 local function add_rig(set, recipe, motion)
   local cards, notes = set.cards, set.notes
-  local bones = graph.upstream(cards._node, "bones")
-  local chainless = bones and (bones.options.count < 2 or bones.options.chains)
-  if cards:stats().bones == 0 and not chainless then
-    local wanted = recipe.bones >= 2 or needs_skin(cards, set.place)
-    if wanted then
-      cards = cards:bones { count = recipe.bones, skin = bones and bones.options.skin }
+  if cards:stats().bones == 0 then
+    -- Merging drops the bones of cards, so any that the script asked for are laid again.
+    local asked = (graph.upstream(cards._node, "bones") or {}).options
+    if asked or recipe.bones >= 2 or needs_skin(cards, set.place) then
+      local count = math.min(recipe.bones, asked and asked.count or math.huge)
+      cards = cards:bones(util.merge(asked or {}, { count = count }))
     end
   end
   local rig = cards:rig()

@@ -1,5 +1,5 @@
--- A model of cards as FBX, with its skin, blend shapes and take. assimp's exporter would do this,
--- but does not keep them: docs/game.md has what it loses.
+-- A model of cards as FBX, with its skin, blend shapes and take. docs/game.md says why assimp's
+-- exporter is not used.
 
 local binary = require "tousle.game.fbx_binary"
 local core = require "tousle.native"

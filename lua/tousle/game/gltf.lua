@@ -57,7 +57,7 @@ end
 
 ---@param numbers number[]
 ---@param width integer
----@return { min: number[], max: number[] }
+---@return table an accessor, with only its `min` and `max`
 local function bounds(numbers, width)
   local min, max = {}, {}
   for index, number in ipairs(numbers) do

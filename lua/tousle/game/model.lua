@@ -347,7 +347,7 @@ end
 ---@param point number[]
 ---@return tousle.VertexSkin
 local function nearest_skin(made, point)
-  local least, found = math.huge, nil
+  local least, found = math.huge, made.meshes[1].skin[1]
   for _, mesh in ipairs(made.meshes) do
     local at = mesh.position
     for vertex, own in ipairs(mesh.skin) do

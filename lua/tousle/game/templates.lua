@@ -75,7 +75,7 @@ function templates.fill(name, sway, about, place)
   hlsl = hlsl:gsub("%f[%w_]fract%(", "frac(")
   if paths.extension(name) == "gdshader" then
     -- Godot would read a uniform in place of a function's own variable of the same name.
-    for uniform in templates.read(name, place):gmatch("uniform%s+%w+%s+([%w_]+)") do
+    for uniform in templates.read(name, place):gmatch("\nuniform%s+%w+%s+([%w_]+)") do
       glsl = glsl:gsub("%f[%w_]" .. uniform .. "%f[^%w_]", "own_%0")
     end
   end
@@ -83,7 +83,6 @@ function templates.fill(name, sway, about, place)
     glsl = glsl,
     ["glsl quoted"] = glsl:gsub("[`\\$]", "\\%0"),
     hlsl = hlsl,
-    ["hlsl quoted"] = json.encode(hlsl),
     tint = table.concat(util.map(about.materials[1].tint, number), ", "),
     joint = json.encode(about.joint),
     description = json.encode(about, { digits = 7 }),

@@ -172,9 +172,9 @@ func check_face() -> void:
 	worn.character.find_child("Body").set("blend_shapes/pout", 1.0)
 	await frames(2)
 	var now := skinned(beard, worn.poses)
-	var chin := range(rest.size()).filter(func(at): return rest[at].y < facts.jaw - 0.02 and rest[at].z > 0.07)
-	var worst: float = chin.map(func(at): return now[at].distance_to(rest[at] + Vector3(0, -0.03, facts.pout))).max()
-	expect(chin.size() > 20 and worst < 0.001, "the beard follows the jaw and a morph target within %.2f mm" % (1000 * worst))
+	var moved := range(rest.size()).filter(func(at): return now[at].distance_to(rest[at] + Vector3(0, -0.03, facts.pout)) < 1e-4)
+	var lowest := highest(Array(rest).map(func(point): return Vector3(0, point.z - point.y, 0)))
+	expect(moved.size() > 0.4 * rest.size() and lowest in moved, "%d of the beard's %d vertices follow the jaw and a morph target" % [moved.size(), rest.size()])
 	worn.character.free()
 
 

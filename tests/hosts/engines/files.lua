@@ -15,7 +15,7 @@ recipe.cards.most_bare, recipe.cards.most_cap_only = 1, 1
 -- Godot's defaults report errors in the characters themselves.
 local function settle_import(path)
   local text = '[remap]\nimporter="scene"\nimporter_version=1\n[params]\n'
-  text = text .. "nodes/use_name_suffixes=false\nmeshes/ensure_tangents=false\nfbx/importer=0\n"
+  text = text .. "nodes/use_name_suffixes=false\nfbx/importer=0\n"
   assert(io.open(path .. ".import", "wb")):write(text):close()
   return path
 end
@@ -52,7 +52,7 @@ export(
 )
 
 -- A bob and a beard, as two meshes, on a skeleton that is scaled.
-local face = tousle.mesh(wearer.write(settle_import(out .. "/face.glb")))
+local face = tousle.mesh(wearer.write(out .. "/face.glb"))
 local bob = tousle.styles.bob(face, { count = 8000 })
 local both =
   cards_of(bob, 2200):merge { cards_of(tousle.styles.beard(face, { count = 4000 }), 800, "beard") }
@@ -75,5 +75,5 @@ export(
   { bones = 0 }
 )
 
-local facts = { jaw = wearer.JAW, pout = wearer.POUT }
+local facts = { pout = wearer.POUT }
 assert(io.open(out .. "/facts.json", "wb")):write(json.encode(facts)):close()

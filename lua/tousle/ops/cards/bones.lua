@@ -158,7 +158,7 @@ local collide = op.define {
 local function joint_at(cards, name)
   local body = cards._node.body
   if not body then errors.raise(op.place(), "these cards have no body with a joint '%s'", name) end
-  return body.value:joint(name).pivot
+  return assert(body).value:joint(name).pivot
 end
 
 ---@param cards tousle.Value
