@@ -56,7 +56,8 @@ Shader "Tousle/Hair"
 
         half4 LightingHair(HairOutput s, half3 lightDir, half3 viewDir, half atten)
         {
-            float3 lit = tousle_shade(s.Albedo, s.Normal, s.Flow.xyz, lightDir, viewDir, s.Data, s.Flow.w, 1);
+            float3 lit = tousle_shade(s.Albedo, s.Normal, s.Flow.xyz, lightDir, viewDir, s.Data, s.Flow.w,
+                                      tousle_shadow(1, s.Normal, lightDir));
             return half4(lit * _LightColor0.rgb * atten, 1);
         }
         ENDCG

@@ -142,7 +142,7 @@ public class HairPrefab : AssetPostprocessor
         core.SetTexture("_FlowTex", Map(Beside(path, about.maps.flow), false));
         core.SetTexture("_DataTex", Map(Beside(path, about.maps.data), false));
         core.SetVector("_Tint", new Vector4(surface.tint[0], surface.tint[1], surface.tint[2], 1));
-        core.SetVector("_Pivot", new Vector4(about.pivot[0], about.pivot[1], about.pivot[2], 0));
+        core.SetVector("_Pivot", new Vector4(about.pivot[0], about.pivot[1], about.pivot[2], about.radius));
         core.SetFloat("_VertexColors", surface.colors ? 1 : 0);
         AssetDatabase.CreateAsset(core, Beside(path, surface.mesh + ".mat"));
         if (!universal) return new[] { core };

@@ -10,7 +10,7 @@ Shader "Tousle/Hair URP"
         [NoScaleOffset] _DataTex ("Data (not sRGB)", 2D) = "white" {}
         _Tint ("Tint (linear)", Vector) = ({{tint}}, 1)
         _VertexColors ("Vertex colours", Range(0, 1)) = {{colors}}
-        _Pivot ("Middle of the head, as in the file", Vector) = ({{pivot}}, 0)
+        _Pivot ("Middle and radius of the head, as in the file", Vector) = ({{pivot}}, {{radius}})
         [HideInInspector] _Push ("Push", Vector) = (0, 0, 0, 0)
         [HideInInspector] _Wave ("Wave", Vector) = (0, 0, 0, 0)
         [HideInInspector] _Fringe ("Fringe", Float) = 0
@@ -98,13 +98,14 @@ Shader "Tousle/Hair URP"
             #pragma multi_compile_fragment _ _SHADOWS_SOFT
             #pragma multi_compile_fog
 
-            struct Hair { float3 color, normal, flow, toEye; float4 data; float aligned; };
+            struct Hair { float3 color, outward, normal, flow, toEye; float4 data; float aligned; };
 
             float3 Lit(Hair hair, Light light)
             {
+                float shadow = tousle_shadow(light.shadowAttenuation, hair.outward, light.direction);
                 return light.color * light.distanceAttenuation *
                        tousle_shade(hair.color, hair.normal, hair.flow, light.direction, hair.toEye,
-                                    hair.data, hair.aligned, light.shadowAttenuation);
+                                    hair.data, hair.aligned, shadow);
             }
 
             float4 Fragment(Varyings input) : SV_Target
@@ -116,14 +117,16 @@ Shader "Tousle/Hair URP"
                 float3 normal = normalize(input.normal), across = normalize(input.across);
                 Hair hair;
                 hair.color = color.rgb;
+                hair.outward = normal;
                 hair.normal = tousle_normal(normal, across, float3(bump.x, 1 - bump.y, bump.z));
                 hair.flow = tousle_flow(across, cross(across, normal), flow);
                 hair.toEye = GetWorldSpaceNormalizeViewDir(input.world);
                 hair.data = SAMPLE_TEXTURE2D(_DataTex, sampler_MainTex, input.uv);
                 hair.aligned = flow.b;
 
-                float3 sum = SampleSH(hair.normal) * tousle_ambient(hair.color, hair.data);
-                sum += Lit(hair, GetMainLight(TransformWorldToShadowCoord(input.world)));
+                float3 sum = SampleSH(hair.normal) * tousle_sky(hair.color, hair.data);
+                float3 outside = input.world + tousle_shadow_offset(_Pivot.w) * normal;
+                sum += Lit(hair, GetMainLight(TransformWorldToShadowCoord(outside)));
             #if defined(_ADDITIONAL_LIGHTS) || defined(_CLUSTER_LIGHT_LOOP) || defined(_FORWARD_PLUS)
                 InputData inputData = (InputData)0; // LIGHT_LOOP_BEGIN reads it by this name
                 inputData.positionWS = input.world;

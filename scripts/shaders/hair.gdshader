@@ -50,19 +50,20 @@ void fragment() {
     hair_flow = vec4(tousle_flow(tangent, cross(out_of_hair, tangent), flow), flow.b);
     hair_data = texture(data_map, UV);
     NORMAL = tousle_normal(out_of_hair, tangent, texture(normal_map, UV).rgb);
-    vec3 ambient = tousle_ambient(hair_color, hair_data);
+    vec3 ambient = tousle_sky(hair_color, hair_data);
     ALBEDO = OUTPUT_IS_SRGB ? to_srgb(ambient) : ambient;
     ALPHA = min(tousle_alpha(color.a, out_of_hair, VIEW) / 0.9, 1.0);
     if (IN_SHADOW_PASS) {
         ALPHA = step(fract(sin(dot(FRAGCOORD.xy + 91.7 * UV, vec2(12.9898, 78.233))) * 43758.5453), ALPHA - 0.01);
     }
+    LIGHT_VERTEX = VERTEX + tousle_shadow_offset({{radius}}) * out_of_hair;
     ROUGHNESS = 1.0;
     SPECULAR = 0.0;
 }
 
 // All the light is given as specular, which Godot does not multiply by ALBEDO again.
 void light() {
-    float shadow = LIGHT_IS_DIRECTIONAL ? ATTENUATION : 1.0;
+    float shadow = tousle_shadow(LIGHT_IS_DIRECTIONAL ? ATTENUATION : 1.0, normalize(outward), LIGHT);
     vec3 arriving = LIGHT_COLOR * (LIGHT_IS_DIRECTIONAL ? 1.0 : ATTENUATION) / PI;
     SPECULAR_LIGHT += arriving * tousle_shade(hair_color, NORMAL, hair_flow.xyz, LIGHT, VIEW, hair_data, hair_flow.w, shadow);
 }

@@ -56,12 +56,19 @@ float hairShadow = 1.0;
 void RE_Direct_Hair(const in IncidentLight light, const in vec3 position, const in vec3 normal,
                     const in vec3 toEye, const in vec3 coatNormal,
                     const in PhysicalMaterial material, inout ReflectedLight reflected) {
+    float shadow = tousle_shadow(hairShadow, normalize(vNormal), light.direction);
     reflected.directDiffuse += RECIPROCAL_PI * light.color *
-        tousle_shade(hairColor, normal, hairWay.xyz, light.direction, toEye, hairTexel, hairWay.w, hairShadow);
+        tousle_shade(hairColor, normal, hairWay.xyz, light.direction, toEye, hairTexel, hairWay.w, shadow);
     hairShadow = 1.0;
 }
 #undef RE_Direct
 #define RE_Direct RE_Direct_Hair
+`;
+
+const OUTSIDE = /* glsl */ `
+#ifdef USE_SHADOWMAP
+worldPosition.xyz += tousle_shadow_offset(hairPivot.w) * normalize(transformedNormal * mat3(viewMatrix));
+#endif
 `;
 
 const SURFACE = /* glsl */ `
@@ -71,7 +78,7 @@ normal = tousle_normal(hairOut, hairAcross, texture2D(hairNormal, vMapUv).rgb);
 hairWay = vec4(tousle_flow(hairAcross, cross(hairOut, hairAcross), hairFlowTexel), hairFlowTexel.b);
 hairTexel = texture2D(hairData, vMapUv);
 hairColor = diffuseColor.rgb;
-diffuseColor.rgb = tousle_ambient(hairColor, hairTexel);
+diffuseColor.rgb = tousle_sky(hairColor, hairTexel);
 `;
 
 // Gives the material that GLTFLoader made the hair's lighting, and sway if there is a HairSway.
@@ -83,14 +90,14 @@ export function shade(material, { flow, data, sway = new HairSway(), edit }) {
   material.customProgramCacheKey = () => glsl + material.transparent + !edit;
   material.onBeforeCompile = (shader) => {
     Object.assign(shader.uniforms, {
-      hairPush: { value: sway.push }, hairWave: { value: sway.wave }, hairPivot: { value: about.pivot },
+      hairPush: { value: sway.push }, hairWave: { value: sway.wave }, hairPivot: { value: [...about.pivot, about.radius] },
       hairFlow: { value: flow }, hairData: { value: data }, hairNormal: { value: material.normalMap },
     });
-    const declarations = "uniform vec4 hairPush, hairWave;\nuniform vec3 hairPivot;\n#ifndef USE_UV1\nattribute vec2 uv1;\n#endif\n";
+    const declarations = "uniform vec4 hairPush, hairWave, hairPivot;\n#ifndef USE_UV1\nattribute vec2 uv1;\n#endif\n";
     shader.vertexShader = declarations + glsl + shader.vertexShader.replace(
       "#include <begin_vertex>",
-      "vec3 transformed = tousle_sway(position, normal, tangent.xyz, uv1, hairPush, hairWave, hairPivot);",
-    );
+      "vec3 transformed = tousle_sway(position, normal, tangent.xyz, uv1, hairPush, hairWave, hairPivot.xyz);",
+    ).replace("#include <shadowmap_vertex>", OUTSIDE + "$&");
     shader.fragmentShader = glsl + shader.fragmentShader
       .replace("#include <alphamap_fragment>", "diffuseColor.a = tousle_alpha(diffuseColor.a, normalize(vNormal), normalize(vViewPosition));")
       .replace("#include <lights_physical_pars_fragment>", "$&" + LIGHT)

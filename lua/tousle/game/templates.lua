@@ -70,7 +70,8 @@ function templates.fill(name, sway, about, place)
   local function number(value)
     return expression.write(tonumber(("%.6g"):format(value)), language)
   end
-  local glsl, state = templates.read("hair.glsl", place), {}
+  local glsl = templates.read("hair.glsl", place) .. templates.read("hair_lights.glsl", place)
+  local state = {}
   local hlsl = glsl:gsub("%f[%w]vec(%d)", "float%1"):gsub("%f[%w_]mix%(", "lerp(")
   hlsl = hlsl:gsub("%f[%w_]fract%(", "frac(")
   if paths.extension(name) == "gdshader" then
@@ -86,6 +87,7 @@ function templates.fill(name, sway, about, place)
     tint = table.concat(util.map(about.materials[1].tint, number), ", "),
     joint = json.encode(about.joint),
     description = json.encode(about, { digits = 7 }),
+    radius = number(about.radius),
     depth = number(about.depth),
     colors = number(about.materials[1].colors and 1 or 0),
     pivot = table.concat(util.map(sway.pivot, number), ", "),

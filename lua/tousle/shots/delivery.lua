@@ -88,7 +88,9 @@ end
 ---@return string[]
 function delivery.shaders(order)
   local cards = order.recipe and order.recipe.value.cards
-  local wanted = cards and cards.shaders and { "hair.glsl", util.unpack(cards.shaders) }
+  local wanted = cards
+    and cards.shaders
+    and { "hair.glsl", "hair_lights.glsl", util.unpack(cards.shaders) }
   return util.map(wanted or {}, function(name)
     return templates.read(name, {})
   end)

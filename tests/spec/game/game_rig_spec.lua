@@ -186,9 +186,9 @@ describe("a file of skinned cards", function()
       local rows = beard:card(index).rows
       for count = 0, #rows * #rows[1] - 1 do
         at = at + 1
-        local root, weights = rows[1][count % #rows[1] + 1].position, meshes.beard[at].weights
+        local start, weights = rows[1][count % #rows[1] + 1].position, meshes.beard[at].weights
         assert.not_matches("hair", json.encode(weights))
-        if root[2] < wearer.JAW - 0.015 and root[3] > 0.04 then
+        if start[2] < wearer.JAW - 0.015 and start[3] > 0.04 then
           chin = chin + 1
           assert.near(1, weights["rig:Jaw"], 1e-4)
         end
