@@ -23,6 +23,7 @@ end
 function aids.wire(copy, shot, call)
   local item = copy.item
   local uniforms = { cards = copy.buffers.cards, stride = item.stride, shift = shot.shift(item) }
+  uniforms.opacity = 0.5
   call.program, call.box, call.depth, call.wire = gpu.program("wire"), shot.box, true, true
   call.indices, call.count = copy.buffers.triangles, 3 * item.triangles
   gl.draw(call, setmetatable(uniforms, { __index = shot.view }))

@@ -14,7 +14,8 @@ return {
     end
     for _, item in ipairs(#app:drawn() == 0 and app.session.items or {}) do
       if item.image then
-        return picture.draw(app, app:memory("image"), item.data, 0xFFFFFFFF, true)
+        picture.draw(app, app:memory("image"), item.data, 0xFFFFFFFF, true)
+        return
       end
     end
   end,

@@ -33,12 +33,12 @@ local function troubles_of(run)
   return found
 end
 
----The addresses of the calls that could take the edits of a node that is gone.
+---The addresses of the calls that could take the edits of a node that is gone, its like first.
 ---@param run tousle.Replay
 ---@param trouble viewer.Trouble
 ---@return string[]
 local function takers(run, trouble)
-  local found = {}
+  local found, alike, word = {}, 0, trouble.node:gsub(" %(gone%)", ""):match "([%a_]*)[#%d]*$"
   for _, list in ipairs { run.styles, run.calls } do
     for _, call in ipairs(list) do
       local fits = true
@@ -50,7 +50,9 @@ local function takers(run, trouble)
             and (not path or option_path.declaration(call.operator.options, path) ~= nil)
         end
       end
-      found[#found + 1] = fits and call.address or nil
+      local is_alike = fits and (call.operator.name == word or call.step == word)
+      alike = alike + (is_alike and 1 or 0)
+      if fits then table.insert(found, is_alike and alike or #found + 1, call.address) end
     end
   end
   return found

@@ -16,9 +16,9 @@ local util = require "tousle.util"
 ---@field list tousle.Edits with any gesture in progress
 ---@field saved tousle.Edits what the file holds
 ---@field refused? string why the file cannot be read, and so must not be written
----@field undos viewer.Step[]
----@field redos viewer.Step[]
----@field present viewer.Step the file as it is, of which `saved` may be a version for today's script
+---@field undos viewer.Revision[]
+---@field redos viewer.Revision[]
+---@field present viewer.Revision the file as it is, of which `saved` may be a version for today's script
 ---@field private history viewer.History
 ---@field private replay? tousle.Replay the last run
 ---@field private known? tousle.Notes those of the lists whose addresses are that run's
@@ -78,9 +78,9 @@ function Edits:preview(list)
 end
 
 ---Writes a step to the side file, and makes it the present one.
----@param step viewer.Step
----@param past viewer.Step[] where the last one goes
-function Edits:save(step, past)
+---@param step viewer.Revision
+---@param past viewer.Revision[] where the last one goes
+function Edits:write(step, past)
   local ok, message = pcall(side_file.write, self.path, step.list)
   if not ok then
     self:preview(self.saved)
@@ -111,18 +111,18 @@ function Edits:commit()
     self.known = list.notes
   end
   if self.running == self.list then self.running = list end
-  self:save({ list = list }, self.undos)
+  self:write({ list = list }, self.undos)
   self.redos = {}
   self:write_history()
 end
 
----@param from viewer.Step[]
----@param to viewer.Step[]
+---@param from viewer.Revision[]
+---@param to viewer.Revision[]
 function Edits:travel(from, to)
   if #from == 0 or self.refused then return end
   local step = table.remove(from)
   self.history:list_of(step)
-  self:save(step, to)
+  self:write(step, to)
   self:write_history()
   self.on_change()
 end

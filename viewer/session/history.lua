@@ -7,7 +7,7 @@ local side_file = require "tousle.edits.side_file"
 local task = require "tousle.graph.task"
 local util = require "tousle.util"
 
----@class viewer.Step
+---@class viewer.Revision
 ---@field list? tousle.Edits absent until a step from the file is needed
 ---@field runs? integer[] pairs of a first and a last line
 
@@ -21,7 +21,7 @@ History.__index = History
 
 local VERSION, MOST_BYTES, MOST_LINES = 1, 128 * 2 ^ 20, 1e6
 
----@param step viewer.Step
+---@param step viewer.Revision
 ---@return string[]
 function History:lines_of(step)
   if not step.runs then return side_file.lines(step.list) end
@@ -34,7 +34,7 @@ function History:lines_of(step)
   return lines
 end
 
----@param step viewer.Step
+---@param step viewer.Revision
 ---@return integer[]
 function History:runs_of(step)
   if step.runs then return step.runs end
@@ -53,22 +53,22 @@ function History:runs_of(step)
 end
 
 ---A step's edits. Raises if its lines are damaged.
----@param step viewer.Step
+---@param step viewer.Revision
 ---@return tousle.Edits
 function History:list_of(step)
   step.list = step.list or side_file.parse(table.concat(self:lines_of(step), "\n"), self.path)
   return step.list
 end
 
----@param a viewer.Step
----@param b viewer.Step
+---@param a viewer.Revision
+---@param b viewer.Revision
 ---@return boolean
 function History:are_same(a, b)
   return table.concat(self:lines_of(a), "\n") == table.concat(self:lines_of(b), "\n")
 end
 
 ---Numbers afresh only the lines that some steps use.
----@param steps viewer.Step[]
+---@param steps viewer.Revision[]
 function History:compact(steps)
   local renumbered, lines, used = {}, {}, {}
   for _, step in ipairs(steps) do
@@ -95,7 +95,7 @@ function History:compact(steps)
   end
 end
 
----@param steps viewer.Step[] in order of time
+---@param steps viewer.Revision[] in order of time
 ---@param now integer which of them the side file holds
 function History:write(steps, now)
   self:compact(steps)
@@ -127,7 +127,7 @@ local function is_step(runs, most)
 end
 
 ---The steps in the file, and which was the present one. There are none if it is missing or damaged.
----@return viewer.Step[]
+---@return viewer.Revision[]
 ---@return integer
 function History:read()
   local kind, _, size = core.stat(self.path)

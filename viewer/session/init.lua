@@ -53,7 +53,7 @@ local watch = require "viewer.session.watch"
 ---@field plot? string|tousle.Field
 ---@field most_slots number
 ---@field tier? integer
----@field layers { hidden: table<string, boolean>, isolated?: string }
+---@field layers { hidden: table<string, boolean>, isolated?: string, wire?: boolean }
 ---@field warning? string the last, for the status line
 ---@field warn fun(text: string)
 local Session = {}

@@ -48,6 +48,9 @@ local items = {}
 ---@field cell? number the size of a cell of the coarse mesh that casts its shadows
 ---@field image? table
 ---@field cards? any those of the chosen tier and layers
+---@field maps table<string, any> of their atlas, by the name of their sampler
+---@field atlas string its digest
+---@field choice string their tier and layers
 ---@field stride? integer of the cards' vertices
 ---@field info table of those cards
 ---@field layers? { name: string, tier: integer, triangles: integer }[]
@@ -55,7 +58,7 @@ local items = {}
 
 ---@class viewer.Request
 ---@field members { name: string, node: tousle.Node, shift?: number[] }[]
----@field handles { name: string, node: tousle.Node, thickness?: number, color?: number[] }[] for a tool to aim at
+---@field handles { name: string, node: tousle.Node, thickness?: number, color?: number[], discs?: number }[] for a tool to aim at
 ---@field seconds? number nil for rest
 ---@field show table<string, boolean> "guides", "frames" and "colliders"
 ---@field lines table<string, boolean> by member, whether it is drawn as guides, if the user has said

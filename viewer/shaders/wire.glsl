@@ -14,9 +14,13 @@ void main() {
     depth = gl_Position.w;
 }
 #else
+uniform float opacity; // the cards show in the other pixels
 in float depth;
 layout(location = 0) out vec4 out_surface;
 layout(location = 1) out vec4 out_look;
 
-void main() { out_surface = vec4(right, depth), out_look = vec4(0.35, 0.75, 0.95, 1); }
+void main() {
+    if (fract(dot(floor(gl_FragCoord.xy), vec2(0.7549, 0.5698)) + nudge.x) >= opacity) discard;
+    out_surface = vec4(right, depth), out_look = vec4(0.3, 0.62, 0.8, 1);
+}
 #endif

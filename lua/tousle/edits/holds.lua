@@ -160,7 +160,7 @@ end
 ---@param id integer
 ---@return { inside: table<integer, boolean>, count: integer, digest: string } by place in the hair
 local function members_of(hair, level, id)
-  return graph.shared({ "members", graph.key(hair._node), level, id }, function()
+  return graph.shared({ "members", graph.key(hair._node), level .. " " .. id }, function()
     local inside, ids, all = {}, {}, core.hair_column(graph.data(hair._node))
     local name = ("level%.0f"):format(level)
     for index, own in ipairs(column(hair, field.attribute(name, { default = 0 }))) do

@@ -116,10 +116,10 @@ end
 ---@param matches? table<string, string>
 ---@return tousle.Edits
 function notes.moved(edits, moves, matches)
-  local list, old =
-    util.map(edits, function(edit)
-      return readdress.rewrite(edit, moves)
-    end), edits.notes
+  local old = edits.notes
+  local list = util.map(edits, function(edit)
+    return readdress.rewrite(edit, moves)
+  end) --[[@as tousle.Edits]]
   if not old then return list end
   list.notes =
     { calls = old.calls, seats = rekeyed(old.seats, moves), holds = rekeyed(old.holds, moves) }
@@ -335,9 +335,8 @@ local function outline_for(edits, replay)
     now[record.call] = true
   end
   for _, record in ipairs(replay.notes.calls) do -- a lost step is found through its style
-    if record.gone and record.step and wanted[record.call] then
-      wanted[(record.reads or {})[1] or ""] = true
-    end
+    local style = record.gone and record.step and wanted[record.call] and (record.reads or {})[1]
+    if style then wanted[style] = true end
   end
   for _, record in ipairs(replay.notes.calls) do
     records[#records + 1] = record.gone and wanted[record.call] and not now[record.call] and record
@@ -352,7 +351,7 @@ end
 function notes.current(replay)
   local list = util.map(replay.edits, function(edit)
     return replay.updates[edit] or edit
-  end)
+  end) --[[@as tousle.Edits]]
   -- The outline comes with the first gesture, since a list without notes is read as version 1 was.
   list.notes = replay.edits.notes and util.merge(replay.notes)
   if list.notes then list.notes.calls = outline_for(list, replay) end
@@ -387,7 +386,8 @@ end
 ---@param call tousle.Call that of the address; or a stand-in, if it has not been made yet
 ---@param input tousle.Value
 local function note_work(made, address, work, call, input)
-  local hold, id, level = made.holds[address], work.settings.id, work.settings.level
+  local hold = made.holds[address] ---@type tousle.Hold?
+  local id, level = work.settings.id, work.settings.level
   if input._node.type ~= "hair" then
     hold = nil
   elseif call.added and type(id) == "number" and names_groups(call.operator.name) then
@@ -426,7 +426,7 @@ function notes.take(edits, replay)
     end
     if not call and above and replay.by_address[above.node] then
       input = replay.by_address[above.node].tip
-      call = { added = addition, operator = { name = addition.add } }
+      call = { added = addition, operator = { name = addition.add } } --[[@as any]]
     end
     if call and input then
       aside(function()

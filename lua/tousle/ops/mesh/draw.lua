@@ -57,6 +57,20 @@ local function path_of(scalp, stroke, index)
   return vectors > 0 and path or scalp:curves({ path }):strand(1).points
 end
 
+---The part of a path that is on the side of the head where most of it is.
+---@param path number[][]
+---@param middle number
+---@return number[][]
+local function one_side(path, middle)
+  local left, right = {}, {}
+  for _, at in ipairs(path) do
+    left[#left + 1] = at[1] > middle - 0.002 and at or nil
+    right[#right + 1] = at[1] < middle + 0.002 and at or nil
+  end
+  local most = #left >= #right and left or right
+  return most[2] and most or path
+end
+
 ---@param plain tousle.Value
 ---@param strokes table[]
 ---@return tousle.Drawing
@@ -66,6 +80,8 @@ local function drawing_of(plain, strokes)
   for index, stroke in ipairs(strokes) do
     local path, tool = path_of(plain, stroke, index), stroke.tool
     local kind = tool == "shave" and "add" or tool
+    -- A hairline that crossed the middle would cross its own reflection.
+    if tool == "hairline" and stroke.mirror then path = one_side(path, middle) end
     drawn.lines[kind] = drawn.lines[kind] or {}
     for side = 1, stroke.mirror and 2 or 1 do
       local own = side == 1 and path
