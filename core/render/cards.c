@@ -6,21 +6,23 @@
 
 enum { MOST_LINES = 400, MOST_CUTS = 8 };
 
-static const float LINE_SPACING = 0.016f, LINE_STEP = 0.08f; // in radii of the head
+static const float LINE_SPACING = 0.012f, LINE_STEP = 0.08f; // in radii of the head
+static const float DRAFT_LINES = 2.2f;                       // multiplies both
 static const float FAINT = 0.015f; // the least alpha, and the least light let through, that matter
 
 typedef struct facet {
     const tsl_cards *cards;
     const tsl_card_vertex *vertices[3];
     tsl_vec3 corners[3]; // pixels, and one over depth
-    int level;           // of the atlas
+    tsl_vec3 to_eye;
+    int level; // of the atlas
 } facet;
 
 // How many lines a card has, and how many steps they take from one row to the next.
-static tsl_vec2 count_lines(const tsl_cards *cards, const tsl_card *card) {
+static tsl_vec2 count_lines(const tsl_cards *cards, const tsl_card *card, float coarseness) {
     const tsl_card_vertex *first = cards->vertices + card->first,
                           *middle = first + card->rows / 2 * (size_t)card->columns;
-    float width = 0, length = 0, radius = maxf(cards->cranium.radius, 0.01f);
+    float width = 0, length = 0, radius = coarseness * maxf(cards->cranium.radius, 0.01f);
     for (size_t k = 1; k < card->columns; k++)
         width += v3_distance(middle[k - 1].position, middle[k].position);
     for (size_t row = 1; row < card->rows; row++, first += card->columns)
@@ -54,10 +56,10 @@ static void lay_line(const tsl_cards *cards, const tsl_card *card, tsl_vec2 coun
     }
 }
 
-tsl_strands *tsl_card_lines(tsl_scope *scope, const tsl_cards *cards) {
+static tsl_strands *lines_of(tsl_scope *scope, const tsl_cards *cards, float coarseness) {
     tsl_list sizes = {0};
     for (const tsl_card *card = cards->cards; card < cards->cards + cards->count; card++) {
-        tsl_vec2 counts = count_lines(cards, card);
+        tsl_vec2 counts = count_lines(cards, card, coarseness);
         for (int line = 0; line < (int)counts.x; line++)
             TSL_PUSH(scope, &sizes, uint32_t, (card->rows - 1) * (uint32_t)counts.y + 1);
     }
@@ -67,7 +69,7 @@ tsl_strands *tsl_card_lines(tsl_scope *scope, const tsl_cards *cards) {
     if (!widths) return NULL;
     lines->origin = cards->origin;
     for (size_t c = 0, i = 0; c < cards->count; c++) {
-        tsl_vec2 counts = count_lines(cards, &cards->cards[c]);
+        tsl_vec2 counts = count_lines(cards, &cards->cards[c], coarseness);
         for (size_t line = 0; line < (size_t)counts.x; line++, lines->base[i++] = TSL_IDENTITY)
             lay_line(cards, &cards->cards[c], counts, line, lines->positions + lines->offsets[i],
                      widths + lines->offsets[i]);
@@ -75,10 +77,14 @@ tsl_strands *tsl_card_lines(tsl_scope *scope, const tsl_cards *cards) {
     return lines;
 }
 
+tsl_strands *tsl_card_lines(tsl_scope *scope, const tsl_cards *cards) {
+    return lines_of(scope, cards, DRAFT_LINES);
+}
+
 size_t tsl_card_shadows(tsl_scope *scope, const tsl_scene *scene) {
     size_t count = 0;
     for (const tsl_cards *const *set = scene->options->cards; set && *set; set++) {
-        const tsl_strands *lines = tsl_card_lines(scope, *set);
+        const tsl_strands *lines = lines_of(scope, *set, scene->options->draft ? DRAFT_LINES : 1);
         if (!lines) break;
         scene->fibres[scene->fibre_count + count++] = (tsl_fibres){
             lines, d3_between(scene->options->target, (*set)->origin), tsl_width_reader(lines)};
@@ -110,6 +116,7 @@ static bool project_card(const tsl_scene *scene, facet *own, size_t triangle, in
         own->corners[k] = v3(at.x, at.y, 1 / at.z);
     }
     own->level = choose_level(own);
+    own->to_eye = v3_unit(v3_sub(scene->eye, v3_add(own->vertices[0]->position, shift)), scene->up);
     const float edges[] = {box.min.x, box.min.y, box.max.x + TILE, box.max.y + TILE};
     for (int k = 0; k < 4; k++)
         tiles[k] = (int)clampf(edges[k] / TILE, 0, (float)(k % 2 ? scene->rows : scene->columns));
@@ -159,6 +166,9 @@ TSL_INLINE tsl_vec2 uv_at(const facet *own, tsl_vec2 at) {
     return (tsl_vec2){uv.x, uv.y};
 }
 
+#define BLENDED(member) \
+    v3_blend(own->vertices[0]->member, own->vertices[1]->member, own->vertices[2]->member, at)
+
 // One card in one pixel. Each pixel has a list of them, from the front.
 typedef struct fragment {
     uint32_t facet, next;
@@ -169,7 +179,6 @@ typedef struct fragment {
 typedef struct drawing {
     tsl_scope *scope;
     const facet *facets;
-    tsl_vec3 forward;
     tsl_list fragments;
     uint32_t fronts[TILE * TILE];
     float hidden[TILE * TILE]; // the depth behind which nothing shows
@@ -181,11 +190,9 @@ TSL_INLINE void add_fragment(drawing *job, uint32_t index, int pixel, tsl_vec2 a
     tsl_vec2 uv = uv_at(own, at);
     float alpha = tsl_atlas_texel(atlas, TSL_SHEET_COLOR, own->level, uv)[3];
     if (alpha < FAINT) return;
-    float facing = fabsf(v3_dot(
-        v3_blend(own->vertices[0]->normal, own->vertices[1]->normal, own->vertices[2]->normal, at),
-        job->forward));
-    float gain = 1 / maxf(facing, 0.4f);
-    alpha = alpha * gain / (1 + alpha * (gain - 1));
+    // Strands are round, so they cover more of a card that is seen at a slant.
+    float facing = fabsf(v3_dot(BLENDED(normal), own->to_eye));
+    alpha = 1 - vf_exp(vf_log(vf_all(maxf(1 - alpha, 1e-6f))) / maxf(facing, TSL_CARD_SLANT))[0];
     depth -= (tsl_atlas_texel(atlas, TSL_SHEET_DATA, own->level, uv)[0] - 0.5f) * atlas->depth;
     if (depth >= job->hidden[pixel]) return;
     fragment *made = tsl_list_add(job->scope, &job->fragments, 1, sizeof *made),
@@ -198,9 +205,6 @@ TSL_INLINE void add_fragment(drawing *job, uint32_t index, int pixel, tsl_vec2 a
     for (uint32_t i = job->fronts[pixel]; i != TSL_NONE && through > FAINT; i = all[i].next)
         if ((through *= 1 - all[i].alpha) <= FAINT) job->hidden[pixel] = all[i].depth;
 }
-
-#define BLENDED(member) \
-    v3_blend(own->vertices[0]->member, own->vertices[1]->member, own->vertices[2]->member, at)
 
 TSL_INLINE tsl_card_surface surface_at(const facet *own, tsl_vec2 at) {
     f4 maps[TSL_SHEETS];
@@ -226,7 +230,6 @@ TSL_INLINE f4 light_pixel(const tsl_scene *scene, const drawing *job, int x, int
                           float *solid) {
     const fragment *all = job->fragments.items;
     uint32_t id = (uint32_t)(y * scene->width + x);
-    tsl_vec2 jitter = {2 * tsl_random(27, id) - 1, 2 * tsl_random(28, id) - 1};
     tsl_shade shades[LIGHT_BANKS];
     f4 sum = {0, 0, 0, 1};
     for (uint32_t i = job->fronts[pixel]; i != TSL_NONE && sum[3] > FAINT; i = all[i].next) {
@@ -241,6 +244,9 @@ TSL_INLINE f4 light_pixel(const tsl_scene *scene, const drawing *job, int x, int
         tsl_vec3 point =
             v3_madd(v3_madd(scene->eye, ray, all[i].depth / v3_dot(ray, scene->forward)),
                     surface.normal, TSL_CARD_BIAS);
+        // The four samples of a pixel look in different quarters of the shadows' texels.
+        tsl_vec2 jitter = {(float)(x & 1) - tsl_random(27 + 2 * i, id),
+                           (float)(y & 1) - tsl_random(28 + 2 * i, id)};
         f4 light = {0, 0, 0, -1};
         for (int bank = 0; bank < LIGHT_BANKS; bank++) {
             if (bank == 0 || sum[3] > 0.6f)
@@ -259,8 +265,7 @@ TSL_KERNEL(tsl_draw_cards, tsl_scope *scope, const tsl_scene *scene, tsl_bins bi
     size_t count = bins.offsets[tile + 1] - bins.offsets[tile];
     drawing *job = count ? TSL_NEW(scope, drawing, 1) : NULL;
     if (!job || !(*layer = TSL_NEW(scope, tsl_card_layer, 1))) return;
-    job->scope = scope, job->forward = scene->forward,
-    job->facets = (const facet *)bins.items + bins.offsets[tile];
+    job->scope = scope, job->facets = (const facet *)bins.items + bins.offsets[tile];
     job->fragments = (tsl_list){0};
     for (int at = 0; at < TILE * TILE; at++)
         job->fronts[at] = TSL_NONE, (*layer)->depth[at] = job->hidden[at] = canvas->depth[at];

@@ -41,16 +41,17 @@
 #define TSL_SKIN_GLOWS 0.42f, 0.27f, 0.17f
 #define TSL_SKIN_SHEEN 0.022f
 
-// Cards: how far off one its shadow is read, in metres; the tilt of the scales that the id map
-// spans; and the factor on the share of the sky that hair sees, whose root is the occlusion map.
-#define TSL_CARD_BIAS 0.0012f
+// Cards: how far off one its shadow is read, in metres, and the tilt of the scales that ids span.
+#define TSL_CARD_BIAS 0.0015f
 #define TSL_CARD_TILT 0.32f
-#define TSL_CARD_OPEN 1.6f
 
 // The layers of hair over a card: this share of those in the shadow map, and this many for each
 // factor of e in its occlusion.
 #define TSL_CARD_SHADOW 0.85f
-#define TSL_CARD_BURIED 0.4f
+#define TSL_CARD_BURIED 0.5f
+
+// The least cosine by which the hair in a slanting card is thickened.
+#define TSL_CARD_SLANT 0.25f
 
 // From sRGB, to within 0.002.
 #define TSL_LINEAR(s) ((s) * (0.0125f + (s) * (0.6822f + (s)*0.3053f)))

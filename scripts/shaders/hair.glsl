@@ -42,8 +42,7 @@ float tousle_depth(vec4 data, float range) { return (data.x - 0.5) * range; }
 // The alpha to draw with. Strands are round, so they cover more of a card that is seen at a slant.
 // `normal` is the vertex's own.
 float tousle_alpha(float alpha, vec3 normal, vec3 to_eye) {
-    float gain = 1.0 / max(abs(dot(normal, to_eye)), 0.4);
-    return alpha * gain / (1.0 + alpha * (gain - 1.0));
+    return 1.0 - pow(max(1.0 - alpha, 0.000001), 1.0 / max(abs(dot(normal, to_eye)), 0.25));
 }
 
 float tousle_lobe(float x, float width) {
@@ -79,7 +78,7 @@ vec3 tousle_shade(vec3 color, vec3 normal, vec3 flow, vec3 to_light, vec3 to_eye
     float returned = 0.05 * tousle_lobe(sines - 0.14, 0.5) * exp(5.0 * around - 5.0);
     vec3 back = twice * (0.0095 * twice / (1.0 - 0.865 * twice) + vec3(0.009, 0.0055, 0.0039));
 
-    float buried = 0.056 - 0.448 * log(max(data.w, 0.01));
+    float buried = 0.056 - 0.56 * log(max(data.w, 0.01));
     float layers = buried / (0.35 + 0.65 * max(dot(to_light, normal), 0.0)) -
                    0.85 * log(max(shadow, 1e-20));
     float direct = exp(-layers);

@@ -66,7 +66,7 @@ local function score(head, centre, hair, name)
 end
 
 local total, count = 0, 0
-for name in tousle.arg("heads", "lee"):gmatch("%a+") do
+for name in tousle.arg("heads", "ict"):gmatch("%a+") do
   local file, options = HEADS[name][1], HEADS[name][2]
   if file and not core.stat(data .. file) then
     print("the score is left out; set TOUSLE_DATA")

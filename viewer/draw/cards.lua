@@ -1,20 +1,22 @@
 -- Draws an item of cards into the surfaces that light.glsl lights.
 
+local cards = require "viewer.session.cards"
 local core = require "tousle.native"
 local gl = require("viewer.native").gl
 local gpu = require "viewer.draw.gpu"
 
+---The passes of a picture average the texels that a mipmap would.
 ---@param copy table
+---@param atlas table its arrays
 ---@return table<string, any>
-local function textures_of(copy)
+local function textures_of(copy, atlas)
   if copy.maps == copy.item.maps then return copy.textures end
   for _, texture in pairs(copy.textures or {}) do
     gl.free(texture)
   end
   copy.maps, copy.textures = copy.item.maps, {}
-  for name, image in pairs(copy.maps) do
-    local own = core.arrays(image)
-    copy.textures[name] = gl.texture("rgba8", own.width, own.height, own.pixels.address, 4)
+  for _, name in ipairs(cards.SHEETS) do
+    copy.textures[name] = gl.texture("rgba8", atlas.size, atlas.size, atlas[name].address, 4, true)
   end
   return copy.textures
 end
@@ -26,8 +28,9 @@ end
 return function(copy, shot, call, pass)
   local item = copy.item
   local uniforms = { cards = copy.buffers.cards, stride = item.stride, shift = shot.shift(item) }
-  uniforms.pass, uniforms.relief = pass, (select(3, core.atlas_info(core.cards_atlas(item.cards))))
-  for name, texture in pairs(textures_of(copy)) do
+  local atlas = core.arrays(core.cards_atlas(item.cards))
+  uniforms.pass, uniforms.relief = pass, atlas.depth
+  for name, texture in pairs(textures_of(copy, atlas)) do
     uniforms[name] = texture
   end
   call.program, call.box, call.depth = gpu.program("cards"), shot.box, true

@@ -93,13 +93,14 @@ int floats(lua_State *L) {
     return 1;
 }
 
-// texture(format, width, height[, address, channels]): the address is of an image's floats.
+// texture(format, width, height[, address, channels, bytes]): the address is of floats, or bytes.
 int texture(lua_State *L) {
     static const GLenum layouts[] = {GL_RED, GL_RG, GL_RGB, GL_RGBA};
     GLenum format = FORMATS[luaL_checkoption(L, 1, nullptr, FORMAT_NAMES)];
     int width = integer(L, 2), height = integer(L, 3), channels = (int)luaL_optnumber(L, 5, 4);
     luaL_argcheck(L, channels >= 1 && channels <= 4, 5, "out of range");
     const void *pixels = lua_touserdata(L, 4);
+    GLenum type = lua_toboolean(L, 6) ? GL_UNSIGNED_BYTE : GL_FLOAT;
     Object *made = new_object(L, TEXTURE);
     made->format = format;
     bool depth = format == GL_DEPTH24_STENCIL8;
@@ -107,7 +108,7 @@ int texture(lua_State *L) {
     glBindTexture(GL_TEXTURE_2D, made->texture);
     glTexImage2D(GL_TEXTURE_2D, 0, (GLint)format, width, height, 0,
                  depth ? GL_DEPTH_STENCIL : layouts[channels - 1],
-                 depth ? GL_UNSIGNED_INT_24_8 : GL_FLOAT, pixels);
+                 depth ? GL_UNSIGNED_INT_24_8 : type, pixels);
     for (GLenum name : {GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER})
         glTexParameteri(GL_TEXTURE_2D, name, format == GL_RGBA8 ? GL_LINEAR : GL_NEAREST);
     for (GLenum name : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T})

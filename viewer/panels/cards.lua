@@ -1,5 +1,6 @@
 -- For game hair: the tiers and what they cost, and the list of layers.
 
+local cards = require "viewer.session.cards"
 local gestures = require "viewer.ui.gestures"
 local picking = require "viewer.ui.picking"
 local theme = require "viewer.theme"
@@ -95,8 +96,7 @@ local function draw_layer(app, item, layer)
 end
 
 ---@param app viewer.App
----@param item viewer.Item
-local function draw_views(app, item)
+local function draw_views(app)
   local layers, atlas = app.session.layers, app:memory("atlas")
   if widgets.toggle("Wireframe", layers.wire, "Draw the edges of the triangles") then
     layers.wire = not layers.wire
@@ -107,7 +107,7 @@ local function draw_views(app, item)
   if not atlas.sheet then return end
   ui.same_line()
   ui.width(-1)
-  local names = util.map(util.sorted_keys(item.maps), function(name)
+  local names = util.map(cards.SHEETS, function(name)
     return (name:gsub("_map$", ""))
   end)
   local chosen = widgets.menu("sheet", atlas.sheet:gsub("_map$", ""), names)
@@ -142,7 +142,7 @@ return {
       end
       ui.tip(("The triangles of tier %d. %s."):format(tier, purpose))
     end
-    draw_views(app, items[1])
+    draw_views(app)
     for _, item in ipairs(items) do
       local info = item.info
       local text = "%s: %s triangles, %s cards, %d bones"

@@ -7,23 +7,28 @@ local util = require "tousle.util"
 
 local cards = {}
 
-local LARGEST_MAP = 1024 -- the passes of a picture average the texels that a mipmap would
+local LARGEST_MAP = 1024 -- in the atlas's panel
 local TIERS, NO_LAYER = 3, "-" -- an empty list of layers would mean all of them
-local SHEETS = { "color_map", "normal_map", "flow_map", "data_map" }
+
+cards.SHEETS = { "color_map", "normal_map", "flow_map", "data_map" }
 
 ---@param atlas any
 ---@param place tousle.Place
----@return table<string, any> images by the name of their sampler
+---@return table<string, any> images by the name of their sampler, each made when first asked for
 local function maps_of(atlas, place)
-  local size, level, maps = core.atlas_info(atlas), 0, {}
+  local size, level = core.atlas_info(atlas), 0
   while size / 2 ^ level > LARGEST_MAP do
     level = level + 1
   end
-  for index, name in ipairs(SHEETS) do
-    maps[name] =
-      task.await(core.atlas_map(atlas, { sheet = index - 1, level = level, channels = 4 }), place)
-  end
-  return maps
+  return setmetatable({}, {
+    __index = function(maps, wanted)
+      for index, name in ipairs(cards.SHEETS) do
+        local options = { sheet = index - 1, level = level, channels = 4 }
+        if name == wanted then maps[name] = task.now(core.atlas_map(atlas, options), place) end
+      end
+      return rawget(maps, wanted)
+    end,
+  })
 end
 
 ---@param whole any

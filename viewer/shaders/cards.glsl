@@ -37,7 +37,8 @@ float threshold() {
 void main() {
     vec4 color = texture(color_map, place.xy), data = texture(data_map, place.xy);
     vec3 outward = normalize(normal), across = normalize(tangent - outward * dot(tangent, outward));
-    if (tousle_alpha(color.a, outward, forward) < threshold()) discard;
+    vec3 to_eye = normalize(eye - unproject(gl_FragCoord.xy, place.z));
+    if (tousle_alpha(color.a, outward, to_eye) < threshold()) discard;
     vec3 texel = texture(flow_map, place.xy).rgb, flow = tousle_flow(across, cross(outward, across), texel);
     outward = tousle_normal(outward, across, texture(normal_map, place.xy).rgb);
     float depth = max(place.z - tousle_depth(data, relief), lens.w);

@@ -53,16 +53,13 @@ TSL_INLINE void draw_segment(texel *texels, const tsl_atlas_slot *slot, const ts
     }
 }
 
-// Carries values along a line of texels, fading, so that no filter can pull in a dark fringe.
-TSL_INLINE void smear(texel *first, int count, ptrdiff_t step) {
-    texel carried = {{{0}}};
-    for (texel *own = first; count--; own += step)
-        if (own->part[2][3] > FADE * carried.part[2][3]) {
-            carried = *own;
-        } else {
-            float fade = carried.part[2][3] > 1e-12f ? FADE : 1;
-            for (int k = 0; k < 3; k++) own->part[k] = carried.part[k] *= fade;
-        }
+// Values spread from each texel to the next, fading, so that no filter can pull in a dark fringe.
+TSL_INLINE void smear(texel *first, size_t count, ptrdiff_t step, ptrdiff_t back) {
+    for (texel *own = first; count--; own += step) {
+        float weight = own[-back].part[2][3], fade = weight > 1e-12f ? FADE : 1;
+        if (own->part[2][3] > FADE * weight) continue;
+        for (int k = 0; k < 3; k++) own->part[k] = own[-back].part[k] * fade;
+    }
 }
 
 TSL_INLINE vu to_bytes(vf red, vf green, vf blue, vf alpha) {
@@ -110,11 +107,11 @@ TSL_KERNEL(tsl_draw_slot, tsl_context *context, tsl_atlas *atlas, const tsl_atla
     tsl_sort_keyed(order, order + count, segments);
     for (size_t i = 0; i < segments; i++) draw_segment(texels, slot, points + (uint32_t)order[i]);
     for (size_t i = 0; i < area; i++) alphas[i] = texels[i].part[2][3] / OPAQUE;
-    for (texel *row = texels; row < texels + area; row += width)
-        smear(row, slot->width, 1), smear(row + width - 1, slot->width, -1);
-    for (texel *top = texels; top < texels + width; top++)
-        smear(top, slot->height, slot->width),
-            smear(top + area - width, slot->height, -slot->width);
+    for (texel *row = texels; row < texels + area; row += width) {
+        smear(row + 1, width - 1, 1, 1), smear(row + width - 2, width - 1, -1, -1);
+        if (row > texels) smear(row, width, 1, slot->width);
+    }
+    smear(texels + area - width - 1, area - width, -1, -slot->width);
     for (size_t y = 0; y < (size_t)slot->height; y++)
         for (size_t x = 0; x < width; x += LANES) {
             const float *from[LANES];

@@ -7,16 +7,19 @@
 #include "geometry/strands/resample.h"
 #include "render/look.h"
 
+enum { MOST_DRAWN = 110 }; // strands in a tile; if there are more, those drawn are wider
 enum { MOST_TILES = 1500, MOST_CUTS = 8 };
 
 // In millimetres on a person's head.
 static const float STRAIGHT = 0.15f, LONGEST_STEP = 12; // of a traced strand
 static const float TEXEL = 0.2f;                        // across a card that is in the open
 
-static const float EDGE = 0.16f;    // of a card's half width, over which its hair fades out
 static const float BORROW = 0.012f; // the unlikeness that is let by, times how much is seen
 // Factors on the width of strands, for those that a card's edge loses, or that two cards both draw.
 static const float GAIN = 1.1f, CROSSED_GAIN = 0.5f;
+// Occlusion is the root of a multiple of the share of the sky that hair sees. It has a floor, since
+// hidden cards come to show as they move.
+static const float OPEN = 1.3f, LEAST_OPEN = 0.07f;
 static const float CAP_SHARE = 0.3f; // of the cards' texels
 
 void tsl_trace_strand(tsl_scope *scope, const tsl_baking *job, size_t strand, float reach,
@@ -60,6 +63,8 @@ tsl_stroke_point tsl_stroke_of(const tsl_baking *job, size_t strand, const tsl_h
     uint32_t id = job->hair->ids[strand];
     float tilt = TSL_STRAND_TILT * (tsl_random(21, id) + tsl_random(22, id) - 1);
     if (job->clumps) tilt += TSL_CLUMP_TILT * (tsl_random(23, job->clumps[strand]) - 0.5f);
+    float grain =
+        tsl_random(24, id); // for the shadows of hairs on each other, too fine for the grid
     tsl_vec3 own = tsl_card_color(sample->color), way = sample->tangent;
     own = job->is_plain
               ? v3(1, 1, 1)
@@ -69,13 +74,13 @@ tsl_stroke_point tsl_stroke_of(const tsl_baking *job, size_t strand, const tsl_h
              side = v3_cross(normal, way);
     float lean = v3_dot(bent, side) / (v3_length(bent) + 0.15f * sample->light[3]);
     return (tsl_stroke_point){
-        .color = v3_scale(own, TSL_MIDDLE_GREY),
+        .color = v3_scale(own, TSL_MIDDLE_GREY * (0.75f + 0.5f * grain)),
         .tangent =
             v3(v3_dot(way, tangent), v3_dot(way, v3_cross(tangent, normal)), v3_dot(way, normal)),
         .tilt = lean,
         .along = sample->along,
         .id = 0.5f + tilt / TSL_CARD_TILT,
-        .occlusion = minf(sqrtf(TSL_CARD_OPEN * sample->light[3]), 1),
+        .occlusion = minf(sqrtf(LEAST_OPEN + OPEN * sample->light[3]) * (0.6f + 0.8f * grain), 1),
         .joined = sample->arc > 0};
 }
 
@@ -97,10 +102,12 @@ static void stroke_card(tsl_scope *scope, const tsl_baking *job, const tsl_card 
     tsl_card_frames(card, job->shapes, frames);
     const uint32_t *range = job->clusters.offsets + card->id;
     size_t last = card->columns - 1;
-    float ends = 1 / minf(4 * job->unit, 0.1f * size.y),
-          gain = job->crossed[card->id] ? CROSSED_GAIN : GAIN;
+    float gain = job->crossed[card->id] ? CROSSED_GAIN : GAIN;
     tsl_list traced = {0};
-    for (uint32_t m = range[0]; m < range[1]; m++) {
+    size_t count = range[1] - range[0], drawn = TSL_MIN(count, MOST_DRAWN);
+    gain *= (float)count / (float)drawn;
+    for (size_t i = 0; i < drawn; i++) {
+        size_t m = range[0] + i * count / drawn;
         size_t strand = job->strands[job->clusters.members[m]];
         tsl_trace_strand(scope, job, strand, INFINITY, &traced);
         tsl_stroke_point *to = tsl_list_add(scope, points, traced.count, sizeof *to);
@@ -119,8 +126,7 @@ static void stroke_card(tsl_scope *scope, const tsl_baking *job, const tsl_card 
             to->at = (tsl_vec2){0.5f + place.across / size.x, place.arc / size.y};
             to->width = (tsl_vec2){gain * from->width / size.x, gain * from->width / size.y};
             to->depth = place.depth;
-            to->opacity = from->shared * clampf((1 - fabsf(share)) / EDGE, 0, 1) *
-                          clampf(minf(place.arc, size.y - place.arc) * ends, 0, 1);
+            to->opacity = tsl_drawn_share(job, from, place, size.y);
         }
     }
 }

@@ -3,12 +3,14 @@
 // area.
 #include "game/cards/baking.h"
 
-// In millimetres on a person's head: how far the cap follows a strand that is hidden, which is what
-// makes it solid under thick hair, and the height at which it lets go of any.
-static const float HIDDEN_REACH = 36, HIGHEST = 16;
+// In millimetres on a person's head: how far the cap follows a strand, which is what makes it solid
+// under thick hair, and the height at which it lets go of one.
+static const float REACH = 40, HIGHEST = 18;
+static const float OVERLAP = 0.4f; // of what a card draws, so that no skin shows as the card moves
+static const float GAIN = 1.3f;    // on widths, since hair that is pressed flat hides less
 static const float FLATTEN = 0.2f; // of heights, so that the cap stays under the cards
 static const float HIDDEN = 0.03f; // the most of the sky that the root of a hidden strand sees
-enum { HIDDEN_STRIDE = 3 };        // few of the hidden strands are drawn, each wider
+enum { HIDDEN_STRIDE = 4 };        // few of the hidden strands are drawn, each wider
 
 typedef struct projection {
     tsl_vec3 centre, axis, side, back;
@@ -58,33 +60,59 @@ tsl_vec2 tsl_unwrap_cap(const tsl_cards *cards, const tsl_card *cap) {
     return (tsl_vec2){box_size(map.box).x, box_size(map.box).y};
 }
 
-void tsl_stroke_cap(tsl_scope *scope, const tsl_baking *job, const tsl_card *cap,
+typedef struct stroking {
+    tsl_scope *scope;
+    const tsl_baking *groom;
+    projection map;
+    tsl_vec3 color;
+    tsl_list traced, *points;
+    size_t rows; // of the card that the strand belongs to; 0 for down
+    tsl_card_frame frames[TSL_MAX_ROWS];
+} stroking;
+
+// The cap draws all of a strand's first stretch that its card does not, and what is hidden too.
+static void stroke_strand(stroking *job, size_t strand, float gain) {
+    const tsl_baking *groom = job->groom;
+    tsl_vec3 root = tsl_root(groom->hair, strand), up = quat_z(groom->hair->base[strand]),
+             size = box_size(job->map.box);
+    float reach = job->rows ? REACH * groom->unit : INFINITY;
+    tsl_trace_strand(job->scope, groom, strand, reach, &job->traced);
+    tsl_stroke_point *to = tsl_list_add(job->scope, job->points, job->traced.count, sizeof *to);
+    const tsl_hair_sample *from = job->traced.items;
+    tsl_card_place place = {0};
+    for (size_t k = 0; to && k < job->traced.count; k++, to++, from++) {
+        tsl_vec3 way = way_to(&job->map, from->position);
+        float height = maxf(v3_dot(v3_sub(from->position, root), up), 0), drawn = 0;
+        if (job->rows) {
+            tsl_place_on_card(job->frames, job->rows, from->position, &place);
+            drawn = tsl_drawn_share(groom, from, place, job->frames[job->rows - 1].arc);
+        }
+        *to = tsl_stroke_of(groom, strand, from, way, tangent_at(&job->map, way), job->color);
+        to->at = uv_of(&job->map, way), to->depth = FLATTEN * height;
+        to->width = (tsl_vec2){gain * from->width / size.x, gain * from->width / size.y};
+        to->opacity = (1 - drawn * (1 - OVERLAP) * smoothstepf(0.1f, 0.3f, from->light[3])) *
+                      clampf(3 - 3 * from->arc / reach, 0, 1) *
+                      clampf(2 - 2 * height / (HIGHEST * groom->unit), 0, 1);
+    }
+}
+
+void tsl_stroke_cap(tsl_scope *scope, const tsl_baking *groom, const tsl_card *cap,
                     tsl_list *points) {
-    projection map = project_cap(job->cards, cap);
-    tsl_vec3 size = box_size(map.box), color = job->cards->vertices[cap->first].color;
-    tsl_list traced = {0};
-    for (size_t i = 0; i < job->count + job->down; i++) {
-        bool is_down = i >= job->count;
-        size_t strand = job->strands[is_down ? i : job->clusters.members[i]];
-        tsl_vec3 root = tsl_root(job->hair, strand), up = quat_z(job->hair->base[strand]);
-        bool is_hidden = !is_down && tsl_occlusion_at(&job->light, root)[3] < HIDDEN;
-        if (is_hidden && i % HIDDEN_STRIDE) continue;
-        tsl_trace_strand(scope, job, strand, is_down ? INFINITY : HIDDEN_REACH * job->unit,
-                         &traced);
-        tsl_stroke_point *to = tsl_list_add(scope, points, traced.count, sizeof *to);
-        const tsl_hair_sample *from = traced.items;
-        for (size_t k = 0; to && k < traced.count; k++, to++, from++) {
-            tsl_vec3 way = way_to(&map, from->position);
-            *to = tsl_stroke_of(job, strand, from, way, tangent_at(&map, way), color);
-            float width = from->width * (is_hidden ? HIDDEN_STRIDE : 1),
-                  height = maxf(v3_dot(v3_sub(from->position, root), up), 0);
-            float hidden = (1 - smoothstepf(0.1f, 0.3f, from->light[3])) *
-                           clampf(3 - 3 * from->arc / (HIDDEN_REACH * job->unit), 0, 1);
-            to->at = uv_of(&map, way), to->width = (tsl_vec2){width / size.x, width / size.y};
-            to->depth = FLATTEN * height;
-            to->opacity =
-                maxf(1 - from->shared,
-                     (is_down ? 1 : hidden) * clampf(2 - 2 * height / (HIGHEST * job->unit), 0, 1));
+    const tsl_cards *cards = groom->cards;
+    stroking job = {scope, groom, project_cap(cards, cap), cards->vertices[cap->first].color,
+                    .points = points};
+    for (size_t i = groom->count; i < groom->count + groom->down; i++)
+        stroke_strand(&job, groom->strands[i], 1 / groom->stands_for);
+    for (const tsl_card *card = cap + 1; card < cards->cards + cards->count; card++) {
+        if (card > cap + 1 && card->id == card[-1].id) continue; // they cross
+        tsl_card_frames(card, groom->shapes, job.frames), job.rows = card->rows;
+        const uint32_t *range = groom->clusters.offsets + card->id;
+        for (uint32_t m = range[0]; m < range[1]; m++) {
+            size_t strand = groom->strands[groom->clusters.members[m]];
+            bool is_hidden =
+                tsl_occlusion_at(&groom->light, tsl_root(groom->hair, strand))[3] < HIDDEN;
+            if (!is_hidden || m % HIDDEN_STRIDE == 0)
+                stroke_strand(&job, strand, is_hidden ? HIDDEN_STRIDE : GAIN);
         }
     }
 }

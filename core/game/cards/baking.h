@@ -29,7 +29,7 @@ typedef struct tsl_baking {
     tsl_reader widths, colors;
     const uint32_t *clumps;
     float stands_for; // multiplies widths
-    float unit;       // metres that are a millimetre on a person's head
+    float unit;       // a millimetre on a person's head, and less for the shortest hair
     float fade;       // the length over which the cap hands a strand over to its card
     bool is_plain;    // the strands' colours are left out
     tsl_occlusion light;
@@ -93,6 +93,13 @@ static inline void tsl_place_on_card(const tsl_card_frame *frames, size_t rows, 
                               v3_dot(gap, v3_lerp(a->normal, a[1].normal, within)) -
                                   lerpf(a->ridge, a[1].ridge, within) * (1 - fabsf(share)),
                               half};
+}
+
+// How much of a strand's sample a card draws: its hair fades out at its edges and ends.
+static inline float tsl_drawn_share(const tsl_baking *job, const tsl_hair_sample *sample,
+                                    tsl_card_place place, float length) {
+    return sample->shared * clampf(6 * (1 - fabsf(place.across) / place.half), 0, 1) *
+           clampf(minf(place.arc, length - place.arc) / minf(6 * job->unit, 0.1f * length), 0, 1);
 }
 
 // Moves the rows of `shapes` onto the hair that shows, and fills the summaries. Cards are larger by

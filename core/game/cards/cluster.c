@@ -5,7 +5,7 @@
 #include "base/threads.h"
 #include "geometry/strands/resample.h"
 
-enum { ROUNDS = 3, RIVALS = 8, HALVING_ROUNDS = 2, MOST_SAMPLED = 400 };
+enum { ROUNDS = 2, RIVALS = 8, HALVING_ROUNDS = 2, MOST_SAMPLED = 400 };
 
 // What a distance costs in a sheet, beside one across it.
 static const float THROUGH = 4, ALONG = 0.05f;

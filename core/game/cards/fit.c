@@ -4,7 +4,7 @@
 
 #include "base/threads.h"
 
-enum { SAMPLED = 72, ROUNDS = 4 }; // strands of each card
+enum { SAMPLED = 36, ROUNDS = 4 }; // strands of each card
 
 // In half widths of a row: how far an edge may rise over the other, and the fold over both.
 static const float MOST_TILT = 0.6f, MOST_RIDGE = 0.8f;

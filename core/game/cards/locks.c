@@ -8,7 +8,9 @@ enum { SAMPLED = 40 }; // strands of each lock
 
 static const float TURN_PER_SEGMENT = 0.6f; // radians that a card follows
 static const float LEAST_SEEN = 0.02f;      // hidden hair may come to show when it moves
-static const float COLOR_WEIGHT = 0.04f;    // metres that black is from white, when clustering
+// Strands whose roots show count for more, so the hairline and parting get more and finer cards.
+static const float HAIRLINE = 6;
+static const float COLOR_WEIGHT = 0.04f; // metres that black is from white, when clustering
 
 static tsl_vec3 color_at(const tsl_lock_source *source, size_t strand, float index) {
     const float *rgb = tsl_read(source->groom->colors, strand,
@@ -21,6 +23,7 @@ tsl_curve_features tsl_strand_shape(const tsl_lock_source *source, size_t strand
     size_t first = groom->hair->offsets[strand], count = tsl_points_in(groom->hair, strand),
            cursor = 0;
     float length = tsl_strand_arcs(groom->hair, strand, arc);
+    float worth = 1 + HAIRLINE * tsl_occlusion_at(&groom->light, tsl_root(groom->hair, strand))[3];
     tsl_curve_features shape = {0};
     tsl_vec3 *stations = (tsl_vec3 *)shape.at;
     for (int k = 0; k < TSL_SHAPE_STATIONS; k++) {
@@ -31,7 +34,7 @@ tsl_curve_features tsl_strand_shape(const tsl_lock_source *source, size_t strand
         stations[k] = tsl_polyline_at(groom->hair->positions + first, count, index);
         if (k && distance > length) continue;
         float open = tsl_occlusion_at(&groom->light, stations[k])[3];
-        shape.weights[k] = (open + LEAST_SEEN) *
+        shape.weights[k] = worth * (open + LEAST_SEEN) *
                            *tsl_read(groom->widths, strand, first + (size_t)index) /
                            TSL_DEFAULT_WIDTH;
         shape.weights[TSL_SHAPE_STATIONS] += shape.weights[k] / TSL_SHAPE_STATIONS;

@@ -123,22 +123,23 @@ static void keep_outermost(tsl_scope *scope, making *job, size_t count, float sc
 static float triangles_per_card(making *job, float *arc) {
     const tsl_reader *divisions = &job->controls[TSL_CARD_DIVISIONS];
     const tsl_field *fold = job->options->controls[TSL_CARD_FOLD];
-    float segments = 0, scale = sqrtf(sqrtf((float)job->options->triangles / 6000)), lengths = 0;
+    float segments = 0, scale = sqrtf(sqrtf((float)job->options->triangles / 6000));
     if (job->options->detail > 0) scale = job->options->detail;
     for (const uint32_t *i = job->surveyed; i < job->surveyed + job->survey_count; i++) {
-        float length = tsl_strand_arcs(job->groom.hair, *i, arc);
-        segments += divisions->data
-                        ? floorf(*tsl_read(*divisions, *i, 0) + 0.5f)
-                        : clampf(1.5f + 1.6f * length / job->volume.cranium.radius, 2, 8) *
-                              clampf(scale, 0.8f, 2);
         const tsl_vec3 *points = job->groom.hair->positions + job->groom.hair->offsets[*i];
-        if (job->bakes && !job->is_styled && !divisions->data && !job->options->count)
-            job->curls +=
-                (float)(tsl_turning(points, tsl_points_in(job->groom.hair, *i)) > CURLED) /
-                (float)job->survey_count;
-        lengths += length * length, job->source.longest += length * length * length;
+        size_t count = tsl_points_in(job->groom.hair, *i);
+        tsl_vec3 coarse[12];
+        float length = tsl_space_evenly(points, count, 1, arc, coarse, NULL, TSL_COUNT(coarse));
+        float own = clampf(1.5f + 1.6f * length / job->volume.cranium.radius, 2, 8);
+        bool is_curl = tsl_turning(points, count) > CURLED;
+        // A baked card that strays from its strands, where they bend, shows as a corner.
+        if (job->bakes && !is_curl)
+            own *= 0.7f + 0.2f * minf(tsl_turning(coarse, TSL_COUNT(coarse)), 6);
+        segments += divisions->data ? floorf(*tsl_read(*divisions, *i, 0) + 0.5f)
+                                    : own * clampf(scale, 0.8f, 2);
+        if (is_curl && job->bakes && !job->is_styled && !divisions->data && !job->options->count)
+            job->curls += 1 / (float)job->survey_count;
     }
-    job->source.longest /= lengths + 1e-30f;
     bool flyaways = job->options->kind == TSL_LAYER_FLYAWAYS;
     float across = fold                          ? tsl_field_is(fold, 0) ? 2 : 4
                    : divisions->data || flyaways ? 2
@@ -310,7 +311,13 @@ static tsl_status survey(tsl_scope *scope, making *job, const tsl_mesh *body) {
                         spacing > options->close * maxf(radius, 0.08f));
     job->bakes = options->resolution && !job->from_guides;
     job->source = (tsl_lock_source){groom, spacing * (job->from_guides ? 1.4f : 1)};
-    groom->unit = radius / 100;
+    float *arc = TSL_NEW(scope, float, groom->hair->most_points), squares = 1e-30f;
+    for (size_t i = 0; arc && i < job->survey_count; i++) {
+        float length = tsl_strand_arcs(groom->hair, job->surveyed[i], arc);
+        squares += length * length, job->source.longest += length * length * length;
+    }
+    job->source.longest /= squares;
+    groom->unit = maxf(minf(radius / 100, job->source.longest / 8), 1e-7f);
     groom->light = tsl_occlusion_of(scope, groom->hair, groom->strands, groom->count,
                                     groom->stands_for, &job->volume);
     return scope->context->status;

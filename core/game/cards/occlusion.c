@@ -4,7 +4,7 @@
 
 #include "geometry/mesh/surface.h"
 
-enum { MARGIN = 2, WAYS = 6, MOST_STRANDS = 50000 };
+enum { MARGIN = 2, WAYS = 6, MOST_STRANDS = 25000 };
 
 static const float SOLID = 50, BORDER = -1; // in place of a cell's optical depth
 static const float FINEST = 0.012f;         // spacing, in radii of the head

@@ -65,12 +65,18 @@ static void steer(shaping *job, const tsl_vec3 *wanted) {
 
 static void orient(shaping *job, const tsl_density_grid *volume, const tsl_cards_options *options) {
     const tsl_lock *lock = job->lock;
-    size_t last = lock->rows - 1;
+    size_t last = lock->rows - 1, stride = 1 + last / 20;
     for (size_t k = 0; k <= last; k++) {
         tsl_vec3 step =
             v3_sub(lock->row[TSL_MIN(k + 1, last)].centre, lock->row[k ? k - 1 : 0].centre);
         job->ways[k] = v3_unit(step, k ? job->ways[k - 1] : quat_z(job->hair->base[lock->strand]));
-        job->outward[k] = tsl_volume_outward(volume, lock->row[k].centre, true);
+        if (k % stride == 0 || k == last)
+            job->outward[k] = tsl_volume_outward(volume, lock->row[k].centre, true);
+    }
+    for (size_t k = 0; k < last; k++) {
+        size_t from = k - k % stride, to = TSL_MIN(from + stride, last);
+        job->outward[k] =
+            v3_lerp(job->outward[from], job->outward[to], (float)(k - from) / (float)(to - from));
     }
     tsl_smooth_vectors(job->outward, lock->rows, (int)(lock->rows * lock->rows / 300));
     transport(job, options->orient == TSL_ORIENT_FACING ? options->facing
@@ -146,7 +152,9 @@ void tsl_shape_card(const tsl_lock *lock, const tsl_strands *hair, bool from_gui
         float half = width_at(&job, k, along, flyaway ? FLYAWAY_WIDTH : fitted) / 2;
         float depth = flyaway || from_guides ? 0 : tsl_lock_spread(row, job.normals[k]);
         float ridge =
-            fits_fold ? minf(RIDGE * depth * loose + half * half / (2 * radius), half) : 0;
+            fits_fold
+                ? minf(RIDGE * depth * loose + half * minf(half / (2 * radius), 0.2f), 0.7f * half)
+                : 0;
         float lift = OUTSET * depth * loose + (flyaway ? FLYAWAY_LIFT * along : 0) +
                      (options->kind == TSL_LAYER_OVER ? OVER_LIFT * loose : 0);
         if (controls[TSL_CARD_FOLD].data) {
@@ -170,7 +178,8 @@ void tsl_shape_card(const tsl_lock *lock, const tsl_strands *hair, bool from_gui
         for (int column = -1; column <= 1; column++) {
             tsl_vec3 offset = v3_madd(v3_scale(side, (float)column * half), normal,
                                       (column ? -0.5f : 0.5f) * ridge);
-            tsl_vec3 shading = v3_unit(v3_madd(outward, offset, 1.5f / radius), outward);
+            tsl_vec3 shading =
+                v3_unit(v3_madd(outward, offset, 1.5f / maxf(radius, 4 * half)), outward);
             tsl_vec3 across = v3_unit(v3_reject(side, shading), v3_perpendicular(shading));
             // Light should run along the hair, whichever way the card has been turned.
             across = v3_unit(v3_madd(v3_cross(shading, job.ways[k]), across, 0.2f), across);

@@ -29,6 +29,8 @@ static void test_face(const clearing *job, const tsl_card *card, size_t row, siz
     // Lifting a long face clear of a round head would make corners stick out of the hair.
     tsl_vec3 chord = v3_sub(vertices[below].position, vertices[above].position);
     float sag = v3_dot(chord, chord) / (8 * job->cards->cranium.radius);
+    tsl_vec3 known = {0};
+    float room = -1; // about `known`, which is clear of the body
     for (size_t i = 0; i < TSL_COUNT(places); i++) {
         float u = places[i][0], v = places[i][1];
         // These are the weights on the two triangles, which meet on a diagonal.
@@ -38,7 +40,9 @@ static void test_face(const clearing *job, const tsl_card *card, size_t row, siz
             point = v3_madd(point, vertices[corners[k]].position, weights[k]);
             outward = v3_madd(outward, vertices[corners[k]].normal, weights[k]);
         }
+        if (v3_distance(point, known) < room) continue;
         tsl_hit hit = tsl_mesh_nearest(body, point, DEEPEST);
+        known = point, room = (hit.triangle == TSL_NONE ? DEEPEST : hit.distance) - CLEARANCE;
         tsl_vec3 radial = v3_sub(v3_add(point, d3_between(job->cards->origin, body->pose.origin)),
                                  job->cards->cranium.centre);
         bool over_cap = !card->is_cap && v3_length(radial) < 1.3f * job->cards->cranium.radius;
@@ -50,9 +54,11 @@ static void test_face(const clearing *job, const tsl_card *card, size_t row, siz
         if (card->is_cap) outward = radial;
         if (v3_dot(normal, v3_unit(outward, normal)) < (card->is_cap ? 0.8f : 0)) continue;
         if (card->is_cap && row + 2 == card->rows) short_by = minf(short_by, MOST_AT_HAIRLINE);
-        // A card's root stays where it is, so the rest must do more.
-        if (!card->is_cap && row == 0) short_by /= v;
-        for (int k = !card->is_cap && row == 0 ? 2 : 0; k < 4; k++)
+        // A card's root stays where it is, so the rest must do more. One that is yet to be baked
+        // fades in from its root, which may therefore rise.
+        bool is_rooted = !card->is_cap && row == 0 && job->cards->atlas;
+        if (is_rooted) short_by /= v;
+        for (int k = is_rooted ? 2 : 0; k < 4; k++)
             if (weights[k] > 0 && short_by > v3_length(lifts[corners[k]]))
                 lifts[corners[k]] = v3_scale(normal, short_by);
     }

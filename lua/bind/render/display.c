@@ -61,7 +61,7 @@ static void set_pose(lua_State *L, tsl_pose pose) {
     SET("turn", pose.rotation.x, pose.rotation.y, pose.rotation.z, pose.rotation.w);
 }
 
-// arrays(data): the members of display data, a following, roots or an image.
+// arrays(data): the members of display data, a following, roots, an atlas or an image.
 static int l_arrays(lua_State *L) {
     const void *block = bind_check(L, 1, NULL);
     const char *type = bind_type(L, 1);
@@ -88,6 +88,12 @@ static int l_arrays(lua_State *L) {
         const tsl_cards *own = block;
         set_array(L, "cards", own->vertices), ARRAY(own, triangles);
         SET("stride", (double)sizeof(tsl_card_vertex) / sizeof(float));
+    } else if (strcmp(type, "atlas") == 0) {
+        const tsl_atlas *own = block;
+        const char *names[] = {"color_map", "normal_map", "flow_map", "data_map"};
+        for (int sheet = 0; sheet < TSL_SHEETS; sheet++)
+            set_array(L, names[sheet], own->texels[sheet][0]);
+        NUMBER(own, size), NUMBER(own, depth);
     } else if (strcmp(type, "following") == 0) {
         const tsl_following *own = block;
         ARRAY(own, influences), ARRAY(own, rest), NUMBER(own, neighbours), NUMBER(own, stations);
