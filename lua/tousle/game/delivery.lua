@@ -1,6 +1,5 @@
 -- The `cards` part of a recipe: a folder of meshes, maps and shaders that an engine can take as it is.
 
-local atlas = require "tousle.ops.cards.atlas"
 local core = require "tousle.native"
 local description = require "tousle.game.description"
 local errors = require "tousle.errors"
@@ -129,7 +128,7 @@ end
 ---@param recipe table
 ---@return tousle.Value
 local function make_cards(hair, body, recipe)
-  local shares, total, textures = {}, 0, atlas.call { size = recipe.atlas }
+  local shares, total = {}, 0
   for index, member in ipairs(hair) do
     shares[index] = math.sqrt(member.value:stats().length.total) + 1e-9
     total = total + shares[index]
@@ -143,7 +142,7 @@ local function make_cards(hair, body, recipe)
       tiers = recipe.tiers and util.map(recipe.tiers, share),
       layer = #hair > 1 and member.name:gsub("[^%w_]", "_"):sub(1, 40) or nil,
       body = not member.value._node.body and body or nil,
-      atlas = textures,
+      resolution = recipe.atlas,
     }
   end)
   return #layers == 1 and layers[1] or layers[1]:merge { util.unpack(layers, 2) }

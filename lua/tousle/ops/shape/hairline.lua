@@ -6,7 +6,7 @@ local places = require "tousle.groom.places"
 
 op.define {
   name = "baby_hairs",
-  doc = "Break up a hairline: fine, short hairs curl over the skin in tufts, and the edge of the long hair wanders. They join the layer `baby_hairs`, which `cards` leaves out. Use it after `width`.",
+  doc = "Break up a hairline: fine, short hairs curl over the skin in tufts, and the edge of the long hair wanders. They join the layer `baby_hairs`, which `cards` draws on the cap alone. Use it after `width`.",
   input = "hair",
   options = {
     op.number("fraction", {
