@@ -107,6 +107,7 @@ tsl_status tsl_fuse(tsl_context *context, const tsl_strands *hair, tsl_fused_ste
 }
 
 tsl_status tsl_fuse_sample(tsl_context *context, const tsl_strands *hair, tsl_strands **out) {
+    if (!hair->scalp) return tsl_fail(context, TSL_INVALID, "loose hair cannot be fused");
     uint32_t strands[TSL_SAMPLED_STRANDS], count = 0;
     for (size_t i = 0; i < hair->count; i += hair->count / TSL_SAMPLED_STRANDS + 1)
         strands[count++] = (uint32_t)i;

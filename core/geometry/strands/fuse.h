@@ -13,5 +13,6 @@ typedef tsl_status tsl_fused_steps(tsl_context *context, const tsl_strands *hair
 tsl_status tsl_fuse(tsl_context *context, const tsl_strands *hair, tsl_fused_steps *steps,
                     void *user, tsl_strands **out);
 
-// An even sample of the strands, on which to try the steps first.
+// An even sample of the strands, on which to try the steps first. Fails for hair with no scalp,
+// where a step would find the head from all of the roots.
 tsl_status tsl_fuse_sample(tsl_context *context, const tsl_strands *hair, tsl_strands **out);

@@ -157,7 +157,9 @@ tsl_status tsl_tile_run(tsl_context *context, const tsl_strands *hair, const tsl
     tsl_tile_pass whole = *pass; // a field of the strand's length reads more than its root
     whole.roots_only &= !job.needs_arc || !pass->ignores_arc;
     job.pass = &whole;
-    return tsl_parallel(context, hair->count, BLOCK,
+    // Guides are few, and take smaller blocks so that many threads have work.
+    size_t block = hair->count > BLOCK && hair->count < 8 * BLOCK ? BLOCK / 8 : BLOCK;
+    return tsl_parallel(context, hair->count, block,
                         pass->wide ? TSL_PICK_WIDE(tsl_tile_block) : TSL_PICK(tsl_tile_block),
                         &job);
 }

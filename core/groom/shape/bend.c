@@ -104,23 +104,29 @@ TSL_KERNEL(tsl_restore_length_tile, tsl_tile *tile, const void *user) {
 
 tsl_status tsl_smooth(tsl_context *context, const tsl_strands *hair,
                       const tsl_smooth_options *options, tsl_strands **out) {
-    tsl_tile_pass pass = {
-        TSL_PICK(tsl_smooth_tile), NULL, {{"size", options->size}}, options->mask, .spare = 3,
-        .keeps_length = true};
+    tsl_tile_pass pass = {TSL_WIDE_PASS(tsl_smooth_tile),
+                          NULL,
+                          {{"size", options->size}},
+                          options->mask,
+                          .spare = 3,
+                          .keeps_length = true};
     return tsl_tile_shape(context, hair, &pass, out);
 }
 
 tsl_status tsl_straighten(tsl_context *context, const tsl_strands *hair,
                           const tsl_straighten_options *options, tsl_strands **out) {
-    tsl_tile_pass pass = {TSL_PICK(tsl_straighten_tile), NULL,
-                          {{"amount", options->amount}}, options->mask,
-                          .ignores_arc = true,           .keeps_length = true};
+    tsl_tile_pass pass = {TSL_WIDE_PASS(tsl_straighten_tile),
+                          NULL,
+                          {{"amount", options->amount}},
+                          options->mask,
+                          .ignores_arc = true,
+                          .keeps_length = true};
     return tsl_tile_shape(context, hair, &pass, out);
 }
 
 tsl_status tsl_roll(tsl_context *context, const tsl_strands *hair, const tsl_roll_options *options,
                     tsl_strands **out) {
-    tsl_tile_pass pass = {TSL_PICK(tsl_roll_tile),
+    tsl_tile_pass pass = {TSL_WIDE_PASS(tsl_roll_tile),
                           NULL,
                           {{"angle", options->angle}, {"length", options->length}},
                           options->mask,
@@ -130,17 +136,23 @@ tsl_status tsl_roll(tsl_context *context, const tsl_strands *hair, const tsl_rol
 
 tsl_status tsl_rotate(tsl_context *context, const tsl_strands *hair,
                       const tsl_rotate_options *options, tsl_strands **out) {
-    tsl_tile_pass pass = {TSL_PICK(tsl_rotate_tile),   options,
-                          {{"angle", options->angle}}, options->mask,
-                          .ignores_arc = true,         .keeps_length = true};
+    tsl_tile_pass pass = {TSL_WIDE_PASS(tsl_rotate_tile),
+                          options,
+                          {{"angle", options->angle}},
+                          options->mask,
+                          .ignores_arc = true,
+                          .keeps_length = true};
     return tsl_tile_shape(context, hair, &pass, out);
 }
 
 tsl_status tsl_displace(tsl_context *context, const tsl_strands *hair,
                         const tsl_displace_options *options, tsl_strands **out) {
-    tsl_tile_pass pass = {TSL_PICK(tsl_displace_tile),   options,
-                          {{"amount", options->amount}}, options->mask,
-                          .ignores_arc = true,           .keeps_length = options->keep_length};
+    tsl_tile_pass pass = {TSL_WIDE_PASS(tsl_displace_tile),
+                          options,
+                          {{"amount", options->amount}},
+                          options->mask,
+                          .ignores_arc = true,
+                          .keeps_length = options->keep_length};
     return tsl_tile_shape(context, hair, &pass, out);
 }
 
@@ -151,7 +163,7 @@ tsl_status tsl_restore_length(tsl_context *context, const tsl_strands *hair,
             0)
         return tsl_fail(context, TSL_INVALID,
                         "'from' has other strands or points; give an earlier stage of this hair");
-    tsl_tile_pass pass = {TSL_PICK(tsl_restore_length_tile), options->from, .mask = options->mask,
-                          .spare = 3, .ignores_arc = true};
+    tsl_tile_pass pass = {TSL_WIDE_PASS(tsl_restore_length_tile), options->from,
+                          .mask = options->mask, .spare = 3, .ignores_arc = true};
     return tsl_tile_shape(context, hair, &pass, out);
 }

@@ -113,7 +113,7 @@ tsl_status tsl_comb(tsl_context *context, const tsl_strands *hair, const tsl_com
         combed->parting = job.parting;
     }
     job.sides = sides;
-    tsl_tile_pass pass = {TSL_PICK(tsl_comb_tile),
+    tsl_tile_pass pass = {TSL_WIDE_PASS(tsl_comb_tile),
                           &job,
                           {{"angle", options->angle},
                            {"sweep", options->sweep},

@@ -27,6 +27,9 @@ local STEPS = {
     return hair:color { seed = seed }
   end,
   function(hair)
+    return hair:comb({ parting = "left", angle = 40 }):smooth { size = 0.02 }
+  end,
+  function(hair)
     return hair:clump { size = 0.03, amount = 0.3 }
   end,
   function(hair)

@@ -18,6 +18,7 @@ local function define(name, doc, options, example)
     input = "hair",
     options = options,
     example = example,
+    strandwise = true,
     evaluate = core[name],
   }
 end

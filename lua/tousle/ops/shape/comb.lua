@@ -79,6 +79,7 @@ return op.define {
     local drawn = drawing.obeyed(node)
     if drawn then drawing.steer(node.options, drawn) end
   end,
+  strandwise = true,
   evaluate = function(hair, options)
     return core.comb(
       hair,

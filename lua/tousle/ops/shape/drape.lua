@@ -43,5 +43,6 @@ return op.define {
     body.need_rest(node)
     prepare(node)
   end,
+  strandwise = true,
   evaluate = core.drape,
 }
