@@ -27,7 +27,7 @@ setup:
 else
 
 PACKAGES = libcjson libedit libpng libxxhash libzstd
-LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -losdCPU -lstdc++ -lm -ldl -lresolv -pthread
+LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -losdCPU -lmeshoptimizer -lstdc++ -lm -ldl -lresolv -pthread
 
 # Contraction into fused multiply-adds would make the bytes depend on the processor.
 FLAGS := -std=gnu11 -D_GNU_SOURCE -fPIC -fvisibility=hidden -ffunction-sections -pthread \

@@ -52,6 +52,7 @@
 #include "game/cards/cluster.h"
 #include "game/cards/edit.h"
 #include "game/cards/overlap.h"
+#include "game/forms/forms.h"
 #include "game/rig/rails.h"
 #include "game/rig/rigging.h"
 #include "game/rig/sway.h"

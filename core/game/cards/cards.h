@@ -85,8 +85,9 @@ tsl_status tsl_cards_merge(tsl_context *context, const tsl_cards *cards,
                            const tsl_merge_options *options, tsl_cards **out);
 
 typedef struct tsl_tier_options {
-    uint32_t tier;    // this one and those below
-    tsl_names layers; // none means all
+    uint32_t tier;             // this one and those below
+    tsl_names layers;          // none means all
+    tsl_elevations elevations; // for decimating solids and shells to the tier
 } tsl_tier_options;
 
 tsl_status tsl_cards_select(tsl_context *context, const tsl_cards *cards,

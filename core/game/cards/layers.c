@@ -1,6 +1,5 @@
-// Operations on finished cards: merging and choosing layers, and decimating.
+// Operations on finished cards: merging and choosing layers.
 #include "game/atlas/draw.h"
-#include "game/cards/outline.h"
 #include "game/cards/steps.h"
 
 #include <string.h>
@@ -68,11 +67,20 @@ tsl_status tsl_cards_select(tsl_context *context, const tsl_cards *cards,
     for (size_t i = 0; i < options->layers.count; i++, name += strlen(name) + 1)
         if (find_layer(cards, name) != TSL_NONE) wanted |= (uint64_t)1 << find_layer(cards, name);
     tsl_cards_draft draft = {0};
-    for (size_t c = 0; c < cards->count; c++)
-        if (cards->cards[c].tier <= options->tier && wanted >> cards->cards[c].layer & 1)
-            tsl_draft_copy(scope, &draft, cards, c);
+    tsl_decimate_options within = {.elevations = options->elevations};
+    for (size_t c = 0; c < cards->count; c++) {
+        const tsl_card *card = &cards->cards[c];
+        if (card->tier > options->tier || !(wanted >> card->layer & 1) ||
+            !tsl_draft_copy(scope, &draft, cards, c))
+            continue;
+        within.triangles += tsl_tier_triangles(card, options->tier);
+        float *spared = ((tsl_card *)draft.cards.items)[draft.cards.count - 1].spared;
+        for (int k = 0; k < TSL_TIERS; k++)
+            spared[k] = maxf(1 - (1 - spared[k]) / (1 - card->spared[options->tier - 1]), 0);
+    }
     const tsl_cards *chosen = tsl_cards_from(scope, cards, &draft);
-    return TSL_PUBLISH(context, out, chosen);
+    TSL_TRY(context->status);
+    return tsl_cards_decimate(context, chosen, &within, out);
 }
 
 // A baked cap's last ring lies beyond the hairline, and its tangents do not run round the head.
@@ -116,52 +124,4 @@ tsl_status tsl_cards_retexture(tsl_context *context, const tsl_cards *cards, con
         if (card->form != TSL_FORM_MODELLED && (was_baked || card->tile)) retile(copy, card, atlas);
     TSL_SET(copy->atlas, atlas);
     return TSL_PUBLISH(context, out, copy);
-}
-
-static void widen(tsl_cards *cards, float scale) {
-    for (const tsl_card *card = cards->cards; card < cards->cards + cards->count; card++)
-        for (size_t row = 0; row < card->rows && !card->is_cap; row++) {
-            tsl_card_vertex *left = cards->vertices + card->first + row * card->columns,
-                            *right = left + card->columns - 1;
-            tsl_vec3 more = v3_scale(v3_sub(right->position, left->position), (scale - 1) / 2);
-            left->position = v3_sub(left->position, more);
-            right->position = v3_add(right->position, more);
-        }
-}
-
-// Half of a saving comes from having fewer cards, and half from simpler ones.
-static const tsl_cards *prune_for(tsl_scope *scope, const tsl_cards *cards,
-                                  const tsl_decimate_options *options) {
-    size_t budget = options->triangles, count = 0, triangles = 0;
-    for (const tsl_card *card = cards->cards; card < cards->cards + cards->count; card++)
-        count += !card->is_cap, triangles += card->is_cap ? 0 : tsl_card_triangles(card);
-    size_t cap = TSL_MIN(cards->triangle_count - triangles, tsl_cap_budget(budget));
-    if (budget - cap >= triangles) return cards;
-    float share = (float)(budget - cap) / (float)triangles;
-    size_t kept = (size_t)((float)count * minf(1.1f * (float)tsl_exp(0.55 * tsl_log(share)), 1));
-    kept = TSL_MAX(TSL_MIN(kept, (budget - cap) / TSL_MIN(triangles / count, 6)), 1);
-    if (kept >= count) return cards;
-    tsl_cards *pruned = tsl_prune_cards(scope, cards, kept, &options->elevations);
-    if (pruned) widen(pruned, minf((float)tsl_exp(0.1 * tsl_log((double)count / (double)kept)), 2));
-    return pruned;
-}
-
-tsl_status tsl_cards_decimate(tsl_context *context, const tsl_cards *cards,
-                              const tsl_decimate_options *options, tsl_cards **out) {
-    TSL_SCOPE(scope, context);
-    const tsl_cards *now = cards;
-    tsl_cards *thinned = NULL;
-    if (options->fold > 0 || options->curvature > 0)
-        now = thinned =
-            tsl_thin_cards(scope, now, (tsl_thinning){{0, options->fold, options->curvature}});
-    if (now && options->triangles && now->triangle_count > options->triangles) {
-        now = prune_for(scope, now, options);
-        thinned = now ? tsl_thin_cards(scope, now, (tsl_thinning){{options->triangles}}) : NULL;
-    }
-    TSL_TRY(context->status);
-    if (!thinned || thinned->triangle_count == cards->triangle_count)
-        return TSL_PUBLISH(context, out, cards);
-    tsl_clear_body(context, thinned, true);
-    tsl_report_exposure(context, thinned);
-    return TSL_PUBLISH(context, out, thinned);
 }

@@ -37,6 +37,7 @@ static const float TSL_MOST_ROLL = 0.46f;
 typedef struct tsl_thinning {
     tsl_decimate_options limits;
     bool keep_folds, keep_rows; // of all but the cap
+    bool refits;                // the vertices that stay move to make up for those that go
 } tsl_thinning;
 
 // Takes out rows and columns, the least missed first. Fails if that cannot meet the budget.

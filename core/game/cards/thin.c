@@ -33,8 +33,8 @@ static const tsl_card_vertex *vertex_at(const grid *own, int axis, size_t line, 
 }
 
 static tsl_vec3 span_of(const grid *own, size_t row) {
-    return v3_sub(vertex_at(own, ROWS, row, own->size[COLUMNS] - 1)->position,
-                  vertex_at(own, ROWS, row, 0)->position);
+    size_t far = tsl_is_tube(own->card) ? own->size[COLUMNS] / 2 : own->size[COLUMNS] - 1;
+    return v3_sub(vertex_at(own, ROWS, row, far)->position, vertex_at(own, ROWS, row, 0)->position);
 }
 
 float tsl_card_roll(const tsl_card_vertex *from, const tsl_card_vertex *to, size_t columns) {
@@ -50,7 +50,9 @@ static void price(grid *own, int axis, size_t line) {
     size_t last = own->size[axis] - 1, from = own->before[axis][line], to = own->after[axis][line];
     bool is_cap = own->card->is_cap;
     own->cost[axis][line] = INFINITY;
-    if (line == 0 || line == last || (is_cap && axis == ROWS && line == last - 1)) return;
+    if (line == 0 || line == last ||
+        (is_cap && !own->card->form && axis == ROWS && line == last - 1))
+        return;
     float worst = 0, sum = 0, others = (float)own->size[!axis];
     for (size_t along = 0; along < own->size[!axis]; along++) {
         tsl_vec3 a = vertex_at(own, axis, from, along)->position,
@@ -70,7 +72,7 @@ static void price(grid *own, int axis, size_t line) {
     own->error[axis][line] = axis == COLUMNS && !is_cap ? sum / others / 2 : worst;
     float cost = sum / others / (float)last * own->extent[ROWS] * sqrtf(own->extent[COLUMNS]);
     if (!is_cap && axis == COLUMNS) cost *= FOLD_WORTH;
-    if (!is_cap && axis == ROWS &&
+    if (tsl_is_strip(own->card) && axis == ROWS &&
         tsl_card_roll(vertex_at(own, ROWS, from, 0), vertex_at(own, ROWS, to, 0),
                       own->size[COLUMNS]) > TSL_MOST_ROLL)
         cost = (cost + 1e-9f) * ROLL_PENALTY, own->error[axis][line] = INFINITY;
@@ -102,10 +104,12 @@ typedef struct thinning {
     tsl_thinning how;
     removal *removals; // a card's start at its first vertex's number
     uint32_t *counts, *taken;
+    f4 *shifts; // for each vertex
 } thinning;
 
 static bool may_thin(const thinning *job, const grid *own, int axis) {
     if (own->card->is_cap) return own->left[axis] > (axis == ROWS ? 3U : 7U);
+    if (axis == COLUMNS && tsl_is_tube(own->card)) return false;
     return own->left[axis] > 2 && !(axis == ROWS ? job->how.keep_rows : job->how.keep_folds);
 }
 
@@ -136,6 +140,7 @@ static void list_removals(tsl_context *context, void *user, size_t begin, size_t
     thinning *job = user;
     for (size_t c = begin; c < end; c++) {
         grid own;
+        if (job->cards->cards[c].own_triangles) continue;
         open_grid(&own, job->cards, &job->cards->cards[c]);
         removal *list = job->removals + own.card->first, next;
         for (float floor = -INFINITY; choose(job, &own, &next); list[job->counts[c]++] = next) {
@@ -155,7 +160,7 @@ static size_t spend(tsl_scope *scope, thinning *job, bool caps, size_t budget) {
     if (!keyed) return 0;
     size_t count = 0, total = 0;
     for (uint32_t c = 0; c < cards->count; c++) {
-        if (cards->cards[c].is_cap != caps) continue;
+        if ((cards->cards[c].is_cap && !cards->cards[c].form) != caps) continue;
         total += tsl_card_triangles(&cards->cards[c]);
         for (uint32_t k = 0; k < job->counts[c]; k++)
             keyed[count++] =
@@ -171,8 +176,49 @@ static size_t spend(tsl_scope *scope, thinning *job, bool caps, size_t budget) {
     return total;
 }
 
+// The lines that stay on each side of one, and how far it is from the first to the second.
+typedef struct between {
+    uint16_t from, to;
+    float share;
+} between;
+
+static void place_lines(const bool *gone, size_t count, between *lines) {
+    for (uint16_t k = 0, from = 0, to = 0; k < count; k++) {
+        if (!gone[k]) from = to = k;
+        while (to < k || gone[to]) to++;
+        lines[k] = (between){from, to, to > from ? (float)(k - from) / (float)(to - from) : 0};
+    }
+}
+
+// Each vertex that stays moves by the mean of what the surface round it has lost.
+// Chords then neither shrink a form nor cut into the head. `shifts` has a weight as its fourth
+// part.
+static void find_shifts(const tsl_card *card, const tsl_card_vertex *vertices,
+                        bool gone[2][TSL_MAX_ROWS], f4 *shifts) {
+    between rows[TSL_MAX_ROWS], columns[TSL_MAX_ROWS];
+    size_t width = card->columns, closed = card->is_cap || tsl_is_tube(card) ? width - 1 : width;
+    place_lines(gone[ROWS], card->rows, rows), place_lines(gone[COLUMNS], width, columns);
+    for (size_t i = 0; i < card->rows * width; i++) {
+        between down = rows[i / width], across = columns[i % width];
+        tsl_vec3 lost = vertices[i].position;
+        for (int pass = 0; pass < 8; pass++) {
+            size_t row = pass & 2 ? down.to : down.from,
+                   column = pass & 1 ? across.to : across.from;
+            float weight = fabsf(down.share - !(pass & 2)) * fabsf(across.share - !(pass & 1));
+            if (pass < 4)
+                lost = v3_madd(lost, vertices[row * width + column].position, -weight);
+            else
+                shifts[card->is_cap && !row ? 0 : row * width + column % closed] +=
+                    (f4){lost.x, lost.y, lost.z, 1} * weight;
+        }
+    }
+    for (size_t i = 0; i < card->rows * width; i++)
+        shifts[i] = shifts[card->is_cap && i < width ? 0 : i - i % width + i % width % closed];
+}
+
 static void draft_thinned(tsl_scope *scope, const thinning *job, size_t c, tsl_cards_draft *draft) {
     const tsl_card *card = &job->cards->cards[c];
+    if (!job->taken[c]) return (void)tsl_draft_copy(scope, draft, job->cards, c);
     bool gone[2][TSL_MAX_ROWS] = {0};
     tsl_card thinned = *card;
     for (uint32_t k = 0; k < job->taken[c]; k++) {
@@ -180,25 +226,32 @@ static void draft_thinned(tsl_scope *scope, const thinning *job, size_t c, tsl_c
         gone[own->axis][own->line] = true;
         --*(own->axis == ROWS ? &thinned.rows : &thinned.columns);
     }
+    const tsl_card_vertex *from = job->cards->vertices + card->first;
+    f4 *shifts = job->shifts + card->first;
+    if (job->how.refits) find_shifts(card, from, gone, shifts);
     tsl_card_vertex *to = tsl_draft_card(scope, draft, thinned);
-    for (size_t row = 0; to && row < card->rows; row++) {
-        const tsl_card_vertex *from = job->cards->vertices + card->first + row * card->columns;
-        // A flattened card lies half way up its old ridge.
+    for (size_t i = 0; to && i < (size_t)card->rows * card->columns; i++) {
+        if (gone[ROWS][i / card->columns] || gone[COLUMNS][i % card->columns]) continue;
+        *to = from[i];
+        size_t row = i / card->columns;
         tsl_vec3 shift = {0};
-        if (!card->is_cap && gone[COLUMNS][1])
-            shift = v3_scale(v3_sub(from[1].position, tsl_card_spine(job->cards, card, row)), 0.5f);
-        for (size_t column = 0; column < card->columns && !gone[ROWS][row]; column++) {
-            if (gone[COLUMNS][column]) continue;
-            *to = from[column];
-            to->position = v3_add(to->position, shift), to++;
-        }
+        if (job->how.refits && (card->is_cap ? card->form : row > 0))
+            shift = v3_scale(v3(shifts[i][0], shifts[i][1], shifts[i][2]), 1 / shifts[i][3]);
+        else if (card->columns == 3 && gone[COLUMNS][1]) // It lies half way up its old ridge.
+            shift = v3_scale(
+                v3_sub(from[3 * row + 1].position, tsl_card_spine(job->cards, card, row)), 0.5f);
+        to->position = v3_add(to->position, shift);
+        to++;
     }
 }
 
 tsl_cards *tsl_thin_cards(tsl_scope *scope, const tsl_cards *cards, tsl_thinning how) {
-    thinning job = {cards, how, TSL_NEW(scope, removal, cards->vertex_count),
+    thinning job = {cards,
+                    how,
+                    TSL_NEW(scope, removal, cards->vertex_count),
                     TSL_ZEROED(scope, uint32_t, cards->count),
-                    TSL_ZEROED(scope, uint32_t, cards->count)};
+                    TSL_ZEROED(scope, uint32_t, cards->count),
+                    TSL_ZEROED(scope, f4, cards->vertex_count)};
     if (tsl_parallel(scope->context, cards->count, 16, list_removals, &job)) return NULL;
     size_t budget = how.limits.triangles;
     size_t total = spend(scope, &job, true, budget ? tsl_cap_budget(budget) : UNBUDGETED_CAP);

@@ -8,8 +8,9 @@
 #include <string.h>
 
 static size_t rails_in(const tsl_card *card) {
-    if (card->form == TSL_FORM_SOLID) return 1;
-    return card->is_cap ? (size_t)card->rows * card->columns : card->columns;
+    return card->is_cap        ? (size_t)card->rows * card->columns
+           : tsl_is_tube(card) ? 1
+                               : card->columns;
 }
 
 static void bind_rails(tsl_scope *scope, const tsl_scalp *scalp, tsl_strands *rails) {
@@ -46,8 +47,8 @@ tsl_status tsl_cards_rails(tsl_context *context, const tsl_cards *cards, tsl_str
             const tsl_card_vertex *root = cards->vertices + card->first + k;
             for (size_t row = 0; row < counts[rail]; row++)
                 rails->positions[rails->offsets[rail] + row] =
-                    card->form == TSL_FORM_SOLID ? tsl_card_spine(cards, card, row)
-                                                 : root[row * card->columns].position;
+                    tsl_is_tube(card) ? tsl_card_spine(cards, card, row)
+                                      : root[row * card->columns].position;
             rails->base[rail] = tsl_quat_facing(root->normal, root->tangent);
             regions[rail] =
                 card->is_cap
@@ -112,8 +113,7 @@ tsl_status tsl_cards_on_rails(tsl_context *context, const tsl_cards *cards,
                 tsl_card_vertex *vertex = posed->vertices + card->first + row * card->columns + k;
                 tsl_quat turn = quat_unit(quat_mul(after[row], quat_inverse(before[row])));
                 size_t point = rails->offsets[rail] + row;
-                for (size_t left = card->form == TSL_FORM_SOLID ? card->columns : 1; left--;
-                     vertex++) {
+                for (size_t left = tsl_is_tube(card) ? card->columns : 1; left--; vertex++) {
                     tsl_vec3 offset = v3_sub(vertex->position, rails->positions[point]);
                     vertex->position = v3_add(moved->positions[point], quat_rotate(turn, offset));
                     vertex->normal = quat_rotate(turn, vertex->normal);

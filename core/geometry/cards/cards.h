@@ -35,6 +35,8 @@ typedef struct tsl_card {
     uint32_t is_cap;
     float height; // its mean distance from the body, by which cards are ordered
     tsl_form form;
+    uint32_t has_profile;    // a tube whose corners are an artist's
+    float spared[TSL_TIERS]; // the share of its triangles that each tier does without
     uint32_t first_triangle, own_triangles; // only a modelled card has any of its own
     uint32_t tile; // from 1, the named tile that suits it; 0 keeps its UVs on any atlas
 } tsl_card;
@@ -122,9 +124,17 @@ static inline size_t tsl_card_triangles(const tsl_card *card) {
                                : tsl_grid_triangles(card->rows, card->columns, card->is_cap);
 }
 
+static inline size_t tsl_tier_triangles(const tsl_card *card, size_t tier) {
+    return (size_t)((float)tsl_card_triangles(card) * (1 - card->spared[tier - 1]));
+}
+
 // Whether a card is a strip that was made from strands, and so may be reshaped to fit them.
 static inline bool tsl_is_strip(const tsl_card *card) {
     return card->form == TSL_FORM_CARD && !card->is_cap;
+}
+
+static inline bool tsl_is_tube(const tsl_card *card) {
+    return card->form == TSL_FORM_SOLID && !card->is_cap;
 }
 
 // The middle of one row.

@@ -40,7 +40,7 @@ KERNEL(cards_decimate, tsl_decimate_options, "cards",
 KERNEL(cards_merge, tsl_merge_options, "cards", tsl_cards_merge(context, in[0], options, out),
        INPUT("cards"), TYPED(DATA_LIST, with, "cards"), REQUIRED(INT, resolution))
 KERNEL(cards_select, tsl_tier_options, "cards", tsl_cards_select(context, in[0], options, out),
-       INPUT("cards"), REQUIRED(U32, tier), OPTION(NAMES, layers))
+       INPUT("cards"), REQUIRED(U32, tier), OPTION(NAMES, layers), REQUIRED(DOUBLES, elevations))
 KERNEL(cards_retexture, bind_nothing, "cards", tsl_cards_retexture(context, in[0], in[1], out),
        INPUT("cards"), INPUT("atlas"))
 KERNEL(cards_mesh, bind_nothing, "mesh", tsl_cards_mesh(context, in[0], out), INPUT("cards"))
@@ -79,9 +79,9 @@ static int l_cards_info(lua_State *L) {
     const tsl_cards *cards = bind_check(L, 1, "cards");
     size_t layers[TSL_MAX_LAYERS] = {0}, tiers[TSL_TIERS] = {0}, caps = 0;
     for (const tsl_card *card = cards->cards; card < cards->cards + cards->count; card++) {
-        layers[card->layer] += tsl_card_triangles(card), caps += card->is_cap;
+        layers[card->layer] += tsl_card_triangles(card), caps += card->is_cap && !card->form;
         for (size_t tier = card->tier; tier <= TSL_TIERS; tier++)
-            tiers[tier - 1] += tsl_card_triangles(card);
+            tiers[tier - 1] += tsl_tier_triangles(card, tier);
     }
     lua_newtable(L);
     set_integer(L, "cards", cards->count - caps);

@@ -112,7 +112,7 @@ local read = op.define {
       if image then
         local info = core.image_info(image)
         local has_alpha = info.channels % 2 == 0
-        if index == 4 and not (alone or has_alpha) then
+        if index == 4 and not (alone or has_alpha or options.solid) then
           errors.warn(node, "'color' has no alpha, so the cards will be solid; give 'alpha' too")
         end
         while job.size < math.min(math.max(info.width, info.height), LARGEST) do
@@ -129,6 +129,15 @@ local read = op.define {
     return core.atlas_of_pictures(job)
   end,
 }
+
+---The job that makes an atlas of one picture, or of plain white.
+---@param image? any
+---@param node tousle.Node
+---@return any
+function pictures.plain(image, node)
+  local color = image or core.image_from("\255\255\255", 1, 1)
+  return read.evaluate({ color = color, solid = true, tint = false }, node)
+end
 
 ---@param options table those of `tousle.atlas`
 ---@return tousle.Value

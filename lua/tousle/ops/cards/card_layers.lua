@@ -92,7 +92,10 @@ op.define {
         errors.raise(node, "no layer '%s'; %s", name, errors.suggest(name, util.sorted_keys(known)))
       end
     end
-    return core.cards_select(cards, { tier = options.tier, layers = options.layer })
+    return core.cards_select(
+      cards,
+      { tier = options.tier, layers = options.layer, elevations = policy.ELEVATIONS }
+    )
   end,
 }
 

@@ -4,6 +4,7 @@ local atlas = require "tousle.ops.cards.atlas"
 local core = require "tousle.native"
 local errors = require "tousle.errors"
 local field = require "tousle.field"
+local forms = require "tousle.game.forms"
 local graph = require "tousle.graph"
 local op = require "tousle.graph.op"
 local policy = require "tousle.game.policy"
@@ -149,6 +150,7 @@ local OPTIONS = {
     { default = 1, min = 0, max = 1, field = "strand", doc = "The share of the strands to use." }
   ),
   op.seed,
+  util.unpack(forms.OPTIONS),
 }
 
 local TIERS = op.list("tiers", op.integer("triangles", BUDGET), {
@@ -162,8 +164,8 @@ local layer = op.define {
   input = "hair",
   output = "cards",
   hidden = true,
-  options = { op.number("down", { field = "strand" }), util.unpack(OPTIONS) },
-  evaluate = function(hair, options)
+  options = { op.number("down", { field = "strand" }), forms.PLAN, util.unpack(OPTIONS) },
+  evaluate = function(hair, options, node)
     if options.atlas and select(4, core.atlas_info(options.atlas)) then
       options.color = options.color or { 1, 1, 1 }
     end
@@ -177,10 +179,8 @@ local layer = op.define {
     if options.resolution == 0 or core.hair_info(hair).strands < policy.GUIDES.most_guides then
       options.atlas = options.atlas or graph.data(atlas.call({})._node)
     end
-    return core.cards(
-      hair,
-      util.merge(util.merge(policy.GUIDES, policy.LAYERS[options.kind]), options)
-    )
+    options = util.merge(util.merge(policy.GUIDES, policy.LAYERS[options.kind]), options)
+    return forms.make(hair, options, core.cards, node)
   end,
 }
 
@@ -259,6 +259,7 @@ return op.define {
     options.tiers, options.down = nil, field.attribute("layer_baby_hairs", { default = 0 })
     options.body = body and (body._node.posed and body:rest() or body)
     local rest = node.posed and hair:rest() or hair
+    options.plan = forms.plan(rest, options, tiers)
     local cards = tiers and make_tiers(rest, options, tiers) or make_layer(rest, options)
     cards._node.body = options.body and options.body._node
     return node.posed and cards:follow(hair) or cards
