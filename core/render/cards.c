@@ -22,6 +22,7 @@ typedef struct facet {
 static tsl_vec2 count_lines(const tsl_cards *cards, const tsl_card *card, float coarseness) {
     const tsl_card_vertex *first = cards->vertices + card->first,
                           *middle = first + card->rows / 2 * (size_t)card->columns;
+    if (card->is_cap && !card->form) return (tsl_vec2){0, 1}; // it is the skin's own colour
     float width = 0, length = 0, radius = coarseness * maxf(cards->cranium.radius, 0.01f);
     for (size_t k = 1; k < card->columns; k++)
         width += v3_distance(middle[k - 1].position, middle[k].position);

@@ -87,8 +87,9 @@ vec3 tousle_shade(vec3 color, vec3 normal, vec3 flow, vec3 to_light, vec3 to_eye
                          (arriving - direct) * 0.089 * cone * once);
 }
 
-// The colour in even light from all round, where a white matt surface would give 1.
-vec3 tousle_ambient(vec3 color, vec4 data) { return color * data.w; }
+// The colour in even light from all round, where a white matt surface would give 1. It is fitted to
+// the sum of tousle_shade over the sky, in which even black hair has a sheen.
+vec3 tousle_ambient(vec3 color, vec4 data) { return (1.15 * color + 0.03) * data.w; }
 
 // A cheaper light, for small devices: x multiplies the hair's colour, and y is white. `id` and
 // `occlusion` are the blue and alpha of the data map.

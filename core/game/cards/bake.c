@@ -89,6 +89,7 @@ typedef struct painting {
     uint32_t *owners; // the card of each slot
     tsl_atlas_slot *slots;
     tsl_vec2 *sizes; // metres, for each card
+    bool *is_lent;   // for each slot
     tsl_atlas *atlas;
 } painting;
 
@@ -140,6 +141,9 @@ static void paint_slot(tsl_context *context, void *user, size_t slot, size_t end
         tsl_stroke_cap(scope, job->baking, card, &points);
     else
         stroke_card(scope, job->baking, card, job->sizes[job->owners[slot]], &points);
+    // Another card's relief would push a hidden one through those over it.
+    for (size_t i = 0; job->is_lent[slot] && i < points.count; i++)
+        ((tsl_stroke_point *)points.items)[i].depth *= 0.15f;
     tsl_draw_strands(context, job->atlas, &job->slots[slot], points.items, points.count, 0);
 }
 
@@ -197,6 +201,7 @@ static size_t share_slots(painting *job, const uint32_t *order, uint32_t *slot_o
             float gap = unlikeness(job, *c, job->owners[slot]);
             if (gap < best) best = gap, slot_of[*c] = slot;
         }
+        job->is_lent[slot_of[*c]] = slot_of[*c] < count;
         if (slot_of[*c] < count) continue;
         // Straight strands need few texels along them.
         float texel = TEXEL * all->unit * clampf(sqrtf(0.15f / (own->seen + 1e-6f)), 1, 2.5f);
@@ -214,7 +219,7 @@ tsl_status tsl_bake_cards(tsl_context *context, tsl_baking *baking, int resoluti
     tsl_cards *cards = baking->cards;
     painting job = {baking, TSL_NEW(scope, uint32_t, cards->count),
                     TSL_NEW(scope, tsl_atlas_slot, cards->count),
-                    TSL_NEW(scope, tsl_vec2, cards->count)};
+                    TSL_NEW(scope, tsl_vec2, cards->count), TSL_ZEROED(scope, bool, cards->count)};
     uint32_t *slot_of = TSL_NEW(scope, uint32_t, cards->count);
     TSL_TRY(context->status);
     for (size_t c = 0; c < cards->count; c++) {
