@@ -241,9 +241,8 @@ export async function addHair(character, { url, motion = "springs" } = {}) {
       }
       holder.add(mesh);
       if (level >= about.levels.length) continue;
-      const name = mesh.material.name.replace(/_solid$/, "");
-      if (!materials.has(name)) materials.set(name, passes(THREE, mesh.material, { flow, data, sway }));
-      mesh.material = materials.get(name);
+      if (level === 0) materials.set(mesh.material.name, passes(THREE, mesh.material, { flow, data, sway }));
+      mesh.material = materials.get(mesh.material.name) ?? [...materials.values()][0];
       for (const pass of [0, 1]) mesh.geometry.addGroup(0, mesh.geometry.index.count, pass);
     }
     if (level < about.levels.length) levels.addLevel(holder, about.levels[level].distance, 0.05);

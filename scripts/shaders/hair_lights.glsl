@@ -11,5 +11,5 @@ float tousle_shadow(float shadow, vec3 normal, vec3 to_light) {
 
 // tousle_ambient, with the white sheen that the hair's surface gives to light from all round.
 vec3 tousle_sky(vec3 color, vec4 data) {
-    return tousle_ambient(color, data) + 0.03 * data.w * data.w * (0.3 + 1.4 * data.z);
+    return tousle_ambient(color, data) + 0.018 * data.w * data.w * (0.7 + 0.6 * data.z);
 }

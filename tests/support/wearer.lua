@@ -29,9 +29,9 @@ function wearer.write(path, size)
   end
   local mesh = core.mesh_triangles(graph.data(tousle.mannequin()._node))
   local pout = { name = "pout", weight = 0, vertices = {}, shifts = {} }
-  mesh.name, mesh.skin, mesh.solid, mesh.morphs = "Body", {}, {}, { pout }
+  mesh.name, mesh.skin, mesh.morphs = "Body", {}, { pout }
   mesh.uv = {} -- Godot reports a mesh without them
-  mesh.material = { name = "skin", tint = { 0.6, 0.45, 0.38 }, plain = true }
+  mesh.material = { name = "skin", tint = { 0.42, 0.25, 0.18 }, plain = true }
   for vertex = 1, #mesh.position / 3 do
     local y, z = mesh.position[3 * vertex - 1], mesh.position[3 * vertex]
     local joint = y < 0 and 2 or y < 0.06 and 3 or y < wearer.JAW and z > 0.02 and 5 or 4

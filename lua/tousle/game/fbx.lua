@@ -195,10 +195,9 @@ end
 
 ---The records of a mesh's attributes. Each has a value for every corner, which all readers take.
 ---@param mesh tousle.GameMesh
----@param corners integer[]
 ---@return tousle.FbxRecord[]
-local function layer_records(mesh, corners)
-  local records, layers = {}, {}
+local function layer_records(mesh)
+  local records, layers, corners = {}, {}, mesh.indices
   local function add(kind, number, name, reference, ...)
     kind = "LayerElement" .. kind
     local mapping = kind == "LayerElementMaterial" and "AllSame" or "ByPolygonVertex"
@@ -342,13 +341,7 @@ end
 ---@param mesh tousle.GameMesh
 ---@return table id
 function Fbx:mesh(mesh)
-  local corners = {}
-  for _, indices in ipairs { mesh.solid, mesh.indices } do
-    for _, index in ipairs(indices) do
-      corners[#corners + 1] = index
-    end
-  end
-  local polygons = util.map(corners, function(vertex, corner)
+  local polygons = util.map(mesh.indices, function(vertex, corner)
     return corner % 3 == 0 and -1 - vertex or vertex
   end)
   local id = self:connect(self:node(mesh.name, "Mesh", {}), ROOT)
@@ -358,7 +351,7 @@ function Fbx:mesh(mesh)
     { "GeometryVersion", { 124 } },
     { "Vertices", { self:lengths(mesh.position) } },
     { "PolygonVertexIndex", { typed("i", polygons) } },
-    util.unpack(layer_records(mesh, corners))
+    util.unpack(layer_records(mesh))
   )
   self:connect(geometry, id)
   self:connect(self:material(mesh.material), id)

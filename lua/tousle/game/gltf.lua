@@ -104,13 +104,11 @@ end
 
 ---@param material tousle.GameMaterial
 ---@param alpha string
----@param suffix string
 ---@return integer
-function Gltf:material(material, alpha, suffix)
+function Gltf:material(material, alpha)
   local tint = material.tint
   local surface = { baseColorFactor = { tint[1], tint[2], tint[3], 1 }, metallicFactor = 0 }
-  local made =
-    { name = material.name .. suffix, doubleSided = true, pbrMetallicRoughness = surface }
+  local made = { name = material.name, doubleSided = true, pbrMetallicRoughness = surface }
   if material.plain then return self:add("materials", made) end
   surface.baseColorTexture, surface.roughnessFactor = self.textures.color, 0.5
   made.alphaMode, made.alphaCutoff = alpha:upper(), alpha == "mask" and ALPHA_TEST or nil
@@ -181,24 +179,13 @@ function Gltf:mesh(mesh, slots, alpha)
       self:target(morph, count), morph.name, morph.weight
   end
   made.extras = names[1] and { targetNames = names }
-  for _, indices in ipairs { mesh.indices, mesh.solid } do
-    local solid = indices == mesh.solid
-    made.primitives[#made.primitives + 1] = indices[1]
-      and {
-        attributes = attributes,
-        targets = targets,
-        indices = self:accessor(
-          indices,
-          "SCALAR",
-          { as = count > 65535 and "i32" or "i16", target = INDICES }
-        ),
-        material = self:material(
-          mesh.material,
-          solid and "mask" or alpha,
-          solid and "_solid" or ""
-        ),
-      }
-  end
+  local details = { as = count > 65535 and "i32" or "i16", target = INDICES }
+  made.primitives[1] = {
+    attributes = attributes,
+    targets = targets,
+    indices = self:accessor(mesh.indices, "SCALAR", details),
+    material = self:material(mesh.material, mesh.solid and "mask" or alpha),
+  }
   return self:add("meshes", made)
 end
 

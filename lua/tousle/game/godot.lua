@@ -260,7 +260,8 @@ function godot.scene(set, about)
     for _, mesh in ipairs(level.model.meshes) do
       local own, after, properties = about.levels[index], about.levels[index + 1], {}
       if own then
-        properties[1] = { "material_override", materials[mesh.name] }
+        properties[1] =
+          { "material_override", materials[mesh.name] or materials[about.materials[1].mesh] }
         properties[2] = { "visibility_range_begin", float(own.distance) }
         properties[3] = { "visibility_range_end", float(after and after.distance or 0) }
       end

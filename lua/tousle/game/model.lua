@@ -63,8 +63,8 @@ model.OPTIONS = {
 ---@field uv? number[]
 ---@field sway? number[]
 ---@field color? number[]
----@field indices integer[] of the cards, from inner to outer
----@field solid integer[] of closed forms, which need no blending
+---@field solid? boolean it is of closed forms, which a stock material must not blend
+---@field indices integer[] from inner to outer
 ---@field skin? tousle.VertexSkin[]
 ---@field morphs { name: string, weight: number, vertices: integer[], shifts: number[] }[]
 
@@ -199,7 +199,7 @@ local function mesh_name(made, name)
   return name
 end
 
----The cards of each mesh, by its name.
+---The cards of each mesh, by its name. Solids such as plaits have a mesh of their own.
 ---@param made tousle.Model
 ---@param separate? string[]
 ---@param place? tousle.Place at which to refuse an unknown layer
@@ -219,6 +219,7 @@ local function divide(made, separate, place)
   end
   for _, spine in ipairs(core.cards_spines(made.cards)) do
     local name = (apart["*"] or apart[spine.layer]) and spine.layer or "hair"
+    name = spine.solid and name .. "_solid" or name
     parts[name] = parts[name] or {}
     table.insert(parts[name], spine)
   end
@@ -238,14 +239,15 @@ local function add_meshes(made, options, place)
   local parts, owners, numbers =
     divide(made, options.separate, not options.like and place or nil), {}, {}
   for _, name in ipairs(util.sorted_keys(parts)) do
-    local vertices, solid = {}, {}
+    local vertices = {}
     for _, spine in ipairs(parts[name]) do
       for vertex = spine.first + 1, spine.first + spine.columns * #spine.points do
-        vertices[#vertices + 1], numbers[vertex], solid[vertex] = vertex, #vertices, spine.solid
+        vertices[#vertices + 1], numbers[vertex] = vertex, #vertices
       end
     end
     local mesh = { name = mesh_name(made, name), position = {}, normal = {}, tangent = {}, uv = {} }
-    mesh.sway, mesh.indices, mesh.solid, mesh.morphs, mesh.skin = {}, {}, {}, {}, skins and {}
+    mesh.sway, mesh.indices, mesh.morphs, mesh.skin = {}, {}, {}, skins and {}
+    mesh.solid = parts[name][1].solid
     mesh.material = materials[name]
       or material_of(
         name,
@@ -257,7 +259,7 @@ local function add_meshes(made, options, place)
     mesh.color = mesh.material.colors ~= "none" and {} or nil
     for index, vertex in ipairs(vertices) do
       add_vertex(mesh, arrays, vertex)
-      owners[vertex] = solid[vertex] and mesh.solid or mesh.indices
+      owners[vertex] = mesh.indices
       if skins then mesh.skin[index] = skins[vertex] end
     end
     if skins then add_morphs(mesh, made.wearer) end
@@ -369,7 +371,7 @@ end
 function model.of_prop(made, prop, name)
   local mesh, pieces = core.mesh_triangles(graph.data(prop._node)), {}
   local tint = render.color_of(prop._node) or { 0.5, 0.5, 0.5 }
-  mesh.name, mesh.solid, mesh.morphs = mesh_name(made, name), {}, {}
+  mesh.name, mesh.morphs = mesh_name(made, name), {}
   mesh.material = { name = "prop", tint = tint, colors = "none", plain = true }
   if made.skeleton then
     mesh.skin = {}
