@@ -3,6 +3,7 @@
 local characters = require "tousle.characters"
 local core = require "tousle.native"
 local graph = require "tousle.graph"
+local humanoid = require "tousle.characters.humanoid"
 local limit = require "tousle.groom.limit"
 local maths = require "tousle.game.maths"
 local util = require "tousle.util"
@@ -11,7 +12,8 @@ local skin = {}
 
 -- As shares of the head's radius: a card is short below SHORT, and is rooted in the skin within
 -- ROOTED. The face is in front of the head's middle and below CHEEK; below JAW, it has no scalp.
-local SHORT, ROOTED, CHEEK, JAW = 0.4, 0.15, -0.2, -0.6
+-- Hair that grows off the head is fur, unless it is as long as a MANE.
+local SHORT, ROOTED, CHEEK, JAW, MANE = 0.4, 0.15, -0.2, -0.6, 2
 
 ---One card, as `core.cards_spines` gives it.
 ---@class tousle.Spine
@@ -131,18 +133,20 @@ function Wearer:riders(spines, rig, named)
   end)
   points[#points + 1] = rig.crown
   local roots, votes = self:at(points), {}
-  local head = skin.holder(roots[#roots])
+  local head = humanoid.roles(self.motion).head or skin.holder(roots[#roots])
   local riders = util.map(spines, function(spine, index)
     local rooted = roots[index].distance < ROOTED * rig.radius
     local arm, joint = maths.subtract(spine.points[1], rig.pivot), skin.holder(roots[index])
     local height = arm[3] > 0 and arm[2] / rig.radius or 0
-    local elsewhere = joint
+    local length = length_of(spine.points) / rig.radius
+    local elsewhere = length < MANE
+      and joint
       and head
       and joint ~= self.joints[head].parent
       and not skin.is_under(self.joints, joint, head)
     local off_scalp = rooted and (height < CHEEK or elsewhere)
     votes[spine.layer] = (votes[spine.layer] or 0) + (off_scalp and 1 or -1)
-    return rooted and (height < JAW or length_of(spine.points) < SHORT * rig.radius)
+    return rooted and (height < JAW or length < SHORT)
   end)
   for _, layer in ipairs(named or {}) do
     votes[layer] = 1

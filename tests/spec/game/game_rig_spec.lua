@@ -225,6 +225,12 @@ describe("a file of skinned cards", function()
     assert.same({ "rig:Root", "rig:Neck", "rig:Head", "rig:Jaw" }, names)
   end)
 
+  it("gives long fur no chains", function()
+    local fox = tousle.mesh(support.data("characters/Fox.glb"), { unit = "cm" })
+    local fur = tousle.styles.fur(fox, { count = 3000, length = 0.08 }).hair
+    assert.equal(0, game.cards({ triangles = 1000 }, fur):bones({}):springs({}):stats().bones)
+  end)
+
   it("leaves out a character's props", function()
     local path = support.data("characters/kaykit_Barbarian.glb")
     local body = tousle.mesh(path, { parts = { "Barbarian_Head", "Barbarian_Body" } })
