@@ -50,12 +50,12 @@ static int l_cards_arrays(lua_State *L) {
         append_point(L, &length, d3_offset(cards->origin, v->position));
     lua_setfield(L, -2, "position");
     lua_newtable(L), length = 0;
-    for (size_t i = 0; i < 4 * cards->vertex_count; i++)
-        append(L, &length, vertices[i / 4].bones[i % 4]);
+    for (const tsl_card_vertex *v = vertices; v < end; v++)
+        for (int k = 0; k < 4; k++) append(L, &length, v->bones[k]);
     lua_setfield(L, -2, "bones");
     lua_newtable(L), length = 0;
-    for (size_t i = 0; i < 3 * cards->triangle_count; i++)
-        append(L, &length, cards->triangles[i / 3][i % 3]);
+    for (size_t i = 0; i < cards->triangle_count; i++)
+        for (int k = 0; k < 3; k++) append(L, &length, cards->triangles[i][k]);
     lua_setfield(L, -2, "indices");
     return 1;
 }
@@ -78,8 +78,8 @@ static int l_mesh_triangles(lua_State *L) {
         append_point(L, &length, d3_offset((tsl_dvec3){0}, v3_unit(normals[i], v3(0, 1, 0))));
     lua_setfield(L, -2, "normal");
     lua_newtable(L), length = 0;
-    for (size_t i = 0; i < 3 * topology->triangle_count; i++)
-        append(L, &length, topology->triangles[i / 3].vertex[i % 3]);
+    for (size_t i = 0; i < topology->triangle_count; i++)
+        for (int k = 0; k < 3; k++) append(L, &length, topology->triangles[i].vertex[k]);
     lua_setfield(L, -2, "indices");
     lua_newtable(L), length = 0;
     for (size_t i = 0; i < topology->triangle_count; i++) append(L, &length, topology->pieces[i]);
