@@ -25,7 +25,8 @@ end
 ---@param outer? fun(): table variables that come before the usual ones, such as a script's
 ---@return table
 function scope.new(write, show, outer)
-  getmetatable(values.new({} --[[@as tousle.Node]])).__len = length
+  local blank = {} ---@type any
+  getmetatable(values.new(blank)).__len = length
   local given =
     { tousle = tousle, field = tousle.field, cm = tousle.cm, mm = tousle.mm, show = show }
   function given.print(...)
