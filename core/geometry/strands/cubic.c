@@ -1,6 +1,7 @@
 #include "geometry/strands/cubic.h"
 
 #include "base/threads.h"
+#include "geometry/strands/stretch.h"
 
 #include <string.h>
 
@@ -9,16 +10,49 @@ typedef double d4 __attribute__((vector_size(32)));
 // One strand's normal equations, which have three bands on each side of the diagonal.
 typedef struct fit {
     size_t points, spans;
+    float *places;         // of those points, as fractional indices in the strand
     d4 *basis;             // for each point, the weights of four controls
     double (*band)[4];     // for each control, its row of L D L' from the diagonal leftwards
     d4 *values, *controls; // what is fitted, and the result
 } fit;
 
-static fit fit_new(tsl_scope *scope, size_t most) {
-    return (fit){.basis = TSL_NEW(scope, d4, most),
-                 tsl_alloc(scope, most + 3, sizeof(d4)),
+static fit fit_new(tsl_scope *scope, size_t points) {
+    size_t most = 2 * points + 3;
+    return (fit){.places = TSL_NEW(scope, float, most),
                  TSL_NEW(scope, d4, most),
-                 TSL_NEW(scope, d4, most + 3)};
+                 tsl_alloc(scope, most, sizeof(d4)),
+                 TSL_NEW(scope, d4, most),
+                 TSL_NEW(scope, d4, most)};
+}
+
+// The curve would swing out beside a segment that is much longer than its neighbour, so such a
+// segment is divided. That at most doubles the points, and is the same in every pose.
+static void choose_points(fit *it, const tsl_strands *hair, size_t strand) {
+    const tsl_vec3 *p = tsl_at_rest(hair)->positions + hair->offsets[strand];
+    size_t last = tsl_points_in(hair, strand) - 1;
+    float mean = tsl_strand_length(tsl_at_rest(hair), strand) / (float)TSL_MAX(last, 1);
+    it->points = 0;
+    for (size_t k = 0; k < last; k++) {
+        float beside = minf(k ? v3_distance(p[k - 1], p[k]) : INFINITY,
+                            k + 1 < last ? v3_distance(p[k + 1], p[k + 2]) : INFINITY);
+        size_t pieces =
+            1 + (size_t)(v3_distance(p[k], p[k + 1]) / (maxf(2 * beside, 1.01f * mean) + 1e-20f));
+        for (size_t j = 0; j < pieces; j++)
+            it->places[it->points++] = (float)k + (float)j / (float)pieces;
+    }
+    it->places[it->points++] = (float)last;
+}
+
+// Reads `size` components into `values`, from the component `first` on.
+static void load(fit *it, const float *from, size_t stride, size_t first, size_t size) {
+    for (size_t k = 0; k < it->points; k++) {
+        const float *at = from + (size_t)it->places[k] * stride,
+                    t = it->places[k] - floorf(it->places[k]);
+        for (size_t c = 0; c < 4 - first; c++)
+            it->values[k][first + c] = c >= size ? 0
+                                       : t > 0   ? lerpf(at[c], at[stride + c], t)
+                                                 : at[c];
+    }
 }
 
 static size_t most_spans(size_t points) { return TSL_MAX(points, 2) - 1; }
@@ -33,8 +67,9 @@ static void add_row(fit *it, size_t first, d4 row, double weight) {
 }
 
 // A slight cost on bending settles the controls that the points leave free.
-static void factor(fit *it, size_t points, size_t spans) {
-    it->points = points, it->spans = spans;
+static void factor(fit *it, size_t spans) {
+    size_t points = it->points;
+    it->spans = spans;
     memset(it->band, 0, (spans + 3) * sizeof *it->band);
     for (size_t k = 0; k < points; k++) {
         size_t span = span_of(it, k);
@@ -98,20 +133,21 @@ static void raise_spans(tsl_context *context, void *user, size_t begin, size_t e
     tsl_reader widths = tsl_width_reader(hair);
     fit it = fit_new(scope, hair->most_points);
     for (size_t i = begin; it.controls && i < end; i++) {
-        size_t points = tsl_points_in(hair, i), spans = TSL_MAX(job->spans[i], 1);
-        for (size_t k = 0, at = hair->offsets[i]; k < points; k++, at++)
-            it.values[k] = (d4){hair->positions[at].x, hair->positions[at].y, hair->positions[at].z,
-                                *tsl_read(widths, i, at)};
+        choose_points(&it, hair, i);
+        size_t points = it.points, spans = TSL_MAX(job->spans[i], 1);
+        load(&it, &hair->positions[hair->offsets[i]].x, 3, 0, 3);
+        load(&it, tsl_read(widths, i, hair->offsets[i]), widths.per_point, 3, 1);
         // With nearly a span for each point the fit would ripple, so it then has one for each.
         while (6 * spans <= 5 * (points - 1)) {
-            factor(&it, points, spans), solve(&it);
+            factor(&it, spans), solve(&it);
             for (size_t j = 0; j < spans + 3; j++)
                 it.controls[j][3] = TSL_MAX(it.controls[j][3], 0);
             double over = excess(&it, job->tolerance);
             if (over <= 1) break;
             spans += 1 + (size_t)((double)spans * clampf((float)sqrt(sqrt(over)) - 1.2f, 0, 1));
         }
-        job->spans[i] = (uint32_t)(6 * spans <= 5 * (points - 1) ? spans : most_spans(points));
+        spans = 6 * spans <= 5 * (points - 1) ? spans : most_spans(points);
+        job->spans[i] = TSL_MAX(job->spans[i], (uint32_t)spans);
     }
 }
 
@@ -131,18 +167,15 @@ tsl_status tsl_cubic_spans(tsl_context *context, const tsl_strands *hair,
     return TSL_PUBLISH(context, out, job.spans);
 }
 
-// Labels take the nearest point's value, and no width or colour is negative.
+// Labels take a nearby point's value, and no width or colour is negative.
 static void fit_attribute(fit *it, const tsl_attribute *from, size_t first, float *out) {
     size_t size = (size_t)from->components;
     const float *values = (const float *)from->data + first * size;
     bool floor = strcmp(from->name, "width") == 0 || strcmp(from->name, "color") == 0;
-    for (size_t k = 0; k < it->points; k++)
-        for (size_t c = 0; c < 4; c++) it->values[k][c] = c < size ? values[k * size + c] : 0;
-    if (from->meaning != TSL_INDEX) solve(it);
+    if (from->meaning != TSL_INDEX) load(it, values, size, 0, size), solve(it);
     for (size_t j = 0; j < it->spans + 3; j++, out += size) {
-        size_t knot = TSL_MIN(TSL_MAX(j, 1) - 1, it->spans);
-        memcpy(out, values + (knot * (it->points - 1) + it->spans / 2) / it->spans * size,
-               4 * size);
+        size_t near = TSL_MIN(TSL_MAX(j, 1) - 1, it->spans) * (it->points - 1) / it->spans;
+        memcpy(out, values + (size_t)it->places[near] * size, size * sizeof *out);
         for (size_t c = 0; c < size && from->meaning != TSL_INDEX; c++)
             out[c] = (float)(floor ? TSL_MAX(it->controls[j][c], 0) : it->controls[j][c]);
     }
@@ -156,7 +189,7 @@ static void fit_strands(tsl_context *context, void *user, size_t begin, size_t e
     fit it = fit_new(scope, hair->most_points);
     for (size_t i = begin; it.controls && i < end; i++) {
         size_t first = hair->offsets[i], to = fitted->offsets[i];
-        factor(&it, tsl_points_in(hair, i), tsl_points_in(fitted, i) - 3);
+        choose_points(&it, hair, i), factor(&it, tsl_points_in(fitted, i) - 3);
         fit_attribute(&it, &places, first, &fitted->positions[to].x);
         for (size_t a = 0; a < hair->attribute_count; a++)
             if (hair->attributes[a].domain == TSL_PER_POINT)
@@ -172,7 +205,7 @@ tsl_status tsl_cubic_fit(tsl_context *context, const tsl_strands *hair, const ui
     TSL_TRY(check_count(context, hair, spans));
     uint32_t *counts = TSL_NEW(scope, uint32_t, hair->count);
     for (size_t i = 0; counts && i < hair->count; i++)
-        counts[i] = 3 + TSL_MAX(TSL_MIN(spans[i], most_spans(tsl_points_in(hair, i))), 1);
+        counts[i] = 3 + TSL_MAX(TSL_MIN(spans[i], 2 * tsl_points_in(hair, i)), 1);
     fitting job = {hair, .fitted = counts ? tsl_strands_like(scope, hair, counts, 0) : NULL};
     for (const tsl_attribute *a = hair->attributes; a < hair->attributes + hair->attribute_count;
          a++)

@@ -2,12 +2,14 @@
 
 #include "base/threads.h"
 
-// A point is compared with this many segments on either side of its own place along the copy.
+// A point is compared with this many segments on either side of its own place along the copy,
+// and with the rest only if it would otherwise be the worst.
 enum { REACH = 4, BLOCK = 256 };
 
 typedef struct comparison {
     const tsl_strands *original, *copy;
     tsl_deviation *blocks;
+    bool unpaired;
 } comparison;
 
 static float segment_distance(tsl_vec3 point, tsl_vec3 from, tsl_vec3 to) {
@@ -16,14 +18,14 @@ static float segment_distance(tsl_vec3 point, tsl_vec3 from, tsl_vec3 to) {
     return v3_distance(point, v3_madd(from, along, clampf(t, 0, 1)));
 }
 
-static float strand_distance(const comparison *job, size_t strand, float *arcs, float *copy_arcs) {
+static float strand_distance(const comparison *job, size_t strand, float worst, float *arcs,
+                             float *copy_arcs) {
     const tsl_vec3 *points = job->original->positions + job->original->offsets[strand],
                    *copied = job->copy->positions + job->copy->offsets[strand];
     size_t count = tsl_points_in(job->original, strand),
            last = tsl_points_in(job->copy, strand) - 1;
     tsl_vec3 shift = d3_between(job->copy->origin, job->original->origin);
-    float worst = 0;
-    if (count == last + 1) {
+    if (count == last + 1 && !job->unpaired) {
         for (size_t k = 0; k < count; k++)
             worst = maxf(worst, v3_distance(v3_add(points[k], shift), copied[k]));
         return worst;
@@ -36,6 +38,8 @@ static float strand_distance(const comparison *job, size_t strand, float *arcs, 
         float nearest = v3_distance(point, copied[k == 0 ? 0 : k + 1 == count ? last : place]);
         for (size_t s = place - TSL_MIN(place, (size_t)REACH);
              k && k + 1 < count && s < TSL_MIN(place + REACH, last); s++)
+            nearest = minf(nearest, segment_distance(point, copied[s], copied[s + 1]));
+        for (size_t s = 0; k && k + 1 < count && nearest > worst && s < last; s++)
             nearest = minf(nearest, segment_distance(point, copied[s], copied[s + 1]));
         worst = maxf(worst, nearest);
     }
@@ -50,7 +54,7 @@ static void compare(tsl_context *context, void *user, size_t begin, size_t end) 
     tsl_reader widths = tsl_width_reader(job->original), copy_widths = tsl_width_reader(job->copy);
     tsl_deviation *worst = &job->blocks[begin / BLOCK];
     for (size_t i = begin; copy_arcs && i < end; i++) {
-        float distance = strand_distance(job, i, arcs, copy_arcs);
+        float distance = strand_distance(job, i, (float)worst->distance, arcs, copy_arcs);
         float width = *tsl_read(widths, i, job->original->offsets[i]);
         float change = fabsf(*tsl_read(copy_widths, i, job->copy->offsets[i]) - width);
         worst->distance = TSL_MAX(worst->distance, distance);
@@ -65,7 +69,7 @@ tsl_status tsl_strands_deviation(tsl_context *context, const tsl_strands *origin
                         original->count);
     TSL_SCOPE(scope, context);
     size_t blocks = tsl_block_count(original->count, BLOCK);
-    comparison job = {original, copy, TSL_ZEROED(scope, tsl_deviation, blocks)};
+    comparison job = {original, copy, TSL_ZEROED(scope, tsl_deviation, blocks), out->unpaired};
     TSL_TRY(context->status);
     TSL_TRY(tsl_parallel(context, original->count, BLOCK, compare, &job));
     *out = (tsl_deviation){0};

@@ -6,6 +6,7 @@
 typedef struct tsl_deviation {
     double distance; // metres from the worst point of the original to its strand in the copy
     double width;    // the worst difference in width at a root, as a fraction of the original's
+    bool unpaired;   // set by the caller, if points never match by their numbers
 } tsl_deviation;
 
 // Strands are paired in order, so the counts must be equal. So are the points of strands that have

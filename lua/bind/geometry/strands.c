@@ -170,7 +170,8 @@ KERNEL(join_pair, bind_nothing, "hair",
        tsl_strands_join(context, (const tsl_strands *const *)in, 2, out), INPUT("hair"),
        INPUT("hair"))
 KERNEL(hair_deviation, tsl_deviation, NULL, tsl_strands_deviation(context, in[0], in[1], options),
-       INPUT("hair"), INPUT("hair"), RESULT(DOUBLE, distance), RESULT(DOUBLE, width))
+       INPUT("hair"), INPUT("hair"), OPTION(BOOL, unpaired), RESULT(DOUBLE, distance),
+       RESULT(DOUBLE, width))
 
 // fault_lists(faults): { reversed, repeated, trimmed, removed }, each a list of strand numbers.
 static int l_fault_lists(lua_State *L) {

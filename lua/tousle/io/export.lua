@@ -232,14 +232,14 @@ local function verify(delivery, staged, saved)
   for _, frame in ipairs(saved.frames or { false }) do
     local offset = saved.shutter and saved.shutter[1] or 0
     local seconds = frame and (frame + offset) / saved.fps or value._node.start
-    local worst, reach = fidelity.deviation(value, copy, seconds, place), 0
+    local worst, reach = fidelity.deviation(value, copy, seconds, place, saved.cubic ~= nil), 0
     local bounds = copy:at(seconds):stats().bounds
     for axis = 1, 3 do
       reach = math.max(reach, -bounds.min[axis], bounds.max[axis])
     end
     if worst.distance > MOST_DISTANCE + reach * 1e-6 + (saved.cubic or 0) then
       errors.raise(place, "reads back %.3g mm off; do not use it", worst.distance * 1000)
-    elseif worst.width > MOST_WIDTH then
+    elseif worst.width > MOST_WIDTH and not saved.cubic then -- the fit has its own limit on them
       table.insert(delivery.notes, "its widths do not read back")
     end
     delivery.error = math.max(delivery.error, worst.distance)

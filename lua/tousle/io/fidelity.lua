@@ -28,12 +28,13 @@ end
 ---@param copy tousle.Value
 ---@param seconds number
 ---@param place tousle.Place
+---@param unpaired? boolean the copy has other points, even where it has as many
 ---@return { distance: number, width: number }
-function fidelity.deviation(original, copy, seconds, place)
+function fidelity.deviation(original, copy, seconds, place, unpaired)
   return task.finish(function()
     local from = task.await(core.hair_for_export(graph.data(original._node, seconds)), place)
     local to = task.await(core.hair_for_export(graph.data(copy._node, seconds)), place)
-    return task.await(core.hair_deviation(from, to), place)
+    return task.await(core.hair_deviation(from, to, { unpaired = unpaired }), place)
   end)
 end
 

@@ -247,6 +247,16 @@ describe("cubic curves", function()
     assert.equal(4, counts[2])
   end)
 
+  it("do not swing out beside a segment that is much longer than the rest", function()
+    local stairs, path = {}, support.folder() .. "/a.abc"
+    for k = 1, 30 do
+      stairs[k] = { k > 15 and 0.02 or 0, k / 1000, 0 }
+    end
+    tousle.hair({ stairs }):save(path, { cubic = 1e-5 })
+    local bounds = tousle.hair(path):stats().bounds
+    assert.is_true(bounds.min[1] > -3e-4 and bounds.max[1] < 0.0203)
+  end)
+
   it("keep a taper on straight hair", function()
     local path = support.folder() .. "/a.abc"
     local tapered = guides:resample({ points = 41 }):width { root = 1e-4, tip = 0, taper = 0.2 }

@@ -88,13 +88,10 @@ return {
       name = "width_unit",
       doc = "The unit of the standard `width`, if it is not that of the points.",
     }),
-    op.boolean(
-      "one_anchor",
-      {
-        default = false,
-        doc = "Never animate the transform, although points that travel over 128 m are then rounded.",
-      }
-    ),
+    op.boolean("one_anchor", {
+      default = false,
+      doc = "Never animate the transform, although points that travel over 128 m are then rounded.",
+    }),
     op.choice("uvs", { "curve", "point" }, {
       default = "curve",
       doc = "Whether the standard `uv` has a root's UV for each curve or for each point.",
