@@ -269,7 +269,7 @@ void *tsl_unpack(tsl_scope *keeper, const void *packed, size_t size, tsl_packing
         work.starts[piece + 1] = work.starts[piece] + piece_size;
     }
     if (work.starts[pieces] > size) return tsl_pack_malformed(scope->context, "an array");
-    work.data = tsl_alloc(keeper, head.size, 1);
+    work.data = tsl_alloc(keeper, work.elements, work.element_size);
     return !work.data || tsl_parallel(scope->context, work.elements, PIECE, unpack_piece, &work)
                ? NULL
                : work.data;
