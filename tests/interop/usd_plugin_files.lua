@@ -49,8 +49,9 @@ for name, path in pairs(paths) do
     local still, points, widths = shot:at(frame / fps), {}, {}
     for index = 1, still:count() do
       local strand = still:strand(index)
-      table.move(strand.points, 1, #strand.points, #points + 1, points)
-      table.move(strand.widths, 1, #strand.widths, #widths + 1, widths)
+      for k, point in ipairs(strand.points) do
+        points[#points + 1], widths[#widths + 1] = point, strand.widths[k]
+      end
     end
     local first = still:strand(1)
     table.insert(expected[name].frames, {

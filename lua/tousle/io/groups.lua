@@ -10,7 +10,7 @@ local util = require "tousle.util"
 
 local groups = {}
 
----Unreal makes a mesh and a material slot of each group, so more than this are not offered to it.
+---Unreal builds and draws each group separately, so more than this are not offered to it.
 groups.MOST = 16
 
 ---@param hair any
