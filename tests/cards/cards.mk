@@ -1,6 +1,6 @@
 .PHONY: test-cards
 
-CARD_SCORE = $(BUILD)/cards
+CARD_SCORE = $(BUILD)/card-score
 
 test-cards: all $(CARD_SCORE)/ssim $(CARD_SCORE)/kept/stamp ## score cards against their strands; HEADS=names STYLES=names VIEWS=close
 	$(BUILD)/tousle tests/cards/score.lua out=$(CARD_SCORE) ssim=$(CARD_SCORE)/ssim \

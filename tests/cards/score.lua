@@ -4,7 +4,7 @@
 local core = require "tousle.native"
 local tousle = require "tousle"
 
-local out, ssim = tousle.arg("out", "build/cards"), tousle.arg("ssim", "build/cards/ssim")
+local out, ssim = tousle.arg("out", "build/card-score"), tousle.arg("ssim", "build/card-score/ssim")
 local triangles, least = tousle.arg("triangles", 12000), tousle.arg("least", 0)
 local level = tousle.arg("level", triangles) -- to decimate the cards to
 local stock = tousle.arg("stock", false) and tousle.atlas {} or nil

@@ -1,4 +1,5 @@
-// Laying out an atlas. Slots stand on shelves, the tallest first.
+// Laying out an atlas. Slots go in from the tallest, each leaving a space to its right and one
+// below.
 #include "game/atlas/draw.h"
 
 #include "base/sort.h"
@@ -8,21 +9,38 @@
 
 enum { SMALLEST = 128, PADDING = TSL_SLOT_PADDING };
 
-static bool shelve(tsl_atlas_slot *slots, const uint32_t *order, size_t count, int size,
-                   float scale) {
-    int x = 0, y = 0, shelf = 0;
-    for (size_t i = 0; i < count; i++) {
-        tsl_atlas_slot *own = &slots[order[i]];
-        own->width = (int)clampf(own->wanted.x * scale + 0.5f, 1, 1e6f) + 2 * PADDING;
-        own->height = (int)clampf(own->wanted.y * scale + 0.5f, 1, 1e6f) + 2 * PADDING;
-        if (x + own->width > size) x = 0, y += shelf, shelf = 0;
-        own->x = x, own->y = y, x += own->width, shelf = TSL_MAX(shelf, own->height);
-        if (x > size || y + shelf > size) return false;
-        own->uv = (tsl_rect){(float)(own->x + PADDING) / (float)size,
-                             (float)(y + PADDING) / (float)size, (float)(x - PADDING) / (float)size,
-                             (float)(y + own->height - PADDING) / (float)size};
+typedef struct packing {
+    tsl_atlas_slot *slots;
+    const uint32_t *next, *end;
+    int size;
+    float scale;
+} packing;
+
+// Puts slots in one space, until the next does not fit.
+// NOLINTNEXTLINE(misc-no-recursion): it is as deep as there are slots in a row
+static void fill(packing *job, int x, int y, int bottom) {
+    for (float size = (float)job->size; job->next < job->end;) {
+        tsl_atlas_slot *own = &job->slots[*job->next];
+        int width = (int)clampf(own->wanted.x * job->scale + 0.5f, 1, 1e6f) + 2 * PADDING,
+            height = (int)clampf(own->wanted.y * job->scale + 0.5f, 1, 1e6f) + 2 * PADDING;
+        if (x + width > job->size || y + height > bottom) return;
+        *own = (tsl_atlas_slot){own->wanted,
+                                x,
+                                y,
+                                width,
+                                height,
+                                {(float)(x + PADDING) / size, (float)(y + PADDING) / size,
+                                 (float)(x + width - PADDING) / size,
+                                 (float)(y + height - PADDING) / size}};
+        job->next++;
+        fill(job, x + width, y, y + height);
+        y += height;
     }
-    return true;
+}
+
+static bool pack(packing job) {
+    fill(&job, 0, 0, job.size);
+    return job.next == job.end;
 }
 
 tsl_atlas *tsl_atlas_reserve(tsl_scope *scope, tsl_atlas_slot *slots, size_t count, int most) {
@@ -32,7 +50,7 @@ tsl_atlas *tsl_atlas_reserve(tsl_scope *scope, tsl_atlas_slot *slots, size_t cou
     if (!order) return NULL;
     int size = SMALLEST;
     float scale = 1;
-    while (!shelve(slots, order, count, size, scale))
+    while (!pack((packing){slots, order, order + count, size, scale}))
         if (size < most) {
             size *= 2;
         } else if ((scale *= 0.985f) < 1e-4f) {

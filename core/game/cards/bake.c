@@ -203,8 +203,11 @@ static size_t share_slots(painting *job, const uint32_t *order, uint32_t *slot_o
         }
         job->is_lent[slot_of[*c]] = slot_of[*c] < count;
         if (slot_of[*c] < count) continue;
-        // Straight strands need few texels along them.
-        float texel = TEXEL * all->unit * clampf(sqrtf(0.15f / (own->seen + 1e-6f)), 1, 2.5f);
+        // Hidden cards and faint ones need fewer texels, and straight strands need few along them.
+        float covered =
+            all->cards->cards[*c].is_cap ? 1 : (own->look[4] + own->look[5] + own->look[6]) / 3;
+        float texel = TEXEL * all->unit *
+                      clampf(sqrtf(0.15f / (own->seen * minf(4 * covered, 1) + 1e-6f)), 1, 2.2f);
         job->slots[count].wanted =
             (tsl_vec2){job->sizes[*c].x / texel,
                        job->sizes[*c].y / texel * clampf(1.5f * own->slope, 0.1f, 0.6f)};

@@ -112,7 +112,7 @@ void tsl_stroke_cap(tsl_scope *scope, const tsl_baking *groom, const tsl_card *c
             bool is_hidden =
                 tsl_occlusion_at(&groom->light, tsl_root(groom->hair, strand))[3] < HIDDEN;
             if (!is_hidden || m % HIDDEN_STRIDE == 0)
-                stroke_strand(&job, strand, is_hidden ? HIDDEN_STRIDE : GAIN);
+                stroke_strand(&job, strand, GAIN * (is_hidden ? HIDDEN_STRIDE : 1));
         }
     }
 }

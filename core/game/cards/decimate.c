@@ -41,13 +41,16 @@ static const tsl_cards *prune_for(tsl_scope *scope, const tsl_cards *cards, fami
     if (budget >= triangles) return cards;
     bool modelled = cards->cards[cards->count - 1].form == TSL_FORM_MODELLED;
     float share = 1.1f * power((float)budget / (float)triangles, 0.55);
-    float each = kind == TUBES ? IN_OPEN_TUBE : minf((float)triangles / (float)count, 6);
+    // A strip with too few rows stands off the head at its corners.
+    float had = (float)triangles / (float)count;
+    float each = kind == TUBES ? IN_OPEN_TUBE
+                               : maxf(minf(had, 6), modelled ? 0 : minf(0.55f * had, IN_OPEN_TUBE));
     size_t kept = (size_t)maxf(
         minf((float)count * (kind == TUBES || modelled ? 1 : share), (float)budget / each), 1);
     if (kept >= count) return cards;
     tsl_cards *pruned = tsl_prune_cards(scope, cards, kept, &options->elevations);
     if (pruned)
-        widen(pruned, minf(power((float)count / (float)kept, kind == TUBES ? 0.5 : 0.25), 2));
+        widen(pruned, minf(power((float)count / (float)kept, kind == TUBES ? 0.5 : 0.3), 2));
     return pruned;
 }
 
