@@ -119,7 +119,11 @@ describe("hand work, with real gestures:", function()
 
     desk.close()
     viewer = driver.open(desk.path, "--size", "1000x720", "--node", "+brush")
-    assert.equal(2, viewer:ask("#app:selection().given.strokes + #app.state.strokes.list - 1"))
+    viewer:ask [[(function(ui, text)
+      function ui.text(shown, ...) app:memory("texts")[shown] = true; return text(shown, ...) end
+    end)(require("viewer.native").ui, require("viewer.native").ui.text)]]
+    viewer:settle()
+    assert.is_true(viewer:ask("app.state.texts['1 listed']")) -- the inspector's row of strokes
     viewer:key("ctrl+z")
     assert.equal(hashes[3], viewer:hash())
     viewer:key("ctrl+z")

@@ -35,15 +35,19 @@ end
 ---Strokes are held by place, so hair that the script has changed may have left them behind.
 ---@param node tousle.Node
 ---@param address string
-local function warn_if_idle(node, address)
+---@param quiet? boolean
+local function note_if_idle(node, address, quiet)
   local evaluate = assert(node.op.evaluate)
-  node.op = util.merge(node.op)
+  node.op = util.merge(node.op, { lapses = true })
   function node.op.evaluate(hair, ...)
     local made = evaluate(hair, ...)
     made = core.is_job(made) and task.await(made, node) or made
     local before, after = core.hair_info(hair), core.hair_info(made)
     local alike = before.strands == after.strands and before.strands > 0
-    if alike and task.await(core.hair_deviation(hair, made), node).distance < 1e-6 then
+    local idle = alike and task.await(core.hair_deviation(hair, made), node).distance < 1e-6
+    local known = node.memo[select(3, ...) or "rest"]
+    if known then reasons[known.key] = idle and IDLE or nil end
+    if idle and not quiet then
       errors.warn({ label = address }, IDLE .. "; has the hair changed since they were made?")
     end
     return made
@@ -56,8 +60,8 @@ end
 function lapses.allow(call, quiet)
   for _, node in ipairs(call.nodes) do
     if node.op.lapses then let_lapse(node, call.address) end
-    if node.options.strokes and call.given.strokes and node.type == "hair" and not quiet then
-      warn_if_idle(node, call.address)
+    if node.options.strokes and call.given.strokes and node.type == "hair" then
+      note_if_idle(node, call.address, quiet)
     end
   end
 end

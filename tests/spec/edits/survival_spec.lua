@@ -196,6 +196,16 @@ describe("hand work", function()
     assert.near(0.31, run(path):stats().length.max, 1e-6)
   end)
 
+  it("is listed as not applied while its strokes touch no hair", function()
+    local text = GUIDES:format(20, 0) .. "return guides:length { scale = %g }"
+    local path = project(text:format(1))
+    local session, cut = open(path), { tool = "cut", path = { { 0, 0.19, 0 } }, radius = 0.06 }
+    gesture(session, added("mesh/length", "brush", { append = "strokes", value = cut }))
+    assert.is_nil(next(session.replay.faults))
+    rewrite(path, text:format(0.2), session)
+    assert.equal("its strokes touch no hair", session.replay.faults[session.edits.list[1]])
+  end)
+
   it("can be attached to another node", function()
     local path = project(GUIDES:format(5, 0) .. "return guides:smooth {}")
     local session = open(path)
