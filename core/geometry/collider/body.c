@@ -2,9 +2,6 @@
 
 #include "geometry/mesh/solid.h"
 
-// Metres of reach beyond which going to nearer boxes first pays.
-static const float NEAR = 0.04f;
-
 const tsl_shells *tsl_shells_of(tsl_scope *scope, const tsl_collider *collider,
                                 const tsl_strands *hair) {
     tsl_shells *shells;
@@ -42,10 +39,9 @@ static bool ray_covers(const tsl_mesh *solids, uint32_t triangle, tsl_vec2 at) {
 tsl_sighting tsl_body_nearest(const tsl_body *body, int part, tsl_vec3 point, float reach,
                               float doubt) {
     const tsl_mesh *mesh = body->parts[part];
-    tsl_survey survey = {{TSL_NONE, .distance = reach * reach},
-                         doubt > 0 && doubt < NEAR ? doubt * doubt : 0};
+    tsl_survey survey = {point, doubt, {TSL_NONE, .distance = reach * reach}};
     if (mesh && v3_finite(point)) {
-        if (reach < NEAR) TSL_PICK(tsl_survey_near)(mesh->surface, &point, &survey);
+        if (reach < TSL_NEAR) TSL_PICK(tsl_survey_near)(mesh->surface, &survey, 1);
         if (!survey.done) TSL_PICK(tsl_search_nearest)(mesh->surface, &point, &survey.hit);
     }
     tsl_hit hit = survey.hit;
@@ -59,7 +55,7 @@ tsl_sighting tsl_body_nearest(const tsl_body *body, int part, tsl_vec3 point, fl
     if (hit.distance < 1e-5f || (hit.at.x > 0 && hit.at.y > 0 && hit.at.x + hit.at.y < 0.999999f))
         normal = v3_scale(face, in_front ? 1 : -1);
     return (tsl_sighting){hit, v3_unit(normal, v3(0, 1, 0)),
-                          in_front && (hit.distance > doubt || (survey.in_front && doubt < NEAR))};
+                          in_front && (hit.distance > doubt || survey.in_front)};
 }
 
 tsl_sighting tsl_body_sign(const tsl_body *body, tsl_vec3 point, tsl_sighting nearest,

@@ -50,12 +50,17 @@ bool tsl_body_parts_points(const tsl_body *body, tsl_vec3 from, tsl_vec3 to);
 tsl_mesh *tsl_refit_new(tsl_scope *scope, const tsl_mesh *rest);
 TSL_KERNEL_DECLARE(tsl_refit_to, tsl_mesh *mesh, const vi *corners, const tsl_vec3 *positions);
 
-// Distances are squared, and the hit's starts as the reach.
+// Metres of reach within which a survey pays even for one point, and of doubt that it can lift.
+#define TSL_NEAR 0.04f
+
+// The hit's distance is squared, and starts as the reach. `doubt` is as for tsl_body_nearest.
 typedef struct tsl_survey {
-    tsl_hit hit;
+    tsl_vec3 point;
     float doubt;
+    tsl_hit hit;
     bool done;     // otherwise too much was within reach
     bool in_front; // of every triangle within the doubt
 } tsl_survey;
-TSL_KERNEL_DECLARE(tsl_survey_near, const tsl_surface *surface, const tsl_vec3 *from,
-                   tsl_survey *survey);
+
+enum { TSL_SURVEYS = 32 }; // at most, in one call
+TSL_KERNEL_DECLARE(tsl_survey_near, const tsl_surface *surface, tsl_survey *surveys, size_t count);

@@ -3,12 +3,6 @@
 // almost nothing. In a crease it keeps the plane that it has left as well.
 #include "motion/collision/collide.h"
 
-// Planes whose normals have a greater cosine than this count as one.
-static const float ALIKE = 0.995f;
-
-// Metres in a step under which a point is coming to rest.
-static const float SLOW = 5e-4f;
-
 // Hair that a step leaves this deep is beyond the help of the planes.
 static const float SWALLOWED = 4e-4f;
 
@@ -44,35 +38,11 @@ void tsl_body_contacts_start(const tsl_obstacle *obstacle, const tsl_batch *batc
     }
 }
 
-// The plane that a point meets on its way, or the nearest to where it ends. Advancing to each
-// tangent plane in turn cannot pass through anything convex, however thin or fast.
-static tsl_probe sweep(const tsl_obstacle *obstacle, tsl_probe probe, tsl_vec3 from, tsl_vec3 to,
-                       float clearance, float slack) {
-    for (int i = 0; i < 8; i++) {
-        float start = tsl_height_over(&probe, from) - clearance,
-              end = tsl_height_over(&probe, to) - clearance;
-        if (end > -TSL_LEAST_TRUST || end > start - TSL_LEAST_TRUST) break;
-        if (i && start < 0.1f * TSL_LEAST_TRUST) return probe;
-        from = v3_lerp(from, to, maxf(start, 0) / (start - end));
-        probe = tsl_obstacle_probe(obstacle, from, &probe, slack);
-    }
-    return tsl_obstacle_probe(obstacle, to, &probe, slack);
-}
-
 // How far the places that the planes touch have moved, besides going with the head.
 TSL_INLINE vf3 deformation(const tsl_obstacle *obstacle, const tsl_contact_plane *facet) {
-    const tsl_mesh *mesh = obstacle->mesh;
-    vf3 vertices = tsl_quads_at(mesh->topology->triangles, sizeof(tsl_triangle) / sizeof(float),
-                                facet->triangle)
-                       .v;
-    vf3 corner[3] = {tsl_vectors_at(mesh->positions, (vi)vertices.x),
-                     tsl_vectors_at(mesh->positions, (vi)vertices.y),
-                     tsl_vectors_at(mesh->positions, (vi)vertices.z)};
-    vf3 local =
-        vf3_madd(vf3_lerp(corner[0], corner[1], facet->u), vf3_sub(corner[2], corner[0]), facet->v);
-    vf3 now =
-        vf3_add(vquat_rotate(vquat_all(obstacle->rotation), local), vf3_all(obstacle->position));
-    return vf3_sub(now, vf3_msub(facet->seen, facet->normal, facet->distance));
+    vf3 face, now = tsl_obstacle_places(obstacle, facet->triangle, facet->u, facet->v, &face);
+    return vf3_sub(tsl_rigid_point(&obstacle->place, now),
+                   vf3_msub(facet->seen, facet->normal, facet->distance));
 }
 
 // Returns how far it has moved besides going with the head.
@@ -204,7 +174,7 @@ static void renew_walls(const tsl_obstacle *obstacle, tsl_body_contact *touch,
         tsl_probe found = tsl_obstacle_glance(obstacle, v3_madd(point, old.normal, lift - height),
                                               lift + TSL_SNAG_REACH);
         if (found.distance < INFINITY && v3_dot(found.normal, old.normal) > 0.7f &&
-            v3_dot(found.normal, vf3_lane(&touch->facet.normal, lane)) < ALIKE)
+            v3_dot(found.normal, vf3_lane(&touch->facet.normal, lane)) < TSL_ALIKE)
             tsl_keep_probe(wall, lane, &found);
         else
             touch->walled[lane] = 0;
@@ -229,92 +199,29 @@ TSL_KERNEL(tsl_body_contacts_begin, const tsl_strip *strip, size_t collider) {
     }
 }
 
-// The plane that the point has left becomes its wall, and takes its push along.
-TSL_INLINE void make_wall(tsl_body_contact *touch, tsl_contact_plane *wall, tsl_contact *contact,
-                          int lane, const tsl_probe *old, tsl_vec3 normal) {
-    if (!vi_bits(touch->walled)) contact->wall_push = TSL_NO_PUSH, *wall = (tsl_contact_plane){0};
-    bool swaps = touch->walled[lane] && v3_dot(normal, vf3_lane(&wall->normal, lane)) > 0.9f;
-    float force = swaps ? wall->force[lane] : 0;
-    tsl_keep_probe(wall, lane, old);
-    touch->walled[lane] = -1;
-    wall->force[lane] = touch->facet.force[lane], touch->facet.force[lane] = force;
-    tsl_push *from = &contact->push, *to = &contact->wall_push;
-    to->depth[lane] = from->depth[lane], to->force[lane] = from->force[lane];
-    to->stiffness[lane] = from->stiffness[lane];
-}
-
-// Takes up a new plane that is nearer than the old one.
-static void meet(const tsl_obstacle *obstacle, tsl_body_contact *touch, tsl_extra_plane *extra,
-                 tsl_contact *contact, int lane, const tsl_probe *old, const tsl_probe *probe) {
-    tsl_vec3 at = vf3_lane(&contact->at, lane);
-    float clearance = touch->clearance[lane], before = tsl_height_over(old, at),
-          height = tsl_height_over(probe, at), cosine = v3_dot(old->normal, probe->normal),
-          path = v3_distance(at, vf3_lane(&contact->from, lane));
-    bool walls = obstacle->mesh && cosine < ALIKE &&
-                 maxf(before, old->distance) < clearance + TSL_SNAG_REACH;
-    if (walls) make_wall(touch, &extra->wall, contact, lane, old, probe->normal);
-    if (walls || before - height > TSL_SOFT_DEPTH) {
-        contact->push.depth[lane] = -1;
-        contact->push.force[lane] = contact->push.stiffness[lane] = 0;
-    } else {
-        contact->push.depth[lane] += before - height;
-    }
-    if (height > clearance) return;
-    // Pushing it back out would keep it stirring in a hollow, or shoot it from a narrow gap.
-    if (obstacle->mesh && (path < SLOW || (walls && cosine < 0)) && clearance > TSL_LEAST_CLEARANCE)
-        touch->full_clearance[lane] = clearance =
-            clampf(height + maxf(clearance - before, 0), TSL_LEAST_CLEARANCE, clearance);
-    // Whatever it now finds itself in, it is thrown no faster than it went in.
-    touch->clearance[lane] = minf(clearance, height + path + touch->stale[lane] + TSL_MOST_DEPTH);
-}
-
-TSL_INLINE void search(const tsl_obstacle *obstacle, tsl_body_contact *touch,
-                       tsl_extra_plane *extra, tsl_contact *contact, int lane, bool is_root) {
-    tsl_vec3 at = vf3_lane(&contact->at, lane);
-    tsl_probe old = tsl_probe_of(&touch->facet, lane);
-    tsl_probe probe = sweep(obstacle, old, vf3_lane(&contact->from, lane), at,
-                            is_root ? -INFINITY : touch->clearance[lane], touch->stale[lane]);
-    if (!is_root && tsl_height_over(&probe, at) < tsl_height_over(&old, at) - 1e-6f)
-        meet(obstacle, touch, extra, contact, lane, &old, &probe);
-    tsl_keep_probe(&touch->facet, lane, &probe);
-    touch->stale[lane] = 0;
-}
-
 TSL_KERNEL(tsl_body_contacts_look, const tsl_strip *strip, size_t collider, tsl_alarm *alarm) {
-    const tsl_obstacle *obstacle = &strip->step->obstacles[collider];
     tsl_contact *contacts = strip->contacts + collider * strip->rows;
     for (size_t k = 0; k < strip->rows; k++)
         contacts[k].at = vf3_madd(strip->work[k].position, contacts[k].motion, vf_all(strip->left));
     TSL_THIS_PATH(tsl_edges_look)(strip, collider, alarm);
     if (strip->part == 1 && alarm->travel > 0) return;
-    float least_unrest = (obstacle->deforming ? 1 : 0.2f) * TSL_LEAST_TRUST;
-    for (size_t k = 0; k < strip->rows; k++) {
+    TSL_THIS_PATH(tsl_planes_renew)(strip, collider);
+    for (size_t k = 1; k < strip->rows; k++) {
         tsl_body_contact *touch = tsl_body_contacts_of(strip, collider) + k;
-        tsl_extra_plane *extra = tsl_extra_planes_of(strip, collider) + k;
         const tsl_contact_plane *facet = &touch->facet;
         tsl_contact *contact = &contacts[k];
         vi live = ~vi_less(strip->batch->last, vi_all((int32_t)k));
-        vf moved = vf3_length(vf3_sub(contact->at, facet->seen));
-        vi doubted =
-            vf_less(vf_at_least(0.75f * facet->distance, TSL_LEAST_TRUST), moved) |
-            vf_less(vf_at_least(facet->distance - moved, least_unrest), touch->stale) |
-            vf_less(vf_at_least(facet->distance, 0) + TSL_LEAST_TRUST, moved + touch->stale);
-        unsigned bits = vi_bits(live & doubted);
-        if (bits && !contact->searched) contact->unsearched = *touch, contact->searched = true;
-        for (; bits; bits &= bits - 1)
-            search(obstacle, touch, extra, contact, __builtin_ctz(bits), !k);
-        if (!k) continue;
         yield_to_pinch(strip, collider, k, contact->at, vi_all(-1));
+        vf height = tsl_heights_over(facet, contact->at);
         vi buried = facet->side == TSL_BURIED;
         if (vi_bits(buried))
             touch->clearance = vf_select(
-                buried,
-                vf_min(touch->clearance, tsl_heights_over(facet, contact->at) - 2 * TSL_SOFT_DEPTH),
-                touch->clearance);
-        vf depth = touch->clearance - tsl_heights_over(facet, contact->at);
+                buried, vf_min(touch->clearance, height - 2 * TSL_SOFT_DEPTH), touch->clearance);
+        vf depth = touch->clearance - height;
         alarm->surprised |= live & tsl_is_surprise(&contact->push, depth, 2 * TSL_SOFT_DEPTH);
         if (!vi_bits(touch->walled)) continue;
-        depth = touch->clearance - tsl_heights_over(&extra->wall, contact->at);
+        depth = touch->clearance -
+                tsl_heights_over(&tsl_extra_planes_of(strip, collider)[k].wall, contact->at);
         alarm->surprised |=
             touch->walled & tsl_is_surprise(&contact->wall_push, depth, 2 * TSL_SOFT_DEPTH);
     }

@@ -1,5 +1,5 @@
-// What finding the planes of points (collide.c) and of edges (collide_edges.c) share with pushing
-// on them (collide_push.c).
+// What finding the planes of points (collide.c, collide_search.c) and of edges (collide_edges.c)
+// share with pushing on them (collide_push.c).
 #pragma once
 
 #include "motion/solver/step.h"
@@ -18,6 +18,9 @@
 
 // A second plane is kept while the hair is within this of its clearance.
 #define TSL_SNAG_REACH 4e-3f
+
+// Planes whose normals have a greater cosine than this count as one.
+#define TSL_ALIKE 0.995f
 
 // Metres that hair may always move before a plane is doubted.
 #define TSL_LEAST_TRUST 7e-4f
@@ -47,6 +50,8 @@ TSL_INLINE void tsl_keep_probe(tsl_contact_plane *facet, int lane, const tsl_pro
     facet->u[lane] = probe->at.x, facet->v[lane] = probe->at.y;
 }
 
+TSL_INLINE vi tsl_lanes_of(unsigned bits) { return -(vi_all((int32_t)bits) >> VI_LANE & 1); }
+
 // A push that the solver has not been told of.
 #define TSL_NO_PUSH ((tsl_push){vf_all(-1)})
 
@@ -66,7 +71,7 @@ TSL_INLINE vf tsl_heights_over(const tsl_contact_plane *facet, vf3 point) {
 // How far each end of an edge is inside the clearance of the edge's plane.
 TSL_INLINE void tsl_edge_depths(const tsl_extra_plane *extra, const tsl_contact *contact,
                                 vf ends[2]) {
-    vi has = -(vi_all((int32_t)contact->edges) >> VI_LANE & 1);
+    vi has = tsl_lanes_of(contact->edges);
     for (int end = 0; end < 2; end++)
         ends[end] = vf_select(
             has, extra->edge_clearance - tsl_heights_over(&extra->edge, contact[end - 1].at),
@@ -79,6 +84,9 @@ TSL_INLINE vf tsl_plane_height(const tsl_plane *plane, vf3 point) {
 
 // Lays one strand again from its row `first`, so that its points are in the open.
 void tsl_depenetrate(const tsl_strip *strip, int lane, size_t first);
+
+// Finds new planes for the points that can no longer trust theirs.
+TSL_KERNEL_DECLARE(tsl_planes_renew, const tsl_strip *strip, size_t collider);
 
 // Finds the planes that keep edges out of a collider.
 TSL_KERNEL_DECLARE(tsl_edges_look, const tsl_strip *strip, size_t collider, tsl_alarm *alarm);

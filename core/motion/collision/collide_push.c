@@ -200,7 +200,7 @@ TSL_KERNEL(tsl_body_contacts_finish, const tsl_strip *strip, size_t collider) {
         vf speed =
             vf_select(vf_below(touch->clearance, 0), vf_all(TSL_ESCAPE), vf_all(TSL_RECOVERY));
         // Hair that a head has pressed into a collider comes out again with the head.
-        vf gain = vf_keep(vi_all((int32_t)contact->yielded) << (31 - VI_LANE) >> 31,
+        vf gain = vf_keep(tsl_lanes_of(contact->yielded),
                           vf_at_least(-vf3_dot(facet->normal, contact->motion), 0) * strip->part);
         touch->clearance = vf_min(vf_min(touch->full_clearance, height + TSL_MOST_DEPTH + gain),
                                   vf_max(touch->clearance + speed * strip->dt + gain, height));

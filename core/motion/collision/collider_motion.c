@@ -78,10 +78,8 @@ TSL_INLINE void find_moves(const tsl_mesh *mesh, const tsl_rigid *now, const tsl
 TSL_KERNEL(tsl_collider_motion_find, const tsl_obstacle *obstacle, const tsl_mesh *before,
            const tsl_rigid *then, const tsl_box *hair) {
     tsl_collider_motion *collider_motion = obstacle->collider_motion;
-    tsl_rigid now = tsl_rigid_from(obstacle->rotation, v3(0, 0, 0), obstacle->position),
-              back =
-                  tsl_rigid_from(quat_inverse(obstacle->rotation), obstacle->position, v3(0, 0, 0));
-    find_moves(obstacle->shape->mesh, &now, before, then, collider_motion->moves);
+    tsl_rigid back = obstacle->back;
+    find_moves(obstacle->shape->mesh, &obstacle->place, before, then, collider_motion->moves);
 
     vf3 corners = {vf_select(-(VI_LANE & 1), vf_all(hair->max.x), vf_all(hair->min.x)),
                    vf_select(-(VI_LANE >> 1 & 1), vf_all(hair->max.y), vf_all(hair->min.y)),

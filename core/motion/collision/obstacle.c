@@ -24,6 +24,8 @@ void tsl_obstacle_place(tsl_scope *scope, tsl_obstacle *obstacle, const tsl_coll
                                .carry = still,
                                .drift = still};
     if (!shape->mesh) return;
+    obstacle->place = tsl_rigid_from(placed.rotation, v3(0, 0, 0), placed.position);
+    obstacle->back = tsl_rigid_from(quat_inverse(placed.rotation), placed.position, v3(0, 0, 0));
     tsl_body *body = &obstacle->body;
     const tsl_shells *shells = body->shells && body->shells->rest == shape->rest
                                    ? body->shells

@@ -44,6 +44,7 @@ typedef struct tsl_obstacle {
     const tsl_mesh *mesh; // either part of that, for its triangles; NULL for other kinds
     tsl_quat rotation;
     tsl_vec3 position, axis; // a capsule's first end and the way to its second; a plane's normal
+    tsl_rigid place, back;   // from a mesh's space, and into it
 
     // Its motion in this step. For a deforming mesh these are the head's, a good first guess.
     tsl_rigid carry; // for what rides on it
@@ -71,6 +72,19 @@ void tsl_obstacle_place(tsl_scope *scope, tsl_obstacle *obstacle, const tsl_coll
 // Places it, and finds how it has moved since it was `before`.
 void tsl_obstacle_move(tsl_scope *scope, tsl_obstacle *obstacle, const tsl_collider *before,
                        const tsl_collider *shape, const tsl_passage *passage);
+
+// Places on the triangles of a mesh, in its own space, and their faces' normals at any length.
+TSL_INLINE vf3 tsl_obstacle_places(const tsl_obstacle *obstacle, vi triangle, vf u, vf v,
+                                   vf3 *face) {
+    const tsl_mesh *mesh = obstacle->mesh;
+    vf3 corners =
+        tsl_quads_at(mesh->topology->triangles, sizeof(tsl_triangle) / sizeof(float), triangle).v;
+    vf3 a = tsl_vectors_at(mesh->positions, (vi)corners.x),
+        ab = vf3_sub(tsl_vectors_at(mesh->positions, (vi)corners.y), a),
+        ac = vf3_sub(tsl_vectors_at(mesh->positions, (vi)corners.z), a);
+    *face = vf3_cross(ab, ac);
+    return vf3_madd(vf3_madd(a, ab, u), ac, v);
+}
 
 typedef struct tsl_probe {
     tsl_vec3 seen, normal;

@@ -129,11 +129,10 @@ TSL_INLINE size_t find_candidates(const grid *cells, size_t i, int32_t *found) {
             vi strands = (vi)vf_load((const float *)cells->strands + at);
 #pragma GCC unroll 5
             for (int slot = 0; slot <= TSL_LINK_SLOTS; slot++) near &= strands != known[slot];
-            unsigned bits = vi_bits(near);
-#pragma GCC unroll 8
-            for (int lane = 0; lane < LANES; lane++)
-                found[count] = (int32_t)cells->edges[at + (size_t)lane],
-                count += (size_t)(bits >> lane & 1);
+            size_t added;
+            vf_store((float *)found + count, vf_shuffle(vf_load((const float *)cells->edges + at),
+                                                        vi_packing(vi_bits(near), &added)));
+            count += added;
         }
     }
     return count;
@@ -177,15 +176,15 @@ TSL_KERNEL_TASK(tsl_hair_contacts_propose) {
 // How near `a` comes to the stretch of the other strand about `b` in the groom. Overlap there is
 // the rest distance, so that links keep the groom's volume and never inflate it.
 TSL_INLINE float groomed_distance(const tsl_rods *rods, uint32_t a, uint32_t b) {
-    vf3 starts, ends;
-    for (int lane = 0; lane < LANES; lane++) {
-        int64_t edge = b + (int64_t)(lane % 3 - 1) * LANES;
-        if (edge < 0 || edge >= (int64_t)rods->row_count * LANES ||
-            rods->strand_of[edge] != rods->strand_of[b])
-            edge = b;
-        vf3_set(&starts, lane, tsl_groomed(rods, (uint32_t)edge - LANES));
-        vf3_set(&ends, lane, tsl_groomed(rods, (uint32_t)edge));
-    }
+    uint32_t strand = rods->strand_of[b], next = b + LANES;
+    bool first = rods->strand_of[b - LANES] != strand,
+         last = next >= rods->row_count * LANES || rods->strand_of[next] != strand;
+    vf3 from = vf3_all(tsl_groomed(rods, b - LANES)), to = vf3_all(tsl_groomed(rods, b));
+    vi before = (VI_LANE == 0) & vi_all(-!first), after = (VI_LANE == 1) & vi_all(-!last);
+    vf3 starts = vf3_select(before, vf3_all(tsl_groomed(rods, b - (first ? 1 : 2) * LANES)),
+                            vf3_select(after, to, from)),
+        ends = vf3_select(after, vf3_all(tsl_groomed(rods, last ? b : next)),
+                          vf3_select(before, from, to));
     vf3 start = vf3_all(tsl_groomed(rods, a - LANES));
     vf3 along = vf3_sub(vf3_all(tsl_groomed(rods, a)), start);
     return sqrtf(vf_least(tsl_edges_approach(start, along, starts, vf3_sub(ends, starts)).squared));

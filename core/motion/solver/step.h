@@ -87,12 +87,15 @@ typedef struct tsl_push {
 // A row's dealings with one collider during a step.
 typedef struct tsl_contact {
     // The collider is only ever where the step ends, so points are sent ahead to meet it.
-    vf3 motion;                  // of the surface in the whole step
-    vf3 from, at;                // the point at the start of this part, and now
-    tsl_plane start;             // its plane then
-    bool near;                   // some lane is within its clearance
-    unsigned clear;              // lanes that began the step outside
-    unsigned yielded;            // lanes that it has let in, because they are pinched
+    vf3 motion;       // of the surface in the whole step
+    vf3 from, at;     // the point at the start of this part, and now
+    tsl_plane start;  // its plane then
+    bool near;        // some lane is within its clearance
+    unsigned clear;   // lanes that began the step outside
+    unsigned yielded; // lanes that it has let in, because they are pinched
+    unsigned doubted; // lanes that need a new plane...
+    vi triangle;      // ...and where a survey has found it, or -1
+    vf u, v;
     bool searched;               // some lane has looked afresh
     unsigned edges, edges_known; // lanes whose edge has a plane; and whose plane is final
     tsl_push push, wall_push, edge_push;

@@ -30,7 +30,7 @@ local MOST_STEPS = 2e6
 
 -- Steps between cached states. The gap doubles as a run grows, so that a long one does not push
 -- everything else out of the cache.
-local CHECKPOINT, CHECKPOINTS_PER_DOUBLING = 40, 12
+local CHECKPOINT, CHECKPOINTS_PER_DOUBLING = 60, 8
 
 -- A call to the core holds the input hair of all its steps, up to this many points.
 local MOST_HELD_POINTS = 4e6
