@@ -42,8 +42,16 @@ local function sprint(program, words, threads)
   end
   local command, more = words:match("(%S+) (.*)")
   local out = command == "bake" and ("--out %s/baked"):format(folder) or ""
-  local cpu, wall =
-    timed("%s %s %s/sprint.lua folder=%s %s %s --threads %d", program, command, folder, folder, more, out, threads)
+  local cpu, wall = timed(
+    "%s %s %s/sprint.lua folder=%s %s %s --threads %d",
+    program,
+    command,
+    folder,
+    folder,
+    more,
+    out,
+    threads
+  )
   timed("rm -rf %s/baked", folder)
   return cpu, wall
 end

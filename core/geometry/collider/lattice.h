@@ -29,7 +29,7 @@ tsl_lattice tsl_lattice_new(tsl_scope *scope, const tsl_body *body, int part, ts
 // Fills a brick, unless another thread has. Returns where its values start.
 TSL_KERNEL_DECLARE(tsl_lattice_fill, const tsl_lattice *lattice, int32_t brick, int32_t *start);
 
-// Where eight points are.
+// Where some points are.
 typedef struct tsl_cells {
     vi start; // of the lowest corner's value
     vf3 at;   // from 0 to 1 within the cell
@@ -48,15 +48,12 @@ TSL_INLINE unsigned tsl_lattice_locate(const tsl_lattice *lattice, vf3 point, vi
     vf3 whole = {vf_from(vi_truncate(point.x)), vf_from(vi_truncate(point.y)),
                  vf_from(vi_truncate(point.z))};
     vi brick = vi_truncate(whole.x + size.x * (whole.y + size.y * whole.z));
-    int32_t starts[LANES];
-#pragma GCC unroll 8
-    for (int lane = 0; lane < LANES; lane++)
-        starts[lane] = atomic_load_explicit(&lattice->table[brick[lane]], memory_order_acquire);
-    vi start = {starts[0], starts[1], starts[2], starts[3],
-                starts[4], starts[5], starts[6], starts[7]};
+#define ONE(lane) atomic_load_explicit(&lattice->table[brick[lane]], memory_order_acquire)
+    vi start = {TSL_EACH_LANE(ONE)};
+#undef ONE
     for (unsigned bits = vi_bits(vi_less(start, vi_all(1)) & wanted); bits; bits &= bits - 1) {
         int32_t lane = __builtin_ctz(bits), found;
-        TSL_THIS_PATH(tsl_lattice_fill)(lattice, brick[lane], &found);
+        TSL_PICK(tsl_lattice_fill)(lattice, brick[lane], &found);
         start[lane] = found;
     }
     wanted &= vi_less(vi_all(TSL_BRICK_NODES), start);
@@ -76,7 +73,7 @@ typedef struct tsl_slopes {
 TSL_INLINE tsl_slopes tsl_lattice_read(const tsl_lattice *lattice, const tsl_cells *cells) {
     // Two nodes along x are one word. A load takes two such pairs, and stays within the brick.
     const float *from[LANES];
-#pragma GCC unroll 8
+#pragma GCC unroll 16
     for (int lane = 0; lane < LANES; lane++)
         from[lane] = (const void *)(lattice->values + cells->start[lane]);
     vf words[8], dx[4], along_x[4];

@@ -27,7 +27,14 @@ static inline tsl_placed tsl_collider_place(const tsl_collider *shape, tsl_dvec3
 // For any kind but a mesh.
 TSL_INLINE tsl_distances tsl_convex_distances(const tsl_placed *placed, vf3 points) {
     tsl_distances found;
-    TSL_COLLIDER_ROWS[placed->shape->kind].distances(placed, &points, &found);
+    // The rows are compiled for eight lanes, and a caller may have more.
+    for (size_t at = 0; at < LANES; at += 8) {
+        _Alignas(32) float in[3][8], out[sizeof found / sizeof(vf)][8];
+        for (size_t i = 0; i < 3; i++) memcpy(in[i], (float *)&points + i * LANES + at, sizeof *in);
+        TSL_COLLIDER_ROWS[placed->shape->kind].distances(placed, (void *)in, (void *)out);
+        for (size_t i = 0; i < TSL_COUNT(out); i++)
+            memcpy((float *)&found + i * LANES + at, out[i], sizeof *out);
+    }
     return found;
 }
 

@@ -1,3 +1,4 @@
+// The kernel gives the same bytes with any number of lanes, for callers from TSL_PICK_WIDE.
 #include "motion/deform/chain.h"
 
 // Metres from a wall within which the lattice tells how near it is.
@@ -118,6 +119,7 @@ typedef struct blocking {
     plane last; // that tilted the edge, or else the nearest; at first one that is out of reach
     vi gives;   // that plane is another collider's, which gives way in a pinch
     vi open;    // the lanes that have yet to be found clear of this collider
+    vi turned;  // the lanes that a solid has turned
     tsl_cells cells;
     vf3 aim, way_out; // the edge before this collider tilted it, and the first normal that did
     plane softer;     // `last`, as it was then
@@ -277,6 +279,19 @@ TSL_INLINE void clear_convex(const tsl_barriers *barriers, const tsl_barrier *ba
     block->gives = vi_all(-1);
 }
 
+// A mesh may have turned an edge right out of the layer, and deep into the convex collider.
+TSL_INLINE void press_back(const tsl_barriers *barriers, const tsl_barrier *barrier,
+                           tsl_chain *chain, blocking *block) {
+    vf3 end = vf3_add(chain->at, chain->step);
+    vi sunk = block->turned & vf_below(tsl_convex_distances(&barrier->placed, end).distance, -LOST);
+    if (!vi_bits(sunk)) return;
+    plane layer = to_layer(barriers, end, sunk);
+    sunk &= vf_above(layer.rise, 2 * SETTLED) & vf_finite(layer.rise);
+    layer.rise += vf3_dot(chain->step, layer.normal);
+    block->last.rise = vf_select(sunk, vf_all(-1e9f), block->last.rise);
+    if (vi_bits(sunk)) tilt(chain, block, layer, sunk);
+}
+
 TSL_INLINE vf room_at(const tsl_barrier *barrier, vf3 points) {
     tsl_cells cells;
     if (!locate(barrier, TSL_SOLIDS, points, vi_all(-1), &cells)) return vf_all(1);
@@ -295,7 +310,7 @@ static tsl_vec3 search_round(const tsl_barrier *barrier, const tsl_chain *chain,
     tsl_vec3 best = v3_madd(z, way_out, 0.9f);
     if (room_at(barrier, vf3_all(from))[0] < -LOST) least = LOST;
     for (int cone = 0; cone <= CONES && (float)cone * TURN_COST < least; cone++) {
-        vf turns = (vf_from(VI_LANE) + 0.5f * (float)(~cone & 1)) / LANES,
+        vf turns = (vf_from(VI_LANE & 7) + 0.5f * (float)(~cone & 1)) / 8,
            tip = vf_all(0.5f * (float)cone / CONES);
         vf3 sides = vf3_madd(vf3_scale(vf3_all(x), vf_cos_turns(turns)), vf3_all(v3_cross(z, x)),
                              vf_sin_turns(turns));
@@ -325,7 +340,7 @@ TSL_INLINE bool clear_solids(const tsl_barrier *barrier, tsl_chain *chain, block
     if (!vi_bits(hit)) return false;
     if (!round) block->aim = chain->step, block->softer = block->last;
     vf3 way = found.slope;
-    if (!round) block->way_out = way;
+    if (!round) block->way_out = way, block->turned |= hit;
     vi lost = round == TILTS ? hit : hit & vf_below(steep, 1e-3f);
     // In a crease the distance grows slowly, and the way out is that much longer.
     depth *= vf_clamp(1 / steep, 1, 2);
@@ -404,13 +419,17 @@ TSL_KERNEL(tsl_chains_clear, const tsl_barriers *barriers, tsl_chain *chains, si
     blocking blocks[TSL_CHAINS];
     for (size_t i = 0; i < count; i++) {
         blocks[i].last.normal = vf3_zero(), blocks[i].last.rise = vf_all(-1e9f);
-        blocks[i].gives = vi_all(-1);
+        blocks[i].gives = vi_all(-1), blocks[i].turned = vi_all(0);
     }
     for (const tsl_barrier *it = barriers->all; it < barriers->all + barriers->count; it++) {
         for (size_t i = 0; !it->placed.shape->mesh && i < count; i++)
             clear_convex(barriers, it, &chains[i], &blocks[i]);
         if (it->lattices[TSL_SOLIDS].table) clear_mesh(it, chains, blocks, count);
     }
+    for (const tsl_barrier *it = barriers->all;
+         it < barriers->all + barriers->count && !it->placed.shape->mesh; it++)
+        for (size_t i = 0; i < count; i++)
+            if (vi_bits(blocks[i].turned)) press_back(barriers, it, &chains[i], &blocks[i]);
     for (size_t i = 0; barriers->has_walls && i < count; i++) {
         chains[i].room = chains[i].next_room;
         vi tilted = clear_walls(barriers, &chains[i], &blocks[i], 0);

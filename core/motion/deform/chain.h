@@ -43,9 +43,9 @@ tsl_barriers tsl_barriers_new(tsl_scope *scope, const tsl_barrier_options *optio
 bool tsl_barriers_pierced(const tsl_barriers *barriers, const tsl_vec3 *points, size_t count,
                           tsl_vec3 shift);
 
-// Eight strands that are being laid. The chains of several are worked on in turn, because each edge
-// has to wait for the one before.
-enum { TSL_CHAINS = 4 };
+// Strands that are being laid, one to a lane. The chains of several are worked on in turn, because
+// each edge has to wait for the one before.
+enum { TSL_CHAINS = 32 / LANES };
 typedef struct tsl_chain {
     vf3 at;     // the last point laid
     vf3 before; // the edge that led to it

@@ -24,12 +24,14 @@ typedef struct laying {
     bool stretches;
 } laying;
 
-// Eight hairs, one to a lane.
+enum { STATION = sizeof(tsl_station) / sizeof(float) };
+
+// Hairs, one to a lane.
 typedef struct group {
-    tsl_tile tile;       // its `p` holds the points at rest, and then those laid
-    vquat *tethers;      // for each row
-    vf *lines, *changes; // each hair's own guide, a station to a vector; and see `blend_guides`
-    bool changed;
+    tsl_tile tile;  // its `p` holds the points at rest, and then those laid
+    vquat *tethers; // for each row
+    float *lines;   // the stations of each hair's own guide, and then their changes
+    vi changed;
     vf3 rest, centre; // of the row before: the point at rest, and its place on the line
     vquat turn;
     vf arc, stretch;
@@ -37,62 +39,56 @@ typedef struct group {
     vf3 opened; // how far the opening of its curl has moved the hair off its skinned place
 } group;
 
+// Floats from one hair's line to the next. The last station is followed by one that gets no share.
+TSL_INLINE size_t line_size(const tsl_following *following) {
+    return tsl_block_count((following->stations + 1) * STATION, LANES) * LANES;
+}
+
+TSL_INLINE void add_up(const tsl_station *all, size_t stations, const tsl_influence *bound,
+                       const float *weights, size_t count, float *line) {
+    const float *rows[TSL_MAX_FOLLOWED];
+#pragma GCC unroll 4
+    for (size_t n = 0; n < count; n++) rows[n] = &all[bound[n].guide * stations].position.x;
+    for (size_t at = 0; at < stations * STATION; at += LANES) {
+        vf sum = vf_load(rows[0] + at) * weights[0];
+#pragma GCC unroll 4
+        for (size_t n = 1; n < count; n++) sum += vf_load(rows[n] + at) * weights[n];
+        vf_store(line + at, sum);
+    }
+    memset(line + stations * STATION, 0, sizeof *all);
+}
+
 // Other weights than the bound ones move the hair's own guide at rest too: `change` makes up for
 // it. Returns whether it is other than zero.
-TSL_INLINE bool blend_guides(const laying *job, size_t strand, size_t count, vf *line, vf *change) {
+TSL_INLINE bool blend_guides(const laying *job, size_t strand, size_t count, float *line,
+                             float *change) {
     const tsl_following *following = job->following;
     const tsl_influence *bound = following->influences + strand * count;
     const uint32_t *pairs = following->paired + strand * (count - 1);
-    size_t stations = following->stations;
-    float weights[TSL_MAX_FOLLOWED] = {bound[0].weight}, total = bound[0].weight, least = 1;
-    const vf *rows[TSL_MAX_FOLLOWED];
+    float weights[TSL_MAX_FOLLOWED] = {bound[0].weight}, total = bound[0].weight;
+    bool changed = false;
 #pragma GCC unroll 4
     for (size_t n = 1; n < count; n++) {
-        least = minf(least, job->frame->shares[pairs[n - 1]]);
         total += weights[n] = bound[n].weight * job->frame->shares[pairs[n - 1]];
+        changed |= weights[n] < bound[n].weight;
     }
 #pragma GCC unroll 4
-    for (size_t n = 0; n < count; n++) {
-        rows[n] = (const vf *)job->frame->stations + bound[n].guide * stations;
-        if (least < 1) weights[n] /= total;
-    }
-    for (size_t s = 0; s < stations; s++) {
-        vf sum = rows[0][s] * weights[0];
+    for (size_t n = 0; changed && n < count; n++) weights[n] /= total;
+    add_up(job->frame->stations, following->stations, bound, weights, count, line);
+    if (!changed) return false;
 #pragma GCC unroll 4
-        for (size_t n = 1; n < count; n++) sum += rows[n][s] * weights[n];
-        line[s] = sum;
-    }
-    line[stations] = line[stations - 1];
-    if (least == 1) return false;
-#pragma GCC unroll 4
-    for (size_t n = 0; n < count; n++)
-        rows[n] = (const vf *)following->rest + bound[n].guide * stations,
-        weights[n] = bound[n].weight - weights[n];
-    for (size_t s = 0; s < stations; s++) {
-        vf sum = rows[0][s] * weights[0];
-#pragma GCC unroll 4
-        for (size_t n = 1; n < count; n++) sum += rows[n][s] * weights[n];
-        change[s] = sum;
-    }
-    change[stations] = change[stations - 1];
+    for (size_t n = 0; n < count; n++) weights[n] = bound[n].weight - weights[n];
+    add_up(following->rest, following->stations, bound, weights, count, change);
     return true;
 }
 
-// Each lane's line at its own station: the position and stretch, and then the turn.
-TSL_INLINE void pick(const vf *lines, size_t stride, vf station, vquat out[2]) {
-    vi whole = vi_truncate(station), at = whole + VI_LANE * (int32_t)stride;
-    vf share = station - vf_from(whole), own[LANES];
-#pragma GCC unroll 8
-    for (int lane = 0; lane < LANES; lane++)
-        own[lane] = vf_lerp(lines[at[lane]], lines[at[lane] + 1], vf_all(share[lane]));
-    vf first[4], second[4];
-    vf_transpose_halves(own[0], own[1], own[2], own[3], first);
-    vf_transpose_halves(own[4], own[5], own[6], own[7], second);
-#pragma GCC unroll 4
-    for (int i = 0; i < 4; i++) {
-        ((vf *)out)[i] = vf_join(vf_low(first[i]), vf_low(second[i]));
-        ((vf *)out)[4 + i] = vf_join(vf_high(first[i]), vf_high(second[i]));
-    }
+// Four floats of each lane's station, between the one at `from` and the next.
+TSL_INLINE vquat pick(const float *const from[LANES], size_t at, vf share) {
+    vf near[4], far[4];
+    vf_load_across(from, at, near), vf_load_across(from, at + STATION, far);
+    return (vquat){{vf_lerp(near[0], far[0], share), vf_lerp(near[1], far[1], share),
+                    vf_lerp(near[2], far[2], share)},
+                   vf_lerp(near[3], far[3], share)};
 }
 
 // `*kept` is the share of its length that the vector keeps.
@@ -121,10 +117,16 @@ TSL_INLINE void open_curl(tsl_chain *chain, vf stretch, vf3 *opened) {
 }
 
 TSL_INLINE vf3 target_of(const group *own, size_t stride, size_t k, vquat station[2]) {
-    vquat tether = own->tethers[k], change[2];
-    pick(own->lines, stride, tether.w, station);
-    if (own->changed)
-        pick(own->changes, stride, tether.w, change), tether.v = vf3_add(tether.v, change->v);
+    vquat tether = own->tethers[k];
+    vi whole = vi_truncate(tether.w), at = STATION * whole + VI_LANE * (int32_t)stride;
+    vf share = tether.w - vf_from(whole);
+    const float *from[LANES];
+#pragma GCC unroll 16
+    for (int lane = 0; lane < LANES; lane++) from[lane] = own->lines + (uint32_t)at[lane];
+    station[0] = pick(from, 0, share), station[1] = pick(from, 4, share);
+    if (vi_bits(own->changed))
+        tether.v = vf3_select(own->changed, vf3_add(tether.v, pick(from, LANES * stride, share).v),
+                              tether.v);
     vf kept;
     return vf3_add(station->v, turned(station[1], tether.v, &kept));
 }
@@ -132,7 +134,7 @@ TSL_INLINE vf3 target_of(const group *own, size_t stride, size_t k, vquat statio
 // All of an edge that does not wait for the one before.
 TSL_INLINE void prepare(const laying *job, group *own, size_t k, tsl_chain *chain) {
     vquat station[2];
-    vf3 target = target_of(own, job->following->stations + 1, k, station);
+    vf3 target = target_of(own, line_size(job->following), k, station);
     if (job->stretches) target = vf3_add(target, own->opened);
     vf3 edge = vf3_sub(own->tile.p[k], own->rest);
     vf length = vf3_length(edge), kept;
@@ -164,25 +166,20 @@ TSL_INLINE void fetch(const laying *job, size_t at, size_t end) {
 TSL_INLINE tsl_chain start(const laying *job, group *own, size_t first, size_t end, size_t rows) {
     const tsl_following *following = job->following;
     const tsl_strands *hair = following->hair;
-    size_t stride = following->stations + 1, count = following->neighbours;
+    size_t stride = line_size(following), count = following->neighbours;
     tsl_tile *tile = &own->tile;
     vi strands, walled = vi_all(-1);
-    unsigned changed = 0;
     tile->rows = rows;
     for (size_t lane = 0; lane < LANES; lane++) {
         uint32_t strand = following->order[TSL_MIN(first + lane, end - 1)];
         strands[lane] = (int32_t)strand, tile->first[lane] = hair->offsets[strand];
         tile->last[lane] = (int32_t)tsl_points_in(hair, strand) - 1;
-        vf *line = own->lines + lane * stride, *change = own->changes + lane * stride;
-        changed |= (unsigned)(count == 4 ? blend_guides(job, strand, 4, line, change)
-                                         : blend_guides(job, strand, count, line, change))
-                   << lane;
+        float *line = own->lines + lane * stride, *change = line + LANES * stride;
+        own->changed[lane] = -(count == 4 ? blend_guides(job, strand, 4, line, change)
+                                          : blend_guides(job, strand, count, line, change));
         if (job->piercing && job->piercing[following->influences[strand * count].guide])
             walled[lane] = 0;
     }
-    own->changed = changed;
-    for (size_t lane = 0; changed && lane < LANES; lane++)
-        if (!(changed >> lane & 1)) memset(own->changes + lane * stride, 0, stride * sizeof(vf));
     tsl_tile_load(tile, &following->tethers->offset.x, 4, (vf *)own->tethers);
     tsl_tile_load(tile, &hair->positions->x, 3, (vf *)tile->p);
 
@@ -205,15 +202,13 @@ TSL_KERNEL_TASK(tsl_follow_chain_block) {
     TSL_SCOPE(scope, context);
     const laying *job = user;
     const tsl_following *following = job->following;
-    size_t most = following->hair->most_points + 1, lines = LANES * (following->stations + 1),
+    size_t most = following->hair->most_points + 1, lines = line_size(following),
            batch = (size_t)TSL_CHAINS * LANES;
     group groups[TSL_CHAINS];
-    vf *memory = TSL_NEW(scope, vf, TSL_CHAINS * (7 * most + 2 * lines));
+    vf *memory = TSL_ZEROED(scope, vf, TSL_CHAINS * (7 * most + 2 * lines));
     for (size_t i = 0; memory && i < TSL_CHAINS; i++, memory += 7 * most + 2 * lines)
-        groups[i] = (group){{.p = (vf3 *)memory},
-                            (vquat *)(memory + 3 * most),
-                            memory + 7 * most,
-                            memory + 7 * most + lines};
+        groups[i] = (group){
+            {.p = (vf3 *)memory}, (vquat *)(memory + 3 * most), (float *)(memory + 7 * most)};
     for (size_t first = begin; memory && first < end; first += batch) {
         tsl_chain chains[TSL_CHAINS];
         size_t count = tsl_block_count(TSL_MIN(batch, end - first), LANES), rows = 0;
@@ -254,7 +249,15 @@ tsl_status tsl_following_sort(tsl_scope *scope, tsl_following *following) {
             reach += v3_distance(hair->positions[k - 1], hair->positions[k]);
         following->reach = maxf(following->reach, reach);
     }
-    TSL_SET(following->order, tsl_order_by(scope, keys, hair->count));
+    uint32_t *order = tsl_order_by(scope, keys, hair->count);
+    // The lanes of a tile must not get shorter.
+    uint64_t *sizes = TSL_NEW(scope, uint64_t, 2 * hair->count);
+    TSL_TRY(scope->context->status);
+    for (size_t i = 0; i < hair->count; i++)
+        sizes[i] = tsl_keyed((uint32_t)tsl_points_in(hair, order[i]), order[i]);
+    tsl_sort_keyed(sizes, sizes + hair->count, hair->count);
+    for (size_t i = 0; i < hair->count; i++) order[i] = (uint32_t)sizes[i];
+    TSL_SET(following->order, order);
     return scope->context->status;
 }
 
@@ -300,6 +303,6 @@ tsl_status tsl_follow_chains(tsl_scope *scope, const tsl_following *following,
                                       options->margin});
     TSL_TRY(scope->context->status);
     if (job.barriers.has_walls) job.piercing = find_piercing(scope, &job, guides);
-    return tsl_parallel(scope->context, following->hair->count, 1024,
-                        TSL_PICK(tsl_follow_chain_block), &job);
+    return tsl_parallel(scope->context, following->hair->count, 2048,
+                        TSL_PICK_WIDE(tsl_follow_chain_block), &job);
 }

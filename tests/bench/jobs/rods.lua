@@ -24,13 +24,15 @@ for i = 0, STRANDS - 1 do
   strands[i + 1] = points
 end
 
-local head = tousle.mesh({ points = { { 0, 0, 0 }, { 1, 0, 0 }, { 0, 0, 1 } }, faces = { { 1, 3, 2 } } }):move {
-  translate = centre,
-  pivot = { 0, 0, 0 },
-  rotate = function(seconds)
-    return { 0, 35 * swing(seconds), 0 }
-  end,
-}
+local head = tousle
+  .mesh({ points = { { 0, 0, 0 }, { 1, 0, 0 }, { 0, 0, 1 } }, faces = { { 1, 3, 2 } } })
+  :move {
+    translate = centre,
+    pivot = { 0, 0, 0 },
+    rotate = function(seconds)
+      return { 0, 35 * swing(seconds), 0 }
+    end,
+  }
 local sim = tousle.hair(strands):attach(head):simulate {
   preset = false,
   damping = 1,
