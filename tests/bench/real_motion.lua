@@ -10,8 +10,9 @@ local support = require "support"
 
 local OURS, RELEASE, JOLT = support.command, os.getenv "TOUSLE_1_0", os.getenv "JOLT"
 
--- Jolt needs this many steps a second to stretch by under 1%.
-local JOLT_RATE, JOLT_COMPLIANCE = 1920, 0.01
+-- Jolt's steps a second for a stretch of under 1% and of under 0.01%, and the compliance at which
+-- its tips end as low as ours.
+local JOLT_RATES, JOLT_COMPLIANCE = { 960, 9600 }, 0.005
 
 local JOLT_FLAGS = "-std=c++17 -O2 -mavx2 -mbmi -mpopcnt -mlzcnt -mf16c -pthread -DNDEBUG "
   .. "-DJPH_SHARED_LIBRARY -DJPH_CROSS_PLATFORM_DETERMINISTIC -DJPH_OBJECT_STREAM"
@@ -73,8 +74,11 @@ local function rods()
   local peer = support.folder() .. "/jolt_rods"
   local libraries = ("-I%s/include -L%s/lib -Wl,-rpath,%s/lib -lJolt"):format(JOLT, JOLT, JOLT)
   timed("c++ %s tests/bench/jobs/jolt_rods.cpp -o %s %s", JOLT_FLAGS, peer, libraries)
-  local theirs, _, printed = timed("%s %d %g", peer, JOLT_RATE, JOLT_COMPLIANCE)
-  return cpu, wall, ("%s; %s (%s)"):format(found, beside("Jolt", theirs, cpu, 6), printed)
+  for _, rate in ipairs(JOLT_RATES) do
+    local theirs, _, printed = timed("%s %d %g", peer, rate, JOLT_COMPLIANCE)
+    found = ("%s\n%17sat %s, %s"):format(found, "", printed, beside("Jolt", theirs, cpu, 6))
+  end
+  return cpu, wall, found
 end
 
 local rows = { { name = "rods", measure = rods } }

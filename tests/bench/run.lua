@@ -88,8 +88,12 @@ for _, file in ipairs(files) do
       local target = TARGETS[row.name] or TARGETS[row.name:match("^%a+")] or {}
       local theirs = with_peer and target[1] and blender(target[1])
       theirs = theirs and theirs[target[2]]
-      local cpu = best(row, 1)
-      local _, wall, check = best(row, 2)
+      local cpu, wall, check
+      if row.measure then -- it times processes of its own
+        cpu, wall, check = row.measure()
+      else
+        cpu, wall, check = best(row, 1), select(2, best(row, 2))
+      end
       local short = theirs and theirs / cpu < target[3]
       missed = missed + (short and 1 or 0)
       print(
@@ -101,7 +105,7 @@ for _, file in ipairs(files) do
           theirs and ("%.0f"):format(1000 * theirs) or "",
           theirs and ("%.3gx"):format(theirs / cpu) or "",
           target[3] and ("%gx%s"):format(target[3], short and "!" or "") or "",
-          check()
+          row.measure and check or check()
         )
       )
       io.stdout:flush()

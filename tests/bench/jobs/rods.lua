@@ -49,5 +49,5 @@ if tousle.arg("check", false) then
   for i = 1, STRANDS do
     height = height + sim:at(2):strand(i).points[POINTS][2] / STRANDS
   end
-  print(("stretch %.3f%%, tips at %.0f mm"):format(100 * found.stretch, 1000 * height))
+  print(("stretch %.4f%%, tips at %.0f mm"):format(100 * found.stretch, 1000 * height))
 end

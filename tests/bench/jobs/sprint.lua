@@ -11,6 +11,7 @@ local clock = require("tousle.native").clock
 local tousle = require "tousle"
 
 local job, folder, FPS = tousle.arg("job", "shot"), tousle.arg("folder", "."), 24
+local overlay, recipe = tousle.arg("overlay", false), tousle.arg("recipe", "")
 local human = tousle.mesh(os.getenv("TOUSLE_DATA") .. "/characters/mesh2motion_human.glb")
 
 if job == "groom" then
@@ -21,13 +22,12 @@ if job == "groom" then
 end
 
 local function clean(hair)
-  return tousle.arg("overlay", false) and hair:overlay {} or hair
+  return overlay and hair:overlay {} or hair
 end
 
 local guides = tousle.hair(folder .. "/guides.tousle")
 local body = human:play { "Sprint_Loop", loop = true }
 if job == "shot" then
-  local recipe = tousle.arg("recipe", "")
   return tousle.sequence {
     rigs = {
       Hair = { guides = guides, hair = tousle.hair(folder .. "/hair.tousle"), finish = clean },
