@@ -95,7 +95,8 @@ describe("the viewer's window", function()
     -- A damaged side file is refused, and no gesture writes over it.
     local damaged = support.read(folder .. "/groom.edits") .. "os.exit()\n"
     driver.save(folder .. "/groom.edits", damaged)
-    assert.matches("groom.edits:3: not an edit", viewer:settle().failure)
+    local last_line = select(2, damaged:gsub("\n", ""))
+    assert.matches(("groom.edits:%d: not an edit"):format(last_line), viewer:settle().failure)
     viewer:click("mesh/curl")
     viewer:click("Bypass")
     assert.equal(damaged, support.read(folder .. "/groom.edits"))

@@ -210,9 +210,10 @@ end
 local function reveal(app, own)
   local call = own.selected ~= app.selected and app:selection()
   own.selected = app.selected
-  while call and call.within and not call.added do
-    call = call.within
-    own.folds[call.address], own.members = true, nil
+  local style = call and not call.added and call.within
+  while style do
+    own.folds[style.address], own.members = true, nil
+    style = style.within
   end
 end
 
