@@ -43,10 +43,15 @@ head:save(out .. "/head.obj")
 
 -- A bob and a beard for three.js, on a character with a jaw, a morph target and a scaled skeleton.
 local face = tousle.mesh(require("support.wearer").write(out .. "/face.glb"))
-local worn = tousle.styles.bob(face, { count = 8000 }).hair:cards({ triangles = 2200 }):merge {
-  tousle.styles.beard(face, { count = 4000 }).hair:cards { triangles = 800, layer = "beard" },
-}
-local light = { levels = { 3000, 1500 }, atlas = 256, separate = "beard", most_cap_only = 1 }
+local worn = tousle.styles
+  .bob(face, { count = 8000 }).hair
+  :width({ root = 6e-4 })
+  :cards({ triangles = 2200 })
+  :merge {
+    tousle.styles.beard(face, { count = 4000 }).hair:cards { triangles = 800, layer = "beard" },
+  }
+local light =
+  { levels = { 3000, 1500 }, atlas = 256, separate = "beard", most_bare = 1, most_cap_only = 1 }
 local sprung =
   worn:bones({ count = 32 }):springs { center = "Root", stiffness = 0.4, drag = 0.3, gravity = 0.1 }
 local recipe, unlisted = util.merge(tousle.recipes.web, { cards = light }), {}

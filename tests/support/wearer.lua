@@ -44,7 +44,9 @@ function wearer.write(path, size)
     pout.vertices[#pout.vertices + 1] = joint == 5 and vertex - 1 or nil
   end
   local made = { meshes = { mesh }, skeleton = { joints = joints }, rig = {} }
-  assert(io.open(path, "wb")):write(gltf.encode(made, {}, {})):close()
+  local file = assert(io.open(path, "wb"))
+  file:write(gltf.encode(made, {}, {}))
+  file:close()
   return path
 end
 

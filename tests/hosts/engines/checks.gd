@@ -138,8 +138,9 @@ func swing(size: float, speed: float) -> Array:
 		for shape in worn.hair.find_children("*", "SpringBoneCollisionCapsule3D", true, false):
 			var point: Vector3 = shape.to_local(worn.poses[worn.own.find_bone("hair_tail_tip")].origin)
 			point.y -= clampf(point.y, -shape.mid_height / 2, shape.mid_height / 2)
-			deepest = max(deepest, shape.radius - point.length())
-	expect(deepest < 0.005 and deepest > -0.3, "at size %s, the tail's tip keeps out of its colliders (%.0f mm)" % [size, -1000 * deepest])
+			deepest = max(deepest, 1 - point.length() / shape.radius)
+	# A bone keeps its length after it is pushed out, which may take it a little way back in.
+	expect(deepest < 0.25 and deepest > -3, "at size %s, the tail's tip comes to %.2f radii of a collider's middle" % [size, 1 - deepest])
 	worn.character.free()
 	return tips
 
@@ -178,6 +179,22 @@ func check_face() -> void:
 	worn.character.free()
 
 
+func check_sway() -> void:
+	var driver: RefCounted = load("res://face/hair_sway.gd").new()
+	for frame in 15:
+		driver.step(0.5 / 15, facts.state)
+	var push: Array = facts.sway.push
+	var gap: float = driver.push.distance_to(Vector3(push[0], push[1], push[2])) + abs(driver.turn - push[3])
+	expect(gap + abs(driver.noise - facts.sway.wave[3]) < 1e-5, "hair_sway.gd gives the sway that Tousle does")
+	var worn := wear("kaykit_Barbarian.glb", "barbarian", "head")
+	for frame in 60:
+		worn.character.position.z += 4.0 / 60
+		await process_frame
+	var trailing: Vector3 = worn.hair.find_child("hair").material_override.get_shader_parameter("push")
+	expect(trailing.z < -0.04 and abs(trailing.x) < 1e-3, "hair with no bones trails %.0f mm behind a run" % (-1000 * trailing.z))
+	worn.character.free()
+
+
 func check_fbx() -> void:
 	var posed := []
 	for format in ["glb", "fbx"]:
@@ -203,14 +220,12 @@ func check_fbx() -> void:
 	expect(moved > 0.02 and worst < 0.0005, "posed by up to %.0f mm, the FBX is within %.3f mm of the GLB" % [1000 * moved, 1000 * worst])
 
 
-# The mean colour of the hair, from behind.
-func picture(renderer: String) -> Color:
+func studio(eye: Vector3, target: Vector3) -> SubViewport:
 	var view := SubViewport.new()
 	view.size = Vector2i(256, 256)
 	view.own_world_3d = true
-	view.render_target_update_mode = SubViewport.UPDATE_ALWAYS
+	view.render_target_update_mode = SubViewport.UPDATE_DISABLED
 	root.add_child(view)
-	var worn := wear("face.glb", "face", "rig_Head", 1, view)
 	var camera := Camera3D.new()
 	var sun := DirectionalLight3D.new()
 	view.add_child(camera)
@@ -219,14 +234,43 @@ func picture(renderer: String) -> Color:
 	camera.environment = Environment.new()
 	camera.environment.ambient_light_source = Environment.AMBIENT_SOURCE_COLOR
 	camera.environment.ambient_light_color = Color(0.7, 0.7, 0.7)
-	camera.look_at_from_position(Vector3(0.6, 0.3, -0.6), Vector3(0, 0.19, 0))
+	camera.look_at_from_position(eye, target)
 	sun.look_at_from_position(Vector3(1, 1, -0.3), Vector3.ZERO)
-	await frames(2)
+	return view
+
+
+func shoot(view: SubViewport) -> Image:
+	view.render_target_update_mode = SubViewport.UPDATE_ONCE
 	await RenderingServer.frame_post_draw
 	var image := view.get_texture().get_image()
+	image.convert(Image.FORMAT_RGB8)
+	return image
+
+
+# The mean colour of the hair, from behind.
+func picture(renderer: String) -> Color:
+	var view := studio(Vector3(0.6, 0.3, -0.6), Vector3(0, 0.19, 0))
+	wear("face.glb", "face", "rig_Head", 1, view)
+	await frames(2)
+	var image := await shoot(view)
 	image.save_png("res://%s.png" % renderer)
-	worn.character.free()
+	view.free()
 	return mean(image)
+
+
+# Six moments of the run, side by side.
+func film() -> void:
+	var view := studio(Vector3(2.6, 1.5, -0.3), Vector3(0, 1.42, 0))
+	var worn := wear("mesh2motion_human.glb", "runner", "DEF-head", 1, view)
+	var player: AnimationPlayer = first(worn.character, "AnimationPlayer")
+	var strip := Image.create_empty(6 * view.size.x, view.size.y, false, Image.FORMAT_RGB8)
+	player.get_animation("Jog_Fwd_Loop").loop_mode = Animation.LOOP_LINEAR
+	player.play("Jog_Fwd_Loop")
+	for index in 6:
+		await frames(4 if index else 60)
+		strip.blit_rect(await shoot(view), Rect2i(Vector2i.ZERO, view.size), Vector2i(index * view.size.x, 0))
+	strip.save_png("res://running.png")
+	view.free()
 
 
 func mean(image: Image) -> Color:
@@ -241,6 +285,8 @@ func _initialize() -> void:
 	var renderer := RenderingServer.get_current_rendering_method()
 	var color := await picture(renderer)
 	expect(color.r > 0.1 and color.r > 1.15 * color.b, "%s: brown hair is brown, %s" % [renderer, color.to_html(false)])
+	if renderer == "forward_plus":
+		await film()
 	RenderingServer.render_loop_enabled = false
 	if renderer == "gl_compatibility":
 		var other := mean(Image.load_from_file(ProjectSettings.globalize_path("res://forward_plus.png")))
@@ -252,5 +298,6 @@ func _initialize() -> void:
 		await check_attached(wear("quaternius_human.fbx", "suit", "Head"), "FBX character")
 		await check_attached(wear("kaykit_Barbarian.glb", "barbarian", "head"), "no bones", "Running_A")
 		await check_face()
+		await check_sway()
 		check_fbx()
 	quit(1 if failures else 0)

@@ -27,7 +27,9 @@ local function character(name, options)
 end
 
 local function cards_of(groom, triangles, layer)
-  return groom.hair:cards { triangles = triangles, layer = layer }
+  return groom.hair
+    :width({ root = 6e-4, tip = 4e-4 })
+    :cards { triangles = triangles, layer = layer }
 end
 
 local function export(name, scene, changes)
@@ -75,5 +77,9 @@ export(
   { bones = 0 }
 )
 
-local facts = { pout = wearer.POUT }
+-- What the driver of the sway should give after running steadily.
+local state =
+  { linear_speed = 5, forward_speed = 4, side_speed = -3, vertical_speed = 2, turn_speed = 90 }
+local facts =
+  { pout = wearer.POUT, state = state, sway = both:sway({ state = state }):at(0.5):swaying() }
 assert(io.open(out .. "/facts.json", "wb")):write(json.encode(facts)):close()

@@ -128,9 +128,9 @@ describe("moving cards", function()
         { was.uv, was.strength, was.timing },
         { vertex.uv, vertex.strength, vertex.timing }
       )
-      local height = support.distance(vertex.position, { 0, 0, 0 })
-        - support.distance(was.position, { 0, 0, 0 })
-      if was.along == 0 then assert.near(0.02, height, 0.004) end
+      local growth = support.distance(vertex.position, { 0, 0, 0 })
+        / support.distance(was.position, { 0, 0, 0 })
+      if was.along == 0 then assert.near(1.2, growth, 0.04) end
     end
     assert.equal(rigged:stats().bones, moved:stats().bones)
   end)
