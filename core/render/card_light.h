@@ -20,8 +20,8 @@ typedef struct tsl_card_fibre {
 TSL_INLINE tsl_card_fibre tsl_card_fibre_of(const tsl_card_surface *own) {
     vf albedo = vf_at_most((vf){own->albedo.x, own->albedo.y, own->albedo.z}, 0.5f);
     vf passes = vf_sqrt(8 * albedo / (1 + 6 * albedo));
-    return (tsl_card_fibre){{v3(passes[0], passes[1], passes[2]),
-                             TSL_CARD_TILT * (own->id - 0.5f) * (5 - 4 * own->aligned), 1},
+    return (tsl_card_fibre){{v3(passes[0], passes[1], passes[2]), TSL_CARD_TILT * (own->id - 0.5f),
+                             1, 2 * (1 - own->aligned)},
                             own->normal,
                             v3_scale(v3_unit(v3_reject(own->flow, own->normal), own->flow), -1),
                             0.05f -

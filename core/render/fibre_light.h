@@ -7,9 +7,12 @@ typedef struct tsl_fibre {
     tsl_vec3 passes; // the share of red, green and blue that one pass through it leaves
     float tilt;      // of its scales, beyond the usual
     float glint;     // scales the coloured highlight
+    float
+        scatter; // the variance that a mass of hairs adds to each lobe, as their directions differ
 } tsl_fibre;
 
-TSL_INLINE vf tsl_lobe(vf x, float width) {
+TSL_INLINE vf tsl_lobe(vf x, float width, float scatter) {
+    if (scatter > 0) width = sqrtf(width * width + scatter);
     return vf_exp(x * x * (-0.5f / (width * width))) * (0.39894228f / width);
 }
 
@@ -26,12 +29,13 @@ TSL_INLINE f4 tsl_light_fibre(const tsl_lights *lights, tsl_shade shade, const t
 
     vf grazing = 1 - vf_sqrt(vf_at_least(0.5f + 0.5f * facing, 0)), squared = grazing * grazing;
     vf fresnel = 0.0465f + 0.9535f * squared * squared * grazing;
-    vf reflected = tsl_lobe(sines + TSL_R_SHIFT, TSL_R_WIDTH) * vf_sqrt(0.5f + 0.5f * around) *
-                   fresnel * TSL_R_GAIN;
-    vf cone = tsl_lobe(sines - TSL_TT_SHIFT, TSL_TT_WIDTH), spread = cone * TSL_SPREAD_GAIN;
+    vf reflected = tsl_lobe(sines + TSL_R_SHIFT, TSL_R_WIDTH, fibre->scatter) *
+                   vf_sqrt(0.5f + 0.5f * around) * fresnel * TSL_R_GAIN;
+    vf cone = tsl_lobe(sines - TSL_TT_SHIFT, TSL_TT_WIDTH, fibre->scatter),
+       spread = cone * TSL_SPREAD_GAIN;
     vf through = cone * vf_exp(-TSL_TT_FOCUS * (1 + around)) * TSL_TT_GAIN;
-    vf returned = tsl_lobe(sines - TSL_TRT_SHIFT, TSL_TRT_WIDTH) * vf_exp(5 * around - 5) *
-                  (TSL_TRT_GAIN * fibre->glint);
+    vf returned = tsl_lobe(sines - TSL_TRT_SHIFT, TSL_TRT_WIDTH, fibre->scatter) *
+                  vf_exp(5 * around - 5) * (TSL_TRT_GAIN * fibre->glint);
 
     vf layers = shade.layers * TSL_SHADOW_DENSITY, direct = vf_exp(-layers);
     static const float scalp[] = {TSL_SCALP_COLOR};

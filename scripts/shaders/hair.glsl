@@ -45,7 +45,9 @@ float tousle_alpha(float alpha, vec3 normal, vec3 to_eye) {
     return 1.0 - pow(max(1.0 - alpha, 0.000001), 1.0 / max(abs(dot(normal, to_eye)), 0.25));
 }
 
-float tousle_lobe(float x, float width) {
+// Strands that are less aligned spread a highlight wider.
+float tousle_lobe(float x, float narrowest, float aligned) {
+    float width = sqrt(narrowest * narrowest + 2.0 * max(1.0 - aligned, 0.0));
     return exp(-0.5 * x * x / (width * width)) * 0.39894228 / width;
 }
 
@@ -67,15 +69,15 @@ vec3 tousle_shade(vec3 color, vec3 normal, vec3 flow, vec3 to_light, vec3 to_eye
     float facing = dot(to_light, to_eye);
     float cosines = sqrt(max((1.0 - sin_in * sin_in) * (1.0 - sin_out * sin_out), 0.000001));
     float around = clamp((facing - sin_in * sin_out) / cosines, -1.0, 1.0);
-    float sines = sin_in + sin_out + 0.32 * (data.z - 0.5) * (5.0 - 4.0 * aligned);
+    float sines = sin_in + sin_out + 0.32 * (data.z - 0.5);
 
     // Light is reflected at the surface, passed through, or returned from the far wall.
     float grazing = pow(max(1.0 - sqrt(max(0.5 + 0.5 * facing, 0.0)), 0.000001), 5.0);
-    float reflected = 0.313 * tousle_lobe(sines + 0.07, 0.28) * sqrt(0.5 + 0.5 * around) *
+    float reflected = 0.313 * tousle_lobe(sines + 0.07, 0.28, aligned) * sqrt(0.5 + 0.5 * around) *
                       (0.0465 + 0.9535 * grazing);
-    float cone = tousle_lobe(sines - 0.035, 0.14);
+    float cone = tousle_lobe(sines - 0.035, 0.14, aligned);
     float through = 0.47 * cone * exp(-2.38 * (1.0 + around));
-    float returned = 0.05 * tousle_lobe(sines - 0.14, 0.5) * exp(5.0 * around - 5.0);
+    float returned = 0.05 * tousle_lobe(sines - 0.14, 0.5, aligned) * exp(5.0 * around - 5.0);
     vec3 back = twice * (0.0095 * twice / (1.0 - 0.865 * twice) + vec3(0.009, 0.0055, 0.0039));
 
     float buried = 0.056 - 0.56 * log(max(data.w, 0.01));
