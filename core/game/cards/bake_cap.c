@@ -89,7 +89,11 @@ static void stroke_strand(stroking *job, size_t strand, float gain) {
         }
         *to = tsl_stroke_of(groom, strand, from, way, tangent_at(&job->map, way), job->color);
         to->at = uv_of(&job->map, way), to->depth = FLATTEN * height;
-        to->width = (tsl_vec2){gain * from->width / size.x, gain * from->width / size.y};
+        // Deep under the hair a cap is solid, so that a level with fewer cards still hides the
+        // skin.
+        float width =
+            gain * from->width * lerpf(4, 1, smoothstepf(HIDDEN, 4 * HIDDEN, from->light[3]));
+        to->width = (tsl_vec2){width / size.x, width / size.y};
         to->opacity = (1 - drawn * (1 - OVERLAP) * smoothstepf(0.1f, 0.3f, from->light[3])) *
                       clampf(3 - 3 * from->arc / reach, 0, 1) *
                       clampf(2 - 2 * height / (HIGHEST * groom->unit), 0, 1);

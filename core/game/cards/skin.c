@@ -143,7 +143,8 @@ TSL_KERNEL(tsl_expose, const tsl_cards *cards, tsl_exposure *found) {
         for (size_t c = 0, triangle = 0; c < cards->count; c++)
             for (size_t end = triangle + tsl_card_triangles(&cards->cards[c]); triangle < end;
                  triangle++)
-                stop_rays(cards, triangle, &from, &way, &clear[cards->cards[c].is_cap]);
+                stop_rays(cards, triangle, &from, &way,
+                          &clear[cards->cards[c].is_cap && !cards->cards[c].form]);
         for (size_t k = 0; k < LANES && first + k < count; k++) {
             found->bare += (double)(clear[0][k] * clear[1][k]) / (double)count;
             found->cap_only += (double)(clear[0][k] * (1 - clear[1][k])) / (double)count;
