@@ -235,10 +235,13 @@ static void bake_piece(tsl_context *context, void *user, size_t index, size_t en
     TSL_SCOPE(scope, context);
     const wrapping *job = user;
     const piece *own = &job->pieces[index];
+    // Hair that is drawn into ropes makes the hairline, and only its first stretch is pile. As in a
+    // cap, it is pressed flat, and then hides less.
+    bool is_drawn = !own->rope && job->forms->rope_count;
     size_t tiles = own->rope ? 1 : job->options->shells,
-           stride = stride_for(job, own, BAKED_POINTS);
+           stride = stride_for(job, own, BAKED_POINTS * (is_drawn ? 3 : 1));
     tsl_list traced = {0}, *strokes = TSL_ZEROED(scope, tsl_list, tiles);
-    float boldness = own->rope ? clampf(2 / own->layers, 0.5f, 3) : 1.1f;
+    float boldness = own->rope ? clampf(2 / own->layers, 0.5f, 3) : is_drawn ? 1.6f : 1.1f;
     for (size_t i = 0; i < own->count && !tsl_check(context); i += stride)
         add_strand(scope, job, own, own->strands[i], (float)stride * boldness, &traced, strokes);
     for (size_t k = 0; k < tiles && !context->status; k++) {
