@@ -114,6 +114,11 @@ local function work()
   local cards = hair:cards { triangles = 60, atlas = atlas }
   guides:cards({ count = 2, triangles = 12, atlas = atlas }):decimate({ triangles = 8 }):stats()
   cards:bones({}):sway({}):stats()
+  local rules = require("tousle.game.policy").GUIDES -- so that this little hair is baked
+  rules.most_guides = 0
+  local baked = hair:cards { triangles = 60, resolution = 128, spread = 1 }
+  local pictures = tousle.atlas { alpha = atlas:map "alpha", layout = { dense = { 0, 0, 1, 1 } } }
+  baked:merge(baked:texture(pictures)):stats()
 
   local frames = { frames = { 0, 1 }, fps = 100 }
   local function save(value, extension, options)

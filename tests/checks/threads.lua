@@ -36,7 +36,8 @@ for _, name in ipairs { "shot.tousle", "shot.abc", "shot.usda" } do
   tousle.hair(folder .. "/" .. name):hash()
 end
 
-local cards = hair:cards { triangles = 400, atlas = tousle.atlas { size = 128 } }
+hair:cards({ triangles = 400, atlas = tousle.atlas { size = 128 } }):evaluate()
+local cards = hair:cards { triangles = 400, resolution = 128 }
 cards:decimate({ triangles = 300 }):bones({}):save(folder .. "/cards.glb")
 tousle.render({ body, moving, cards }, folder .. "/hair.png", { size = 128, quality = "draft" })
 print("ran on several threads")
