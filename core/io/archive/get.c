@@ -254,7 +254,7 @@ static bool is_sound(const tsl_strands *hair) {
     return is_place(hair->origin) && !hair->twist_positions == !hair->twist_base &&
            all_within(hair->twist_positions, count_of(hair->twist_positions, 1), 1e12f) &&
            all_within(&hair->parting, sizeof hair->parting / 4, 1e12f) &&
-           isfinite(hair->clump_size) &&
+           !isnan(hair->clump_size) && // it is infinite for clumps by an attribute
            (!hair->rest || hair->rest->point_count == hair->point_count);
 }
 

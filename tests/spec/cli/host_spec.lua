@@ -62,6 +62,12 @@ describe("tousle host", function()
     tousle.expect(tousle.hair(OUT):bind(head:scalp {}), { root_gap = 1e-5 })
   end)
 
+  it("writes hair that reads back, when it is clumped by an attribute", function()
+    local text = SCRIPT:gsub("length = length }", '%0:grow { count = 60 }:clump { by = "guide" }')
+    assert.is_nil(ask({ script = support.write(folder .. "/clumped.lua", text) }).error)
+    assert.equal(60, tousle.hair(OUT):count())
+  end)
+
   it("makes controls of a script's arguments, and checks their values", function()
     local script = support.write(folder .. "/groom.lua", SCRIPT)
     local answer, told = ask { script = script, options = { length = 0.25 } }
