@@ -24,6 +24,7 @@ def unregister() -> None:
         bpy.app.timers.unregister(live.tick)
     live.forget()
     playback.forget()
+    storage.forget()
     for menu, draw in panels.MENU_ITEMS:
         getattr(bpy.types, menu).remove(draw)
     for event, handler in HANDLERS:

@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 class Surface:
     name: str
     points: NDArray[Any]
-    faces: list[list[int]]  # of corners
+    triangles: NDArray[Any]  # of corners
     corners: NDArray[Any]  # the vertex at each
     uvs: NDArray[Any] | None  # for each corner
-    materials: list[str]  # for each face
+    materials: list[str]  # for each triangle
     weights: NDArray[Any] | None  # for each vertex
 
 
@@ -44,11 +44,11 @@ def write_obj(path: Path, surfaces: Iterable[Surface]) -> None:
                 words = [f"{word}/{uv}" for uv, word in enumerate(words, first_uv)]
                 first_uv += len(words)
             current = None
-            for face, material in zip(surface.faces, surface.materials):
+            for (first, second, third), material in zip(surface.triangles.tolist(), surface.materials):
                 if material != current:
                     file.write(f"usemtl {plain(material)}\n")
                     current = material
-                file.write("f " + " ".join([words[corner] for corner in face]) + "\n")
+                file.write(f"f {words[first]} {words[second]} {words[third]}\n")
             first_vertex += len(surface.points)
 
 

@@ -6,16 +6,19 @@ from typing import Any, Generator
 
 import bpy
 
-from . import curves, material, meshes, ornaments, placement, playback, preferences, recipes, sending, sliders
-from . import spaces, storage
-from .player import Player
-from .problems import STATUSES, Problem
-from .sending import Sent, Steps
+from . import meshes, ornaments, preferences, recipes, sending, sliders, storage
+from .problems import STATUSES, Problem, for_panel
+from .results import Result
+from .sending import Steps
 from .worker import Message, Worker
 
 WAIT = 0.01
 
 workers: dict[Path, Worker] = {}
+
+# For each hair object, its recent shots by their signatures. A result arrives between two of Blender's undo steps, so
+# undo can take away one that is still wanted.
+shots: dict[int, dict[str, Result]] = {}
 
 
 def worker() -> Worker:
@@ -43,22 +46,30 @@ class Job:
 
     def run(self, hair: Any, afresh: bool) -> Steps:
         recipes.check(hair)
+        result = shots.get(self.uid, {}).get(self.signature)
+        if not result or not result.is_whole():
+            result = yield from self.make(hair, afresh)
+        hair = meshes.by_uid(self.uid)
+        result.show(hair)
+        hair.tousle.made = hair.data[recipes.MADE] = self.signature
+        storage.tidy()
+
+    def make(self, hair: Any, afresh: bool) -> Generator[tuple[str, float], None, Result]:
         request, is_shot = recipes.request_of(hair), hair.tousle.is_shot
         sent = sending.begin(hair, bpy.context.scene, afresh)
         yield from sending.send(sent, hair.tousle)
-        hair = meshes.by_uid(self.uid)
-        out = storage.new_file(hair, ".tousle") if is_shot else sent.folder / "groom.tousle"
+        out = storage.new_file(meshes.by_uid(self.uid), ".tousle") if is_shot else sent.folder / "groom.tousle"
         answer = yield from self.ask({**sent.request, **request, "out": str(out)}, is_shot)
         self.read = [Path(name) for name in answer["read"] if storage.temporary() not in Path(name).parents]
         if "error" in answer:
-            raise Problem(answer["error"].replace(sent.folder.as_posix() + "/", ""))
-        for prop in answer["props"] if is_shot else ():
-            yield from ornaments.write_cache(prop, storage.new_file(meshes.by_uid(self.uid), ".pc2"))
-        hair = meshes.by_uid(self.uid)
-        (show_shot if is_shot else show_groom)(hair, out, answer, sent)
-        ornaments.update(hair, answer["props"], sent.request.get("frames", [0])[0])
-        hair.tousle.made = hair.data[recipes.MADE] = self.signature
-        storage.tidy()
+            raise Problem(for_panel(answer["error"].replace(sent.folder.as_posix() + "/", "")))
+        for prop in answer["props"]:
+            yield from ornaments.read(prop, storage.new_file(meshes.by_uid(self.uid), ".pc2") if is_shot else None)
+        result = Result(out, answer, sent)
+        if is_shot:
+            known = {signature: each for signature, each in shots.get(self.uid, {}).items() if each.is_whole()}
+            shots[self.uid] = {**known, self.signature: result}
+        return result
 
     def ask(self, request: Message, is_shot: bool) -> Generator[tuple[str, float], None, Message]:
         helper, label, progress = worker(), "Grooming", 0.0
@@ -72,7 +83,7 @@ class Job:
                 if "options" in message:
                     self.declare(message)
                 elif "warning" in message:
-                    self.status.warnings.append(message["warning"])
+                    self.status.warnings.append(for_panel(message["warning"]))
                 elif "progress" in message:
                     is_whole = is_shot and message["label"] == Path(request["out"]).name
                     label = "Simulating" if is_whole else f"Grooming: {message['label']}"
@@ -92,28 +103,3 @@ class Job:
         if self.waiting:
             stop_worker()
         self.status.label = ""
-
-
-def show_groom(hair: Any, path: Path, answer: Message, sent: Sent) -> None:
-    """The curves then hold the groom, and its file is no longer needed."""
-    frame = Player(preferences.player(), path).at(0)
-    hair.tousle.file = ""
-    curves.rebuild(hair, frame)
-    hair.data.pop(playback.LAYOUT, None)
-    material.dress(hair, frame)
-    basis = spaces.from_tousle(answer["matrix"], sent.metres)
-    if answer["on_character"]:
-        placement.on_character(hair, basis, frame.read("position", per_point=False), sent)
-    else:
-        placement.in_world(hair, basis)
-
-
-def show_shot(hair: Any, path: Path, answer: Message, sent: Sent) -> None:
-    hair.tousle.file, hair.tousle.timing = storage.relative(path, bpy.data.filepath), "FRAMES"
-    basis = spaces.from_tousle(answer["matrix"], sent.metres)
-    if answer["on_character"]:
-        placement.in_shot(hair, basis, sent)
-    else:
-        placement.in_world(hair, basis)
-    playback.prepare(hair, bpy.context.scene)
-    playback.advance(hair, bpy.context.scene)

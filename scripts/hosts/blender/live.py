@@ -62,6 +62,8 @@ def wants_work(hair: Any) -> bool:
 def start(hair: Any) -> None:
     global job
     watch, script = watch_of(hair), recipes.script_of(hair)
+    if watch.asked or watch.has_changed_files():
+        jobs.shots.pop(hair.session_uid, None)
     watch.files = {path: stamp_of(path) for path in [*watch.files, script] if path and script}
     job, watch.asked, watch.settled = jobs.Job(hair, afresh=watch.asked), False, None
     job.status.label, job.status.progress, job.status.error, job.status.warnings = "Starting", 0, "", []
@@ -162,6 +164,7 @@ def forget(*_: Any) -> None:
     jobs.stop_worker()
     for each in sending.sent.values():
         shutil.rmtree(each.folder, ignore_errors=True)
+    jobs.shots.clear()
     sending.sent.clear()
     watches.clear()
     STATUSES.clear()

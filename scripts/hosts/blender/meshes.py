@@ -109,16 +109,16 @@ def weights_of(part: Any, mesh: Any, name: str) -> NDArray[Any]:
 
 
 def surface_of(part: Any, matrix: Any, group: str = "") -> Surface:
+    """As Blender's own triangles, since a bent face can be cut in more than one way."""
     with evaluated(part) as mesh:
-        starts = read(mesh.polygons, "loop_start", numpy.int32).tolist()
         order = -1 if matrix.is_negative else 1
         names = [slot.name or "None" for slot in part.material_slots] or ["None"]
-        slots = read(mesh.polygons, "material_index", numpy.int32).clip(0, len(names) - 1)
+        slots = read(mesh.loop_triangles, "material_index", numpy.int32).clip(0, len(names) - 1)
         uvs = next((layer for layer in mesh.uv_layers if layer.active_render), None)
         return Surface(
             name=part.name,
             points=points_of(mesh, matrix),
-            faces=[list(range(start, end))[::order] for start, end in zip(starts, [*starts[1:], len(mesh.loops)])],
+            triangles=read(mesh.loop_triangles, "loops", numpy.int32, 3)[:, ::order],
             corners=read(mesh.loops, "vertex_index", numpy.int32),
             uvs=read(uvs.uv, "vector", numpy.float32, 2) if uvs else None,
             materials=[names[slot] for slot in slots.tolist()],

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 from bpy import props
 
-from . import catalogue, live, meshes, placement, playback, preferences, recipes, settings, sliders, spaces, storage
+from . import catalogue, live, meshes, playback, preferences, recipes, settings, sliders, storage
 from .player import Player
 from .problems import Problem
 
@@ -235,10 +235,7 @@ class Import(FileAction, bpy.types.Operator):
         path, scene = self.path(), context.scene
         Player(preferences.player(), path).at(0)  # so that a damaged file leaves no object behind
         hair = new_hair(context, path.stem)
-        hair.tousle.source, hair.tousle.timing = "FILE", "SECONDS"
-        hair.tousle.file = storage.relative(path, bpy.data.filepath)
-        placement.in_world(hair, spaces.from_tousle(spaces.Y_UP, spaces.metres_per_unit(scene, hair.tousle)))
-        playback.prepare(hair, scene)
+        hair.tousle.source, hair.tousle.file = "FILE", storage.relative(path, bpy.data.filepath)
         playback.advance(hair, scene)
 
 

@@ -9,16 +9,17 @@ from . import files, material, storage
 from .sending import Steps
 
 
-def write_cache(prop: dict[str, Any], path: Path) -> Steps:
-    """Joins a prop's numbered meshes into one point cache."""
+def read(prop: dict[str, Any], cache: Path | None) -> Steps:
+    """Adds its mesh to a prop of an answer's, and joins its numbered files into a point cache."""
     frames = [Path(name) for name in prop["files"]]
-    files.start_pc2(path, len(files.read_obj_points(frames[0])), 0, 1, len(frames))
+    prop.update(points=files.read_obj_points(frames[0]), faces=files.read_obj_faces(frames[0]), cache=cache)
+    if not cache:
+        return
+    files.start_pc2(cache, len(prop["points"]), 0, 1, len(frames))
     for index, frame in enumerate(frames):
-        files.extend_pc2(path, files.read_obj_points(frame))
-        if index:
-            frame.unlink()
+        files.extend_pc2(cache, files.read_obj_points(frame))
+        frame.unlink()
         yield "Reading the props", index / len(frames)
-    prop["cache"] = path
 
 
 def of(hair: Any) -> list[Any]:
@@ -58,13 +59,13 @@ def update(hair: Any, props: list[dict[str, Any]], first_frame: int) -> None:
         remove(spare)
     for index, prop in enumerate(props):
         ornament = kept[index] if index < len(kept) else new_ornament(hair, prop.get("color", [0.5, 0.5, 0.5]))
-        path, mesh = Path(prop["files"][0]), ornament.data
+        mesh = ornament.data
         mesh.clear_geometry()
-        mesh.from_pydata(files.read_obj_points(path).tolist(), [], files.read_obj_faces(path))
+        mesh.from_pydata(prop["points"].tolist(), [], prop["faces"])
         mesh.shade_smooth()
         for old in [each for each in ornament.modifiers if each.type == "MESH_CACHE"]:
             ornament.modifiers.remove(old)
-        if "cache" in prop:
+        if prop["cache"]:
             cache = ornament.modifiers.new("Tousle Shot", "MESH_CACHE")
             ornament.modifiers.move(len(ornament.modifiers) - 1, 0)
             cache.cache_format, cache.filepath = "PC2", storage.relative(prop["cache"], bpy.data.filepath)

@@ -1,5 +1,6 @@
 """What goes wrong, and what the panel has to say of each hair object."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
@@ -7,6 +8,19 @@ from typing import Any
 
 class Problem(Exception):
     """Something that the user can mend, in words for the user."""
+
+
+# Tousle's advice on reading a character is for scripts. These are the panel's ways to the same end.
+ADVICE = [
+    (r"; load character\.obj with unit.*", "; set Real Scale, under Character"),
+    (r"; (if Y is not up|if it does not face|point at the head).*", "; under Character, check Up or choose a Scalp"),
+]
+
+
+def for_panel(text: str) -> str:
+    for pattern, advice in ADVICE:
+        text = re.sub(pattern, advice, text)
+    return text
 
 
 @dataclass

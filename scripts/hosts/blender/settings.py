@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy import props
 
-from . import meshes, spaces
+from . import meshes, ornaments, placement, playback, spaces
 
 # From Blender 4.5, a path must say that it may start with "//".
 RELATIVE = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
@@ -31,6 +31,15 @@ def note_character(settings: Any, context: Any) -> None:
     if settings.character:
         settings.up = spaces.up_axis(settings.character)
     settings.revision += 1
+
+
+def note_source(settings: Any, context: Any) -> None:
+    if settings.source == "FILE":
+        hair, scene = settings.id_data, context.scene
+        settings.is_shot, settings.made, settings.timing = False, "", "SECONDS"
+        ornaments.update(hair, [], 0)
+        placement.in_world(hair, spaces.from_tousle(spaces.Y_UP, spaces.metres_per_unit(scene, settings)))
+        playback.prepare(hair, scene)
 
 
 def may_be_character(settings: Any, candidate: Any) -> bool:
@@ -68,7 +77,7 @@ class Settings(bpy.types.PropertyGroup):
         "revision": hidden(props.IntProperty),  # counts changes to the objects below
         "made": hidden(props.StringProperty),  # the recipe of the last result
         "controls": hidden(props.StringProperty),  # the options of the style or script, as JSON
-        "source": fixed(props.EnumProperty, "Source", "Where the hair comes from", items=SOURCES),
+        "source": fixed(props.EnumProperty, "Source", "Where the hair comes from", items=SOURCES, update=note_source),
         "style": fixed(props.StringProperty, "Style", "The name of a style", default="long"),
         "script": path("Script", "A Lua file that returns a style or a scene"),
         "character": fixed(

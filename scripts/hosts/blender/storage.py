@@ -103,7 +103,7 @@ def undo_save(*_: Any) -> None:
     rewritten.clear()
 
 
-def before_load(*_: Any) -> None:
+def forget(*_: Any) -> None:
     tidy(kept=0)
     unsaved.clear()
 
@@ -112,5 +112,5 @@ HANDLERS = [
     ("save_pre", before_save),
     ("save_post", after_save),
     ("save_post_fail", undo_save),
-    ("load_pre", before_load),
+    ("load_pre", forget),
 ]

@@ -98,7 +98,7 @@ def mean_length(hair):
 
 def gaps(places, mesh):
     """The distance from each of some places to a mesh's surface."""
-    faces = [face.vertices[:] for face in evaluated(mesh).data.polygons]
+    faces = [face.vertices[:] for face in evaluated(mesh).data.loop_triangles]
     tree = BVHTree.FromPolygons(points(mesh).tolist(), faces)
     return [tree.find_nearest(place)[3] for place in places.tolist()]
 

@@ -69,6 +69,16 @@ class Grooming(support.Case):
         hair.tousle.scalp = "Cot"
         self.assertRaisesRegex(RuntimeError, "'Sphere' has a vertex group named 'Cot'", bpy.ops.tousle.update)
 
+    def test_roots_are_on_bent_faces_and_a_giant_is_told_what_to_set(self):
+        bpy.ops.mesh.primitive_monkey_add(size=100)
+        monkey = bpy.context.object
+        hair = support.bare_hair(monkey, style="fur")
+        hair["tousle.count"] = 500
+        self.assertRaisesRegex(RuntimeError, "set Real Scale, under Character", bpy.ops.tousle.update)
+        hair.tousle.size = 0.003
+        bpy.ops.tousle.update()
+        self.assertLess(gap(roots(hair), monkey), 1 * MM)
+
     def grown_along(self, source, ground):
         hair = support.bare_hair(ground, source="GUIDES", guides=source, fit=False)
         for name, value in {"count": 300, "frizz": 0.0, "clump": 0.0}.items():

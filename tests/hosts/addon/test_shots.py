@@ -92,6 +92,22 @@ class Shots(support.Case):
         self.go_to(10)
         self.assertLess(points(hair)[:, 2].max(), top + 0.041)
 
+    def test_undoing_a_later_step_keeps_the_shot(self):
+        hair = self.scripted(support.rigged()[0])
+        bpy.ops.ed.undo_push(message="Groomed")
+        hair.tousle.is_shot = True
+        bpy.ops.ed.undo_push(message="Simulate")
+        support.let_work()
+        self.go_to(5)
+        shot, expected = hair.tousle.file, points(hair)
+        hair.name = "Renamed"
+        bpy.ops.ed.undo_push(message="Rename")
+        bpy.ops.ed.undo()
+        support.let_work()
+        self.go_to(5)
+        self.assertEqual(bpy.data.objects["Hair"].tousle.file, shot)
+        self.assert_near(points(bpy.data.objects["Hair"]), expected, 1e-9)
+
     def test_a_mesh_whose_vertices_change_is_refused(self):
         head = support.mannequin()
         hair, build = self.scripted(head), head.modifiers.new("Build", "BUILD")
