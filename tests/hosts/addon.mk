@@ -4,7 +4,7 @@ TRIXIE ?= /var/tmp/tousle-trixie
 
 .PHONY: test-blender
 
-check-hosts: $(ADDON)
+bench check-hosts: $(ADDON)
 
 test-blender: all $(ADDON) ## test the add-on in Debian 13's Blender, set up in the folder TRIXIE; ONLY chooses tests
 	@SUITE=trixie sh tests/hosts/run "$(TRIXIE)" $(abspath $(BUILD)) addon

@@ -3,7 +3,7 @@
 ADDON = $(BUILD)/tousle-blender.zip
 ADDON_BUILD = $(BUILD)/blender
 
-.PHONY: blender-addon
+.PHONY: blender-addon cycles-picture
 
 blender-addon: $(ADDON) ## build the Blender add-on, as build/tousle-blender.zip
 
@@ -23,3 +23,9 @@ $(ADDON_BUILD)/libtousle_player.so: $(CORE_BUILD)/core/player/player.o $(CORE_BU
 $(ADDON): $(ADDON_BUILD)/tousle $(ADDON_BUILD)/libtousle_player.so $(shell find lua/tousle scripts -type f)
 	@sh scripts/hosts/blender/pack.sh $(ADDON_BUILD) $(abspath $@) $(VERSION)
 	@echo "wrote $@"
+
+BLENDER ?= blender
+
+cycles-picture: $(ADDON) ## draw docs/images/cycles.jpg with the add-on, in the Blender that BLENDER names
+	BLENDER_USER_RESOURCES=$(abspath $(ADDON_BUILD))/settings $(BLENDER) -b --factory-startup --python-exit-code 1 \
+		-P docs/cycles.py -- $(abspath $(ADDON) docs/images/cycles.jpg)
