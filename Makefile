@@ -165,7 +165,9 @@ include lua/packaging/install.mk
 include tests/dynamics/dynamics.mk
 include tests/cards/cards.mk
 include tests/farm/farm.mk
+include scripts/hosts/blender/blender.mk
 include tests/hosts/hosts.mk
+include tests/hosts/addon.mk
 include tests/checks/checks.mk
 include docs/pictures.mk
 -include tests/fuzz/fuzz.mk

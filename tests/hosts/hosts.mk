@@ -7,6 +7,3 @@ CHECKS ?= $(basename $(notdir $(wildcard tests/hosts/*.sh)))
 
 check-hosts: all ## run our files in Debian sid's programs, set up in the folder DEBIAN; CHECKS chooses some
 	@SUITE=sid sh tests/hosts/run "$(DEBIAN)" $(abspath $(BUILD)) $(CHECKS)
-
-include scripts/hosts/blender/blender.mk
-include tests/hosts/addon.mk

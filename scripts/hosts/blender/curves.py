@@ -14,9 +14,10 @@ from .player import Frame
 RENAMED = {"id": "strand_id", "root_uv": "surface_uv_coordinate"}
 RESERVED = {"radius", "tilt", "resolution", "cyclic", "curve_type", "normal_mode", "material_index"}
 FLOAT_TYPES = {1: "FLOAT", 2: "FLOAT2", 3: "FLOAT_VECTOR", 4: "FLOAT_COLOR"}
-MEMBERS = {"INT": "value", "FLOAT": "value", "FLOAT2": "vector", "FLOAT_VECTOR": "vector", "FLOAT_COLOR": "color"}
+MEMBERS = {"FLOAT2": "vector", "FLOAT_VECTOR": "vector", "FLOAT_COLOR": "color"}
+POLY = 1
 
-# Blender 4.2 can add curves, but not remove them.
+# The oldest Blenders that we run in can add curves, but not remove them.
 CAN_REMOVE = "remove_curves" in bpy.types.Curves.bl_rna.functions
 
 
@@ -27,7 +28,7 @@ def put(data: Any, name: str, kind: str, per_point: bool, values: NDArray[Any]) 
         data.attributes.remove(attribute)
         attribute = None
     attribute = attribute or data.attributes.new(name, kind, domain)
-    attribute.data.foreach_set(MEMBERS[kind], values.ravel())
+    attribute.data.foreach_set(MEMBERS.get(kind, "value"), values.ravel())
 
 
 def empty(hair: Any) -> None:
@@ -59,7 +60,7 @@ def rebuild(hair: Any, frame: Frame) -> None:
         if hasattr(data, "set_types"):
             data.set_types(type="POLY")
         else:
-            put(data, "resolution", "INT", False, numpy.ones(frame.strands, numpy.int32))
+            put(data, "curve_type", "INT8", False, numpy.full(frame.strands, POLY, numpy.int8))
         write_attributes(data, frame)
     move(hair, frame)
 
@@ -92,6 +93,7 @@ def fits(hair: Any, frame: Frame) -> bool:
 def move(hair: Any, frame: Frame) -> None:
     """Writes only the points, of curves that fit the frame."""
     if frame.points:
-        put(hair.data, "position", "FLOAT_VECTOR", True, frame.read("position", True))
-        hair.data.add_curves([])  # Only this makes Blender 4 forget the bounds, by which it culls the hair.
+        put(hair.data, "position", "FLOAT_VECTOR", True, frame.positions())
+        # Only this makes Blender 4 look again at the types of the curves, and at the bounds by which it culls them.
+        hair.data.add_curves([])
     hair.data.update_tag()

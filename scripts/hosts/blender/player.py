@@ -84,7 +84,7 @@ class Frame:
     """The hair at one time, in metres with Y up."""
 
     def __init__(self, player: "Player", seconds: float) -> None:
-        self.library, self.path = player.library, player.path
+        self.player, self.library, self.path = player, player.library, player.path
         self.handle = call(self.library.tsl_player_at, self.path, player.handle, seconds, 0)
         weakref.finalize(self, self.library.tsl_player_release, self.handle)
         frame = self.handle.contents
@@ -100,16 +100,19 @@ class Frame:
         offsets = numpy.ctypeslib.as_array(self.handle.contents.offsets, (self.strands + 1,))
         return numpy.diff(offsets).astype(numpy.int32)
 
-    def read_into(self, name: str, per_point: bool, address: int, size: int) -> None:
-        domain = PER_POINT if per_point else PER_STRAND
-        call(self.library.tsl_player_copy, self.path, self.handle, name.encode(), domain, None, address, size)
-
-    def read(self, name: str, per_point: bool) -> NDArray[Any]:
+    def read(self, name: str, per_point: bool, into: NDArray[Any] | None = None) -> NDArray[Any]:
         attribute = self.attributes[name]
         shape = (self.points if per_point else self.strands, attribute.components)
-        values: NDArray[Any] = numpy.empty(shape, numpy.int32 if attribute.is_index else numpy.float32)
-        self.read_into(name, per_point, values.ctypes.data, values.nbytes)
-        return values
+        if into is None or into.shape != shape:
+            into = numpy.empty(shape, numpy.int32 if attribute.is_index else numpy.float32)
+        domain, address = PER_POINT if per_point else PER_STRAND, into.ctypes.data
+        call(self.library.tsl_player_copy, self.path, self.handle, name.encode(), domain, None, address, into.nbytes)
+        return into
+
+    def positions(self) -> NDArray[Any]:
+        """They last until the next frame's are asked for, since fresh memory would cost more than the copy."""
+        self.player.buffer = self.read("position", True, self.player.buffer)
+        return self.player.buffer
 
 
 class Player:
@@ -121,6 +124,7 @@ class Player:
         weakref.finalize(self, self.library.tsl_player_close, self.handle)
         facts = self.handle.contents
         self.fps: float = facts.fps
+        self.buffer: NDArray[Any] | None = None
         self.dense = bool(facts.dense)
         self.moves: bool = facts.time_count > 1
 
