@@ -1,6 +1,7 @@
 #include "io/arrays.h"
 
 #include "base/simd.h"
+#include "base/sort.h"
 
 TSL_KERNEL(tsl_find_range, const float *values, size_t count, tsl_box *box) {
     vf low[3], high[3];
@@ -81,4 +82,26 @@ tsl_status tsl_attribute_copy(tsl_context *context, const tsl_strands *hair,
         from->meaning == TSL_POINT ? tsl_affine_point(&job.map, hair->origin) : (tsl_dvec3){0};
     job.map.m[0][3] = shift.x, job.map.m[1][3] = shift.y, job.map.m[2][3] = shift.z;
     return tsl_parallel(context, hair->count, 1024, TSL_PICK(tsl_copy_strands), &job);
+}
+
+tsl_clockwise tsl_clockwise_corners(tsl_scope *scope, const tsl_topology *topology) {
+    size_t count = topology->corner_count, mapped = topology->uvs ? count : 0;
+    uint32_t *vertices = TSL_NEW(scope, uint32_t, count),
+             *indices = TSL_NEW(scope, uint32_t, mapped), distinct = 0;
+    tsl_vec2 *uvs = TSL_NEW(scope, tsl_vec2, mapped);
+    tsl_map seen = tsl_map_new(scope, mapped);
+    for (size_t face = 0; face < topology->face_count && !scope->context->status; face++)
+        for (uint32_t first = topology->offsets[face], end = topology->offsets[face + 1], i = first;
+             i < end; i++) {
+            uint32_t corner = i == first ? i : first + end - i;
+            vertices[i] = topology->corners[corner];
+            if (!mapped) continue;
+            uint64_t bits;
+            memcpy(&bits, topology->uvs + corner, sizeof bits);
+            indices[i] =
+                tsl_map_add(&seen, tsl_mix64(bits) + topology->welded[vertices[i]], distinct);
+            if (indices[i] == distinct) uvs[distinct++] = topology->uvs[corner];
+        }
+    if (!mapped) return (tsl_clockwise){vertices};
+    return (tsl_clockwise){vertices, indices, tsl_alloc_copy(scope, uvs, distinct, sizeof *uvs)};
 }

@@ -5,7 +5,6 @@
 #include "geometry/rig/rig_chain.h"
 #include "io/alembic/camera.h"
 #include "io/alembic/curves.h"
-#include "io/alembic/faces.h"
 #include "io/alembic/mesh.h"
 #include "io/alembic/sample.h"
 #include "io/mesh/biovision.h"

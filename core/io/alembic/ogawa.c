@@ -78,31 +78,3 @@ tsl_sample_key tsl_sample_key_of(const void *bytes, size_t size) {
     a = avalanche(a) + b;
     return (tsl_sample_key){{a, a + b}};
 }
-
-void tsl_ogawa_begin(tsl_output *output) {
-    static const char header[HEADER_SIZE] = "Ogawa\0\0\1";
-    tsl_output_bytes(output, header, sizeof header);
-}
-
-tsl_ogawa_node tsl_ogawa_put_data(tsl_output *output, const tsl_sample_key *key, const void *bytes,
-                                  size_t size) {
-    if (!size) return TSL_OGAWA_DATA;
-    uint64_t offset = tsl_output_size(output), total = size + (key ? sizeof *key : 0);
-    tsl_output_bytes(output, &total, sizeof total);
-    if (key) tsl_output_bytes(output, key, sizeof *key);
-    tsl_output_bytes(output, bytes, size);
-    return TSL_OGAWA_DATA | offset;
-}
-
-tsl_ogawa_node tsl_ogawa_put_group(tsl_output *output, const tsl_ogawa_node *nodes, size_t count) {
-    if (!count) return 0;
-    uint64_t offset = tsl_output_size(output), total = count;
-    tsl_output_bytes(output, &total, sizeof total);
-    tsl_output_bytes(output, nodes, count * sizeof *nodes);
-    return offset;
-}
-
-void tsl_ogawa_end(tsl_output *output, tsl_ogawa_node root) {
-    tsl_output_patch(output, 8, &root, sizeof root);
-    tsl_output_patch(output, 5, &(unsigned char){COMPLETE}, 1);
-}

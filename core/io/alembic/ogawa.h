@@ -1,5 +1,5 @@
 // Ogawa, the container of Alembic files: a tree whose nodes are groups of references or runs of
-// bytes. Also the few constants that reading and writing Alembic share.
+// bytes. Also Alembic's constants. Files are written by lua/tousle/io/writers/ogawa.lua.
 #pragma once
 
 #include "io/file.h"
@@ -32,13 +32,6 @@ typedef struct tsl_sample_key {
 } tsl_sample_key;
 
 tsl_sample_key tsl_sample_key_of(const void *bytes, size_t size);
-
-// Nodes are appended, children first. The file is marked as complete only by tsl_ogawa_end.
-void tsl_ogawa_begin(tsl_output *output);
-tsl_ogawa_node tsl_ogawa_put_data(tsl_output *output, const tsl_sample_key *key, const void *bytes,
-                                  size_t size); // `key` may be NULL
-tsl_ogawa_node tsl_ogawa_put_group(tsl_output *output, const tsl_ogawa_node *nodes, size_t count);
-void tsl_ogawa_end(tsl_output *output, tsl_ogawa_node root);
 
 typedef enum tsl_abc_kind { TSL_ABC_COMPOUND, TSL_ABC_SCALAR, TSL_ABC_ARRAY } tsl_abc_kind;
 

@@ -51,52 +51,18 @@ static int l_abc_cameras(lua_State *L) {
     return 1;
 }
 
-KERNEL(abc_begin, tsl_abc_timing, "abc writer", tsl_abc_begin(context, in[0], options, out),
-       INPUT("output"), OPTION(NUMBERS, times), OPTION(DOUBLE, fps))
-
-typedef struct entry_options {
-    uint32_t parent, index;
-    tsl_abc_column column;
-    bool is_object, is_scalar;
-    int type;
-    const void *values, *numbers, *text; // one of these has a sample's bytes
-} entry_options;
-
-static tsl_status find_child(tsl_context *context, tsl_abc_tree *tree, entry_options *it) {
-    tsl_abc_enter(context, tree);
-    it->index = (it->is_object ? tsl_abc_object_in : tsl_abc_compound_in)(
-        tree, it->parent, it->column.name, it->column.metadata);
-    return context->status;
+// abc_key(values or string): the sixteen bytes that stand before them as a sample, and their size.
+static int l_abc_key(lua_State *L) {
+    size_t size = 0;
+    const void *bytes =
+        lua_isstring(L, 1) ? lua_tolstring(L, 1, &size) : bind_check(L, 1, "values");
+    if (!lua_isstring(L, 1)) size = tsl_block_size(bytes);
+    tsl_sample_key key = tsl_sample_key_of(bytes, size);
+    lua_pushlstring(L, (const char *)&key, sizeof key);
+    lua_pushinteger(L, (lua_Integer)size);
+    return 2;
 }
-
-static tsl_status put(tsl_context *context, tsl_abc_tree *tree, entry_options *it) {
-    const void *bytes = it->values ? it->values : it->numbers ? it->numbers : it->text;
-    it->column.kind = it->is_scalar ? TSL_ABC_SCALAR : TSL_ABC_ARRAY, it->column.type = it->type;
-    tsl_abc_enter(context, tree);
-    tsl_abc_put(tree, it->parent, it->column, bytes,
-                tsl_block_size(bytes) / (it->column.extent * tsl_abc_type_size(it->column.type)));
-    return context->status;
-}
-
-#define COLUMN(kind, member) \
-    { #member, BIND_##kind, BIND_MEMBER(column.member) }
-
-KERNEL(abc_child, entry_options, NULL, find_child(context, in[0], options), INPUT("abc writer"),
-       OPTION(U32, parent), COLUMN(STRING, name), COLUMN(STRING, metadata), OPTION(BOOL, is_object),
-       RESULT(U32, index))
-KERNEL(abc_put, entry_options, NULL, put(context, in[0], options), INPUT("abc writer"),
-       OPTION(U32, parent), COLUMN(STRING, name), COLUMN(STRING, metadata), COLUMN(U32, extent),
-       COLUMN(BOOL, once), OPTION(BOOL, is_scalar),
-       TYPED(CHOICE, type, "bool u8 i8 u16 i16 u32 i32 u64 i64 f16 f32 f64 string"),
-       DATA(values, "values"), OPTION(NUMBERS, numbers), OPTION(STRING, text))
-KERNEL(abc_put_faces, entry_options, NULL,
-       tsl_abc_put_faces(context, in[0], options->parent, options->index, in[1]),
-       INPUT("abc writer"), INPUT("mesh"), OPTION(U32, parent), OPTION(U32, index))
-KERNEL(abc_close_sample, bind_nothing, NULL,
-       (tsl_abc_enter(context, in[0]), tsl_abc_close_sample(in[0])), INPUT("abc writer"))
-KERNEL(abc_end, bind_nothing, NULL, tsl_abc_end(context, in[0]), INPUT("abc writer"))
 
 EXPORTS(EXPORT(abc_index), EXPORT(abc_mesh), EXPORT(abc_pose), EXPORT(abc_hair),
         EXPORT(abc_check_keys), EXPORT(abc_times), EXPORT(abc_view), EXPORT(abc_cameras),
-        EXPORT(abc_begin), EXPORT(abc_child), EXPORT(abc_put), EXPORT(abc_put_faces),
-        EXPORT(abc_close_sample), EXPORT(abc_end))
+        EXPORT(abc_key))

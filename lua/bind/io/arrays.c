@@ -3,8 +3,20 @@
 
 #include <string.h>
 
-enum { ATTRIBUTE, POINTS, COUNTS, IDS, WIDTHS, KNOTS, CORNERS, UVS };
-#define PARTS "attribute points counts ids widths knots corners uvs"
+enum {
+    ATTRIBUTE,
+    POINTS,
+    COUNTS,
+    IDS,
+    WIDTHS,
+    KNOTS,
+    CORNERS,
+    UVS,
+    CLOCKWISE,
+    UV_INDICES,
+    UV_VALUES
+};
+#define PARTS "attribute points counts ids widths knots corners uvs clockwise uv_indices uv_values"
 
 typedef struct array_options {
     int part;
@@ -91,6 +103,10 @@ static tsl_status mesh_array(tsl_context *context, const tsl_mesh *mesh,
         values = tsl_alloc_copy(scope, faces->corners, faces->corner_count, 4);
     if (options->part == UVS && faces->uvs)
         values = tsl_alloc_copy(scope, faces->uvs, faces->corner_count, 8);
+    if (options->part >= CLOCKWISE) {
+        tsl_clockwise all = tsl_clockwise_corners(scope, faces);
+        values = (void *[]){all.vertices, all.uv_indices, all.uvs}[options->part - CLOCKWISE];
+    }
     return TSL_PUBLISH(context, out, values);
 }
 
@@ -110,6 +126,25 @@ static int l_far_anchor(lua_State *L) {
         const tsl_mesh *mesh = bind_check(L, 1, "mesh");
         bind_push_vector(
             L, tsl_far_anchor(mesh->pose.origin, mesh->positions, mesh->topology->vertex_count));
+    }
+    return 1;
+}
+
+// mesh_labels(mesh): for objects, groups and materials, { names, of_face }, where `of_face` has
+// each face's place in `names`, or 0.
+static int l_mesh_labels(lua_State *L) {
+    const tsl_topology *faces = ((const tsl_mesh *)bind_check(L, 1, "mesh"))->topology;
+    lua_newtable(L);
+    for (int kind = 0; kind < TSL_LABEL_KINDS; kind++) {
+        const tsl_labels *labels = &faces->labels[kind];
+        const char *name = labels->names;
+        lua_newtable(L), lua_newtable(L);
+        for (int i = 1; i <= (int)labels->count; i++, name += strlen(name) + 1)
+            lua_pushstring(L, name), lua_rawseti(L, -2, i);
+        lua_setfield(L, -2, "names"), lua_newtable(L);
+        for (size_t i = 0; labels->of_face && i < faces->face_count; i++)
+            lua_pushinteger(L, (uint32_t)(labels->of_face[i] + 1)), lua_rawseti(L, -2, (int)i + 1);
+        lua_setfield(L, -2, "of_face"), lua_rawseti(L, -2, kind + 1);
     }
     return 1;
 }
@@ -141,6 +176,20 @@ KERNEL(values_from, listed, "values", values_from(context, options->numbers, out
 KERNEL(output_values, tsl_array_style, NULL, tsl_print_array(context, in[0], in[1], options),
        INPUT("output"), INPUT("values"), REQUIRED(SIZE, components), OPTION(BOOL, whole))
 
+KERNEL(output_bytes, bind_nothing, NULL,
+       (tsl_output_bytes(in[0], in[1], tsl_block_size(in[1])), tsl_output_check(context, in[0])),
+       INPUT("output"), INPUT("values"))
+
+typedef struct patch {
+    size_t offset;
+    const char *text;
+} patch;
+
+KERNEL(patch_output, patch, NULL,
+       (tsl_output_patch(in[0], options->offset, options->text, tsl_block_size(options->text)),
+        tsl_output_check(context, in[0])),
+       INPUT("output"), OPTION(SIZE, offset), REQUIRED(STRING, text))
+
 static tsl_status spool(tsl_context *context, const tsl_output *output, tsl_output **out) {
     TSL_SCOPE(scope, context);
     tsl_output *made = tsl_output_spool(scope, output);
@@ -163,6 +212,7 @@ typedef struct thin_options {
 KERNEL(thin, thin_options, "hair", tsl_strands_thin(context, in[0], options->share, out),
        INPUT("hair"), REQUIRED(DOUBLE, share))
 
-EXPORTS(EXPORT(hair_array), EXPORT(mesh_array), EXPORT(far_anchor), EXPORT(values_range),
-        EXPORT(values_from), EXPORT(output_values), EXPORT(spool_output), EXPORT(append_output),
-        EXPORT(cubic_spans), EXPORT(cubic_fit), EXPORT(thin))
+EXPORTS(EXPORT(hair_array), EXPORT(mesh_array), EXPORT(mesh_labels), EXPORT(output_bytes),
+        EXPORT(patch_output), EXPORT(far_anchor), EXPORT(values_range), EXPORT(values_from),
+        EXPORT(output_values), EXPORT(spool_output), EXPORT(append_output), EXPORT(cubic_spans),
+        EXPORT(cubic_fit), EXPORT(thin))
