@@ -36,13 +36,9 @@ describe("the public API", function()
       local function starts(text)
         return listing:find("\n" .. text, 1, true)
       end
-      local with_more_arguments = line:gsub("%)$", ", ")
-      assert(
-        starts(line .. "\n")
-          or starts(line .. " or ")
-          or line:find "%)$" and starts(with_more_arguments),
-        "gone: " .. line
-      )
+      local more_arguments = line:find "%)$" and starts(line:sub(1, -2) .. ", ")
+      local more_values = starts(line .. " or ") or starts(line .. "|")
+      assert(starts(line .. "\n") or more_values or more_arguments, "gone: " .. line)
     end
   end)
 
