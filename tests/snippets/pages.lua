@@ -3,7 +3,8 @@
 local pages = {}
 
 -- Blocks that are data, or that another test compiles.
-local INERT = { text = true, json = true, csv = true, c = true, glsl = true, hlsl = true }
+local INERT =
+  { python = true, text = true, json = true, csv = true, c = true, glsl = true, hlsl = true }
 
 function pages.all()
   local paths, listing = {}, assert(io.popen("ls README.md docs/*.md docs/*/*.md 2> /dev/null"))
