@@ -2,6 +2,7 @@
 
 local cache = require "tousle.graph.cache"
 local support = require "support"
+local timing = require "support.timing"
 local tousle = require "tousle"
 
 local function export()
@@ -18,4 +19,24 @@ local function export()
   end
 end
 
-return { { name = "export", prepare = export, repeats = 2 } }
+-- A job in a fresh process, grooming included, which may take `most` times as long as in 1.0.
+local function beside_release(job, most)
+  local function run(program, threads)
+    local line = "%s tests/bench/jobs/export.lua job=%s out=%s --threads %d"
+    return timing.of(line, program, job, support.folder(), threads)
+  end
+  local function measure()
+    local cpu, wall = run(support.command, 1), select(2, run(support.command, 2))
+    if not timing.RELEASE then return cpu, wall, "set TOUSLE_1_0 to compare" end
+    local share = cpu / run(timing.RELEASE, 1)
+    local text = "%.2f times as long as 1.0, for a limit of %g%s"
+    return cpu, wall, text:format(share, most, share > most and "!" or "")
+  end
+  return { name = "cards-" .. job, measure = measure }
+end
+
+return {
+  { name = "export", prepare = export, repeats = 2 },
+  beside_release("export", 8),
+  beside_release("preview", 1),
+}

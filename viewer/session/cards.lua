@@ -2,10 +2,14 @@
 
 local core = require "tousle.native"
 local graph = require "tousle.graph"
+local policy = require "tousle.game.policy"
 local task = require "tousle.graph.task"
 local util = require "tousle.util"
 
 local cards = {}
+
+-- This keeps edits quick. Deliveries are made by another process, at the usual size.
+policy.RESOLUTION = 1024
 
 local LARGEST_MAP = 1024 -- in the atlas's panel
 local TIERS, NO_LAYER = 3, "-" -- an empty list of layers would mean all of them

@@ -7,7 +7,9 @@
 #include "geometry/strands/resample.h"
 #include "render/look.h"
 
-enum { MOST_DRAWN = 110 }; // strands in a tile; if there are more, those drawn are wider
+// A tile has at most one strand for so many texels across the atlas. If it lacks some, those
+// that it has are wider.
+enum { TEXELS_PER_STRAND = 18, FEWEST_DRAWN = 32 };
 enum { MOST_TILES = 1500, MOST_CUTS = 8 };
 
 // In millimetres on a person's head.
@@ -90,6 +92,7 @@ typedef struct painting {
     tsl_atlas_slot *slots;
     tsl_vec2 *sizes; // metres, for each card
     bool *is_lent;   // for each slot
+    size_t resolution;
     tsl_atlas *atlas;
 } painting;
 
@@ -98,14 +101,14 @@ typedef struct painting {
             v3_lerp(below->member, below[last].member, u), t)
 
 static void stroke_card(tsl_scope *scope, const tsl_baking *job, const tsl_card *card,
-                        tsl_vec2 size, tsl_list *points) {
+                        tsl_vec2 size, size_t most, tsl_list *points) {
     tsl_card_frame frames[TSL_MAX_ROWS];
     tsl_card_frames(card, job->shapes, frames);
     const uint32_t *range = job->clusters.offsets + card->id;
     size_t last = card->columns - 1;
     float gain = job->crossed[card->id] ? CROSSED_GAIN : GAIN;
     tsl_list traced = {0};
-    size_t count = range[1] - range[0], drawn = TSL_MIN(count, MOST_DRAWN);
+    size_t count = range[1] - range[0], drawn = TSL_MIN(count, most);
     gain *= (float)count / (float)drawn;
     for (size_t i = 0; i < drawn; i++) {
         size_t m = range[0] + i * count / drawn;
@@ -140,7 +143,8 @@ static void paint_slot(tsl_context *context, void *user, size_t slot, size_t end
     if (card->is_cap)
         tsl_stroke_cap(scope, job->baking, card, &points);
     else
-        stroke_card(scope, job->baking, card, job->sizes[job->owners[slot]], &points);
+        stroke_card(scope, job->baking, card, job->sizes[job->owners[slot]],
+                    TSL_MAX(job->resolution / TEXELS_PER_STRAND, FEWEST_DRAWN), &points);
     // Another card's relief would push a hidden one through those over it.
     for (size_t i = 0; job->is_lent[slot] && i < points.count; i++)
         ((tsl_stroke_point *)points.items)[i].depth *= 0.15f;
@@ -189,9 +193,9 @@ static float unlikeness(const painting *job, size_t a, size_t b) {
 }
 
 // Cards choose in order of how much they are seen. Returns the number of slots.
-static size_t share_slots(painting *job, const uint32_t *order, uint32_t *slot_of, int resolution) {
+static size_t share_slots(painting *job, const uint32_t *order, uint32_t *slot_of) {
     const tsl_baking *all = job->baking;
-    size_t count = 0, most = TSL_MIN((size_t)resolution * 3 / 4, MOST_TILES);
+    size_t count = 0, most = TSL_MIN(job->resolution * 3 / 4, MOST_TILES);
     for (const uint32_t *c = order; c < order + all->cards->count; c++) {
         const tsl_card_summary *own = &all->summaries[*c];
         float best = count < most ? BORROW / (own->seen + 1e-6f) : INFINITY;
@@ -220,9 +224,12 @@ static size_t share_slots(painting *job, const uint32_t *order, uint32_t *slot_o
 tsl_status tsl_bake_cards(tsl_context *context, tsl_baking *baking, int resolution) {
     TSL_SCOPE(scope, context);
     tsl_cards *cards = baking->cards;
-    painting job = {baking, TSL_NEW(scope, uint32_t, cards->count),
+    painting job = {baking,
+                    TSL_NEW(scope, uint32_t, cards->count),
                     TSL_NEW(scope, tsl_atlas_slot, cards->count),
-                    TSL_NEW(scope, tsl_vec2, cards->count), TSL_ZEROED(scope, bool, cards->count)};
+                    TSL_NEW(scope, tsl_vec2, cards->count),
+                    TSL_ZEROED(scope, bool, cards->count),
+                    (size_t)resolution};
     uint32_t *slot_of = TSL_NEW(scope, uint32_t, cards->count);
     TSL_TRY(context->status);
     for (size_t c = 0; c < cards->count; c++) {
@@ -233,7 +240,7 @@ tsl_status tsl_bake_cards(tsl_context *context, tsl_baking *baking, int resoluti
     }
     const uint32_t *order = tsl_order_by(scope, slot_of, cards->count);
     TSL_TRY(context->status);
-    size_t count = share_slots(&job, order, slot_of, resolution);
+    size_t count = share_slots(&job, order, slot_of);
     if (cards->cards->is_cap) {
         tsl_vec2 *cap = &job.slots->wanted;
         float texels = 0;

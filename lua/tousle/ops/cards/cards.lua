@@ -142,8 +142,8 @@ local OPTIONS = {
       .. "and cards with a `tile` or `uv`, take `tousle.atlas {}`.",
   }),
   tiles.size("resolution", {
-    default = policy.RESOLUTION,
-    doc = "The most texels across the atlas that is baked: a power of two from 128 to 4096.",
+    doc = "The most texels across the atlas that is baked: a power of two from 128 to 4096. If "
+      .. "absent, 2048, and 1024 in the viewer.",
   }),
   op.number(
     "mask",
@@ -255,6 +255,7 @@ return op.define {
   expand = function(hair, options)
     local node, tiers = hair._node, options.tiers
     local body = options.body or node.body and node.body.value
+    options.resolution = options.resolution or policy.RESOLUTION
     -- Baby hairs are too fine for cards of their own, which would stand alone on the skin.
     options.tiers, options.down = nil, field.attribute("layer_baby_hairs", { default = 0 })
     options.body = body and (body._node.posed and body:rest() or body)
