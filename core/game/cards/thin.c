@@ -58,7 +58,8 @@ static void price(grid *own, int axis, size_t line) {
         tsl_vec3 a = vertex_at(own, axis, from, along)->position,
                  b = vertex_at(own, axis, to, along)->position;
         // The hairline is the only part of a cap that shows.
-        float weight = is_cap && axis == COLUMNS && along + 1 == own->size[ROWS] ? 6 : 1;
+        float weight =
+            is_cap && !own->card->form && axis == COLUMNS && along + 1 == own->size[ROWS] ? 6 : 1;
         for (size_t k = from + 1; k < to; k++) {
             const tsl_card_vertex *lost = vertex_at(own, axis, k, along);
             float start = vertex_at(own, axis, from, along)->along;

@@ -167,11 +167,12 @@ end
 ---@return integer shells
 local function shares_of(info, shells)
   local depth = info.rope_count == 0 and info.pile_reach / math.max(info.pile, 1e-9) or 0
-  if info.rope_count > 0 and info.pile_reach > 0.3 then shells = shells or 3 end
+  local drawn = info.rope_count > 0 and info.pile_reach > 0.3 -- over the scalp, where it all shows
+  if drawn then shells = shells or 3 end
   shells = shells or math.min(math.floor(2 + 15 * depth), MOST_SHELLS)
   local wants = {
     solid = 2800 * math.sqrt(info.rope_area) / info.cranium[4],
-    shells = info.pile > 0 and 900 * shells or 0,
+    shells = info.pile > 0 and (drawn and 1800 or 900) * shells or 0,
     strips = 6000 * math.sqrt(info.loose_reach),
     tufts = depth > DEEP and 5000 or 0,
   }
