@@ -12,7 +12,7 @@ enum { LAST = TSL_AXIS_POINTS - 1, LIT = 50000 };
 
 static const float BAKED_POINTS = 1.5e6f, MEASURED_POINTS = 3e5f; // of strands, in all
 // Deviations from the hair's mean height to its surface.
-static const float ROPE_TOP = 1.55f, PILE_TOP = 2.1f;
+static const float TUBE_TOP = 1.55f, BALL_TOP = 1.4f, PILE_TOP = 2.1f;
 static const float OVERHANG = 9; // millimetres over its shell, from which hair is left out
 
 // A rope, or the pile with all its shells.
@@ -98,14 +98,16 @@ static float pile_at(const piece *own, tsl_vec3 at) {
     return maxf(read.y, 1e-4f) * (0.02f + smoothstepf(0, 0.12f * own->layers, read.x));
 }
 
-// A share of the pile's height. Each shell lies within the slab of hair that it holds.
+// A share of the pile's height. Each shell lies within the slab of hair that it holds, and the outer
+// ones higher in it, as they make the outline.
 static float level_of(const wrapping *job, const piece *own, size_t shell) {
-    return lerpf(own->hidden, 1, ((float)shell + 0.4f) / (float)job->options->shells);
+    float count = (float)job->options->shells;
+    return lerpf(own->hidden, 1, ((float)shell * (1 + 0.6f / count) + 0.35f) / count);
 }
 
 static float surface_at(const wrapping *job, const piece *own, size_t shell, tsl_vec3 at) {
     if (own->rope)
-        return tsl_relief_at(&own->shape, at, ROPE_TOP + 0.05f * minf(sqrtf(own->layers), 4)).y;
+        return tsl_relief_at(&own->shape, at, own->chart.tube ? TUBE_TOP + 0.05f * minf(sqrtf(own->layers), 4) : BALL_TOP).y;
     return tsl_relief_at(&own->base, at, 0).y + 0.5f * job->groom.unit +
            level_of(job, own, shell) * pile_at(own, at);
 }
