@@ -63,7 +63,7 @@ tsl_status tsl_forms_find(tsl_context *context, const tsl_strands *hair,
     size_t few = TSL_MIN(hair->count, 500);
     forms->cranium = tsl_volume_of(scope, hair, sample, few, NULL).cranium;
     float stubble = options->stubble, coils = options->coils;
-    if (options->chunks)
+    if ((forms->chunked = options->chunks))
         tsl_cut_chunks(scope, hair, options->chunks, forms);
     else if (mark_pile(hair, forms, stubble, coils, arc) < 0.8 && options->weave > 0)
         tsl_find_ropes(scope, hair, options->weave, forms);

@@ -38,6 +38,7 @@ typedef struct tsl_forms {
     tsl_cranium cranium;
     tsl_rope_axis *ropes;
     size_t rope_count;
+    bool chunked;     // the ropes were cut from the hair, and not found in it
     uint32_t *sample; // all the strands, so ordered that any first few are spread over the groom
     struct tsl_strand_form {
         uint32_t rope;  // from 1, or 0 for none

@@ -313,7 +313,8 @@ void tsl_cut_chunks(tsl_scope *scope, const tsl_strands *hair, size_t count, tsl
         tsl_vec3 line[POINTS] = {0}, own[POINTS];
         for (uint32_t m = clusters.offsets[c], n = 1; m < clusters.offsets[c + 1]; m++, n++) {
             uint32_t strand = clusters.members[m];
-            forms->strands[strand] = (struct tsl_strand_form){(uint32_t)c + 1};
+            forms->strands[strand] = (struct tsl_strand_form){
+                (uint32_t)forms->rope_count, (uint32_t)TSL_MIN(tsl_points_in(hair, strand) / 4, 3)};
             tsl_space_evenly(hair->positions + hair->offsets[strand], tsl_points_in(hair, strand),
                              1.05f, arc, own, NULL, POINTS);
             for (int k = 0; k < POINTS; k++) line[k] = v3_lerp(line[k], own[k], 1 / (float)n);
@@ -322,5 +323,10 @@ void tsl_cut_chunks(tsl_scope *scope, const tsl_strands *hair, size_t count, tsl
         }
         rope->radius = maxf(1.2f * rope->radius, THINNEST * forms->cranium.radius);
         lay_axis(rope, line, POINTS, 0.5f * rope->radius);
+        // Baby hairs cluster into patches that are wider than they are long.
+        if (tsl_rope_step(rope) * POINTS > 3 * rope->radius) continue;
+        for (uint32_t m = clusters.offsets[c]; m < clusters.offsets[c + 1]; m++)
+            forms->strands[clusters.members[m]].rope = 0;
+        forms->rope_count--;
     }
 }

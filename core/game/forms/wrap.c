@@ -98,8 +98,8 @@ static float pile_at(const piece *own, tsl_vec3 at) {
     return maxf(read.y, 1e-4f) * (0.02f + smoothstepf(0, 0.12f * own->layers, read.x));
 }
 
-// A share of the pile's height. Each shell lies within the slab of hair that it holds, and the outer
-// ones higher in it, as they make the outline.
+// A share of the pile's height. Each shell lies within the slab of hair that it holds, and the
+// outer ones higher in it, as they make the outline.
 static float level_of(const wrapping *job, const piece *own, size_t shell) {
     float count = (float)job->options->shells;
     return lerpf(own->hidden, 1, ((float)shell * (1 + 0.6f / count) + 0.35f) / count);
@@ -107,15 +107,22 @@ static float level_of(const wrapping *job, const piece *own, size_t shell) {
 
 static float surface_at(const wrapping *job, const piece *own, size_t shell, tsl_vec3 at) {
     if (own->rope)
-        return tsl_relief_at(&own->shape, at, own->chart.tube ? TUBE_TOP + 0.05f * minf(sqrtf(own->layers), 4) : BALL_TOP).y;
+        return tsl_relief_at(&own->shape, at,
+                             own->chart.tube ? TUBE_TOP + 0.05f * minf(sqrtf(own->layers), 4)
+                                             : BALL_TOP)
+            .y;
     return tsl_relief_at(&own->base, at, 0).y + 0.5f * job->groom.unit +
            level_of(job, own, shell) * pile_at(own, at);
 }
 
-// A point of the profile, stretched to the width and depth of the hair, which ends in a point.
+// A point of the profile, stretched to the width and depth of the hair, which has a point at each
+// end.
 static tsl_vec3 on_profile(const wrapping *job, const piece *own, size_t column, float along) {
-    float radii[4], taper = 1 - 0.97f * smoothstepf(0.6f, 1.08f, along);
-    for (int k = 0; k < 4; k++) radii[k] = surface_at(job, own, 0, v3((float)k / 4, along, 0));
+    float radii[4], taper = (1 - 0.97f * smoothstepf(0.6f, 1.08f, along)) *
+                            (0.1f + 0.9f * smoothstepf(-0.04f, 0.14f, along));
+    for (int k = 0; k < 4; k++)
+        radii[k] =
+            minf(surface_at(job, own, 0, v3((float)k / 4, along, 0)), 1.8f * own->rope->radius);
     const double *point = job->options->profile + 2 * column;
     tsl_vec3 at =
         v3((float)point[0] * (radii[1] + radii[3]), (float)point[1] * (radii[0] + radii[2]), 0);
@@ -243,7 +250,11 @@ static void bake_piece(tsl_context *context, void *user, size_t index, size_t en
     size_t tiles = own->rope ? 1 : job->options->shells,
            stride = stride_for(job, own, BAKED_POINTS * (is_drawn ? 3 : 1));
     tsl_list traced = {0}, *strokes = TSL_ZEROED(scope, tsl_list, tiles);
-    float boldness = own->rope ? clampf(2 / own->layers, 0.5f, 3) : is_drawn ? 1.6f : 1.1f;
+    // Thin hair gains most by that, but not so as to close the partings between many ropes.
+    float most = job->options->profile ? 8 : job->forms->rope_count > 3 ? 1.6f : 3;
+    float boldness = own->rope  ? clampf(2 / own->layers, 0.5f, 3)
+                     : is_drawn ? clampf(10 / own->layers, 1.6f, most)
+                                : 1.1f;
     for (size_t i = 0; i < own->count && !tsl_check(context); i += stride)
         add_strand(scope, job, own, own->strands[i], (float)stride * boldness, &traced, strokes);
     for (size_t k = 0; k < tiles && !context->status; k++) {

@@ -1,16 +1,31 @@
 #include "game/rig/rails.h"
 
 #include "game/cards/steps.h"
+#include "game/forms/modelled.h"
 #include "game/rig/rigging.h"
 #include "geometry/mesh/surface.h"
 #include "geometry/strands/frames.h"
 
 #include <string.h>
 
-static size_t rails_in(const tsl_card *card) {
-    return card->is_cap        ? (size_t)card->rows * card->columns
-           : tsl_is_tube(card) ? 1
-                               : card->columns;
+// Whether each vertex has a rail of its own, since the card's columns do not run along its hair.
+static bool by_vertex(const tsl_cards *cards, const tsl_card *card) {
+    return card->is_cap || (card->own_triangles && !tsl_is_grid(cards, card));
+}
+
+static size_t rails_in(const tsl_cards *cards, const tsl_card *card) {
+    if (by_vertex(cards, card)) return (size_t)card->rows * card->columns;
+    return tsl_is_tube(card) ? 1 : card->columns;
+}
+
+// A vertex that hangs free does so from the nearest part of its card that does not.
+static tsl_vec3 anchor_of(const tsl_cards *cards, const tsl_card *card, tsl_vec3 point) {
+    const tsl_card_vertex *first = cards->vertices + card->first, *best = first;
+    for (size_t count = (size_t)card->rows * card->columns, k = 0; k < count; k += 1 + count / 1000)
+        if (first[k].strength == 0 &&
+            v3_distance(first[k].position, point) < v3_distance(best->position, point))
+            best = first + k;
+    return best->position;
 }
 
 static void bind_rails(tsl_scope *scope, const tsl_scalp *scalp, tsl_strands *rails) {
@@ -33,8 +48,12 @@ tsl_status tsl_cards_rails(tsl_context *context, const tsl_cards *cards, tsl_str
     uint32_t *counts = TSL_NEW(scope, uint32_t, cards->vertex_count + chains->count);
     TSL_TRY(context->status);
     size_t count = 0;
-    for (const tsl_card *card = cards->cards; card < cards->cards + cards->count; card++)
-        for (size_t k = 0; k < rails_in(card); k++) counts[count++] = card->is_cap ? 1 : card->rows;
+    for (const tsl_card *card = cards->cards; card < cards->cards + cards->count; card++) {
+        bool alone = by_vertex(cards, card);
+        for (size_t k = 0, end = rails_in(cards, card); k < end; k++)
+            counts[count++] =
+                alone ? 1 + (cards->vertices[card->first + k].strength > 0) : card->rows;
+    }
     for (size_t i = 0; i < chains->count; i++) counts[count++] = chains->list[i].joints;
     tsl_strands *rails = tsl_strands_new(scope, count, counts, 0);
     TSL_TRY(context->status);
@@ -43,15 +62,18 @@ tsl_status tsl_cards_rails(tsl_context *context, const tsl_cards *cards, tsl_str
     rails->origin = cards->origin, rails->parting = cards->parting;
     size_t rail = 0;
     for (const tsl_card *card = cards->cards; card < cards->cards + cards->count; card++)
-        for (size_t k = 0; k < rails_in(card); k++, rail++) {
+        for (size_t k = 0, end = rails_in(cards, card); k < end; k++, rail++) {
             const tsl_card_vertex *root = cards->vertices + card->first + k;
             for (size_t row = 0; row < counts[rail]; row++)
                 rails->positions[rails->offsets[rail] + row] =
-                    tsl_is_tube(card) ? tsl_card_spine(cards, card, row)
-                                      : root[row * card->columns].position;
+                    end > card->columns ? row + 1 < counts[rail]
+                                              ? anchor_of(cards, card, root->position)
+                                              : root->position
+                    : tsl_is_tube(card) ? tsl_card_spine(cards, card, row)
+                                        : root[row * card->columns].position;
             rails->base[rail] = tsl_quat_facing(root->normal, root->tangent);
             regions[rail] =
-                card->is_cap
+                end > card->columns
                     ? 0
                     : tsl_parting_region(&cards->parting, tsl_card_spine(cards, card, 1), card->id);
         }
@@ -106,11 +128,14 @@ tsl_status tsl_cards_on_rails(tsl_context *context, const tsl_cards *cards,
     TSL_SET(posed->roots, NULL);
     size_t rail = 0;
     for (const tsl_card *card = cards->cards; card < cards->cards + cards->count; card++)
-        for (size_t k = 0; k < rails_in(card); k++, rail++) {
+        for (size_t k = 0, end = rails_in(cards, card); k < end; k++, rail++) {
             tsl_quat before[TSL_MAX_ROWS], after[TSL_MAX_ROWS];
             tsl_frames_read(rails, rail, before), tsl_frames_read(moved, rail, after);
-            for (size_t row = 0; row < tsl_points_in(rails, rail); row++) {
-                tsl_card_vertex *vertex = posed->vertices + card->first + row * card->columns + k;
+            size_t points = tsl_points_in(rails, rail),
+                   first = end > card->columns ? points - 1 : 0;
+            for (size_t row = first; row < points; row++) {
+                tsl_card_vertex *vertex =
+                    posed->vertices + card->first + (row - first) * card->columns + k;
                 tsl_quat turn = quat_unit(quat_mul(after[row], quat_inverse(before[row])));
                 size_t point = rails->offsets[rail] + row;
                 for (size_t left = tsl_is_tube(card) ? card->columns : 1; left--; vertex++) {

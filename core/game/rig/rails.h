@@ -1,6 +1,6 @@
 // Rails are strands through the vertices of cards, so that whatever moves hair can move cards.
-// There is one for each column of a card, one down the middle of a solid, one of a single point for
-// each vertex of a cap, and then one through each chain of bones.
+// There is one for each column of a card, one down the middle of a solid, one for each vertex of a
+// dome or of a modelled piece that is no grid, and then one through each chain of bones.
 #pragma once
 
 #include "geometry/cards/cards.h"

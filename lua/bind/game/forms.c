@@ -13,7 +13,7 @@ KERNEL(forms, tsl_forms_options, "forms", tsl_forms_find(context, in[0], options
        INPUT("hair"), OPTION(FLOAT, weave), OPTION(SIZE, chunks), OPTION(FLOAT, stubble),
        OPTION(FLOAT, coils), OPTION(BOOL, anywhere))
 KERNEL(forms_info, tsl_forms, NULL, (*options = *(const tsl_forms *)in[0], TSL_OK), INPUT("forms"),
-       RESULT(SIZE, rope_count), RESULT(DOUBLE, tied), RESULT(DOUBLE, pile),
+       RESULT(SIZE, rope_count), RESULT(BOOL, chunked), RESULT(DOUBLE, tied), RESULT(DOUBLE, pile),
        RESULT(DOUBLE, pile_reach), RESULT(DOUBLE, loose_reach), RESULT(DOUBLE, rope_area),
        RESULT(FLOATS, cranium))
 KERNEL(forms_rest, bind_nothing, "hair", tsl_forms_rest(context, in[0], in[1], out), INPUT("hair"),

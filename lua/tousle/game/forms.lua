@@ -13,7 +13,7 @@ local forms = {}
 -- of their directions by crossing. Pile is shorter than `stubble`, or coils within `coils`.
 local RULES = {
   auto = { weave = 0.1, stubble = 0.2, coils = 0.8 },
-  solid = { weave = 0.1 },
+  solid = { weave = 0.1, stubble = 0.2 },
   shells = { stubble = 1e9, anywhere = true },
 }
 
@@ -117,7 +117,7 @@ local find = op.define {
     if not options.chunks or info.rope_count > 0 and info.tied == 0 and info.loose_reach < 0.01 then
       return found
     end
-    return core.forms(hair, { chunks = options.chunks })
+    return core.forms(hair, util.merge(RULES.solid, { chunks = options.chunks }))
   end,
 }
 
@@ -189,7 +189,7 @@ end
 ---@param node tousle.Node
 ---@return any
 local function wrap(options, own, node)
-  own = util.merge(util.merge(options, { shells = 0, profile = false }), own)
+  own = util.merge(util.merge(options, { shells = 0 }), own)
   if options.budgets then
     own.resolution, own.spared = 2 * options.resolution, {}
     for tier, most in ipairs(options.budgets) do
@@ -247,14 +247,13 @@ function forms.make(hair, options, strips, node)
     over.resolution = math.max(options.resolution / 2, 128)
     add_strips(options.masked, shares.tufts, over)
   end
+  local section = options.profile or info.chunked and "lens"
+  options.profile = section and unroll(PROFILES[section] or section, "profile", node)
   local budget = is_base and (options.budgets and options.budgets[3] or options.triangles) - RESERVE
   if is_base and shares.solid > 0 then
-    local chunky = options.form == "solid" and info.pile_reach + info.loose_reach == 0
-    local section = options.profile or chunky and "lens"
     parts[#parts + 1] = wrap(options, {
       triangles = math.max(math.floor(budget * shares.solid), 2),
       texel = TEXELS.solid,
-      profile = section and unroll(PROFILES[section] or section, "profile", node),
     }, node)
   end
   if is_base and (budget * shares.shells >= 20 or not parts[1]) then

@@ -136,20 +136,25 @@ describe("modelled cards", function()
 
   for file, names in pairs {
     ["rocketbox_female09.fbx"] = { "f009_opacity", "f009_head", sides = 2 },
-    ["quaternius_dress.fbx"] = { "Hair", "Skin", unit = 0.0037 },
+    ["quaternius_dress.fbx"] = { "Hair", unit = 0.0037 },
   } do
     it("are read, rigged and simplified from " .. file, function()
       local path = support.data("people/" .. file)
       if not path then return end
       local person = tousle.mesh(path, { unit = names.unit })
-      local hair = person:part(names[1])
+      local hair, body = person:part(names[1]), names[2] and person:part(names[2]) or person
       support.warnings(function()
-        local own = hair:cards { body = person:part(names[2]) }
+        local own = hair:cards { body = body }
         assert.near(hair:stats().area / (names.sides or 1), own:stats().area, 1e-5)
         local budget = math.floor(own:stats().triangles / 2)
         local low = own:bones({}):decimate { triangles = budget }
         assert.near(0.9 * budget, low:stats().triangles, 0.1 * budget)
         assert.near(own:stats().area, low:stats().area, 0.1 * own:stats().area)
+        local moved = low:transfer(body:move { translate = { 1, 0, 0 } })
+        if names[2] then
+          assert.near(low:stats().area, moved:stats().area, 0.05 * low:stats().area)
+        end
+        assert.near(low:stats().bounds.min[1] + 1, moved:stats().bounds.min[1], 0.01)
       end)
     end)
   end

@@ -108,8 +108,13 @@ return op.define {
   output = "cards",
   options = {
     op.value("body", "mesh", {
-      doc = "The character without the hair. `transfer` needs it, and bones hang from its skeleton.",
+      doc = "The character that wears the hair. `transfer` needs it, and bones hang from it.",
     }),
+    op.value(
+      "scalp",
+      "scalp",
+      { doc = "Its scalp, in place of `body`, if its head needs pointing out." }
+    ),
     util.merge(pictures.OPTIONS[1], {
       name = "texture",
       doc = "The hair's picture, with its alpha; that of the mesh's material if absent.",
@@ -141,9 +146,9 @@ return op.define {
         errors.describe(options.layer)
       )
     end
-    local body = options.body
+    local body = options.body or options.scalp and options.scalp._node.body.value
     options.body = body and (body._node.posed and body:rest() or body)
-    options.scalp = body and options.body:scalp { hairline = "round" }
+    options.scalp = options.scalp or body and options.body:scalp { hairline = "round" }
     return read.call(mesh._node.posed and mesh:rest() or mesh, options)
   end,
 }
