@@ -40,6 +40,7 @@ return tousle.style {
       scalp:curves { name = "rows", through = rows, points = 16 },
       scalp:curves { name = "columns", through = columns, points = 12 }
     )
+    boxes = head.sectioned(boxes)
     local guides = scalp
       :guides {
         count = 700,

@@ -22,7 +22,8 @@ return tousle.style {
     local parting = scalp:drawn "parting"
       or scalp:curves { { "forehead", "top", "crown", "back", "nape" } }
     local side = head.halves(parting)
-    local guides = scalp:guides { count = 1000, points = 36, regions = side, seed = o.seed }
+    local regions = head.sectioned(side)
+    local guides = scalp:guides { count = 1000, points = 36, regions = regions, seed = o.seed }
     for region, x in ipairs { 1, -1 } do
       guides = guides:gather {
         toward = { x, o.height, -0.6 },
@@ -38,7 +39,7 @@ return tousle.style {
     local free = (past * past):ramp { { cm(1) ^ 2, 0 }, { cm(4) ^ 2, 1 } }
     local tail = past:ramp { { cm(1), 0 }, { cm(12), 1 }, ease = true }
     local hair = guides
-      :grow { count = o.count, points = 40, split = false, regions = side, seed = o.seed }
+      :grow { count = o.count, points = 40, split = false, regions = regions, seed = o.seed }
       :clump {
         name = "tufts",
         size = mm(6),

@@ -72,6 +72,13 @@ describe("hand work, with real gestures:", function()
       return points[1][3] > 0 and math.abs(points[1][1]) < 0.03 and points[1][2] < 0.042
     end
     assert.same({ true, 0 }, { count(before.hair, is_low) > 10, count(after.hair, is_low) })
+
+    viewer:click("parting")
+    for x = -0.02, 0.035, 0.017 do -- the last would be one too many
+      drag({ skin(x, 0.02), skin(x, 0.05), skin(x, 0.08) }, "shift")()
+    end
+    assert.equal(4, select(2, desk.saved():gsub('"parting"', "")))
+    assert.matches("up to 4 partings", viewer:ask("app.message"))
   end)
 
   it("paint shows on the skin, thickens hair, and grows it where there was none", function()

@@ -1,6 +1,7 @@
 -- Draws lines on the head, as strokes of a `draw` node after the scalp.
 
 local brush = require "viewer.ui.brush"
+local drawing = require "tousle.groom.drawing"
 local gestures = require "viewer.ui.gestures"
 local graph = require "tousle.graph"
 local mirror = require "viewer.ui.mirror"
@@ -73,6 +74,11 @@ local function press(app)
       local value = edit.node == gesture.slot.address and edit.append and edit.value
       return type(value) == "table" and (value.tool or "parting") == "parting" and not edit.muted
     end
+  elseif drawing.MOST[mode] then -- one too many would leave the scalp with no lines at all
+    local drawn = call.value._node.layout.drawing
+    local count = #(drawn and drawn.lines[mode] or {}) + (mirror.is_on(app) and 2 or 1)
+    local text = "A scalp takes up to %d %ss; delete one under Strokes"
+    if count > drawing.MOST[mode] then return app:tell(text:format(drawing.MOST[mode], mode)) end
   end
   drag(app, gesture)
   return gesture

@@ -28,6 +28,8 @@ local drawing = {}
 ---@field faces? tousle.Node the scalp before it was weighted
 ---@field weights? { edges?: tousle.Field, features?: tousle.Field, mask?: any }
 
+drawing.MOST = { parting = 4, hairline = 12, section = 12 } -- each lengthens a field, and fields are limited
+
 local CROWN = { 0, 0.743, -0.669 } -- where `comb` puts it, in cranium radii
 local END_FADE = 0.1 -- cranium radii past its ends over which a hairline rejoins the scalp's own
 

@@ -6,6 +6,8 @@ local util = require "tousle.util"
 
 local salon = {}
 
+local PER_SECTION = 1e5 -- more than any number of `field.section`
+
 ---Adds to a head's landmarks the fields that styles are written with.
 ---@param head table
 ---@param scalp tousle.Value
@@ -67,6 +69,13 @@ function salon.equip(head, scalp)
       + field.random(-2, 2, { seed = 4 })
     local side = field.aside(curve)
     return 1 + side:above(head.mm(astray))
+  end
+  function head.sectioned(regions)
+    local drawn = scalp._node.layout.drawing
+    for _, line in ipairs(drawn and drawn.lines.section or {}) do
+      regions = regions + PER_SECTION * field.aside(line.curve):above(0)
+    end
+    return regions
   end
   function head.with(features)
     local layout = scalp._node.layout

@@ -38,6 +38,7 @@ local USUAL_RADIUS = 0.095
 ---@field cover fun(parting: number|false): any a field for `width`'s scale, which closes up that parting
 ---@field ends fun(share: number): any a field for `length`'s scale: uneven ends, and some regrowth
 ---@field halves fun(curve: tousle.Value): any as `field.section`, but wandering lock by lock
+---@field sectioned fun(regions: any): any those, cut further along the scalp's drawn sections
 ---@field with fun(features: string[]): tousle.Value the scalp, with facial hair too
 ---@field center number[] of the ball that stands for the skull
 ---@field radius number

@@ -36,6 +36,53 @@ describe("a scalp that is drawn on", function()
     return -0.01 - 0.3 * z
   end
 
+  for _, name in ipairs { "box_braids", "pigtails" } do
+    it("keeps each region of the style " .. name .. " to one side of a section", function()
+      local path = over_top(function()
+        return 0.031
+      end)
+      local drawn = scalp:draw { { tool = "section", path = path } }
+      local line, left, right = drawn:drawn("section"):strand(1).points, {}, {}
+      local beside = each(tousle.styles[name](drawn, { count = 10 }).guides, function(at, strand)
+        local root, nearest = strand.points[1], line[1]
+        for _, point in ipairs(line) do
+          nearest = support.distance(point, root) < support.distance(nearest, root) and point
+            or nearest
+        end
+        local aside = root[1] - nearest[1]
+        if at.y < 0.06 or at.z < -0.03 or math.abs(aside) < 0.002 then return false end
+        local side = aside > 0 and left or right
+        side[strand.attributes.region] = true
+        return true
+      end)
+      assert.is_true(beside > 50)
+      for region in pairs(left) do
+        assert.is_nil(right[region])
+      end
+    end)
+  end
+
+  it("has its lines carried to a larger head by transfer", function()
+    local file = support.folder() .. "/head.obj"
+    tousle.mannequin():save(file)
+    local patch = { cx + 0.02, cy + 0.01, cz + 0.1 } -- on the forehead
+    local drawn = scalp:draw {
+      { path = over_top(slant) },
+      { tool = "add", path = { patch }, radius = 0.015 },
+      { tool = "hairline", path = { { around = -50, up = 15 }, { around = -10, up = 15 } } },
+    }
+    local guides = drawn:guides { count = 400 }
+    local moved = guides:transfer(tousle.mesh(file, { unit = 1.25 }))
+    local there = moved._node.scalp.value
+    for _, tool in ipairs { "parting", "hairline" } do
+      for index, point in ipairs(drawn:drawn(tool):strand(1).points) do
+        local now = there:drawn(tool):strand(1).points[index]
+        support.assert_close(vector.scale(point, 1.25), now, 0.002)
+      end
+    end
+    assert.near(1.25 ^ 2, there:stats().area / drawn:stats().area, 0.02)
+  end)
+
   for _, name in ipairs { "bob", "long", "pixie", "ponytail", "quiff", "afro" } do
     it("parts the style " .. name .. " along a slanting line, drawn either way", function()
       local path = over_top(slant)

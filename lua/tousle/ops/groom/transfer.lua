@@ -1,5 +1,6 @@
 local core = require "tousle.native"
 local errors = require "tousle.errors"
+local literal = require "tousle.graph.literal"
 local op = require "tousle.graph.op"
 local transfer = require "tousle.groom.transfer"
 local util = require "tousle.util"
@@ -16,6 +17,28 @@ local carry = op.define {
   end,
   evaluate = core.transfer,
 }
+
+---A scalp with the lines that are drawn on another, carried as its hair would be.
+---@param from tousle.Value
+---@param to tousle.Value
+---@param options table
+---@return tousle.Value
+local function with_lines(from, to, options)
+  local lines, strokes, paths = from._node.layout.drawing.lines, {}, {}
+  for _, kind in ipairs(util.sorted_keys(lines)) do
+    for _, line in ipairs(lines[kind]) do
+      strokes[#strokes + 1] = { tool = line.tool, radius = line.radius }
+      paths[#paths + 1] = line.path[2] and line.path or { line.path[1], line.path[1] }
+    end
+  end
+  if not paths[1] then return to end
+  local curves = carry.call(literal.hair(paths):bind(from), transfer.warp(from, to, options))
+  local scale = to:landmarks().radius / from:landmarks().radius
+  for index, stroke in ipairs(strokes) do
+    stroke.path, stroke.radius = curves:strand(index).points, stroke.radius * scale
+  end
+  return to:draw { strokes = strokes }
+end
 
 local body = op.type("mesh or scalp", function(_, value, path, place)
   local kind = values.is_value(value) and value._node.type
@@ -40,6 +63,7 @@ return op.define {
       errors.raise(op.place(), "this hair has no scalp; pass from = the mesh that it fits")
     end
     local to = transfer.scalp_of(onto, from)
+    if from.layout.drawing and to ~= onto then to = with_lines(from.value, to, options) end
     return carry.call(hair, transfer.warp(from.value, to, options))
   end,
   example = function(fixtures)

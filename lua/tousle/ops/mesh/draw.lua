@@ -11,8 +11,7 @@ local readings = require "tousle.graph.readings"
 local util = require "tousle.util"
 
 local LINES = { "parting", "hairline", "section", "flow" }
-local MOST = { parting = 4, hairline = 12, section = 12 } -- each lengthens a field, and fields are limited
-local POINTS = 48
+local MOST, POINTS = drawing.MOST, 48
 
 local METRES, PLACE = op.vector("point", { unit = "m" }), places.option("place", {})
 
