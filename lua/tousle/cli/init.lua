@@ -114,6 +114,10 @@ local function dispatch(words)
   end
   local tousle = require "tousle"
   collectgarbage("restart")
+  local key = args.words and (args.script and "script" or "source")
+  if key and args[key] and core.stat(args[key] .. "/groom.lua") then -- a project's folder
+    args[key] = require("tousle.cli.project").find(args[key])
+  end
   if args.threads then
     local count = args.threads:find("^%d+$") and tonumber(args.threads) or 0
     if count < 1 or count > 256 then

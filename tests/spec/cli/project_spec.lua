@@ -21,6 +21,19 @@ describe("a project", function()
     end
   end)
 
+  it("can be named by its folder in a command", function()
+    local folder, out = support.folder(), support.folder()
+    project.create(folder, { style = "buzz" })
+    local status, _, errors =
+      support.tousle("export", folder, "count=7", "--recipe=alembic", "--out", out)
+    assert.same({ 0, "" }, { status, errors })
+    assert.equal(7, tousle.hair(out .. "/hair.abc"):count())
+    assert.equal(
+      0,
+      support.tousle("render", folder .. "/", out .. "/a.png", "count=7", "--size=8x8")
+    )
+  end)
+
   it("is not begun for a file that cannot be read, nor over another project", function()
     local folder = support.folder()
     local status, _, errors = support.tousle("new", folder .. "/p", "--head", folder .. "/no.obj")

@@ -2,6 +2,7 @@ local cli = require "tousle.cli"
 local conventions = require "tousle.cli.conventions"
 local errors = require "tousle.errors"
 local library = require "tousle.script.library"
+local process = require "tousle.system.process"
 local project = require "tousle.cli.project"
 local util = require "tousle.util"
 
@@ -51,6 +52,6 @@ return {
     local setup = args.head and character(args.head, given, not project.style(name).anywhere) or {}
     setup.style = name
     local script = project.create(args.folder, setup)
-    print(("Made %s. Open it with 'tousle view', or draw it with 'tousle render'."):format(script))
+    print(("Made %s. Open it with: tousle view %s"):format(script, process.quote { args.folder }))
   end,
 }
