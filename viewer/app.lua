@@ -40,6 +40,7 @@ local gl, ui, window = native.gl, native.ui, native.window
 ---@field pointer? "arrow"|"cross"|"hand" the mouse's shape, which a tool's overlay may change
 ---@field hidden? boolean it draws only screenshots
 ---@field private fault? any an error that arose while a script was running
+---@field private was_down? boolean the left button, in the last frame
 ---@field bare boolean no panels
 ---@field state table<string, table> whatever panels keep, by a name of their choosing
 ---@field dragging? "turn"|"pan"|"zoom"|"tool"
@@ -193,6 +194,8 @@ end
 
 function App:take_input()
   local input = self.input
+  if input.keys[1] or input.left and not self.was_down then self.plugins:dismiss() end
+  self.was_down = input.left
   for _, pressed in ipairs(input.keys) do
     if self.dialog then
       self.dialog = pressed ~= "escape" and self.dialog or nil

@@ -25,6 +25,7 @@ local window = require("viewer.native").window
 ---@field panels viewer.Panel[]
 ---@field tools viewer.Tool[]
 ---@field failure? string
+---@field private unloaded? string why one of them could not be loaded
 ---@field watch viewer.Watch
 ---@field folder? string
 local Plugins = {}
@@ -79,7 +80,13 @@ function Plugins:refresh()
   self.watch:restart()
   self.failure, self.folder = nil, script.folder
   self.panels, self.tools = self:load("panels"), self:load("tools")
+  self.unloaded = self.failure
   return true
+end
+
+---Forgets the error of a plugin's function, such as a save that failed. One that goes on comes back.
+function Plugins:dismiss()
+  self.failure = self.unloaded
 end
 
 ---Calls a plugin's function, if it has it. An error is noted, and what it left open is closed.

@@ -137,7 +137,9 @@ describe("a project in the window", function()
     assert.is_true(support.distance(pointed, head.center) < 0.3 * head.radius)
     viewer:click("Measure again")
     assert.same({}, viewer:ask("{ session.edits.saved[1] }"))
+    viewer:key("f")
     local from = viewer:place("mark chin")
+    assert.is_true(from[2] < 720 - 80) -- above the hints and the status bar
     local lower =
       viewer:project_all { head.center, { head.center[1], head.center[2] - 0.02, head.center[3] } }
     viewer:drag { from, { from[1], from[2] + lower[2][2] - lower[1][2] } }
@@ -162,7 +164,12 @@ describe("a project in the window", function()
     assert.equal(chin, hair._node.scalp.value:landmarks().chin)
     assert.equal(hair:hash(), viewer:hash())
 
+    -- An error, as of a save that fails, is shown until the next click.
+    viewer:ask("(app.plugins:try(error, 'cannot be written'))")
+    assert.equal("cannot be written", viewer:settle().failure)
+
     viewer:click("step Deliver")
+    assert.is_nil(viewer.state.failure)
     viewer:click("render draft")
     viewer:click("Render")
     finish(viewer, "Rendering")

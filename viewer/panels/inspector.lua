@@ -11,6 +11,7 @@ local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
 local util = require "tousle.util"
 local widgets = require "viewer.ui.widgets"
+local wiring = require "viewer.session.wiring"
 
 ---@param call? tousle.Call
 ---@return boolean
@@ -45,7 +46,7 @@ local function addition(app, call, operator, branch)
       if other.value._node.type == wanted and (other ~= call or not from) then
         from = other.address
       end
-      if other == call and not (edit.branch or session.replay:is_loose(call)) then break end
+      if other == call and not (edit.branch or wiring.is_loose(session.replay, call)) then break end
     end
     if not from then return nil end
     list[#list + 1] = { node = edit.as, input = index, from = from }
@@ -131,7 +132,8 @@ end
 local function draw_inputs(app, call, edits)
   for index in ipairs(call.operator.inputs) do
     local current = call.inputs[index]
-    local choices = current and app.session.replay:sources(call, current.value._node.type) or {}
+    local choices = current and wiring.sources(app.session.replay, call, current.value._node.type)
+      or {}
     if #choices > 1 then
       widgets.field(index == 1 and "input" or "input " .. index, "The node that this one reads")
       local chosen = widgets.menu("input" .. index, current.address:gsub("^.*/", ""), choices)

@@ -2,6 +2,7 @@
 
 local files = require "viewer.ui.files"
 local paths = require "tousle.paths"
+local steps = require "viewer.ui.steps"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
 local widgets = require "viewer.ui.widgets"
@@ -21,7 +22,7 @@ end
 ---@return tousle.Clip[]
 local function clips_of(app)
   local own, session = app:memory("motion"), app.session
-  local head = session.variables.head
+  local head = steps.character(session)
   if head and own.head ~= head then
     own.head = head
     session:ask(function()

@@ -43,7 +43,7 @@ local function draw_failure(app, message)
   end
   if #app.session.items > 0 then ui.text("Showing the last hair that worked.", theme.dim) end
   local session = app.session
-  if session.failure and session.project:is_next("undo") then
+  if session.failure and session.project:was_just_changed() then
     if ui.button("Undo that change") then session.project:travel("undo") end
   elseif session.path and not (session.edits or session.items[1]) then
     if ui.button("Open another file…") then files.choose(app) end

@@ -69,8 +69,9 @@ local function select_style(app, setup)
   if not own.wanted or app.session.wants.script or app.session.kind == "script" then return end
   local call = app.session:style_call(own.wanted) or app.session:style_call(setup.style)
   local edits, new = assert(app.session.edits), app.session:style_call(setup.style)
-  if own.old and new and new.address ~= own.old.address and restyle.carry(edits, own.old, new) then
-    app.session.project:commit_with_last()
+  if own.old and new and new.address ~= own.old.address then
+    restyle.carry(edits, own.old, new)
+    edits:amend()
   end
   app.selected, own.wanted, own.old = call and call.address, nil, nil
 end

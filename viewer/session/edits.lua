@@ -2,11 +2,13 @@
 -- Lists of edits, and the edits in them, are never modified, so the history is just older lists.
 -- Each has notes of the script that it was made on, so it still applies after that has changed.
 
+local core = require "tousle.native"
 local errors = require "tousle.errors"
 local keying = require "viewer.session.keying"
 local new_history = require "viewer.session.history"
 local notes = require "tousle.edits.notes"
 local option_path = require "tousle.edits.option_path"
+local readdress = require "tousle.edits.readdress"
 local side_file = require "tousle.edits.side_file"
 local tuning = require "tousle.edits.apply"
 local util = require "tousle.util"
@@ -19,6 +21,7 @@ local util = require "tousle.util"
 ---@field undos viewer.Revision[]
 ---@field redos viewer.Revision[]
 ---@field present viewer.Revision the file as it is, of which `saved` may be a version for today's script
+---@field private stamp? string of the file, when it was last read or written here
 ---@field private history viewer.History
 ---@field private replay? tousle.Replay the last run
 ---@field private known? tousle.Notes those of the lists whose addresses are that run's
@@ -31,10 +34,19 @@ Edits.__index = Edits
 
 local MOST_UNDOS = 200
 
----Reads the file, and the history too if that has not been read. A change that was made elsewhere
----becomes a step, which can be undone.
+---@param path string
+---@return string
+local function stamp_of(path)
+  return select(2, core.stat(path)) or ""
+end
+
+---Reads the file if it has changed, and the history too if that has not been read. A change that was
+---made elsewhere becomes a step, which can be undone.
 function Edits:read()
+  local stamp = stamp_of(self.path)
+  if stamp == self.stamp and not self.refused then return end
   local ok, list = pcall(side_file.read, self.path)
+  self.stamp = stamp
   self.refused = not ok and tostring(list) or nil
   if not ok then return end
   if not self.history.was_read then
@@ -45,7 +57,9 @@ function Edits:read()
     self.history.was_read, self.present = true, table.remove(self.redos) or { list = list }
   end
   local step = { list = list }
-  if not self.history:are_same(step, self.present) then
+  if self.history:are_same(step, self.present) then
+    step.change = self.present.change
+  else
     self.undos[#self.undos + 1], self.redos = self.present, {}
   end
   self.list, self.saved, self.present = list, list, step
@@ -77,15 +91,21 @@ function Edits:preview(list)
   self.on_change()
 end
 
----Writes a step to the side file, and makes it the present one.
+---Writes a step to the side file, and makes it the present one. It never writes over what it has not read.
 ---@param step viewer.Revision
 ---@param past viewer.Revision[] where the last one goes
 function Edits:write(step, past)
-  local ok, message = pcall(side_file.write, self.path, step.list)
+  local ok, message = pcall(function()
+    if stamp_of(self.path) ~= self.stamp then
+      error(self.path .. ": another program has just changed it; try again", 0)
+    end
+    side_file.write(self.path, step.list)
+  end)
   if not ok then
     self:preview(self.saved)
     error(message, 0)
   end
+  self.stamp = stamp_of(self.path)
   table.insert(past, self.present)
   if #past > MOST_UNDOS then table.remove(past, 1) end
   self.list, self.saved, self.present = step.list, step.list, step
@@ -102,37 +122,56 @@ function Edits:write_history()
   if not ok then errors.warn({}, tostring(message) .. "; undo will not outlast this window") end
 end
 
----Saves what has been previewed, as one step of the history.
-function Edits:commit()
-  if self.list == self.saved or self.refused then return end
+---@param change? viewer.Change
+---@param past viewer.Revision[]
+function Edits:save(change, past)
+  if self.refused then return end
   local list = self.list
-  if self.replay and list.notes == self.known then
-    list = notes.take(list, self.replay)
-    self.known = list.notes
-  end
-  if self.running == self.list then self.running = list end
-  self:write({ list = list }, self.undos)
+  if self.replay and list.notes == self.known then list = notes.take(list, self.replay) end
+  local was_known, was_running = list ~= self.list, self.running == self.list
+  self:write({ list = list, change = change }, past)
+  self.known, self.running =
+    was_known and list.notes or self.known, was_running and list or self.running
   self.redos = {}
   self:write_history()
 end
 
----@param from viewer.Revision[]
----@param to viewer.Revision[]
-function Edits:travel(from, to)
-  if #from == 0 or self.refused then return end
-  local step = table.remove(from)
-  self.history:list_of(step)
+---Saves what has been previewed, as one step of the history.
+---@param change? viewer.Change one that was made to the script in the same step
+function Edits:commit(change)
+  if change or self.list ~= self.saved then self:save(change, self.undos) end
+end
+
+---Saves the edits as they now are. If the last step changed the script, they become a part of it.
+function Edits:amend()
+  local change = self.present.change
+  if change then return self:save(change, {}) end
+  self:commit()
+end
+
+---Goes one step back or forth.
+---@param direction "undo"|"redo"
+---@return table? the values that the script's setup table is to have again
+function Edits:travel(direction)
+  local from, to = self.undos, self.redos
+  if direction == "redo" then
+    from, to = to, from
+  end
+  local step = not self.refused and from[#from]
+  if not step then return nil end
+  if not self.history:list_of(step) then
+    table.remove(from)
+    error(
+      ("%s is damaged, so one step is lost; try again for the next"):format(self.history.path),
+      0
+    )
+  end
+  local change = (direction == "undo" and self.present or step).change
   self:write(step, to)
+  table.remove(from)
   self:write_history()
   self.on_change()
-end
-
-function Edits:undo()
-  self:travel(self.undos, self.redos)
-end
-
-function Edits:redo()
-  self:travel(self.redos, self.undos)
+  return change and change[direction]
 end
 
 ---The saved list without the edits that `unwanted` picks, and with some more at its end.
@@ -279,7 +318,7 @@ end
 ---@param address string
 ---@param call tousle.Call
 function Edits:attach(address, call)
-  local list = notes.moved(self.saved, { [address] = call.address })
+  local list = readdress.moved(self.saved, { [address] = call.address })
   for index, edit in ipairs(list) do
     local path = edit ~= self.saved[index] and (edit.set or edit.scale or edit.shift)
     if path and edit.node == call.address then

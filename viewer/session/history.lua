@@ -1,7 +1,9 @@
 -- The undo history on disk, in NAME.undo beside the script. A step is a whole side file. Steps share
--- most of their lines, so the first line here gives each as runs of the numbered lines that follow.
+-- most of their lines, so the first line here gives each as runs of the numbered lines that follow,
+-- and with any change that the step made to the script's setup table.
 
 local core = require "tousle.native"
+local errors = require "tousle.errors"
 local json = require "tousle.io.json"
 local side_file = require "tousle.edits.side_file"
 local task = require "tousle.graph.task"
@@ -10,6 +12,7 @@ local util = require "tousle.util"
 ---@class viewer.Revision
 ---@field list? tousle.Edits absent until a step from the file is needed
 ---@field runs? integer[] pairs of a first and a last line
+---@field change? viewer.Change
 
 ---@class viewer.History
 ---@field path string
@@ -52,11 +55,14 @@ function History:runs_of(step)
   return runs
 end
 
----A step's edits. Raises if its lines are damaged.
+---A step's edits, or nil if its lines are damaged.
 ---@param step viewer.Revision
----@return tousle.Edits
+---@return tousle.Edits?
 function History:list_of(step)
-  step.list = step.list or side_file.parse(table.concat(self:lines_of(step), "\n"), self.path)
+  if step.list then return step.list end
+  local ok, list = pcall(side_file.parse, table.concat(self:lines_of(step), "\n"), self.path)
+  if not ok then errors.pass_on(list) end
+  step.list = ok and list or nil
   return step.list
 end
 
@@ -102,8 +108,11 @@ function History:write(steps, now)
   local runs = util.map(steps, function(step)
     return self:runs_of(step)
   end)
+  local changes = util.map(steps, function(step)
+    return step.change or false
+  end)
   local head = json.encode(
-    { tousle_undo = VERSION, now = now, steps = runs },
+    { tousle_undo = VERSION, now = now, steps = runs, changes = changes },
     { first = { "tousle_undo" } }
   )
   local text = head .. "\n" .. table.concat(self.lines, "\n") .. "\n"
@@ -142,7 +151,11 @@ function History:read()
   head = ok and type(head) == "table" and head.tousle_undo == VERSION and head or {}
   for index, runs in ipairs(type(head.steps) == "table" and head.steps or {}) do
     if not is_step(runs, #lines) then return {}, 0 end
-    steps[index] = { runs = runs }
+    local change = type(head.changes) == "table" and head.changes[index]
+    local is_whole = type(change) == "table"
+      and type(change.undo) == "table"
+      and type(change.redo) == "table"
+    steps[index] = { runs = runs, change = is_whole and change or nil }
   end
   if not steps[head.now or 0] then return {}, 0 end
   self.lines = lines

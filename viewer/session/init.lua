@@ -112,11 +112,10 @@ end
 
 function Session:run_script()
   local edits, side = self.edits, self.edits and self.edits.path
-  local by_hand = side and self.watch.stamps[side] ~= (select(2, core.stat(side)) or "")
   self.watch:restart()
   self.watch:note(self.path)
   self.watch:note(side)
-  if edits and by_hand then edits:read() end
+  if edits then edits:read() end
   if edits and edits.refused then error(edits.refused, 0) end
   local draft = self.project:read()
   cache.next_edition(EDITIONS_KEPT)
@@ -403,7 +402,8 @@ return function(path, options)
     most_slots = 2 ^ 25,
   }, Session)
   function self.warn(text)
-    self.warning = text
+    local folder = path and path:match("^.*/") or "" -- which could fill the status line
+    self.warning = text:sub(1, #folder) == folder and text:sub(#folder + 1) or text
     self:say(text, "warning")
   end
   if path and paths.extension(path) == "lua" then

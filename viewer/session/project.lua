@@ -9,10 +9,9 @@ local project = require "tousle.cli.project"
 local setup = require "tousle.cli.project.setup"
 local util = require "tousle.util"
 
----@class viewer.Change
----@field changes table the entries that take it back
----@field edits? table the step of the side file's history at which it was made
----@field paired? boolean that step goes and comes with it
+---@class viewer.Change some entries of the setup
+---@field undo table as they were
+---@field redo table as they became
 
 ---@class viewer.Project
 ---@field session viewer.Session
@@ -20,7 +19,8 @@ local util = require "tousle.util"
 ---@field is_draft? boolean
 ---@field doubtful? boolean no head was plainly found in the draft
 ---@field private stamp? string of the file that `setup` came from
----@field private history table<"undo"|"redo", viewer.Change[]>
+---@field private written? string the same, when this window last wrote it
+---@field private history table<"undo"|"redo", viewer.Change[]> a draft's; a script's is with its edits
 local Project = {}
 Project.__index = Project
 
@@ -48,59 +48,48 @@ function Project:read()
   return self.setup
 end
 
----@param changes tousle.Setup
----@param history table[] where the way back goes
-function Project:apply(changes, history)
-  local session, before = self.session, {}
+---@param entries tousle.Setup
+---@return table what they replace
+function Project:put(entries)
+  local path, before = assert(self.session.path), {}
   self:parse()
   local made = util.merge(self.setup or error("the script has no setup table now", 0))
-  for name, value in pairs(changes) do
+  for name, value in pairs(entries) do
     before[name], made[name] = made[name] or false, value
   end
   if not self.is_draft then
-    local path = assert(session.path)
-    project.write(path, assert(setup.changed(project.text(path), changes)))
+    project.write(path, assert(setup.changed(project.text(path), entries)))
+    self.written = select(2, core.stat(path))
   end
-  table.insert(history, { changes = before, edits = session.edits and session.edits.present })
   self.setup = made
-  session:reload()
+  self.session:reload()
+  return before
 end
 
----Gives some entries other values, in a way that can be undone.
----@param changes tousle.Setup
-function Project:change(changes)
-  self:apply(changes, self.history.undo)
+---Gives some entries other values, as one step of the history with any edits that are being previewed.
+---@param entries tousle.Setup
+function Project:change(entries)
+  local change = { undo = self:put(entries), redo = entries }
+  if self.session.edits then return self.session.edits:commit(change) end
+  table.insert(self.history.undo, change)
   self.history.redo = {}
 end
 
----Saves the edits that are being previewed as a part of the last change, to be undone with it.
-function Project:commit_with_last()
-  local edits, last = assert(self.session.edits), self.history.undo[#self.history.undo]
-  local is_last = self:is_next("undo")
-  edits:commit()
-  if is_last then
-    last.edits, last.paired = edits.present, true
-  end
-end
-
----Whether the next step back or forth is one of the setup's, and not of the side file's.
----@param direction "undo"|"redo"
+---Whether the last thing that happened to the project was a change to its setup in this window.
 ---@return boolean
-function Project:is_next(direction)
-  local steps, edits = self.history[direction], self.session.edits
-  return steps[1] ~= nil and steps[#steps].edits == (edits and edits.present)
+function Project:was_just_changed()
+  local edits = self.session.edits
+  if not edits then return self.history.undo[1] ~= nil end
+  return edits.present.change ~= nil and self.written == self.stamp
 end
 
----Undoes or redoes the last change, to the setup or to the side file.
+---Undoes or redoes the last step, of the setup and of the side file.
 ---@param direction "undo"|"redo"
 function Project:travel(direction)
-  local edits = self.session.edits
-  local change = self:is_next(direction) and table.remove(self.history[direction])
-  if edits and (not change or change.paired) then edits[direction](edits) end
-  if not change then return end
-  local other = self.history[direction == "undo" and "redo" or "undo"]
-  self:apply(change.changes, other)
-  other[#other].paired = change.paired
+  local entries = self.session.edits and self.session.edits:travel(direction)
+  local change = table.remove(self.history[direction])
+  if change then table.insert(self.history[direction == "undo" and "redo" or "undo"], change) end
+  if entries or change then self:put(entries or change[direction]) end
 end
 
 ---A free folder for a new project, in the working folder and named for its character.

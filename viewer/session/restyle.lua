@@ -19,11 +19,10 @@ function restyle.colour_step(style)
 end
 
 ---Previews the side file with an old style's settings moved to a new one, or else dropped. Strokes and
----other hand work are left as they are.
+---paint have followed already, as they do for any command.
 ---@param edits viewer.Edits
 ---@param old tousle.Call from the run before the change
 ---@param new tousle.Call
----@return boolean whether there were any
 function restyle.carry(edits, old, new)
   local colour, moved = restyle.colour_step(old) or {}, {}
   local list = edits:changed(function(edit)
@@ -31,7 +30,7 @@ function restyle.carry(edits, old, new)
     moved[#moved + 1] = (is_dye or edit.set and edit.node == old.address) and edit or nil
     return moved[#moved] == edit
   end)
-  if not moved[1] then return false end
+  if not moved[1] then return end
   edits:preview(list)
   for _, edit in ipairs(moved) do
     local call = edit.set == "dye" and restyle.colour_step(new) or new
@@ -42,7 +41,6 @@ function restyle.carry(edits, old, new)
       edits:tune(call, edit.set, "set", edit.value, edits.list)
     end
   end
-  return true
 end
 
 return restyle

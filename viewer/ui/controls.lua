@@ -13,6 +13,7 @@ local ui = require("viewer.native").ui
 local util = require "tousle.util"
 local values = require "tousle.graph.values"
 local widgets = require "viewer.ui.widgets"
+local wiring = require "viewer.session.wiring"
 
 local controls = {}
 
@@ -156,7 +157,7 @@ local function node_menu(app, call, kind, value)
   local replay = app.session.replay
   local maker = values.is_value(value) and replay:maker(value)
   local current = maker and maker.address:gsub("^.*/", "") or "automatic"
-  local chosen = widgets.menu("value", current, replay:sources(call, kind))
+  local chosen = widgets.menu("value", current, wiring.sources(replay, call, kind))
   return chosen and { node = chosen }
 end
 

@@ -41,17 +41,14 @@ local function open(app, path)
   app:open(path)
 end
 
----Takes back the landmarks that were dragged, which no longer fit once the head has moved.
+---Previews the edits without the dragged landmarks, which no longer fit once the head has moved.
 ---@param session viewer.Session
 function files.forget_landmarks(session)
   local edits, stale = session.edits, {}
   for _, edit in ipairs(edits and edits.saved or {}) do
     stale[edit] = (edit.set or ""):find("^landmarks%.") ~= nil or nil
   end
-  if edits and next(stale) then
-    edits:discard(stale)
-    edits:commit()
-  end
+  if edits and next(stale) then edits:discard(stale) end
 end
 
 ---Gives the project another character.

@@ -2,6 +2,7 @@
 -- order. A script that is not a project gets those that apply to it.
 
 local camera = require "tousle.render.camera"
+local vector = require "viewer.ui.vector"
 
 local steps = {}
 
@@ -18,14 +19,22 @@ local steps = {}
 ---@param session viewer.Session
 ---@return tousle.Call?
 function steps.scalp(session)
+  local first
   for _, call in ipairs(session.replay.calls) do
-    local is_own = not session.project.setup or call.tip == session.variables.scalp
-    if
-      call.operator.name == "scalp" and (session.project.setup and is_own or call.options.hairline)
-    then
-      return call
-    end
+    local is_own = call.operator.name == "scalp" and not (session.project.setup and call.within)
+    if is_own and call.options.hairline then return call end
+    first = first or is_own and call or nil
   end
+  return session.project.setup and first or nil
+end
+
+---A project's character, before it moves.
+---@param session viewer.Session
+---@return tousle.Value?
+function steps.character(session)
+  if session.project.is_draft then return session.variables.mesh end
+  local call = steps.scalp(session)
+  return call and call.sources[1] or session.variables.head
 end
 
 ---@param session viewer.Session
@@ -38,11 +47,21 @@ end
 local function show_character(app)
   local session = app.session
   function session.handles()
-    local head = session.project.is_draft and session.variables.mesh or session.variables.head
+    local head = steps.character(session)
     return { members = head and { { name = "body", node = head._node } } }
   end
   app.orbit.around, app.orbit.above = camera.VIEWS.front[1], camera.VIEWS.front[2]
   session:find("all")
+end
+
+---A box that holds all the landmarks, with room for the hints below the chin.
+---@param head table
+---@return tousle.Box
+local function box_round(head)
+  return {
+    min = vector.add(head.center, { -0.9, head.chin - 0.35, -0.9 }, head.radius),
+    max = vector.add(head.center, { 0.9, 1.05, 0.9 }, head.radius),
+  }
 end
 
 ---@param app viewer.App
@@ -53,6 +72,9 @@ local function show_scalp(app)
     if not call then return {} end
     local node = call.tip._node
     own.found = node.layout.head and call.tip:landmarks()
+    if own.found and session.framing == "hair" then
+      session.subject, session.framing = box_round(own.found), nil
+    end
     return { members = { { name = "body", node = node.body }, { name = "scalp", node = node } } }
   end
   app.orbit.around, app.orbit.above = 50, 4

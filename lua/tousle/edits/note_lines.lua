@@ -80,6 +80,7 @@ local KINDS = {
       operator = TEXT,
       name = TEXT,
       step = TEXT,
+      gives = TEXT,
       reads = list_of(TEXT, 0),
       scene = list_of(TEXT, 0),
       options = of_type "table",
@@ -115,7 +116,7 @@ local KINDS = {
   },
 }
 local STYLE = {
-  first = util.words "call body hold operator name step gone reads scene level id members mesh center radius",
+  first = util.words "call body hold operator name step gives gone reads scene level id members mesh center radius",
 }
 
 ---Adds a line to some notes, if it is one of theirs.

@@ -7,7 +7,6 @@ local graph = require "tousle.graph"
 local holds = require "tousle.edits.holds"
 local op = require "tousle.graph.op"
 local option_path = require "tousle.edits.option_path"
-local outline = require "tousle.edits.outline"
 local readdress = require "tousle.edits.readdress"
 local seats = require "tousle.edits.seats"
 local steps = require "tousle.edits.style_steps"
@@ -27,7 +26,6 @@ local notes = {}
 ---@field notes? tousle.Notes a file of version 1 has none
 
 local NONE = { calls = {}, seats = {}, holds = {} }
-local GONE = " (gone)" -- ends the address of a lost node, once another has taken its own
 
 ---Does work that evaluates, and makes calls that are not the script's. If the script's own values
 ---fail, that is reported where they are used, and this returns nothing.
@@ -41,101 +39,6 @@ local function aside(work)
   if results[1] then return util.unpack(results, 2, 4) end
   errors.pass_on(results[2])
   if not errors.status(results[2]) then error(results[2], 0) end
-end
-
----@param value any an edit, or a part of one
----@param found table<string, boolean> gains the addresses in it
-local function add_addresses(value, found)
-  for key, part in pairs(value) do
-    if (key == "node" or key == "from") and type(part) == "string" then found[part] = true end
-    if type(part) == "table" and not util.frozen[part] then add_addresses(part, found) end
-  end
-end
-
----@param edits tousle.Edits
----@return table<string, boolean>
-local function addresses_in(edits)
-  local found = {}
-  for _, edit in ipairs(edits) do
-    add_addresses(edit, found)
-  end
-  return found
-end
-
----Where the nodes of some edits are in a run of the script, if any has moved.
----@param edits tousle.Edits
----@param replay tousle.Replay
----@param unfinished? boolean the script failed, so a node that it did not reach may yet be there
----@return table<string, string> moves from one address to another
----@return table<string, string>? matches of all the calls, if the outline has changed
-function notes.locate(edits, replay, unfinished)
-  local old = edits.notes and edits.notes.calls
-  if not (old and old[1]) then
-    for address in pairs(replay.runs == 1 and replay.by_node or {}) do
-      if not replay.by_address[address] then return readdress.guess(edits, replay.calls) end
-    end
-    return replay.moves
-  end
-  if outline.is_unchanged(old, replay:outline()) then return {} end
-  local matches, moves, used = outline.match(old, replay:outline()), {}, {}
-  local wanted = addresses_in(edits)
-  for _, record in ipairs(old) do
-    used[record.call] = true
-  end
-  for _, record in ipairs(old) do
-    local address, now = record.call, matches[record.call]
-    local there = wanted[address] and replay.by_address[address]
-    if wanted[address] and now and replay.by_address[now] ~= there then
-      moves[address] = now
-    elseif there and not now and not unfinished then
-      repeat
-        moves[address] = (moves[address] or address) .. GONE
-      until not used[moves[address]]
-    end
-  end
-  return moves, matches
-end
-
----@param by_address table<string, any>
----@param moves table<string, string>
----@return table<string, any>
-local function rekeyed(by_address, moves)
-  local made = {}
-  for address, note in pairs(by_address) do
-    made[address] = not moves[address] and note or nil
-  end
-  for address, now in pairs(moves) do
-    made[now] = by_address[address] or made[now]
-  end
-  return made
-end
-
----The edits at their new addresses. With `matches`, only the calls that are gone stay in the outline.
----@param edits tousle.Edits
----@param moves table<string, string>
----@param matches? table<string, string>
----@return tousle.Edits
-function notes.moved(edits, moves, matches)
-  local old = edits.notes
-  local list = util.map(edits, function(edit)
-    return readdress.rewrite(edit, moves)
-  end) --[[@as tousle.Edits]]
-  if not old then return list end
-  list.notes =
-    { calls = old.calls, seats = rekeyed(old.seats, moves), holds = rekeyed(old.holds, moves) }
-  if not matches then return list end
-  list.notes.calls = {}
-  for _, record in ipairs(old.calls) do
-    if not matches[record.call] then
-      local lost = util.merge(record, { call = moves[record.call] or record.call, gone = true })
-      lost.reads = record.reads
-        and util.map(record.reads, function(address)
-          return matches[address] or moves[address] or address
-        end)
-      table.insert(list.notes.calls, lost)
-    end
-  end
-  return list
 end
 
 ---@param hair tousle.Value
@@ -329,7 +232,7 @@ end
 ---@param replay tousle.Replay
 ---@return tousle.Record[]
 local function outline_for(edits, replay)
-  local wanted, records, now = addresses_in(edits), {}, {}
+  local wanted, records, now = readdress.addresses_in(edits), {}, {}
   for _, record in ipairs(replay:outline()) do
     records[#records + 1] = (not record.step or wanted[record.call]) and record or nil
     now[record.call] = true

@@ -14,6 +14,7 @@ local outline = {}
 ---@field operator string
 ---@field name? string
 ---@field step? string which step it is of the style that it reads
+---@field gives? "guides"|"hair" which of that style's results the step makes
 ---@field reads? string[] addresses
 ---@field options? table<string, string|number|boolean> those that the script gave, or digests of them
 ---@field scene? string[] its names there
@@ -53,11 +54,15 @@ end
 ---@return tousle.Record[]
 function outline.of(replay, scene)
   local records, by_call = {}, {}
-  local function origin(value)
+  local function scripted(value)
     local call = replay:maker(value)
     while call and call.added do
       call = call.first
     end
+    return call
+  end
+  local function origin(value)
+    local call = scripted(value)
     return call and call.step and call.within or call
   end
   for _, list in ipairs { replay.calls, replay.styles } do
@@ -65,6 +70,9 @@ function outline.of(replay, scene)
       local record = { call = call.address, operator = call.operator.name, name = call.name }
       if call.step then
         record.step, record.reads = call.step, { call.within.address }
+        record.gives = call == scripted(call.within.value) and "hair"
+          or call == scripted(call.within.guides) and "guides"
+          or nil
       elseif not call.added then
         if call.steps then record.operator = "styles." .. record.operator end
         each_value({ call.sources, call.written }, function(value)
@@ -236,10 +244,62 @@ function outline.match(old, new)
   return found
 end
 
+---The names in the scene of a call and of all that is made from it.
+---@param records tousle.Record[]
+---@param start tousle.Record
+---@return table<string, boolean>
+local function shown_as(records, start)
+  local names, below, queue = {}, { [start] = true }, { start }
+  for _, record in ipairs(queue) do
+    for _, name in ipairs(record.scene or {}) do
+      names[name] = true
+    end
+    for _, other in ipairs(records) do
+      for _, address in ipairs(not other.step and other.reads or {}) do
+        if address == record.call and not below[other] then
+          below[other], queue[#queue + 1] = true, other
+        end
+      end
+    end
+  end
+  return names
+end
+
+---Where one style has replaced another in the scene, the step of the new that answers to each of the
+---old: the one that gives the guides, or the hair, or else the one with its name.
+---@param old tousle.Record[]
+---@param new tousle.Record[]
+---@param matches table<string, string> as `outline.match` gives them
+---@return table<string, string>
+function outline.heirs(old, new, matches)
+  local taken, successors, heirs = {}, {}, {}
+  for _, record in ipairs(old) do
+    if matches[record.call] and not record.gone then taken[matches[record.call]] = true end
+  end
+  for _, was in ipairs(old) do
+    local names = was.operator:find("^styles%.") and not matches[was.call] and shown_as(old, was)
+    for _, now in ipairs(names and new or {}) do
+      local is_free = now.operator:find("^styles%.") and not taken[now.call]
+      if is_free and likeness(names or {}, shown_as(new, now)) > 0 then
+        successors[was.call], taken[now.call] = now.call, true
+        break
+      end
+    end
+  end
+  for _, was in ipairs(old) do
+    local style, by = was.step and successors[(was.reads or {})[1]], was.gives and "gives" or "step"
+    for _, now in ipairs(style and new or {}) do
+      if now[by] == was[by] and now.reads[1] == style then heirs[was.call] = now.call end
+    end
+  end
+  return heirs
+end
+
 ---Whether two outlines are the same, but for the steps that the earlier leaves out.
 ---@param old tousle.Record[]
 ---@param new tousle.Record[]
 ---@return boolean
+---@return boolean? whether they are, but for those and for its lost calls
 function outline.is_unchanged(old, new)
   local index = 1
   for _, record in ipairs(new) do
@@ -256,7 +316,7 @@ function outline.is_unchanged(old, new)
       return false
     end
   end
-  return index > #old
+  return index > #old, index > #old or old[index].gone
 end
 
 return outline

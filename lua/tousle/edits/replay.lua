@@ -1,14 +1,13 @@
 -- Applies a side file's edits to a script as it runs, and records the calls that it makes.
---
--- A call's address is its `name`. Without one it is the nearest name or source up its first
--- inputs, its operator and an ordinal, as in "mannequin/clump#2": so adding or removing other
--- operators in the chain does not change it.
 
+local addresses = require "tousle.edits.addresses"
 local errors = require "tousle.errors"
+local graph = require "tousle.graph"
 local lapses = require "tousle.edits.lapses"
 local notes = require "tousle.edits.notes"
 local op = require "tousle.graph.op"
 local outline = require "tousle.edits.outline"
+local readdress = require "tousle.edits.readdress"
 local shot_edits = require "tousle.edits.shot_edits"
 local side_file = require "tousle.edits.side_file"
 local steps = require "tousle.edits.style_steps"
@@ -38,7 +37,7 @@ local replay = {}
 ---@field shot? string the address of the shot, or of the fixes, that it is in
 ---@field held? boolean its group has other strands now, so it takes those that grow where that was
 ---@field steps? tousle.Call[] of a style's call, in order; a rig is one call, and has none
----@field guides? tousle.Value of a style's call, whose `value` is the hair
+---@field guides? tousle.Value of a style's call, those that its `value` grows along
 ---@field bypassed? boolean
 ---@field added? tousle.Edit the edit that made it, if the script did not
 ---@field unfinished? string why an added call cannot be made yet; its input stands in for it
@@ -48,7 +47,7 @@ local replay = {}
 ---@field path string of the side file
 ---@field given tousle.Edits as they were handed in
 ---@field edits tousle.Edits those, at today's addresses and on today's body
----@field changed? boolean the two differ
+---@field changed? boolean the two differ, or their notes do
 ---@field moves table<string, string> from an address in the first to one in the second
 ---@field updates table<tousle.Edit, tousle.Edit> what each has become on today's body
 ---@field lost table<tousle.Edit, tousle.Edit> those whose strands are gone, each as it would be on the nearest
@@ -56,12 +55,12 @@ local replay = {}
 ---@field runs integer of the script
 ---@field private scene any what the script returned
 ---@field private records? tousle.Record[]
----@field private shot? string the fixes that are running
+---@field shot? string the fixes that are running
 ---@field private awaited table<string, string> the fixes that may yet make a call, by its address
 ---@field calls tousle.Call[] in the order in which they were made
 ---@field styles tousle.Call[] the calls of styles, of which `calls` has only the steps
 ---@field by_address table<string, tousle.Call> both kinds
----@field private building? tousle.Call the style whose steps are being called
+---@field building? tousle.Call the style whose steps are being called
 ---@field faults table<tousle.Edit, string> why each edit that was not applied was not
 ---@field by_node table<string, tousle.Edit[]>
 ---@field cells table<tousle.Edit, string|false> what the script gave each cell that an edit sets
@@ -69,8 +68,7 @@ local replay = {}
 ---@field private begun table<tousle.Edit, boolean> branches
 ---@field private last tousle.Edit[] those that wait for the script to end
 ---@field private makers table<any, tousle.Call> by value and by node
----@field private formers table<string, boolean> the numbered addresses that steps of styles go by
----@field private ordinals table<string, integer>
+---@field ordinals table<string, integer>
 ---@field on_call? fun(): function is called before each of the script's calls, and its result after
 ---@field quiet? boolean leave `faults` unreported
 local Replay = {}
@@ -167,31 +165,6 @@ function Replay:claim(call, node)
   end
 end
 
----@param stem string
----@return string
-function Replay:next_address(stem)
-  local ordinal = (self.ordinals[stem] or 0) + 1
-  self.ordinals[stem] = ordinal
-  return ordinal == 1 and stem or ("%s#%d"):format(stem, ordinal)
-end
-
----The address of a step inside a style, and its other one if it has two. It goes by its numbered
----address for as long as the side file has edits there.
----@param style tousle.StyleScope
----@param prefix string
----@param name? string
----@param operator tousle.Operator
----@return string
----@return string?
-function Replay:step_addresses(style, prefix, name, operator)
-  name = name or operator.name
-  local named = self:next_address(("%s%s.%s"):format(prefix, style.name, name))
-  local numbered = style.numbered[name] and self:next_address(prefix .. operator.name) or nil
-  if not (numbered and self.by_node[numbered]) then return named, numbered end
-  self.formers[numbered] = true
-  return numbered, named
-end
-
 ---The operator of this name that can be called on a type of value.
 ---@param name any
 ---@param kind string
@@ -260,12 +233,17 @@ function Replay:new_call(address, operator, inputs, given)
   }
 end
 
----What the addresses of calls on a value start with.
----@param value? tousle.Value
----@return string
-function Replay:prefix(value)
-  local first = value and self:maker(value)
-  return self.shot and self.shot .. "/" or first and first.stem .. "/" or ""
+---The guides that some hair was grown along, as a call gave them. A style may return others.
+---@param hair tousle.Value
+---@return tousle.Value?
+function Replay:grown_along(hair)
+  local grown = graph.upstream(hair._node, "interpolate", "inputs")
+  local node = grown and grown.inputs[2]
+  while node do
+    local call = self.makers[node]
+    if call and call.value._node == node then return call.value end
+    node = node.inputs[1]
+  end
 end
 
 ---Calls a style, with the edits to its own options. Its steps are then calls like any others.
@@ -276,7 +254,7 @@ end
 ---@param make function
 ---@return table groom
 function Replay:style(operator, inputs, given, place, make)
-  local address = self:next_address(self:prefix(inputs[1]) .. "styles." .. operator.name)
+  local address = addresses.take(self, operator, inputs[1], given).address
   local call, outer = self:new_call(address, operator, inputs, given), self.building
   call.where, call.steps = place.where, {}
   local edits = notes.update(self, call, self.by_node[address] or {}, inputs[1])
@@ -289,7 +267,8 @@ function Replay:style(operator, inputs, given, place, make)
   self.building = outer
   if not ok then self:refuse(call, pending, groom) end
   self:connect(call, inputs, 0)
-  call.value, call.guides, call.options, call.bypassed = groom.hair, groom.guides, options, nil
+  call.value, call.options, call.bypassed = groom.hair, options, nil
+  call.guides = self:grown_along(groom.hair) or groom.guides
   self.by_address[address], self.styles[#self.styles + 1] = call, call
   self:extend(call, edits)
   groom.hair = call.tip
@@ -328,25 +307,12 @@ end
 ---@param make function
 ---@return tousle.Value
 function Replay:call(operator, inputs, given, place, make)
-  local name, added = type(given.name) == "string" and given.name or nil, self.adding
-  local prefix, style = self:prefix(inputs[1]), not added and steps.scope
-  local address, other, step
-  if style then
-    address, other = self:step_addresses(style, prefix, name, operator)
-    step, name = name or operator.name, nil
-  elseif self.shot and not added then
-    address = operator.name == "fixes" and self.shot
-      or self:next_address(prefix .. (name or operator.name))
-  else
-    address = added and added.as or self:next_address(name or prefix .. operator.name)
-  end
+  local added = self.adding
+  local own = added and { address = added.as } or addresses.take(self, operator, inputs[1], given)
+  local address, other = assert(own.address), own.other
   local call = self:new_call(address, operator, inputs, given)
-  call.name, call.stem, call.added = name, name and address or call.stem, added
-  call.where = not added and place.where or nil
-  call.former = style and self.formers[address] and style or nil
-  if step and call.within then
-    call.step = self:next_address(call.within.address .. "\n" .. step):match("[^\n]*$")
-  end
+  call.name, call.stem, call.added = own.name, own.name and address or call.stem, added
+  call.where, call.step, call.former = not added and place.where or nil, own.step, own.former
   self.adding = nil
   local edits, intercept = self.by_node[address] or {}, op.intercept
   if self.by_node[other] then
@@ -399,33 +365,6 @@ function Replay:maker(value)
   return self.makers[value] or self.makers[value._node]
 end
 
----The addresses of the calls of a type that another could read: those before it, and branches
----that are not made from it.
----@param call tousle.Call
----@param kind string
----@return string[]
-function Replay:sources(call, kind)
-  local found, after, tainted = {}, false, { [call] = true }
-  for _, other in ipairs(self.calls) do
-    after = after or other == call
-    for _, input in ipairs(after and other.inputs or {}) do
-      tainted[other] = tainted[other] or tainted[input]
-    end
-    tainted[other] = tainted[other] or after and not other.added and not self:is_loose(call)
-    local fits = kind == "any" or other.value._node.type == kind
-    found[#found + 1] = fits and not tainted[other] and other.address or nil
-  end
-  return found
-end
-
----Whether a call is in a branch, which the script's own calls do not read unless told to.
----@param call? tousle.Call
----@return boolean
-function Replay:is_loose(call)
-  local edit = call and call.added
-  return edit ~= nil and (edit.branch or self:is_loose(self.by_address[edit.node]))
-end
-
 ---Stands between the script and its operators.
 function Replay:intercept()
   op.intercept = function(operator, ...)
@@ -464,16 +403,6 @@ function Replay:in_shot(address, work)
   return result
 end
 
----@param sequence any
----@param edit tousle.Edit
-function Replay:set_cell(sequence, edit)
-  if not (getmetatable(sequence) or {}).__scene then error("the script returns no sequence", 0) end
-  local shot = sequence.shot_index:find(edit.shot, {})
-  self.cells[edit] = sequence:label(sequence.rig_index:find(edit.rig, {}), shot) or false
-  sequence:apply(shot, { presets = { [edit.rig] = edit.preset } }, {})
-  sequence.ends = {}
-end
-
 ---@param scene any
 ---@param edit tousle.Edit
 ---@return table a copy of the scene with one more member
@@ -497,7 +426,7 @@ end
 function Replay:load(edits)
   self.edits, self.notes, self.records, self.building = edits, notes.copy(edits), nil, nil
   for name in
-    ("calls styles by_address faults cells updates lost awaited by_node makers ordinals additions begun last formers"):gmatch "%S+"
+    ("calls styles by_address faults cells updates lost awaited by_node makers ordinals additions begun last"):gmatch "%S+"
   do
     self[name] = {}
   end
@@ -519,18 +448,24 @@ end
 ---@return boolean
 function Replay:relocate(scene, failed)
   op.intercept, self.scene = nil, scene
+  local old = self.given.notes
+  -- Even if nothing moves, the next edit will have one of today's addresses, and needs today's outline.
+  self.changed = self.changed
+    or old and not select(2, outline.is_unchanged(old.calls, self:outline()))
   if not self.given[1] then return false end
-  local moves, matches = notes.locate(self.given, self, failed)
+  local moves, matches = readdress.locate(self.given, self, failed)
   local same = true
   for address in pairs(util.merge(moves, self.moves)) do
     same = same and moves[address] == self.moves[address]
   end
   if same or self.runs >= MOST_RUNS then
-    if matches then self.notes.calls = notes.moved(self.given, self.moves, matches).notes.calls end
+    if matches then
+      self.notes.calls = readdress.moved(self.given, self.moves, matches).notes.calls
+    end
     return false
   end
   self.moves, self.changed = moves, true
-  self:load(notes.moved(self.given, moves, matches))
+  self:load(readdress.moved(self.given, moves, matches))
   return true
 end
 
@@ -570,7 +505,7 @@ function Replay:finish(scene)
   op.intercept = nil
   for _, edit in ipairs(self.last) do
     if not edit.branch then
-      local ok, result = pcall(edit.show and self.show or self.set_cell, self, scene, edit)
+      local ok, result = pcall(edit.show and self.show or shot_edits.set_cell, self, scene, edit)
       if not ok then errors.pass_on(result) end
       self.faults[edit], scene = not ok and tostring(result) or nil, ok and result or scene
     end

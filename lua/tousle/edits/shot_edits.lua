@@ -64,6 +64,18 @@ local function recorded(replay, fixes, address)
   end
 end
 
+---Sets the preset of one rig in one shot.
+---@param replay tousle.Replay
+---@param sequence any
+---@param edit tousle.Edit
+function shot_edits.set_cell(replay, sequence, edit)
+  if not (getmetatable(sequence) or {}).__scene then error("the script returns no sequence", 0) end
+  local shot = sequence.shot_index:find(edit.shot, {})
+  replay.cells[edit] = sequence:label(sequence.rig_index:find(edit.rig, {}), shot) or false
+  sequence:apply(shot, { presets = { [edit.rig] = edit.preset } }, {})
+  sequence.ends = {}
+end
+
 ---Gives calls to the shots that have edits; and in the viewer, to the one that is shown.
 ---@param replay tousle.Replay
 ---@param sequence any

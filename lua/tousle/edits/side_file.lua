@@ -191,7 +191,8 @@ end
 ---@param edits tousle.Edits
 function side_file.write(path, edits)
   if #edits == 0 then
-    os.remove(path)
+    local removed, message = os.remove(path)
+    if not removed and core.stat(path) then error(message, 0) end
     return
   end
   local text = table.concat(side_file.lines(edits), "\n") .. "\n"

@@ -196,6 +196,59 @@ describe("hand work", function()
     assert.near(0.31, run(path):stats().length.max, 1e-6)
   end)
 
+  it("goes to the node that it is made on, after a rewrite that moved no earlier edit", function()
+    local text = GUIDES:format(5, 0) .. "return guides%s:length { scale = 2 }"
+    for _, keeps_one in ipairs { true, false } do
+      local path = project(text:format(""))
+      local session = open(path)
+      gesture(session, { node = "mesh/guides", set = "seed", value = 1, was = 0 })
+      if not keeps_one then
+        session.edits:discard { [session.edits.saved[1]] = true }
+        session.edits:commit()
+      end
+      rewrite(path, text:format(":length { add = 0 }"), session)
+      session.edits:tune(session.replay.by_address["mesh/length"], "add", "set", 0.05)
+      session:settle() -- as while a slider is held
+      session.edits:commit()
+      assert.near(0.3, run(path):stats().length.max, 1e-6)
+    end
+  end)
+
+  it("goes to another style's guides and density, and leaves its tuning behind", function()
+    local text = "local scalp = tousle.mannequin():scalp { hairline = 'round' }\n"
+      .. "return { hair = tousle.styles.%s(scalp, { count = 300 }).hair, %s }"
+    local face = "%s = tousle.styles.%s(scalp, { count = 20 }).hair"
+    local path = project(text:format("bob", face:format("brows", "eyebrows")))
+    local session = open(path)
+    local function guides_of(style)
+      return session.replay:maker(session:style_call(style).guides).address
+    end
+    local cut = { tool = "cut", path = { { -1, 0.14, 0 }, { 1, 0.14, 0 } }, radius = 0.01 }
+    cut.through = { 0, 0, 1 }
+    local bald = { path = { { 0.09, 0.24, 0 } }, radius = 0.08, value = 0 }
+    gesture(session, added(guides_of "bob", "brush", { append = "strokes", value = cut }))
+    gesture(session, { node = "mannequin/bob.roll", bypass = true })
+    gesture(session, { node = "mannequin/bob.grow", paint = "density", value = bald })
+    gesture(session, added(guides_of "eyebrows", "length", { set = "scale", value = 3 }))
+    for _, style in ipairs { "long", "box_braids" } do
+      rewrite(path, text:format(style, face:format("beard", "beard")))
+      local scene, faults = run(path)
+      local plain = runner.run(path, nil, replay.new("", {}))
+      assert.same({ replay.GONE, replay.GONE, replay.GONE }, faults) -- the bypass, and the eyebrows'
+      assert.equal(plain.beard:hash(), scene.beard:hash())
+      assert.is_true(scene.hair:stats().length.mean < 0.6 * plain.hair:stats().length.mean)
+      local function near_paint(hair)
+        local count = 0
+        for index = 1, hair:count() do
+          local gap = support.distance(hair:strand(index).points[1], bald.path[1])
+          count = count + (gap < 0.04 and 1 or 0)
+        end
+        return count
+      end
+      assert.is_true(near_paint(scene.hair) < near_paint(plain.hair) / 4)
+    end
+  end)
+
   it("is listed as not applied while its strokes touch no hair", function()
     local text = GUIDES:format(20, 0) .. "return guides:length { scale = %g }"
     local path = project(text:format(1))
@@ -272,7 +325,7 @@ describe("hand work", function()
     session.edits:replace(session.replay.lost)
     session.edits:commit()
     assert.same({}, (select(2, run(path))))
-    session.edits:undo()
+    session.edits:travel "undo"
 
     support.sphere(0.1, 20, true):save((path:gsub("groom.lua$", "other.obj")))
     rewrite(path, text:format(300, 0):gsub("head.obj", "other.obj") .. "")
@@ -334,7 +387,7 @@ describe("hand work", function()
     assert.equal(hashes[2], run(path):hash())
     gesture(session, { node = "mesh/length", set = "add", value = 0.01 })
     hashes[3] = run(path):hash()
-    session.edits:undo()
+    session.edits:travel "undo"
     rewrite(path, text:format(":length { name = 'named', scale = 1 }"))
     for _, step in ipairs {
       { "redo", 3 },
@@ -344,7 +397,7 @@ describe("hand work", function()
       { "redo", 2 },
     } do
       session = open(path)
-      session.edits[step[1]](session.edits)
+      session.edits:travel(step[1])
       session:settle()
       assert.same(
         { hashes[step[2]], hashes[step[2]] },

@@ -90,6 +90,14 @@ function setup.read(text)
   return entries
 end
 
+---@param key any
+---@param value string
+---@return string
+local function entry(key, value)
+  if type(key) ~= "string" then return value end
+  return (key:find("^[%a_][%w_]*$") and "%s = %s" or "[%q] = %s"):format(key, value)
+end
+
 ---A value as Lua, on one line if that fits.
 ---@param value any
 ---@param indent string
@@ -99,7 +107,7 @@ local function literal(value, indent)
   if type(value) == "string" then return (("%q"):format(value):gsub("\\\n", "\\n")) end
   if type(value) ~= "table" then return tostring(value) end
   local parts = util.map(util.sorted_keys(value), function(key)
-    return (type(key) == "string" and key .. " = " or "") .. literal(value[key], indent .. "  ")
+    return entry(key, literal(value[key], indent .. "  "))
   end)
   local line = table.concat(parts, ", ")
   if #line + #indent + 16 <= WIDTH then return parts[1] and "{ " .. line .. " }" or "{}" end
@@ -118,7 +126,7 @@ function setup.changed(text, changes)
     if not brace then return nil end
     local span, value = spans[name], literal(changes[name], "  ")
     if not span then
-      span, value = { brace + 1, brace }, ("\n  %s = %s,"):format(name, value)
+      span, value = { brace + 1, brace }, ("\n  %s,"):format(entry(name, value))
     end
     text = text:sub(1, span[1] - 1) .. value:gsub("\n", newline) .. text:sub(span[2] + 1)
   end
