@@ -74,9 +74,9 @@ tsl_status tsl_strands_velocity(tsl_context *context, const tsl_strands *hair,
     return TSL_PUBLISH(context, out, moving);
 }
 
-// A block between two of the same size, or the first if they are one and the same.
+// A block between two of the same size, or the first if they are equal: mixing turns -0 into 0.
 static const void *mix(tsl_scope *scope, const void *from, const void *to, float fraction) {
-    if (from == to) return from;
+    if (from == to || memcmp(from, to, tsl_block_size(from)) == 0) return from;
     size_t count = tsl_block_size(from) / sizeof(float);
     float *mixed = TSL_NEW(scope, float, count);
     for (size_t i = 0; mixed && i < count; i++)

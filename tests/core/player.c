@@ -144,10 +144,9 @@ static void threads_that_share_a_player_get_the_same_bytes_in_any_order(void **s
             others[i] = (viewing){i ? shared : alone.player, i + 1};
             pthread_create(threads + i, NULL, view, others + i);
         }
-        for (size_t i = 0; i < THREADS; i++) {
-            pthread_join(threads[i], NULL);
+        for (size_t i = 0; i < THREADS; i++) pthread_join(threads[i], NULL);
+        for (size_t i = 0; i < THREADS; i++)
             assert_memory_equal(others[i].digests, alone.digests, sizeof alone.digests);
-        }
         tsl_player_close(shared), tsl_player_close(alone.player);
         assert_int_equal(tsl_memory().blocks, blocks);
     }
