@@ -36,7 +36,7 @@ static tsl_status groom(tsl_context *context, size_t count, tsl_digest *digest) 
          &(tsl_render_options){(const tsl_strands *[]){hair, NULL},
                                (const tsl_mesh *[]){head, NULL}, .width = 60, .height = 8,
                                .position = {0, 0, 1}, .fov = 120, .low = {-0.2, -0.2, -0.2},
-                               .high = {0.2, 0.2, 0.2}, .skin = {1, 1, 1}, .draft = true});
+                               .high = {0.2, 0.2, 0.2}, .draft = true});
     *digest = tsl_image_digest(picture);
     tsl_digest_add(digest, hair->positions, hair->point_count * sizeof *hair->positions);
     return TSL_OK;
