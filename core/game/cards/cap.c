@@ -129,10 +129,11 @@ bool tsl_add_cap(tsl_scope *scope, tsl_cards_draft *draft, tsl_cards *cards,
         roots[count++] = tsl_root(groom->hair, groom->strands[i]);
     polar map = {volume->cranium.centre};
     if (!trace_hairline(&map, roots, places, count)) return false;
-    // A baked cap leaves bare what the strands do, such as a parting.
+    // Only a cap with a tile hides what the strands leave bare, such as a parting.
+    bool hides_all = cards->atlas && tsl_has_tile(cards->atlas, TSL_TILE_CAP);
     for (size_t i = 0; i < count; i += 1 + count / MOST_ROOTS)
         if (places[i].y < map.edge[sector_of(places[i])] - FADE - INSET &&
-            (cards->atlas || tsl_occlusion_at(&groom->light, roots[i])[3] < COVERED))
+            (hides_all || tsl_occlusion_at(&groom->light, roots[i])[3] < COVERED))
             inner[kept++] = roots[i];
     TSL_SET(cards->roots, tsl_alloc_copy(scope, inner, kept, sizeof *inner));
     tsl_card cap = {

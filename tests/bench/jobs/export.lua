@@ -3,11 +3,12 @@
 
 local tousle = require "tousle"
 
+local job, out = tousle.arg("job", "export"), tousle.arg("out", "hair")
 local head = tousle.mannequin()
 local hair = tousle.styles.long(head:scalp { hairline = "round" }).hair
 
-if tousle.arg("job", "export") == "export" then
-  tousle.export({ body = head, hair = hair }, { recipe = "godot", out = tousle.arg("out", "hair") })
+if job == "export" then
+  tousle.export({ body = head, hair = hair }, { recipe = "godot", out = out })
   return
 end
 
