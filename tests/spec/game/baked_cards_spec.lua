@@ -112,6 +112,12 @@ describe("baked cards", function()
     assert.is_true(cap.cap and texel(patchy, "alpha", cap.rows[1][1].uv)[1] < 0.1)
   end)
 
+  it("leave baby hairs to the cap, so that no tuft stands alone on the skin", function()
+    local baby = field.random():above(0.9)
+    local hair = game.hair:paint { attribute = "layer_baby_hairs", value = baby }
+    assert.equal(0, hair:cards({ mask = field.attribute "layer_baby_hairs" }):count())
+  end)
+
   it("are darker inside the groom than outside it", function()
     local fur =
       game.head:scalp({}):guides({ count = 30000, points = 3, length = 0.05 }):width { root = 1e-3 }
