@@ -41,7 +41,7 @@ TSL_INLINE void draw_segment(texel *texels, const tsl_atlas_slot *slot, const ts
         float t = ((float)i + 0.5f - along) * per_step, middle = across + t * shift;
         float low = clampf(middle - half, 0, limit), top = minf(middle + half, limit);
         f4 paint[3] = {from[0] + change[0] * t, from[1] + change[1] * t, from[2] + change[2] * t};
-        float strength = opacity * paint[2][3];
+        float strength = opacity * maxf(paint[2][3], 0);
         paint[2][3] = 1;
         for (int j = (int)low; (float)j < top; j++) {
             texel *own = &texels[i * major + j * minor];

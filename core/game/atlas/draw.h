@@ -29,8 +29,8 @@ typedef struct tsl_stroke_point {
     tsl_vec3 tangent; // unit, towards the tip
     float tilt;       // the sine of the angle by which the normal leans to the strand's side
     float along, id, occlusion; // as in the data map
-    float opacity;
-    bool joined; // to the point before; false for a strand's first
+    float opacity; // at most 1; a negative one ends the stroke part of the way to this point
+    bool joined;   // to the point before; false for a strand's first
 } tsl_stroke_point;
 
 // Fills one slot of all sheets with the area that the strands cover. Texels between strands take

@@ -6,6 +6,7 @@
 // In millimetres on a person's head: how far the cap follows a strand, which is what makes it solid
 // under thick hair, and the height at which it lets go of one.
 static const float REACH = 40, HIGHEST = 18;
+static const float RIM = 6;        // the width over which it fades out at its edge
 static const float OVERLAP = 0.4f; // of what a card draws, so that no skin shows as the card moves
 static const float GAIN = 1.3f;    // on widths, since hair that is pressed flat hides less
 static const float FLATTEN = 0.2f; // of heights, so that the cap stays under the cards
@@ -68,7 +69,18 @@ typedef struct stroking {
     tsl_list traced, *points;
     size_t rows; // of the card that the strand belongs to; 0 for down
     tsl_card_frame frames[TSL_MAX_ROWS];
+    size_t sides, side; // of the rim; the last that was looked at
+    tsl_vec3 rim[TSL_MAX_ROWS];
 } stroking;
+
+// How far a place is inside the cap's rim, which runs clockwise when laid flat.
+static float inside_rim(stroking *job, tsl_vec3 way) {
+    tsl_vec3 at = flatten(&job->map, way), *from = &job->rim[job->side];
+    for (size_t left = job->sides;
+         left-- && (v3_cross(*from, at).z > 0 || v3_cross(from[1], at).z < 0);)
+        from = &job->rim[job->side = (job->side + 1) % job->sides];
+    return v3_cross(v3_sub(at, *from), v3_unit(v3_sub(from[1], *from), v3(1, 0, 0))).z;
+}
 
 // The cap draws all of a strand's first stretch that its card does not, and what is hidden too.
 static void stroke_strand(stroking *job, size_t strand, float gain) {
@@ -96,7 +108,9 @@ static void stroke_strand(stroking *job, size_t strand, float gain) {
         to->width = (tsl_vec2){width / size.x, width / size.y};
         to->opacity = (1 - drawn * (1 - OVERLAP) * smoothstepf(0.1f, 0.3f, from->light[3])) *
                       clampf(3 - 3 * from->arc / reach, 0, 1) *
+
                       clampf(2 - 2 * height / (HIGHEST * groom->unit), 0, 1);
+        to->opacity = minf(to->opacity, inside_rim(job, way) / (RIM * groom->unit) - 0.4f);
     }
 }
 
@@ -105,6 +119,11 @@ void tsl_stroke_cap(tsl_scope *scope, const tsl_baking *groom, const tsl_card *c
     const tsl_cards *cards = groom->cards;
     stroking job = {scope, groom, project_cap(cards, cap), cards->vertices[cap->first].color,
                     .points = points};
+    job.sides = cap->columns - 1;
+    const tsl_card_vertex *rim =
+        cards->vertices + cap->first + (size_t)(cap->rows - 1) * cap->columns;
+    for (size_t k = 0; k <= job.sides; k++)
+        job.rim[k] = flatten(&job.map, way_to(&job.map, rim[k].position));
     for (size_t i = groom->count; i < groom->count + groom->down; i++)
         stroke_strand(&job, groom->strands[i], 1 / groom->stands_for);
     for (const tsl_card *card = cap + 1; card < cards->cards + cards->count; card++) {

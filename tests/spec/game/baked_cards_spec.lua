@@ -52,7 +52,7 @@ describe("baked cards", function()
     local alpha = coverage(hair:cards { count = 1, resolution = 128 })
     assert.near(0, alpha(0), 0.02)
     for _, x in ipairs { -0.06, -0.04, 0.04, 0.06 } do
-      assert.near(0.5, alpha(x), 0.1)
+      assert.near(0.55, alpha(x), 0.1) -- strands are drawn a tenth wider
     end
   end)
 
@@ -128,6 +128,9 @@ describe("baked cards", function()
       mask = field.plane():above(0.09),
       resolution = 256,
     }
+    support.warnings(function() -- most of the ball is bare
+      made:evaluate()
+    end)
     local function mean_occlusion(number)
       local sum = 0
       for index = 1, 40 do
