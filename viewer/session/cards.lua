@@ -41,7 +41,8 @@ end
 local function layers_of(whole, place)
   local list, seen, counts = {}, {}, core.cards_info(whole).layers
   for tier = 1, TIERS do
-    local own = core.cards_info(task.now(core.cards_select(whole, { tier = tier }), place)).layers
+    local choice = { tier = tier, elevations = policy.ELEVATIONS }
+    local own = core.cards_info(task.now(core.cards_select(whole, choice), place)).layers
     for _, name in ipairs(util.sorted_keys(own)) do
       list[#list + 1] = not seen[name] and { name = name, tier = tier, triangles = counts[name] }
         or nil
@@ -69,6 +70,7 @@ function cards.fill(item, before, request, add_strands, add_arrays)
   end
   local choice =
     { tier = not isolated and request.tier or TIERS, layers = isolated and { isolated } or shown }
+  choice.elevations = policy.ELEVATIONS
   item.choice = choice.tier .. table.concat(choice.layers, " ")
   local same = item.whole == before.whole and item.choice == before.choice
   item.cards = same and before.cards or task.await(core.cards_select(item.whole, choice), node)
