@@ -5,6 +5,7 @@ local core = require "tousle.native"
 local grips = require "viewer.ui.grips"
 local outline = require "viewer.draw.outline"
 local picking = require "viewer.ui.picking"
+local places = require "tousle.groom.places"
 local steps = require "viewer.ui.steps"
 local task = require "tousle.graph.task"
 local theme = require "viewer.theme"
@@ -22,21 +23,6 @@ local REACH = 9 -- points round a dot that take the mouse
 ---@field low? number
 ---@field high? number
 ---@field faces? number[] it is hidden when seen from the other side of this
-
----The head's left, up and forward.
----@param tilt number[] degrees about fixed X, then Y, then Z
----@return number[][]
-local function axes_of(tilt)
-  return util.map({ { 1, 0, 0 }, { 0, 1, 0 }, { 0, 0, 1 } }, function(way)
-    for axis = 1, 3 do
-      local a, b, angle = axis % 3 + 1, (axis + 1) % 3 + 1, math.rad(tilt[axis])
-      way[a], way[b] =
-        way[a] * math.cos(angle) - way[b] * math.sin(angle),
-        way[a] * math.sin(angle) + way[b] * math.cos(angle)
-    end
-    return way
-  end)
-end
 
 ---@param mesh any
 ---@param from number[]
@@ -59,7 +45,8 @@ local EAR = { "ear_top", "ear_back", "ear_bottom", "ear_front", "ear_top" }
 ---@param head table as `scalp:landmarks()` gives it
 ---@return viewer.Mark[]
 local function marks_of(app, head)
-  local left, up, forward = util.unpack(axes_of(head.tilt))
+  local left, up = places.turned(head, { 1, 0, 0 }), places.turned(head, { 0, 1, 0 })
+  local forward = places.turned(head, { 0, 0, 1 })
   local radius, mesh, marks = head.radius, (app:drawn()[1] or {}).data, {}
   local side = vector.dot(select(3, app.orbit:axes()), left) > 0.05 and -1 or 1
   local outward = vector.scale(left, side)

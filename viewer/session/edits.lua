@@ -2,7 +2,6 @@
 -- Lists of edits, and the edits in them, are never modified, so the history is just older lists.
 -- Each has notes of the script that it was made on, so it still applies after that has changed.
 
-local core = require "tousle.native"
 local errors = require "tousle.errors"
 local keying = require "viewer.session.keying"
 local new_history = require "viewer.session.history"
@@ -12,6 +11,7 @@ local readdress = require "tousle.edits.readdress"
 local side_file = require "tousle.edits.side_file"
 local tuning = require "tousle.edits.apply"
 local util = require "tousle.util"
+local watch = require "viewer.session.watch"
 
 ---@class viewer.Edits
 ---@field path string
@@ -34,16 +34,10 @@ Edits.__index = Edits
 
 local MOST_UNDOS = 200
 
----@param path string
----@return string
-local function stamp_of(path)
-  return select(2, core.stat(path)) or ""
-end
-
 ---Reads the file if it has changed, and the history too if that has not been read. A change that was
 ---made elsewhere becomes a step, which can be undone.
 function Edits:read()
-  local stamp = stamp_of(self.path)
+  local stamp = watch.stamp_of(self.path)
   if stamp == self.stamp and not self.refused then return end
   local ok, list = pcall(side_file.read, self.path)
   self.stamp = stamp
@@ -96,7 +90,7 @@ end
 ---@param past viewer.Revision[] where the last one goes
 function Edits:write(step, past)
   local ok, message = pcall(function()
-    if stamp_of(self.path) ~= self.stamp then
+    if watch.stamp_of(self.path) ~= self.stamp then
       error(self.path .. ": another program has just changed it; try again", 0)
     end
     side_file.write(self.path, step.list)
@@ -105,7 +99,7 @@ function Edits:write(step, past)
     self:preview(self.saved)
     error(message, 0)
   end
-  self.stamp = stamp_of(self.path)
+  self.stamp = watch.stamp_of(self.path)
   table.insert(past, self.present)
   if #past > MOST_UNDOS then table.remove(past, 1) end
   self.list, self.saved, self.present = step.list, step.list, step

@@ -17,6 +17,7 @@ local watch = {}
 local function stamp_of(path)
   return select(2, core.stat(path)) or ""
 end
+watch.stamp_of = stamp_of
 
 ---A file that is not there counts too, so that its arrival is noticed.
 ---@param path any

@@ -62,6 +62,12 @@ describe("a script's setup table", function()
     "return setup",
   }, "\r\n")
 
+  it("is read with any line endings that Lua takes", function()
+    for _, ending in ipairs { "\n", "\r\n", "\r" } do
+      assert.equal(4, setup.read((WRITTEN:gsub("\r\n", ending))).last)
+    end
+  end)
+
   it("changes only the values that are named", function()
     assert.equal(
       (WRITTEN:gsub("%('bo' .. 'b'%):rep%(1, ','%)", '"bun"'):gsub("3 %- %-1", "false")),

@@ -24,7 +24,7 @@ local function token(text, at)
     until at >= #text or text:sub(at, at) == first
     return at, false
   end
-  local blank = select(2, text:find("^%-%-[^\n]*", at)) or select(2, text:find("^%s+", at))
+  local blank = select(2, text:find("^%-%-[^\r\n]*", at)) or select(2, text:find("^%s+", at))
   return blank or select(2, text:find("^[%w_]+", at)) or at, blank ~= nil
 end
 
@@ -120,7 +120,7 @@ end
 ---@param changes table<string, any>
 ---@return string?
 function setup.changed(text, changes)
-  local newline = text:match("\r?\n") or "\n"
+  local newline = text:match("\r\n?") or "\n"
   for _, name in ipairs(util.sorted_keys(changes)) do
     local brace, spans = locate(text)
     if not brace then return nil end
