@@ -108,9 +108,9 @@ static void stroke_strand(stroking *job, size_t strand, float gain) {
         to->width = (tsl_vec2){width / size.x, width / size.y};
         to->opacity = (1 - drawn * (1 - OVERLAP) * smoothstepf(0.1f, 0.3f, from->light[3])) *
                       clampf(3 - 3 * from->arc / reach, 0, 1) *
-
                       clampf(2 - 2 * height / (HIGHEST * groom->unit), 0, 1);
-        to->opacity = minf(to->opacity, inside_rim(job, way) / (RIM * groom->unit) - 0.4f);
+        float inside = inside_rim(job, way) - gain * from->width;
+        to->opacity = minf(to->opacity, inside / (RIM * groom->unit) - 0.4f);
     }
 }
 
