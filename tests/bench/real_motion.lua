@@ -10,9 +10,9 @@ local support = require "support"
 
 local OURS, RELEASE, JOLT = support.command, os.getenv "TOUSLE_1_0", os.getenv "JOLT"
 
--- Jolt's steps a second for a stretch of under 1% and of under 0.01%, and the compliance at which
+-- Jolt's steps a second for a stretch of under 1% and of about 0.02%, and the compliance at which
 -- its tips end as low as ours.
-local JOLT_RATES, JOLT_COMPLIANCE = { 960, 9600 }, 0.005
+local JOLT_RATES, JOLT_COMPLIANCE = { 960, 9600 }, 0.004
 
 local JOLT_FLAGS = "-std=c++17 -O2 -mavx2 -mbmi -mpopcnt -mlzcnt -mf16c -pthread -DNDEBUG "
   .. "-DJPH_SHARED_LIBRARY -DJPH_CROSS_PLATFORM_DETERMINISTIC -DJPH_OBJECT_STREAM"

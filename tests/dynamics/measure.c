@@ -1,6 +1,6 @@
 // Measures one frame of delivered hair, with no code of Tousle's: a point is inside by its
 // generalised winding number (Jacobson et al. 2013; far triangles are summed as in Barill et al.
-// 2018), and as deep as the nearest triangle that is not itself buried, or the way out of a hole.
+// 2018), and as deep as the nearest triangle that is not itself buried.
 //
 //   measure BODY.obj REST.hair NOW.hair FLOOR [BEFORE.hair AFTER.hair]
 //
@@ -186,30 +186,11 @@ static int is_shallow(vec point, int level) {
     return (int)(*slot & 1);
 }
 
-// In the mouth of a hole the inside ends at no triangle, but where the winding number falls to a
-// half.
-static double way_out_of_hole(vec point, double longest) {
-    const double step = 5e-4;
-    for (int steps = 0; steps * step < longest; steps++) {
-        double here = solid_angle(nodes, point);
-        if (here <= 2 * M_PI) return steps * step;
-        if (here > 3.6 * M_PI) break;
-        vec slope = {0};
-        for (int axis = 0; axis < 3; axis++) {
-            vec aside = point;
-            (&aside.x)[axis] += 4 * step;
-            (&slope.x)[axis] = solid_angle(nodes, aside) - here;
-        }
-        point = add(point, slope, -step / (norm(slope) + 1e-30));
-    }
-    return longest;
-}
-
 static double body_depth(vec point) {
     if (is_shallow(point, 2) || is_shallow(point, 1) || distance(nodes, point, 1, SEEN) < SEEN ||
         is_shallow(point, 0) || !is_inside(point))
         return 0;
-    return way_out_of_hole(point, distance(nodes, point, 1, INFINITY));
+    return distance(nodes, point, 1, INFINITY);
 }
 
 // Where the body itself goes through the floor, the hair that lies on it has nowhere else to be.

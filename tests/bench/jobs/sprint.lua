@@ -30,10 +30,10 @@ local body = human:play { "Sprint_Loop", loop = true }
 if job == "shot" then
   return tousle.sequence {
     rigs = {
-      Hair = { guides = guides, hair = tousle.hair(folder .. "/hair.tousle"), finish = clean },
+      Hair = { guides = guides, hair = tousle.hair(folder .. "/hair.tousle"), finish = overlay and clean or nil },
     },
     shots = { { name = "sprint", frames = { 1, 48 }, body = body, preroll = 1 } },
-    deliver = { recipe = recipe ~= "" and recipe or nil },
+    deliver = { as = "hair", recipe = recipe ~= "" and recipe or nil },
   }
 end
 
