@@ -12,7 +12,7 @@ local OURS, RELEASE, JOLT = support.command, os.getenv "TOUSLE_1_0", os.getenv "
 
 -- Jolt's steps a second for a stretch of under 1% and of about 0.02%, and the compliance at which
 -- its tips end as low as ours.
-local JOLT_RATES, JOLT_COMPLIANCE = { 960, 9600 }, 0.004
+local JOLT_RATES, JOLT_COMPLIANCE = { 960, 9600 }, 0.005
 
 local JOLT_FLAGS = "-std=c++17 -O2 -mavx2 -mbmi -mpopcnt -mlzcnt -mf16c -pthread -DNDEBUG "
   .. "-DJPH_SHARED_LIBRARY -DJPH_CROSS_PLATFORM_DETERMINISTIC -DJPH_OBJECT_STREAM"
@@ -86,6 +86,5 @@ if require("tousle.native").stat((os.getenv("TOUSLE_DATA") or "") .. "/character
   table.insert(rows, real("real-simulate", "run job=simulate", 3))
   table.insert(rows, real("real-dense", "run job=frame", 4))
   table.insert(rows, real("real-shot", "bake job=shot", 3))
-  table.insert(rows, real("real-unreal", "bake recipe=unreal", 3))
 end
 return rows

@@ -163,7 +163,7 @@ TSL_KERNEL(tsl_body_contacts_rewind, const tsl_strip *strip, size_t collider) {
 
 // Looks again for walls that the hair has slid along, from near enough for them to be the nearest.
 static void renew_walls(const tsl_obstacle *obstacle, tsl_body_contact *touch,
-                        tsl_contact_plane *wall, const vf3 *at) {
+                        tsl_contact_plane *wall, const vf3 *at, unsigned slow) {
     vf3 aside = vf3_reject(vf3_sub(*at, wall->seen), wall->normal);
     vi slid = vf_above(vf3_dot(aside, aside), TSL_LEAST_TRUST * TSL_LEAST_TRUST);
     for (unsigned bits = vi_bits(touch->walled & slid); bits; bits &= bits - 1) {
@@ -173,11 +173,19 @@ static void renew_walls(const tsl_obstacle *obstacle, tsl_body_contact *touch,
         float height = tsl_height_over(&old, point), lift = maxf(0.4f * height, 1e-4f);
         tsl_probe found = tsl_obstacle_glance(obstacle, v3_madd(point, old.normal, lift - height),
                                               lift + TSL_SNAG_REACH);
+        // Seen from anywhere else, it would seem to have been slid along again at once.
+        found.distance = tsl_height_over(&found, point), found.seen = point;
         if (found.distance < INFINITY && v3_dot(found.normal, old.normal) > 0.7f &&
             v3_dot(found.normal, vf3_lane(&touch->facet.normal, lane)) < TSL_ALIKE)
             tsl_keep_probe(wall, lane, &found);
         else
             touch->walled[lane] = 0;
+        // Pushing it back from a nearer wall would keep it stirring.
+        float clearance = touch->clearance[lane],
+              kept = found.distance + maxf(clearance - height, 0);
+        if (slow >> lane & 1 && touch->walled[lane] && kept < clearance &&
+            kept > TSL_LEAST_CLEARANCE)
+            touch->clearance[lane] = touch->full_clearance[lane] = kept;
     }
 }
 
@@ -194,8 +202,10 @@ TSL_KERNEL(tsl_body_contacts_begin, const tsl_strip *strip, size_t collider) {
         contact->edges = contact->edges_known = 0;
         if (!vi_bits(touch->walled)) continue;
         contact->wall_push = TSL_NO_PUSH;
+        vf3 slip = vf3_sub(vf3_sub(strip->nodes[k].moved, vf3_all(strip->shift)), contact->motion);
         renew_walls(&strip->step->obstacles[collider], touch,
-                    &tsl_extra_planes_of(strip, collider)[k].wall, &contact->from);
+                    &tsl_extra_planes_of(strip, collider)[k].wall, &contact->from,
+                    vi_bits(vf_below(vf3_length(slip), TSL_SLOW)));
     }
 }
 
@@ -236,7 +246,10 @@ TSL_KERNEL(tsl_body_contacts_free, const tsl_strip *strip, size_t collider) {
         const vf3 *at = &strip->nodes[k].position;
         unsigned clear = strip->contacts[collider * strip->rows + k].clear;
         vi inside = (facet->side == TSL_INSIDE) | (facet->side == TSL_BURIED);
-        unsigned bits = (clear & vi_bits(vf_below(tsl_heights_over(facet, *at), -SWALLOWED))) |
+        // A crack can close far past a point while its planes hardly move.
+        vi cracked = touch->walled & vi_all(-strip->step->obstacles[collider].deforming);
+        vf least = vf_select(cracked, vf_all(TSL_LEAST_TRUST), vf_all(-SWALLOWED));
+        unsigned bits = (clear & vi_bits(vf_less(tsl_heights_over(facet, *at), least))) |
                         vi_bits(inside & vf_above(touch->full_clearance, 0));
         bits &= ~(drawn | strip->contacts[collider * strip->rows + k].yielded);
         if (!bits) continue;

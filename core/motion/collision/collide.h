@@ -19,6 +19,9 @@
 // A second plane is kept while the hair is within this of its clearance.
 #define TSL_SNAG_REACH 4e-3f
 
+// Metres in a step under which a point is coming to rest.
+#define TSL_SLOW 5e-4f
+
 // Planes whose normals have a greater cosine than this count as one.
 #define TSL_ALIKE 0.995f
 

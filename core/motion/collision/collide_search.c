@@ -4,9 +4,6 @@
 
 #include "geometry/collider/placed.h"
 
-// Metres in a step under which a point is coming to rest.
-static const float SLOW = 5e-4f;
-
 // The plane that a point meets on its way, or the nearest to where it ends. Advancing to each
 // tangent plane in turn cannot pass through anything convex, however thin or fast.
 static tsl_probe sweep(const tsl_obstacle *obstacle, tsl_probe probe, tsl_vec3 from, tsl_vec3 to,
@@ -147,7 +144,7 @@ TSL_INLINE void meet(bool is_mesh, tsl_body_contact *touch, tsl_extra_plane *ext
     // Pushing it back out would keep it stirring in a hollow, or shoot it from a narrow gap.
     vf path = vf3_length(vf3_sub(contact->at, contact->from));
     vi settles = nearer & vi_all(-is_mesh) & vf_above(clearance, TSL_LEAST_CLEARANCE) &
-                 (vf_below(path, SLOW) | (walls & vf_below(cosine, 0)));
+                 (vf_below(path, TSL_SLOW) | (walls & vf_below(cosine, 0)));
     vf least = vf_at_least(height + vf_at_least(clearance - before, 0), TSL_LEAST_CLEARANCE);
     clearance = vf_select(settles, vf_min(least, clearance), clearance);
     touch->full_clearance = vf_select(settles, clearance, touch->full_clearance);

@@ -5,7 +5,7 @@
 #include "motion/collision/collide.h"
 
 // The tangents of the angles from its aim at which an edge is tried, each in eight directions.
-static const float CONES[] = {0.04f, 0.09f, 0.17f, 0.3f, 0.5f, 0.8f, 1.3f, 2.5f, 10, -2};
+static const float CONES[] = {0.04f, 0.09f, 0.17f, 0.3f, 0.5f, 0.8f, 1.3f, 2.5f, 10, -2, -0.6f};
 
 // A bend whose cosine is under this is shared with up to this many joints before it.
 static const float SHARP = 0.8f;
@@ -38,23 +38,25 @@ static tsl_vec3 open_way(const tsl_strip *strip, size_t k, int lane, tsl_vec3 ai
     tsl_vec3 x = v3_unit(v3_reject(blocked.normal, aim), v3_perpendicular(aim)),
              y = v3_cross(aim, x);
     // The way out of a narrow crack may lie between the first directions tried.
-    static const float TURNS[LANES] = {0, 1, -1, 2, -2, 3, -3, 4}, BETWEEN[] = {0, 0.5f};
+    static const float TURNS[LANES] = {0, 1, -1, 2, -2, 3, -3, 4},
+                       BETWEEN[] = {0, 0.5f, 0.25f, 0.75f};
     for (size_t pass = 0; pass < TSL_COUNT(BETWEEN); pass++) {
         vf turns = (vf_load(TURNS) + BETWEEN[pass]) / LANES;
         vf3 sides =
             vf3_madd(vf3_scale(vf3_all(x), vf_cos_turns(turns)), vf3_all(y), vf_sin_turns(turns));
         for (size_t i = 0; i < TSL_COUNT(CONES) * LANES; i++) {
             float cone = CONES[i / LANES], slope = fabsf(cone) * (1 + 0.5f * BETWEEN[pass]);
-            if (slope * length < -blocked.distance && slope < 1) continue;
+            if (cone > 0 && slope * length < -blocked.distance && slope < 1) continue;
             tsl_vec3 way = v3_unit(
                 v3_madd(v3_scale(aim, copysignf(1, cone)), vf3_lane(&sides, i % LANES), slope),
                 aim);
             if (room_at(strip, k, lane, v3_madd(from, way, length)).distance > OPEN) return way;
         }
         // From deep inside there is none.
-        if (room_at(strip, k, lane, from).distance < -length) break;
+        if (room_at(strip, k, lane, from).distance < -length) return aim;
     }
-    return aim;
+    tsl_vec3 back = v3_scale(quat_z(vquat_lane(&strip->nodes[k - 1].frame, lane)), -1);
+    return room_at(strip, k, lane, v3_madd(from, back, length)).distance > 0 ? back : aim;
 }
 
 static void move_row(const tsl_strip *strip, size_t k, int lane, tsl_quat turn) {

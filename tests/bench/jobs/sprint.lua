@@ -4,14 +4,14 @@
 --   job=groom      saves the hair and the guides in `folder`, for the other jobs
 --   job=simulate   simulates 48 frames
 --   job=frame      prints the processor time and the wall time of one dense frame
---   job=shot       is the sequence to bake; `recipe` names its delivery
+--   job=shot       is the sequence to bake
 --   overlay=true   cleans the dense hair as 1.0 has to
 
 local clock = require("tousle.native").clock
 local tousle = require "tousle"
 
 local job, folder, FPS = tousle.arg("job", "shot"), tousle.arg("folder", "."), 24
-local overlay, recipe = tousle.arg("overlay", false), tousle.arg("recipe", "")
+local overlay = tousle.arg("overlay", false)
 local human = tousle.mesh(os.getenv("TOUSLE_DATA") .. "/characters/mesh2motion_human.glb")
 
 if job == "groom" then
@@ -30,10 +30,14 @@ local body = human:play { "Sprint_Loop", loop = true }
 if job == "shot" then
   return tousle.sequence {
     rigs = {
-      Hair = { guides = guides, hair = tousle.hair(folder .. "/hair.tousle"), finish = overlay and clean or nil },
+      Hair = {
+        guides = guides,
+        hair = tousle.hair(folder .. "/hair.tousle"),
+        finish = overlay and clean or nil,
+      },
     },
     shots = { { name = "sprint", frames = { 1, 48 }, body = body, preroll = 1 } },
-    deliver = { as = "hair", recipe = recipe ~= "" and recipe or nil },
+    deliver = { as = "hair" },
   }
 end
 
