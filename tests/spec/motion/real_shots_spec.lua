@@ -158,6 +158,21 @@ describe("a ponytail whose tie is pressed into the floor", function()
     below(kinked, 0.1 * hair:count(), "the number of kinked hairs")
   end)
 
+  it("is the same on every path and thread count, with hairs of mixed sizes", function()
+    local strands = {}
+    for i = 1, 100 do
+      strands[i] = groom.hair:strand(i).points
+      for _ = 1, i % 7 do
+        table.remove(strands[i])
+      end
+    end
+    local mixed, still = tousle.hair(strands), sim:at(0.45):evaluate()
+    motion.assert_repeatable(function()
+      return mixed:follow(still):hash()
+    end)
+    tousle.expect(mixed:follow(still), { stretch = 0.001 })
+  end)
+
   it("comes out with the head", function()
     above(lowest(sim:at(0.62)), level - 0.002, "the lowest guide")
   end)
