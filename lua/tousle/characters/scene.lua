@@ -65,7 +65,7 @@ return function(name)
         material.rig = material.size > 0 and rig or nil
         material.picture = material.picture ~= "" and material.picture or nil
         if material.picture and name ~= "fbx" then
-          material.picture = material.picture:gsub("%%(%x%x)", function(code)
+          material.picture = string.gsub(material.picture, "%%(%x%x)", function(code)
             return string.char(tonumber(code, 16))
           end)
         end
