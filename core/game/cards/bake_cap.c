@@ -109,7 +109,7 @@ static void stroke_strand(stroking *job, size_t strand, float gain) {
         to->opacity = (1 - drawn * (1 - OVERLAP) * smoothstepf(0.1f, 0.3f, from->light[3])) *
                       clampf(3 - 3 * from->arc / reach, 0, 1) *
                       clampf(2 - 2 * height / (HIGHEST * groom->unit), 0, 1);
-        float inside = inside_rim(job, way) - gain * from->width;
+        float inside = inside_rim(job, way) - 2 * gain * from->width;
         to->opacity = minf(to->opacity, inside / (RIM * groom->unit) - 0.4f);
     }
 }
