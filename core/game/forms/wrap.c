@@ -170,7 +170,7 @@ static void lay_vertices(const wrapping *job, const piece *own, size_t index) {
 static int tile_of(const wrapping *job, const piece *own, tsl_vec3 at, float *depth) {
     if (own->rope) {
         float top = surface_at(job, own, 0, at);
-        *depth = at.z - top;
+        *depth = (at.z - top) * (at.z > top ? 0.25f : 1); // Stray hairs must not lift the surface.
         return at.z > 0.4f * top || own->layers < 3 ? 0 : -1;
     }
     float pile = pile_at(own, at), height = (at.z - tsl_relief_at(&own->base, at, 0).y) / pile;
@@ -188,6 +188,7 @@ static void add_strand(tsl_scope *scope, const wrapping *job, const piece *own, 
     float last = (float)tsl_points_in(job->groom.hair, strand) - 1;
     // Each texel of a sparse rope is a blend of several strands, as a pixel of it is.
     float blur = own->rope ? clampf(6 / own->layers, 1, 4) : 1;
+    float dense = smoothstepf(1, 5, own->layers);
     tsl_charted here = {.place = -1};
     tsl_stroke_point ends[2] = {0};
     // From the tip, which is surely in the rope.
@@ -200,13 +201,13 @@ static void add_strand(tsl_scope *scope, const wrapping *job, const piece *own, 
         ends[1].at = (tsl_vec2){here.at.x, here.at.y}, ends[1].opacity = 1 / blur;
         ends[1].width = (tsl_vec2){blur * scale * sample->width / size.x,
                                    blur * scale * sample->width / size.y};
-        // The creases of a thin plait are finer than the grid of light.
-        if (own->chart.tube)
-            ends[1].occlusion =
-                lerpf(ends[1].occlusion, 1, 0.35f) *
-                lerpf(
-                    0.3f, 1,
-                    smoothstepf(0.45f, 1, here.at.z / tsl_relief_at(&own->base, here.at, 1.2f).y));
+        // The creases of a thin plait are finer than the grid of light. A sparse rope has none, and
+        // as a solid it casts more shadow than its strands do.
+        if (own->chart.tube && own->rope->radius < 10 * job->groom.unit) {
+            float height = here.at.z / tsl_relief_at(&own->base, here.at, 1.2f).y;
+            ends[1].occlusion = lerpf(ends[1].occlusion, 1, lerpf(0.65f, 0.35f, dense)) *
+                                lerpf(1 - 0.7f * dense, 1, smoothstepf(0.45f, 1, height));
+        }
         int tile = tile_of(job, own, here.at, &ends[1].depth);
         if (!known++ || tile < 0) {
             drawn = 0;
