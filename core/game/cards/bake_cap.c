@@ -11,6 +11,7 @@ static const float OVERLAP = 0.4f; // of what a card draws, so that no skin show
 static const float GAIN = 1.3f;    // on widths, since hair that is pressed flat hides less
 static const float FLATTEN = 0.2f; // of heights, so that the cap stays under the cards
 static const float HIDDEN = 0.03f; // the most of the sky that the root of a hidden strand sees
+static const float SOLID = 12000;  // millimetres of strands side by side that hide a scalp
 enum { HIDDEN_STRIDE = 4 };        // few of the hidden strands are drawn, each wider
 
 typedef struct projection {
@@ -103,13 +104,14 @@ static void stroke_strand(stroking *job, size_t strand, float gain) {
         to->at = uv_of(&job->map, way), to->depth = FLATTEN * height;
         // Deep under the hair a cap is solid, so that a level with fewer cards still hides the
         // skin.
+        float solid = maxf(4 * from->width, SOLID * groom->unit / (float)groom->count);
         float width =
-            gain * from->width * lerpf(4, 1, smoothstepf(HIDDEN, 4 * HIDDEN, from->light[3]));
+            gain * lerpf(solid, from->width, smoothstepf(2 * HIDDEN, 4 * HIDDEN, from->light[3]));
         to->width = (tsl_vec2){width / size.x, width / size.y};
         to->opacity = (1 - drawn * (1 - OVERLAP) * smoothstepf(0.1f, 0.3f, from->light[3])) *
                       clampf(3 - 3 * from->arc / reach, 0, 1) *
                       clampf(2 - 2 * height / (HIGHEST * groom->unit), 0, 1);
-        float inside = inside_rim(job, way) - 2 * gain * from->width;
+        float inside = inside_rim(job, way) - width / 2;
         to->opacity = minf(to->opacity, inside / (RIM * groom->unit) - 0.4f);
     }
 }

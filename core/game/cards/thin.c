@@ -183,7 +183,7 @@ typedef struct between {
     float share;
 } between;
 
-static void place_lines(const bool *gone, size_t count, between *lines) {
+static void place_lines(const bool *gone, uint16_t count, between *lines) {
     for (uint16_t k = 0, from = 0, to = 0; k < count; k++) {
         if (!gone[k]) from = to = k;
         while (to < k || gone[to]) to++;
@@ -198,7 +198,8 @@ static void find_shifts(const tsl_card *card, const tsl_card_vertex *vertices,
                         bool gone[2][TSL_MAX_ROWS], f4 *shifts) {
     between rows[TSL_MAX_ROWS], columns[TSL_MAX_ROWS];
     size_t width = card->columns, closed = card->is_cap || tsl_is_tube(card) ? width - 1 : width;
-    place_lines(gone[ROWS], card->rows, rows), place_lines(gone[COLUMNS], width, columns);
+    place_lines(gone[ROWS], (uint16_t)card->rows, rows),
+        place_lines(gone[COLUMNS], (uint16_t)width, columns);
     for (size_t i = 0; i < card->rows * width; i++) {
         between down = rows[i / width], across = columns[i % width];
         tsl_vec3 lost = vertices[i].position;

@@ -60,6 +60,7 @@ local function unroll(points, path, place)
       place
     )
   end
+  ---@cast seam table
   local numbers = { 0, seam.depth }
   for step = 1, #points do
     local point = points[(seam.index + step - 1) % #points + 1]
