@@ -164,9 +164,9 @@ describe("a project in the window", function()
     assert.equal(chin, hair._node.scalp.value:landmarks().chin)
     assert.equal(hair:hash(), viewer:hash())
 
-    -- An error, as of a save that fails, is shown until the next click.
-    viewer:ask("(app.plugins:try(error, 'cannot be written'))")
-    assert.equal("cannot be written", viewer:settle().failure)
+    -- A save that fails is shown until the next click.
+    viewer:ask("(function() session.edits.stamp = 'as if another had saved' end)()")
+    assert.matches("another program", viewer:key("ctrl+z").failure)
 
     viewer:click("step Deliver")
     assert.is_nil(viewer.state.failure)
