@@ -82,6 +82,12 @@ func highest(points: PackedVector3Array) -> int:
 	return best
 
 
+# The highest vertex that has only one bone, and so does not swing.
+func crown(mesh: MeshInstance3D, points: PackedVector3Array) -> int:
+	var weights = mesh.mesh.surface_get_arrays(0)[Mesh.ARRAY_WEIGHTS]
+	return highest(range(points.size()).map(func(at): return -Vector3.INF if weights and weights[4 * at] < 0.9999 else points[at]))
+
+
 # Turns the head with a modifier while a clip plays. The top of each level must go with it.
 func check_attached(worn: Worn, label: String, clip := "") -> void:
 	await frames(2)
@@ -92,7 +98,8 @@ func check_attached(worn: Worn, label: String, clip := "") -> void:
 	var meshes := worn.hair.find_children("hair", "MeshInstance3D", true, false)
 	var tops := meshes.map(func(mesh):
 		var points := skinned(mesh, worn.poses)
-		return [highest(points), points[highest(points)], worn.head.to_local(points[highest(points)])])
+		var top := crown(mesh, points)
+		return [top, points[top], worn.head.to_local(points[top])])
 	var was := worn.head.global_basis.get_rotation_quaternion()
 	var look := LookAtModifier3D.new()
 	var target := Marker3D.new()
@@ -113,7 +120,7 @@ func check_attached(worn: Worn, label: String, clip := "") -> void:
 			worst = max(worst, point.distance_to(worn.head.to_global(tops[level][2])))
 	var gap: float = tops[0][1].distance_to(worn.character.to_global(meshes[0].get_aabb().get_center()))
 	expect(gap < meshes[0].get_aabb().size.length(), label + ": the hair is where it was made")
-	expect(turned > 45 and worst < 0.002, "%s: under a look-at of %.0f degrees, the crown is within %.2f mm" % [label, turned, 1000 * worst])
+	expect(turned > 45 and worst < 0.0002, "%s: under a look-at of %.0f degrees, the crown is within %.2f mm" % [label, turned, 1000 * worst])
 	var ranges := meshes.map(func(mesh): return [mesh.visibility_range_begin, mesh.visibility_range_end])
 	expect(ranges.size() == 2 and ranges[0][0] == 0 and ranges[0][1] > 0 and ranges[0][1] == ranges[1][0], label + ": its levels take turns")
 	expect(meshes[0].material_override.get_shader_parameter("color_map") == meshes[1].material_override.get_shader_parameter("color_map"), label + ": they share their maps")
