@@ -46,6 +46,13 @@ void fragment() {
     vec3 flow = texture(flow_map, UV).rgb;
     vec3 out_of_hair = normalize(outward); // that of the hair's volume, on the back of a card too
     vec3 tangent = normalize(across);
+    if (OUTPUT_IS_SRGB) {
+        // The Compatibility renderer loses a skinned mesh's tangents, so they are found from the UVs.
+        vec2 uv_x = dFdx(UV) * 1024.0;
+        vec2 uv_y = dFdy(UV) * 1024.0;
+        vec3 down = (dFdy(VERTEX) * uv_x.x - dFdx(VERTEX) * uv_y.x) * sign(uv_x.x * uv_y.y - uv_y.x * uv_x.y);
+        tangent = normalize(cross(out_of_hair, down) + 1e-12 * across);
+    }
     hair_color = tint * (OUTPUT_IS_SRGB ? decoded(color.rgb) : color.rgb) * mix(vec3(1.0), COLOR.rgb, vertex_colors);
     hair_flow = vec4(tousle_flow(tangent, cross(out_of_hair, tangent), flow), flow.b);
     hair_data = texture(data_map, UV);

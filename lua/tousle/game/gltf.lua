@@ -110,7 +110,7 @@ function Gltf:material(material, alpha)
   local surface = { baseColorFactor = { tint[1], tint[2], tint[3], 1 }, metallicFactor = 0 }
   local made = { name = material.name, doubleSided = true, pbrMetallicRoughness = surface }
   if material.plain then return self:add("materials", made) end
-  surface.baseColorTexture, surface.roughnessFactor = self.textures.color, 0.5
+  surface.baseColorTexture, surface.roughnessFactor = self.textures.color, 0.45
   made.alphaMode, made.alphaCutoff = alpha:upper(), alpha == "mask" and ALPHA_TEST or nil
   made.normalTexture = self.textures.normal
   made.extensions = {
@@ -118,7 +118,7 @@ function Gltf:material(material, alpha)
       anisotropyStrength = 0.8,
       anisotropyTexture = self.textures.anisotropy,
     },
-    KHR_materials_specular = { specularFactor = 0.35 },
+    KHR_materials_specular = { specularFactor = 0.6 },
   }
   return self:add("materials", made)
 end

@@ -66,7 +66,7 @@ bpy.context.object.data.energy = 3
 scene.world = bpy.data.worlds.new("grey")
 scene.world.node_tree.nodes["Background"].inputs[0].default_value = (0.4, 0.4, 0.45, 1)
 scene.render.engine = "CYCLES"
-scene.cycles.samples, scene.cycles.use_denoising = 12, False
+scene.cycles.samples, scene.cycles.use_denoising = 16, False
 scene.render.resolution_x = scene.render.resolution_y = 320
 scene.render.filepath = folder + "/blender.png"
 bpy.ops.render.render(write_still=True)

@@ -296,8 +296,12 @@ func _initialize() -> void:
 		await film()
 	RenderingServer.render_loop_enabled = false
 	if renderer == "gl_compatibility":
-		var other := mean(Image.load_from_file(ProjectSettings.globalize_path("res://forward_plus.png")))
-		expect(abs(color.get_luminance() / other.get_luminance() - 1) < 0.1, "it is as bright as in Forward+")
+		var both := ["forward_plus", renderer].map(func(name): return Image.load_from_file(ProjectSettings.globalize_path("res://%s.png" % name)))
+		var gap := 0.0
+		for at in 64 * 64:
+			var place := Vector2i(96 + at % 64, 80 + at / 64)
+			gap += abs(both[0].get_pixelv(place).get_luminance() - both[1].get_pixelv(place).get_luminance()) / (64 * 64)
+		expect(gap < 0.08 * color.get_luminance(), "its pixels are within %.0f%% of those of Forward+" % (100 * gap / color.get_luminance()))
 	else:
 		await check_springs()
 		await check_attached(wear("mesh2motion_human.glb", "runner", "DEF-head"), "runner", "Sprint_Loop")

@@ -55,7 +55,7 @@ export(
 
 -- A bob and a beard, as two meshes, on a skeleton that is scaled.
 local face = tousle.mesh(wearer.write(out .. "/face.glb"))
-local bob = tousle.styles.bob(face, { count = 8000 })
+local bob = tousle.styles.bob(face, { count = 8000, melanin = 0.45 })
 local both =
   cards_of(bob, 2200):merge { cards_of(tousle.styles.beard(face, { count = 4000 }), 800, "beard") }
 export("face", { hair = both }, { separate = "beard" })
