@@ -11,5 +11,6 @@ float tousle_shadow(float shadow, vec3 normal, vec3 to_light) {
 
 // tousle_ambient, with the white sheen that the hair's surface gives to light from all round.
 vec3 tousle_sky(vec3 color, vec4 data) {
-    return tousle_ambient(color, data) + 0.018 * data.w * data.w * (0.7 + 0.6 * data.z);
+    float exposed = data.w * data.w;
+    return tousle_ambient(color, data) + 0.007 * exposed * exposed * (0.7 + 0.6 * data.z);
 }
