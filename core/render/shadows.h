@@ -39,8 +39,8 @@ TSL_INLINE tsl_shade tsl_shade_strand(const tsl_lights *lights, tsl_vec3 point, 
         vf_above(x, 0) & vf_above(y, 0) & vf_less(x, lights->size.x) & vf_less(y, lights->size.y);
     vi texels = vi_truncate(vf_keep(covered, y)) * vi_truncate(lights->size.x) +
                 vi_truncate(vf_keep(covered, x));
-    // Spare lanes read the first map.
-#define SOLID(lane) lights->maps[lane < lights->count ? lane : 0].solid[texels[lane]]
+    // Spare lanes read the last map.
+#define SOLID(lane) lights->maps[TSL_MIN(lane, lights->count - 1)].solid[texels[lane]]
     vf open = vf_clamp(2 + ((vf){TSL_EACH_LANE(SOLID)} - depth) / (2 * lights->size.z), 0, 1);
 #undef SOLID
     tsl_shade shade = {vf_all(0), vf_select(covered, open, vf_all(1))};

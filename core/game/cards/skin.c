@@ -146,8 +146,10 @@ TSL_KERNEL(tsl_expose, const tsl_cards *cards, tsl_exposure *found) {
                 stop_rays(cards, triangle, &from, &way,
                           &clear[cards->cards[c].is_cap && !cards->cards[c].form]);
         for (size_t k = 0; k < LANES && first + k < count; k++) {
-            found->bare += (double)(clear[0][k] * clear[1][k]) / (double)count;
-            found->cap_only += (double)(clear[0][k] * (1 - clear[1][k])) / (double)count;
+            // A place shows if most of its light gets through.
+            bool is_bare = clear[0][k] * clear[1][k] > 0.5f;
+            found->bare += is_bare / (double)count;
+            found->cap_only += (!is_bare && clear[0][k] > 0.5f) / (double)count;
         }
     }
 }

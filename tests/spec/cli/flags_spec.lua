@@ -292,7 +292,7 @@ CASES.view = {
 
 local SEQUENCE = shots.script([[
 return tousle.sequence {
-  rigs = { Hair = { guides = guides }, Beard = { guides = guides:length { scale = 0.5 } } },
+  rigs = { Hair = { guides = guides }, Beard = { guides = guides:length { scale = 0.5 }, against = false } },
   shots = {
     { name = "a", frames = { 1, 3 }, body = body(tousle.arg("moved", 1)) },
     { name = "b", frames = { 1, 3 }, body = body(2), expect = { stretch = tousle.arg("stretch", 1) } },
