@@ -7,8 +7,9 @@
 package.path = "tests/?.lua;tests/?/init.lua;" .. package.path
 
 local support = require "support"
+local timing = require "support.timing"
 
-local OURS, RELEASE, JOLT = support.command, os.getenv "TOUSLE_1_0", os.getenv "JOLT"
+local OURS, RELEASE, JOLT = support.command, timing.RELEASE, os.getenv "JOLT"
 
 -- Jolt's steps a second for a stretch of under 1% and of about 0.02%, and the compliance at which
 -- its tips end as low as ours.
@@ -17,20 +18,7 @@ local JOLT_RATES, JOLT_COMPLIANCE = { 960, 9600 }, 0.005
 local JOLT_FLAGS = "-std=c++17 -O2 -mavx2 -mbmi -mpopcnt -mlzcnt -mf16c -pthread -DNDEBUG "
   .. "-DJPH_SHARED_LIBRARY -DJPH_CROSS_PLATFORM_DETERMINISTIC -DJPH_OBJECT_STREAM"
 
--- Processor and wall seconds, and what was printed. A job that times only a part prints its own.
-local function timed(command, ...)
-  local line = "TIMEFORMAT='took %U %S %R'; time env -u TOUSLE_BUILD " .. command:format(...)
-  local status, printed, complaint = support.shell("bash -c " .. support.quote(line))
-  assert(status == 0, complaint)
-  local user, system, wall = (printed .. complaint):match("took (%S+) (%S+) (%S+)")
-  return tonumber(user) + tonumber(system), tonumber(wall), printed:match("[^\n]*")
-end
-
-local function beside(name, theirs, ours, target)
-  local ratio = theirs / ours
-  local text = "%s takes %.0f ms: %.1fx, for a target of %dx%s"
-  return text:format(name, 1000 * theirs, ratio, target, ratio < target and "!" or "")
-end
+local timed, beside = timing.of, timing.beside
 
 local folder
 

@@ -79,7 +79,10 @@ print(LINE:format("job", "1 thread", "2 threads", "copies", "Blender", "ratio", 
 print(LINE:format("", "CPU ms", "wall ms", "", "CPU ms", "", "", ""))
 
 local files, missed = core.list("tests/bench"), 0
-table.sort(files)
+-- The user's own jobs come first.
+table.sort(files, function(a, b)
+  return a:gsub("^real_", "_") < b:gsub("^real_", "_")
+end)
 for _, file in ipairs(files) do
   for _, row in
     ipairs(file:find("%.lua$") and file ~= "run.lua" and dofile("tests/bench/" .. file) or {})
