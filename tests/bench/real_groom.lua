@@ -10,7 +10,8 @@ local json = require "dkjson"
 local support = require "support"
 local timing = require "support.timing"
 
-local OURS, RELEASE, DEBIAN = support.command, timing.RELEASE, os.getenv "DEBIAN"
+local OURS, RELEASE, DEBIAN =
+  support.command, timing.RELEASE, os.getenv "DEBIAN" or "/var/tmp/tousle-sid"
 local STYLES = RELEASE and RELEASE:gsub("[^/]*$", "../scripts/styles", 1) or "scripts/styles"
 
 local folder
@@ -41,7 +42,9 @@ local trees = {}
 local function blender(flags)
   if not trees[flags] then
     local _, output = support.shell(
-      'CHECKOUT="$PWD" BUILD="$TOUSLE_BUILD" tests/hosts/bin/inside blender -b --factory-startup -t 1 '
+      "DEBIAN="
+        .. support.quote(DEBIAN)
+        .. ' CHECKOUT="$PWD" BUILD="$TOUSLE_BUILD" tests/hosts/bin/inside blender -b --factory-startup -t 1 '
         .. "-P tests/bench/blender_nodes_peer.py -- "
         .. flags
     )
@@ -67,9 +70,7 @@ end
 
 local function with_blender(figure)
   return function(_, cpu)
-    if not (DEBIAN and core.stat(DEBIAN .. "/usr/bin/blender")) then
-      return "run make check-hosts to compare"
-    end
+    if not core.stat(DEBIAN .. "/usr/bin/blender") then return "run make check-hosts to compare" end
     local lean, stock = blender "--by-hand --noise-on-guides", blender "--repeats 1"
     return ("%s; its stock nodes take %.0f ms: %.0fx"):format(
       timing.beside(("Blender %s's leanest tree"):format(lean.blender), lean[figure], cpu, 3),
