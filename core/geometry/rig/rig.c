@@ -15,6 +15,7 @@
     DO(cameras, tsl_rig_camera)     \
     DO(colors, tsl_color)           \
     DO(materials, tsl_material)     \
+    DO(morph_names, tsl_morph_name) \
     DO(pictures, char)              \
     DO(tracks, tsl_track) DO(keys, tsl_keyframe) DO(points, tsl_dvec3) DO(morphs, double)
 
@@ -151,6 +152,8 @@ tsl_status tsl_rig_build(tsl_context *context, const tsl_rig_lists *lists,
         clean_name(material->name, sizeof material->name);
         clean_name(material->picture, sizeof material->picture);
     }
+    for (size_t i = 0; i < lists->morph_names.count; i++)
+        clean_name(TSL_ITEMS(rig->lists.morph_names, tsl_morph_name)[i].name, TSL_RIG_NAME_SIZE);
     normalise_weights(scope, &rig->lists);
     find_rest(scope, rig);
     if (faces && !context->status) {

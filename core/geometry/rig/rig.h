@@ -36,6 +36,11 @@ typedef struct tsl_morph_shift {
     tsl_vec3 shift;
 } tsl_morph_shift;
 
+typedef struct tsl_morph_name {
+    uint32_t morph;
+    char name[TSL_RIG_NAME_SIZE];
+} tsl_morph_name;
+
 typedef struct tsl_clip {
     char name[TSL_RIG_NAME_SIZE];
     double start, duration; // seconds
@@ -81,7 +86,7 @@ typedef struct tsl_material {
 
 // A reader fills these lists in its scope, and the finished rig holds copies of them.
 typedef struct tsl_rig_lists {
-    tsl_list joints, bones, influences, deltas, clips, tracks, keys, cameras;
+    tsl_list joints, bones, influences, deltas, clips, tracks, keys, cameras, morph_names;
     tsl_list points;              // tsl_dvec3: the vertices before morphs and skinning
     tsl_list morphs;              // double: each target's weight when no clip moves it
     tsl_list materials, pictures; // the second is of bytes

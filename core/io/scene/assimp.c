@@ -184,7 +184,10 @@ static void send_morphs(walk *w, const struct aiMesh *mesh, joint *owner, uint32
     for (uint32_t i = 0; i < mesh->mNumAnimMeshes; i++) {
         const struct aiAnimMesh *target = mesh->mAnimMeshes[i];
         if (i == owner->morph_count) {
-            SEND(w, MORPH, double, 0); // assimp has 1 for every weight
+            tsl_morph_name named = {SEND(w, MORPH, double, 0)}; // assimp has 1 for every weight
+            const char *dot = strrchr(target->mName.data, '.'); // after the name of its channel
+            SET_TEXT(named.name, dot ? dot + 1 : target->mName.data);
+            send(w, TSL_RECORD_MORPH_NAME, &named, sizeof named);
             owner->morph_count++;
         }
         if (!target->mVertices || target->mNumVertices != mesh->mNumVertices) continue;

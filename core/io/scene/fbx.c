@@ -103,15 +103,15 @@ static void take_corner(tsl_scope *scope, scene *it, const tsl_corner_record *co
 // Returns whether the records came to their end.
 static bool take_records(tsl_scope *scope, const tsl_list *records, scene *it) {
     static const size_t sizes[TSL_RECORD_KINDS] = {
-        sizeof(tsl_joint),         sizeof(tsl_bone),      sizeof(tsl_skin_weight),
-        sizeof(tsl_morph_shift),   sizeof(tsl_clip),      sizeof(tsl_track),
-        sizeof(tsl_keyframe),      sizeof(tsl_dvec3),     sizeof(double),
-        sizeof(tsl_rig_camera),    sizeof(tsl_material),  sizeof(tsl_part_record),
-        sizeof(tsl_corner_record), sizeof(tsl_end_record)};
+        sizeof(tsl_joint),       sizeof(tsl_bone),          sizeof(tsl_skin_weight),
+        sizeof(tsl_morph_shift), sizeof(tsl_clip),          sizeof(tsl_track),
+        sizeof(tsl_keyframe),    sizeof(tsl_dvec3),         sizeof(double),
+        sizeof(tsl_rig_camera),  sizeof(tsl_morph_name),    sizeof(tsl_material),
+        sizeof(tsl_part_record), sizeof(tsl_corner_record), sizeof(tsl_end_record)};
     tsl_rig_lists *rig = &it->rig;
-    tsl_list *lists[] = {&rig->joints, &rig->bones,   &rig->influences, &rig->deltas,
-                         &rig->clips,  &rig->tracks,  &rig->keys,       &rig->points,
-                         &rig->morphs, &rig->cameras, &rig->materials};
+    tsl_list *lists[] = {&rig->joints, &rig->bones,   &rig->influences,  &rig->deltas,
+                         &rig->clips,  &rig->tracks,  &rig->keys,        &rig->points,
+                         &rig->morphs, &rig->cameras, &rig->morph_names, &rig->materials};
     const unsigned char *bytes = records->items;
     for (size_t at = 0; at < records->count;) {
         size_t kind = bytes[at++];

@@ -236,10 +236,11 @@ static void add_weights(reader *it, const primitive *part) {
 }
 
 // The primitives of one node share its morph weights, which are the node's own or else its mesh's.
-static void add_morphs(reader *it, const primitive *part, const cJSON *weights,
+static void add_morphs(reader *it, const primitive *part, const cJSON *weights, const cJSON *names,
                        const double *points) {
     node *owner = &it->placed[part->owner];
     const cJSON *weight = tsl_gltf_first(weights);
+    const cJSON *name = tsl_gltf_first(names ? names : AT(part->json, "extras/targetNames"));
     uint32_t morph = 0;
     TSL_GLTF_EACH(target, AT(part->json, "targets")) {
         TSL_SCOPE(scope, it->scope->context);
@@ -249,7 +250,10 @@ static void add_morphs(reader *it, const primitive *part, const cJSON *weights,
         if (FAILED(it)) return;
         if (morph == owner->morph_count) {
             TSL_PUSH(it->scope, &it->rig.morphs, double, weight ? (float)weight->valuedouble : 0);
-            owner->morph_count++;
+            tsl_morph_name named = {owner->first_morph + owner->morph_count++};
+            snprintf(named.name, sizeof named.name, "%s",
+                     cJSON_IsString(name) ? name->valuestring : "");
+            TSL_PUSH(it->scope, &it->rig.morph_names, tsl_morph_name, named);
         }
         const double *shifts = attribute(scope, it, target, "POSITION", 3, part->count).values;
         for (size_t i = 0; shifts && i < part->count; i++) {
@@ -263,7 +267,7 @@ static void add_morphs(reader *it, const primitive *part, const cJSON *weights,
                          (tsl_morph_shift){part->first + (uint32_t)i, owner->first_morph + morph,
                                            shift});
         }
-        weight = weight ? weight->next : NULL;
+        weight = weight ? weight->next : NULL, name = name ? name->next : NULL;
         morph++;
     }
 }
@@ -406,7 +410,7 @@ static void add_mesh(reader *it, uint32_t joint) {
         if (!room || !points.count) continue;
         memcpy(room, points.values, points.count * sizeof(tsl_dvec3));
         add_weights(it, &part);
-        add_morphs(it, &part, weights, points.values);
+        add_morphs(it, &part, weights, AT(mesh, "extras/targetNames"), points.values);
         add_faces(it, &part, mesh);
         tsl_drop(scope, points.values);
     }

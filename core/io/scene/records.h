@@ -17,6 +17,7 @@ typedef enum tsl_record_kind {
     TSL_RECORD_POINT,
     TSL_RECORD_MORPH,
     TSL_RECORD_CAMERA,
+    TSL_RECORD_MORPH_NAME,
     TSL_RECORD_MATERIAL, // whose picture's place is in the file
 
     TSL_RECORD_PART,   // tsl_part_record, for the faces that follow

@@ -56,6 +56,16 @@ static int l_rig_materials(lua_State *L) {
     return 1;
 }
 
+// rig_morph_names(rig): those that the file gives, by each morph's number from 1.
+static int l_rig_morph_names(lua_State *L) {
+    tsl_list names = ((const tsl_rig *)bind_check(L, 1, "rig"))->lists.morph_names;
+    lua_newtable(L);
+    for (const tsl_morph_name *own = names.items; names.count--; own++)
+        if (*own->name)
+            lua_pushstring(L, own->name), lua_rawseti(L, -2, (int)(own->morph % INT32_MAX) + 1);
+    return 1;
+}
+
 typedef struct picture_options {
     size_t at, size;
 } picture_options;
@@ -73,5 +83,5 @@ static tsl_status copy_picture(tsl_context *context, const tsl_rig *rig,
 KERNEL(rig_picture, picture_options, "bytes", copy_picture(context, in[0], options, out),
        INPUT("rig"), REQUIRED(SIZE, at), REQUIRED(SIZE, size))
 
-EXPORTS(EXPORT(rig_materials), EXPORT(rig_picture), EXPORT(read_gltf), EXPORT(read_fbx),
-        EXPORT(gltf_buffers))
+EXPORTS(EXPORT(rig_materials), EXPORT(rig_morph_names), EXPORT(rig_picture), EXPORT(read_gltf),
+        EXPORT(read_fbx), EXPORT(gltf_buffers))

@@ -33,7 +33,6 @@ local SHORT, ROOTED, CHEEK, JAW, MANE = 0.4, 0.15, -0.2, -0.6, 2
 ---@class tousle.Wearer
 ---@field mesh? any
 ---@field motion? tousle.Motion only if it has a rig
----@field file? tousle.File
 ---@field space? number[]
 ---@field joints table[] all the rig's, as `core.rig_skeleton` gives them
 local Wearer = {}
@@ -50,7 +49,7 @@ function skin.wearer(body, place)
   local motion = characters.own_motion(source)
   wearer.mesh = graph.data(body)
   if motion and motion.rig then
-    wearer.motion, wearer.file = motion, source.file
+    wearer.motion = motion
     wearer.space = characters.space(place, motion.convention, source.file and source.options)
     wearer.joints = core.rig_skeleton(motion.rig, wearer.space)
   end

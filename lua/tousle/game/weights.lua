@@ -3,7 +3,6 @@
 
 local core = require "tousle.native"
 local maths = require "tousle.game.maths"
-local morph_names = require "tousle.characters.morph_names"
 local util = require "tousle.util"
 
 local weights = {}
@@ -74,9 +73,9 @@ end
 function weights.morphs(wearer)
   local rest = {}
   local at_rest = wearer.motion and select(2, core.rig_bones(wearer.motion.rig)) or {}
-  local given = at_rest[1] and wearer.file and morph_names(wearer.file) or {}
+  local given = at_rest[1] and core.rig_morph_names(wearer.motion.rig) or {}
   local names = util.map(at_rest, function(weight, index)
-    local name = #given == #at_rest and given[index] or ("morph_%d"):format(index)
+    local name = given[index] or ("morph_%d"):format(index)
     rest[name] = weight
     return name
   end)

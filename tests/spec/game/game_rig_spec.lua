@@ -207,6 +207,13 @@ describe("a file of skinned cards", function()
     )
   end)
 
+  it("keeps the names of an FBX character's morph targets", function()
+    rigged:save(folder .. "/beard.fbx")
+    local file = { path = folder .. "/beard.fbx" }
+    local rig = require("tousle.io.formats").of(file.path).motion(file).rig
+    assert.same({ "pout" }, require("tousle.native").rig_morph_names(rig))
+  end)
+
   it("has the character's own joints, with their own transforms, and no others", function()
     rigged:save(folder .. "/own.glb")
     local root, theirs = game.read_glb(folder .. "/own.glb"), {}
