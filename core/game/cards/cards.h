@@ -59,6 +59,7 @@ typedef struct tsl_cards_options {
     float detail; // multiplies the segments of a card; 0 lets the budget choose
     // With a `scatter`, only the outermost strands are used: this share, or a few for each card.
     float showing, scatter;
+    tsl_elevations elevations;
 } tsl_cards_options;
 
 tsl_status tsl_cards_make(tsl_context *context, const tsl_strands *hair,
@@ -69,6 +70,7 @@ typedef struct tsl_decimate_options {
     float fold;       // a card is flattened if that moves it by less than this share of its width
     float curvature;  // a row goes if its card moves by less than this percentage of its length
     tsl_elevations elevations;
+    bool keeps_outline; // what is left is fitted to the outline of the whole
 } tsl_decimate_options;
 
 // Vertices that stay keep their data. To meet a small budget, the least seen cards go too.

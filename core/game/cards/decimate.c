@@ -29,9 +29,9 @@ static void widen(tsl_cards *cards, float scale) {
 
 static float power(float x, double exponent) { return (float)tsl_exp(exponent * tsl_log(x)); }
 
-// Half of a saving in strips comes from having fewer, and half from simpler ones. Each rope and
-// each modelled card is seen, so they go only when they must, and the rest grow to take their
-// place.
+// Most of a saving in strips comes from having fewer, since many are hidden and lost rows show as
+// corners. Each rope and each modelled card is seen, so they go only when they must, and the rest
+// grow to take their place.
 static const tsl_cards *prune_for(tsl_scope *scope, const tsl_cards *cards, family kind,
                                   const tsl_decimate_options *options) {
     size_t budget = options->triangles, count = 0, triangles = 0;
@@ -40,17 +40,20 @@ static const tsl_cards *prune_for(tsl_scope *scope, const tsl_cards *cards, fami
     budget -= TSL_MIN(cards->triangle_count - triangles, tsl_cap_budget(budget));
     if (budget >= triangles) return cards;
     bool modelled = cards->cards[cards->count - 1].form == TSL_FORM_MODELLED;
-    float share = 1.1f * power((float)budget / (float)triangles, 0.55);
+    float share = lerpf(0.07f, 1, (float)budget / (float)triangles);
     // A strip with too few rows stands off the head at its corners.
     float had = (float)triangles / (float)count;
     float each = kind == TUBES ? IN_OPEN_TUBE
-                               : maxf(minf(had, 6), modelled ? 0 : minf(0.55f * had, IN_OPEN_TUBE));
+                               : maxf(minf(had, 6), modelled ? 0 : minf(0.65f * had, IN_OPEN_TUBE));
     size_t kept = (size_t)maxf(
         minf((float)count * (kind == TUBES || modelled ? 1 : share), (float)budget / each), 1);
     if (kept >= count) return cards;
     tsl_cards *pruned = tsl_prune_cards(scope, cards, kept, &options->elevations);
     if (pruned)
-        widen(pruned, minf(power((float)count / (float)kept, kind == TUBES ? 0.5 : 0.3), 2));
+        widen(pruned, minf(power((float)count / (float)kept, kind == TUBES ? 0.5
+                                                             : modelled    ? 0.3
+                                                                           : 0.15),
+                           2));
     return pruned;
 }
 
@@ -171,6 +174,8 @@ tsl_status tsl_cards_decimate(tsl_context *context, const tsl_cards *cards,
     if (!thinned || thinned->triangle_count == cards->triangle_count)
         return TSL_PUBLISH(context, out, cards);
     tsl_clear_body(context, thinned, true);
+    if (options->keeps_outline)
+        tsl_fit_outline(context, thinned, cards, NULL, &options->elevations);
     tsl_report_exposure(context, thinned);
     return TSL_PUBLISH(context, out, thinned);
 }

@@ -283,13 +283,16 @@ static tsl_status finish_cards(tsl_scope *scope, making *job, tsl_cards *cards) 
     groom->shapes = job->unstyled ? unstyled_of(scope, job, cards) : cards->vertices;
     groom->summaries = TSL_NEW(scope, tsl_card_summary, cards->count);
     TSL_TRY(context->status);
-    if (job->bakes ||
-        !(job->is_styled || job->from_guides || job->options->kind == TSL_LAYER_FLYAWAYS))
+    bool is_free = !job->is_styled && !job->from_guides;
+    if (job->bakes || (is_free && job->options->kind != TSL_LAYER_FLYAWAYS))
         TSL_TRY(tsl_fit_cards(context, groom,
                               job->bakes                                          ? 0
                               : tsl_is_short(job->source.longest, cards->cranium) ? TUFT_SLACK
                                                                                   : SLACK));
     tsl_clear_body(context, cards, false);
+    // A ready-made tile does not hold the card's own strands, so only the whole can be matched.
+    if (!job->bakes && is_free && job->options->kind == TSL_LAYER_BASE)
+        tsl_fit_outline(context, cards, NULL, groom, &job->options->elevations);
     groom->stands_for *= job->options->boldness;
     if (job->bakes) TSL_TRY(tsl_bake_cards(context, groom, job->options->resolution));
     for (tsl_card *card = cards->cards; card < cards->cards + cards->count; card++)

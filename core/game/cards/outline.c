@@ -1,6 +1,8 @@
 #include "game/cards/outline.h"
 
+#include "base/simd.h"
 #include "base/threads.h"
+#include "render/look.h"
 #include "render/scene.h"
 
 static const float DISTANCE = 4; // of a camera, in sizes of the hair
@@ -14,7 +16,7 @@ static void draw_body(tsl_context *context, void *user, size_t index, size_t end
     TSL_SCOPE(scope, context);
     const opening *job = user;
     const tsl_outline_view *view = &job->views[index];
-    for (size_t i = 0; i < tsl_view_size(view->side); i++) view->depth[i] = INFINITY;
+    for (int i = 0; i < view->side * view->side; i++) view->depth[i] = INFINITY;
     const tsl_mesh *body = job->cards->body;
     tsl_vec3 *corners = body ? TSL_NEW(scope, tsl_vec3, body->topology->vertex_count) : NULL;
     if (!corners) return;
@@ -48,70 +50,55 @@ tsl_outline_view *tsl_outline_views(tsl_scope *scope, const tsl_cards *cards, in
                                           (float)side / (1.25f * size),
                                           DISTANCE * size,
                                           side,
-                                          TSL_NEW(scope, float, tsl_view_size(side))};
+                                          TSL_NEW(scope, float, (size_t)side *side)};
     }
     return tsl_parallel(scope->context, TSL_OUTLINE_VIEWS, 1, draw_body, &job) ? NULL : job.views;
 }
 
-// Eight rows of pixels, each from the first of a quad's sides that it crosses to the last.
-typedef struct spans {
-    vi first, end;
-    vf depth, slope; // at the first
-} spans;
-
-TSL_INLINE spans spans_of(const tsl_vec3 corners[4], int row, float side) {
-    vf level = vf_from(VI_LANE + row) + 0.5f, from = vf_all(1e9f), to = -from, near = {0},
-       far = {0};
-    for (int k = 0; k < 4; k++) {
-        tsl_vec3 a = corners[k], run = v3_sub(corners[(k + 1) % 4], a);
-        vi crosses = vf_above(level, a.y) ^ vf_above(level, corners[(k + 1) % 4].y);
-        vf t = (level - a.y) * (1 / (run.y + 1e-9f)), x = a.x + t * run.x, z = a.z + t * run.z;
-        vi starts = crosses & vf_less(x, from), ends = crosses & vf_less(to, x);
-        from = vf_select(starts, x, from), near = vf_select(starts, z, near);
-        to = vf_select(ends, x, to), far = vf_select(ends, z, far);
-    }
-    spans own = {vi_truncate(vf_clamp(from + 0.5f, 0, side)),
-                 vi_truncate(vf_clamp(to + 0.5f, 0, side)),
-                 .slope = (far - near) / vf_at_least(to - from, 1e-3f)};
-    own.depth = near + (vf_from(own.first) + 0.5f - from) * own.slope;
-    return own;
-}
-
-TSL_INLINE void draw_patch(const tsl_outline_view *view, const tsl_vec3 corners[4], float passes,
-                           float *clear) {
-    const float *depths = view->depth;
-    int side = view->side;
-    float low = minf(minf(corners[0].y, corners[1].y), minf(corners[2].y, corners[3].y)),
-          high = maxf(maxf(corners[0].y, corners[1].y), maxf(corners[2].y, corners[3].y));
-    int bottom = (int)clampf(high + 0.5f, 0, (float)side);
-    for (int row = (int)clampf(low + 0.5f, 0, (float)side); row < bottom; row += LANES) {
-        spans own = spans_of(corners, row, (float)side);
-        vi starts = (VI_LANE + row) * side + own.first,
-           widths = (own.end - own.first) & vi_less(VI_LANE + row, vi_all(bottom));
-        // All rows take a step together, which leaves little for the processor to guess.
-        for (int done = 0, rows; (rows = (int)vi_bits(vi_less(vi_all(done), widths)));
-             done += LANES)
-            for (; rows; rows &= rows - 1) {
-                int k = __builtin_ctz((unsigned)rows), pixel = starts[k] + done;
-                vf before = vf_load(clear + pixel);
-                vi shows = vi_less(VI_LANE + done, vi_all(widths[k])) &
-                           vf_less(own.depth[k] + vf_from(VI_LANE + done) * own.slope[k],
-                                   vf_load(depths + pixel));
-                // The floor keeps many layers from making numbers so small that they are slow.
-                vf_store(clear + pixel,
-                         vf_select(shows, vf_at_least(before * passes, 1e-20f), before));
+const tsl_vec3 *tsl_outline_draw(tsl_scope *scope, const tsl_outline_view *view,
+                                 const tsl_cards *cards, const float *enough, float *picture,
+                                 tsl_list *fragments) {
+    tsl_vec3 *seen = TSL_NEW(scope, tsl_vec3, cards->vertex_count);
+    const tsl_card_vertex *all = cards->vertices;
+    for (size_t i = 0; seen && i < cards->vertex_count; i++)
+        seen[i] = tsl_to_view(view, all[i].position);
+    float side = (float)view->side;
+    for (uint32_t i = 0; seen && i < cards->triangle_count; i++) {
+        const uint32_t *at = cards->triangles[i];
+        tsl_vec3 a = seen[at[0]], ab = v3_sub(seen[at[1]], a), ac = v3_sub(seen[at[2]], a);
+        tsl_vec2 p = all[at[0]].uv, q = all[at[1]].uv, r = all[at[2]].uv;
+        tsl_vec3 normal = v3_add(all[at[0]].normal, v3_add(all[at[1]].normal, all[at[2]].normal));
+        float slant = 1 / maxf(fabsf(v3_dot(normal, view->z)) / 3, TSL_CARD_SLANT),
+              twice = v3_cross(ab, ac).z;
+        if (!(fabsf(twice) > 1e-4f)) continue;
+        // The three weights are linear across the picture, so each bounds a row on one side.
+        f4 across = (f4){ac.y, -ab.y, ab.y - ac.y} / twice + 1e-12f, run = -1 / across,
+           down = (f4){-ac.x, ab.x, ac.x - ab.x} / twice;
+        int bottom = (int)clampf(a.y + maxf(maxf(ab.y, ac.y), 0) + 0.5f, 0, side);
+        for (int y = (int)clampf(a.y + minf(minf(ab.y, ac.y), 0) + 0.5f, 0, side); y < bottom;
+             y++) {
+            f4 start = (f4){0, 0, 1} + down * ((float)y + 0.5f - a.y), zero = start * run + a.x;
+            float left = 0, right = side;
+            for (int k = 0; k < 3; k++)
+                left = maxf(left, run[k] < 0 ? zero[k] : 0),
+                right = minf(right, run[k] < 0 ? side : zero[k]);
+            for (int x = (int)(minf(left, side) + 0.5f); (float)x + 0.5f < right; x++) {
+                uint32_t pixel = (uint32_t)(y * view->side + x);
+                if (enough && picture[pixel] > enough[pixel]) continue;
+                f4 weights = start + across * ((float)x + 0.5f - a.x);
+                float u = weights[0], v = weights[1];
+                if (a.z + u * ab.z + v * ac.z > view->depth[pixel]) continue;
+                float alpha = tsl_atlas_cover(cards->atlas,
+                                              (tsl_vec2){p.x + u * (q.x - p.x) + v * (r.x - p.x),
+                                                         p.y + u * (q.y - p.y) + v * (r.y - p.y)});
+                // This is close to -log(1 - alpha), but stays finite.
+                float thickness = minf(slant * alpha * (6 - alpha) / (6 - 4 * alpha), 2.5f);
+                picture[pixel] += thickness;
+                if (fragments && alpha > 0.01f)
+                    TSL_PUSH(scope, fragments, tsl_card_fragment,
+                             (tsl_card_fragment){pixel, i, u, v, thickness});
             }
+        }
     }
-}
-
-TSL_KERNEL(tsl_draw_patches, const tsl_outline_view *view, const tsl_card_patches *patches,
-           size_t grid, const tsl_vec3 *seen, float most, float *clear) {
-    const tsl_patch_grid *own = &patches->grids[grid];
-    for (size_t i = own->first; i < own->first + (size_t)own->rows * own->columns; i++) {
-        float opacity = patches->corners[i].opacity;
-        if (opacity < 0.01f) continue;
-        const tsl_vec3 corners[] = {seen[i], seen[i + 1], seen[i + own->columns + 1],
-                                    seen[i + own->columns]};
-        draw_patch(view, corners, 1 - most * opacity, clear);
-    }
+    return seen;
 }

@@ -1,22 +1,18 @@
 // Low-resolution silhouettes of cards from many sides, with the body hiding what is behind it.
-// Decimation keeps the cards that do most to fill them.
+// Decimation keeps the cards that do most to fill them, and fits those to the whole.
 #pragma once
 
-#include "base/simd.h"
 #include "game/cards/cards.h"
-#include "game/cards/patches.h"
 
 enum { TSL_OUTLINE_VIEWS = 24 };
 
-// A picture of one has `side` squared pixels, and LANES to spare.
+// A picture of one has `side` squared pixels.
 typedef struct tsl_outline_view {
     tsl_vec3 x, y, z, centre; // z points away from the eye
     float scale, distance;    // pixels to the metre at the centre, and how far off that is
     int side;
     float *depth; // of the body
 } tsl_outline_view;
-
-static inline size_t tsl_view_size(int side) { return (size_t)side * (size_t)side + LANES; }
 
 // Pixels, and a depth that is about in metres and is linear across the picture.
 static inline tsl_vec3 tsl_to_view(const tsl_outline_view *view, tsl_vec3 point) {
@@ -31,7 +27,16 @@ static inline tsl_vec3 tsl_to_view(const tsl_outline_view *view, tsl_vec3 point)
 tsl_outline_view *tsl_outline_views(tsl_scope *scope, const tsl_cards *cards, int side,
                                     const tsl_elevations *elevations);
 
-// Multiplies each pixel of `clear` by the share of light that one grid lets by there, taking
-// its opacity times `most`. `seen` has the corners of all the patches, in the view.
-TSL_KERNEL_DECLARE(tsl_draw_patches, const tsl_outline_view *view, const tsl_card_patches *patches,
-                   size_t grid, const tsl_vec3 *seen, float most, float *clear);
+// One triangle in one pixel.
+typedef struct tsl_card_fragment {
+    uint32_t pixel, triangle;
+    float u, v;      // the weights of its second and third corners
+    float thickness; // optical, so that layers add up
+} tsl_card_fragment;
+
+// Adds what the body does not hide to a `picture` of thickness, and to `fragments` in the order of
+// the triangles. A pixel takes no more once it has `enough`; that and `fragments` may be NULL.
+// Returns the vertices as they are seen.
+const tsl_vec3 *tsl_outline_draw(tsl_scope *scope, const tsl_outline_view *view,
+                                 const tsl_cards *cards, const float *enough, float *picture,
+                                 tsl_list *fragments);

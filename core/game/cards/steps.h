@@ -47,6 +47,11 @@ tsl_cards *tsl_thin_cards(tsl_scope *scope, const tsl_cards *cards, tsl_thinning
 tsl_cards *tsl_prune_cards(tsl_scope *scope, const tsl_cards *cards, size_t count,
                            const tsl_elevations *elevations);
 
+// Moves the vertices of unpublished cards until they cover, from all sides, what `goal` does; or,
+// if that is NULL, what the strands of `groom` do.
+void tsl_fit_outline(tsl_context *context, tsl_cards *cards, const tsl_cards *goal,
+                     const tsl_baking *groom, const tsl_elevations *elevations);
+
 // Lifts unpublished cards wherever a face cuts into the body. Done `again`, it lets slight
 // cuts into the scalp be, which the cap hides.
 void tsl_clear_body(tsl_context *context, tsl_cards *cards, bool again);

@@ -33,10 +33,11 @@ KERNEL(cards, tsl_cards_options, "cards", tsl_cards_make(context, in[0], options
        DATA(body, "mesh"), DATA(atlas, "atlas"), OPTION(INT, resolution), FIELD(down),
        REQUIRED(FLOAT, boldness), REQUIRED(SIZE, most_guides), REQUIRED(SIZE, fewest_hairs),
        REQUIRED(FLOAT, close), OPTION(FLOAT, detail), OPTION(FLOAT, showing),
-       OPTION(FLOAT, scatter))
+       OPTION(FLOAT, scatter), REQUIRED(DOUBLES, elevations))
 KERNEL(cards_decimate, tsl_decimate_options, "cards",
        tsl_cards_decimate(context, in[0], options, out), INPUT("cards"), OPTION(SIZE, triangles),
-       OPTION(FLOAT, fold), OPTION(FLOAT, curvature), REQUIRED(DOUBLES, elevations))
+       OPTION(FLOAT, fold), OPTION(FLOAT, curvature), REQUIRED(DOUBLES, elevations),
+       OPTION(BOOL, keeps_outline))
 KERNEL(cards_merge, tsl_merge_options, "cards", tsl_cards_merge(context, in[0], options, out),
        INPUT("cards"), TYPED(DATA_LIST, with, "cards"), REQUIRED(INT, resolution))
 KERNEL(cards_select, tsl_tier_options, "cards", tsl_cards_select(context, in[0], options, out),

@@ -138,7 +138,7 @@ describe("cards", function()
   it("keep the outline of their strands, with unit normals and tangents", function()
     local cards = game.cards { triangles = 3000 }
     local found = cards:overlap(game.hair, { size = 160, views = 4 })
-    assert.is_true(found.min > 0.9, found.min)
+    assert.is_true(found.min > 0.92, found.min)
     assert.is_true(found.bare < 0.02, found.bare)
     for _, vertex in ipairs(game.vertices(cards)) do
       assert.near(1, support.dot(vertex.normal, vertex.normal), 1e-4)
@@ -158,7 +158,7 @@ describe("cards", function()
     for _, vertex in ipairs(game.vertices(cards)) do
       assert.is_true(vertex.uv[1] > tiles.cap[3] and vertex.uv[2] > tiles.dense[4])
     end
-    assert.is_true(cards:overlap(brow, { size = 64, views = 1 }).min > 0.65)
+    assert.is_true(cards:overlap(brow, { size = 64, views = 1 }).min > 0.7)
   end)
 
   it("report a budget that cannot cover the scalp", function()
@@ -263,7 +263,7 @@ describe("decimate", function()
     end
     assert.is_true(last <= 0.4 * 1300, last)
     local kept = low:overlap(cards, { size = 160, views = 4 }).min
-    assert.is_true(kept > 0.85, kept)
+    assert.is_true(kept > 0.9, kept)
   end)
 
   it("keeps each vertex's UV and sway, and the scalp hidden", function()

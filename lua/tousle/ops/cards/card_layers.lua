@@ -38,7 +38,7 @@ op.define {
   },
   prepare = before_motion,
   evaluate = function(cards, options)
-    options.elevations = policy.ELEVATIONS
+    options.elevations, options.keeps_outline = policy.ELEVATIONS, true
     return core.cards_decimate(cards, options)
   end,
   example = function(fixtures)

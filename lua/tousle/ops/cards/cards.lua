@@ -180,6 +180,7 @@ local layer = op.define {
       options.atlas = options.atlas or graph.data(atlas.call({})._node)
     end
     options = util.merge(util.merge(policy.GUIDES, policy.LAYERS[options.kind]), options)
+    options.elevations = policy.ELEVATIONS
     return forms.make(hair, options, core.cards, node)
   end,
 }
