@@ -64,11 +64,16 @@ static void draw_goal(tsl_context *context, void *user, size_t index, size_t end
     TSL_SCOPE(scope, context);
     const fitting *job = user;
     float *cover = job->covers[index], *enough = job->enough[index];
-    if (job->goal)
-        tsl_outline_draw(scope, &job->views[index], job->goal, NULL, cover, NULL);
-    else
-        draw_strands(&job->views[index], job->groom, cover);
-    for (int i = 0; i < job->pixels; i++) enough[i] = cover[i] = cover_of(cover[i]);
+    tsl_outline_draw(scope, &job->views[index], job->goal ? job->goal : job->cards, NULL,
+                     job->goal ? cover : enough, NULL);
+    float strands = 1e-9f, tiles = 0;
+    if (!job->goal) {
+        draw_strands(&job->views[index], job->groom, cover), blur(cover, job->side);
+        for (int i = 0; i < job->pixels; i++) strands += cover[i], tiles += enough[i];
+    }
+    // Strands that are sparser than the tiles count for more, or the cards would shrivel.
+    for (int i = 0; i < job->pixels; i++)
+        enough[i] = cover[i] = cover_of(cover[i] * clampf(tiles / strands, 1, 1000));
     blur(enough, job->side);
     for (int i = 0; i < job->pixels; i++) enough[i] = enough[i] > 0.95f ? 3 : INFINITY;
 }
@@ -160,12 +165,12 @@ void tsl_fit_outline(tsl_context *context, tsl_cards *cards, const tsl_cards *go
                    .handles = TSL_ZEROED(scope, handle, cards->vertex_count)};
     for (int i = 0; i < VIEWS; i++)
         job.covers[i] = TSL_ZEROED(scope, float, job.pixels),
-        job.enough[i] = TSL_NEW(scope, float, job.pixels);
+        job.enough[i] = TSL_ZEROED(scope, float, job.pixels);
     if (tsl_parallel(context, VIEWS, 1, draw_goal, &job)) return;
     while (job.step < STEPS && !tsl_parallel(context, BATCH, 1, gather_forces, &job)) {
-        // A modelled card may have seams, which would open.
+        // A modelled card may have seams, which would open. A new cap already lies on its roots.
         for (const tsl_card *card = cards->cards; card < cards->cards + cards->count; card++)
-            if (card->form != TSL_FORM_MODELLED) move_card(&job, card);
+            if (card->form != TSL_FORM_MODELLED && (goal || !card->is_cap)) move_card(&job, card);
         if (++job.step % CLEARED_EVERY == 0) tsl_clear_body(context, cards, true);
     }
 }
