@@ -49,11 +49,9 @@ static const tsl_cards *prune_for(tsl_scope *scope, const tsl_cards *cards, fami
         minf((float)count * (kind == TUBES || modelled ? 1 : share), (float)budget / each), 1);
     if (kept >= count) return cards;
     tsl_cards *pruned = tsl_prune_cards(scope, cards, kept, &options->elevations);
-    if (pruned)
-        widen(pruned, minf(power((float)count / (float)kept, kind == TUBES ? 0.5
-                                                             : modelled    ? 0.3
-                                                                           : 0.15),
-                           2));
+    // A little widening of strips would only blur their outline.
+    float growth = power((float)count / (float)kept, kind == TUBES ? 0.5 : 0.33);
+    if (pruned) widen(pruned, clampf(kind == TUBES || modelled ? growth : growth / 1.16f, 1, 2));
     return pruned;
 }
 

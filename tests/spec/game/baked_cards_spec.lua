@@ -44,6 +44,16 @@ end
 describe("baked cards", function()
   local cards = game.hair:cards { triangles = 3000, resolution = 512 }
 
+  it("keep their outline, their atlas and the scalp hidden at lower levels", function()
+    for budget, least in pairs { [1250] = 0.95, [400] = 0.9 } do
+      local level = cards:decimate { triangles = budget }
+      local kept, stats = level:overlap(cards, { size = 160, views = 4 }).min, level:stats()
+      assert.is_true(kept > least, kept)
+      assert.is_true(stats.triangles <= budget and stats.bare < 0.02, stats.bare)
+      assert.equal(cards:atlas():hash(), level:atlas():hash())
+    end
+  end)
+
   it("cover what their strands do, and leave their gaps open", function()
     -- Each side has 1,600 strands of 0.025 mm side by side in 80 mm, so they cover half.
     local hair = curtain(3200, function(x)
