@@ -48,7 +48,7 @@ local function blender(flags)
         .. "-P tests/bench/blender_nodes_peer.py -- "
         .. flags
     )
-    trees[flags] = json.decode(assert(("\n" .. output):match "\n(%b{})", output))
+    trees[flags] = json.decode((assert(("\n" .. output):match "\n(%b{})", output)))
   end
   return trees[flags]
 end
