@@ -69,7 +69,9 @@ describe("the REPL on a pipe", function()
     local path = support.write(support.folder() .. "/input", text)
     local status, output, messages = support.shell(support.command .. " <" .. path)
     assert.same({ 0, "" }, { status, messages })
-    assert.matches("^Type Lua.*pitch +The length of centre line.*\n3\n$", output)
+    assert.matches("^Type Lua.*pitch +The length of centre line", output)
+    -- LuaJIT does not let a table define its own length.
+    if not support.luajit then assert.matches("\n3\n$", output) end
   end)
 
   it("runs a pasted script, goes on after an error, and then fails", function()
