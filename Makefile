@@ -13,7 +13,7 @@ CORE_BUILD = $(patsubst %/luajit,%,$(BUILD))
 
 # Inner makes share these jobs, and -j on the command line overrides them.
 ifeq ($(MAKELEVEL)$(findstring -j,$(MAKEFLAGS)),0)
-MAKEFLAGS += -j$(shell nproc)
+MAKEFLAGS += -j$(shell nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
 endif
 
 # `setup` installs what the rest of this file looks for, so other goals wait for a fresh make.
@@ -26,42 +26,52 @@ setup:
 	@$(MAKE) --no-print-directory $(filter-out setup,$(MAKECMDGOALS))
 else
 
+# A source file or folder whose name ends in posix or windows is built only for that system.
+SYSTEM = posix
+OTHER_SYSTEM = $(filter-out $(SYSTEM),posix windows)
+sources = $(foreach file,$(wildcard $(1)),$(if $(findstring $(OTHER_SYSTEM)/,$(basename $(file))/),,$(file)))
+
 PACKAGES = libcjson libedit libpng libxxhash libzstd
-LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -losdCPU -lmeshoptimizer -lstdc++ -lm -ldl -lresolv -pthread
+include lua/packaging/$(SYSTEM)/toolchain.mk
+LIBS := $(call libs,$(PACKAGES)) -losdCPU -lmeshoptimizer $(SYSTEM_LIBS) -pthread
 
 # Contraction into fused multiply-adds would make the bytes depend on the processor.
 FLAGS := -std=gnu11 -D_GNU_SOURCE -fPIC -fvisibility=hidden -ffunction-sections -pthread \
 	-ffp-contract=off -fno-math-errno -fno-strict-aliasing \
 	-Wall -Wextra -Wshadow -Wno-unused-parameter -Wno-missing-field-initializers -Wno-psabi \
-	$(if $(WERROR),-Werror) -Icore -Ilua $(shell pkg-config --cflags $(PACKAGES) $(LUA) 2>/dev/null)
+	$(if $(WERROR),-Werror) -Icore -Ilua $(call cflags,$(PACKAGES) $(LUA))
 
-CORE_SOURCES := $(wildcard core/*/*.c core/*/*/*.c)
+CORE_SOURCES := $(call sources,core/*/*.c core/*/*/*.c core/*/*/*/*.c)
 CORE := $(patsubst %,$(CORE_BUILD)/%.o,$(basename $(CORE_SOURCES) $(wildcard core/*/*/*.cpp)))
-BIND := $(patsubst %.c,$(BUILD)/%.o,$(wildcard lua/bind/*.c lua/bind/*/*.c))
+BIND := $(patsubst %.c,$(BUILD)/%.o,$(call sources,lua/bind/*.c lua/bind/*/*.c))
 ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
 CORE += $(patsubst %.c,$(CORE_BUILD)/%.avx2.o,$(shell grep -l '^TSL_KERNEL' $(CORE_SOURCES)))
 CORE += $(patsubst %.c,$(CORE_BUILD)/%.avx512.o,$(shell grep -l 'TSL_PICK_WIDE\|TSL_WIDE_PASS' $(CORE_SOURCES)))
 endif
-LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections -o $@ $^ $(LIBS)
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) $(DROP_UNUSED) -o $@ $^ $(LIBS)
 
 .DELETE_ON_ERROR:
 .SECONDARY:
 .PHONY: all bench clean demo docs gallery help setup test test-core test-debian test-specs
 
-all: $(BUILD)/tousle $(BUILD)/lib/tousle/core.so ## build the command and the Lua module
-all: $(BUILD)/library.luac
+all: $(BUILD)/tousle$(EXE) ## build the command and the Lua module
+ifeq ($(SYSTEM),posix)
+all: $(BUILD)/lib/tousle/core.so $(BUILD)/library.luac
+endif
 
 $(BUILD)/library.luac: $(BUILD)/tousle $(shell find lua -name '*.lua')
 	@$< lua/precompile.lua out=$@
 
-$(BUILD)/tousle: $(BUILD)/lua/main.o $(BIND) $(CORE)
+COMMAND_OBJECTS = $(BUILD)/lua/main.o $(BIND) $(CORE)
+
+$(BUILD)/tousle$(EXE): $(COMMAND_OBJECTS)
 	@echo "link $@"
-	@$(LINK) $(shell pkg-config --libs $(LUA) 2>/dev/null)
+	@$(LINK) $(call libs,$(LUA))
 
 $(BUILD)/lib/tousle/core.so: $(BIND) $(CORE)
 	@mkdir -p $(@D)
 	@echo "link $@"
-	@$(LINK) -shared
+	@$(LINK) $(MODULE_LDFLAGS)
 
 define compile
 	@mkdir -p $(@D)
@@ -72,7 +82,7 @@ endef
 $(CORE_BUILD)/core/%.o: core/%.c
 	$(compile)
 
-%/exr_header.o %/exr_header.tidy: FLAGS += $(shell pkg-config --cflags OpenEXR 2>/dev/null)
+%/exr_header.o %/exr_header.tidy: FLAGS += $(call cflags,OpenEXR)
 
 $(BUILD)/%.o: %.c
 	$(compile)
@@ -93,12 +103,12 @@ SCHEDULE := $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),,-fsch
 $(CORE_BUILD)/%.avx2.o: %.c
 	@mkdir -p $(@D)
 	@$(CC) $(FLAGS) $(SCHEDULE) $(CFLAGS) -mavx2 -DTSL_AVX2_COPY -MMD -MP -c $< -o $@
-	@objcopy --wildcard --keep-global-symbol='*_avx2' $@
+	@$(OBJCOPY) --wildcard --keep-global-symbol='*_avx2' $@
 
 $(CORE_BUILD)/%.avx512.o: %.c
 	@mkdir -p $(@D)
 	@$(CC) $(FLAGS) $(SCHEDULE) $(CFLAGS) -mavx512bw -mavx512dq -mavx512vl -DTSL_AVX512_COPY -MMD -MP -c $< -o $@
-	@objcopy --wildcard --keep-global-symbol='*_avx512' $@
+	@$(OBJCOPY) --wildcard --keep-global-symbol='*_avx512' $@
 
 setup: ## install the Debian or Ubuntu packages that are missing
 	@VIEWER=$(VIEWER) sh .ci/setup
@@ -107,6 +117,7 @@ demo: all ## groom, simulate and draw; HEAD=file takes your own character
 	@$(BUILD)/tousle examples/demo.lua out=$(BUILD)/demo "head=$$HEAD" "unit=$$UNIT"
 
 # The spec files run side by side. A failing one shows its log.
+BUSTED ?= /usr/bin/busted
 SPECS ?= $(wildcard tests/spec/*/*_spec.lua)
 SPEC_LOGS = $(patsubst tests/spec/%.lua,$(BUILD)/spec/%.log,$(SPECS))
 
@@ -120,7 +131,7 @@ test-specs: $(SPEC_LOGS)
 
 $(BUILD)/spec/%.log: tests/spec/%.lua all
 	@mkdir -p $(@D) && rm -f $@.failed
-	@TOUSLE_BUILD=$(abspath $(BUILD)) TOUSLE_SUITE=$(*F) $(LUA) /usr/bin/busted $< > $@ 2>&1 \
+	@TOUSLE_BUILD=$(abspath $(BUILD)) TOUSLE_SUITE=$(*F) $(LUA) $(BUSTED) $< > $@ 2>&1 \
 		|| { sed 's/^/    /' $@; touch $@.failed; }
 	@echo "$*: $$(grep -E '^[0-9]+ success' $@)"
 
@@ -166,6 +177,7 @@ include tests/dynamics/dynamics.mk
 include tests/cards/cards.mk
 include tests/farm/farm.mk
 include scripts/hosts/blender/blender.mk
+include lua/packaging/windows/windows.mk
 include tests/hosts/hosts.mk
 include tests/hosts/addon.mk
 include tests/checks/checks.mk

@@ -9,14 +9,14 @@ override VIEWER := $(shell pkg-config --exists $(VIEWER_PACKAGES) && echo 1 || e
 endif
 
 ifneq ($(VIEWER),0)
-VIEWER_OBJECTS := $(patsubst %.cpp,$(BUILD)/%.o,$(wildcard viewer/native/*.cpp))
+VIEWER_OBJECTS := $(patsubst %.cpp,$(BUILD)/%.o,$(call sources,viewer/native/*.cpp))
 
-all: $(BUILD)/lib/tousle/viewer.so
+all: $(BUILD)/lib/tousle/viewer.$(MODULE)
 
-$(BUILD)/lib/tousle/viewer.so: $(VIEWER_OBJECTS)
+$(BUILD)/lib/tousle/viewer.$(MODULE): $(VIEWER_OBJECTS)
 	@mkdir -p $(@D)
 	@echo "link $@"
-	@$(CXX) $(CFLAGS) $(LDFLAGS) -shared -o $@ $^ $(shell pkg-config --libs $(VIEWER_PACKAGES)) -ldl
+	@$(CXX) $(CFLAGS) $(LDFLAGS) $(MODULE_LDFLAGS) -o $@ $^ $(call libs,$(VIEWER_PACKAGES)) $(VIEWER_LIBS)
 
 $(BUILD)/viewer/native/%.o: viewer/native/%.cpp viewer/native/native.h core/render/look.h
 	@pkg-config --exists $(VIEWER_PACKAGES) || { echo "The viewer needs libglfw3-dev, \
@@ -25,7 +25,7 @@ $(BUILD)/viewer/native/%.o: viewer/native/%.cpp viewer/native/native.h core/rend
 	@echo "c++  $<"
 	@$(CXX) -std=c++17 -fPIC -fvisibility=hidden -Wall -Wextra -Wshadow -Wno-unused-parameter \
 		$(if $(WERROR),-Werror) \
-		$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(VIEWER_PACKAGES) $(LUA))) \
+		$(patsubst -I%,-isystem %,$(call cflags,$(VIEWER_PACKAGES) $(LUA))) \
 		$(CFLAGS) -c $< -o $@
 
 .PHONY: thumbnails
@@ -40,5 +40,5 @@ thumbnails: ## cut the styles' thumbnails from the pictures in docs/gallery; nee
 .PHONY: test-viewer
 test-viewer: all ## drive the viewer's window; needs xvfb and xdotool
 	TOUSLE_BUILD=$(abspath $(BUILD)) xvfb-run -a -s '-screen 0 1280x720x24 -nolisten tcp -noreset' \
-		$(LUA) /usr/bin/busted tests/viewer
+		$(LUA) $(BUSTED) tests/viewer
 endif

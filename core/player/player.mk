@@ -1,15 +1,16 @@
 # The player as a shared library, which takes from the core only what it calls.
 
 PLAYER = $(CORE_BUILD)/libtousle_player.so
+PLAYER_OBJECTS = $(CORE_BUILD)/core/player/player.o $(CORE_BUILD)/libtousle.a
+PLAYER_LIBS = $(call libs,libcjson libxxhash libzstd) -lm -pthread
 
+ifeq ($(SYSTEM),posix)
 all: $(PLAYER)
+endif
 
-# It stays loaded, since its worker threads outlive any player.
-$(PLAYER).1: $(CORE_BUILD)/core/player/player.o $(CORE_BUILD)/libtousle.a
+$(PLAYER).1: $(PLAYER_OBJECTS)
 	@echo "link $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $^ -pthread \
-		-Wl,-soname,$(@F),--gc-sections,--as-needed,--exclude-libs,ALL,-z,nodelete \
-		$(shell pkg-config --libs libcjson libxxhash libzstd) -lm
+	@$(CC) $(CFLAGS) $(LDFLAGS) $(DROP_UNUSED) $(PLAYER_LDFLAGS) -o $@ $^ $(PLAYER_LIBS)
 
 $(PLAYER): $(PLAYER).1
 	@ln -sf $(<F) $@

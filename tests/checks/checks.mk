@@ -3,7 +3,7 @@
 C_FILES = $(shell find core lua scripts/hosts tests viewer examples -name '*.[ch]' -o -name '*.cpp')
 LUA_FILES = $(shell find docs lua scripts examples viewer tests -name '*.lua' \
 	! -path 'tests/fixtures/*/*')
-TIDIED = $(patsubst %,$(BUILD)/%.tidy,$(basename $(filter-out %.h scripts/% tests/hosts/% tests/bench/%,$(C_FILES))))
+TIDIED = $(patsubst %,$(BUILD)/%.tidy,$(basename $(call sources,$(filter-out %.h scripts/% tests/hosts/% tests/bench/%,$(C_FILES)))))
 SHELL_FILES = $(shell grep -rlE '^\#!/bin/(ba)?sh' .ci lua scripts tests)
 PYTHON_FILES = $(shell find core docs examples lua scripts tests viewer -name '*.py')
 TYPED_PYTHON = $(filter-out tests/%,$(PYTHON_FILES))

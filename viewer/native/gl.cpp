@@ -330,8 +330,8 @@ int info(lua_State *L) {
 } // namespace
 
 // The text of the renderer's constants, which shaders include.
-asm(".pushsection .rodata\nlook_text: .incbin \"core/render/look.h\"\n.byte 0\n.popsection");
-extern "C" __attribute__((visibility("hidden"))) const char look_text[];
+asm(".data\nlook_text: .incbin \"core/render/look.h\"\n.byte 0\n.text");
+extern const char look_text[] asm("look_text");
 
 GLuint check_texture(lua_State *L, int index) { return check(L, index, TEXTURE)->texture; }
 

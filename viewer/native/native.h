@@ -17,6 +17,11 @@ void open_gl(lua_State *L);
 void open_ui(lua_State *L);
 void open_window(lua_State *L);
 
+// Makes a context that needs no display. Returns null, or else why not, which is empty where the
+// system has no such contexts; a hidden window is then tried.
+const char *open_without_display();
+void close_without_display();
+
 GLuint check_texture(lua_State *L, int index);
 void bind_target(lua_State *L, int index); // nil is the window
 

@@ -7,12 +7,10 @@
 
 #include <GLFW/glfw3.h>
 #include <backends/imgui_impl_opengl3.h>
-#include <epoxy/egl.h>
 #include <imgui_internal.h>
 
 #include <cstdio>
 #include <deque>
-#include <dlfcn.h>
 #include <string>
 
 int live_context;
@@ -26,7 +24,6 @@ struct Event {
 };
 
 GLFWwindow *window;
-EGLDisplay display = EGL_NO_DISPLAY;
 std::deque<Event> events;
 std::string dropped; // the path of a file, until a frame takes it
 GLFWcursor *pointers[5];
@@ -209,31 +206,6 @@ const char *open_glfw(const char *title, bool own_scale) {
     return nullptr;
 }
 
-bool try_display(EGLDisplay tried) {
-    const EGLint wanted[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 3, EGL_NONE};
-    if (!tried || !eglInitialize(tried, nullptr, nullptr) || !eglBindAPI(EGL_OPENGL_API))
-        return false;
-    EGLContext context = eglCreateContext(tried, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, wanted);
-    if (!context || !eglMakeCurrent(tried, EGL_NO_SURFACE, EGL_NO_SURFACE, context)) return false;
-    display = tried;
-    return true;
-}
-
-// Mesa has a platform with no surfaces; NVIDIA's driver offers its devices instead.
-const char *open_egl() {
-    if (!dlopen("libEGL.so.1", RTLD_LAZY)) return "libEGL is not installed";
-    EGLDeviceEXT device;
-    EGLint devices = 0;
-    if (epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_MESA_platform_surfaceless") &&
-        try_display(eglGetPlatformDisplayEXT(EGL_PLATFORM_SURFACELESS_MESA, nullptr, nullptr)))
-        return nullptr;
-    if (epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_EXT_platform_device") &&
-        eglQueryDevicesEXT(1, &device, &devices) && devices &&
-        try_display(eglGetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, device, nullptr)))
-        return nullptr;
-    return "EGL offers no OpenGL 3.3";
-}
-
 // The list at index 5 has a path or false for each font. The last is twice as large.
 void load_fonts(lua_State *L) {
     static const ImWchar letters[] = {0x20, 0x24f, 0x370, 0x4ff, 0x2010, 0x2026, 0};
@@ -264,8 +236,9 @@ int open(lua_State *L) {
     bool own_scale = number(L, 4) > 0 || !title;
     scale = number(L, 4) > 0 ? number(L, 4) : 1;
     for (int i = 0; i < 2; i++) fixed_size[i] = (int)(number(L, 2 + i) * scale);
-    const char *why = title ? open_glfw(title, own_scale) : open_egl();
-    if (why && (title || open_glfw(nullptr, true))) return results(L, false, why);
+    const char *why = title ? open_glfw(title, own_scale) : open_without_display();
+    if (why && title) return results(L, false, why);
+    if (why && open_glfw(nullptr, true)) return results(L, false, *why ? why : failure);
     live_context = ++contexts;
     GLuint vertices;
     glGenVertexArrays(1, &vertices), glBindVertexArray(vertices);
@@ -283,12 +256,8 @@ int close(lua_State *L) {
     if (!live_context) return 0;
     ImGui_ImplOpenGL3_Shutdown(), ImGui::DestroyContext();
     if (window) glfwTerminate();
-    if (display) {
-        EGLContext context = eglGetCurrentContext();
-        eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
-        eglDestroyContext(display, context), eglTerminate(display);
-    }
-    window = nullptr, display = EGL_NO_DISPLAY, live_context = 0;
+    close_without_display();
+    window = nullptr, live_context = 0;
     for (GLFWcursor *&made : pointers) made = nullptr;
     events.clear(), pointing = 0;
     return 0;
