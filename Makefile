@@ -87,6 +87,11 @@ $(CORE_BUILD)/core/%.o: core/%.c
 $(BUILD)/%.o: %.c
 	$(compile)
 
+# Results on disk are filed under the code that made them, whichever system it was compiled for.
+SOURCES := $(sort $(wildcard $(foreach folder,core core/* core/*/* lua lua/bind lua/bind/*,$(folder)/*.[ch] $(folder)/*.cpp)))
+$(BUILD)/lua/bind/module.o: $(SOURCES)
+%/bind/module.o %/bind/module.tidy: FLAGS += -DTSL_SOURCES='"$(shell cat $(SOURCES) | cksum)"'
+
 # assimp is loaded when it is first needed, and must then be the version of its headers.
 %/scene/assimp.o %/scene/assimp.tidy: FLAGS += \
 	-DTSL_ASSIMP_VERSION=$(shell pkg-config --modversion assimp | tr . ,)

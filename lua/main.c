@@ -1,15 +1,15 @@
 // The `tousle` command: a Lua interpreter with the core built in, which runs tousle.cli.
 #include "bind/bind.h"
 
-#include <fcntl.h>
-#include <limits.h>
+#include "base/platform.h"
+
 #include <lualib.h>
-#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+
+enum { ROOM = 64 }; // for the names that follow a folder's
 
 static lua_State *state;
 
@@ -35,15 +35,13 @@ static void on_signal(int number) {
 
 // Finds the nearest folder above the program that is a checkout or an installation's prefix, and
 // returns where the library is under it.
-static const char *find_library(char *folder, size_t size) {
+static const char *find_library(char folder[TSL_PATH_SIZE + ROOM]) {
     static const char *const places[] = {"/lua", "/share/" LUA_FOLDER};
-    enum { ROOM = 64 };
-    ssize_t length = readlink("/proc/self/exe", folder, size - ROOM);
-    folder[TSL_MAX(length, 0)] = 0;
+    if (tsl_os_program(folder)) return NULL;
     for (char *slash; (slash = strrchr(folder, '/'));) {
         for (size_t i = 0; i < TSL_COUNT(places); i++) {
             snprintf(slash, ROOM, "%s/tousle/init.lua", places[i]);
-            bool found = access(folder, R_OK) == 0;
+            bool found = !tsl_os_stat(folder, &(tsl_file_facts){0});
             *slash = 0;
             if (found) return places[i];
         }
@@ -52,15 +50,16 @@ static const char *find_library(char *folder, size_t size) {
 }
 
 static int run(lua_State *L) {
-    char **arguments = lua_touserdata(L, 1), top[PATH_MAX];
-    const char *place = find_library(top, sizeof top);
+    char **arguments = lua_touserdata(L, 1), top[TSL_PATH_SIZE + ROOM];
+    const char *place = find_library(top);
     if (!place)
         luaL_error(L, "cannot find its Lua library above the program; link to the program in place "
                       "of copying it");
     luaL_openlibs(L);
     lua_getglobal(L, "package");
     lua_getfield(L, -1, "cpath");
-    lua_pushfstring(L, "%s/lib/" LUA_FOLDER "/?.so;%s", top, lua_tostring(L, -1));
+    lua_pushfstring(L, "%s/lib/" LUA_FOLDER "/?%s;%s", top, tsl_os_module_suffix,
+                    lua_tostring(L, -1));
     lua_setfield(L, -3, "cpath");
     lua_getfield(L, -2, "path");
     lua_pushfstring(L, "%s%s/?.lua;%s%s/?/init.lua;%s", top, place, top, place,
@@ -89,23 +88,17 @@ static void check_output(void) {
     if (fflush(stdout) == 0 && !ferror(stdout)) return;
     fputs("tousle: standard output cannot be written; is it closed, or its disk full?\n", stderr);
     fflush(NULL);
-    _exit(1);
+    _Exit(1);
 }
 
 int main(int count, char **arguments) {
-    // A closed standard stream would give its number, and so our printing, to the next file opened.
-    for (int stream = 0; stream <= STDERR_FILENO; stream++)
-        if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0) return 1;
+    tsl_fbx_serve(arguments);
+    tsl_os_start();
     atexit(check_output);
-#ifdef M_TRIM_THRESHOLD
-    // Giving heap back between kernels only means faulting it in again.
-    mallopt(M_TRIM_THRESHOLD, 32 << 20);
-#endif
     state = luaL_newstate();
     if (!state) return 1;
     signal(SIGINT, on_signal);
     signal(SIGTERM, on_signal);
-    signal(SIGXFSZ, SIG_IGN); // a file size limit then shows as a failed write
     lua_pushcfunction(state, run);
     lua_pushlightuserdata(state, arguments);
     bool failed = lua_pcall(state, 1, 1, 0) != 0;

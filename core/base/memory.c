@@ -1,11 +1,10 @@
 #include "base/memory.h"
 
-#include "base/system.h"
+#include "base/platform.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 typedef enum backing { FROM_HEAP, FROM_POOL, FROM_SPARSE_MAP } backing;
 
@@ -20,7 +19,6 @@ typedef struct header {
 } header;
 
 enum {
-    HUGE_PAGE = 2 << 20,
     POOL_SLOTS = 256,
     POOL_ALLOWANCE = 448 << 20, // idle bytes kept, besides a quarter of the live bytes
 };
@@ -77,7 +75,7 @@ static struct {
 static header *header_of(const void *block) { return (header *)block - 1; }
 
 tsl_memory_use tsl_memory(void) {
-    if (!pool.limit) pool.limit = tsl_system_memory() / 10 * 9;
+    if (!pool.limit) pool.limit = tsl_os_memory() / 10 * 9;
     return (tsl_memory_use){pool.live, pool.peak, pool.limit, pool.blocks};
 }
 
@@ -107,7 +105,7 @@ static header *take_idle(size_t slot) {
 static void trim_to(size_t bytes, size_t slots) {
     while (pool.idle_bytes > bytes || pool.idle_count > slots) {
         header *block = take_idle(0);
-        munmap(block, block->capacity);
+        tsl_os_unmap(block, block->capacity);
     }
 }
 
@@ -118,24 +116,14 @@ void tsl_memory_trim(void) {
 }
 
 static header *map(size_t capacity, bool huge) {
-    size_t extra = huge ? HUGE_PAGE : 0;
-    char *start =
-        mmap(NULL, capacity + extra, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (start == MAP_FAILED) return NULL;
-    size_t skip = huge ? -(uintptr_t)start & (HUGE_PAGE - 1) : 0;
-    if (skip) munmap(start, skip);
-    if (extra > skip) munmap(start + skip + capacity, extra - skip);
-#ifdef MADV_HUGEPAGE
-    madvise(start + skip, capacity, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
-#endif
-    header *block = (header *)(start + skip);
-    block->capacity = capacity;
+    header *block = tsl_os_map(capacity, huge);
+    if (block) block->capacity = capacity;
     return block;
 }
 
 static header *from_pool(size_t bytes) {
-    bool huge = bytes >= HUGE_PAGE / 2;
-    size_t grain = huge ? HUGE_PAGE : 64 << 10, capacity = (bytes + grain - 1) / grain * grain;
+    bool huge = bytes >= TSL_HUGE_PAGE / 2;
+    size_t grain = huge ? TSL_HUGE_PAGE : 64 << 10, capacity = (bytes + grain - 1) / grain * grain;
     pthread_mutex_lock(&pool.lock);
     size_t best = POOL_SLOTS;
     for (size_t i = 0; i < pool.idle_count; i++) {
@@ -162,7 +150,7 @@ static void *allocate(tsl_scope *scope, size_t count, size_t size, bool sparse) 
     backing source = sparse ? FROM_SPARSE_MAP : bytes >= POOLED_FROM ? FROM_POOL : FROM_HEAP;
     header *block = NULL;
     if (pool.fail_after < 0 || pool.fail_after-- != 0)
-        block = source == FROM_HEAP   ? aligned_alloc(64, bytes)
+        block = source == FROM_HEAP   ? tsl_os_alloc(bytes)
                 : source == FROM_POOL ? from_pool(bytes)
                                       : map(bytes, false);
     if (!block) return out_of_memory(context, wanted), NULL;
@@ -199,9 +187,9 @@ void tsl_release(const void *pointer) {
     pool.live -= block->size;
     pool.blocks--;
     if (block->source == FROM_HEAP) {
-        free(block);
+        tsl_os_free(block);
     } else if (block->source == FROM_SPARSE_MAP) {
-        munmap(block, block->capacity);
+        tsl_os_unmap(block, block->capacity);
     } else {
         pthread_mutex_lock(&pool.lock);
         trim_to(POOL_ALLOWANCE + pool.live / 4, POOL_SLOTS - 1);

@@ -2,6 +2,15 @@
 
 #include <string.h>
 
+const char *tsl_find(const char *bytes, size_t size, const void *part, size_t length) {
+    if (!length || length > size) return length ? NULL : bytes;
+    for (const char *at = bytes, *stop = bytes + size - length + 1;
+         (at = memchr(at, *(const char *)part, (size_t)(stop - at))); at++)
+        if (at[length - 1] == ((const char *)part)[length - 1] && !memcmp(at, part, length))
+            return at;
+    return NULL;
+}
+
 // The length of the UTF-8 sequence that starts `text`, or 0 if none does.
 static size_t sequence_length(const unsigned char *text, size_t left) {
     size_t length = *text < 0x80   ? 1

@@ -1,7 +1,8 @@
 #include "base/threads.h"
 
+#include "base/platform.h"
+
 #include <pthread.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -70,7 +71,7 @@ tsl_status tsl_parallel(tsl_context *context, size_t count, size_t block, tsl_ta
     }
     pthread_mutex_lock(&pool.lock);
     while (pool.started < tsl_threads() - 1 &&
-           pthread_create(&pool.workers[pool.started], NULL, serve, NULL) == 0)
+           tsl_os_thread(&pool.workers[pool.started], serve, NULL))
         pool.started++;
     pool.pass = &pass;
     pool.generation++;
@@ -105,8 +106,7 @@ void tsl_set_threads(int count) {
 
 int tsl_threads(void) {
     if (!pool.wanted) {
-        cpu_set_t allowed;
-        int count = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+        int count = tsl_os_processors();
         pool.wanted = TSL_MIN(count, TSL_MAX_THREADS);
     }
     return pool.wanted;

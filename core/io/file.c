@@ -1,21 +1,18 @@
 #include "io/file.h"
 
+#include "base/platform.h"
 #include "io/source.h"
 
 #include <errno.h>
-#include <iconv.h>
-#include <limits.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { CHUNK = 1 << 20 };
 
 static tsl_status fail_system(tsl_context *context, const char *action, int error) {
-    return tsl_fail(context, TSL_IO, "cannot be %s: %s", action, strerror(error));
+    return tsl_fail(context, TSL_IO, "cannot be %s: %s", action, tsl_os_error(error));
 }
 
 tsl_status tsl_file_read(tsl_context *context, const char *path, char **out) {
@@ -44,42 +41,42 @@ tsl_status tsl_file_digest(tsl_context *context, const char *path, tsl_digest *o
 
 char *tsl_decode_text(tsl_scope *scope, const char *bytes, size_t size, const char *encoding) {
     size_t unit = strncmp(encoding, "UTF-16", 6) == 0 ? 2 : 1, room = size / unit * 3;
-    char *text = tsl_alloc(scope, room, 1), *end = text, *from = (char *)bytes;
+    char *text = tsl_alloc(scope, room, 1);
     if (!text) return NULL;
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)converter == -1)
-        return tsl_fail(scope->context, TSL_IO, "is %s, which iconv lacks here", encoding), NULL;
-    while (iconv(converter, &from, &size, &end, &room) == (size_t)-1 && size >= unit) {
-        unsigned char byte = (unsigned char)*from;
-        if (unit == 1) *end++ = (char)(0xc0 | byte >> 6), *end++ = (char)(byte & 0xbf), room -= 2;
-        from += unit, size -= unit;
-    }
-    iconv_close(converter);
-    return tsl_alloc_copy(scope, text, (size_t)(end - text), 1);
+    size_t length = tsl_os_to_utf8(encoding, bytes, size, text, room);
+    if (length != SIZE_MAX) return tsl_alloc_copy(scope, text, length, 1);
+    return tsl_fail(scope->context, TSL_IO, "is %s, which cannot be converted here", encoding),
+           NULL;
 }
 
 struct tsl_output {
-    FILE *file;
+    tsl_handle file;
     int error;
     uint64_t size;
-    char path[PATH_MAX], temporary[PATH_MAX + 64];
+    size_t held; // the last bytes, which are still in the buffer
+    char path[TSL_PATH_SIZE], temporary[TSL_PATH_SIZE + 64];
     char buffer[1 << 16];
 };
 
 void tsl_output_abandon(tsl_output *output) {
-    if (!output->file) return;
-    fclose(output->file);
-    unlink(output->temporary);
-    output->file = NULL;
+    if (output->file == TSL_NO_HANDLE) return;
+    tsl_os_close(&output->file);
+    tsl_os_remove(output->temporary);
     if (!output->error) output->error = EBADF;
 }
 
-static void make_folders(char *path) {
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = 0;
-        mkdir(path, 0777); // a failure shows when the file is opened
-        *slash = '/';
+// Makes the folders that hold a file, and returns the length of their part of its path.
+static int make_folders(const char *path) {
+    char folder[TSL_PATH_SIZE];
+    int length = 0;
+    for (const char *at = path; (at = strpbrk(at, tsl_os_separators));) length = (int)(++at - path);
+    if (length < 2 || length >= TSL_PATH_SIZE) return length;
+    snprintf(folder, sizeof folder, "%.*s", length - 1, path);
+    if (tsl_os_make_folder(folder) == ENOENT) { // a failure shows when the file is opened
+        make_folders(folder);
+        tsl_os_make_folder(folder);
     }
+    return length;
 }
 
 static void finalise_output(void *output) { tsl_output_abandon(output); }
@@ -88,69 +85,82 @@ tsl_output *tsl_output_open(tsl_scope *scope, const char *path) {
     static atomic_uint serial;
     tsl_output *output = tsl_alloc_zeroed(scope, 1, sizeof *output);
     if (!output) return NULL;
+    output->file = TSL_NO_HANDLE;
     tsl_on_free(output, finalise_output);
     if (!*path || strlen(path) >= sizeof output->path)
         return fail_system(scope->context, "written", *path ? ENAMETOOLONG : ENOENT), NULL;
     // A link is followed, so that the file it names is replaced and the link stays.
-    if (!realpath(path, output->path)) snprintf(output->path, sizeof output->path, "%s", path);
-    struct stat status;
-    bool exists = stat(output->path, &status) == 0;
-    if (exists && !S_ISREG(status.st_mode))
+    if (tsl_os_real_path(path, output->path))
+        snprintf(output->path, sizeof output->path, "%s", path);
+    tsl_file_facts facts;
+    if (!tsl_os_stat(output->path, &facts) && facts.kind != TSL_IS_FILE)
         return tsl_fail(scope->context, TSL_IO, "cannot be written: it is a folder or device"),
                NULL;
-    make_folders(output->path);
-    const char *slash = strrchr(output->path, '/');
+    int folder = make_folders(output->path), error;
     do {
-        snprintf(output->temporary, sizeof output->temporary, "%.*s.tousle-%ld-%u.part",
-                 slash ? (int)(slash + 1 - output->path) : 0, output->path, (long)getpid(),
-                 serial++);
-        output->file = fopen(output->temporary, "w+bxe");
-    } while (!output->file && errno == EEXIST);
-    if (!output->file) return fail_system(scope->context, "written", errno), NULL;
-    if (exists) fchmod(fileno(output->file), status.st_mode & 0777);
-    setvbuf(output->file, output->buffer, _IOFBF, sizeof output->buffer);
+        snprintf(output->temporary, sizeof output->temporary, "%.*s.tousle-%ld-%u.part", folder,
+                 output->path, (long)getpid(), serial++);
+    } while ((error = tsl_os_create(output->temporary, &output->file)) == EEXIST);
+    if (error) return fail_system(scope->context, "written", error), NULL;
+    tsl_os_copy_permissions(output->path, output->temporary);
     return output;
 }
 
+static void write_at(tsl_output *output, uint64_t offset, const void *bytes, size_t size) {
+    if (!output->error) output->error = tsl_os_write(output->file, offset, bytes, size);
+}
+
+static void flush(tsl_output *output) {
+    write_at(output, output->size - output->held, output->buffer, output->held);
+    output->held = 0;
+}
+
 void tsl_output_bytes(tsl_output *output, const void *bytes, size_t size) {
-    if (!output->error && size && fwrite_unlocked(bytes, 1, size, output->file) != size)
-        output->error = errno;
+    if (size > sizeof output->buffer - output->held) flush(output);
+    if (size > sizeof output->buffer) {
+        write_at(output, output->size, bytes, size);
+    } else if (size) {
+        memcpy(output->buffer + output->held, bytes, size);
+        output->held += size;
+    }
     output->size += size;
 }
 
 void tsl_output_format(tsl_output *output, const char *format, ...) {
-    if (output->error) return;
-    va_list arguments;
+    char line[1024], *text = line;
+    va_list arguments, again;
     va_start(arguments, format);
-    int size = vfprintf(output->file, format, arguments);
+    va_copy(again, arguments);
+    int size = vsnprintf(line, sizeof line, format, arguments);
+    if (size >= (int)sizeof line && (text = malloc((size_t)size + 1)))
+        vsnprintf(text, (size_t)size + 1, format, again);
+    va_end(again);
     va_end(arguments);
-    if (size < 0)
-        output->error = errno;
-    else
-        output->size += (uint64_t)size;
+    if (size >= 0 && text)
+        tsl_output_bytes(output, text, (size_t)size);
+    else if (!output->error)
+        output->error = ENOMEM;
+    if (text != line) free(text);
 }
 
 void tsl_output_patch(tsl_output *output, uint64_t offset, const void *bytes, size_t size) {
-    if (output->error) return;
-    if (fflush(output->file) != 0 ||
-        pwrite(fileno(output->file), bytes, size, (off_t)offset) != (ssize_t)size)
-        output->error = errno ? errno : EIO;
+    flush(output);
+    write_at(output, offset, bytes, size);
 }
 
 tsl_output *tsl_output_spool(tsl_scope *scope, const tsl_output *output) {
     tsl_output *spool = tsl_output_open(scope, output->path);
-    if (spool) unlink(spool->temporary);
+    if (spool) tsl_os_remove(spool->temporary);
     return spool;
 }
 
 void tsl_output_append(tsl_output *output, tsl_output *spool) {
-    char bytes[1 << 16];
-    if (!spool->error && fseek(spool->file, 0, SEEK_SET) != 0) spool->error = errno;
-    for (uint64_t left = spool->size; left && !spool->error && !output->error;) {
-        size_t got = fread(bytes, 1, TSL_MIN(left, sizeof bytes), spool->file);
-        if (!got) spool->error = EIO;
-        tsl_output_bytes(output, bytes, got);
-        left -= got;
+    flush(spool);
+    size_t got;
+    for (uint64_t at = 0; at < spool->size && !spool->error && !output->error; at += got) {
+        spool->error = tsl_os_read(spool->file, at, spool->buffer, sizeof spool->buffer, &got);
+        if (!got && !spool->error) spool->error = EIO;
+        tsl_output_bytes(output, spool->buffer, got);
     }
     if (!output->error) output->error = spool->error;
     tsl_output_abandon(spool);
@@ -163,10 +173,11 @@ tsl_status tsl_output_check(tsl_context *context, tsl_output *output) {
 }
 
 tsl_status tsl_output_commit(tsl_context *context, tsl_output *output) {
-    if (!output->error && !tsl_check(context) &&
-        (fflush(output->file) != 0 || (fdatasync(fileno(output->file)) != 0 && errno != EINVAL) ||
-         rename(output->temporary, output->path) != 0))
-        output->error = errno;
+    if (!output->error && !tsl_check(context)) {
+        flush(output);
+        if (!output->error) output->error = tsl_os_sync(output->file);
+        if (!output->error) output->error = tsl_os_rename(output->temporary, output->path);
+    }
     tsl_status status =
         output->error ? fail_system(context, "written", output->error) : context->status;
     tsl_output_abandon(output);
@@ -175,16 +186,15 @@ tsl_status tsl_output_commit(tsl_context *context, tsl_output *output) {
 
 tsl_status tsl_file_replace(tsl_context *context, const char *from, const char *to,
                             const char *backup) {
-    char folders[PATH_MAX];
-    snprintf(folders, sizeof folders, "%s", to);
-    make_folders(folders);
-    struct stat status;
-    if (stat(to, &status) == 0) {
-        chmod(from, status.st_mode & 0777);
-        if (link(to, backup) != 0 && rename(to, backup) != 0) // not every file system has links
-            return fail_system(context, "written", errno);
+    make_folders(to);
+    int error = 0;
+    if (!tsl_os_stat(to, &(tsl_file_facts){0})) {
+        tsl_os_copy_permissions(to, from);
+        if (tsl_os_link(to, backup))
+            error = tsl_os_rename(to, backup); // not every system has links
     }
-    return rename(from, to) == 0 ? TSL_OK : fail_system(context, "written", errno);
+    if (!error) error = tsl_os_rename(from, to);
+    return error ? fail_system(context, "written", error) : TSL_OK;
 }
 
 tsl_status tsl_file_write(tsl_context *context, const char *path, const void *bytes, size_t size) {

@@ -14,8 +14,8 @@ tsl_status tsl_file_read(tsl_context *context, const char *path, char **out);
 // Of a file of any size.
 tsl_status tsl_file_digest(tsl_context *context, const char *path, tsl_digest *out);
 
-// Text in an encoding that iconv names, as a block of UTF-8; or NULL. A byte that the encoding does
-// not define is read as Latin-1, and a broken unit of UTF-16 is left out.
+// Text in an encoding that tsl_os_to_utf8 takes, as a block of UTF-8; or NULL. A byte that the
+// encoding does not define is read as Latin-1, and a broken unit of UTF-16 is left out or replaced.
 char *tsl_decode_text(tsl_scope *scope, const char *bytes, size_t size, const char *encoding);
 
 // A file being written under a temporary name. Releasing it before tsl_output_commit removes it.

@@ -1,30 +1,24 @@
 #include "io/source.h"
 
-#include <errno.h>
-#include <fcntl.h>
+#include "base/platform.h"
+
 #include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-static void close_source(void *block) {
-    const tsl_source *source = block;
-    if (source->file >= 0) close(source->file);
-}
+static void close_source(void *source) { tsl_os_close(&((tsl_source *)source)->file); }
 
 const tsl_source *tsl_source_open(tsl_scope *scope, const char *path) {
     tsl_source *source = TSL_ZEROED(scope, tsl_source, 1);
     if (!source) return NULL;
-    // Opening without blocking keeps a named pipe from hanging us before it is refused.
-    source->file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    tsl_file_facts facts;
+    int error = tsl_os_open(path, &source->file, &facts);
     tsl_on_free(source, close_source);
-    struct stat status;
-    if (source->file < 0 || fstat(source->file, &status) != 0)
-        tsl_fail(scope->context, TSL_IO, "cannot be read: %s", strerror(errno));
-    else if (!S_ISREG(status.st_mode))
+    if (error)
+        tsl_fail(scope->context, TSL_IO, "cannot be read: %s", tsl_os_error(error));
+    else if (facts.kind != TSL_IS_FILE)
         tsl_fail(scope->context, TSL_IO, "is a folder or device, not a file");
     else
-        source->size = (uint64_t)status.st_size;
+        source->size = facts.size;
     return scope->context->status ? NULL : source;
 }
 
@@ -44,11 +38,11 @@ tsl_status tsl_source_read(tsl_context *context, const tsl_source *source, uint6
     for (size_t done = 0; done < size;) {
         TSL_TRY(tsl_check(context));
         size_t wanted = TSL_MIN(size - done, (size_t)64 << 20); // between looks for a cancel
-        ssize_t got = pread(source->file, (char *)to + done, wanted, (off_t)(offset + done));
-        if (got < 0 && errno == EINTR) continue;
-        if (got < 0) return tsl_fail(context, TSL_IO, "cannot be read: %s", strerror(errno));
+        size_t got;
+        int error = tsl_os_read(source->file, offset + done, (char *)to + done, wanted, &got);
+        if (error) return tsl_fail(context, TSL_IO, "cannot be read: %s", tsl_os_error(error));
         if (got == 0) return tsl_fail(context, TSL_IO, "shrank while it was read; try again");
-        done += (size_t)got;
+        done += got;
     }
     return TSL_OK;
 }

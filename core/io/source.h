@@ -6,7 +6,7 @@
 typedef struct tsl_source {
     const char *bytes; // if it is in memory already; otherwise NULL
     uint64_t size;
-    int file;
+    intptr_t file; // a tsl_handle
 } tsl_source;
 
 // The file stays open until the scope closes. NULL on failure.

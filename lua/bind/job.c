@@ -2,11 +2,12 @@
 // of its own while Lua goes on, and no worker ever sees Lua.
 #include "bind.h"
 
-#include <pthread.h>
+#include "base/platform.h"
+
 #include <string.h>
 #include <time.h>
 
-enum { MOST_INPUTS = 6, STACK_BYTES = 8 << 20 };
+enum { MOST_INPUTS = 6 };
 
 // Lua's collector cannot see the core's memory, so it is run whenever that has grown this much.
 enum { COLLECT_EVERY = 24 << 20 };
@@ -191,12 +192,7 @@ static void join(job *call) {
 static void start(job *call, bool threaded) {
     if (call->started) return;
     call->started = true;
-    pthread_attr_t attributes;
-    if (threaded && pthread_attr_init(&attributes) == 0) {
-        pthread_attr_setstacksize(&attributes, STACK_BYTES);
-        call->threaded = pthread_create(&call->thread, &attributes, run, call) == 0;
-        pthread_attr_destroy(&attributes);
-    }
+    call->threaded = threaded && tsl_os_thread(&call->thread, run, call);
     if (!call->threaded) run(call);
 }
 
@@ -233,6 +229,14 @@ static int job_cancel(lua_State *L) {
     tsl_check(&call->context);
     TSL_SET(call->out, NULL);
     tsl_scope_close(&call->arguments);
+    return 0;
+}
+
+static int job_collect(lua_State *L) {
+    job *call = luaL_checkudata(L, 1, "tousle.job");
+    job_cancel(L);
+    pthread_mutex_destroy(&call->lock);
+    pthread_cond_destroy(&call->finished);
     return 0;
 }
 
@@ -335,7 +339,7 @@ EXPORTS(EXPORT(fuse), EXPORT(fuse_sample), EXPORT(is_job), EXPORT(resuming), EXP
 void bind_open_jobs(lua_State *L) {
     static const luaL_Reg methods[] = {{"wait", job_wait},     {"progress", job_progress},
                                        {"cancel", job_cancel}, {"finish", job_finish},
-                                       {"__gc", job_cancel},   {NULL, NULL}};
+                                       {"__gc", job_collect},  {NULL, NULL}};
     luaL_newmetatable(L, "tousle.job");
     luaL_setfuncs(L, methods, 0);
     lua_pushvalue(L, -1);

@@ -33,5 +33,7 @@ __attribute__((visibility("default"))) int luaopen_tousle_core(lua_State *L) {
     lua_setfield(L, -2, "statuses");
     lua_pushliteral(L, TSL_VERSION);
     lua_setfield(L, -2, "version");
+    lua_pushliteral(L, TSL_SOURCES);
+    lua_setfield(L, -2, "sources");
     return 1;
 }

@@ -1,25 +1,64 @@
 -- Where the library is, and small facts about file names.
 
+local platform = require "tousle.system.platform"
+
 local paths = {}
+
+---The same path with forward slashes, which every system takes. All that we store is in that form.
+---@param path string
+---@return string
+function paths.tidy(path)
+  return (path:gsub("[" .. platform.separators .. "]", "/"))
+end
+
+---@param path string
+---@return string its root, such as "/" or "C:/", or ""
+---@return string the rest
+local function split_root(path)
+  path = paths.tidy(path)
+  for _, pattern in ipairs(platform.roots) do
+    local root = path:match(pattern)
+    if root then return root, path:sub(#root + 1) end
+  end
+  return "", path
+end
+
+---@param path string
+---@return boolean
+function paths.is_absolute(path)
+  return split_root(path) ~= ""
+end
 
 ---@param path string
 ---@return string
 function paths.folder(path)
-  local folder = path:match("^(.*)/[^/]*$")
-  return folder == "" and "/" or folder or "."
+  local root, rest = split_root(path)
+  local folder = root .. (rest:match("^(.*)/[^/]*$") or "")
+  return folder == "" and "." or folder
+end
+
+---@param path string
+---@return string
+function paths.base(path)
+  return select(2, split_root(path)):match("[^/]*$")
 end
 
 ---The extension in lower case, without its dot.
 ---@param path string
 ---@return string
 function paths.extension(path)
-  return (path:match("%.([^./]+)$") or ""):lower()
+  return (paths.base(path):match("%.([^.]+)$") or ""):lower()
 end
 
----@param path string
----@return string
-function paths.base(path)
-  return path:match("[^/]*$")
+---The folders in the value of a variable such as PATH.
+---@param text? string
+---@return string[]
+function paths.list(text)
+  local folders = {}
+  for folder in (text or ""):gmatch("[^" .. platform.list .. "]+") do
+    folders[#folders + 1] = paths.tidy((folder:gsub('^"(.*)"$', "%1")))
+  end
+  return folders
 end
 
 ---The folder of this library.

@@ -2,7 +2,7 @@
 #include "base/sort.h"
 #include "suites.h"
 
-#include "base/system.h"
+#include "base/platform.h"
 
 #include <ftw.h>
 #include <stdio.h>

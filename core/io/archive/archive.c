@@ -1,10 +1,8 @@
 #include "io/archive/archive.h"
 
-#include <errno.h>
-#include <fcntl.h>
+#include "io/source.h"
+
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <xxhash.h>
 
 // The first byte is not ASCII and the last is a line end, so a transfer as text shows.
@@ -113,19 +111,17 @@ typedef struct memory {
 } memory;
 
 struct tsl_archive {
-    int file;
-    uint64_t size;
+    const tsl_source *file;
     const char *manifest;
     memory memories[MEMORIES];
 };
 
 static void archive_children(const void *value, tsl_visitor *visit, void *user) {
     const tsl_archive *archive = value;
+    visit(archive->file, user);
     visit(archive->manifest, user);
     for (size_t i = 0; i < MEMORIES; i++) visit(archive->memories[i].block, user);
 }
-
-static void close_archive(void *archive) { close(((tsl_archive *)archive)->file); }
 
 const void *tsl_chunk_recall(tsl_scope *scope, tsl_archive *archive, tsl_chunk chunk, int use) {
     for (memory *known = archive->memories; known < archive->memories + MEMORIES; known++) {
@@ -149,18 +145,6 @@ void tsl_archive_age(tsl_archive *archive) {
         if (known->block && ++known->age > MOST_AGE) TSL_SET(known->block, NULL);
 }
 
-static bool read_at(tsl_context *context, const tsl_archive *archive, uint64_t offset, void *out,
-                    size_t size) {
-    for (size_t done = 0; done < size && !tsl_check(context);) {
-        ssize_t got = pread(archive->file, (char *)out + done, size - done, (off_t)(offset + done));
-        if (got > 0)
-            done += (size_t)got;
-        else if (got == 0 || errno != EINTR)
-            tsl_fail(context, TSL_IO, "cannot be read: %s", got ? strerror(errno) : "it shrank");
-    }
-    return !context->status;
-}
-
 const void *tsl_chunk_read(tsl_scope *scope, tsl_archive *archive, tsl_chunk chunk,
                            tsl_packing how) {
     tsl_context *context = scope->context;
@@ -169,12 +153,13 @@ const void *tsl_chunk_read(tsl_scope *scope, tsl_archive *archive, tsl_chunk chu
     const void *data = tsl_chunk_recall(scope, archive, chunk, use);
     if (data) return data;
     chunk_header head;
-    if (chunk < sizeof(file_header) || chunk > archive->size - sizeof head)
+    if (chunk < sizeof(file_header) || chunk > archive->file->size - sizeof head)
         return tsl_pack_malformed(context, "a reference");
-    if (!read_at(context, archive, chunk, &head, sizeof head)) return NULL;
-    bool fits = head.size <= archive->size - sizeof head - chunk;
+    if (tsl_source_read(context, archive->file, chunk, &head, sizeof head)) return NULL;
+    bool fits = head.size <= archive->file->size - sizeof head - chunk;
     void *packed = tsl_alloc(scope, fits ? head.size : 0, 1);
-    if (fits && !read_at(context, archive, chunk + sizeof head, packed, head.size)) return NULL;
+    if (fits && tsl_source_read(context, archive->file, chunk + sizeof head, packed, head.size))
+        return NULL;
     if (!fits || !checks_out(packed, head.size, head.checksum))
         return tsl_fail(
                    context, TSL_INVALID,
@@ -191,15 +176,11 @@ tsl_status tsl_archive_open(tsl_context *context, const char *path, tsl_archive 
     TSL_SCOPE(scope, context);
     tsl_archive *archive = tsl_alloc_value(scope, sizeof *archive, archive_children);
     TSL_TRY(context->status);
-    archive->file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (archive->file < 0) return tsl_fail(context, TSL_IO, "cannot be read: %s", strerror(errno));
-    tsl_on_free(archive, close_archive);
-    struct stat status;
-    if (fstat(archive->file, &status) != 0 || !S_ISREG(status.st_mode))
-        return tsl_fail(context, TSL_IO, "is a folder or device, not a file");
-    size_t size = archive->size = (size_t)status.st_size;
+    TSL_SET(archive->file, tsl_source_open(scope, path));
+    TSL_TRY(context->status);
+    size_t size = archive->file->size;
     file_header head = {0};
-    if (!read_at(context, archive, 0, &head, TSL_MIN(size, sizeof head))) return context->status;
+    TSL_TRY(tsl_source_read(context, archive->file, 0, &head, TSL_MIN(size, sizeof head)));
     if (memcmp(head.magic, MAGIC, TSL_MIN(size, sizeof MAGIC)) != 0)
         return tsl_fail(context, TSL_INVALID, "is not a Tousle file; check the file's type");
     if (size < sizeof head)

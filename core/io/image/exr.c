@@ -11,7 +11,7 @@
     X(ImfInputChannels) X(ImfHeaderDataWindow) X(ImfHeaderDisplayWindow) \
     X(ImfInputSetFrameBuffer) X(ImfInputReadPixels) X(ImfHalfToFloat)
 // clang-format on
-TSL_LIBRARY("libOpenEXR.so", "libopenexr-dev", FUNCTIONS)
+TSL_LIBRARY("OpenEXR", "libopenexr-dev", FUNCTIONS)
 
 typedef struct window {
     int left, top, right, bottom; // all within it

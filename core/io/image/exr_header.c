@@ -6,7 +6,7 @@
 #include <OpenEXR/openexr.h>
 
 #define FUNCTIONS(X) X(exr_start_read) X(exr_finish) X(exr_get_default_error_message)
-TSL_LIBRARY("libOpenEXRCore.so", "libopenexr-dev", FUNCTIONS)
+TSL_LIBRARY("OpenEXRCore", "libopenexr-dev", FUNCTIONS)
 
 // The library calls its handler before there is a file to ask for user data.
 static _Thread_local tsl_context *listener;

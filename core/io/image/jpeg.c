@@ -13,7 +13,7 @@
     X(jpeg_std_error) X(jpeg_CreateDecompress) X(jpeg_mem_src) X(jpeg_read_header) \
     X(jpeg_start_decompress) X(jpeg_read_scanlines) X(jpeg_destroy_decompress)
 // clang-format on
-TSL_LIBRARY("libjpeg.so", "libjpeg-dev", FUNCTIONS)
+TSL_LIBRARY("jpeg", "libjpeg-dev", FUNCTIONS)
 
 typedef struct decoder {
     struct jpeg_decompress_struct jpeg;

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #define FUNCTIONS(X) X(stbi_load_from_callbacks) X(stbi_image_free)
-TSL_LIBRARY("libstb.so", "libstb-dev", FUNCTIONS)
+TSL_LIBRARY("stb", "libstb-dev", FUNCTIONS)
 
 enum { HEADER = 18, MOST_PIXELS_A_BYTE = 64 };
 

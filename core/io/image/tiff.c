@@ -12,7 +12,7 @@
     X(TIFFGetFieldDefaulted) X(TIFFIsTiled) X(TIFFReadScanline) X(TIFFReadTile) \
     X(TIFFScanlineSize) X(TIFFTileSize) X(TIFFReadRGBAImageOriented)
 // clang-format on
-TSL_LIBRARY("libtiff.so", "libtiff-dev", FUNCTIONS)
+TSL_LIBRARY("tiff", "libtiff-dev", FUNCTIONS)
 
 static _Thread_local char cause[256];
 

@@ -1,6 +1,7 @@
 #include "io/mesh/ply_read.h"
 
 #include "base/sort.h"
+#include "base/text.h"
 #include "io/hair/polylines.h"
 #include "io/scan.h"
 
@@ -172,7 +173,7 @@ static tsl_status declare_element(reader *ply) {
 
 static bool is_garbled(tsl_word word, const char *keyword) {
     return word.length > strlen(keyword) &&
-           memmem(word.text, word.length, keyword, strlen(keyword));
+           tsl_find(word.text, word.length, keyword, strlen(keyword));
 }
 
 // Lines that start with no keyword are taken as comments, because some exporters write them so.

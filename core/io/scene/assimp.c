@@ -1,12 +1,12 @@
 // Walks assimp's scene and writes it as records. All but tsl_assimp_load runs in the child process.
+#include "base/platform.h"
+#include "base/text.h"
 #include "io/scene/records.h"
 
 #include <assimp/cimport.h>
 #include <assimp/material.h>
 #include <assimp/scene.h>
 #include <assimp/version.h>
-#include <dlfcn.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,19 +31,16 @@ enum { OLDEST = 502, NEWEST = 600 };
 static void load(void) {
     static const char *const parts[] = {"aiGetVersionMajor", "aiGetVersionMinor",
                                         "aiGetVersionPatch"};
-    char name[32];
-    snprintf(name, sizeof name, "libassimp.so.%u", BUILT[0]);
-    void *library = dlopen(name, RTLD_NOW);
-    if (!library) library = dlopen("libassimp.so", RTLD_NOW);
+    void *library = tsl_os_library("assimp", BUILT[0]);
     if (!library) return;
     for (size_t i = 0; i < TSL_COUNT(parts); i++) {
-        __typeof__(aiGetVersionMajor) *part = dlsym(library, parts[i]);
+        __typeof__(aiGetVersionMajor) *part = tsl_os_function(library, parts[i]);
         assimp.version[i] = part ? part() : 0;
     }
-    assimp.import_memory = dlsym(library, "aiImportFileFromMemory");
-    assimp.error = dlsym(library, "aiGetErrorString");
-    assimp.material_color = dlsym(library, "aiGetMaterialColor");
-    assimp.material_string = dlsym(library, "aiGetMaterialString");
+    assimp.import_memory = tsl_os_function(library, "aiImportFileFromMemory");
+    assimp.error = tsl_os_function(library, "aiGetErrorString");
+    assimp.material_color = tsl_os_function(library, "aiGetMaterialColor");
+    assimp.material_string = tsl_os_function(library, "aiGetMaterialString");
 }
 
 tsl_status tsl_assimp_load(tsl_context *context) {
@@ -82,8 +79,8 @@ typedef struct walk {
 
 // Returns the record's index among those of its kind.
 static uint32_t send(walk *w, tsl_record_kind kind, const void *record, size_t size) {
-    fputc_unlocked((int)kind, w->to);
-    fwrite_unlocked(record, size, 1, w->to);
+    fputc((int)kind, w->to);
+    fwrite(record, size, 1, w->to);
     return w->sent[kind]++;
 }
 
@@ -345,7 +342,7 @@ static void send_material(walk *w, const struct aiMaterial *material, const char
     for (unsigned i = 0; path.length && i < w->scene->mNumTextures; i++) {
         const struct aiTexture *held = w->scene->mTextures[i];
         if (held->mHeight || strcmp(held->mFilename.data, path.data) != 0) continue;
-        const char *found = memmem(bytes, size, held->pcData, held->mWidth);
+        const char *found = tsl_find(bytes, size, held->pcData, held->mWidth);
         if (found) own.at = (size_t)(found - bytes), own.size = held->mWidth;
     }
     send(w, TSL_RECORD_MATERIAL, &own, sizeof own);
@@ -405,6 +402,7 @@ static int axis_setting(const struct aiMetadata *settings, const char *axis, con
 }
 
 void tsl_assimp_describe(const char *bytes, size_t size, FILE *to) {
+    if (tsl_assimp_load(&(tsl_context){0})) return;
     walk *w = calloc(1, sizeof *w);
     w->to = to;
     const struct aiScene *scene = w->scene = assimp.import_memory(bytes, (unsigned)size, 0, "fbx");

@@ -1,77 +1,44 @@
 // Runs assimp on an FBX file, and makes a rig of the records that it sends back.
+#include "base/platform.h"
 #include "base/text.h"
 #include "base/threads.h"
 #include "io/scene/fbx_extras.h"
 #include "io/scene/records.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 // What assimp may spend: a fixed allowance, and more for each megabyte of the file.
 enum { SECONDS = 30, SECONDS_PER_MB = 2, MEGABYTES = 2048, MEGABYTES_PER_MB = 200 };
 
 static const char EXPORT_AGAIN[] = "copy or export it again";
 
-static void limit_memory(double megabytes) {
-    char text[32] = "";
-    int file = open("/proc/self/statm", O_RDONLY);
-    if (file < 0 || read(file, text, sizeof text - 1) <= 0) return;
-    rlim_t most =
-        strtoull(text, NULL, 10) * (rlim_t)sysconf(_SC_PAGESIZE) + (rlim_t)(megabytes * 1e6);
-    setrlimit(RLIMIT_AS, &(struct rlimit){most, most});
-}
+void tsl_fbx_serve(char **arguments) { tsl_os_serve_isolated(arguments, tsl_assimp_describe); }
 
-_Noreturn static void run_child(const char *bytes, size_t size, int pipe_end, double megabytes) {
-    int nowhere = open("/dev/null", O_WRONLY);
-    dup2(nowhere, STDOUT_FILENO);
-    dup2(nowhere, STDERR_FILENO);
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    limit_memory(MEGABYTES + MEGABYTES_PER_MB * megabytes);
-    alarm(SECONDS + (unsigned)(SECONDS_PER_MB * megabytes) + 2); // in case the parent is killed
-    tsl_assimp_describe(bytes, size, fdopen(pipe_end, "wb"));
-    _exit(0);
-}
-
-static void gather(tsl_scope *scope, int pipe_end, double seconds, tsl_list *records) {
+static void gather(tsl_scope *scope, const tsl_process *child, double seconds, tsl_list *records) {
     enum { CHUNK = 1 << 16 };
     for (double deadline = tsl_clock() + seconds; !tsl_check(scope->context);) {
         if (tsl_clock() > deadline)
             tsl_fail(scope->context, TSL_INVALID, "was still being read after %.0f s; %s", seconds,
                      EXPORT_AGAIN);
-        if (poll(&(struct pollfd){pipe_end, POLLIN, 0}, 1, 50) <= 0) continue;
+        if (tsl_os_poll(&child, 1, 0.05) < 0) continue;
         char *room = tsl_list_add(scope, records, CHUNK, 1);
         if (!room) return;
-        ssize_t got = read(pipe_end, room, CHUNK);
-        records->count -= CHUNK - (size_t)TSL_MAX(got, 0);
-        if (got == 0 || (got < 0 && errno != EINTR)) return;
+        size_t got = tsl_os_receive(child, room, CHUNK);
+        records->count -= CHUNK - got;
+        if (!got) return;
     }
 }
 
 static tsl_status run_assimp(tsl_scope *scope, const char *bytes, size_t size, tsl_list *records) {
     TSL_TRY(tsl_assimp_load(scope->context));
-    double megabytes = (double)size / 1e6;
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return tsl_fail(scope->context, TSL_IO, "cannot be read: %s", strerror(errno));
-    pid_t child = fork();
-    if (child == 0) {
-        close(ends[0]);
-        run_child(bytes, size, ends[1], megabytes);
-    }
-    if (child < 0) tsl_fail(scope->context, TSL_IO, "cannot be read: %s", strerror(errno));
-    close(ends[1]);
-    gather(scope, ends[0], SECONDS + SECONDS_PER_MB * megabytes, records);
-    close(ends[0]);
-    if (child > 0 && scope->context->status) kill(child, SIGKILL);
-    while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR) {
-    }
+    double megabytes = (double)size / 1e6, seconds = SECONDS + SECONDS_PER_MB * megabytes;
+    tsl_process child;
+    int error = tsl_os_isolate(&child, tsl_assimp_describe, bytes, size,
+                               MEGABYTES + MEGABYTES_PER_MB * megabytes, seconds + 2);
+    if (error) return tsl_fail(scope->context, TSL_IO, "cannot be read: %s", tsl_os_error(error));
+    gather(scope, &child, seconds, records);
+    tsl_os_wait(&child, TSL_KILL);
     return scope->context->status;
 }
 
@@ -138,7 +105,7 @@ static bool take_records(tsl_scope *scope, const tsl_list *records, scene *it) {
 static bool is_whole_fbx(const char *bytes, size_t size) {
     enum { VERSION_AT = 23, FIRST_RECORD = 27, WIDE_OFFSETS_FROM = 7500 };
     if (!tsl_fbx_is_binary(bytes, size)) {
-        const char *links = memmem(bytes, size, "Connections:", 12);
+        const char *links = tsl_find(bytes, size, "Connections:", 12);
         return links && memchr(links, '}', size - (size_t)(links - bytes));
     }
     uint32_t version = 0;

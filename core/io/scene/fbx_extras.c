@@ -1,5 +1,6 @@
 #include "io/scene/fbx_extras.h"
 
+#include "base/text.h"
 #include "io/scan.h"
 
 #include <stdio.h>
@@ -21,15 +22,15 @@ static double fbx_take_start(const char *bytes, size_t size, const char *name) {
     char marker[TSL_RIG_NAME_SIZE + 16];
     int length = binary ? snprintf(marker, sizeof marker, "%.127s%c\1AnimStack", name, 0)
                         : snprintf(marker, sizeof marker, "\"AnimStack::%.127s\"", name);
-    const char *end = bytes + size, *at = memmem(bytes, size, marker, (size_t)length);
+    const char *end = bytes + size, *at = tsl_find(bytes, size, marker, (size_t)length);
     uint32_t stored = 0; // binary strings follow their length, which tells "Run" from "Fast Run"
     while (binary && at && (memcpy(&stored, at - 4, 4), stored != (uint32_t)length))
-        at = memmem(at + 1, (size_t)(end - at - 1), marker, (size_t)length);
-    const char *stop = at ? memmem(at, TSL_MIN((size_t)(end - at), 1024), "LocalStop", 9) : NULL;
-    at = stop ? memmem(at, (size_t)(stop - at), "LocalStart", 10) : NULL;
+        at = tsl_find(at + 1, (size_t)(end - at - 1), marker, (size_t)length);
+    const char *stop = at ? tsl_find(at, TSL_MIN((size_t)(end - at), 1024), "LocalStop", 9) : NULL;
+    at = stop ? tsl_find(at, (size_t)(stop - at), "LocalStart", 10) : NULL;
     int64_t ticks = 0;
     if (at && binary) {
-        at = memmem(at, (size_t)(stop - at), "S\0\0\0\0L", 6);
+        at = tsl_find(at, (size_t)(stop - at), "S\0\0\0\0L", 6);
         if (at && stop - at >= 14) memcpy(&ticks, at + 6, sizeof ticks);
     } else if (at) {
         for (int commas = 0; at < stop && commas < 4; at++) commas += *at == ',';
@@ -58,7 +59,8 @@ typedef struct cursor {
 } cursor;
 
 static cursor after(cursor from, const void *text, size_t size) {
-    const char *found = from.at ? memmem(from.at, (size_t)(from.end - from.at), text, size) : NULL;
+    const char *found =
+        from.at ? tsl_find(from.at, (size_t)(from.end - from.at), text, size) : NULL;
     from.at = found ? found + size : NULL;
     return from;
 }

@@ -1,10 +1,10 @@
 #include "io/scene/gltf_file.h"
 
+#include "base/platform.h"
 #include "base/text.h"
 #include "io/scan.h"
 
 #include <ctype.h>
-#include <resolv.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -180,8 +180,7 @@ static tsl_gltf_bytes decode_base64(tsl_scope *scope, const char *uri) {
     const char *comma = strchr(uri, ',');
     size_t room = strlen(uri);
     char *bytes = TSL_NEW(scope, char, room);
-    int size = bytes && comma ? b64_pton(comma + 1, (unsigned char *)bytes, room) : 0;
-    return (tsl_gltf_bytes){bytes, (size_t)TSL_MAX(size, 0)};
+    return (tsl_gltf_bytes){bytes, bytes && comma ? tsl_os_from_base64(comma + 1, bytes, room) : 0};
 }
 
 tsl_gltf_bytes tsl_gltf_embedded(tsl_scope *scope, const tsl_gltf *file, const cJSON *image) {

@@ -22,3 +22,6 @@ tsl_status tsl_gltf_read(tsl_context *context, const char *bytes, size_t size,
 // A damaged file can then only ever be an error.
 tsl_status tsl_fbx_read(tsl_context *context, const char *bytes, size_t size,
                         tsl_convention *convention, tsl_rig **out);
+
+// FBX is read in a child process. On Windows that is this program again, so main calls this first.
+void tsl_fbx_serve(char **arguments);

@@ -48,5 +48,5 @@ typedef struct tsl_end_record {
 // Loads assimp, or fails saying how to install it.
 tsl_status tsl_assimp_load(tsl_context *context);
 
-// For the child alone: it frees nothing, and uses neither contexts nor the memory pool.
+// For the child alone: it frees nothing, and does not use the memory pool.
 void tsl_assimp_describe(const char *bytes, size_t size, FILE *to);

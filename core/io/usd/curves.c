@@ -1,4 +1,5 @@
 // BasisCurves prims as strands, with their primvars as attributes.
+#include "base/text.h"
 #include "io/usd/read.h"
 
 #include "geometry/strands/join.h"
@@ -83,7 +84,7 @@ static void name_attribute(const curves *c, tsl_word name, tsl_attribute *attrib
     size_t prefix = strlen("primvars:");
     if (name.length <= prefix || memcmp(name.text, "primvars:", prefix) != 0) return;
     name = (tsl_word){name.text + prefix, name.length - prefix};
-    if (name.length >= TSL_NAME_SIZE || memmem(name.text, name.length, ":indices", 8)) return;
+    if (name.length >= TSL_NAME_SIZE || tsl_find(name.text, name.length, ":indices", 8)) return;
     for (size_t i = 0; i < TSL_COUNT(reserved); i++)
         if (tsl_usd_is(name, reserved[i])) return;
     for (size_t i = 0; i < name.length; i++)

@@ -1,5 +1,7 @@
 #include "io/usd/layer.h"
 
+#include "base/text.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -68,7 +70,7 @@ void tsl_usd_skip_space(tsl_scanner *text) {
         } else if (c == '#' || (c == '/' && starts_with(text, "//", 2))) {
             tsl_scan_next_line(text);
         } else if (c == '/' && starts_with(text, "/*", 2)) {
-            const char *close = memmem(text->at + 2, (size_t)(text->end - text->at - 2), "*/", 2);
+            const char *close = tsl_find(text->at + 2, (size_t)(text->end - text->at - 2), "*/", 2);
             text->at = close ? close + 2 : text->end;
         } else {
             return;
@@ -325,7 +327,7 @@ static bool is_invisible(const tsl_usd_layer *layer, const tsl_usd_prim *prim) {
         return tsl_usd_is(tsl_usd_token(layer, prim, "visibility", ""), "invisible");
     for (size_t s = 0; s < visibility->sample_count; s++) {
         tsl_word value = layer->samples[visibility->first_sample + s].value;
-        if (!memmem(value.text, value.length, "invisible", strlen("invisible"))) return false;
+        if (!tsl_find(value.text, value.length, "invisible", strlen("invisible"))) return false;
     }
     return true;
 }

@@ -1,4 +1,5 @@
 // The values of a USD layer's attributes at a time, and the transforms that they make.
+#include "base/text.h"
 #include "io/usd/layer.h"
 
 #include <stdio.h>
@@ -37,7 +38,7 @@ tsl_word tsl_usd_token(const tsl_usd_layer *layer, const tsl_usd_prim *prim, con
 }
 
 static bool type_has(const tsl_usd_property *property, const char *part) {
-    return memmem(property->type.text, property->type.length, part, strlen(part));
+    return tsl_find(property->type.text, property->type.length, part, strlen(part));
 }
 
 static bool is_single(const tsl_usd_property *property) {

@@ -1,9 +1,6 @@
 // The .tousle file.
 #include "bind/bind.h"
 
-#include <dlfcn.h>
-#include <link.h>
-
 typedef struct stored_value {
     double tolerance;
     size_t chunk;
@@ -72,18 +69,8 @@ static int l_archive_manifest(lua_State *L) {
     return 1;
 }
 
-// core_file(): the program or module that this code was loaded from.
-static int l_core_file(lua_State *L) {
-    Dl_info info;
-    struct link_map *module = NULL;
-    bool shared =
-        dladdr1((void *)l_core_file, &info, (void **)&module, RTLD_DL_LINKMAP) && module->l_name[0];
-    lua_pushstring(L, shared ? module->l_name : "/proc/self/exe");
-    return 1;
-}
-
 EXPORTS(EXPORT(archive_begin), EXPORT(archive_end), EXPORT(archive_open), EXPORT(archive_manifest),
         EXPORT(archive_put_hair), EXPORT(archive_put_mesh), EXPORT(archive_put_scalp),
         EXPORT(archive_put_image), EXPORT(archive_get_hair), EXPORT(archive_get_mesh),
         EXPORT(archive_get_scalp), EXPORT(archive_get_image), EXPORT(archive_put_overlay),
-        EXPORT(shot), EXPORT(shot_hair), EXPORT(scalp_weight), EXPORT(core_file))
+        EXPORT(shot), EXPORT(shot_hair), EXPORT(scalp_weight))

@@ -1,11 +1,9 @@
 // Threads, memory, hashing, and the few facts about the system that Lua cannot get by itself.
 #include "bind/bind.h"
 
-#include <dirent.h>
-#include <stdlib.h>
+#include "base/platform.h"
+
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 // threads([count]): sets the count if one is given (0 for every processor), and returns it.
 static int l_threads(lua_State *L) {
@@ -65,39 +63,34 @@ static int l_clock(lua_State *L) {
 
 // stat(path): "file", "folder" or "other", a text that changes when it does, and its size; or nil.
 static int l_stat(lua_State *L) {
-    struct stat status;
-    if (stat(luaL_checkstring(L, 1), &status) != 0) return 0;
-    lua_pushstring(L, S_ISREG(status.st_mode)   ? "file"
-                      : S_ISDIR(status.st_mode) ? "folder"
-                                                : "other");
-    const int64_t facts[] = {(int64_t)status.st_ino, status.st_size,        status.st_mtim.tv_sec,
-                             status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
-    lua_pushlstring(L, (const char *)facts, sizeof facts);
-    lua_pushinteger(L, status.st_size);
+    static const char *const kinds[] = {"file", "folder", "other"};
+    tsl_file_facts facts;
+    if (tsl_os_stat(luaL_checkstring(L, 1), &facts)) return 0;
+    lua_pushstring(L, kinds[facts.kind]);
+    lua_pushlstring(L, (const char *)facts.stamp, sizeof facts.stamp);
+    lua_pushinteger(L, (lua_Integer)facts.size);
     return 3;
+}
+
+static void add_entry(const char *name, void *L) {
+    if ((name[0] == '.') != lua_toboolean(L, 2) || !strcmp(name, ".") || !strcmp(name, ".."))
+        return;
+    lua_pushstring(L, name);
+    lua_rawseti(L, -2, (int)lua_rawlen(L, -2) + 1);
 }
 
 // list(folder, [hidden]): its entries in no order: those that start with a dot, or else the others.
 static int l_list(lua_State *L) {
     const char *path = luaL_checkstring(L, 1);
-    bool hidden = lua_toboolean(L, 2);
+    lua_settop(L, 2);
     lua_newtable(L);
-    DIR *folder = opendir(path);
-    if (!folder) return 1;
-    int count = 0;
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        const char *name = entry->d_name;
-        if ((name[0] == '.') != hidden || !strcmp(name, ".") || !strcmp(name, "..")) continue;
-        lua_pushstring(L, name);
-        lua_rawseti(L, -2, ++count);
-    }
-    closedir(folder);
+    tsl_os_list(path, add_entry, L);
     return 1;
 }
 
 // is_terminal(descriptor)
 static int l_is_terminal(lua_State *L) {
-    lua_pushboolean(L, isatty((int)luaL_checkinteger(L, 1)));
+    lua_pushboolean(L, tsl_os_is_terminal((int)luaL_checkinteger(L, 1)));
     return 1;
 }
 

@@ -2,24 +2,11 @@
 // shell.
 #include "bind/bind.h"
 
+#include "base/platform.h"
+
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <poll.h>
-#include <signal.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/prctl.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-enum { MOST_WORDS = 4096, MOST_POLLED = 256, NOT_STARTED = 127 };
-
-typedef struct process {
-    pid_t id;
-    int line; // a socket that is its standard input and output
-} process;
+enum { MOST_WORDS = 4096 };
 
 static void set_metatable(lua_State *L, const char *name, const luaL_Reg *methods) {
     if (luaL_newmetatable(L, name)) {
@@ -32,40 +19,34 @@ static void set_metatable(lua_State *L, const char *name, const luaL_Reg *method
 
 // process:send(text). A process that has gone shows itself when it is next read.
 static int process_send(lua_State *L) {
-    const process *child = luaL_checkudata(L, 1, "tousle.process");
+    const tsl_process *child = luaL_checkudata(L, 1, "tousle.process");
     size_t size;
     const char *text = luaL_checklstring(L, 2, &size);
-    send(child->line, text, size, MSG_NOSIGNAL);
+    tsl_os_send(child, text, size);
     return 0;
 }
 
 // process:receive(): some of its output, or nil at the end of it.
 static int process_receive(lua_State *L) {
-    const process *child = luaL_checkudata(L, 1, "tousle.process");
+    const tsl_process *child = luaL_checkudata(L, 1, "tousle.process");
     char bytes[1 << 14];
-    ssize_t size = read(child->line, bytes, sizeof bytes);
-    if (size <= 0) return 0;
-    lua_pushlstring(L, bytes, (size_t)size);
+    size_t size = tsl_os_receive(child, bytes, sizeof bytes);
+    if (!size) return 0;
+    lua_pushlstring(L, bytes, size);
     return 1;
 }
 
 // process:close(): ends its input and waits. Returns its exit status, or the negated signal.
 static int process_close(lua_State *L) {
-    process *child = luaL_checkudata(L, 1, "tousle.process");
-    int status = 0;
-    if (child->line >= 0) close(child->line);
-    while (child->id > 0 && waitpid(child->id, &status, 0) < 0 && errno == EINTR) {
-    }
-    *child = (process){0, -1};
-    lua_pushinteger(L, WIFSIGNALED(status) ? -WTERMSIG(status) : WEXITSTATUS(status));
+    lua_pushinteger(L, tsl_os_wait(luaL_checkudata(L, 1, "tousle.process"), TSL_LET_END));
     return 1;
 }
 
-// process:stop(): asks it to end now, and waits.
+// process:stop([at_once]): asks it to end now, or kills it, and waits.
 static int process_stop(lua_State *L) {
-    const process *child = luaL_checkudata(L, 1, "tousle.process");
-    if (child->id > 0) kill(child->id, SIGTERM);
-    return process_close(L);
+    tsl_ending ending = lua_toboolean(L, 2) ? TSL_KILL : TSL_ASK_TO_END;
+    lua_pushinteger(L, tsl_os_wait(luaL_checkudata(L, 1, "tousle.process"), ending));
+    return 1;
 }
 
 // spawn(words, [folder], [errors]): starts a program, which ends if this one does. With `errors`,
@@ -82,47 +63,31 @@ static int l_spawn(lua_State *L) {
         words[i] = lua_tostring(L, -1);
     }
     if (!words[0]) return luaL_argerror(L, 1, "not a command");
-    process *child = lua_newuserdata(L, sizeof *child);
-    *child = (process){0, -1};
+    tsl_process *child = lua_newuserdata(L, sizeof *child);
+    *child = (tsl_process){0};
     set_metatable(L, "tousle.process", methods);
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        return luaL_error(L, "%s cannot be started: %s", words[0], strerror(errno));
-    pid_t parent = getpid();
-    *child = (process){fork(), ends[0]};
-    if (child->id == 0) {
-        if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent && chdir(folder) == 0 &&
-            dup2(ends[1], 0) >= 0 && dup2(ends[1], 1) >= 0 && (!errors || dup2(ends[1], 2) >= 0))
-            execv(words[0], (char *const *)words);
-        _exit(NOT_STARTED);
-    }
-    int error = errno;
-    close(ends[1]);
-    if (child->id < 0) return luaL_error(L, "%s cannot be started: %s", words[0], strerror(error));
-    return 1;
+    int error = tsl_os_spawn(child, words, folder, errors);
+    return error ? luaL_error(L, "%s cannot be started: %s", words[0], tsl_os_error(error)) : 1;
 }
 
 // poll(processes, seconds): the index of one that has output or has ended, or nil after that long.
 static int l_poll(lua_State *L) {
     luaL_checktype(L, 1, LUA_TTABLE);
-    int milliseconds = (int)(luaL_checknumber(L, 2) * 1000), count = 0;
-    struct pollfd lines[MOST_POLLED];
+    double seconds = luaL_checknumber(L, 2);
+    const tsl_process *children[TSL_MOST_POLLED];
+    int count = 0;
     for (; lua_rawgeti(L, 1, count + 1), !lua_isnil(L, -1); count++, lua_pop(L, 1)) {
-        luaL_argcheck(L, count < MOST_POLLED, 1, "too many processes");
-        const process *child = luaL_checkudata(L, -1, "tousle.process");
-        lines[count] = (struct pollfd){child->line, POLLIN};
+        luaL_argcheck(L, count < TSL_MOST_POLLED, 1, "too many processes");
+        children[count] = luaL_checkudata(L, -1, "tousle.process");
     }
-    if (poll(lines, (nfds_t)count, milliseconds) <= 0) return 0;
-    int first = 0;
-    while (first + 1 < count && !lines[first].revents) first++;
+    int first = tsl_os_poll(children, count, seconds);
+    if (first < 0) return 0;
     lua_pushinteger(L, first + 1);
     return 1;
 }
 
 static int lock_release(lua_State *L) {
-    int *file = luaL_checkudata(L, 1, "tousle.lock");
-    if (*file >= 0) close(*file);
-    *file = -1;
+    tsl_os_close(luaL_checkudata(L, 1, "tousle.lock"));
     return 0;
 }
 
@@ -132,29 +97,31 @@ static int l_lock(lua_State *L) {
     static const luaL_Reg methods[] = {
         {"release", lock_release}, {"__gc", lock_release}, {NULL, NULL}};
     const char *path = luaL_checkstring(L, 1);
-    struct flock range = {.l_type = lua_toboolean(L, 3) ? F_RDLCK : F_WRLCK,
-                          .l_whence = SEEK_SET,
-                          .l_start = (off_t)luaL_checknumber(L, 2),
-                          .l_len = 1};
-    int *file = lua_newuserdata(L, sizeof *file);
-    *file = -1;
+    uint64_t slot = (uint64_t)luaL_checknumber(L, 2);
+    bool shared = lua_toboolean(L, 3);
+    tsl_handle *file = lua_newuserdata(L, sizeof *file);
+    *file = TSL_NO_HANDLE;
     set_metatable(L, "tousle.lock", methods);
-    *file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (*file < 0) return 0;
-    if (fcntl(*file, F_OFD_SETLK, &range) == 0) return 1;
-    bool held = errno == EAGAIN || errno == EACCES;
-    close(*file);
-    *file = -1;
-    lua_pushboolean(L, false);
-    return held;
+    int error = tsl_os_lock(path, slot, shared, file);
+    if (error) lua_pushboolean(L, false);
+    return !error || error == EAGAIN;
 }
 
 // real_path(path): the absolute path of something that exists, with no links in it; or nil.
 static int l_real_path(lua_State *L) {
-    char path[PATH_MAX];
-    if (!realpath(luaL_checkstring(L, 1), path)) return 0;
+    char path[TSL_PATH_SIZE];
+    if (tsl_os_real_path(luaL_checkstring(L, 1), path)) return 0;
     lua_pushstring(L, path);
     return 1;
 }
 
-EXPORTS(EXPORT(spawn), EXPORT(poll), EXPORT(lock), EXPORT(real_path))
+// program(): the real path of the program that is running.
+static int l_program(lua_State *L) {
+    char path[TSL_PATH_SIZE];
+    int error = tsl_os_program(path);
+    if (error) return luaL_error(L, "this program cannot be found: %s", tsl_os_error(error));
+    lua_pushstring(L, path);
+    return 1;
+}
+
+EXPORTS(EXPORT(program), EXPORT(spawn), EXPORT(poll), EXPORT(lock), EXPORT(real_path))

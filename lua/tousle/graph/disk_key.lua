@@ -1,4 +1,5 @@
--- Keys on disk outlive the program, so they include the code that computed them.
+-- Keys on disk outlive the program, so they include the code that computed them. They are the same
+-- on every system, and in a checkout as in an installation.
 
 local core = require "tousle.native"
 local paths = require "tousle.paths"
@@ -14,7 +15,8 @@ local function digest(path)
   table.sort(entries)
   for _, entry in ipairs(entries) do
     local inner = path .. "/" .. entry
-    local counts = paths.extension(entry) == "lua" or core.stat(inner) == "folder"
+    local counts = paths.extension(entry) == "lua"
+      or entry ~= "shipped" and core.stat(inner) == "folder"
     digests[#digests + 1] = counts and digest(inner) or nil
   end
   return table.concat(digests)
@@ -26,6 +28,6 @@ local build
 ---@param key string
 ---@return string
 return function(key)
-  build = build or core.digest(digest(core.core_file()) .. digest(paths.library))
+  build = build or core.digest(core.sources .. digest(paths.library))
   return core.digest(key .. build)
 end

@@ -41,7 +41,7 @@ end
 ---@param words string[] what would follow `tousle` on a command line
 ---@return tousle.Background
 function background.start(words)
-  local command = { core.real_path("/proc/self/exe"), "--progress", util.unpack(words) }
+  local command = { core.program(), "--progress", util.unpack(words) }
   local made = { child = core.spawn(command, nil, true), lines = {}, rest = "" }
   made.fraction, made.label = 0, ""
   return setmetatable(made, Background)

@@ -28,7 +28,7 @@ end
 function precompiled.write(path, staging)
   local entries, prefix = {}, staging or ""
   for name in pairs(package.loaded) do
-    local source = package.searchpath(name, package.path)
+    local source = package.searchpath(name, package.path, ".", "/")
     local text = source and read(source)
     if source and text then
       source = source:sub(1, #prefix) == prefix and source:sub(#prefix + 1) or source
@@ -56,7 +56,7 @@ function precompiled.use()
     spans[digest] = { first, at - 1 }
   end
   table.insert(searchers, 2, function(name)
-    local source = package.searchpath(name, package.path)
+    local source = package.searchpath(name, package.path, ".", "/")
     local span = source and spans[key(source, read(source) or "")]
     if span then return load(bundle:sub(span[1], span[2]), source, "b"), source end
   end)

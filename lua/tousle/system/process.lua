@@ -1,6 +1,8 @@
 -- Other programs: finding them, running them with no shell, and quoting for scripts that have one.
 
 local core = require "tousle.native"
+local paths = require "tousle.paths"
+local platform = require "tousle.system.platform"
 
 local process = {}
 
@@ -8,7 +10,8 @@ local process = {}
 ---@param name string
 ---@return string?
 function process.find(name)
-  for folder in (os.getenv("PATH") or ""):gmatch("[^:]+") do
+  name = name .. platform.program
+  for _, folder in ipairs(paths.list(os.getenv("PATH"))) do
     if core.stat(folder .. "/" .. name) == "file" then
       return core.real_path(folder) .. "/" .. name
     end

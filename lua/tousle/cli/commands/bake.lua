@@ -109,7 +109,7 @@ end
 ---@param threads? integer|string
 ---@return string[]
 local function command_of(args, threads)
-  local words = { core.real_path("/proc/self/exe") }
+  local words = { core.program() }
   words[#words + 1] = threads and "--threads=" .. threads
   words[#words + 1] = "bake"
   words[#words + 1] = args.script:find("^%-") and "./" .. args.script or args.script

@@ -1,6 +1,7 @@
 // The REPL's line editor, from libedit. Lua is called for completions, and while no key comes.
 #include "bind/bind.h"
 
+#ifndef _WIN32
 #include <errno.h>
 #include <histedit.h>
 #include <locale.h>
@@ -118,3 +119,4 @@ static int l_remember_line(lua_State *L) {
 }
 
 EXPORTS(EXPORT(open_prompt), EXPORT(read_line), EXPORT(remember_line))
+#endif

@@ -1,0 +1,55 @@
+-- How the systems differ, as far as Lua sees. No other Lua file asks which one this is.
+
+---@class tousle.Platform
+---@field name "posix"|"windows"
+---@field separators string between folders, as the inside of a pattern's set
+---@field roots string[] patterns for the start of an absolute path, with forward slashes
+---@field forbidden string what a file's name cannot hold, as the inside of a pattern's set
+---@field list string between the folders of a variable such as PATH
+---@field program string the ending of a program's name
+---@field module string the ending of a C module's name
+---@field home fun(): string?
+---@field state fun(): string? the folder in which programs keep what they remember
+---@field temporary fun(): string the path of a new, empty file
+
+---@type tousle.Platform
+local POSIX = {
+  name = "posix",
+  separators = "/",
+  roots = { "^/" },
+  forbidden = "/",
+  list = ":",
+  program = "",
+  module = ".so",
+  home = function()
+    return os.getenv("HOME")
+  end,
+  state = function()
+    return os.getenv("HOME") and os.getenv("HOME") .. "/.local/state"
+  end,
+  temporary = os.tmpname,
+}
+
+---@type tousle.Platform
+local WINDOWS = {
+  name = "windows",
+  separators = "/\\",
+  roots = { "^%a:/?", "^//[^/]+/[^/]+/?", "^/" },
+  forbidden = '/\\<>:"|?*',
+  list = ";",
+  program = ".exe",
+  module = ".dll",
+  home = function()
+    return os.getenv("USERPROFILE")
+  end,
+  state = function()
+    return os.getenv("LOCALAPPDATA")
+  end,
+  temporary = function() -- the C library's name has the process's number, but is in the drive's root
+    local path = (os.getenv("TEMP") or ".") .. "/tousle-" .. os.tmpname():gsub("^.*\\", "") .. "tmp"
+    assert(io.open(path, "wb")):close()
+    return path
+  end,
+}
+
+return package.config:sub(1, 1) == "\\" and WINDOWS or POSIX
