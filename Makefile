@@ -37,7 +37,7 @@ LIBS := $(call libs,$(PACKAGES)) -losdCPU -lmeshoptimizer $(SYSTEM_LIBS) -pthrea
 
 # Contraction into fused multiply-adds would make the bytes depend on the processor.
 FLAGS := -std=gnu11 -D_GNU_SOURCE -fPIC -fvisibility=hidden -ffunction-sections -pthread \
-	-ffp-contract=off -fno-math-errno -fno-strict-aliasing \
+	-ffp-contract=off -fno-math-errno -fno-strict-aliasing -fsigned-char \
 	-Wall -Wextra -Wshadow -Wno-unused-parameter -Wno-missing-field-initializers -Wno-psabi \
 	$(if $(WERROR),-Werror) -Icore -Ilua $(call cflags,$(PACKAGES) $(LUA))
 
@@ -62,7 +62,8 @@ endif
 $(BUILD)/library.luac: $(BUILD)/tousle $(shell find lua -name '*.lua')
 	@$< lua/precompile.lua out=$@
 
-COMMAND_OBJECTS = $(BUILD)/lua/main.o $(BIND) $(CORE)
+COMMAND_OBJECTS = $(BUILD)/lua/main.o $(BUILD)/lua/libm.o $(BIND) $(CORE)
+$(BUILD)/lua/libm.o: FLAGS += -fvisibility=default
 
 $(BUILD)/tousle$(EXE): $(COMMAND_OBJECTS)
 	@echo "link $@"

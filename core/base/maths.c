@@ -1,57 +1,5 @@
 #include "base/maths.h"
 
-// The Taylor series of the sine (first = 1) or cosine (first = 0), for |x| <= pi / 4.
-static double wave_series(double x, int first) {
-    double sum = 1;
-    for (int n = 16 + first; n > 1; n -= 2) sum = 1 - sum * (x * x / (n * (n - 1)));
-    return first ? x * sum : sum;
-}
-
-static double wave(double angle, int quarter_turns) {
-    double turns = floor(angle * (2 / TSL_PI) + 0.5);
-    double x = (angle - turns * 1.5707963267341256) - turns * 6.077100506506192e-11;
-    double quadrant = turns + quarter_turns - 4 * floor((turns + quarter_turns) / 4);
-    double value = wave_series(x, quadrant == 0 || quadrant == 2);
-    return quadrant >= 2 ? -value : value;
-}
-
-double tsl_sin(double angle) { return wave(angle, 0); }
-double tsl_cos(double angle) { return wave(angle, 1); }
-
-// x + sign x^3 / 3 + x^5 / 5 ...: the arc tangent for sign -1, the hyperbolic one for +1.
-static double odd_series(double x, double sign) {
-    double sum = 0;
-    for (int n = 21; n > 0; n -= 2) sum = 1.0 / n + sign * x * x * sum;
-    return x * sum;
-}
-
-double tsl_atan2(double y, double x) {
-    double low = TSL_MIN(fabs(x), fabs(y)), high = TSL_MAX(fabs(x), fabs(y));
-    if (high == 0) return 0;
-    double t = low / high;
-    for (int halving = 0; halving < 2; halving++) t /= 1 + sqrt(1 + t * t);
-    double angle = 4 * odd_series(t, -1);
-    if (fabs(y) > fabs(x)) angle = TSL_PI / 2 - angle;
-    if (x < 0) angle = TSL_PI - angle;
-    return y < 0 ? -angle : angle;
-}
-
-#define LN2 0.6931471805599453
-
-double tsl_exp(double x) {
-    if (!(x > -700)) return 0;
-    double halves = floor(TSL_MIN(x, 700) / LN2 + 0.5), rest = x - halves * LN2, sum = 1;
-    for (int n = 13; n > 0; n--) sum = 1 + sum * rest / n;
-    return ldexp(sum, (int)halves);
-}
-
-double tsl_log(double x) {
-    int exponent;
-    double m = frexp(x, &exponent);
-    if (m < 0.7071) m *= 2, exponent--;
-    return 2 * odd_series((m - 1) / (m + 1), 1) + exponent * LN2;
-}
-
 tsl_quat tsl_quat_about(tsl_vec3 axis, double radians) {
     double s = tsl_sin(radians / 2);
     return (tsl_quat){(float)(axis.x * s), (float)(axis.y * s), (float)(axis.z * s),

@@ -9,11 +9,24 @@
 #define TSL_PI 3.14159265358979323846
 #define TSL_PIF 3.14159265f
 
+// These are C's, to well within a unit in the last place, and have the same bits on every system.
+// The sine, cosine and tangent are that accurate for angles up to this.
+#define TSL_MOST_RADIANS 0x1p45
 double tsl_sin(double angle);
 double tsl_cos(double angle);
-double tsl_atan2(double y, double x);
+double tsl_tan(double angle);
+double tsl_asin(double x);
+double tsl_acos(double x);
+double tsl_signed_atan2(double y, double x);
+double tsl_atan2(double y, double x); // the same, but it takes -0 as 0
+double tsl_sinh(double x);
+double tsl_cosh(double x);
+double tsl_tanh(double x);
 double tsl_exp(double x);
-double tsl_log(double x); // for x > 0
+double tsl_log(double x);
+double tsl_log2(double x);
+double tsl_log10(double x);
+double tsl_pow(double x, double y);
 
 typedef struct tsl_vec2 {
     float x, y;

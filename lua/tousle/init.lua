@@ -18,6 +18,7 @@ library.require_all("ops")
 local tousle = {
   version = core.version,
   field = require "tousle.field",
+  math = require "tousle.math",
   keys = require("tousle.graph.time").keys,
   arg = require("tousle.script").arg,
   image = formats.image,

@@ -1,7 +1,7 @@
 -- part_grass(grass, options): blades that bend away from a runner, with no solver.
 
 local tousle = require "tousle"
-local field, op = tousle.field, tousle.op
+local field, math, op = tousle.field, tousle.math, tousle.op
 
 local SPOKES, POINTS = 12, 6
 

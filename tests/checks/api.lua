@@ -71,6 +71,9 @@ end
 for name, member in pairs(tousle.op) do
   add("lua tousle.op.%s: %s", name, type(member))
 end
+for name, member in pairs(tousle.math) do
+  if member ~= math[name] then add("lua tousle.math.%s: function", name) end
+end
 for name in pairs(getmetatable(tousle.field.arc())) do
   if not name:find("^_") then add("lua a_field:%s: function", name) end
 end

@@ -9,6 +9,7 @@
 
 // Each returns the number of its tests that failed.
 int test_base(void);
+int test_elementary(void);
 int test_geometry(void);
 int test_failure(void);
 int test_player(void);

@@ -70,7 +70,7 @@ TSL_INLINE void summarise(const clustering *job, part *own, uint32_t begin, uint
         if (gap > worst) worst = gap, own->furthest = job->members[i];
     }
     // Thin hair shows nearly as much as thick hair does, so size counts for less than its share.
-    own->error /= (float)tsl_exp(0.2f * tsl_log(end - begin));
+    own->error /= (float)tsl_pow(end - begin, 0.2f);
 }
 
 static uint32_t region_of(const clustering *job, uint32_t place) {

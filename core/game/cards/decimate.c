@@ -27,8 +27,6 @@ static void widen(tsl_cards *cards, float scale) {
         }
 }
 
-static float power(float x, double exponent) { return (float)tsl_exp(exponent * tsl_log(x)); }
-
 // Most of a saving in strips comes from having fewer, since many are hidden and lost rows show as
 // corners. Each rope and each modelled card is seen, so they go only when they must, and the rest
 // grow to take their place.
@@ -50,7 +48,7 @@ static const tsl_cards *prune_for(tsl_scope *scope, const tsl_cards *cards, fami
     if (kept >= count) return cards;
     tsl_cards *pruned = tsl_prune_cards(scope, cards, kept, &options->elevations);
     // A little widening of strips would only blur their outline.
-    float growth = power((float)count / (float)kept, kind == TUBES ? 0.5 : 0.33);
+    float growth = (float)tsl_pow((float)count / (float)kept, kind == TUBES ? 0.5 : 0.33);
     if (pruned) widen(pruned, clampf(kind == TUBES || modelled ? growth : growth / 1.16f, 1, 2));
     return pruned;
 }

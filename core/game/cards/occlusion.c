@@ -95,7 +95,7 @@ TSL_KERNEL(tsl_sweep_light, const tsl_occlusion *grid, const float *depths, size
 tsl_occlusion tsl_occlusion_of(tsl_scope *scope, const tsl_strands *hair, const uint32_t *strands,
                                size_t count, float stands_for, const tsl_density_grid *volume) {
     tsl_vec3 size = v3_max(box_size(volume->box), v3(1e-3f, 1e-3f, 1e-3f));
-    float spacing = (float)tsl_exp(tsl_log((double)size.x * size.y * size.z / MOST_CELLS) / 3);
+    float spacing = (float)tsl_pow((double)size.x * size.y * size.z / MOST_CELLS, 1.0 / 3);
     spacing = maxf(maxf(spacing, FINEST * volume->cranium.radius), v3_largest(size) / 600);
     tsl_occlusion grid = {v3_madd(volume->box.min, v3(1, 1, 1), -MARGIN * spacing),
                           .per_metre = 1 / spacing};

@@ -80,6 +80,5 @@ tsl_status tsl_forms_wrap(tsl_context *context, const tsl_strands *hair, const t
 
 // The sides for a tube of this many triangles, given its girth as a share of its length.
 static inline uint32_t tsl_solid_sides(float triangles, float girth) {
-    return (uint32_t)clampf(1.8f * (float)tsl_exp(tsl_log(triangles * girth + 1) / 3) + 0.5f, 3,
-                            32);
+    return (uint32_t)clampf(1.8f * (float)tsl_pow(triangles * girth + 1, 1.0 / 3) + 0.5f, 3, 32);
 }

@@ -27,5 +27,5 @@ static inline float tsl_compass_search(tsl_misfit *misfit, const void *user, flo
 
 // From `low` at 0 to `high` at 1, by equal ratios.
 static inline float tsl_by_ratio(float low, float high, float share) {
-    return low * (float)tsl_exp(share * tsl_log(high / low));
+    return low * (float)tsl_pow(high / low, share);
 }

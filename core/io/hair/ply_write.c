@@ -4,8 +4,8 @@
 
 static uint8_t srgb_byte(float linear) {
     double x = clampf(linear, 0, 1);
-    return (uint8_t)(0.5 + 255 * (x <= 0.0031308 ? 12.92 * x
-                                                 : 1.055 * tsl_exp(tsl_log(x) / 2.4) - 0.055));
+    return (uint8_t)(0.5 +
+                     255 * (x <= 0.0031308 ? 12.92 * x : 1.055 * tsl_pow(x, 1 / 2.4) - 0.055));
 }
 
 tsl_status tsl_ply_write_hair(tsl_context *context, const tsl_strands *hair, const char *path) {

@@ -443,7 +443,7 @@ static void lines_from_vertices(reader *ply, size_t points) {
 }
 
 static float linear_from_srgb(float x) {
-    return x <= 0.04045f ? x / 12.92f : (float)tsl_exp(2.4 * tsl_log((x + 0.055) / 1.055));
+    return x <= 0.04045f ? x / 12.92f : (float)tsl_pow((x + 0.055) / 1.055, 2.4);
 }
 
 static void add_attributes(reader *ply, tsl_strands *hair) {

@@ -3,6 +3,7 @@
 local characters = require "tousle.characters"
 local errors = require "tousle.errors"
 local formats = require "tousle.io.formats"
+local math = require "tousle.math"
 local op = require "tousle.graph.op"
 local script = require "tousle.script"
 local space = require "tousle.io.space"

@@ -2,6 +2,7 @@
 
 local characters = require "tousle.characters"
 local core = require "tousle.native"
+local math = require "tousle.math"
 local task = require "tousle.graph.task"
 local time = require "tousle.graph.time"
 

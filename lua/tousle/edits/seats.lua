@@ -5,6 +5,7 @@ local core = require "tousle.native"
 local errors = require "tousle.errors"
 local graph = require "tousle.graph"
 local head = require "tousle.groom.head"
+local math = require "tousle.math"
 local places = require "tousle.groom.places"
 local still = require "tousle.graph.still"
 local task = require "tousle.graph.task"
@@ -184,8 +185,7 @@ end
 local function skin_along(own, way)
   local ring = (math.deg(math.asin(math.max(-1, math.min(way[2], 1)))) - LOWEST) / (90 - LOWEST)
   ring = ring * (RINGS - 1)
-  local atan = rawget(math, "atan2") or math.atan
-  local step = atan(way[1], way[3]) / (2 * math.pi) * AROUND
+  local step = math.atan(way[1], way[3]) / (2 * math.pi) * AROUND
   local low, left = math.max(0, math.min(math.floor(ring), RINGS - 2)), math.floor(step)
   local up, aside, sum = math.max(ring - low, 0), step - left, 0
   for row = 0, 1 do

@@ -3,6 +3,7 @@
 
 local errors = require "tousle.errors"
 local field = require "tousle.field"
+local math = require "tousle.math"
 local op = require "tousle.graph.schema"
 local terms = require "tousle.field.terms"
 local util = require "tousle.util"

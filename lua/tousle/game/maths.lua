@@ -1,5 +1,7 @@
 -- Arithmetic on vectors `{ x, y, z }` and quaternions `{ x, y, z, w }`, for skeletons.
 
+local math = require "tousle.math"
+
 local maths = {}
 
 maths.IDENTITY = { 0, 0, 0, 1 }
@@ -100,8 +102,6 @@ function maths.from_degrees(degrees)
   return q
 end
 
-local atan2 = rawget(math, "atan2") or math.atan
-
 ---The reverse. Of the angles that give this rotation, they are the nearest to `near`.
 ---@param q number[]
 ---@param near? number[]
@@ -110,9 +110,9 @@ function maths.degrees(q, near)
   local x = maths.turn(q, { 1, 0, 0 })
   local level = math.sqrt(x[1] * x[1] + x[2] * x[2])
   local pitch, yaw =
-    math.deg(atan2(-x[3], level)), level > 1e-7 and math.deg(atan2(x[2], x[1])) or 0
+    math.deg(math.atan(-x[3], level)), level > 1e-7 and math.deg(math.atan(x[2], x[1])) or 0
   local left = maths.multiply(maths.inverse(maths.from_degrees { 0, pitch, yaw }), q)
-  local roll, best = math.deg(2 * atan2(left[1], left[4])), nil
+  local roll, best = math.deg(2 * math.atan(left[1], left[4])), nil
   near = near or { 0, 0, 0 }
   for _, angles in ipairs { { roll, pitch, yaw }, { roll + 180, 180 - pitch, yaw + 180 } } do
     for axis = 1, 3 do

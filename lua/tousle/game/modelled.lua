@@ -1,5 +1,6 @@
 -- Reading a mesh as cards: its pieces, which way each runs from root to tip, and how freely it hangs.
 
+local math = require "tousle.math"
 local vector = require "tousle.vector"
 local util = require "tousle.util"
 
@@ -162,7 +163,7 @@ local function rise(piece, axis, skull)
   local sums, counts = { 0, 0 }, { 0, 0 }
   for _, vertex in ipairs(piece.vertices) do
     local share = (vertex.uv[axis] - low) / range
-    for side, weight in ipairs { (1 - share) ^ 4, share ^ 4 } do
+    for side, weight in ipairs { math.pow(1 - share, 4), math.pow(share, 4) } do
       sums[side], counts[side] = sums[side] + weight * tipness(vertex, skull), counts[side] + weight
     end
   end

@@ -28,6 +28,9 @@ for _, library in ipairs { "bit", "math", "string", "table", "utf8" } do
     if not name:find("^random") then closure.pure[members[name]] = library .. "." .. name end
   end
 end
+for name, member in pairs(require "tousle.math") do
+  if member ~= math[name] then closure.pure[member] = "tousle.math." .. name end
+end
 
 ---@param code function
 ---@return boolean whether it is Lua from outside the library

@@ -2,6 +2,7 @@
 -- and which way it is combed.
 
 local field = require "tousle.field.skin"
+local math = require "tousle.math"
 local op = require "tousle.graph.op"
 local places = require "tousle.groom.places"
 local terms = require "tousle.field.terms"

@@ -1,6 +1,8 @@
 -- Where hair grows on a head, as outlines of one side: degrees from the face, and height in cranium
 -- radii. Each is a function of the head's measured landmarks.
 
+local math = require "tousle.math"
+
 local hairlines = {}
 
 ---@alias tousle.Outline number[][]

@@ -3,6 +3,7 @@
 
 local clues = require "tousle.groom.head_clues"
 local core = require "tousle.native"
+local math = require "tousle.math"
 local task = require "tousle.graph.task"
 local util = require "tousle.util"
 

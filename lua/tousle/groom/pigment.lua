@@ -1,5 +1,7 @@
 -- The colour that pigment gives to hair.
 
+local math = require "tousle.math"
+
 local pigment = {}
 
 -- How strongly brown and red pigment absorb red, green and blue, as Cycles has them. The stored colour
@@ -13,8 +15,8 @@ pigment.BROWN, pigment.RED, pigment.PASSES = { 0.506, 0.841, 1.653 }, { 0.343, 0
 function pigment.transmitted(melanin, redness)
   local color = {}
   for index, brown in ipairs(pigment.BROWN) do
-    color[index] = (1 - melanin)
-      ^ (pigment.PASSES * (brown + redness * (pigment.RED[index] - brown)))
+    color[index] =
+      math.pow(1 - melanin, pigment.PASSES * (brown + redness * (pigment.RED[index] - brown)))
   end
   return color
 end

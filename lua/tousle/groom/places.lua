@@ -2,6 +2,7 @@
 
 local errors = require "tousle.errors"
 local field = require "tousle.field"
+local math = require "tousle.math"
 local op = require "tousle.graph.op"
 local util = require "tousle.util"
 

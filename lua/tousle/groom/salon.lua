@@ -1,6 +1,7 @@
 -- What the stock styles know of real hair, which a style's `build` finds on its `head`.
 
 local field = require "tousle.field"
+local math = require "tousle.math"
 local places = require "tousle.groom.places"
 local util = require "tousle.util"
 

@@ -69,6 +69,11 @@ local FUNCTIONS = {
     "Convert centimetres to metres. `tousle.mm` converts millimetres. Both also take " .. "fields.",
   },
   {
+    "math",
+    "Lua's `math`, and `pow(x, y)`, with the same results on every system. The `tousle` command's "
+      .. "own `math` and `^` already have those, so this is for other Lua programs.",
+  },
+  {
     "configure { threads, cache, memory }",
     "Set the number of threads, the size of the cache and the memory limit, both in "
       .. "bytes. None of them changes a result.",

@@ -2,6 +2,7 @@
 
 local core = require "tousle.native"
 local graph = require "tousle.graph"
+local math = require "tousle.math"
 local op = require "tousle.graph.op"
 local task = require "tousle.graph.task"
 local util = require "tousle.util"
@@ -203,9 +204,9 @@ function camera.aim(subject, whole, options)
   local function extent(axis)
     local total = 0
     for index = 1, 3 do
-      total = total + math.abs(axis[index] * reach[index]) ^ 1.6
+      total = total + math.pow(math.abs(axis[index] * reach[index]), 1.6)
     end
-    return total ^ (1 / 1.6)
+    return math.pow(total, 1 / 1.6)
   end
   local aspect, own = options.size[1] / options.size[2], options.camera
   local half = math.max(

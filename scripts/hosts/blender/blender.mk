@@ -12,7 +12,7 @@ PACKED_PATH = -s -Wl,--as-needed,--disable-new-dtags,-rpath,'$$ORIGIN/../lib'
 
 $(ADDON_BUILD)/tousle $(ADDON_BUILD)/libtousle_player.so: private LDFLAGS += $(PACKED_PATH)
 
-$(ADDON_BUILD)/tousle: $(BUILD)/lua/main.o $(BIND) $(CORE)
+$(ADDON_BUILD)/tousle: $(COMMAND_OBJECTS)
 	@mkdir -p $(@D)
 	@$(LINK) $(shell pkg-config --libs $(LUA) 2>/dev/null)
 

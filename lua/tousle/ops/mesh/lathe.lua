@@ -2,6 +2,7 @@
 
 local core = require "tousle.native"
 local errors = require "tousle.errors"
+local math = require "tousle.math"
 local op = require "tousle.graph.op"
 local util = require "tousle.util"
 

@@ -2,6 +2,7 @@
 -- `lift`.
 
 local field = require "tousle.field"
+local math = require "tousle.math"
 local op = require "tousle.graph.op"
 local places = require "tousle.groom.places"
 local terms = require "tousle.field.terms"
