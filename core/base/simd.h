@@ -1,10 +1,10 @@
 // Eight-lane vectors. Each operation here is exactly rounded and lane-wise, so every build of a
 // kernel gives the same bytes.
 //
-// A file that defines a TSL_KERNEL is compiled for the baseline and for AVX2. One that uses
-// TSL_PICK_WIDE is compiled again for AVX-512, with sixteen lanes, so its results must not depend
-// on how many there are. The build keeps only the kernels of those copies, so such a file must have
-// no mutable static data.
+// The baseline is SSE2 or NEON. On x86-64, a file that defines a TSL_KERNEL is also compiled for
+// AVX2. One that uses TSL_PICK_WIDE is compiled again for AVX-512, with sixteen lanes, so its
+// results must not depend on how many there are. The build keeps only the kernels of those copies,
+// so such a file must have no mutable static data.
 #pragma once
 
 #include "base/maths.h"
@@ -16,6 +16,8 @@
 #include <immintrin.h>
 #elif defined(__SSE2__)
 #include <emmintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
 #endif
 
 #ifdef TSL_AVX512_COPY
@@ -71,8 +73,6 @@ typedef int32_t i4 __attribute__((vector_size(16)));
 TSL_INLINE vf vf_all(float x) { return (vf){TSL_EACH_LANE(SAME)}; }
 TSL_INLINE vi vi_all(int32_t x) { return (vi){TSL_EACH_LANE(SAME)}; }
 #undef SAME
-TSL_INLINE vf vf_from(vi x) { return __builtin_convertvector(x, vf); }
-TSL_INLINE vi vi_truncate(vf x) { return __builtin_convertvector(x, vi); }
 TSL_INLINE vf vf_load(const float *from) {
     vf x;
     memcpy(&x, from, sizeof x);
@@ -109,7 +109,8 @@ TSL_INLINE vf vf_max(vf a, vf b) { return _mm256_max_ps(a, b); }
 TSL_INLINE vf vf_sqrt(vf x) { return _mm256_sqrt_ps(x); }
 TSL_INLINE unsigned vi_bits(vi mask) { return (unsigned)_mm256_movemask_ps((vf)mask); }
 #else
-// Compilers split wide arithmetic into halves well, but comparisons into single lanes.
+// Compilers split wide arithmetic into halves well, but comparisons and conversions into single
+// lanes.
 typedef union vf_halves {
     vf whole;
     f4 half[2];
@@ -133,6 +134,12 @@ TSL_INLINE vf vf_max(vf a, vf b) { return vf_select(vf_less(b, a), a, b); }
 TSL_INLINE vf vf_sqrt(vf x) { return vf_join(_mm_sqrt_ps(vf_low(x)), _mm_sqrt_ps(vf_high(x))); }
 TSL_INLINE unsigned vi_bits(vi mask) {
     return (unsigned)(_mm_movemask_ps(vf_low((vf)mask)) | _mm_movemask_ps(vf_high((vf)mask)) << 4);
+}
+#elif defined(__aarch64__)
+TSL_INLINE vf vf_sqrt(vf x) { return vf_join(vsqrtq_f32(vf_low(x)), vsqrtq_f32(vf_high(x))); }
+TSL_INLINE unsigned vi_bits(vi mask) {
+    i4 low = (i4)vf_low((vf)mask) < 0, high = (i4)vf_high((vf)mask) < 0;
+    return (unsigned)vaddvq_s32((low & (i4){1, 2, 4, 8}) | (high & (i4){16, 32, 64, 128}));
 }
 #else
 TSL_INLINE vf vf_sqrt(vf x) {
@@ -161,6 +168,28 @@ TSL_INLINE vi vf_finite(vf x) { return vf_below(vf_abs(x), INFINITY); }
 TSL_INLINE vf vf_lerp(vf a, vf b, vf t) { return a + (b - a) * t; }
 TSL_INLINE vf vf_ease(vf t) { return t * t * (3 - 2 * t); }
 TSL_INLINE vf vf_smoothstep(vf t) { return vf_ease(vf_clamp(t, 0, 1)); }
+
+// Truncation gives INT32_MIN for NaN and for what does not fit, as x86 does by itself.
+TSL_INLINE i4 i4_truncate(f4 x) {
+#ifndef __x86_64__
+    i4 fits = (f4)((i4)x & 0x7fffffff) < 0x1p31f;
+    x = (f4)((fits & (i4)x) | (~fits & (i4)(f4){-0x1p31f, -0x1p31f, -0x1p31f, -0x1p31f}));
+#endif
+    return __builtin_convertvector(x, i4);
+}
+
+#ifdef __AVX2__
+TSL_INLINE vf vf_from(vi x) { return __builtin_convertvector(x, vf); }
+TSL_INLINE vi vi_truncate(vf x) { return __builtin_convertvector(x, vi); }
+#else
+TSL_INLINE vf vf_from(vi x) {
+    return vf_join(__builtin_convertvector((i4)vf_low((vf)x), f4),
+                   __builtin_convertvector((i4)vf_high((vf)x), f4));
+}
+TSL_INLINE vi vi_truncate(vf x) {
+    return (vi)vf_join((f4)i4_truncate(vf_low(x)), (f4)i4_truncate(vf_high(x)));
+}
+#endif
 
 TSL_INLINE vi vi_floor(vf x) {
     vi whole = vi_truncate(x);
@@ -224,6 +253,11 @@ TSL_INLINE float vf_least(vf x) {
 TSL_INLINE vf vf_shuffle(vf x, vi at) {
 #ifdef __AVX2__
     return _mm256_permutevar8x32_ps(x, (__m256i)at);
+#elif defined(__aarch64__)
+    uint8x16x2_t table = {{(uint8x16_t)vf_low(x), (uint8x16_t)vf_high(x)}};
+    vf bytes = (vf)((at & (LANES - 1)) * 0x04040404 + 0x03020100);
+    return vf_join((f4)vqtbl2q_u8(table, (uint8x16_t)vf_low(bytes)),
+                   (f4)vqtbl2q_u8(table, (uint8x16_t)vf_high(bytes)));
 #else
     return vf_gather((const float *)&x, at & (LANES - 1));
 #endif
@@ -239,6 +273,17 @@ TSL_INLINE vi vi_packing(unsigned bits, size_t *count) {
     return vi_all((int32_t)digits) >> 4 * VI_LANE;
 }
 
+TSL_INLINE void f4_transpose(f4 a, f4 b, f4 c, f4 d, f4 *out) {
+    f4 ab0 = __builtin_shufflevector(a, b, 0, 4, 1, 5),
+       ab1 = __builtin_shufflevector(a, b, 2, 6, 3, 7);
+    f4 cd0 = __builtin_shufflevector(c, d, 0, 4, 1, 5),
+       cd1 = __builtin_shufflevector(c, d, 2, 6, 3, 7);
+    out[0] = __builtin_shufflevector(ab0, cd0, 0, 1, 4, 5);
+    out[1] = __builtin_shufflevector(ab0, cd0, 2, 3, 6, 7);
+    out[2] = __builtin_shufflevector(ab1, cd1, 0, 1, 4, 5);
+    out[3] = __builtin_shufflevector(ab1, cd1, 2, 3, 6, 7);
+}
+
 // Transposes the two 4 x 4 matrices in the low and high halves of four vectors.
 TSL_INLINE void vf_transpose_halves(vf a, vf b, vf c, vf d, vf *out) {
 #ifdef __AVX2__
@@ -249,8 +294,11 @@ TSL_INLINE void vf_transpose_halves(vf a, vf b, vf c, vf d, vf *out) {
     out[2] = _mm256_shuffle_ps(ab1, cd1, 0x44);
     out[3] = _mm256_shuffle_ps(ab1, cd1, 0xee);
 #else
-    for (int i = 0; i < 4; i++)
-        out[i] = (vf){a[i], b[i], c[i], d[i], a[i + 4], b[i + 4], c[i + 4], d[i + 4]};
+    f4 low[4], high[4];
+    f4_transpose(vf_low(a), vf_low(b), vf_low(c), vf_low(d), low);
+    f4_transpose(vf_high(a), vf_high(b), vf_high(c), vf_high(d), high);
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) out[i] = vf_join(low[i], high[i]);
 #endif
 }
 

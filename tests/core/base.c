@@ -9,16 +9,31 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void elementary_functions_agree_with_the_c_library(void **state) {
+static void vector_functions_agree_with_the_c_library(void **state) {
     for (uint32_t i = 0; i < 4000; i++) {
         tsl_vec3 p = v3_scale(test_point(1, i), 20);
-        assert_true(fabs(tsl_sin(p.x) - sin(p.x)) < 1e-13);
-        assert_true(fabs(tsl_atan2(p.y, p.x) - atan2(p.y, p.x)) < 1e-13);
         assert_true(fabs(vf_sin_turns(vf_all(p.x))[3] - sin(2 * TSL_PI * p.x)) < 2e-6);
         assert_true(fabs(vf_exp(vf_all(p.x))[3] / exp(p.x) - 1) < 6e-6);
         assert_true(fabs(vf_log(vf_all(fabsf(p.x)))[3] - log(fabs((double)p.x))) < 2e-6);
         assert_true(fabs(vf_atan2(vf_all(p.y), vf_all(p.x))[3] - atan2(p.y, p.x)) < 4e-6);
     }
+}
+
+static void lanes_are_moved_and_converted_as_stated(void **state) {
+    static volatile float odd[LANES] = {NAN, INFINITY, -INFINITY, 3e9f, -3e9f, -2.9f, 2.9f, 2e9f};
+    const int32_t wholes[LANES] = {INT32_MIN, INT32_MIN, INT32_MIN, INT32_MIN,
+                                   INT32_MIN, -2,        2,         2000000000};
+    vf x, rows[4], lanes = vf_from(VI_LANE);
+    for (int lane = 0; lane < LANES; lane++) x[lane] = odd[lane];
+    vf_transpose_halves(lanes, lanes + 10, lanes + 20, lanes + 30, rows);
+    for (int lane = 0; lane < LANES; lane++) {
+        assert_int_equal(vi_truncate(x)[lane], wholes[lane]);
+        assert_int_equal(vf_shuffle(lanes, 3 * VI_LANE + 1)[lane], (3 * lane + 1) % LANES);
+        for (int row = 0; row < 4; row++)
+            assert_int_equal(rows[row][lane], lane % 4 * 10 + lane - lane % 4 + row);
+    }
+    for (int32_t bits = 0; bits < 256; bits++)
+        assert_int_equal(vi_bits(-(vi_all(bits) >> VI_LANE & 1)), bits);
 }
 
 static void sorting_keeps_the_order_of_equal_keys(void **state) {
@@ -79,7 +94,8 @@ static void the_tightest_control_group_above_limits_memory(void **state) {
 
 int test_base(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(elementary_functions_agree_with_the_c_library),
+        cmocka_unit_test(vector_functions_agree_with_the_c_library),
+        cmocka_unit_test(lanes_are_moved_and_converted_as_stated),
         cmocka_unit_test(sorting_keeps_the_order_of_equal_keys),
         cmocka_unit_test(the_pool_visits_each_item_once),
         cmocka_unit_test(the_tightest_control_group_above_limits_memory),

@@ -7,19 +7,34 @@
 typedef uint16_t vw TSL_VECTOR_OF_LANES;
 
 #ifdef TSL_AVX512_COPY
-#define VW_OPERATION(name, operation, each) \
+#define VW_OPERATION(name, operation, neon, each) \
     TSL_INLINE vw name(vw x, vw y) { return (vw)_mm512_##operation((__m512i)x, (__m512i)y); }
 #elif defined(__AVX2__)
-#define VW_OPERATION(name, operation, each) \
+#define VW_OPERATION(name, operation, neon, each) \
     TSL_INLINE vw name(vw x, vw y) { return (vw)_mm256_##operation((__m256i)x, (__m256i)y); }
 #elif defined(__SSE2__)
-#define VW_OPERATION(name, operation, each)                                                        \
+#define VW_OPERATION(name, operation, neon, each)                                                  \
     TSL_INLINE vw name(vw x, vw y) {                                                               \
         return (vw)vf_join((f4)_mm_##operation((__m128i)vf_low((vf)x), (__m128i)vf_low((vf)y)),    \
                            (f4)_mm_##operation((__m128i)vf_high((vf)x), (__m128i)vf_high((vf)y))); \
     }
+#elif defined(__aarch64__)
+TSL_INLINE int16x8_t neon_high(int16x8_t a, int16x8_t b) {
+    return vuzp2q_s16((int16x8_t)vmull_s16(vget_low_s16(a), vget_low_s16(b)),
+                      (int16x8_t)vmull_high_s16(a, b));
+}
+TSL_INLINE uint16x8_t neon_high_unsigned(int16x8_t x, int16x8_t y) {
+    uint16x8_t a = (uint16x8_t)x, b = (uint16x8_t)y;
+    return vuzp2q_u16((uint16x8_t)vmull_u16(vget_low_u16(a), vget_low_u16(b)),
+                      (uint16x8_t)vmull_high_u16(a, b));
+}
+#define VW_OPERATION(name, operation, neon, each)                                           \
+    TSL_INLINE vw name(vw x, vw y) {                                                        \
+        return (vw)vf_join((f4)neon((int16x8_t)vf_low((vf)x), (int16x8_t)vf_low((vf)y)),    \
+                           (f4)neon((int16x8_t)vf_high((vf)x), (int16x8_t)vf_high((vf)y))); \
+    }
 #else
-#define VW_OPERATION(name, operation, each)                     \
+#define VW_OPERATION(name, operation, neon, each)               \
     TSL_INLINE vw name(vw x, vw y) {                            \
         for (int lane = 0; lane < 2 * LANES; lane++) {          \
             int32_t a = (int16_t)x[lane], b = (int16_t)y[lane]; \
@@ -30,14 +45,15 @@ typedef uint16_t vw TSL_VECTOR_OF_LANES;
 #endif
 
 // All but the first take their lanes as signed.
-VW_OPERATION(vw_high_unsigned, mulhi_epu16, (uint32_t)(uint16_t)a *(uint16_t)b >> 16)
-VW_OPERATION(vw_high, mulhi_epi16, a *b >> 16)
-VW_OPERATION(vw_min, min_epi16, a < b ? a : b)
-VW_OPERATION(vw_max, max_epi16, a > b ? a : b)
+VW_OPERATION(vw_high_unsigned, mulhi_epu16, neon_high_unsigned,
+             (uint32_t)(uint16_t)a *(uint16_t)b >> 16)
+VW_OPERATION(vw_high, mulhi_epi16, neon_high, a *b >> 16)
+VW_OPERATION(vw_min, min_epi16, vminq_s16, a < b ? a : b)
+VW_OPERATION(vw_max, max_epi16, vmaxq_s16, a > b ? a : b)
 #ifdef TSL_AVX512_COPY
 TSL_INLINE vw vw_above(vw x, vw y) { return (vw)((__v32hi)x > (__v32hi)y); }
 #else
-VW_OPERATION(vw_above, cmpgt_epi16, -(a > b))
+VW_OPERATION(vw_above, cmpgt_epi16, vcgtq_s16, -(a > b))
 #endif
 
 TSL_INLINE vw vw_all(uint32_t x) { return (vw)vi_all((int32_t)((x & 0xffff) * 0x10001U)); }

@@ -68,8 +68,7 @@ TSL_INLINE uint32_t bucket(const grid *cells, i4 cell, int dy, int dz) {
 }
 
 TSL_INLINE i4 cell_of(const grid *cells, f4 p) {
-    f4 at = p * cells->per_cell + 0x1p12f;
-    return __builtin_convertvector(at, i4);
+    return i4_truncate(p * cells->per_cell + 0x1p12f);
 }
 
 // Counts the edges in each bucket, and returns how many share one with the typical edge.
