@@ -6,7 +6,7 @@
 // defaults, prints nothing and never exits.
 #pragma once
 
-#define TSL_VERSION "1.0.0"
+#define TSL_VERSION "1.1.0"
 
 #include "base/context.h"
 #include "base/hash.h"
