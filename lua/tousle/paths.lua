@@ -50,6 +50,13 @@ function paths.extension(path)
   return (paths.base(path):match("%.([^.]+)$") or ""):lower()
 end
 
+---A name from a scene as that of a file, with `_` for whatever would mean something else there.
+---@param name string
+---@return string
+function paths.stem(name)
+  return (name:gsub("[%c\\#" .. platform.forbidden .. "]", "_"):gsub("^%.", "_"))
+end
+
 ---The folders in the value of a variable such as PATH.
 ---@param text? string
 ---@return string[]

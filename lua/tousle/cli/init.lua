@@ -118,6 +118,7 @@ local function dispatch(words)
   if key and args[key] and core.stat(args[key] .. "/groom.lua") then -- a project's folder
     args[key] = require("tousle.cli.project").find(args[key])
   end
+  if key and args[key] then args[key] = paths.tidy(args[key]) end
   if args.threads then
     local count = args.threads:find("^%d+$") and tonumber(args.threads) or 0
     if count < 1 or count > 256 then

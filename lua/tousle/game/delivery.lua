@@ -273,7 +273,7 @@ end
 ---@param name string
 ---@return string
 local function path_of(options, name)
-  return options.out:gsub("/+$", "") .. "/" .. name
+  return paths.tidy(options.out):gsub("/+$", "") .. "/" .. name
 end
 
 ---@param set tousle.CardSet
@@ -322,7 +322,7 @@ end
 ---@param place tousle.Place
 ---@return string
 local function claim(name, owners, place)
-  local stem = name:gsub("[%c/\\#]", "_"):gsub("^%.", "_")
+  local stem = paths.stem(name)
   if owners[stem:lower()] then
     errors.raise(place, "'%s' and '%s' would share a file; rename one", owners[stem:lower()], name)
   end

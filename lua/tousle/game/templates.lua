@@ -40,11 +40,10 @@ local DIALECTS = {
 ---@return string
 function templates.read(name, place)
   local folders = { script.folder }
-  for folder in
-    ((os.getenv("TOUSLE_PATH") or "") .. ":" .. paths.root .. "/scripts"):gmatch("[^:]+")
-  do
+  for _, folder in ipairs(paths.list(os.getenv("TOUSLE_PATH"))) do
     folders[#folders + 1] = folder
   end
+  folders[#folders + 1] = paths.root .. "/scripts"
   for _, folder in ipairs(folders) do
     local path = folder .. "/shaders/" .. name
     script.reads(path)

@@ -9,6 +9,7 @@ local formats = require "tousle.io.formats"
 local groups = require "tousle.io.groups"
 local library = require "tousle.script.library"
 local op = require "tousle.graph.op"
+local paths = require "tousle.paths"
 local save = require "tousle.io.save"
 local script = require "tousle.script"
 local space = require "tousle.io.space"
@@ -113,8 +114,8 @@ local function list_deliveries(scene, options, extension, place)
   local deliveries, owners, any_hair = {}, {}, false
   for _, member in ipairs(script.members(scene == nil and {} or scene, place)) do
     local kind = member.value._node.type
-    local stem = member.name:gsub("[%c/\\#]", "_"):gsub("^%.", "_")
-    local path = ("%s/%s.%s"):format(options.out:gsub("/+$", ""), stem, extension)
+    local stem = paths.stem(member.name)
+    local path = ("%s/%s.%s"):format(paths.tidy(options.out):gsub("/+$", ""), stem, extension)
     if kind == "hair" then formats.handler({ path = path, label = path }, "write", kind) end
     if kind == "hair" or (kind == "mesh" and formats.handles(path, "write", kind)) then
       if owners[stem:lower()] then

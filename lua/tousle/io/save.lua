@@ -9,6 +9,7 @@ local formats = require "tousle.io.formats"
 local graph = require "tousle.graph"
 local library = require "tousle.script.library"
 local op = require "tousle.graph.op"
+local paths = require "tousle.paths"
 local readings = require "tousle.graph.readings"
 local script = require "tousle.script"
 local space = require "tousle.io.space"
@@ -228,7 +229,7 @@ end
 ---@param frame integer
 ---@return string? nil if the name has no `#`
 function save.numbered(path, frame)
-  local before, marks, after = path:match("^(.-)(#+)([^#/]*)$")
+  local before, marks, after = paths.tidy(path):match("^(.-)(#+)([^#/]*)$")
   return before and before .. ("%0" .. math.min(#marks, 20) .. "d"):format(frame) .. after
 end
 

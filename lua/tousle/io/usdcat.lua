@@ -2,6 +2,7 @@
 
 local errors = require "tousle.errors"
 local paths = require "tousle.paths"
+local platform = require "tousle.system.platform"
 local process = require "tousle.system.process"
 
 local usdcat = {}
@@ -12,7 +13,7 @@ local usdcat = {}
 ---@param flag? string
 local function run(file, from, to, flag)
   local function plain(path) -- so that it is never taken for an option
-    return path:find("^/") and path or "./" .. path
+    return paths.is_absolute(path) and path or "./" .. path
   end
   local words = { process.find("usdcat"), plain(from), "-o", plain(to) }
   if flag then table.insert(words, 2, flag) end
@@ -26,7 +27,7 @@ end
 ---@param folder string?
 ---@param work fun(stem: string)
 local function with_temporary(folder, work)
-  local reserved = os.tmpname()
+  local reserved = platform.temporary()
   local stem = folder and ("%s/.tousle-%s"):format(folder, paths.base(reserved)) or reserved
   local ok, message = pcall(work, stem)
   for _, path in ipairs { reserved, stem .. ".usda", stem .. ".usdc" } do

@@ -129,7 +129,7 @@ end
 ---@param path string
 ---@return string
 function script.locate(path)
-  local beside = script.folder and not path:find("^/") and script.folder .. "/" .. path
+  local beside = script.folder and not paths.is_absolute(path) and script.folder .. "/" .. path
   script.reads(path)
   if not beside or core.stat(path) then return path end
   script.reads(beside)

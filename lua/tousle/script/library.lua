@@ -15,7 +15,7 @@ local library = {}
 ---@return table<string, string>
 function library.files(kind)
   local folders, files, seen = { script.folder }, {}, {}
-  for folder in (os.getenv("TOUSLE_PATH") or ""):gmatch("[^:]+") do
+  for _, folder in ipairs(paths.list(os.getenv("TOUSLE_PATH"))) do
     folders[#folders + 1] = folder
   end
   folders[#folders + 1] = paths.root .. "/scripts"

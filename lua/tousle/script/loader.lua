@@ -54,7 +54,7 @@ end
 ---@return string?
 local function search(name)
   if name:find("^tousle%f[%W]") or name:find("^viewer%.") then return nil end
-  local path = package.searchpath(name, package.path)
+  local path = package.searchpath(name, package.path, ".", "/")
   reads(path or (script.folder or ".") .. "/" .. name:gsub("%.", "/") .. ".lua")
   if not path or path:find("^/usr/share/") or paths.extension(path) ~= "lua" then return nil end
   if script.watcher then script.watcher.modules[name] = true end

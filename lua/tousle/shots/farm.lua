@@ -4,6 +4,7 @@
 local core = require "tousle.native"
 local errors = require "tousle.errors"
 local plan = require "tousle.shots.plan"
+local platform = require "tousle.system.platform"
 local process = require "tousle.system.process"
 local util = require "tousle.util"
 
@@ -42,7 +43,12 @@ end
 function farm.line(command, id)
   local words = { util.unpack(command) }
   words[#words + 1] = "--job=" .. id
-  return ("cd %s && %s"):format(process.quote { core.real_path(".") }, process.quote(words))
+  local enter, unsafe = platform.shell.enter(core.real_path(".")), platform.shell.unsafe
+  local found = unsafe and (enter[2] .. table.concat(words)):match(unsafe)
+  if found then
+    errors.raise({ label = "--commands" }, "this shell cannot take %q in a path or argument", found)
+  end
+  return ("%s && %s"):format(process.quote(enter), process.quote(words))
 end
 
 ---@param name string

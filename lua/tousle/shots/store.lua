@@ -6,6 +6,7 @@ local core = require "tousle.native"
 local errors = require "tousle.errors"
 local formats = require "tousle.io.formats"
 local json = require "tousle.io.json"
+local paths = require "tousle.paths"
 local task = require "tousle.graph.task"
 local util = require "tousle.util"
 
@@ -32,7 +33,7 @@ Store.__index = Store
 ---@param folder string
 ---@return tousle.Store
 function store.new(folder)
-  return setmetatable({ folder = (folder:gsub("(.)/+$", "%1")) }, Store)
+  return setmetatable({ folder = (paths.tidy(folder):gsub("(.)/+$", "%1")) }, Store)
 end
 
 ---JSON as a bake writes it.
@@ -154,7 +155,7 @@ end
 ---@param wanted? table<string, any>
 function Store:retire(record, wanted)
   for file, known in pairs(record and record.files or {}) do
-    local inside = not ("/" .. file .. "/"):find("/../", 1, true)
+    local inside = not ("/" .. paths.tidy(file) .. "/"):find("/../", 1, true)
     if inside and not (wanted or {})[file] and self:digest(file) == known.digest then
       os.remove(self:path(file))
     end

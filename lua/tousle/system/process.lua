@@ -51,13 +51,13 @@ function process.summary(output)
   return (output:sub(-400):gsub("[%s%c]+", " "):gsub("^ ", ""):gsub(" $", ""))
 end
 
----A command as a POSIX shell takes it, in which every word stays text.
+---A command as this system's shell takes it, in which every word stays text.
 ---@param words string[]
 ---@return string
 function process.quote(words)
   local quoted = {}
   for index, word in ipairs(words) do
-    quoted[index] = word:find("^[%w_./=:,+-]+$") and word or "'" .. word:gsub("'", "'\\''") .. "'"
+    quoted[index] = word:find("^[%w_./=:,+-]+$") and word or platform.shell.quote(word)
   end
   return table.concat(quoted, " ")
 end

@@ -4,6 +4,7 @@ local errors = require "tousle.errors"
 local farm = require "tousle.shots.farm"
 local paths = require "tousle.paths"
 local plan = require "tousle.shots.plan"
+local platform = require "tousle.system.platform"
 local pool = require "tousle.shots.pool"
 local prune = require "tousle.shots.prune"
 local report = require "tousle.shots.report"
@@ -166,9 +167,10 @@ end
 local function print_commands(bake, args)
   local command, jobs, lines = command_of(args, args.threads), {}, {}
   local stages = farm.stages(bake)
+  lines[1] = stages[1] and platform.shell.opening
   stages[#stages + 1] = stages[1] and { { id = "review", after = bake:stale() } }
   for number, stage in ipairs(stages) do
-    lines[#lines + 1] = ("# stage %d\n"):format(number)
+    lines[#lines + 1] = ("%s stage %d\n"):format(platform.shell.comment, number)
     for _, job in ipairs(stage) do
       local after = {}
       for _, other in ipairs(job.after) do

@@ -103,6 +103,7 @@ end
 ---@param path string
 ---@return string
 function project.find(path)
+  path = paths.tidy(path)
   local kind = core.stat(path)
   local file = path:gsub("%.edits$", ".lua")
   if kind and kind ~= "file" then file = path:gsub("/+$", "") .. "/" .. project.SCRIPT end
@@ -150,8 +151,9 @@ end
 function project.reference(folder, path)
   local from = core.real_path(folder) or folder
   local full = (core.real_path(paths.folder(path)) or ""):gsub("/$", "") .. "/" .. paths.base(path)
-  for _, way in ipairs { { from .. "/", "" }, { paths.folder(from) .. "/", "../" } } do
-    if full:sub(1, #way[1]) == way[1] then return way[2] .. full:sub(#way[1] + 1) end
+  for _, way in ipairs { { from, "" }, { paths.folder(from), "../" } } do
+    local start = way[1]:gsub("/$", "") .. "/"
+    if full:sub(1, #start) == start and start ~= "/" then return way[2] .. full:sub(#start + 1) end
   end
   return full
 end
@@ -177,7 +179,8 @@ function project.create(folder, given)
   if not project.is_free(folder, given.head) then
     errors.raise({ label = folder }, "already holds something; name a new or empty folder")
   end
-  local script, values = folder:gsub("/+$", "") .. "/" .. project.SCRIPT, util.merge(given)
+  local script, values =
+    paths.tidy(folder):gsub("/+$", "") .. "/" .. project.SCRIPT, util.merge(given)
   project.write(folder .. "/.luarc.json", EDITOR)
   project.write(folder .. "/.types/tousle.lua", require("tousle.help.annotations")() .. "\n")
   if given.style then

@@ -4,6 +4,7 @@
 local core = require "tousle.native"
 local describe = require "tousle.cli.repl.describe"
 local op = require "tousle.graph.op"
+local paths = require "tousle.paths"
 local scope = require "tousle.cli.repl.scope"
 local style = require "tousle.groom.style"
 local util = require "tousle.util"
@@ -87,7 +88,7 @@ local function in_quotes(before, inside, variables)
   if before:find("help%s*%(?%s*$") then return describe.methods(), inside end
   local option = named(options_at(before, variables), before:match("([%w_]+)%s*=%s*$"))
   if option and option.choices then return option.choices, inside end
-  local folder, word = inside:match("^(.-)([^/]*)$")
+  local folder, word = paths.tidy(inside):match("^(.-)([^/]*)$")
   local names = {}
   for _, name in ipairs(core.list(folder == "" and "." or folder)) do
     if name:sub(1, #word) == word and (word ~= "" or name:sub(1, 1) ~= ".") then
