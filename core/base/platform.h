@@ -95,6 +95,7 @@ void *tsl_os_function(void *library, const char *name);
 // to end from tsl_os_wait arrives as SIGTERM.
 void tsl_os_start(void);
 int tsl_os_program(char path[TSL_PATH_SIZE]); // a real path
+unsigned tsl_os_process_id(void);
 bool tsl_os_is_terminal(int stream);
 
 // Other processes, which end if this one does.

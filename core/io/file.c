@@ -7,7 +7,6 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { CHUNK = 1 << 20 };
 
@@ -98,8 +97,8 @@ tsl_output *tsl_output_open(tsl_scope *scope, const char *path) {
                NULL;
     int folder = make_folders(output->path), error;
     do {
-        snprintf(output->temporary, sizeof output->temporary, "%.*s.tousle-%ld-%u.part", folder,
-                 output->path, (long)getpid(), serial++);
+        snprintf(output->temporary, sizeof output->temporary, "%.*s.tousle-%u-%u.part", folder,
+                 output->path, tsl_os_process_id(), serial++);
     } while ((error = tsl_os_create(output->temporary, &output->file)) == EEXIST);
     if (error) return fail_system(scope->context, "written", error), NULL;
     tsl_os_copy_permissions(output->path, output->temporary);

@@ -1,7 +1,6 @@
 // Files and locks on POSIX.
 #include "base/platform.h"
 
-#ifndef _WIN32
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -113,4 +112,3 @@ int tsl_os_lock(const char *path, uint64_t slot, bool shared, tsl_handle *file) 
     if (error) tsl_os_close(file);
     return error == EACCES ? EAGAIN : error;
 }
-#endif

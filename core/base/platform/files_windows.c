@@ -1,7 +1,4 @@
 // Files and locks on Windows, made to behave as they do on POSIX.
-#include "base/platform.h"
-
-#ifdef _WIN32
 #include "base/platform/shared_windows.h"
 
 #include <fcntl.h>
@@ -70,7 +67,7 @@ static int open_path(const char *path, DWORD access, DWORD creation, tsl_handle 
     tsl_widen_path(path, wide);
     int error, tries = 0;
     do error = open_wide(wide, access, creation, file);
-    while (try_again(error, &tries));
+    while (access != FILE_READ_ATTRIBUTES && try_again(error, &tries));
     return error;
 }
 
@@ -163,10 +160,13 @@ int tsl_os_rename(const char *from, const char *to) {
         if (rename_over_open(source, target)) return 0;
         // On other file systems, an open file may be moved aside, and goes when it is closed.
         char name[TSL_PATH_SIZE + 32];
-        snprintf(name, sizeof name, "%s.%llu.old", to, GetTickCount64() + (unsigned)rand());
-        if ((error = tsl_windows_outcome(MoveFileW(target, tsl_widen_path(name, aside))))) continue;
-        error = tsl_windows_outcome(MoveFileW(source, target));
-        error ? MoveFileW(aside, target) : DeleteFileW(aside);
+        snprintf(name, sizeof name, "%s.%lu-%llu.old", to, GetCurrentThreadId(), GetTickCount64());
+        error = tsl_windows_outcome(MoveFileW(target, tsl_widen_path(name, aside)));
+        if (!error) {
+            error = tsl_windows_outcome(MoveFileW(source, target));
+            error &&error != EEXIST ? MoveFileW(aside, target) : DeleteFileW(aside);
+        }
+        if (error == ENOENT || error == EEXIST) error = EBUSY; // another writer is doing the same
     } while (try_again(error, &tries));
     return error;
 }
@@ -264,4 +264,3 @@ int __wrap_remove(const char *path) { return (errno = tsl_os_remove(path)) ? -1 
 int __wrap_rename(const char *from, const char *to) {
     return (errno = tsl_os_rename(from, to)) ? -1 : 0;
 }
-#endif

@@ -1,7 +1,6 @@
 // This program and its children on POSIX. One socket is both a child's input and its output.
 #include "base/platform.h"
 
-#ifndef _WIN32
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -42,6 +41,7 @@ int tsl_os_program(char path[TSL_PATH_SIZE]) {
     return tsl_os_real_path(link, path);
 }
 
+unsigned tsl_os_process_id(void) { return (unsigned)getpid(); }
 bool tsl_os_is_terminal(int stream) { return isatty(stream); }
 
 // Returns in both processes, each with its own end of the socket. The child's `id` is 0.
@@ -128,4 +128,3 @@ int tsl_os_wait(tsl_process *child, tsl_ending ending) {
     child->id = 0;
     return WIFSIGNALED(status) ? -WTERMSIG(status) : WEXITSTATUS(status);
 }
-#endif

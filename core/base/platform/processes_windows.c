@@ -1,7 +1,4 @@
 // This program and its children on Windows. Each child is in a job that ends with our handle to it.
-#include "base/platform.h"
-
-#ifdef _WIN32
 #include "base/platform/shared_windows.h"
 
 #include <fcntl.h>
@@ -52,6 +49,8 @@ int tsl_os_program(char path[TSL_PATH_SIZE]) {
                  WideCharToMultiByte(CP_UTF8, 0, wide, -1, name, sizeof name, NULL, NULL);
     return found ? tsl_os_real_path(name, path) : ENAMETOOLONG;
 }
+
+unsigned tsl_os_process_id(void) { return GetCurrentProcessId(); }
 
 bool tsl_os_is_terminal(int stream) {
     return GetConsoleMode((HANDLE)_get_osfhandle(stream), &(DWORD){0});
@@ -212,4 +211,3 @@ int tsl_os_wait(tsl_process *child, tsl_ending ending) {
     close_all(child);
     return status == KILLED ? -9 : status > INT_MAX ? -SIGSEGV : (int)status; // or an exception
 }
-#endif

@@ -1,7 +1,6 @@
 // Memory, processors, text and libraries on POSIX. What only some systems have is optional.
 #include "base/platform.h"
 
-#ifndef _WIN32
 #include "base/context.h"
 
 #include <dlfcn.h>
@@ -124,4 +123,3 @@ void *tsl_os_library(const char *name, unsigned version) {
 }
 
 void *tsl_os_function(void *library, const char *name) { return dlsym(library, name); }
-#endif

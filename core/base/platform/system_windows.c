@@ -1,7 +1,4 @@
 // Memory, processors, text and libraries on Windows.
-#include "base/platform.h"
-
-#ifdef _WIN32
 #include "base/platform/shared_windows.h"
 
 #include <malloc.h>
@@ -79,4 +76,3 @@ void *tsl_os_library(const char *name, unsigned version) {
 void *tsl_os_function(void *library, const char *name) {
     return (void *)GetProcAddress(library, name);
 }
-#endif

@@ -1,7 +1,6 @@
 // The REPL's line editor, from libedit. Lua is called for completions, and while no key comes.
 #include "bind/bind.h"
 
-#ifndef _WIN32
 #include <errno.h>
 #include <histedit.h>
 #include <locale.h>
@@ -119,4 +118,3 @@ static int l_remember_line(lua_State *L) {
 }
 
 EXPORTS(EXPORT(open_prompt), EXPORT(read_line), EXPORT(remember_line))
-#endif

@@ -2,7 +2,6 @@
 // calls.
 #include "bind/bind.h"
 
-#ifdef _WIN32
 #include "base/platform/shared_windows.h"
 
 #include <signal.h>
@@ -84,4 +83,3 @@ static int l_read_line(lua_State *L) {
 static int l_remember_line(lua_State *L) { return 0; }
 
 EXPORTS(EXPORT(open_prompt), EXPORT(read_line), EXPORT(remember_line))
-#endif
