@@ -49,14 +49,27 @@ function files.patched(bytes, offset, patch)
   return bytes:sub(1, offset) .. patch .. bytes:sub(offset + #patch + 1)
 end
 
+function files.base64(bytes)
+  local digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+  return (
+    bytes:gsub("..?.?", function(three)
+      local a, b, c = (three .. "\0\0"):byte(1, 3)
+      local number, text = a * 65536 + b * 256 + c, ""
+      for place = 3, 3 - #three, -1 do
+        local digit = math.floor(number / 64 ^ place) % 64 + 1
+        text = text .. digits:sub(digit, digit)
+      end
+      return text .. ("="):rep(3 - #three)
+    end)
+  )
+end
+
 function files.size(path)
   return #support.read(path)
 end
 
 function files.list(folder)
-  return (
-    select(2, support.shell("ls -A " .. support.quote(folder))):gsub("\n", " "):gsub(" $", "")
-  )
+  return table.concat(support.names(folder), " ")
 end
 
 -- Seeded numbers in 0..1, the same in every Lua.

@@ -1,18 +1,48 @@
 -- Fixtures and checks that the specs share.
 
+local batch = require "tousle.io.batch"
+local core = require "tousle.native"
+local platform = require "tousle.system.platform"
+local programs = require "support.programs"
 local tousle = require "tousle"
 
 local support = {}
 
-support.command = (os.getenv("TOUSLE_BUILD") or "build") .. "/tousle"
+support.command = (os.getenv("TOUSLE_BUILD") or "build") .. "/tousle" .. platform.program
+support.windows = platform.name == "windows"
 support.luajit = _VERSION == "Lua 5.1"
+
+-- Only a running test has the `pending` that ends it; the module's one declares another test.
+local skip = error
+if package.loaded.busted then
+  require("busted").subscribe({ "test", "start" }, function(test)
+    skip = test.env.pending
+    return nil, true
+  end)
+end
+
+-- Skips the calling test on Windows, saying what it needs.
+function support.needs_posix(what)
+  if support.windows then skip("needs " .. what) end
+end
+
+-- Runs a program. Returns its status, standard output and standard error.
+function support.run(words, options)
+  return programs.start(words, options):finish()
+end
+
+-- The same for the tousle command.
+function support.tousle(...)
+  return support.run { support.command, ... }
+end
 
 function support.quote(word)
   return "'" .. word:gsub("'", "'\\''") .. "'"
 end
 
--- Runs a shell command. Returns its status, standard output and standard error.
+-- The same for a POSIX shell's command, in tests that are not run on Windows.
 function support.shell(command)
+  support.needs_posix("a POSIX shell")
   local errors = os.tmpname()
   local pipe = assert(io.popen(('( %s ) 2>%s; echo "#$?"'):format(command, errors)))
   local output, status = pipe:read("*a"):match("^(.*)#(%d+)\n$")
@@ -20,15 +50,6 @@ function support.shell(command)
   local text = support.read(errors)
   os.remove(errors)
   return tonumber(status), output, text
-end
-
--- Runs the tousle command with these words.
-function support.tousle(...)
-  local words = { support.quote(support.command) }
-  for _, word in ipairs { ... } do
-    words[#words + 1] = support.quote(word)
-  end
-  return support.shell(table.concat(words, " "))
 end
 
 function support.read(path)
@@ -45,6 +66,45 @@ function support.write(path, text)
   return path
 end
 
+-- Makes a folder, and those above it.
+function support.make_folder(path)
+  assert(core.write_text({ path = path .. "/.new", text = "" }):finish())
+  assert(os.remove(path .. "/.new"))
+  return path
+end
+
+-- The names in a folder, hidden ones too, in order.
+function support.names(folder)
+  local names = core.list(folder)
+  for _, name in ipairs(core.list(folder, true)) do
+    names[#names + 1] = name
+  end
+  table.sort(names)
+  return names
+end
+
+-- The paths of all the files under a folder, from that folder.
+function support.files_under(folder, found, prefix)
+  found, prefix = found or {}, prefix or ""
+  for _, name in ipairs(support.names(folder)) do
+    if core.stat(folder .. "/" .. name) == "folder" then
+      support.files_under(folder .. "/" .. name, found, prefix .. name .. "/")
+    else
+      found[#found + 1] = prefix .. name
+    end
+  end
+  return found
+end
+
+-- Copies what one folder holds into another.
+function support.copy(from, to)
+  for _, name in ipairs(support.files_under(from)) do
+    support.make_folder((to .. "/" .. name):match("^(.*)/"))
+    support.write(to .. "/" .. name, support.read(from .. "/" .. name))
+  end
+  return to
+end
+
 local folders, scratch = 0, nil
 
 -- A new empty folder, under one that is emptied once for each run.
@@ -54,32 +114,17 @@ function support.folder()
       os.getenv("TOUSLE_BUILD") or "build",
       os.getenv("TOUSLE_SUITE") or "all"
     )
-    support.shell("rm -rf " .. support.quote(scratch))
+    batch.remove(scratch)
   end
   folders = folders + 1
-  local path = scratch .. "/" .. folders
-  support.shell("mkdir -p " .. support.quote(path))
-  return path
-end
-
--- Only a running test has the `pending` that ends it; the module's one declares another test.
-local skip = error
-if package.loaded.busted then
-  require("busted").subscribe({ "test", "start" }, function(test)
-    skip = test.env.pending
-    return nil, true
-  end)
+  return support.make_folder(scratch .. "/" .. folders)
 end
 
 -- The path of a file in the folder of real test data, which is not part of the project. Without
 -- it the calling test is skipped, or fails under CI.
 function support.data(name)
   local path = (os.getenv("TOUSLE_DATA") or "../shared/data") .. "/" .. name
-  local file = io.open(path)
-  if file then
-    file:close()
-    return path
-  end
+  if core.stat(path) then return path end
   assert(os.getenv("CI") ~= "true", "the test data is missing: " .. path)
   skip("needs the test data; set TOUSLE_DATA")
 end

@@ -1,5 +1,6 @@
 -- A small sequence on disk, and ways to bake it, for the specs, the farm's checks and the bench.
 
+local core = require "tousle.native"
 local json = require "dkjson"
 local support = require "support"
 
@@ -95,10 +96,22 @@ function shots.reasons(result)
   return reasons
 end
 
--- The name and checksum of every file of a bake, hidden ones too, but for the farm's scripts and logs.
+-- Runs what `bake --commands` printed, with this system's shell, and returns the status.
+function shots.run_commands(commands, folder)
+  local path = support.write(folder .. "/jobs.cmd", commands)
+  local shell = support.windows and { os.getenv("COMSPEC"), "/c", "call", (path:gsub("/", "\\")) }
+  return (support.run(shell or { "sh", "-e", path }))
+end
+
+-- The checksum and name of every file of a bake, hidden ones too, but for the farm's scripts and logs.
 function shots.listing(out)
-  local command = "cd %s && find . -type f ! -path './farm/*' -exec cksum {} + | sort -k 3"
-  return (select(2, support.shell(command:format(support.quote(out)))))
+  local lines = {}
+  for _, name in ipairs(support.files_under(out)) do
+    if not name:find("^farm/") then
+      lines[#lines + 1] = ("%s %s\n"):format(core.digest(support.read(out .. "/" .. name)), name)
+    end
+  end
+  return table.concat(lines)
 end
 
 return shots

@@ -39,17 +39,17 @@ function Terminal:close()
   return self.input:close()
 end
 
--- `home` is where it keeps its history.
-return function(home, environment)
+-- `home` is where it keeps its history. Another `program` may be given, with its `prompt`.
+return function(home, environment, program, prompt)
   local log = support.folder() .. "/terminal"
   local command = ("%s XDG_STATE_HOME=%s TERM=vt100 SHELL=/bin/sh timeout 120 script -qefc %s /dev/null >%s"):format(
     environment or "",
     support.quote(home),
-    support.quote("stty cols 200; exec " .. support.quote(support.command)),
+    support.quote("stty cols 200; exec " .. (program or support.quote(support.command))),
     support.quote(log)
   )
   local self =
     setmetatable({ input = assert(io.popen(command, "w")), log = log, seen = 0 }, Terminal)
-  self:send("", "\n> ")
+  self:send("", prompt or "\n> ")
   return self
 end

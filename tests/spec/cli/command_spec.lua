@@ -1,3 +1,4 @@
+local programs = require "support.programs"
 local support = require "support"
 local util = require "tousle.util"
 
@@ -32,7 +33,7 @@ describe("the command", function()
       assert.equal(1, status)
       assert(errors:find("job.lua:2", 1, true) and errors:find(expected, 1, true), errors)
       assert.equal(1, select(2, errors:gsub("\n", "")))
-      assert.equal("job.lua\n", (select(2, support.shell("ls -A " .. support.quote(folder)))))
+      assert.same({ "job.lua" }, support.names(folder))
     end
   end)
 
@@ -55,12 +56,13 @@ describe("the command", function()
       support.folder() .. "/loop.lua",
       [[
       local tousle = require "tousle"
-      local forever = tousle.field.fn(function() while true do end end)
+      local forever = tousle.field.fn(function() print() io.flush() while true do end end)
       return tousle.hair({ { { 0, 0, 0 } } }):length { scale = forever }]]
     )
-    local status, _, errors = support.shell(
-      ("timeout --foreground --preserve-status -k 20 1 %s %s"):format(support.command, script)
-    )
+    local program = programs.start { support.command, script }
+    repeat
+    until program:ends_within(0.05) or program.chunks[1]
+    local status, _, errors = program:interrupt()
     assert.equal(1, status)
     assert.matches("interrupted", errors)
   end)

@@ -3,6 +3,7 @@
 local cli = require "tousle.cli"
 local core = require "tousle.native"
 local json = require "dkjson"
+local platform = require "tousle.system.platform"
 local shots = require "support.shots"
 local support = require "support"
 local tousle = require "tousle"
@@ -306,13 +307,19 @@ local function bake(out, ...)
 end
 
 local function count(out, pattern)
-  local command = "find %s -path %s | wc -l"
-  return tonumber((select(2, support.shell(command:format(out, support.quote(pattern))))))
+  local found = 0
+  for _, name in ipairs(support.files_under(out)) do
+    if ("/" .. name):find(pattern:gsub("[.-]", "%%%0"):gsub("%*", ".*") .. "$") then
+      found = found + 1
+    end
+  end
+  return found
 end
 
 -- Runs a bake against stand-ins for Slurm's commands, whose sbatch notes its arguments and, unless
 -- the array is held, runs it there and then. tests/farm has the same against real Slurm.
 local function bake_on_slurm(...)
+  support.needs_posix("Slurm")
   local out, bin = fresh(), support.folder()
   support.write(bin .. "/squeue", "#!/bin/sh\n")
   support.write(bin .. "/scontrol", "#!/bin/sh\n")
@@ -403,7 +410,7 @@ CASES.bake = {
   ["--commands"] = function()
     local out = fresh()
     local commands = run("bake", SEQUENCE, "--out", out, "--no-pictures", "--commands")
-    assert.equal(0, (support.shell("set -e\n" .. commands)))
+    assert.equal(0, shots.run_commands(commands, folder))
     assert.equal(4, bake(out, "--no-pictures").reused)
   end,
   ["--job"] = function()
@@ -444,7 +451,8 @@ CASES.bake = {
 }
 
 local parser = cli.parser()
-local has_viewer = core.stat(support.command:match("^(.*)/") .. "/lib/tousle/viewer.so")
+local has_viewer =
+  core.stat(support.command:match("^(.*)/") .. "/lib/tousle/viewer" .. platform.module)
 
 for _, command in ipairs { parser, util.unpack(parser._commands) } do
   describe("the flags of " .. command._name .. ":", function()

@@ -33,10 +33,8 @@ describe("tousle host", function()
   it("answers each line in turn, and goes on after a bad one", function()
     local script = support.write(folder .. "/loud.lua", 'io.write "no end" error("it failed", 0)')
     local good = { out = OUT, scratch = folder, script = script }
-    local input =
-      support.write(folder .. "/input", '{"out": \n\r\n[]\n' .. json.encode(good) .. "\r\n")
-    local status, output =
-      support.shell(("%s host < %s"):format(support.quote(support.command), support.quote(input)))
+    local input = '{"out": \n\r\n[]\n' .. json.encode(good) .. "\r\n"
+    local status, output = support.run({ support.command, "host" }, { input = input })
     local messages = {}
     for text in output:gmatch("\30([^\n]*)") do
       messages[#messages + 1] = json.decode(text)

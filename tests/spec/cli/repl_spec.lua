@@ -7,6 +7,7 @@ local tousle = require "tousle"
 local STRAND = "hair = tousle.hair { { { 0, 0, 0 }, { 0, 0.25, 0 } } }"
 
 describe("the REPL on a terminal", function()
+  if support.windows then return pending("is left to tests/windows/console_spec.lua") end
   local home, terminal
   before_each(function()
     home = support.folder()
@@ -66,8 +67,7 @@ describe("the REPL on a pipe", function()
   it("takes help and exit as words, and counts strands with #", function()
     local text = STRAND
       .. "\nhelp\nhelp curl\n#hair:duplicate { count = 3 }\nexit\nerror 'too far'\n"
-    local path = support.write(support.folder() .. "/input", text)
-    local status, output, messages = support.shell(support.command .. " <" .. path)
+    local status, output, messages = support.run({ support.command }, { input = text })
     assert.same({ 0, "" }, { status, messages })
     assert.matches("^Type Lua.*pitch +The length of centre line", output)
     -- LuaJIT does not let a table define its own length.
@@ -78,8 +78,7 @@ describe("the REPL on a pipe", function()
     local text = "local "
       .. STRAND
       .. "\n  :length { scale = 2 }\nnothing()\nhair:stats().length.max\n"
-    local path = support.write(support.folder() .. "/input", text)
-    local status, output, messages = support.shell(support.command .. " <" .. path)
+    local status, output, messages = support.run({ support.command }, { input = text })
     assert.same({ 1, "0.5\n" }, { status, output })
     assert.matches("^input:1: attempt to call", messages)
   end)

@@ -16,7 +16,7 @@ local guides = head:scalp {}:guides { count = 20, points = 6, length = 0.1 }
 local function open(text, files)
   local folder = support.folder()
   support.sphere(0.1, 8, true):save(folder .. "/head.obj")
-  support.shell("mkdir " .. support.quote(folder .. "/presets"))
+  support.make_folder(folder .. "/presets")
   for name, content in pairs(files or {}) do
     support.write(folder .. "/" .. name, content)
   end

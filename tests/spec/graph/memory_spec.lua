@@ -28,6 +28,7 @@ describe("running out of memory", function()
 
   for name, job in pairs(JOBS) do
     it("under ulimit -v, on " .. name .. ", ends in one line that says so", function()
+      support.needs_posix("ulimit")
       local folder = support.folder()
       local script = support.write(folder .. "/job.lua", GROOM .. "tousle.arg('out')\n" .. job)
       local status, _, complaint = support.shell(
@@ -39,12 +40,13 @@ describe("running out of memory", function()
       )
       assert.equal(1, status)
       assert.matches("^[^\n]*memory[^\n]*\n$", complaint)
-      assert.equal("job.lua\n", (select(2, support.shell("ls -A " .. folder))))
+      assert.same({ "job.lua" }, support.names(folder))
     end)
   end
 
   -- A control group kills a process for the pages that it holds, and no allocation fails first.
   it("keeps the process within a limit on resident memory, as results come and go", function()
+    support.needs_posix("/proc")
     local script = support.write(support.folder() .. "/job.lua", GROOM .. [[
       tousle.configure { memory = 100e6, cache = 0 }
       for _, points in ipairs { 20, 35, 60, 100, 170 } do

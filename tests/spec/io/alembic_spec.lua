@@ -347,9 +347,6 @@ describe("writing Alembic", function()
       groom:attach(failing):save(path, { frames = { 1, 10 } })
     end)
     assert.is_true(before == support.read(path))
-    assert.are.equal(
-      "saved.abc\n",
-      select(2, support.shell("ls -A " .. support.quote(path:match("^(.*)/"))))
-    )
+    assert.same({ "saved.abc" }, support.names(path:match("^(.*)/")))
   end)
 end)

@@ -1,3 +1,4 @@
+local files = require "support.files"
 local measured = require "support.measured"
 local samples = require "support.samples"
 local support = require "support"
@@ -203,7 +204,7 @@ describe("glTF", function()
   it("refuses every truncation", function()
     measured.assert_cuts_fail("cut.glb", samples.glb(), read)
     local path, beside, buffer = with_buffer("data.bin", "data.bin")
-    local encoded = select(2, support.shell("base64 -w0 " .. support.quote(beside)))
+    local encoded = files.base64(buffer)
     local embedded =
       support.read(path):gsub("data%.bin", "data:application/octet-stream;base64," .. encoded)
     measured.assert_cuts_fail("cut.gltf", embedded, read)

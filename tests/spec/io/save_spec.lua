@@ -1,5 +1,6 @@
 local files = require "support.files"
 local json = require "dkjson"
+local programs = require "support.programs"
 local support = require "support"
 local tousle = require "tousle"
 
@@ -133,6 +134,7 @@ describe("saving motion", function()
 
   for _, name in ipairs { "a.tousle", "a.usda", "#.data", "#.hair", "#.obj", "#.tfx" } do
     it("leaves the earlier " .. name .. " whole when the disk fills", function()
+      support.needs_posix("ulimit")
       local first = support.write(folder .. "/" .. name:gsub("#", "1"), "earlier")
       local command = "ulimit -f 16; %s %s out=%s"
       local status, _, message = support.shell(
@@ -145,16 +147,21 @@ describe("saving motion", function()
     end)
   end
 
-  for _, signal in ipairs { "KILL", "TERM" } do
-    it("leaves the earlier file whole when stopped by SIG" .. signal, function()
+  for way, expected in pairs { kill = programs.KILLED, interrupt = 1 } do
+    it("leaves the earlier file whole after one " .. way, function()
       local path, mark = support.write(folder .. "/a.usda", "earlier"), folder .. "/mark"
-      local command = "%s %s out=%s mark=%s last=2000 & job=$!;"
-        .. "while [ ! -e %s ] && kill -0 $job; do sleep 0.02; done; kill -%s $job; wait $job"
-      local status =
-        support.shell(command:format(support.command, script(DENSE), path, mark, mark, signal))
-      assert.equal(signal == "KILL" and 137 or 1, status)
+      local program = programs.start {
+        support.command,
+        script(DENSE),
+        "out=" .. path,
+        "mark=" .. mark,
+        "last=2000",
+      }
+      repeat
+      until program:ends_within(0.02) or files.list(folder):find("mark")
+      assert.equal(expected, (program[way](program)))
       assert.equal("earlier", support.read(path))
-      if signal == "TERM" then assert.equal("a.usda mark script.lua", files.list(folder)) end
+      if way == "interrupt" then assert.equal("a.usda mark script.lua", files.list(folder)) end
     end)
   end
 

@@ -250,6 +250,7 @@ describe("FBX", function()
   end)
 
   it("is refused by an assimp of another version than it was built with", function()
+    support.needs_posix("a compiler")
     local path, folder = nested(), support.folder()
     local built = select(2, support.shell("pkg-config --modversion assimp"))
     local major, minor = built:match("^(%d+)%.(%d+)")

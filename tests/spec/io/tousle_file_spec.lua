@@ -233,7 +233,10 @@ describe("the .tousle file", function()
 
     it("replaces damaged files, with a warning", function()
       local runs, cold = run()
-      support.shell("truncate -s 100 " .. folder .. "/cache/*")
+      for _, name in ipairs(support.names(folder .. "/cache")) do
+        local cached = folder .. "/cache/" .. name
+        support.write(cached, support.read(cached):sub(1, 100))
+      end
       local again, warm, message = run()
       assert.same({ runs, cold }, { again, warm })
       assert.truthy(message:find("computing it afresh"))

@@ -151,8 +151,11 @@ describe("USD text", function()
   it("says that binary and composed files need usdcat", function()
     local composed = '#usda 1.0\ndef "a" (prepend references = @b.usda@</b>) {}'
     for name, bytes in pairs { ["a.usd"] = "PXR-USDC\0\0", ["b.usda"] = composed } do
-      local path = support.quote(support.write(folder .. "/" .. name, bytes))
-      local status, _, message = support.shell("PATH= " .. support.command .. " info " .. path)
+      local path = support.write(folder .. "/" .. name, bytes)
+      local status, _, message = support.run(
+        { support.command, "info", path },
+        { env = { PATH = "" } }
+      )
       assert.equal(1, status)
       assert.truthy(message:find(name .. ": .* needs OpenUSD's usdcat on PATH"))
     end

@@ -43,6 +43,7 @@ describe("an export", function()
   end)
 
   it("keeps a link, and the permissions of the file that it replaces", function()
+    support.needs_posix("symbolic links and permission bits")
     local out = support.folder()
     support.shell(
       ("cd %s && mkdir far && touch far/x && chmod 640 far/x && ln -s far/x a.abc"):format(
@@ -78,7 +79,8 @@ describe("an input", function()
     local hair, map = folder .. "/hair.abc", folder .. "/map.png"
     line(1):save(hair)
     support.grey_png(map, { 255 })
-    support.shell(("ln -s hair.abc %s"):format(support.quote(folder .. "/link.abc")))
+    local alias = folder .. (support.windows and "\\HAIR.ABC" or "/link.abc")
+    if not support.windows then support.run { "ln", "-s", "hair.abc", alias } end
     local before = support.read(hair) .. support.read(map)
     local function script(name, text)
       return support.write(folder .. "/" .. name, GUIDES .. text)
@@ -86,7 +88,7 @@ describe("an input", function()
     for _, words in ipairs {
       {
         "run",
-        script("d.lua", ("tousle.hair 'hair.abc'; guides:save(%q)"):format(folder .. "/link.abc")),
+        script("d.lua", ("tousle.hair 'hair.abc'; guides:save(%q)"):format(alias)),
       },
       {
         "export",
@@ -159,6 +161,7 @@ end)
 
 describe("the command", function()
   it("fails if what it prints is lost", function()
+    support.needs_posix("/dev/full")
     for _, ending in ipairs { "--version >/dev/full", "help curl >/dev/full", "help curl >&-" } do
       assert.equal(
         1,

@@ -102,8 +102,7 @@ describe("a side file", function()
   end)
 
   it("of version 1 gives the same hair once the viewer has saved it as version 2", function()
-    local folder = support.folder()
-    support.shell("cp tests/fixtures/1.0.0/edited.* " .. support.quote(folder))
+    local folder = support.copy("tests/fixtures/1.0.0", support.folder())
     local path = folder .. "/edited.lua"
     local before = runner.run(path)
     local session = require("tousle.cli.viewing")("session")(path, {})
@@ -159,8 +158,7 @@ for _, version in ipairs(core.list("tests/fixtures")) do
       end)
 
       it("a bake's folder is read, and a shot list bakes into it", function()
-        local copy = support.folder()
-        support.shell(("cp -r %s. %s"):format(folder, copy))
+        local copy = support.copy(folder, support.folder())
         local old, caches = store.new(copy .. "/baked"), 0
         for _, name in ipairs(core.list(old:path("cache"))) do
           local key = name:match("^(%x+)%.tousle$")

@@ -8,6 +8,9 @@ local support = require "support"
 local MOST_EXCUSED = 8
 
 describe("the snippets in", function()
+  if support.windows then
+    return pending("the manual need a POSIX shell; tests/windows runs the guides")
+  end
   local root, build = core.real_path("."), core.real_path(support.command:match("^(.*)/"))
   local stage = core.real_path(support.folder())
 

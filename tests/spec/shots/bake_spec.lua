@@ -1,9 +1,10 @@
 local json = require "dkjson"
+local programs = require "support.programs"
 local shots = require "support.shots"
 local support = require "support"
 local tousle = require "tousle"
 
-local bake, quote = shots.bake, support.quote
+local bake = shots.bake
 local PLAIN = "--no-pictures"
 
 local function counts(result)
@@ -15,7 +16,11 @@ local function delivered(out, shot)
 end
 
 local function command(script, out, rest)
-  return ("%s bake %s --out %s %s"):format(quote(support.command), quote(script), quote(out), rest)
+  local words = { support.command, "bake", script, "--out", out }
+  for word in rest:gmatch("%S+") do
+    words[#words + 1] = word
+  end
+  return words
 end
 
 describe("bake", function()
@@ -89,31 +94,20 @@ describe("bake", function()
     local rest = "--no-pictures --checkpoint 0.01 count=6 frames=40 chained=2 --jobs "
     local core = require "tousle.native"
     local started = core.clock()
-    assert.equal(
-      0,
-      (
-        support.shell(
-          command(
-            script,
-            folder .. "/whole",
-            "--checkpoint 1000 --no-pictures count=6 frames=40 chained=2 --jobs 1"
-          )
-        )
-      )
-    )
+    local whole = "--checkpoint 1000 --no-pictures count=6 frames=40 chained=2 --jobs 1"
+    assert.equal(0, (support.run(command(script, folder .. "/whole", whole))))
     local took, kills, round = core.clock() - started, 0, 0
     math.randomseed(9)
     while kills < 20 do
       round = round + 1
-      local out, status = ("%s/killed%d"):format(folder, round), 137
-      while status == 137 and kills < 20 do
-        local killer = ("timeout --foreground -s KILL %.3f "):format(
-          took * (0.1 + 0.3 * math.random())
-        )
-        status = support.shell(killer .. command(script, out, rest .. (1 + kills % 2)))
-        kills = kills + (status == 137 and 1 or 0)
+      local out, status = ("%s/killed%d"):format(folder, round), programs.KILLED
+      while status == programs.KILLED and kills < 20 do
+        local program = programs.start(command(script, out, rest .. (1 + kills % 2)))
+        local ended = program:ends_within(took * (0.1 + 0.3 * math.random()))
+        status = ended and program:finish() or program:kill()
+        kills = kills + (status == programs.KILLED and 1 or 0)
       end
-      assert.equal(0, (support.shell(command(script, out, rest .. 1))))
+      assert.equal(0, (support.run(command(script, out, rest .. 1))))
       assert.equal(shots.listing(folder .. "/whole"), shots.listing(out))
       took = took * 0.8
     end
@@ -132,17 +126,15 @@ describe("bake", function()
         shots = { { name = "a", frames = { 1, 12 }, body = dying.call(moving) } } }
     ]]
     bake(script, folder .. "/whole", PLAIN)
-    for damage, frame in pairs {
-      ["true"] = 8,
-      ["echo x >> 8.state"] = 7,
-      ["echo x >> 3.tousle"] = false,
-    } do
+    for damaged, frame in pairs { none = 8, ["8.state"] = 7, ["3.tousle"] = false } do
       local out = support.folder()
-      assert.equal(
-        3,
-        (support.shell("STOP=8.5 " .. command(script, out, "--no-pictures --checkpoint 0")))
-      )
-      support.shell(("cd %s/cache/*.parts && %s"):format(quote(out), damage))
+      local words = command(script, out, "--no-pictures --checkpoint 0")
+      assert.equal(3, (support.run(words, { env = { STOP = "8.5" } })))
+      for _, name in ipairs(support.files_under(out)) do
+        if name:match("%.parts/(.*)") == damaged then
+          support.write(out .. "/" .. name, support.read(out .. "/" .. name) .. "x\n")
+        end
+      end
       assert.equal(frame, bake(script, out, PLAIN).cells[1].resumed or false)
       assert.equal(shots.listing(folder .. "/whole"), shots.listing(out))
     end
@@ -164,8 +156,8 @@ describe("bake", function()
     flip(cells[1].cache)
     flip((cells[2].cache:gsub("tousle$", "json")))
     os.remove(out .. "/" .. cells[3].cache)
-    local left = quote(out .. "/" .. cells[4].cache:gsub("tousle$", "parts")) -- by a late kill
-    support.shell(("mkdir %s && touch %s/1.state"):format(left, left))
+    local left = out .. "/" .. cells[4].cache:gsub("tousle$", "parts") -- by a late kill
+    support.write(support.make_folder(left) .. "/1.state", "")
     flip("shots/s04/Hair.guides.tousle")
     local result = bake(script, out, PLAIN)
     assert.same({ 3, 1, 0 }, counts(result))
@@ -193,7 +185,7 @@ describe("bake", function()
 
   it("continues from a shot whose delivery failed", function()
     local script, folder = shots.script()
-    support.shell("mkdir -p " .. quote(folder .. "/shots/s01/Hair.guides.tousle"))
+    support.make_folder(folder .. "/shots/s01/Hair.guides.tousle")
     local result = bake(script, folder, PLAIN, "count=2", "chained=2")
     assert.same({ 1, 0, 1 }, counts(result))
     assert.matches("it is a folder", result.cells[1].error)
@@ -219,7 +211,8 @@ describe("bake", function()
     local script, folder = shots.script()
     local rest = "--checkpoint 0 --jobs 2 count=5 frames=6 chained=2"
     local one = command(script, folder .. "/shared", rest)
-    assert.equal(0, (support.shell(("%s & first=$!; %s && wait $first"):format(one, one))))
+    local first = programs.start(one)
+    assert.same({ 0, 0 }, { (support.run(one)), (first:finish()) })
     bake(script, folder .. "/alone", "count=5", "frames=6", "chained=2")
     assert.equal(shots.listing(folder .. "/alone"), shots.listing(folder .. "/shared"))
   end)
@@ -250,18 +243,15 @@ describe("bake", function()
     local script, folder = shots.hostile()
     local out = folder .. "/it's $(touch pwned) out"
     local _, commands = support.tousle("bake", script, "--out", out, "--commands")
-    assert.equal(
-      0,
-      (support.shell("sh -e " .. quote(support.write(folder .. "/jobs.sh", commands))))
-    )
+    assert.equal(0, shots.run_commands(commands, folder))
     assert.same({ 6, 0, 0 }, counts(bake(script, folder .. "/local")))
     assert.equal(shots.listing(folder .. "/local"), shots.listing(out))
-    assert.equal(
-      "it's $(touch pwned) out\njobs.sh\nlocal\nshots.lua\n",
-      select(2, support.shell("LC_ALL=C ls -A " .. quote(folder)))
+    assert.same(
+      { "it's $(touch pwned) out", "jobs.cmd", "local", "shots.lua" },
+      support.names(folder)
     )
     assert.is_nil(io.open("pwned"))
-    for name in shots.listing(out):gmatch("%d+ %d+ ([^\n]*)") do
+    for name in shots.listing(out):gmatch("%x+ ([^\n]*)") do
       assert.matches("^[%w_./-]+$", name)
     end
     local page = support.read(out .. "/review.html")
@@ -374,7 +364,7 @@ describe("bake", function()
       ["--shots s01 --wedge damping=1"] = { 1, "takes 2 to 32 values" },
       ["--prune"] = { 1, "holds no bake" },
     } do
-      local status, _, errors = support.shell(command(script, folder .. "/out", words))
+      local status, _, errors = support.run(command(script, folder .. "/out", words))
       assert.equal(expected[1], status)
       assert.truthy(errors:find(expected[2], 1, true), errors)
       assert.is_nil(errors:find("\n."))

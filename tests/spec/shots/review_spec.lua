@@ -123,8 +123,7 @@ describe("the review", function()
   end)
 
   it("shows the measures that version 1.0.0 recorded", function()
-    local folder = support.folder()
-    support.shell("cp -r tests/fixtures/1.0.0/. " .. support.quote(folder))
+    local folder = support.copy("tests/fixtures/1.0.0", support.folder())
     local out = "--out=" .. folder .. "/baked"
     assert.equal(0, (support.tousle("bake", folder .. "/shots.lua", out, "--job=review")))
     local page = support.read(folder .. "/baked/review.html")

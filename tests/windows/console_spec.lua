@@ -1,0 +1,35 @@
+-- The REPL on a Windows console. This runs on Linux, where Wine makes a console of a terminal.
+
+local open_terminal = require "support.terminal"
+local support = require "support"
+
+describe("the REPL on a console", function()
+  local terminal
+  before_each(function()
+    local program = "wine " .. support.quote(assert(os.getenv("TOUSLE_EXE")))
+    terminal = open_terminal(support.folder(), nil, program, ">")
+  end)
+  after_each(function()
+    terminal:close()
+  end)
+
+  it("reads and prints UTF-8, edits the line, and recalls the last", function()
+    terminal:send("utf8.codepoint 'é', utf8.char(223)\r", "233.*ß.*>")
+    terminal:send("* 7\27[H6 \r", "42.*>")
+    terminal:send("\27[A + 1\r", "43.*>")
+    assert.is_true(terminal:close())
+  end)
+
+  it("completes a name with Tab", function()
+    terminal:send("tousle.manneq\t", "uin")
+    terminal:send("():bogus()\r", "mesh.*>")
+  end)
+
+  it("stops a loop or a half-typed line with Ctrl-C, and keeps its state", function()
+    terminal:send("n = 6; print(n * 7); while true do end\r", "42")
+    terminal:send("\3", "interrupted.*>")
+    terminal:send("n = {", "{")
+    terminal:send("\3", ">")
+    terminal:send("n * 111\r", "666")
+  end)
+end)
