@@ -183,7 +183,7 @@ include tests/dynamics/dynamics.mk
 include tests/cards/cards.mk
 include tests/farm/farm.mk
 include scripts/hosts/blender/blender.mk
-include lua/packaging/windows/windows.mk
+include lua/packaging/downloads.mk
 include tests/hosts/hosts.mk
 include tests/hosts/addon.mk
 include tests/checks/checks.mk

@@ -2,8 +2,10 @@
 
 local errors = require "tousle.errors"
 local paths = require "tousle.paths"
+local platform = require "tousle.system.platform"
 
-local path = package.searchpath("tousle.viewer", paths.build .. "/lib/?.so;" .. package.cpath)
+local places = ("%s/lib/?%s;%s"):format(paths.build, platform.module, package.cpath)
+local path = package.searchpath("tousle.viewer", places)
 if not path then
   errors.raise(
     { label = "view" },

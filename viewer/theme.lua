@@ -1,6 +1,7 @@
 -- Colours, as 0xRRGGBBAA, and fonts.
 
 local core = require "tousle.native"
+local paths = require "tousle.paths"
 
 local theme = {
   text = 0xDDDFE3FF,
@@ -45,8 +46,14 @@ theme.widgets = {
   TextSelectedBg = theme.accent_dark,
 }
 
--- Where Debian, Fedora and Arch keep DejaVu.
-local FOLDERS = { "truetype/dejavu", "dejavu-sans-fonts", "dejavu-sans-mono-fonts", "TTF" }
+-- Where the downloads, Debian, Fedora and Arch keep DejaVu.
+local FOLDERS = {
+  paths.root .. "/viewer/fonts",
+  "/usr/share/fonts/truetype/dejavu",
+  "/usr/share/fonts/dejavu-sans-fonts",
+  "/usr/share/fonts/dejavu-sans-mono-fonts",
+  "/usr/share/fonts/TTF",
+}
 
 ---The plain, bold, fixed-width and large fonts; false for ImGui's own.
 ---@return (string|false)[]
@@ -55,7 +62,7 @@ function theme.fonts()
   for index, name in ipairs { "DejaVuSans", "DejaVuSans-Bold", "DejaVuSansMono", "DejaVuSans-Bold" } do
     found[index] = false
     for _, folder in ipairs(FOLDERS) do
-      local path = ("/usr/share/fonts/%s/%s.ttf"):format(folder, name)
+      local path = ("%s/%s.ttf"):format(folder, name)
       found[index] = found[index] or core.stat(path) == "file" and path
     end
   end

@@ -8,8 +8,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#ifndef TSL_PLAYER_API
+#if !defined TSL_PLAYER_API && defined __GNUC__
 #define TSL_PLAYER_API __attribute__((visibility("default")))
+#elif !defined TSL_PLAYER_API
+#define TSL_PLAYER_API
 #endif
 
 #ifdef __cplusplus
