@@ -186,6 +186,7 @@ include scripts/hosts/blender/blender.mk
 include lua/packaging/downloads.mk
 include tests/hosts/hosts.mk
 include tests/hosts/addon.mk
+include tests/windows/windows.mk
 include tests/checks/checks.mk
 include docs/pictures.mk
 -include tests/fuzz/fuzz.mk
