@@ -52,7 +52,7 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) $(DROP_UNUSED) -o $@ $^ $(LIBS)
 
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all bench clean demo docs gallery help setup test test-core test-debian test-specs
+.PHONY: all bench clean demo docs gallery help setup test test-core test-specs
 
 all: $(BUILD)/tousle$(EXE) ## build the command and the Lua module
 ifeq ($(SYSTEM),posix)
@@ -141,10 +141,6 @@ $(BUILD)/spec/%.log: tests/spec/%.lua all
 		|| { sed 's/^/    /' $@; touch $@.failed; }
 	@echo "$*: $$(grep -E '^[0-9]+ success' $@)"
 
-SUITE ?= trixie
-test-debian: ## set up, run the demo and read files on a bare Debian SUITE; TESTS=all for every test
-	@sh .ci/debian $(SUITE) $(TESTS)
-
 test-core: $(BUILD)/core-tests
 	@$(RUN) $<
 
@@ -187,6 +183,7 @@ include lua/packaging/downloads.mk
 include tests/hosts/hosts.mk
 include tests/hosts/addon.mk
 include tests/windows/windows.mk
+include tests/downloads/downloads.mk
 include tests/checks/checks.mk
 include docs/pictures.mk
 -include tests/fuzz/fuzz.mk

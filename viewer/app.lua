@@ -204,7 +204,7 @@ function App:take_input()
     end
   end
   if not input.dropped then return end
-  local ok, message = pcall(files.drop, self, input.dropped)
+  local ok, message = pcall(files.drop, self, paths.tidy(input.dropped))
   self.dialog = nil
   if not ok then self.session.warn(tostring(message)) end
 end

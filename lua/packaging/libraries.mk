@@ -26,7 +26,7 @@ TIFF_NEEDS = bin/libjpeg.dll lib/libzstd.a
 else # Debian has static libraries of the others.
 CC = gcc
 CXX = g++
-COMMON += -fPIC -fno-semantic-interposition
+COMMON += -D_GNU_SOURCE -fPIC -fno-semantic-interposition
 SO = so
 SHARED = -static-libstdc++ -static-libgcc -l:libzstd.a -l:libz.a -Wl,--exclude-libs,ALL,-Bsymbolic,--no-undefined
 TIFF_FILES = unix

@@ -11,6 +11,9 @@ Viewer.__index = Viewer
 
 local PATIENCE = tonumber(os.getenv("PATIENCE") or "") or 90 -- seconds; a loaded machine with software OpenGL is slow
 
+-- The absolute path of another command to open the window with, such as one that runs Wine.
+local VIEWER = os.getenv("TOUSLE_VIEWER")
+
 -- A small head of hair, to which a test adds its own lines.
 driver.GROOM = [[
 local tousle = require "tousle"
@@ -87,7 +90,7 @@ local running = {}
 
 -- Starts `tousle view` with some words, from a working folder.
 function driver.start(working, ...)
-  local folder, words = support.folder(), { core.real_path(support.command), "view", ... }
+  local folder, words = support.folder(), { VIEWER or core.real_path(support.command), "view", ... }
   for index, word in ipairs(words) do
     words[index] = support.quote(word)
   end

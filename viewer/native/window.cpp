@@ -27,7 +27,8 @@ GLFWwindow *window;
 std::deque<Event> events;
 std::string dropped; // the path of a file, until a frame takes it
 GLFWcursor *pointers[5];
-int contexts, fixed_size[2], pointing;
+int contexts, pixels[2], pointing;
+bool shown;
 float scale = 1;
 char failure[256];
 
@@ -35,10 +36,10 @@ void note(const Event &event) { events.push_back(event); }
 
 void listen() {
     glfwSetCursorPosCallback(window, [](GLFWwindow *, double x, double y) {
-        int pixels, units;
-        glfwGetFramebufferSize(window, &pixels, nullptr),
+        int across, units;
+        glfwGetFramebufferSize(window, &across, nullptr),
             glfwGetWindowSize(window, &units, nullptr);
-        double factor = units ? (double)pixels / units / scale : 1;
+        double factor = units ? (double)across / units / scale : 1;
         note({Event::MOVE, 0, 0, 0, x * factor, y * factor});
     });
     glfwSetMouseButtonCallback(window, [](GLFWwindow *, int button, int action, int mods) {
@@ -111,7 +112,8 @@ void add_key(lua_State *L, const Event &event) {
         if (entry.key == event.code && entry.name) name = entry.name;
     if (event.code >= GLFW_KEY_F1 && event.code <= GLFW_KEY_F12)
         snprintf(own, sizeof own, "f%d", event.code - GLFW_KEY_F1 + 1), name = own;
-    if (!name) return;
+    // Windows reports AltGr, with which many keyboards type letters, as Ctrl and Alt together.
+    if (!name || (event.mods & GLFW_MOD_CONTROL && event.mods & GLFW_MOD_ALT)) return;
     lua_pushfstring(L, "%s%s%s", event.mods & (GLFW_MOD_CONTROL | GLFW_MOD_SUPER) ? "ctrl+" : "",
                     event.mods & GLFW_MOD_SHIFT ? "shift+" : "", name);
     lua_rawseti(L, -2, (int)lua_rawlen(L, -2) + 1);
@@ -190,6 +192,15 @@ void take_events(lua_State *L) {
     }
 }
 
+// At a laptop's usual scale, the window would reach past the edges of its screen.
+void fit_screen() {
+    int width, height, room_across = 0, room_down = 0;
+    glfwGetWindowSize(window, &width, &height);
+    if (GLFWmonitor *monitor = glfwGetPrimaryMonitor())
+        glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &room_across, &room_down);
+    if (room_down && (width > room_across || height > room_down)) glfwMaximizeWindow(window);
+}
+
 const char *open_glfw(const char *title, bool own_scale) {
     glfwSetErrorCallback(
         [](int, const char *text) { snprintf(failure, sizeof failure, "%s", text); });
@@ -199,10 +210,10 @@ const char *open_glfw(const char *title, bool own_scale) {
     glfwWindowHint(GLFW_OPENGL_FORWARD_COMPAT, true), glfwWindowHint(GLFW_DEPTH_BITS, 0);
     glfwWindowHint(GLFW_STENCIL_BITS, 0), glfwWindowHint(GLFW_SCALE_TO_MONITOR, !own_scale);
     glfwWindowHint(GLFW_VISIBLE, title != nullptr), glfwWindowHint(GLFW_FOCUS_ON_SHOW, false);
-    window = glfwCreateWindow(fixed_size[0], fixed_size[1], title ? title : "", nullptr, nullptr);
+    window = glfwCreateWindow(pixels[0], pixels[1], title ? title : "", nullptr, nullptr);
     if (!window) return glfwTerminate(), failure;
     glfwMakeContextCurrent(window), glfwSwapInterval(1);
-    if (!own_scale) glfwGetWindowContentScale(window, &scale, nullptr);
+    if (!own_scale) glfwGetWindowContentScale(window, &scale, nullptr), fit_screen();
     return nullptr;
 }
 
@@ -235,7 +246,7 @@ int open(lua_State *L) {
     if (live_context) luaL_error(L, "the window is open already");
     bool own_scale = number(L, 4) > 0 || !title;
     scale = number(L, 4) > 0 ? number(L, 4) : 1;
-    for (int i = 0; i < 2; i++) fixed_size[i] = (int)(number(L, 2 + i) * scale);
+    for (int i = 0; i < 2; i++) pixels[i] = (int)(number(L, 2 + i) * scale);
     const char *why = title ? open_glfw(title, own_scale) : open_without_display();
     if (why && title) return results(L, false, why);
     if (why && open_glfw(nullptr, true)) return results(L, false, *why ? why : failure);
@@ -248,7 +259,8 @@ int open(lua_State *L) {
     prepare_input(io);
     load_fonts(L);
     ImGui_ImplOpenGL3_Init("#version 330 core");
-    if (title) listen(), fixed_size[0] = 0;
+    shown = title;
+    if (shown) listen();
     return results(L, true);
 }
 
@@ -274,9 +286,10 @@ int wait(lua_State *L) {
 int begin_frame(lua_State *L) {
     if (!live_context) luaL_error(L, "the window is not open");
     ImGuiIO &io = ImGui::GetIO();
-    int width = fixed_size[0], height = fixed_size[1];
-    if (!width) glfwGetFramebufferSize(window, &width, &height);
-    io.DisplaySize = {(float)width / scale, (float)height / scale};
+    int width = 0, height = 0;
+    if (shown) glfwGetFramebufferSize(window, &width, &height);
+    if (width && height) pixels[0] = width, pixels[1] = height; // a minimised window may have none
+    io.DisplaySize = {(float)pixels[0] / scale, (float)pixels[1] / scale};
     io.DisplayFramebufferScale = {scale, scale};
     io.DeltaTime = ImMax(number(L, 1), 1e-4f);
     release_keys(io);

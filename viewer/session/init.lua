@@ -378,6 +378,7 @@ end
 ---@param options { arguments?: table<string, string>, frames?: integer[], fps?: number }
 ---@return viewer.Session
 return function(path, options)
+  path = path and paths.tidy(path)
   local self = setmetatable({
     path = path,
     arguments = options.arguments or {},

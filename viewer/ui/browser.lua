@@ -2,6 +2,7 @@
 
 local core = require "tousle.native"
 local paths = require "tousle.paths"
+local platform = require "tousle.system.platform"
 local project = require "tousle.cli.project"
 local theme = require "viewer.theme"
 local ui = require("viewer.native").ui
@@ -20,12 +21,15 @@ local browser = {}
 local MOST_LISTED = 2000
 
 ---@param folder string
----@param name string as it was typed
+---@param name string as it was typed, or pasted in the quotes that a file manager adds
 ---@return string
 local function resolve(folder, name)
-  if name:find("^~/") or name == "~" then return (os.getenv("HOME") or "") .. name:sub(2) end
+  name = paths.tidy(name:match('^"(.*)"$') or name)
+  if name:find("^~/") or name == "~" then
+    return paths.tidy(platform.home() or "") .. name:sub(2)
+  end
   if name == "" then return folder end
-  return name:find("^/") and name or folder:gsub("/$", "") .. "/" .. name
+  return paths.is_absolute(name) and name or folder:gsub("/$", "") .. "/" .. name
 end
 
 ---@param own table
@@ -37,13 +41,23 @@ local function visit(own, folder)
     local kind = not name:find("^%.") and core.stat(path)
     if kind and (kind ~= "file" or own.wants and own.wants(name)) then
       local is_project = own.projects and core.stat(path .. "/" .. project.SCRIPT)
-      table.insert(own.entries, { name = name, opens = kind ~= "file", is_project = is_project })
+      table.insert(
+        own.entries,
+        { name = name, path = path, opens = kind ~= "file", is_project = is_project }
+      )
     end
   end
   table.sort(own.entries, function(a, b)
     if a.opens ~= b.opens then return a.opens end
     return a.name:lower() < b.name:lower()
   end)
+  if paths.folder(own.folder) ~= own.folder then return end
+  for letter in platform.drives:reverse():gmatch(".") do -- the top of a drive leads to the others
+    local path = letter .. ":/"
+    if path ~= own.folder and core.stat(path) then
+      table.insert(own.entries, 1, { name = letter .. ":", path = path, opens = true })
+    end
+  end
 end
 
 ---@param app viewer.App
@@ -81,7 +95,7 @@ local function draw_entries(app, own)
     if entry.is_project then widgets.label_before(right - 6, y, "project", theme.dim) end
     if pressed and entry.opens and not entry.is_project then
       own.name = own.wants and "" or own.name
-      return visit(own, resolve(own.folder, "./" .. entry.name))
+      return visit(own, entry.path)
     elseif pressed and own.name == entry.name then
       return accept(app, own)
     elseif pressed then
@@ -128,7 +142,7 @@ function browser.open(app, choice)
   local own = setmetatable({ fresh = true, folder = "/" }, { __index = choice })
   own.name = choice.path and paths.base(choice.path) or ""
   local folder = choice.path and paths.folder(choice.path) or app:memory("browser").folder or "."
-  while not core.stat(folder) and folder ~= "." do
+  while not core.stat(folder) and paths.folder(folder) ~= folder do
     own.name, folder = paths.base(folder) .. "/" .. own.name, paths.folder(folder)
   end
   visit(own, folder)

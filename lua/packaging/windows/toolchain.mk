@@ -4,7 +4,8 @@ TARGET = x86_64-w64-mingw32
 override CC = $(TARGET)-gcc-posix
 override CXX = $(TARGET)-g++-posix
 override AR = $(TARGET)-ar
-override OBJCOPY = $(TARGET)-objcopy
+# Objects share their pointers to other objects' functions, so hiding those would leave them empty.
+override OBJCOPY = $(TARGET)-objcopy --keep-global-symbol='.refptr.*'
 EXE = .exe
 MODULE = dll
 

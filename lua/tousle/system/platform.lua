@@ -13,6 +13,7 @@
 ---@field separators string between folders, as the inside of a pattern's set
 ---@field roots string[] patterns for the start of an absolute path, with forward slashes
 ---@field forbidden string what a file's name cannot hold, as the inside of a pattern's set
+---@field drives string the letters that disks may have
 ---@field list string between the folders of a variable such as PATH
 ---@field program string the ending of a program's name
 ---@field module string the ending of a C module's name
@@ -27,6 +28,7 @@ local POSIX = {
   separators = "/",
   roots = { "^/" },
   forbidden = "/",
+  drives = "",
   list = ":",
   program = "",
   module = ".so",
@@ -55,6 +57,7 @@ local WINDOWS = {
   separators = "/\\",
   roots = { "^%a:/?", "^//[^/]+/[^/]+/?", "^/" },
   forbidden = '/\\<>:"|?*',
+  drives = "CDEFGHIJKLMNOPQRSTUVWXYZ",
   list = ";",
   program = ".exe",
   module = ".dll",

@@ -1,7 +1,7 @@
 # The Blender add-on's zip, with this system's libraries. Each download holds one that needs none.
 
 ADDON = $(BUILD)/tousle-blender.zip
-ADDON_BUILD = $(BUILD)/blender
+ADDON_BUILD = $(BUILD)/addon/programs
 
 .PHONY: blender-addon cycles-picture
 
@@ -27,5 +27,5 @@ $(ADDON): $(ADDON_BUILD)/bin/tousle $(ADDON_BUILD)/lib/libtousle_player.so $(she
 BLENDER ?= blender
 
 cycles-picture: $(ADDON) ## draw docs/images/cycles.jpg with the add-on, in the Blender that BLENDER names
-	BLENDER_USER_RESOURCES=$(abspath $(ADDON_BUILD))-settings $(BLENDER) -b --factory-startup --python-exit-code 1 \
+	BLENDER_USER_RESOURCES=$(abspath $(BUILD))/addon/settings $(BLENDER) -b --factory-startup --python-exit-code 1 \
 		-P docs/cycles.py -- $(abspath $(ADDON) docs/images/cycles.jpg)

@@ -59,7 +59,7 @@ class Job:
         sent = sending.begin(hair, bpy.context.scene, afresh)
         yield from sending.send(sent, hair.tousle)
         out = storage.new_file(meshes.by_uid(self.uid), ".tousle") if is_shot else sent.folder / "groom.tousle"
-        answer = yield from self.ask({**sent.request, **request, "out": str(out)}, is_shot)
+        answer = yield from self.ask({**sent.request, **request, "out": out.as_posix()}, is_shot)
         self.read = [Path(name) for name in answer["read"] if storage.temporary() not in Path(name).parents]
         if "error" in answer:
             raise Problem(for_panel(answer["error"].replace(sent.folder.as_posix() + "/", "")))

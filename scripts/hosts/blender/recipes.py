@@ -30,7 +30,7 @@ def request_of(hair: Any) -> dict[str, Any]:
     if settings.source == "STYLE":
         request["style"] = settings.style
     if script:
-        request["script"] = str(script)
+        request["script"] = script.as_posix()
     if settings.is_shot and settings.preset:
         request.update(preset=settings.preset, preroll=settings.preroll)
     return request

@@ -58,7 +58,7 @@ def begin(hair: Any, scene: Any, afresh: bool) -> Sent:
     if last:
         shutil.rmtree(last.folder, ignore_errors=True)
     made = sent[hair.session_uid] = Sent(key, Path(tempfile.mkdtemp(dir=storage.temporary())), metres)
-    made.request = {"scratch": str(made.folder), "up": "z"}
+    made.request = {"scratch": made.folder.as_posix(), "up": "z"}
     if timing:
         made.request.update(zip(("frames", "fps", "samples"), timing))
     return made
@@ -79,10 +79,10 @@ def send_rest(made: Sent, settings: Any) -> None:
         if drawn:
             sizes, points = guides.strands_of(drawn)
             points = meshes.transformed(points, to_metres @ spaces.to_standing(drawn, character, settings.up))
-            made.request["guides"] = str(made.folder / "guides.hair")
+            made.request["guides"] = (made.folder / "guides.hair").as_posix()
             files.write_hair(made.folder / "guides.hair", sizes, points)
     files.write_obj(made.folder / "character.obj", surfaces)
-    made.request.update(character=str(made.folder / "character.obj"), painted=bool(settings.scalp))
+    made.request.update(character=(made.folder / "character.obj").as_posix(), painted=bool(settings.scalp))
 
 
 def send_colliders(made: Sent, collection: Any) -> dict[int, int]:
@@ -92,7 +92,7 @@ def send_colliders(made: Sent, collection: Any) -> dict[int, int]:
     surfaces = [meshes.surface_of(each, Matrix.Scale(made.metres, 4) @ each.matrix_world) for each in chosen]
     if surfaces:
         files.write_obj(made.folder / "colliders.obj", surfaces)
-        made.request["colliders"] = str(made.folder / "colliders.obj")
+        made.request["colliders"] = (made.folder / "colliders.obj").as_posix()
     return {each.session_uid: len(surface.points) for each, surface in zip(chosen, surfaces)}
 
 
@@ -127,7 +127,7 @@ def send_motion(made: Sent, settings: Any) -> Steps:
         paths = {name: made.folder / f"{name}.pc2" for name, parts in caches.items() if parts}
         for name, path in paths.items():
             files.start_pc2(path, sum(caches[name].values()), first, 1 / samples, count)
-            made.request[name] = str(path)
+            made.request[name] = path.as_posix()
         for index in range(count):
             if bpy.context.scene.session_uid != scene_uid:
                 raise Problem("the scene was changed while its animation was being sent")

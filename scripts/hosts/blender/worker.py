@@ -32,6 +32,7 @@ class Worker:
         except OSError as error:
             raise Problem(f"{command} cannot be started: {error.strerror}") from error
         self.command, self.last_words = command, ""
+        self.folders: set[Path] = set()  # that it has been asked to write in
         self.messages: queue.Queue[Message | None] = queue.Queue()
         threading.Thread(target=self.listen, daemon=True).start()
 
@@ -53,6 +54,8 @@ class Worker:
 
     def send(self, request: Message) -> None:
         assert self.process.stdin
+        if "out" in request:
+            self.folders.add(Path(request["out"]).parent)
         with contextlib.suppress(OSError):  # If it has ended, `receive` says why.
             self.process.stdin.write(json.dumps(request, ensure_ascii=False).encode(errors="surrogateescape") + b"\n")
             self.process.stdin.flush()
@@ -74,7 +77,7 @@ class Worker:
         return self.process.poll() is None
 
     def stop(self) -> None:
-        self.process.terminate()  # It then removes what it had half written.
+        self.process.terminate()
         assert self.process.stdin
         with contextlib.suppress(OSError):
             self.process.stdin.close()
@@ -83,3 +86,8 @@ class Worker:
         except subprocess.TimeoutExpired:
             self.process.kill()
             self.process.wait()
+        # If it was killed, as it always is on Windows, it could not remove what it had half written.
+        for folder in self.folders:
+            with contextlib.suppress(OSError):
+                for part in folder.glob(f".tousle-{self.process.pid}-*.part"):
+                    part.unlink()
