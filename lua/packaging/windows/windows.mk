@@ -38,6 +38,8 @@ else
 
 all: $(addprefix $(BUILD)/,$(WINDOWS_DLLS) launcher.exe)
 
+$(filter %.avx2.o %.avx512.o,$(CORE)): $(WINDOWS)/toolchain.mk
+
 $(BUILD)/%.dll: $(LIBRARIES)/bin/%.dll
 	@mkdir -p $(@D) && cp $< $@
 
