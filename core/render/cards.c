@@ -2,7 +2,6 @@
 
 #include "render/card_light.h"
 #include "render/display.h"
-#include "render/fibre_light.h"
 
 enum { MOST_LINES = 400, MOST_CUTS = 8 };
 
@@ -237,11 +236,11 @@ TSL_INLINE f4 light_pixel(const tsl_scene *scene, const drawing *job, int x, int
         const facet *own = &job->facets[all[i].facet];
         tsl_vec2 at = all[i].at;
         tsl_card_surface surface = surface_at(own, at);
-        tsl_card_fibre fibre = tsl_card_fibre_of(&surface);
         tsl_vec3 ray = v3_sub(
             v3_add(BLENDED(position), d3_between(scene->options->target, own->cards->origin)),
             scene->eye);
         tsl_vec3 to_eye = v3_unit(v3_scale(ray, -1), scene->up);
+        tsl_card_fibre fibre = tsl_card_fibre_of(&surface, to_eye);
         tsl_vec3 point =
             v3_madd(v3_madd(scene->eye, ray, all[i].depth / v3_dot(ray, scene->forward)),
                     surface.normal, TSL_CARD_BIAS);
@@ -251,8 +250,8 @@ TSL_INLINE f4 light_pixel(const tsl_scene *scene, const drawing *job, int x, int
         f4 light = {0, 0, 0, -1};
         for (int bank = 0; bank < LIGHT_BANKS; bank++) {
             if (bank == 0 || sum[3] > 0.6f)
-                shades[bank] = tsl_shade_strand(&scene->lights[bank], point, jitter);
-            light += tsl_light_card(&scene->lights[bank], shades[bank], &fibre, to_eye);
+                shades[bank] = tsl_shade_card(&scene->banks[bank], point, jitter);
+            light += tsl_light_card(&scene->banks[bank], shades[bank], &fibre);
         }
         sum += light * (all[i].alpha * sum[3]);
         if (sum[3] < 0.5f) *solid = minf(*solid, all[i].depth);

@@ -2,11 +2,12 @@
 // hidden costs a few reads; any other is shaded and cut into short pieces of a spline, which wait
 // in a queue by depth, so that strands crossing at a slant still blend in the right order.
 #include "geometry/strands/resample.h"
-#include "render/fibre_light.h"
+#include "render/scene.h"
 
 #include <stdlib.h>
 
 enum { BLOCK = 2048, SLABS = 2048, MOST_PIECES = 16, SQUARE = 4, SLABS_PER_CHECK = 16 };
+enum { SQUARES = TILE / SQUARE, BATCH = 128 };
 
 static const float OPAQUE = 0.02f; // a pixel that lets less than this through is finished
 
@@ -28,6 +29,8 @@ TSL_INLINE vi tiles_at(vf pixels, int tiles) {
     return vi_truncate(vf_clamp(pixels * (1.f / TILE), 0, (float)tiles));
 }
 
+TSL_INLINE vf pair_of(vi x, vi y) { return (vf)(((vu)x & 0xffff) | (vu)y << 16); }
+
 // Counts or files the segments that start at up to eight points, from `point`.
 TSL_INLINE void bin_segments(const binning *job, size_t *next, vf3 a, vf3 b, vf widths,
                              size_t point, size_t count) {
@@ -43,20 +46,28 @@ TSL_INLINE void bin_segments(const binning *job, size_t *next, vf3 a, vf3 b, vf 
        bottom = tiles_at(high.y + pad + TILE, scene->rows);
     vi wanted = vi_less(VI_LANE, vi_all((int32_t)count)) & vf_above(low.z, scene->near) &
                 vf_below(extent, 16000);
-    vi dx = vi_truncate(b.x - a.x), dy = vi_truncate(b.y - a.y);
+    wanted &= vi_less(left, right) & vi_less(top, bottom);
     vi from_x = vi_floor(vf_clamp(a.x, -1e5f, 1e5f)), from_y = vi_floor(vf_clamp(a.y, -1e5f, 1e5f));
-    for (unsigned bits = vi_bits(wanted); bits; bits &= bits - 1)
-        for (int k = __builtin_ctz(bits), y = top[k]; y < bottom[k]; y++)
-            for (int x = left[k]; x < right[k]; x++) {
-                size_t at = next[y * scene->columns + x]++;
-                if (!job->segments) continue;
-                job->segments[at] = (segment){(uint32_t)(point + (size_t)k),
-                                              (int16_t)(from_x[k] - x * TILE),
-                                              (int16_t)(from_y[k] - y * TILE),
-                                              (int16_t)dx[k],
-                                              (int16_t)dy[k],
-                                              low.z[k]};
-            }
+    vf parts[4] = {(vf)((vu)VI_LANE + (uint32_t)point),
+                   [2] = pair_of(vi_truncate(vf_keep(wanted, b.x - a.x)),
+                                 vi_truncate(vf_keep(wanted, b.y - a.y))),
+                   low.z};
+    segment *segments = job->segments;
+    for (vi x = left, y = top; vi_bits(wanted); wanted &= vi_less(y, bottom)) {
+        // The lanes that have no more tiles go to one past the last.
+        vi tile = vi_select(wanted, y * scene->columns + x, vi_all(scene->columns * scene->rows));
+        segment spare;
+        float *to[LANES];
+#pragma GCC unroll 8
+        for (int lane = 0; lane < LANES; lane++) {
+            size_t at = next[tile[lane]]++;
+            to[lane] = (float *)(segments && wanted[lane] ? segments + at : &spare);
+        }
+        parts[1] = pair_of(from_x - x * TILE, from_y - y * TILE);
+        if (segments) vf_store_across(to, 0, parts);
+        vi within = vi_less(x + 1, right);
+        x = vi_select(within, x + 1, left), y -= ~within;
+    }
 }
 
 TSL_KERNEL_TASK(tsl_bin_strands) {
@@ -65,7 +76,7 @@ TSL_KERNEL_TASK(tsl_bin_strands) {
     const tsl_fibres *fibres = job->fibres;
     const tsl_strands *hair = fibres->hair;
     size_t *next =
-        job->next + (job->first_block + begin / BLOCK) * (size_t)(scene->columns * scene->rows);
+        job->next + (job->first_block + begin / BLOCK) * (size_t)(scene->columns * scene->rows + 1);
     for (size_t i = begin; i < end; i++) {
         if (!tsl_in_share(hair, i, fibres->share, false)) continue;
         for (size_t k = hair->offsets[i], tip = hair->offsets[i + 1] - 1; k < tip; k += LANES) {
@@ -87,7 +98,7 @@ tsl_bins tsl_bin_fibres(tsl_scope *scope, const tsl_scene *scene) {
     size_t tiles = (size_t)scene->columns * (size_t)scene->rows, blocks = 0;
     for (size_t i = 0; i < scene->fibre_count; i++)
         blocks += tsl_block_count(scene->fibres[i].hair->count, BLOCK);
-    binning job = {scene, .next = TSL_ZEROED(scope, size_t, blocks * tiles)};
+    binning job = {scene, .next = TSL_ZEROED(scope, size_t, blocks * (tiles + 1))};
     size_t *offsets = TSL_ZEROED(scope, size_t, tiles + 1);
     for (int pass = 0; pass < 2 && !scope->context->status; pass++) {
         job.first_point = job.first_block = 0;
@@ -100,8 +111,8 @@ tsl_bins tsl_bin_fibres(tsl_scope *scope, const tsl_scene *scene) {
         }
         for (size_t tile = 0, total = 0; !pass && tile < tiles; offsets[++tile] = total)
             for (size_t block = 0; block < blocks; block++) {
-                size_t size = job.next[block * tiles + tile];
-                job.next[block * tiles + tile] = total, total += size;
+                size_t *next = &job.next[block * (tiles + 1) + tile], size = *next;
+                *next = total, total += size;
             }
         if (!pass) job.segments = TSL_NEW(scope, segment, offsets[tiles]);
     }
@@ -115,15 +126,26 @@ typedef struct piece {
     uint32_t next;    // in its slab, or among the free
 } piece;
 
+// Pieces that wait for their light.
+typedef struct batch {
+    piece pieces[BATCH];
+    struct lit_by {
+        uint16_t dome, lamps; // the second is at the piece's start, and the next one at its end
+    } lit_by[BATCH];
+    tsl_strand_sample dome[BATCH], lamps[2 * BATCH];
+    size_t count, dome_count, lamp_count;
+} batch;
+
 typedef struct drawing {
     const tsl_scene *scene;
     tsl_canvas *canvas;
     tsl_scope *scope;
     tsl_list pieces;
     uint32_t slabs[SLABS], free;
-    uint32_t
-        open[TILE / SQUARE]; // for each row of squares, a bit for those where hair may yet show
+    // From one row of squares to another, a bit for each column in which hair may yet show.
+    uint32_t open[SQUARES][SQUARES];
     float near, per_slab;
+    batch unlit;
 } drawing;
 
 TSL_INLINE bool shows(const tsl_canvas *canvas, float x, float y, float depth) {
@@ -131,34 +153,37 @@ TSL_INLINE bool shows(const tsl_canvas *canvas, float x, float y, float depth) {
     return canvas->light[at][3] > OPAQUE && depth < canvas->depth[at];
 }
 
+TSL_INLINE bool square_shows(const tsl_canvas *canvas, int row, int column, float depth) {
+    for (int k = 0; k < SQUARE * SQUARE; k++) {
+        int at = (row * SQUARE + k / SQUARE) * TILE + column * SQUARE + k % SQUARE;
+        if (canvas->light[at][3] > OPAQUE && depth < canvas->depth[at]) return true;
+    }
+    return false;
+}
+
 // Closes the squares in which nothing behind `depth` can show, and returns whether any are left.
 TSL_INLINE bool close_squares(drawing *job, float depth) {
-    uint32_t any = 0;
-    for (int row = 0; row < TILE / SQUARE; row++) {
-        for (uint32_t bits = job->open[row]; bits; bits &= bits - 1) {
-            int column = __builtin_ctz(bits), k = 0;
-            for (; k < SQUARE * SQUARE; k++) {
-                int at = (row * SQUARE + k / SQUARE) * TILE + column * SQUARE + k % SQUARE;
-                if (job->canvas->light[at][3] > OPAQUE && depth < job->canvas->depth[at]) break;
-            }
-            if (k == SQUARE * SQUARE) job->open[row] &= ~(1U << column);
-        }
-        any |= job->open[row];
+    for (int row = SQUARES; row--;) {
+        uint32_t *open = job->open[row];
+        for (uint32_t bits = open[row]; bits; bits &= bits - 1)
+            if (!square_shows(job->canvas, row, __builtin_ctz(bits), depth))
+                open[row] ^= bits & -bits;
+        for (int last = row + 1; last < SQUARES; last++)
+            open[last] = open[row] | job->open[row + 1][last];
     }
-    return any;
+    return job->open[0][SQUARES - 1];
 }
 
 TSL_INLINE int square_at(int pixel) { return TSL_MIN(TSL_MAX(pixel, 0), TILE - 1) / SQUARE; }
 
-TSL_INLINE bool may_show(const drawing *job, const segment *own) {
-    const tsl_canvas *canvas = job->canvas;
-    uint32_t open = 0;
-    for (int row = square_at(own->y + TSL_MIN(own->dy, 0));
-         row <= square_at(own->y + TSL_MAX(own->dy, 0)); row++)
-        open |= job->open[row];
-    open &= (2U << square_at(own->x + TSL_MAX(own->dx, 0))) -
-            (1U << square_at(own->x + TSL_MIN(own->dx, 0)));
-    if (!open) return false;
+TSL_INLINE bool meets_open_square(const drawing *job, const segment *own) {
+    return job->open[square_at(own->y + TSL_MIN(own->dy, 0))]
+                    [square_at(own->y + TSL_MAX(own->dy, 0))] &
+           ((2U << square_at(own->x + TSL_MAX(own->dx, 0))) -
+            (1U << square_at(own->x + TSL_MIN(own->dx, 0))));
+}
+
+TSL_INLINE bool may_show(const tsl_canvas *canvas, const segment *own) {
     int steps = 1 + TSL_MAX(abs(own->dx), abs(own->dy)) / 5;
     float dx = (float)own->dx / (float)steps, dy = (float)own->dy / (float)steps;
     for (int i = 0; i <= steps; i++)
@@ -239,17 +264,34 @@ static size_t strand_of(const tsl_strands *hair, size_t point) {
     return low;
 }
 
-TSL_INLINE tsl_fibre fibre_at(const tsl_fibres *fibres, size_t strand, size_t point) {
-    const float *a = tsl_read(fibres->colors, strand, point),
-                *b = tsl_read(fibres->colors, strand, point + 1);
-    uint32_t id = fibres->hair->ids[strand];
-    tsl_vec3 color =
-        v3_min(v3_max(v3_lerp(v3(a[0], a[1], a[2]), v3(b[0], b[1], b[2]), 0.5f), v3(0, 0, 0)),
-               v3(1, 1, 1));
-    float tilt = TSL_STRAND_TILT * (tsl_random(21, id) + tsl_random(22, id) - 1);
-    if (fibres->clumps) tilt += TSL_CLUMP_TILT * (tsl_random(23, fibres->clumps[strand]) - 0.5f);
-    float glint = tsl_random(24, id);
-    return (tsl_fibre){v3(sqrtf(color.x), sqrtf(color.y), sqrtf(color.z)), tilt, TSL_GLINT(glint)};
+TSL_INLINE void light_batch(drawing *job, size_t slab) {
+    batch *own = &job->unlit;
+    tsl_light_strands(&job->scene->dome, own->dome, own->dome_count);
+    tsl_light_strands(&job->scene->lamps, own->lamps, own->lamp_count);
+    for (size_t i = 0; i < own->count; i++) {
+        // The last lane takes away what the strand covers.
+        f4 dome = own->dome[own->lit_by[i].dome].light + (f4){0, 0, 0, -1};
+        for (int end = 0; end < 2; end++)
+            own->pieces[i].light[end] = dome + own->lamps[own->lit_by[i].lamps + end].light;
+        queue(job, own->pieces[i], slab);
+    }
+    own->count = own->dome_count = own->lamp_count = 0;
+}
+
+// All but its place on the segment.
+TSL_INLINE tsl_strand_sample sample_of(const tsl_fibres *fibres, size_t strand, size_t point) {
+    return (tsl_strand_sample){
+        .id = fibres->hair->ids[strand],
+        .clump_tilt =
+            fibres->clumps ? TSL_CLUMP_TILT * (tsl_random(23, fibres->clumps[strand]) - 0.5f) : 0,
+        .color = 0.5f * (f4_load(tsl_read(fibres->colors, strand, point)) +
+                         f4_load(tsl_read(fibres->colors, strand, point + 1)))};
+}
+
+TSL_INLINE void place_sample(tsl_strand_sample *to, const tsl_strand_sample *like, tsl_vec3 point,
+                             tsl_vec3 slope) {
+    to->point = point, to->id = like->id, to->slope = slope, to->clump_tilt = like->clump_tilt;
+    to->color = like->color;
 }
 
 // The hair that a segment belongs to. `*point` gets its first point there.
@@ -286,22 +328,18 @@ TSL_INLINE void cut_segment(drawing *job, const segment *own, size_t slab) {
     int count = (int)clampf(v3_length(span.step) * scale / (scene->options->draft ? 16 : 6) + 0.75f,
                             1, MOST_PIECES);
 
-    uint32_t id = hair->ids[strand];
-    tsl_vec2 jitter = {tsl_random(25, id) - 0.5f, tsl_random(26, id) - 0.5f};
-    tsl_vec3 middle = tsl_span_point(&span, 0.5f),
-             corner = v3((float)job->canvas->x, (float)job->canvas->y, 0);
-    tsl_vec3 to_eye = v3_unit(v3_sub(scene->eye, middle), scene->up),
-             back = v3_unit(v3_scale(span.step, -1), scene->up);
-    tsl_fibre fibre = fibre_at(fibres, strand, point);
-    f4 dome = {0, 0, 0, -1}; // the last lane takes away what the strand covers
+    batch *unlit = &job->unlit;
+    if (unlit->count + (size_t)count > BATCH) light_batch(job, slab);
+    tsl_vec3 corner = v3((float)job->canvas->x, (float)job->canvas->y, 0);
+    tsl_vec3 points[2] = {[1] = span.from};
+    tsl_strand_sample sample = sample_of(fibres, strand, point);
     bool has_dome = false, has_start = false;
     piece next = {.ends[1] = v3_sub(tsl_project(scene, span.from), corner)};
     for (int i = 0; i < count; i++) {
         float ends[] = {(float)i / (float)count, (float)(i + 1) / (float)count};
+        points[0] = points[1], points[1] = tsl_span_point(&span, ends[1]);
         tsl_vec3 a = next.ends[0] = next.ends[1];
-        tsl_vec3 b = next.ends[1] =
-            v3_sub(tsl_project(scene, tsl_span_point(&span, ends[1])), corner);
-        next.light[0] = next.light[1];
+        tsl_vec3 b = next.ends[1] = v3_sub(tsl_project(scene, points[1]), corner);
         next.width = scale / fibres->share *
                      lerpf(*tsl_read(fibres->widths, strand, point),
                            *tsl_read(fibres->widths, strand, point + 1), (ends[0] + ends[1]) / 2);
@@ -311,20 +349,30 @@ TSL_INLINE void cut_segment(drawing *job, const segment *own, size_t slab) {
                       (next.width > 1 || shows(job->canvas, a.x, a.y, depth) ||
                        shows(job->canvas, b.x, b.y, depth) ||
                        shows(job->canvas, (a.x + b.x) / 2, (a.y + b.y) / 2, depth));
-        for (int bank = 1; wanted && !has_dome && bank < LIGHT_BANKS; bank++)
-            dome += tsl_light_fibre(&scene->lights[bank],
-                                    tsl_shade_strand(&scene->lights[bank], middle, jitter), &fibre,
-                                    back, to_eye);
+        if (wanted && !has_dome)
+            place_sample(&unlit->dome[unlit->dome_count++], &sample, tsl_span_point(&span, 0.5f),
+                         span.step);
         for (int end = has_start; wanted && end < 2; end++)
-            next.light[end] =
-                dome +
-                tsl_light_fibre(
-                    scene->lights,
-                    tsl_shade_strand(scene->lights, tsl_span_point(&span, ends[end]), jitter),
-                    &fibre, v3_unit(v3_scale(tsl_span_slope(&span, ends[end]), -1), back), to_eye);
+            place_sample(&unlit->lamps[unlit->lamp_count++], &sample, points[end],
+                         tsl_span_slope(&span, ends[end]));
         has_dome |= has_start = wanted;
-        if (wanted) queue(job, next, slab);
+        if (!wanted) continue;
+        unlit->lit_by[unlit->count] =
+            (struct lit_by){(uint16_t)(unlit->dome_count - 1), (uint16_t)(unlit->lamp_count - 2)};
+        unlit->pieces[unlit->count++] = next;
     }
+}
+
+// Moves the segments that may show to `kept` and after, and returns where they end.
+TSL_INLINE segment *cull(const drawing *job, segment *from, const segment *end, segment *kept) {
+    segment *open = kept;
+    for (; from < end; from++) {
+        *open = *from;
+        open += meets_open_square(job, from);
+    }
+    for (from = kept; from < open; from++)
+        if (may_show(job->canvas, from)) prefetch(job->scene, from), *kept++ = *from;
+    return kept;
 }
 
 TSL_KERNEL(tsl_draw_fibres, tsl_context *context, const tsl_scene *scene, tsl_bins bins,
@@ -347,16 +395,21 @@ TSL_KERNEL(tsl_draw_fibres, tsl_context *context, const tsl_scene *scene, tsl_bi
     for (size_t i = 0; i < count; i++)
         sorted[ends[(int)((segments[i].depth - job.near) * job.per_slab)]++] = segments[i];
 
-    for (int row = 0; row < TILE / SQUARE; row++) job.open[row] = (1U << TILE / SQUARE) - 1;
-    for (size_t slab = 0, at = 0; slab < SLABS && !context->status; slab++) {
+    for (int row = 0; row < SQUARES; row++) job.open[row][row] = (1U << SQUARES) - 1;
+    for (size_t slab = 0, ahead = 0; slab < SLABS && !context->status; slab++) {
         if (slab % SLABS_PER_CHECK == 0 &&
             !close_squares(&job, job.near + (float)slab / job.per_slab - 0.002f))
             break;
-        size_t first = at, kept = at;
-        for (; at < ends[slab]; at++)
-            if (may_show(&job, &sorted[at]))
-                prefetch(scene, &sorted[at]), sorted[kept++] = sorted[at];
-        for (; first < kept; first++) cut_segment(&job, &sorted[first], slab);
+        // Thin slabs are cut several at a time, so that there is enough to fill the lanes.
+        if (ahead == slab) {
+            segment *kept = sorted;
+            do
+                kept =
+                    cull(&job, sorted + (ahead ? ends[ahead - 1] : 0), sorted + ends[ahead], kept);
+            while (++ahead % SLABS_PER_CHECK && kept - sorted < BATCH / 2);
+            for (segment *own = sorted; own < kept; own++) cut_segment(&job, own, slab);
+            light_batch(&job, slab);
+        }
         for (uint32_t index = job.slabs[slab]; index != TSL_NONE;) {
             piece *own = (piece *)job.pieces.items + index;
             if (own->width > 2)

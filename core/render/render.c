@@ -14,10 +14,10 @@ typedef struct picture {
 TSL_INLINE vf to_display(vf linear) {
     vf value = vf_at_least(1 - vf_exp(-TSL_EXPOSURE * linear), 1e-9f);
     return vf_select(vf_below(value, 0.0031308f), 12.92f * value,
-                     1.055f * vf_exp(vf_log(value) / 2.4f) - 0.055f);
+                     1.055f * vf_exp(vf_log(value) * (1 / 2.4f)) - 0.055f);
 }
 
-TSL_INLINE void develop(const picture *job, const tsl_canvas *canvas) {
+TSL_INLINE void develop(const picture *job, const tsl_canvas *canvas, bool drawn) {
     const tsl_render_options *options = job->scene.options;
     int left = canvas->x / SUPERSAMPLE, top = canvas->y / SUPERSAMPLE,
         channels = job->image->channels;
@@ -25,7 +25,7 @@ TSL_INLINE void develop(const picture *job, const tsl_canvas *canvas) {
         tsl_vec3 behind = v3_lerp(options->top, options->bottom, (float)y / (float)options->height);
         for (int x = left; x < TSL_MIN(left + TILE / SUPERSAMPLE, options->width); x++) {
             f4 sum = {0};
-            for (int row = 0; row < SUPERSAMPLE; row++) {
+            for (int row = 0; drawn && row < SUPERSAMPLE; row++) {
                 const f4 *pair = canvas->light + ((y - top) * SUPERSAMPLE + row) * TILE +
                                  (x - left) * SUPERSAMPLE;
                 f4 first = (f4){1, 1, 1, 1} - pair[0][3], second = (f4){1, 1, 1, 1} - pair[1][3];
@@ -53,6 +53,14 @@ TSL_KERNEL_TASK(tsl_render_tile) {
     tsl_canvas *canvas = TSL_NEW(scope, tsl_canvas, 1);
     if (!canvas) return;
     canvas->x = (int)begin % scene->columns * TILE, canvas->y = (int)begin / scene->columns * TILE;
+    const size_t *offsets[] = {job->solids.offsets, job->cards.offsets, job->fibres.offsets};
+    bool drawn = false;
+    for (size_t i = 0; i < TSL_COUNT(offsets); i++)
+        drawn |= offsets[i][begin] < offsets[i][begin + 1];
+    if (!drawn) {
+        develop(job, canvas, false);
+        return;
+    }
     for (int i = 0; i < TILE * TILE; i++)
         canvas->light[i] = (f4){0, 0, 0, 1}, canvas->depth[i] = INFINITY;
     TSL_THIS_PATH(tsl_draw_solids)(scene, job->solids, begin, canvas);
@@ -61,8 +69,8 @@ TSL_KERNEL_TASK(tsl_render_tile) {
     TSL_THIS_PATH(tsl_draw_fibres)(context, scene, job->fibres, begin, canvas);
     if (cards) tsl_blend_cards(cards, canvas);
     if (!scene->options->holdout)
-        TSL_THIS_PATH(tsl_shade_solids)(scene, job->solids, begin, canvas);
-    develop(job, canvas);
+        TSL_THIS_PATH(tsl_shade_solids)(scope, scene, job->solids, begin, canvas);
+    develop(job, canvas, true);
 }
 
 // A draft leaves out strands beyond its budget, as long as the rest stay thinner than a pixel.

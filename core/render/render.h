@@ -40,7 +40,6 @@ typedef struct tsl_lamp {
     tsl_vec3 power;
     float texel; // of its shadow map, in finished pixels
     float samples;
-    float gloss; // scales the white highlight
 } tsl_lamp;
 
 // The studio's lights: the key, rim and fill, and then the dome.

@@ -4,6 +4,7 @@
 #include "base/lanes.h"
 #include "render/look.h"
 #include "render/render.h"
+#include "render/shading.h"
 
 // The picture is made at twice its size, in square tiles.
 enum { SUPERSAMPLE = 2, TILE = 96 };
@@ -30,26 +31,15 @@ typedef struct tsl_solid {
     const tsl_finish *finishes;
 } tsl_solid;
 
-// Lookups are (x, y) in texels and depth in metres, growing away from the light.
-typedef struct tsl_shadow_map {
-    tsl_vec3 x, y, z, corner; // a lookup is a point's dot product with each axis, less `corner`
-    float texel;
-    int width, height;
-    float *solid; // the depth of the nearest mesh
-    vf *deep;     // depths at which the hair's coverage reaches TSL_SHADOW_LEVELS, then its total
-} tsl_shadow_map;
-
-// Eight lights, one to a lane. Unused lanes have no power.
-typedef struct tsl_lights {
-    int count;
+// Eight of the lights, one to a lane. Unused lanes repeat the last, with no power.
+typedef struct tsl_light_bank {
+    const tsl_light *lights[LANES];
     vf3 toward, power;
-    float gloss; // scales the white highlight
-    tsl_shadow_map maps[LANES];
-    vf3 x, y, corner, size; // of those, side by side; the size's z is the texel
-} tsl_lights;
+    vf3 x, y, corner, size; // of their maps; the size's z is the texel
+} tsl_light_bank;
 
 // The first bank holds the key, rim and fill lights, and the others the dome.
-enum { LIGHT_BANKS = 3 };
+enum { LIGHTS = TSL_MAIN_LAMPS + TSL_DOME_LAMPS, LIGHT_BANKS = 3 };
 
 typedef struct tsl_scene {
     const tsl_render_options *options;
@@ -61,7 +51,9 @@ typedef struct tsl_scene {
     int width, height, columns, rows; // supersampled pixels; tiles
     tsl_box lit;                      // where shadows are known
     double hair_length;
-    tsl_lights lights[LIGHT_BANKS];
+    tsl_light lights[LIGHTS];
+    tsl_light_bank banks[LIGHT_BANKS];
+    tsl_shading lamps, dome;
 } tsl_scene;
 
 // Supersampled pixels from the top left, and depth.
@@ -99,8 +91,8 @@ tsl_status tsl_light_scene(tsl_scope *scope, tsl_scene *scene);
 tsl_bins tsl_bin_solids(tsl_scope *scope, const tsl_scene *scene);
 TSL_KERNEL_DECLARE(tsl_draw_solids, const tsl_scene *scene, tsl_bins bins, size_t tile,
                    tsl_canvas *canvas);
-TSL_KERNEL_DECLARE(tsl_shade_solids, const tsl_scene *scene, tsl_bins bins, size_t tile,
-                   tsl_canvas *canvas);
+TSL_KERNEL_DECLARE(tsl_shade_solids, tsl_scope *scope, const tsl_scene *scene, tsl_bins bins,
+                   size_t tile, tsl_canvas *canvas);
 
 tsl_bins tsl_bin_fibres(tsl_scope *scope, const tsl_scene *scene);
 TSL_KERNEL_DECLARE(tsl_draw_fibres, tsl_context *context, const tsl_scene *scene, tsl_bins bins,

@@ -1,53 +1,69 @@
-// Reading the shadow maps.
+// The lights, and reading their shadow maps. Nothing here depends on the number of lanes.
 #pragma once
 
-#include "render/scene.h"
+#include "base/lanes.h"
 
-// Layers of hair. The last lane of a texel holds its total, and not a depth.
-#define TSL_SHADOW_LEVELS ((vf){0, 0.3f, 0.8f, 1.7f, 3.3f, 6.5f, 13, INFINITY})
+// The layers of hair at which a texel notes the depth.
+#define TSL_SHADOW_LEVELS 0, 0.3f, 0.8f, 1.7f, 3.3f, 6.5f, 13
 
-TSL_INLINE tsl_vec3 tsl_shadow_lookup(const tsl_shadow_map *map, tsl_vec3 point) {
-    return v3_sub(v3(v3_dot(point, map->x), v3_dot(point, map->y), v3_dot(point, map->z)),
-                  map->corner);
+typedef struct tsl_deep_texel {
+    _Alignas(32) float depths[7];
+    float total; // of the layers
+} tsl_deep_texel;
+
+// A distant light and its shadows. Lookups are (x, y) in texels, and depth in metres from the
+// light.
+typedef struct tsl_light {
+    tsl_vec3 power;
+    tsl_vec3 x, y, z, corner; // a lookup is a point's dot product with each axis, less `corner`
+    float texel;
+    int width, height;
+    float *solid; // the depth of the nearest mesh
+    tsl_deep_texel *deep;
+} tsl_light;
+
+TSL_INLINE vf3 tsl_shadow_lookup(const tsl_light *light, vf3 points) {
+    return (vf3){vf3_dot(points, vf3_all(light->x)) - light->corner.x,
+                 vf3_dot(points, vf3_all(light->y)) - light->corner.y,
+                 vf3_dot(points, vf3_all(light->z))};
 }
 
-TSL_INLINE bool tsl_shadow_covers(const tsl_shadow_map *map, float x, float y) {
-    return x >= 0 && y >= 0 && x < (float)map->width && y < (float)map->height;
+// The layers of hair between the light and a depth, in a texel for each lane.
+TSL_INLINE vf tsl_layers_above(const float *const texels[LANES], vf depth) {
+    static const float levels[] = {TSL_SHADOW_LEVELS};
+    vf from[8];
+    vf_load_across(texels, 4, from + 4);
+    if (!vi_bits(vf_above(from[7], 0))) return vf_all(0);
+    vf_load_across(texels, 0, from);
+    vf near = from[0], far = from[1], low = vf_all(levels[0]), high = vf_all(levels[1]);
+#pragma GCC unroll 5
+    for (int k = 1; k < 6; k++) {
+        vi past = vf_less(from[k], depth);
+        near = vf_select(past, from[k], near), far = vf_select(past, from[k + 1], far);
+        low = vf_select(past, vf_all(levels[k]), low);
+        high = vf_select(past, vf_all(levels[k + 1]), high);
+    }
+    vf share = vf_clamp((depth - near) / vf_at_least(far - near, 1e-5f), 0, 1);
+    return vf_min(vf_lerp(low, high, share), from[7]);
 }
 
-// The layers of hair between the light and a depth in one texel.
-TSL_INLINE float tsl_layers_above(const tsl_shadow_map *map, int texel, float depth) {
-    const float *from = (const float *)&map->deep[texel];
-    if (from[7] == 0) return 0;
-    const vf steps = {0.3f, 0.5f, 0.9f, 1.6f, 3.2f, 6.5f, 0, 0};
-    vf near = map->deep[texel], span = vf_at_least(vf_load(from + 1) - near, 1e-5f);
-    return minf(vf_sum(vf_clamp((depth - near) / span, 0, 1) * steps), from[7]);
+TSL_INLINE vf tsl_layers_in(const tsl_light *light, vi texel, vf depth) {
+    const float *texels[LANES];
+#pragma GCC unroll 16
+    for (int lane = 0; lane < LANES; lane++)
+        texels[lane] = light->deep[(uint32_t)texel[lane]].depths;
+    return tsl_layers_above(texels, depth);
 }
 
 typedef struct tsl_shade {
-    vf layers; // of hair in the way of each light
+    vf layers; // of hair in the way of the light
     vf open;   // how much of it meshes let by
 } tsl_shade;
 
-// One lookup in each map, displaced by `jitter` texels. Many thin strands average out the noise.
-TSL_INLINE tsl_shade tsl_shade_strand(const tsl_lights *lights, tsl_vec3 point, tsl_vec2 jitter) {
-    vf3 at = vf3_all(point);
-    vf x = vf3_dot(at, lights->x) - lights->corner.x + jitter.x,
-       y = vf3_dot(at, lights->y) - lights->corner.y + jitter.y,
-       depth = -vf3_dot(at, lights->toward);
-    vi covered =
-        vf_above(x, 0) & vf_above(y, 0) & vf_less(x, lights->size.x) & vf_less(y, lights->size.y);
-    vi texels = vi_truncate(vf_keep(covered, y)) * vi_truncate(lights->size.x) +
-                vi_truncate(vf_keep(covered, x));
-    // Spare lanes read the last map.
-#define SOLID(lane) lights->maps[TSL_MIN(lane, lights->count - 1)].solid[texels[lane]]
-    vf open = vf_clamp(2 + ((vf){TSL_EACH_LANE(SOLID)} - depth) / (2 * lights->size.z), 0, 1);
-#undef SOLID
-    tsl_shade shade = {vf_all(0), vf_select(covered, open, vf_all(1))};
-    depth -= 0.45f * lights->size.z;
-    for (unsigned bits = vi_bits(covered & vf_above(open, 0)); bits; bits &= bits - 1) {
-        int lane = __builtin_ctz(bits);
-        shade.layers[lane] = tsl_layers_above(&lights->maps[lane], texels[lane], depth[lane]);
-    }
-    return shade;
+// For a strand at a depth, from the depth of the nearest mesh and the width of a texel.
+TSL_INLINE vf tsl_strand_open(vf solid, vf depth, vf texel) {
+    return vf_clamp(2 + (solid - depth) * (0.5f / texel), 0, 1);
 }
+
+// A strand looks for hair this many texels nearer the light, so that it does not shade itself.
+#define TSL_STRAND_BIAS 0.45f

@@ -1,5 +1,5 @@
 // Drawing meshes: depth first, so that they hide hair, and shading last, only where they show.
-#include "render/fibre_light.h"
+#include "render/scene.h"
 
 typedef struct facet {
     uint32_t solid, triangle;
@@ -102,60 +102,6 @@ TSL_KERNEL(tsl_draw_solids, const tsl_scene *scene, tsl_bins bins, size_t tile,
     }
 }
 
-// Averages the texels round a point, `reach` each way, following the slope of the surface.
-TSL_INLINE f4 filtered(const tsl_shadow_map *map, tsl_vec3 point, tsl_vec3 normal, int reach) {
-    tsl_vec3 at = tsl_shadow_lookup(map, v3_madd(point, normal, 0.7f * map->texel));
-    float facing = map->texel * map->texel / minf(v3_dot(normal, map->z), -0.3f);
-    float slope_x = -v3_dot(normal, map->x) * facing, slope_y = -v3_dot(normal, map->y) * facing;
-    if (!tsl_shadow_covers(map, at.x - (float)reach, at.y - (float)reach) ||
-        !tsl_shadow_covers(map, at.x + (float)reach, at.y + (float)reach))
-        return (f4){1, 1, 0, 1};
-    int left = (int)(at.x + 0.5f) - reach, top = (int)(at.y + 0.5f) - reach;
-    f4 sum = {0}; // open; open and clear of hair; open times layers; weight
-    for (int y = top; y < top + 2 * reach; y++)
-        for (int x = left; x < left + 2 * reach; x++) {
-            float dx = (float)x + 0.5f - at.x, dy = (float)y + 0.5f - at.y;
-            float weight = ((float)reach - fabsf(dx)) * ((float)reach - fabsf(dy));
-            float depth = at.z + dx * slope_x + dy * slope_y;
-            int texel = y * map->width + x;
-            float open = clampf(1.3f + (map->solid[texel] - depth) / (3 * map->texel), 0, 1);
-            float layers =
-                open > 0 ? tsl_layers_above(map, texel, depth + map->texel) * TSL_SHADOW_DENSITY
-                         : 0;
-            float clear = 1 / (1 + layers * (1 + layers * (0.5f + 0.25f * layers)));
-            sum += (f4){open, open * clear, open * layers, 1} * weight;
-        }
-    return sum / sum[3];
-}
-
-// Skin: light wraps a little past the edge of shadow, more of it red, under a faint sheen. The
-// result is the light on it, and in the last lane the sheen.
-TSL_INLINE f4 light_skin(const tsl_scene *scene, const tsl_lights *lights, tsl_vec3 point,
-                         tsl_vec3 normal, int reach) {
-    vf facing = vf3_dot(lights->toward, vf3_all(normal)), open = vf_all(0), clear = open,
-       layers = open;
-    for (int lane = 0; lane < lights->count; lane++) {
-        if (facing[lane] < -0.3f) continue;
-        f4 found = filtered(&lights->maps[lane], point, normal, lane ? (reach + 1) / 2 : reach);
-        open[lane] = found[0], clear[lane] = found[1],
-        layers[lane] = found[2] / maxf(found[0], 1e-6f);
-    }
-    tsl_vec3 to_eye = v3_unit(v3_sub(scene->eye, point), scene->up);
-    vf3 halfway = vf3_unit(vf3_add(lights->toward, vf3_all(to_eye)), vf3_all(normal));
-    vf sheen = vf_exp((vf3_dot(halfway, vf3_all(normal)) - 1) * 22) * vf_at_least(facing, 0) *
-               clear * TSL_SKIN_SHEEN;
-    static const float wraps[] = {TSL_SKIN_WRAPS}, glows[] = {TSL_SKIN_GLOWS};
-    const vf *powers = &lights->power.x;
-    f4 sum = {0};
-    for (int channel = 0; channel < 3; channel++) {
-        vf wrapped = vf_at_least((facing + wraps[channel]) / (1 + wraps[channel]), 0);
-        vf arriving = clear + (open - clear) * glows[channel] * vf_exp(-0.3f * layers);
-        sum[channel] = vf_sum(wrapped * arriving * powers[channel]) / TSL_PIF;
-    }
-    sum[3] = vf_sum(sheen * powers[1]);
-    return sum;
-}
-
 TSL_INLINE tsl_vec3 normal_at(const tsl_scene *scene, const facet *own, tsl_vec2 place,
                               tsl_vec3 point) {
     const tsl_solid *solid = &scene->solids[own->solid];
@@ -175,58 +121,79 @@ TSL_INLINE f4 color_at(const tsl_scene *scene, const facet *own, tsl_vec2 place)
     return color;
 }
 
+// A band of rows of a tile, whose places are collected and then lit together.
+enum { BAND = 8, BAND_PIXELS = BAND * TILE };
+typedef struct band {
+    tsl_skin_sample dome[BAND_PIXELS], lamps[BAND_PIXELS];
+    struct shown {
+        f4 color;
+        int pixel, dome, lamps;
+    } shown[BAND_PIXELS];
+    size_t dome_count, lamp_count, shown_count;
+} band;
+
 // Light is shared within a small square, wherever the surface there is smooth.
 typedef struct shared_light {
-    f4 dome, lamps, color;
+    f4 color;
     tsl_vec3 normal; // where the dome's was found
     float depth;
 } shared_light;
 
-TSL_INLINE void shade_sample(const tsl_scene *scene, const facet *own, int x, int y, float depth,
-                             bool stale, shared_light *light) {
+TSL_INLINE void add_sample(const tsl_scene *scene, const facet *own, int x, int y, float depth,
+                           bool stale, shared_light *light, band *all) {
     tsl_vec3 ray =
         v3_madd(v3_madd(scene->forward, scene->right,
                         ((float)x + 0.5f - 0.5f * (float)scene->width) / scene->focal),
                 scene->up, (0.5f * (float)scene->height - (float)y - 0.5f) / scene->focal);
     tsl_vec2 place = place_in(own, x, y);
     tsl_vec3 point = v3_madd(scene->eye, ray, depth), normal = normal_at(scene, own, place, point);
-    if (v3_dot(normal, light->normal) < 0.985f ||
+    tsl_skin_sample sample = {{point.x, point.y, point.z}, {normal.x, normal.y, normal.z}};
+    if (!(v3_dot(normal, light->normal) >= 0.985f) ||
         fabsf(depth - light->depth) * scene->focal > 16 * depth) {
-        light->dome = (f4){0}, light->normal = normal, light->depth = depth, stale = true;
-        for (int bank = 1; bank < LIGHT_BANKS; bank++)
-            light->dome += light_skin(scene, &scene->lights[bank], point, normal, 1);
+        light->normal = normal, light->depth = depth, stale = true;
+        all->dome[all->dome_count++] = sample;
     }
-    if (stale)
-        light->lamps =
-            light_skin(scene, scene->lights, point, normal, scene->options->draft ? 2 : 3);
+    if (stale) all->lamps[all->lamp_count++] = sample;
     light->color = color_at(scene, own, place);
 }
 
-TSL_KERNEL(tsl_shade_solids, const tsl_scene *scene, tsl_bins bins, size_t tile,
+TSL_INLINE void add_square(const tsl_scene *scene, const facet *facets, const tsl_canvas *canvas,
+                           int left, int top, int side, band *all) {
+    shared_light light = {0};
+    bool stale = true;
+    for (int k = 0; k < side * side; k++) {
+        int x = left + (k & 1) + (k >> 1 & 2), y = top + (k >> 1 & 1) + (k >> 2 & 2);
+        int at = y * TILE + x;
+        float depth = canvas->depth[at];
+        stale |= k % 4 == 0;
+        if (depth == INFINITY || canvas->light[at][3] == 0) continue;
+        // A draft shades each of its pixels once, except at the edge of a mesh.
+        if (!scene->options->draft || stale ||
+            fabsf(depth - light.depth) * scene->focal > 16 * depth)
+            add_sample(scene, &facets[canvas->item[at]], canvas->x + x, canvas->y + y, depth, stale,
+                       &light, all);
+        stale = false;
+        all->shown[all->shown_count++] =
+            (struct shown){light.color, at, (int)all->dome_count - 1, (int)all->lamp_count - 1};
+    }
+}
+
+TSL_KERNEL(tsl_shade_solids, tsl_scope *scope, const tsl_scene *scene, tsl_bins bins, size_t tile,
            tsl_canvas *canvas) {
     const facet *facets = (const facet *)bins.items + bins.offsets[tile];
-    bool draft = scene->options->draft;
-    int side = draft ? 4 : 2;
-    for (int square = 0;
-         bins.offsets[tile] < bins.offsets[tile + 1] && square < TILE * TILE / (side * side);
-         square++) {
-        shared_light light = {0};
-        bool stale = true;
-        for (int k = 0; k < side * side; k++) {
-            int x = square % (TILE / side) * side + (k & 1) + (k >> 1 & 2),
-                y = square / (TILE / side) * side + (k >> 1 & 1) + (k >> 2 & 2);
-            int at = y * TILE + x;
-            float depth = canvas->depth[at], through = canvas->light[at][3];
-            stale |= k % 4 == 0;
-            if (depth == INFINITY || through == 0) continue;
-            // A draft shades each of its pixels once, except at the edge of a mesh.
-            if (!draft || stale || fabsf(depth - light.depth) * scene->focal > 16 * depth)
-                shade_sample(scene, &facets[canvas->item[at]], canvas->x + x, canvas->y + y, depth,
-                             stale, &light);
-            stale = false;
-            f4 sum = light.dome + light.lamps;
-            canvas->light[at] += (sum * light.color + sum[3]) * through;
-            canvas->light[at][3] = 0;
+    band *all = bins.offsets[tile] < bins.offsets[tile + 1] ? TSL_NEW(scope, band, 1) : NULL;
+    int side = scene->options->draft ? 4 : 2;
+    for (int top = 0; all && top < TILE; top += BAND) {
+        all->dome_count = all->lamp_count = all->shown_count = 0;
+        for (int x = 0; x < TILE; x += side)
+            for (int y = top; y < top + BAND; y += side)
+                add_square(scene, facets, canvas, x, y, side, all);
+        tsl_light_skin(&scene->dome, all->dome, all->dome_count);
+        tsl_light_skin(&scene->lamps, all->lamps, all->lamp_count);
+        for (const struct shown *own = all->shown; own < all->shown + all->shown_count; own++) {
+            f4 sum = all->dome[own->dome].light + all->lamps[own->lamps].light;
+            f4 *light = &canvas->light[own->pixel];
+            *light += (sum * own->color + sum[3]) * (*light)[3], (*light)[3] = 0;
         }
     }
 }

@@ -146,7 +146,7 @@ function lamps.bank(atlas, shot, pass)
     local map, lamp = shot.maps[index], STUDIO[index]
     local x, y, width, height = util.unpack(map.box)
     append("toward", map.toward)
-    append("power", plane(lamp.power, place <= MAIN and 1 or lamps.BANKS, lamp.gloss))
+    append("power", plane(lamp.power, place <= MAIN and 1 or lamps.BANKS, 0))
     append("map_x", map.read.map_x)
     append("map_y", map.read.map_y)
     append("tile", { x - 0.5, y - 0.5, x + width + 0.5, y + height + 0.5 })

@@ -12,7 +12,7 @@ const float PI = 3.14159265;
 
 uniform sampler2D surfaces, looks, knots, layers;
 uniform vec4 toward[LAMPS];                           // and the size of a texel
-uniform vec4 power[LAMPS];                            // and the gloss
+uniform vec4 power[LAMPS];
 uniform vec4 map_x[LAMPS], map_y[LAMPS], tile[LAMPS]; // to texels of the atlas; the map's corners
 uniform vec2 jitter;                                  // in texels
 out vec4 result;

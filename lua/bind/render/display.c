@@ -141,7 +141,7 @@ static int l_lamps(lua_State *L) {
         tsl_lamp lamp = tsl_studio_lamp((size_t)i);
         lua_newtable(L);
         NUMBER(&lamp, azimuth), NUMBER(&lamp, elevation), NUMBER(&lamp, texel);
-        NUMBER(&lamp, gloss), SET("power", lamp.power.x, lamp.power.y, lamp.power.z);
+        SET("power", lamp.power.x, lamp.power.y, lamp.power.z);
         lua_rawseti(L, -2, i + 1);
     }
     lua_pushinteger(L, TSL_MAIN_LAMPS);
