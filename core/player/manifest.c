@@ -78,7 +78,7 @@ static void read_follow(tsl_scope *scope, tsl_shot *shot, const cJSON *json) {
     shot->binding.neighbours =
         (size_t)number(scope, MEMBER(json, "neighbours"), 4, 1, TSL_MAX_FOLLOWED);
     shot->binding.along_skin = cJSON_IsTrue(MEMBER(json, "along_skin"));
-    shot->follow.method = is_text(method, "chain") ? TSL_CHAIN : TSL_SKIN;
+    shot->binding.method = is_text(method, "chain") ? TSL_CHAIN : TSL_SKIN;
     shot->follow.split = cJSON_IsFalse(split) ? 0 : (float)number(scope, split, 0.06, 1e-4, 1e30);
     shot->follow.margin = (float)number(scope, MEMBER(json, "margin"), 0.0005, 0, 0.1);
 }
@@ -116,7 +116,7 @@ static tsl_shot *read_shot(tsl_scope *scope, const cJSON *json) {
         read_track(scope, shot, MEMBER(tracks, "body"), "mesh", own + TSL_BODY_TRACK);
     if (MEMBER(tracks, "overlay"))
         read_track(scope, shot, MEMBER(tracks, "overlay"), "overlay", own + TSL_OVERLAY_TRACK);
-    if (!follow || shot->follow.method != TSL_CHAIN || !colliders) return shot;
+    if (!follow || shot->binding.method != TSL_CHAIN || !colliders) return shot;
     for (const cJSON *entry = colliders->child; entry; entry = entry->next) {
         const char *name = cJSON_GetStringValue(MEMBER(entry, "track"));
         if (name)

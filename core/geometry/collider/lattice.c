@@ -60,11 +60,12 @@ tsl_lattice tsl_lattice_new(tsl_scope *scope, const tsl_body *body, int part, ts
 typedef struct filling {
     const tsl_body *body;
     const tsl_mesh *mesh;
-    vf3 nodes[ROWS], min, max;
+    float radius;
+    vf3 middle, nodes[ROWS], min, max;
     vi layers[ROWS];  // how many shells each node is in
     vf best[ROWS];    // squared
     vf swollen[ROWS]; // the distance to the thickened caps
-    uint64_t faced;   // a bit for each node that is in front of its nearest triangle
+    vi faced[ROWS];   // whether each node is in front of its nearest triangle
 } filling;
 
 // Which side of the edge from `a` to `b` each column is on. The two triangles on an edge get
@@ -119,38 +120,31 @@ TSL_INLINE void count_layers(filling *job) {
     }
 }
 
+TSL_INLINE tsl_triangles in_every_lane(const tsl_triangles *all, int lane) {
+    tsl_triangles one;
+#pragma GCC unroll 24
+    for (size_t i = 0; i < sizeof one / sizeof(vf); i++)
+        ((vf *)&one)[i] = vf_all(((const vf *)all)[i][lane]);
+    return one;
+}
+
 // A node in the solids whose nearest triangle faces it is near a buried part, and not near the
-// open.
-TSL_INLINE void measure_leaf(filling *job, const tsl_bvh_leaf *leaf, vf3 min, vf3 max) {
-    uint64_t near = 0;
+// open. `swell` is negative unless the triangle is a cap.
+TSL_INLINE void measure_triangle(filling *job, const tsl_triangles *triangle, float swell) {
+    vf3 zero = vf3_zero();
+    vf3 min = vf3_add(triangle->a, vf3_min(zero, vf3_min(triangle->ab, triangle->ac))),
+        max = vf3_add(triangle->a, vf3_max(zero, vf3_max(triangle->ab, triangle->ac)));
     for (int row = 0; row < ROWS; row++) {
-        vf gap = tsl_box_gaps(job->nodes[row], job->nodes[row], min, max);
-        near |= (uint64_t)vi_bits(vf_less(gap, job->best[row])) << LANES * row;
-    }
-    if (!near) return;
-    tsl_triangles triangles = tsl_triangles_of(leaf);
-    vi caps = ~vi_less((vi)leaf->triangle,
-                       vi_all((int32_t)job->body->shells->rest->topology->triangle_count));
-    vf swell = {0};
-    if (vi_bits(caps))
-        swell = vf_at_most(
-            SWELL / vf_sqrt(vf_max(triangles.bb, triangles.cc) * triangles.over_area), MOST_SWELL);
-    caps &= triangles.has_area;
-    for (; near; near &= near - 1) {
-        int node = __builtin_ctzll(near), row = node / LANES, lane = node % LANES;
-        tsl_feet feet = tsl_feet_of(&triangles, vf3_all(vf3_lane(&job->nodes[row], lane)));
+        vf3 nodes = job->nodes[row];
+        vf best = job->best[row];
+        if (swell < 0 && !vi_bits(vf_less(tsl_box_gaps(nodes, nodes, min, max), best))) continue;
+        tsl_feet feet = tsl_feet_of(triangle, nodes);
         // At an edge, the side that the node is behind wins a tie.
-        vi weighed = ~feet.behind & vi_all(-(job->layers[row][lane] > 0));
+        vi weighed = ~feet.behind & vi_less(vi_all(0), job->layers[row]);
         vf squared = feet.squared * vf_select(weighed, vf_all(1.02f), vf_all(1));
-        vf least = vf_least_all(squared);
-        float *best = (float *)job->best + node;
-        bool nearer = least[0] < *best, faces = !vi_bits(feet.behind & ~vf_less(least, squared));
-        job->faced = (job->faced & ~((uint64_t)nearer << node)) | (uint64_t)(nearer & faces)
-                                                                      << node;
-        *best = minf(least[0], *best);
-        if (!vi_bits(caps)) continue;
-        least = vf_least_all(vf_select(caps, vf_sqrt(feet.squared) - swell, vf_all(INFINITY)));
-        job->swollen[row][lane] = minf(least[0], job->swollen[row][lane]);
+        job->faced[row] = vi_select(vf_less(squared, best), ~feet.behind, job->faced[row]);
+        job->best[row] = vf_min(squared, best);
+        if (swell >= 0) job->swollen[row] = vf_min(vf_sqrt(feet.squared) - swell, job->swollen[row]);
     }
 }
 
@@ -160,19 +154,40 @@ TSL_INLINE float widest(const filling *job) {
     return -vf_least_all(-most)[0];
 }
 
+// The triangles nearest to the brick's middle go first, so that they rule out the others.
+TSL_INLINE void measure_leaf(filling *job, const tsl_bvh_leaf *leaf) {
+    tsl_triangles triangles = tsl_triangles_of(leaf);
+    vf gaps = vf_sqrt(tsl_feet_of(&triangles, job->middle).squared);
+    vi caps = triangles.has_area &
+              ~vi_less((vi)leaf->triangle,
+                       vi_all((int32_t)job->body->shells->rest->topology->triangle_count));
+    vf swell = vf_all(-1);
+    if (vi_bits(caps))
+        swell = vf_select(
+            caps,
+            vf_at_most(SWELL / vf_sqrt(vf_max(triangles.bb, triangles.cc) * triangles.over_area),
+                       MOST_SWELL),
+            swell);
+    for (vf next; (next = vf_least_all(gaps))[0] < job->radius + sqrtf(widest(job));) {
+        int lane = __builtin_ctz(vi_bits(~vf_less(next, gaps)));
+        gaps = vf_select(leaf->triangle == leaf->triangle[lane], vf_all(INFINITY), gaps);
+        tsl_triangles one = in_every_lane(&triangles, lane);
+        measure_triangle(job, &one, swell[lane]);
+    }
+}
+
 // Nearer children first, so that they rule out the others.
 static void measure_node(filling *job, const tsl_bvh_node *node) {
-    vf3 middle = vf3_lerp(job->min, job->max, vf_all(0.5f));
     vf gaps = tsl_box_gaps(node->min, node->max, job->min, job->max);
     vf order = vf_select(vf_below(gaps, widest(job)),
-                         tsl_box_gaps(node->min, node->max, middle, middle), vf_all(INFINITY));
+                         tsl_box_gaps(node->min, node->max, job->middle, job->middle), vf_all(INFINITY));
     for (vf next; (next = vf_least_all(order))[0] < INFINITY;) {
         int lane = __builtin_ctz(vi_bits(~vf_less(next, order))), child = node->child[lane];
         order = vf_select(VI_LANE == lane, vf_all(INFINITY), order);
+        if (!(gaps[lane] < widest(job))) continue;
         if (child < 0)
-            measure_leaf(job, &job->mesh->surface->leaves[~child],
-                         vf3_all(vf3_lane(&node->min, lane)), vf3_all(vf3_lane(&node->max, lane)));
-        else if (gaps[lane] < widest(job))
+            measure_leaf(job, &job->mesh->surface->leaves[~child]);
+        else
             measure_node(job, &job->mesh->surface->nodes[child]);
     }
 }
@@ -187,7 +202,7 @@ TSL_INLINE void measure_buried(filling *job, float deepest) {
     for (int row = 0; row < ROWS; row++)
         for (unsigned bits =
                  vi_bits(vi_less(vi_all(1), job->layers[row])) |
-                 (vi_bits(job->layers[row] == 1) & (unsigned)(job->faced >> LANES * row));
+                 vi_bits((job->layers[row] == 1) & job->faced[row]);
              bits; bits &= bits - 1) {
             int lane = __builtin_ctz(bits);
             vf3 node = vf3_all(vf3_lane(&job->nodes[row], lane));
@@ -217,7 +232,7 @@ TSL_INLINE bool measure(const tsl_lattice *lattice, int32_t brick, int16_t *valu
             return false;
         distance = tsl_body_nearest(body, lattice->part, middle, DEEPEST * cell, 0).hit.distance;
     }
-    filling job = {body, mesh};
+    filling job = {body, mesh, radius, vf3_all(middle)};
     for (int row = 0; row < ROWS; row++) {
         vf3 index = {vf_from(x + (VI_LANE & 3)), vf_from(y + (VI_LANE >> 2) + 2 * (row & 1)),
                      vf_from(vi_all(z + row / 2))};

@@ -305,7 +305,7 @@ tsl_status tsl_follow(tsl_context *context, const tsl_following *following,
     tsl_follow_frame frame = {ride, stations,
                               weigh_pairs(scope, following, stations, options->split),
                               tsl_posed_new(scope, hair, ride.origin)};
-    if (options->method == TSL_CHAIN) {
+    if (following->bundles) {
         TSL_TRY(tsl_follow_chains(scope, following, guides, options, &frame));
     } else {
         size_t each = following->stations;

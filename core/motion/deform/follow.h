@@ -43,11 +43,16 @@ typedef struct tsl_following {
     tsl_guide_pair *pairs;     // each first guide of a hair, with each of that hair's others
     uint32_t *paired;          // for each hair, which pair each of those others is in
     tsl_quat *frames;          // for each point of the guides, at rest
-    uint32_t *order;           // of the hairs, with those of one guide together
-    float reach;               // the furthest that a hair can get from its guides' roots
+    // Hair that is bound for chains has these, and no `tethers` (follow_bundles.h).
+    struct tsl_bundle *bundles;
+    struct tsl_bundle_row *rows;
+    float reach; // the furthest that a hair can get from its guides' roots
 } tsl_following;
 
+typedef enum tsl_follow_method { TSL_CHAIN, TSL_SKIN } tsl_follow_method;
+
 typedef struct tsl_following_options {
+    int method; // a tsl_follow_method
     size_t neighbours;
     bool along_skin;      // otherwise guides are chosen by straight distance
     const tsl_mesh *body; // the skin, at rest, of hair and guides that have no scalp; may be NULL
@@ -62,13 +67,10 @@ tsl_status tsl_following_new(tsl_context *context, const tsl_strands *hair,
 tsl_station *tsl_following_stations(tsl_scope *scope, const tsl_following *following,
                                     const tsl_strands *guides, tsl_dvec3 origin);
 
-typedef enum tsl_follow_method { TSL_CHAIN, TSL_SKIN } tsl_follow_method;
-
 typedef struct tsl_follow_options {
     const tsl_roots *roots; // the hair's, with `body`; or NULL for roots that go with the guides
     const tsl_mesh *body;
     float split; // metres that a guide may stray from a hair's nearest and still count; 0 for any
-    int method;  // a tsl_follow_method
     const tsl_collider *const *colliders; // NULL-terminated, or NULL; only chains stay out of them
     float margin;                         // metres, less near the root
 } tsl_follow_options;
@@ -85,8 +87,7 @@ typedef struct tsl_follow_frame {
     tsl_strands *posed;
 } tsl_follow_frame;
 
-// Steps of the functions above: filling `order` and `reach`, and the points of `frame->posed`.
-tsl_status tsl_following_sort(tsl_scope *scope, tsl_following *following);
+// Fills the points of `frame->posed`.
 tsl_status tsl_follow_chains(tsl_scope *scope, const tsl_following *following,
                              const tsl_strands *guides, const tsl_follow_options *options,
                              const tsl_follow_frame *frame);

@@ -1,5 +1,5 @@
 // Chooses each hair's guides, and each point's station on them, for eight hairs at a time.
-#include "motion/deform/follow.h"
+#include "motion/deform/follow_bundles.h"
 
 #include "base/sort.h"
 #include "geometry/points/skin.h"
@@ -17,7 +17,7 @@ static void following_children(const void *value, tsl_visitor *visit, void *user
     const tsl_following *following = value;
     const void *blocks[] = {following->hair,    following->guides, following->influences,
                             following->tethers, following->rest,   following->frames,
-                            following->pairs,   following->paired, following->order};
+                            following->pairs,   following->paired, following->bundles, following->rows};
     for (size_t i = 0; i < TSL_COUNT(blocks); i++) visit(blocks[i], user);
 }
 
@@ -253,6 +253,6 @@ tsl_status tsl_following_new(tsl_context *context, const tsl_strands *hair,
     warn_if_far(context, hair, job.near);
     tsl_parallel(context, hair->count, 1024, TSL_PICK(tsl_follow_bind_block), &job);
     find_pairs(scope, following);
-    tsl_following_sort(scope, following);
+    if (options->method == TSL_CHAIN) tsl_following_bundle(scope, following, job.near.order);
     return TSL_PUBLISH(context, out, following);
 }

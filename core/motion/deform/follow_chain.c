@@ -1,9 +1,8 @@
 // Follows by laying each hair as a chain (chain.h). Its targets are where skinning would put its
 // points, and its edges are its own, turned as its guides have turned. So it keeps its length and
 // its curl however the guides bend or part.
-#include "motion/deform/follow.h"
+#include "motion/deform/follow_bundles.h"
 
-#include "base/sort.h"
 #include "geometry/strands/tile.h"
 #include "motion/deform/chain.h"
 #include "motion/deform/root_frames.h"
@@ -24,12 +23,13 @@ typedef struct laying {
     bool stretches;
 } laying;
 
-enum { STATION = sizeof(tsl_station) / sizeof(float) };
+enum { STATION = sizeof(tsl_station) / sizeof(float), ROWS_AHEAD = 6 };
 
 // Hairs, one to a lane.
 typedef struct group {
-    tsl_tile tile;  // its `p` holds the points at rest, and then those laid
-    vquat *tethers; // for each row
+    tsl_tile tile; // of the points that are laid
+    const tsl_bundle_row *rows;
+    size_t lane, last; // its first lane in the bundle, and the bundle's last row
     float *lines;   // the stations of each hair's own guide, and then their changes
     vi changed;
     vf3 rest, centre; // of the row before: the point at rest, and its place on the line
@@ -44,42 +44,52 @@ TSL_INLINE size_t line_size(const tsl_following *following) {
     return tsl_block_count((following->stations + 1) * STATION, LANES) * LANES;
 }
 
-TSL_INLINE void add_up(const tsl_station *all, size_t stations, const tsl_influence *bound,
-                       const float *weights, size_t count, float *line) {
+// Blends the stations of one lane's guides.
+TSL_INLINE void add_up(const tsl_station *all, size_t stations, const tsl_bundle *bundle, size_t lane,
+                       const vf *weights, size_t count, float *line) {
     const float *rows[TSL_MAX_FOLLOWED];
+    float own[TSL_MAX_FOLLOWED];
 #pragma GCC unroll 4
-    for (size_t n = 0; n < count; n++) rows[n] = &all[bound[n].guide * stations].position.x;
+    for (size_t n = 0; n < count; n++) {
+        rows[n] = &all[bundle->guide[n][lane] * stations].position.x;
+        own[n] = weights[n][lane % LANES];
+    }
     for (size_t at = 0; at < stations * STATION; at += LANES) {
-        vf sum = vf_load(rows[0] + at) * weights[0];
+        vf sum = vf_load(rows[0] + at) * own[0];
 #pragma GCC unroll 4
-        for (size_t n = 1; n < count; n++) sum += vf_load(rows[n] + at) * weights[n];
+        for (size_t n = 1; n < count; n++) sum += vf_load(rows[n] + at) * own[n];
         vf_store(line + at, sum);
     }
     memset(line + stations * STATION, 0, sizeof *all);
 }
 
-// Other weights than the bound ones move the hair's own guide at rest too: `change` makes up for
-// it. Returns whether it is other than zero.
-TSL_INLINE bool blend_guides(const laying *job, size_t strand, size_t count, float *line,
-                             float *change) {
+// Other weights than the bound ones move a hair's own guide at rest too. Its change makes up for it.
+TSL_INLINE void blend_guides(const laying *job, const tsl_bundle *bundle, size_t count, group *own) {
     const tsl_following *following = job->following;
-    const tsl_influence *bound = following->influences + strand * count;
-    const uint32_t *pairs = following->paired + strand * (count - 1);
-    float weights[TSL_MAX_FOLLOWED] = {bound[0].weight}, total = bound[0].weight;
-    bool changed = false;
-#pragma GCC unroll 4
+    vf bound[TSL_MAX_FOLLOWED], weights[TSL_MAX_FOLLOWED];
+    vf total = weights[0] = bound[0] = vf_load(bundle->weight[0] + own->lane);
+    own->changed = vi_all(0);
     for (size_t n = 1; n < count; n++) {
-        total += weights[n] = bound[n].weight * job->frame->shares[pairs[n - 1]];
-        changed |= weights[n] < bound[n].weight;
+        vi pairs = (vi)vf_load((const float *)bundle->pair[n] + own->lane);
+        bound[n] = vf_load(bundle->weight[n] + own->lane);
+        total += weights[n] = bound[n] * vf_gather(job->frame->shares, pairs);
+        own->changed |= vf_less(weights[n], bound[n]);
     }
-#pragma GCC unroll 4
-    for (size_t n = 0; changed && n < count; n++) weights[n] /= total;
-    add_up(job->frame->stations, following->stations, bound, weights, count, line);
-    if (!changed) return false;
-#pragma GCC unroll 4
-    for (size_t n = 0; n < count; n++) weights[n] = bound[n].weight - weights[n];
-    add_up(following->rest, following->stations, bound, weights, count, change);
-    return true;
+    for (size_t n = 0; n < count; n++)
+        bound[n] -= weights[n] = vf_select(own->changed, weights[n] / total, weights[n]);
+    size_t stride = line_size(following);
+    for (size_t lane = 0; lane < LANES; lane++)
+        add_up(job->frame->stations, following->stations, bundle, own->lane + lane, weights, count,
+               own->lines + lane * stride);
+    for (unsigned bits = vi_bits(own->changed); bits; bits &= bits - 1) {
+        size_t lane = (size_t)__builtin_ctz(bits);
+        add_up(following->rest, following->stations, bundle, own->lane + lane, bound, count,
+               own->lines + (LANES + lane) * stride);
+    }
+}
+
+TSL_INLINE vf3 lanes_of(const float parts[3][TSL_BUNDLE], size_t lane) {
+    return (vf3){vf_load(parts[0] + lane), vf_load(parts[1] + lane), vf_load(parts[2] + lane)};
 }
 
 // Four floats of each lane's station, between the one at `from` and the next.
@@ -116,8 +126,8 @@ TSL_INLINE void open_curl(tsl_chain *chain, vf stretch, vf3 *opened) {
     chain->step = vf3_scale(step, chain->length / vf_sqrt(vf3_dot(step, step) + 1e-30f));
 }
 
-TSL_INLINE vf3 target_of(const group *own, size_t stride, size_t k, vquat station[2]) {
-    vquat tether = own->tethers[k];
+TSL_INLINE vf3 target_of(const group *own, size_t stride, const tsl_bundle_row *row, vquat station[2]) {
+    vquat tether = {lanes_of(row->offset, own->lane), vf_load(row->station + own->lane)};
     vi whole = vi_truncate(tether.w), at = STATION * whole + VI_LANE * (int32_t)stride;
     vf share = tether.w - vf_from(whole);
     const float *from[LANES];
@@ -134,67 +144,62 @@ TSL_INLINE vf3 target_of(const group *own, size_t stride, size_t k, vquat statio
 // All of an edge that does not wait for the one before.
 TSL_INLINE void prepare(const laying *job, group *own, size_t k, tsl_chain *chain) {
     vquat station[2];
-    vf3 target = target_of(own, line_size(job->following), k, station);
+    const tsl_bundle_row *row = own->rows + TSL_MIN(k, own->last);
+    tsl_prefetch(row + ROWS_AHEAD, sizeof *row);
+    vf3 target = target_of(own, line_size(job->following), row, station);
     if (job->stretches) target = vf3_add(target, own->opened);
-    vf3 edge = vf3_sub(own->tile.p[k], own->rest);
+    vf3 point = lanes_of(row->point, own->lane), edge = vf3_sub(point, own->rest);
     vf length = vf3_length(edge), kept;
     edge = turned(vquat_mix(own->turn, vf_all(0.5f), station[1], vf_all(0.5f)), edge, &kept);
     edge = vf3_madd(edge, chain->axis, (1 - kept) * length);
     tsl_chain_next(chain, edge, length, vf3_sub(station->v, own->centre), vf_all(job->margin),
                    own->arc += length);
     chain->guide = station->v, own->target = target, own->stretch = station->w;
-    own->rest = own->tile.p[k], own->centre = station->v, own->turn = station[1];
+    own->rest = point, own->centre = station->v, own->turn = station[1];
 }
 
-// Hairs are taken in an order of their own, so each one's memory is asked for while others are
-// laid.
-TSL_INLINE void fetch(const laying *job, size_t at, size_t end) {
-    const tsl_following *following = job->following;
-    size_t strand = following->order[at];
-    __builtin_prefetch(following->hair->offsets + following->order[TSL_MIN(at + LANES, end - 1)]);
-    size_t first = following->hair->offsets[strand], count = tsl_points_in(following->hair, strand);
-    tsl_prefetch(following->tethers + first, count * sizeof(tsl_tether));
-    tsl_prefetch(following->hair->positions + first, count * sizeof(tsl_vec3));
-    tsl_prefetch(job->frame->posed->positions + first, count * sizeof(tsl_vec3));
-    __builtin_prefetch(following->influences + strand * following->neighbours);
-    __builtin_prefetch(following->paired + strand * (following->neighbours - 1));
-    __builtin_prefetch(following->hair->base + strand);
+// What is not in the bundles is asked for while the hairs before are laid.
+TSL_INLINE void fetch(const laying *job, size_t at) {
+    const tsl_bundle *bundle = &job->following->bundles[at / TSL_BUNDLE];
+    size_t lane = at % TSL_BUNDLE, strand = bundle->strand[lane];
+    const tsl_vec3 *out = job->frame->posed->positions + bundle->first[lane];
+    for (int32_t k = 0; k <= bundle->last[lane] + 4; k += 5) __builtin_prefetch(out + k, 1, 2);
+    tsl_prefetch((const char *)(bundle + 2) + lane * (sizeof *bundle / TSL_BUNDLE), 128);
+    __builtin_prefetch(job->following->hair->base + strand);
     __builtin_prefetch(job->frame->posed->base + strand, 1);
     if (job->frame->ride.roots) __builtin_prefetch(job->frame->ride.roots->seats + strand);
 }
 
-TSL_INLINE tsl_chain start(const laying *job, group *own, size_t first, size_t end, size_t rows) {
+TSL_INLINE tsl_chain start(const laying *job, group *own, size_t first) {
     const tsl_following *following = job->following;
     const tsl_strands *hair = following->hair;
-    size_t stride = line_size(following), count = following->neighbours;
+    const tsl_bundle *bundle = &following->bundles[first / TSL_BUNDLE];
+    own->lane = first % TSL_BUNDLE, own->last = (size_t)bundle->last[TSL_BUNDLE - 1];
+    own->rows = following->rows + bundle->row;
     tsl_tile *tile = &own->tile;
-    vi strands, walled = vi_all(-1);
-    tile->rows = rows;
-    for (size_t lane = 0; lane < LANES; lane++) {
-        uint32_t strand = following->order[TSL_MIN(first + lane, end - 1)];
-        strands[lane] = (int32_t)strand, tile->first[lane] = hair->offsets[strand];
-        tile->last[lane] = (int32_t)tsl_points_in(hair, strand) - 1;
-        float *line = own->lines + lane * stride, *change = line + LANES * stride;
-        own->changed[lane] = -(count == 4 ? blend_guides(job, strand, 4, line, change)
-                                          : blend_guides(job, strand, count, line, change));
-        if (job->piercing && job->piercing[following->influences[strand * count].guide])
-            walled[lane] = 0;
-    }
-    tsl_tile_load(tile, &following->tethers->offset.x, 4, (vf *)own->tethers);
-    tsl_tile_load(tile, &hair->positions->x, 3, (vf *)tile->p);
+    vi strands = (vi)vf_load((const float *)bundle->strand + own->lane);
+    tile->last = (vi)vf_load((const float *)bundle->last + own->lane);
+    tile->rows = (size_t)tile->last[LANES - 1] + 1;
+    memcpy(tile->first, bundle->first + own->lane, sizeof tile->first);
+    if (following->neighbours == 4)
+        blend_guides(job, bundle, 4, own);
+    else
+        blend_guides(job, bundle, following->neighbours, own);
 
     vquat station[2];
-    tsl_placements roots = {.position = target_of(own, stride, 0, station)};
+    tsl_placements roots = {.position = target_of(own, line_size(following), own->rows, station)};
     roots.turn =
         vquat_unit(vquat_mix(station[1], vf_all(1), vquat_all(TSL_IDENTITY), vf_all(1e-12f)));
     if (job->frame->ride.roots) roots = tsl_root_frames_at(&job->frame->ride, hair, strands);
     tsl_turn_bases(hair, strands, roots.turn, job->frame->posed->base);
-    own->rest = tile->p[0], own->centre = station->v, own->turn = station[1], own->arc = vf_all(0);
+    own->rest = lanes_of(own->rows->point, own->lane);
+    own->centre = station->v, own->turn = station[1], own->arc = vf_all(0);
     own->opened = vf3_zero();
     tsl_chain chain =
         tsl_chain_start(tile->p[0] = roots.position,
                         vquat_rotate(roots.turn, vquat_z(tsl_bases_of(hair, (vu)strands))));
-    chain.walled = walled;
+    for (size_t lane = 0; job->piercing && lane < LANES; lane++)
+        if (job->piercing[bundle->guide[0][own->lane + lane]]) chain.walled[lane] = 0;
     return chain;
 }
 
@@ -205,20 +210,19 @@ TSL_KERNEL_TASK(tsl_follow_chain_block) {
     size_t most = following->hair->most_points + 1, lines = line_size(following),
            batch = (size_t)TSL_CHAINS * LANES;
     group groups[TSL_CHAINS];
-    vf *memory = TSL_ZEROED(scope, vf, TSL_CHAINS * (7 * most + 2 * lines));
-    for (size_t i = 0; memory && i < TSL_CHAINS; i++, memory += 7 * most + 2 * lines)
-        groups[i] = (group){
-            {.p = (vf3 *)memory}, (vquat *)(memory + 3 * most), (float *)(memory + 7 * most)};
+    vf *memory = TSL_ZEROED(scope, vf, TSL_CHAINS * (3 * most + 2 * lines));
+    for (size_t i = 0; memory && i < TSL_CHAINS; i++, memory += 3 * most + 2 * lines)
+        groups[i] = (group){{.p = (vf3 *)memory}, .lines = (float *)(memory + 3 * most)};
     for (size_t first = begin; memory && first < end; first += batch) {
         tsl_chain chains[TSL_CHAINS];
         size_t count = tsl_block_count(TSL_MIN(batch, end - first), LANES), rows = 0;
-        for (size_t at = first; at < TSL_MIN(first + batch, end); at++)
-            rows = TSL_MAX(rows, tsl_points_in(following->hair, following->order[at]));
-        for (size_t i = 0; i < count; i++)
-            chains[i] = start(job, &groups[i], first + i * LANES, end, rows);
+        for (size_t i = 0; i < count; i++) {
+            chains[i] = start(job, &groups[i], first + i * LANES);
+            rows = groups[i].tile.rows;
+        }
         for (size_t k = 1, next = first + batch; k < rows; k++) {
             for (; next < TSL_MIN(first + batch + k * batch / (rows - 1), end); next++)
-                fetch(job, next, end);
+                fetch(job, next);
             for (size_t i = 0; i < count; i++) prepare(job, &groups[i], k, &chains[i]);
             for (size_t i = 0; i < count; i++) tsl_chain_lean(&chains[i], groups[i].target);
             for (size_t i = 0; job->stretches && i < count; i++)
@@ -233,32 +237,6 @@ TSL_KERNEL_TASK(tsl_follow_chain_block) {
             tsl_tile_store(&groups[i].tile, (vf *)groups[i].tile.p, 3,
                            &job->frame->posed->positions->x);
     }
-}
-
-tsl_status tsl_following_sort(tsl_scope *scope, tsl_following *following) {
-    const tsl_strands *hair = following->hair;
-    size_t others = following->neighbours - 1, guides = following->guides->count;
-    uint32_t *keys = TSL_NEW(scope, uint32_t, hair->count);
-    TSL_TRY(scope->context->status);
-    for (size_t i = 0; i < hair->count; i++) {
-        const tsl_influence *own = following->influences + i * (others + 1);
-        keys[i] = own->guide * (guides < 1 << 24 ? 256 : 1) +
-                  (others && guides < 1 << 24 ? own[1].guide % 251 : 0);
-        float reach = v3_length(following->tethers[hair->offsets[i]].offset);
-        for (size_t k = hair->offsets[i] + 1; k < hair->offsets[i + 1]; k++)
-            reach += v3_distance(hair->positions[k - 1], hair->positions[k]);
-        following->reach = maxf(following->reach, reach);
-    }
-    uint32_t *order = tsl_order_by(scope, keys, hair->count);
-    // The lanes of a tile must not get shorter.
-    uint64_t *sizes = TSL_NEW(scope, uint64_t, 2 * hair->count);
-    TSL_TRY(scope->context->status);
-    for (size_t i = 0; i < hair->count; i++)
-        sizes[i] = tsl_keyed((uint32_t)tsl_points_in(hair, order[i]), order[i]);
-    tsl_sort_keyed(sizes, sizes + hair->count, hair->count);
-    for (size_t i = 0; i < hair->count; i++) order[i] = (uint32_t)sizes[i];
-    TSL_SET(following->order, order);
-    return scope->context->status;
 }
 
 // Walls do not stop the hair of a guide that was groomed through one, and passes through it still.

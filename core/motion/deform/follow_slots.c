@@ -9,6 +9,7 @@ tsl_status tsl_slot_binding_new(tsl_context *context, const tsl_following *follo
                                 const uint32_t *order, size_t count, tsl_slot_binding **out) {
     TSL_SCOPE(scope, context);
     const tsl_strands *hair = following->hair;
+    if (!following->tethers) return tsl_fail(context, TSL_INVALID, "the binding is for chains");
     size_t slots = 0;
     for (size_t i = 0; i < count; i++) {
         if (order[i] >= hair->count)

@@ -8,16 +8,17 @@ local wet = require "tousle.ops.motion.wet"
 
 ---Which guides each hair follows, and where along them; found once for all frames.
 ---@param node tousle.Node
+---@param method string
 ---@param seconds? number
 ---@return any
-local function following(node, seconds)
+local function following(node, method, seconds)
   local hair, guides, at = node.inputs[1], node.inputs[2], riding.groom_time(node, seconds)
   local parts = { "following", graph.key(hair, at), graph.key(guides), node.options.neighbours }
-  parts[#parts + 1] = tostring(node.options.along_skin)
+  parts[#parts + 1] = tostring(node.options.along_skin) .. method
   parts[#parts + 1] = node.body and graph.key(node.body)
   return graph.shared(parts, function()
     local options = { neighbours = node.options.neighbours, along_skin = node.options.along_skin }
-    options.body = node.body and graph.data(node.body)
+    options.method, options.body = method, node.body and graph.data(node.body)
     return task.await(core.following(graph.data(hair, at), graph.data(guides), options), node)
   end)
 end
@@ -26,11 +27,12 @@ end
 ---@param node tousle.Node
 ---@param seconds? number
 ---@param keep? boolean
+---@param method? string "skin" if absent
 ---@return any following
 ---@return any guides
 ---@return table options
-local function arguments(node, seconds, keep)
-  return following(node, seconds),
+local function arguments(node, seconds, keep, method)
+  return following(node, method or "skin", seconds),
     graph.data(node.inputs[2], seconds, keep),
     {
       roots = node.body and riding.roots(node, seconds),
@@ -101,8 +103,8 @@ return op.define {
       .. colliders.key(node, barriers(node, seconds))
   end,
   evaluate = function(node, seconds, keep)
-    local bound, guides, options = arguments(node, seconds, keep)
-    options.method, options.margin = node.options.method, node.options.margin
+    local bound, guides, options = arguments(node, seconds, keep, node.options.method)
+    options.margin = node.options.margin
     options.colliders = colliders.data(node, barriers(node, seconds), node.inputs[2], keep)
     return core.follow(bound, guides, options)
   end,
