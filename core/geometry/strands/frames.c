@@ -33,6 +33,51 @@ void tsl_frames_read(const tsl_strands *hair, size_t strand, tsl_quat *frames) {
     }
 }
 
+// `aim` for a frame in each lane.
+TSL_INLINE vquat aim_lanes(vquat frame, vf3 step) {
+    vf3 z = vquat_z(frame), to = vf3_unit(step, z);
+    vquat turn = {vf3_cross(z, to), 1 + vf3_dot(z, to)};
+    for (unsigned bits = vi_bits(~vf_above(turn.w, 1e-6f)); bits; bits &= bits - 1) {
+        int lane = __builtin_ctz(bits);
+        vquat_set(&turn, lane, quat_between(vf3_lane(&z, lane), vf3_lane(&to, lane)));
+    }
+    return vquat_unit(vquat_mul(turn, frame));
+}
+
+TSL_KERNEL(tsl_read_frames_tile, tsl_tile *tile, const void *out) {
+    const tsl_strands *hair = tile->hair;
+    size_t rows = tile->rows;
+    bool moved = hair->twist_positions;
+    vquat *frames = (vquat *)tile->spare;
+    vf3 *shape = moved ? (vf3 *)(tile->spare + 4 * rows) : tile->p, old = vf3_zero(), step = old;
+    vf *twist = tile->spare + 7 * rows;
+    if (moved) tsl_tile_load(tile, &hair->twist_positions->x, 3, (vf *)shape);
+    if (hair->twist) tsl_tile_load(tile, hair->twist, 1, twist);
+    vquat carried = tsl_tile_frames(tile, moved ? hair->twist_base : hair->base);
+    vquat turn = vquat_mul(tsl_tile_frames(tile, hair->base), vquat_inverse(carried));
+    for (size_t k = 0; k < rows; k++) {
+        vi on = vi_less(vi_all((int32_t)k), tile->last);
+        old = vf3_select(on, tsl_segment(shape, rows, k), old);
+        step = vf3_select(on, tsl_segment(tile->p, rows, k), step);
+        frames[k] = carried = aim_lanes(carried, old);
+        if (hair->twist) {
+            vf turns = twist[k] / (4 * TSL_PIF);
+            vquat roll = {{.z = vf_sin_turns(turns)}, vf_cos_turns(turns)};
+            frames[k] = vquat_unit(vquat_mul(carried, roll));
+        }
+        if (moved) frames[k] = aim_lanes(vquat_mul(turn, frames[k]), step);
+    }
+    tsl_tile_store(tile, tile->spare, 4, (float *)out);
+}
+
+tsl_quat *tsl_frames_read_all(tsl_scope *scope, const tsl_strands *hair) {
+    tsl_quat *frames = TSL_NEW(scope, tsl_quat, hair->point_count);
+    tsl_strands unposed = *hair;
+    unposed.rest = NULL; // nothing here reads it
+    tsl_tile_pass pass = {TSL_PICK(tsl_read_frames_tile), frames, .spare = 9, .ignores_arc = true};
+    return !frames || tsl_tile_run(scope->context, &unposed, &pass, NULL) ? NULL : frames;
+}
+
 void tsl_frames_solve(const tsl_strands *hair, size_t strand, const tsl_quat *frames,
                       float *twist) {
     const tsl_vec3 *points = hair->positions + hair->offsets[strand];

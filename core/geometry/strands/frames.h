@@ -10,6 +10,9 @@
 // the base frame and then by the least rotation onto its segment.
 void tsl_frames_read(const tsl_strands *hair, size_t strand, tsl_quat *frames);
 
+// The same for every point of the hair, and quicker. NULL on failure.
+tsl_quat *tsl_frames_read_all(tsl_scope *scope, const tsl_strands *hair);
+
 // The twist that gives the strand's current points the normals of these frames.
 void tsl_frames_solve(const tsl_strands *hair, size_t strand, const tsl_quat *frames, float *twist);
 

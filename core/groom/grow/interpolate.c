@@ -23,6 +23,7 @@ typedef struct lofting {
     float split;
     tsl_weights weights;
     course *courses;
+    const tsl_quat *frames; // of the guides
     tsl_vec3 *guide_roots;
     // Four rows for each guide, each laid out as a strand's points are: the guide from its root,
     // and where each axis has been carried to. A hair is then a sum of scaled rows.
@@ -32,13 +33,11 @@ typedef struct lofting {
 } lofting;
 
 static void tabulate(tsl_context *context, void *user, size_t begin, size_t end) {
-    TSL_SCOPE(scope, context);
     const lofting *job = user;
     size_t count = job->guides->most_points;
-    tsl_quat *frames = TSL_NEW(scope, tsl_quat, count);
-    for (size_t i = begin; frames && i < end; i++) {
+    for (size_t i = begin; i < end; i++) {
         const tsl_vec3 *points = job->guides->positions + i * count;
-        tsl_frames_read(job->guides, i, frames);
+        const tsl_quat *frames = job->frames + i * count;
         float *rows = job->table + 4 * job->row * i;
         float length = 0, turning = 0;
         tsl_quat before = TSL_IDENTITY;
@@ -289,6 +288,7 @@ tsl_status tsl_interpolate(tsl_context *context, const tsl_strands *roots,
         roots,          tsl_hold(scope, even), tsl_strands_like(scope, roots, NULL, points),
         options->split, found->weights,        .row = 3 * LANES * tsl_block_count(points, LANES)};
     job.table = TSL_ZEROED(scope, float, 4 * job.row * count);
+    job.frames = tsl_frames_read_all(scope, even);
     job.courses = TSL_NEW(scope, course, count);
     job.guide_roots = tsl_root_points(scope, guides, roots->origin);
     if (!fresh) // blending discounts them in place

@@ -13,6 +13,7 @@ typedef struct sampling {
     const tsl_following *following;
     const tsl_strands *guides;
     tsl_vec3 shift;
+    tsl_quat *frames; // of the guides; they become turns since rest
     tsl_station *stations;
 } sampling;
 
@@ -32,18 +33,16 @@ static float stretch_at(const tsl_vec3 *points, const tsl_vec3 *rest, size_t k, 
 }
 
 static void sample_guides(tsl_context *context, void *user, size_t begin, size_t end) {
-    TSL_SCOPE(scope, context);
     const sampling *job = user;
     const tsl_strands *guides = job->guides, *rest = job->following->guides;
     size_t stations = job->following->stations;
-    tsl_quat *turns = TSL_NEW(scope, tsl_quat, guides->most_points);
     tsl_quat first = turn_since(guides->base[0], rest->base[0], TSL_IDENTITY);
-    for (size_t i = begin; turns && i < end; i++) {
+    for (size_t i = begin; i < end; i++) {
         size_t last = tsl_points_in(guides, i) - 1;
         const tsl_vec3 *points = guides->positions + guides->offsets[i];
         // Signs are chosen so that stations can be summed: alike at the roots, and smooth along.
         tsl_quat root = turn_since(guides->base[i], rest->base[i], first), before = root;
-        tsl_frames_read(guides, i, turns);
+        tsl_quat *turns = job->frames + guides->offsets[i];
         for (size_t k = 0; k <= last; k++) {
             tsl_quat after =
                 turn_since(turns[k], job->following->frames[guides->offsets[i] + k], before);
@@ -65,7 +64,7 @@ static void sample_guides(tsl_context *context, void *user, size_t begin, size_t
 tsl_station *tsl_following_stations(tsl_scope *scope, const tsl_following *following,
                                     const tsl_strands *guides, tsl_dvec3 origin) {
     if (tsl_same_points(scope->context, following->guides, guides, "the guide hair")) return NULL;
-    sampling job = {following, guides, d3_between(origin, guides->origin),
+    sampling job = {following, guides, d3_between(origin, guides->origin), tsl_frames_read_all(scope, guides),
                     TSL_NEW(scope, tsl_station, guides->count * following->stations)};
     return tsl_parallel(scope->context, guides->count, 128, sample_guides, &job) ? NULL
                                                                                  : job.stations;

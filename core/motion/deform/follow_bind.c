@@ -233,7 +233,7 @@ tsl_status tsl_following_new(tsl_context *context, const tsl_strands *hair,
                                  TSL_MAX(guides->most_points, 2)};
     TSL_SET(following->influences, TSL_NEW(scope, tsl_influence, hair->count * neighbours));
     TSL_SET(following->tethers, TSL_NEW(scope, tsl_tether, hair->point_count));
-    TSL_SET(following->frames, TSL_NEW(scope, tsl_quat, guides->point_count));
+    TSL_SET(following->frames, tsl_frames_read_all(scope, guides));
     tsl_sites sources = roots_of(scope, guides, guides), queries = roots_of(scope, hair, guides);
     // Each strand of a clump follows that clump's own control.
     const uint32_t *clumps = tsl_controlled_by(hair, guides);
@@ -242,8 +242,6 @@ tsl_status tsl_following_new(tsl_context *context, const tsl_strands *hair,
         queries.regions = tsl_alloc_copy(scope, clumps, hair->count, sizeof *clumps);
     }
     TSL_TRY(context->status);
-    for (size_t i = 0; i < guides->count; i++)
-        tsl_frames_read(guides, i, following->frames + guides->offsets[i]);
     TSL_SET(following->rest, tsl_following_stations(scope, following, guides, hair->origin));
     tsl_skin skin = clumps || !options->along_skin
                         ? (tsl_skin){0}
