@@ -9,19 +9,24 @@ util.unpack = table.unpack or rawget(_G, "unpack") -- luacheck: ignore
 ---@type table<table, boolean>
 util.frozen = setmetatable({}, { __mode = "k" })
 
+---@param a any
+---@param b any
+---@return boolean
+local function before(a, b)
+  if type(a) ~= type(b) then return type(a) < type(b) end
+  if type(a) == "number" or type(a) == "string" then return a < b end
+  return tostring(a) < tostring(b)
+end
+
 ---`pairs` order changes between runs, so whatever is hashed or printed goes through this.
 ---@param map table
 ---@return any[]
 function util.sorted_keys(map)
-  local keys = {}
+  local keys, mixed = {}, false
   for key in pairs(map) do
-    keys[#keys + 1] = key
+    keys[#keys + 1], mixed = key, mixed or type(key) ~= "string"
   end
-  table.sort(keys, function(a, b)
-    if type(a) ~= type(b) then return type(a) < type(b) end
-    if type(a) == "number" or type(a) == "string" then return a < b end
-    return tostring(a) < tostring(b)
-  end)
+  table.sort(keys, mixed and before or nil)
   return keys
 end
 

@@ -144,7 +144,8 @@ TSL_INLINE void measure_triangle(filling *job, const tsl_triangles *triangle, fl
         vf squared = feet.squared * vf_select(weighed, vf_all(1.02f), vf_all(1));
         job->faced[row] = vi_select(vf_less(squared, best), ~feet.behind, job->faced[row]);
         job->best[row] = vf_min(squared, best);
-        if (swell >= 0) job->swollen[row] = vf_min(vf_sqrt(feet.squared) - swell, job->swollen[row]);
+        if (swell >= 0)
+            job->swollen[row] = vf_min(vf_sqrt(feet.squared) - swell, job->swollen[row]);
     }
 }
 
@@ -179,8 +180,9 @@ TSL_INLINE void measure_leaf(filling *job, const tsl_bvh_leaf *leaf) {
 // Nearer children first, so that they rule out the others.
 static void measure_node(filling *job, const tsl_bvh_node *node) {
     vf gaps = tsl_box_gaps(node->min, node->max, job->min, job->max);
-    vf order = vf_select(vf_below(gaps, widest(job)),
-                         tsl_box_gaps(node->min, node->max, job->middle, job->middle), vf_all(INFINITY));
+    vf order =
+        vf_select(vf_below(gaps, widest(job)),
+                  tsl_box_gaps(node->min, node->max, job->middle, job->middle), vf_all(INFINITY));
     for (vf next; (next = vf_least_all(order))[0] < INFINITY;) {
         int lane = __builtin_ctz(vi_bits(~vf_less(next, order))), child = node->child[lane];
         order = vf_select(VI_LANE == lane, vf_all(INFINITY), order);
@@ -200,9 +202,8 @@ TSL_INLINE void measure_buried(filling *job, float deepest) {
         room[row] = vf_select(vi_less(job->layers[row], vi_all(1)), vf_sqrt(job->best[row]),
                               vf_all(-deepest));
     for (int row = 0; row < ROWS; row++)
-        for (unsigned bits =
-                 vi_bits(vi_less(vi_all(1), job->layers[row])) |
-                 vi_bits((job->layers[row] == 1) & job->faced[row]);
+        for (unsigned bits = vi_bits(vi_less(vi_all(1), job->layers[row])) |
+                             vi_bits((job->layers[row] == 1) & job->faced[row]);
              bits; bits &= bits - 1) {
             int lane = __builtin_ctz(bits);
             vf3 node = vf3_all(vf3_lane(&job->nodes[row], lane));

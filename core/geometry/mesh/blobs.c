@@ -102,24 +102,40 @@ static tsl_vec3 cell_point(const modelling *job, const size_t cell[3], const flo
     return v3(sum[0], sum[1], sum[2]);
 }
 
+// Skips cells of a row, eight at a time, while their corners all have one sign.
+static size_t next_crossed(const modelling *job, const float *row, size_t cell) {
+    for (; cell + 1 < job->size[0]; cell += LANES) {
+        vi some = vi_all(0), all = vi_all(-1);
+#pragma GCC unroll 8
+        for (size_t k = 0; k < 8; k++) {
+            vi inside = vf_below(vf_load(row + cell + (k & 1) +
+                                         ((k >> 1 & 1) + (k >> 2) * job->size[1]) * job->size[0]),
+                                 0);
+            some |= inside, all &= inside;
+        }
+        if (vi_bits(some & ~all)) return cell + (size_t)__builtin_ctz(vi_bits(some & ~all));
+    }
+    return cell;
+}
+
 // One vertex for each cell that the surface crosses, and one quad for each lattice edge.
 static void weave(tsl_scope *scope, modelling *job, tsl_mesh_draft *draft) {
     size_t strides[] = {1, job->size[0], job->size[0] * job->size[1]};
-    uint32_t *vertex = TSL_NEW(scope, uint32_t, strides[2] * job->size[2]);
+    size_t kept = 2 * strides[2]; // quads reach back one slab
+    uint32_t *vertex = TSL_NEW(scope, uint32_t, kept);
     tsl_list points = {0};
     size_t cell[3];
     for (cell[2] = 0; vertex && cell[2] + 1 < job->size[2]; cell[2]++)
         for (cell[1] = 0; cell[1] + 1 < job->size[1]; cell[1]++)
             for (cell[0] = 0; cell[0] + 1 < job->size[0]; cell[0]++) {
-                size_t at = cell[0] + cell[1] * strides[1] + cell[2] * strides[2];
-                if (fabsf(job->values[at]) > 0.04f) continue;
+                size_t row = cell[1] * strides[1] + cell[2] * strides[2];
+                size_t at = row + (cell[0] = next_crossed(job, job->values + row, cell[0]));
+                if (cell[0] + 1 >= job->size[0] || fabsf(job->values[at]) > 0.04f) continue;
                 float corners[8];
-                int inside = 0;
                 for (size_t k = 0; k < 8; k++)
-                    inside += (corners[k] = job->values[at + (k & 1) + (k >> 1 & 1) * strides[1] +
-                                                        (k >> 2) * strides[2]]) < 0;
-                if (inside % 8 == 0) continue;
-                vertex[at] = (uint32_t)points.count;
+                    corners[k] = job->values[at + (k & 1) + (k >> 1 & 1) * strides[1] +
+                                             (k >> 2) * strides[2]];
+                vertex[at % kept] = (uint32_t)points.count;
                 TSL_PUSH(scope, &points, tsl_vec3, cell_point(job, cell, corners));
                 for (int axis = 0; axis < 3; axis++) {
                     int u = (axis + 1) % 3, v = (axis + 2) % 3;
@@ -129,7 +145,7 @@ static void weave(tsl_scope *scope, modelling *job, tsl_mesh_draft *draft) {
                            second = strides[corners[0] < 0 ? v : u];
                     const size_t quad[] = {at, at - first, at - first - second, at - second};
                     for (int k = 0; k < 4; k++)
-                        TSL_PUSH(scope, &draft->corners, uint32_t, vertex[quad[k]]);
+                        TSL_PUSH(scope, &draft->corners, uint32_t, vertex[quad[k] % kept]);
                     tsl_draft_face(scope, draft, NULL);
                 }
             }

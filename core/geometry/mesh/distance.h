@@ -6,7 +6,7 @@
 #include "base/simd.h"
 #include "geometry/mesh/surface.h"
 
-// Each level's spacing is a third of the one before; for a bust, about 22, 7 and 2.4 mm.
+// Each level's spacing is a third of the one before; for a bust, about 14, 4.6 and 1.5 mm.
 enum { TSL_COARSE, TSL_MEDIUM, TSL_FINE };
 
 // Must succeed before the field is sampled.
@@ -18,6 +18,8 @@ typedef struct tsl_distances {
     vf doubt;    // about the most that the distance is out by, from how bent the field is here
 } tsl_distances;
 
+float tsl_distance_node(const tsl_mesh *mesh, int level, int index);
+
 // Computes the unknown corners of the cell whose lowest corner is at `index`.
 void tsl_distance_fill(const tsl_mesh *mesh, int level, int index);
 
@@ -25,6 +27,22 @@ TSL_INLINE vf tsl_distance_corner(const tsl_distance_grid *grid, vi index, int o
 #define ONE(lane) atomic_load_explicit(&grid->values[index[lane] + offset], memory_order_relaxed)
     return (vf){TSL_EACH_LANE(ONE)};
 #undef ONE
+}
+
+// A lower bound on the distance, from the one node of a level that is nearest.
+TSL_INLINE vf tsl_distance_bound(const tsl_mesh *mesh, int level, vf3 point) {
+    const tsl_distance_grid *grid = &mesh->surface->grids[level];
+    vf3 at = vf3_times(vf3_sub(point, vf3_all(grid->corner)), 1 / grid->spacing);
+    at = (vf3){vf_clamp(at.x, 0, (float)grid->size[0] - 1),
+               vf_clamp(at.y, 0, (float)grid->size[1] - 1),
+               vf_clamp(at.z, 0, (float)grid->size[2] - 1)};
+    vf3 node = {vf_round(at.x), vf_round(at.y), vf_round(at.z)};
+    vi index =
+        vi_truncate(node.x) + vi_truncate(node.y + node.z * (float)grid->size[1]) * grid->size[0];
+    vf value = tsl_distance_corner(grid, index, 0);
+    for (unsigned bits = vi_bits(~vf_above(vf_abs(value), 0)); bits; bits &= bits - 1)
+        value[__builtin_ctz(bits)] = tsl_distance_node(mesh, level, index[__builtin_ctz(bits)]);
+    return value - vf3_length(vf3_sub(at, node)) * grid->spacing;
 }
 
 // Interpolates one level. Only the `wanted` lanes of the result mean anything.

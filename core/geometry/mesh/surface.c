@@ -1,11 +1,13 @@
 #include "geometry/mesh/bvh.h"
 
+#include "base/lanes.h"
 #include "geometry/mesh/divide.h"
 #include "geometry/mesh/prepare.h"
 
 static void surface_children(const void *value, tsl_visitor *visit, void *user) {
     const tsl_surface *surface = value;
-    const void *blocks[] = {surface->normals, surface->nodes, surface->leaves, surface->open_sides};
+    const void *blocks[] = {surface->normals, surface->nodes, surface->leaves, surface->open_sides,
+                            (void *)surface->slopes};
     for (size_t i = 0; i < TSL_COUNT(blocks); i++) visit(blocks[i], user);
     for (int level = 0; level < TSL_DISTANCE_LEVELS; level++)
         visit((void *)surface->grids[level].values, user);
@@ -18,25 +20,33 @@ tsl_surface *tsl_surface_new(tsl_scope *scope) {
 }
 
 // Each triangle counts by its angle at the vertex, so that how a face was split does not matter.
+TSL_KERNEL(tsl_sum_normals, const tsl_mesh *mesh, tsl_vec3 *sums) {
+    const tsl_topology *topology = mesh->topology;
+    for (size_t first = 0, count = topology->triangle_count; first < count; first += LANES) {
+        vquat vertex = tsl_quads_at(topology->triangles, sizeof(tsl_triangle) / sizeof(float),
+                                    tsl_lanes_from(first, count));
+        const vi *corners = (const vi *)&vertex;
+        vf3 p[3];
+        for (int k = 0; k < 3; k++) p[k] = tsl_vectors_at(mesh->positions, corners[k]);
+        vf3 cross = vf3_cross(vf3_sub(p[1], p[0]), vf3_sub(p[2], p[0]));
+        vf squared = vf3_dot(cross, cross), size = vf_sqrt(squared);
+        vf3 normal = vf3_scale(cross, vf_keep(vf_above(squared, 1e-30f), 1 / size)), shares[3];
+        for (int k = 0; k < 3; k++)
+            shares[k] = vf3_scale(normal, vf_atan2(size, vf3_dot(vf3_sub(p[(k + 1) % 3], p[k]),
+                                                                 vf3_sub(p[(k + 2) % 3], p[k]))));
+        for (int lane = 0; lane < LANES && first + (size_t)lane < count; lane++)
+            for (int k = 0; k < 3 && !(topology->flags[first + (size_t)lane] & TSL_IGNORED); k++) {
+                tsl_vec3 *sum = &sums[topology->welded[corners[k][lane]]];
+                *sum = v3_add(*sum, vf3_lane(&shares[k], lane));
+            }
+    }
+}
+
 static tsl_vec3 *smooth_normals(tsl_scope *scope, const tsl_mesh *mesh) {
     const tsl_topology *topology = mesh->topology;
     tsl_vec3 *normals = TSL_ZEROED(scope, tsl_vec3, topology->vertex_count);
     if (!normals) return NULL;
-    for (size_t t = 0; t < topology->triangle_count; t++) {
-        if (topology->flags[t] & TSL_IGNORED) continue;
-        tsl_vec3 cross = tsl_mesh_cross(mesh, t), normal = v3_unit(cross, v3(0, 0, 0));
-        vf cosines = vf_all(1);
-        for (int k = 0; k < 3; k++) {
-            tsl_vec3 p = tsl_mesh_corner(mesh, t, k);
-            cosines[k] = v3_dot(v3_sub(tsl_mesh_corner(mesh, t, (k + 1) % 3), p),
-                                v3_sub(tsl_mesh_corner(mesh, t, (k + 2) % 3), p));
-        }
-        vf angles = vf_atan2(vf_all(v3_length(cross)), cosines);
-        for (int k = 0; k < 3; k++) {
-            tsl_vec3 *sum = &normals[topology->welded[topology->triangles[t].vertex[k]]];
-            *sum = v3_madd(*sum, normal, angles[k]);
-        }
-    }
+    TSL_PICK(tsl_sum_normals)(mesh, normals);
     for (size_t i = 0; i < topology->vertex_count; i++)
         normals[i] = topology->welded[i] == i ? v3_unit(normals[i], v3(0, 1, 0))
                                               : normals[topology->welded[i]];

@@ -25,6 +25,7 @@ typedef struct tsl_surface {
     bool one_piece;      // every triangle is joined to every other
     tsl_box box;
     tsl_distance_grid grids[TSL_DISTANCE_LEVELS];
+    _Atomic float *slopes; // three for each known node of the coarsest
 } tsl_surface;
 
 tsl_surface *tsl_surface_new(tsl_scope *scope);

@@ -119,11 +119,13 @@ typedef struct scaling {
 // One strand's points, each at a share of the way from the point that a row names to the next.
 TSL_INLINE void slide_lane(const tsl_vec3 *from, const vi *at, const vf *shares, int lane, int last,
                            tsl_vec3 *to) {
+    f4 near = {0};
     for (int k = 0; k <= last; k++) {
-        f4 near = f4_load(from + at[k][lane]);
+        if (k) memcpy(to + k - 1, &near, sizeof near); // the next point overwrites the spare float
+        near = f4_load(from + at[k][lane]);
         near += (f4_load(from + at[k][lane] + 1) - near) * shares[k][lane];
-        memcpy(to + k, &near, sizeof *to);
     }
+    memcpy(to + last, &near, sizeof *to);
 }
 
 TSL_KERNEL(tsl_scale_tile, tsl_tile *tile, const void *user) {

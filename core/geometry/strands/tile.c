@@ -128,7 +128,8 @@ TSL_KERNEL_TASK(tsl_tile_block) {
             tile.next_out = job->positions + tile.first[0] + LANES * tile.rows;
         } else {
             tile.next = tile.next_out = (const tsl_vec3 *)tile.arc;
-            prefetch(job, order + at + LANES, end - begin - TSL_MIN(at + LANES, end - begin));
+            if (job->hair->count > BLOCK) // a fused chunk is in the cache already
+                prefetch(job, order + at + LANES, end - begin - TSL_MIN(at + LANES, end - begin));
         }
         vf *scratch = tile.spare + pass->spare * rows;
         for (int i = 0; i < TSL_TILE_FIELDS && pass->in[i].field; i++)

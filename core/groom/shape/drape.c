@@ -171,7 +171,7 @@ tsl_status tsl_drape(tsl_context *context, const tsl_strands *hair,
                      const tsl_drape_options *options, tsl_strands **out) {
     TSL_TRY(tsl_distance_prepare(context, options->over));
     draping job = {tsl_body_space_of(options->over, hair), tsl_cranium_of(hair)};
-    tsl_tile_pass pass = {TSL_PICK(tsl_drape_tile),
+    tsl_tile_pass pass = {TSL_WIDE_PASS(tsl_drape_tile),
                           &job,
                           {{"volume", options->volume},
                            {"hold", options->hold},

@@ -64,7 +64,8 @@ static void sample_guides(tsl_context *context, void *user, size_t begin, size_t
 tsl_station *tsl_following_stations(tsl_scope *scope, const tsl_following *following,
                                     const tsl_strands *guides, tsl_dvec3 origin) {
     if (tsl_same_points(scope->context, following->guides, guides, "the guide hair")) return NULL;
-    sampling job = {following, guides, d3_between(origin, guides->origin), tsl_frames_read_all(scope, guides),
+    sampling job = {following, guides, d3_between(origin, guides->origin),
+                    tsl_frames_read_all(scope, guides),
                     TSL_NEW(scope, tsl_station, guides->count * following->stations)};
     return tsl_parallel(scope->context, guides->count, 128, sample_guides, &job) ? NULL
                                                                                  : job.stations;

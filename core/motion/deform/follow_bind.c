@@ -17,7 +17,8 @@ static void following_children(const void *value, tsl_visitor *visit, void *user
     const tsl_following *following = value;
     const void *blocks[] = {following->hair,    following->guides, following->influences,
                             following->tethers, following->rest,   following->frames,
-                            following->pairs,   following->paired, following->bundles, following->rows};
+                            following->pairs,   following->paired, following->bundles,
+                            following->rows};
     for (size_t i = 0; i < TSL_COUNT(blocks); i++) visit(blocks[i], user);
 }
 

@@ -77,13 +77,15 @@ void tsl_following_bundle(tsl_scope *scope, tsl_following *following, const uint
         tsl_bundle *bundle = &following->bundles[i];
         for (size_t lane = 0; lane < TSL_BUNDLE; lane++) {
             uint64_t entry = order[TSL_MIN(i * TSL_BUNDLE + lane, hair->count - 1)];
-            bundle->strand[lane] = (uint32_t)entry, bundle->first[lane] = hair->offsets[(uint32_t)entry];
+            bundle->strand[lane] = (uint32_t)entry,
+            bundle->first[lane] = hair->offsets[(uint32_t)entry];
             bundle->last[lane] = (int32_t)(entry >> 32) - 1;
         }
         bundle->row = rows, rows += (size_t)bundle->last[TSL_BUNDLE - 1] + 1;
     }
     TSL_SET(following->rows, TSL_NEW(scope, tsl_bundle_row, rows));
-    if (tsl_parallel(scope->context, count, 128, TSL_PICK_WIDE(tsl_follow_fill_bundles), &job)) return;
+    if (tsl_parallel(scope->context, count, 128, TSL_PICK_WIDE(tsl_follow_fill_bundles), &job))
+        return;
     for (size_t i = 0; i < count; i++) following->reach = maxf(following->reach, job.reaches[i]);
     TSL_SET(following->tethers, NULL);
 }

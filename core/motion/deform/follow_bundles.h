@@ -8,7 +8,7 @@ enum { TSL_BUNDLE = 16 };
 
 typedef struct tsl_bundle_row {
     float offset[3][TSL_BUNDLE], station[TSL_BUNDLE]; // the tether
-    float point[3][TSL_BUNDLE];                     // at rest
+    float point[3][TSL_BUNDLE];                       // at rest
 } tsl_bundle_row;
 
 // Spare places repeat the last hair, and a shorter hair repeats its tip.
@@ -20,5 +20,6 @@ typedef struct tsl_bundle {
     _Alignas(64) size_t row; // its first
 } tsl_bundle;
 
-// Replaces the tethers with bundles. `by_place` lists the hairs with those near each other together.
+// Replaces the tethers with bundles. `by_place` lists the hairs with those near each other
+// together.
 void tsl_following_bundle(tsl_scope *scope, tsl_following *following, const uint32_t *by_place);

@@ -30,7 +30,7 @@ typedef struct group {
     tsl_tile tile; // of the points that are laid
     const tsl_bundle_row *rows;
     size_t lane, last; // its first lane in the bundle, and the bundle's last row
-    float *lines;   // the stations of each hair's own guide, and then their changes
+    float *lines;      // the stations of each hair's own guide, and then their changes
     vi changed;
     vf3 rest, centre; // of the row before: the point at rest, and its place on the line
     vquat turn;
@@ -45,8 +45,8 @@ TSL_INLINE size_t line_size(const tsl_following *following) {
 }
 
 // Blends the stations of one lane's guides.
-TSL_INLINE void add_up(const tsl_station *all, size_t stations, const tsl_bundle *bundle, size_t lane,
-                       const vf *weights, size_t count, float *line) {
+TSL_INLINE void add_up(const tsl_station *all, size_t stations, const tsl_bundle *bundle,
+                       size_t lane, const vf *weights, size_t count, float *line) {
     const float *rows[TSL_MAX_FOLLOWED];
     float own[TSL_MAX_FOLLOWED];
 #pragma GCC unroll 4
@@ -63,8 +63,10 @@ TSL_INLINE void add_up(const tsl_station *all, size_t stations, const tsl_bundle
     memset(line + stations * STATION, 0, sizeof *all);
 }
 
-// Other weights than the bound ones move a hair's own guide at rest too. Its change makes up for it.
-TSL_INLINE void blend_guides(const laying *job, const tsl_bundle *bundle, size_t count, group *own) {
+// Other weights than the bound ones move a hair's own guide at rest too. Its change makes up for
+// it.
+TSL_INLINE void blend_guides(const laying *job, const tsl_bundle *bundle, size_t count,
+                             group *own) {
     const tsl_following *following = job->following;
     vf bound[TSL_MAX_FOLLOWED], weights[TSL_MAX_FOLLOWED];
     vf total = weights[0] = bound[0] = vf_load(bundle->weight[0] + own->lane);
@@ -126,7 +128,8 @@ TSL_INLINE void open_curl(tsl_chain *chain, vf stretch, vf3 *opened) {
     chain->step = vf3_scale(step, chain->length / vf_sqrt(vf3_dot(step, step) + 1e-30f));
 }
 
-TSL_INLINE vf3 target_of(const group *own, size_t stride, const tsl_bundle_row *row, vquat station[2]) {
+TSL_INLINE vf3 target_of(const group *own, size_t stride, const tsl_bundle_row *row,
+                         vquat station[2]) {
     vquat tether = {lanes_of(row->offset, own->lane), vf_load(row->station + own->lane)};
     vi whole = vi_truncate(tether.w), at = STATION * whole + VI_LANE * (int32_t)stride;
     vf share = tether.w - vf_from(whole);

@@ -15,7 +15,8 @@ KERNEL(hair_move, tsl_strands_move_options, "hair", tsl_strands_move(context, in
 
 KERNEL(following, tsl_following_options, "following",
        tsl_following_new(context, in[0], in[1], options, out), INPUT("hair"), INPUT("hair"),
-       REQUIRED(SIZE, neighbours), OPTION(BOOL, along_skin), DATA(body, "mesh"), TYPED(CHOICE, method, "chain skin"))
+       REQUIRED(SIZE, neighbours), OPTION(BOOL, along_skin), DATA(body, "mesh"),
+       TYPED(CHOICE, method, "chain skin"))
 KERNEL(follow, tsl_follow_options, "hair", tsl_follow_scaled(context, in[0], in[1], options, out),
        INPUT("following"), INPUT("hair"), DATA(roots, "roots"), DATA(body, "mesh"),
        OPTION(FLOAT, split), TYPED(DATA_LIST, colliders, "collider"), OPTION(FLOAT, margin))

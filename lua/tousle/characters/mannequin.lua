@@ -122,12 +122,13 @@ local CLIPS = {
   },
 }
 
+local NONE = {}
+
 ---@param list number[]
 ---@param vector? number[] zero if absent
 local function append(list, vector)
-  for axis = 1, 3 do
-    list[#list + 1] = vector and vector[axis] or 0
-  end
+  local last, own = #list, vector or NONE
+  list[last + 1], list[last + 2], list[last + 3] = own[1] or 0, own[2] or 0, own[3] or 0
 end
 
 ---@param mesh any the mannequin's data
@@ -149,8 +150,8 @@ function mannequin.motion(mesh, place)
     rig.clip_names[index], rig.frames[index] = clip.name, #poses
     for _, joint in ipairs(JOINTS) do
       for _, pose in ipairs(poses) do
-        append(rig.keys, (pose[joint.name] or {}).translate)
-        append(rig.keys, (pose[joint.name] or {}).rotate)
+        append(rig.keys, (pose[joint.name] or NONE).translate)
+        append(rig.keys, (pose[joint.name] or NONE).rotate)
       end
     end
   end

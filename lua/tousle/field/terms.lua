@@ -95,9 +95,15 @@ for event, advice in pairs {
   end
 end
 
+-- Members that a term may lack. They are read far too often to look at the caller each time.
+local OPTIONAL = {}
+for name in ("a b numbers stops seed name image fn at_once per_point along"):gmatch("%S+") do
+  OPTIONAL[name] = true
+end
+
 setmetatable(Field, {
   __index = function(_, name)
-    if not errors.is_called(name) then return nil end
+    if OPTIONAL[name] or not errors.is_called(name) then return nil end
     local methods = {}
     for _, own in ipairs(util.sorted_keys(Field)) do
       methods[#methods + 1] = own:match("^%a+")

@@ -17,6 +17,7 @@ function fusion.chain(node, passing)
   local chain = {}
   while node.op.strandwise and not (node.posed or node.animated) do
     if chain[1] and not passing(node) then break end
+    if node.op.strandwise ~= true and not node.op.strandwise(node) then break end
     table.insert(chain, 1, node)
     node = node.inputs[1]
   end

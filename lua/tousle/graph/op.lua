@@ -50,7 +50,7 @@ local op = setmetatable({}, { __index = schema })
 ---@field follows? function the arguments with which the core follows guides, for the viewer
 ---@field report? fun(node: tousle.Node, seconds: number): table what `value:report()` returns
 ---@field difference? fun(node: tousle.Node, seconds?: number, input: any): any the overlay that it adds to its input
----@field strandwise? boolean it gives a job that treats each strand of bound hair alone and keeps its point count, so a chain of them can be fused
+---@field strandwise? boolean|fun(node: tousle.Node): boolean it gives a job that treats each strand of bound hair alone and keeps its point count, so a chain of them can be fused
 ---@field quick? boolean its job takes less time than starting a thread
 ---@field example? fun(fixtures: table): table inputs and options of a call that shows it, if defaults will not do
 ---@field inputs? string[] set by define

@@ -20,15 +20,18 @@ return op.define {
     }),
     op.mask,
   },
+  strandwise = function(node)
+    return #node.options.colliders == 1
+  end,
   prepare = function(node)
     local own = node.options.colliders == nil and not node.options.body and body.of(node)
     if own then node.options.body = colliders.of_mesh(own) end
     node.options.colliders, node.options.body = colliders.chosen(node.options, node, node), nil
   end,
   evaluate = function(hair, options, node)
-    for _, shape in ipairs(options.colliders) do
-      local one = util.merge(options, { collider = colliders.build(shape, node) })
-      hair = task.await(core.push_out(hair, one), node)
+    for index, shape in ipairs(options.colliders) do
+      hair = core.push_out(hair, util.merge(options, { collider = colliders.build(shape, node) }))
+      if index < #options.colliders then hair = task.await(hair, node) end
     end
     return hair
   end,
