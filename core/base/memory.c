@@ -15,6 +15,7 @@ typedef struct header {
     void (*finalise)(void *block);
     size_t end; // where the slack starts; `size` leaves out sparse blocks
     backing source;
+    uint32_t into_slab; // bytes from the start of its slab, or 0
     _Alignas(8) char red_zone[8];
 } header;
 
@@ -64,10 +65,18 @@ static void guard(header *block, size_t item_size) {}
 static void check_for_overrun(header *block) {}
 #endif
 
+// A huge page that middling blocks are cut from, since one fault costs less than its 512 small
+// ones.
+typedef struct slab {
+    _Alignas(64) size_t holders; // its blocks, and the pool while it has room
+    size_t used;
+} slab;
+
 static struct {
     pthread_mutex_t lock;
     header *idle[POOL_SLOTS]; // oldest first
     size_t idle_count, idle_bytes;
+    slab *open_slab;
     atomic_size_t live, peak, limit, blocks;
     atomic_long fail_after;
 } pool = {.lock = PTHREAD_MUTEX_INITIALIZER, .fail_after = -1};
@@ -102,10 +111,30 @@ static header *take_idle(size_t slot) {
     return block;
 }
 
+static void leave_slab(slab *own) {
+    if (own && !--own->holders) tsl_os_unmap(own, TSL_HUGE_PAGE);
+}
+
+static header *cut_from_slab(size_t capacity) {
+    slab *own = pool.open_slab;
+    if (!own || own->used + capacity > TSL_HUGE_PAGE) {
+        leave_slab(own);
+        if (!(own = pool.open_slab = tsl_os_map(TSL_HUGE_PAGE, true))) return NULL;
+        *own = (slab){1, sizeof *own};
+    }
+    header *block = (header *)((char *)own + own->used);
+    block->capacity = capacity, block->into_slab = (uint32_t)own->used;
+    own->used += capacity, own->holders++;
+    return block;
+}
+
 static void trim_to(size_t bytes, size_t slots) {
     while (pool.idle_bytes > bytes || pool.idle_count > slots) {
         header *block = take_idle(0);
-        tsl_os_unmap(block, block->capacity);
+        if (block->into_slab)
+            leave_slab((slab *)((char *)block - block->into_slab));
+        else
+            tsl_os_unmap(block, block->capacity);
     }
 }
 
@@ -135,6 +164,7 @@ static header *from_pool(size_t bytes) {
     // A control group counts idle blocks too, and kills where an allocation would fail.
     size_t needed = pool.live + capacity;
     if (!block) trim_to(pool.limit > needed ? pool.limit - needed : 0, POOL_SLOTS);
+    if (!block && !huge) block = cut_from_slab(capacity);
     pthread_mutex_unlock(&pool.lock);
     if (!block) block = map(capacity, huge);
     if (block) return block;

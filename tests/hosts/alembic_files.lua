@@ -22,16 +22,13 @@ local hair = guides
 local scene = { hair = hair:attach(body), guides = guides:attach(body), body = body }
 for _, recipe in ipairs { "alembic", "blender", "houdini", "unity", "unreal" } do
   local shutter = recipe ~= "unreal" and { 0, 0.25 } or nil
-  tousle.export(
-    scene,
-    {
-      recipe = recipe,
-      out = out .. recipe,
-      frames = { 0, 48 },
-      shutter = shutter,
-      shares = { 0.25 },
-    }
-  )
+  tousle.export(scene, {
+    recipe = recipe,
+    out = out .. recipe,
+    frames = { 0, 48 },
+    shutter = shutter,
+    shares = { 0.25 },
+  })
 end
 
 local helix = {}
