@@ -48,8 +48,10 @@ ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
 CORE += $(patsubst %.c,$(CORE_BUILD)/%.avx2.o,$(shell grep -l '^TSL_KERNEL' $(CORE_SOURCES)))
 CORE += $(patsubst %.c,$(CORE_BUILD)/%.avx512.o,$(shell grep -l 'TSL_PICK_WIDE\|TSL_WIDE_PASS' $(CORE_SOURCES)))
 endif
+include lua/packaging/arm/arm.mk
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) $(DROP_UNUSED) -o $@ $^ $(LIBS)
 
+.DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
 .PHONY: all bench clean demo docs gallery help setup test test-core test-specs
@@ -118,6 +120,8 @@ $(CORE_BUILD)/%.avx512.o: %.c
 
 setup: ## install the Debian or Ubuntu packages that are missing
 	@VIEWER=$(VIEWER) sh .ci/setup
+	@! command -v apt-get > /dev/null || $(MAKE) --no-print-directory unfused \
+		|| echo "Going on with this system's own OpenSubdiv, meshoptimizer and assimp." >&2
 
 demo: all ## groom, simulate and draw; HEAD=file takes your own character
 	@$(BUILD)/tousle examples/demo.lua out=$(BUILD)/demo "head=$$HEAD" "unit=$$UNIT"
@@ -180,6 +184,7 @@ include tests/cards/cards.mk
 include tests/farm/farm.mk
 include scripts/hosts/blender/blender.mk
 include lua/packaging/downloads.mk
+include tests/arm/arm.mk
 include tests/hosts/hosts.mk
 include tests/hosts/addon.mk
 include tests/windows/windows.mk

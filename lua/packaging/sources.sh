@@ -1,5 +1,6 @@
 #!/bin/sh
-# Unpacks Debian 12's source packages, with Debian's patches, each as FOLDER/NAME.
+# Unpacks Debian 12's source packages, with Debian's patches, each as FOLDER/NAME. If OWN_RELEASE
+# is set, they are those of this system's release, whichever that is.
 #
 #     sh lua/packaging/sources.sh FOLDER NAME...
 #
@@ -16,10 +17,13 @@ echo "Fetching the source of$missing"
 state=$PWD/apt
 trap 'rm -rf "$state"' EXIT
 rm -rf "$state" && mkdir -p "$state/lists/partial" "$state/none"
+suites='bookworm main'
+# shellcheck disable=SC1091
+[ -z "${OWN_RELEASE:-}" ] || suites="($(. /etc/os-release && echo "$VERSION_CODENAME")|sid|unstable|testing) (main|universe)"
 # shellcheck disable=SC2016
-apt-get indextargets --no-release-info --format 'deb-src $(REPO_URI) $(RELEASE) main' |
-  grep ' bookworm main$' | sort -u > "$state/sources.list"
-[ -s "$state/sources.list" ] || { echo "Downloads are built on Debian 12, which this is not." >&2; exit 1; }
+apt-get indextargets --no-release-info --format 'deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)' |
+  grep -E " $suites\$" | sort -u > "$state/sources.list"
+[ -s "$state/sources.list" ] || { echo "This needs apt to have a source for '$suites'." >&2; exit 1; }
 
 private_apt() {
   apt-get -qq -o Dir::Etc::SourceList="$state/sources.list" -o Dir::Etc::SourceParts="$state/none" \

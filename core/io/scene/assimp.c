@@ -28,19 +28,25 @@ static const unsigned BUILT[3] = {TSL_ASSIMP_VERSION};
 // As 100 * major + minor. Releases differ in what they make of FBX, so a new one must be tested.
 enum { OLDEST = 502, NEWEST = 600 };
 
+// Arm64 links a copy of its own (lua/packaging/arm).
+#ifdef TSL_ASSIMP_LINKED
+#define FUNCTION(name) (name)
+#else
+#define FUNCTION(name) tsl_os_function(library, #name)
+#endif
+
 static void load(void) {
-    static const char *const parts[] = {"aiGetVersionMajor", "aiGetVersionMinor",
-                                        "aiGetVersionPatch"};
+#ifndef TSL_ASSIMP_LINKED
     void *library = tsl_os_library("assimp", BUILT[0]);
     if (!library) return;
-    for (size_t i = 0; i < TSL_COUNT(parts); i++) {
-        __typeof__(aiGetVersionMajor) *part = tsl_os_function(library, parts[i]);
-        assimp.version[i] = part ? part() : 0;
-    }
-    assimp.import_memory = tsl_os_function(library, "aiImportFileFromMemory");
-    assimp.error = tsl_os_function(library, "aiGetErrorString");
-    assimp.material_color = tsl_os_function(library, "aiGetMaterialColor");
-    assimp.material_string = tsl_os_function(library, "aiGetMaterialString");
+#endif
+    __typeof__(aiGetVersionMajor) *parts[] = {
+        FUNCTION(aiGetVersionMajor), FUNCTION(aiGetVersionMinor), FUNCTION(aiGetVersionPatch)};
+    for (size_t i = 0; i < TSL_COUNT(parts); i++) assimp.version[i] = parts[i] ? parts[i]() : 0;
+    assimp.import_memory = FUNCTION(aiImportFileFromMemory);
+    assimp.error = FUNCTION(aiGetErrorString);
+    assimp.material_color = FUNCTION(aiGetMaterialColor);
+    assimp.material_string = FUNCTION(aiGetMaterialString);
 }
 
 tsl_status tsl_assimp_load(tsl_context *context) {
