@@ -136,6 +136,16 @@ static role role_of(const reader *ply, const element *owner, tsl_word name, bool
     return SKIPPED;
 }
 
+// A name with a stray character would otherwise be passed over as unknown.
+static tsl_word read_name(reader *ply) {
+    tsl_word name = tsl_scan_word(&ply->text);
+    for (size_t i = 0; i < name.length; i++)
+        if ((unsigned char)name.text[i] < ' ')
+            tsl_scan_fail(&ply->text, "a name holds the control character %d; remove it",
+                          name.text[i]);
+    return name;
+}
+
 static tsl_status declare_property(reader *ply) {
     if (!ply->element_count || ply->property_count == TSL_MAX_PLY_PROPERTIES)
         return tsl_scan_fail(&ply->text,
@@ -147,7 +157,7 @@ static tsl_status declare_property(reader *ply) {
     bool list = tsl_word_is(word, "list");
     it->count_type = list ? read_type(ply, tsl_scan_word(&ply->text)) : NO_TYPE;
     it->type = read_type(ply, list ? tsl_scan_word(&ply->text) : word);
-    it->role = role_of(ply, owner, tsl_scan_word(&ply->text), list);
+    it->role = role_of(ply, owner, read_name(ply), list);
     owner->roles |= 1U << it->role;
     if (it->role == RED) ply->whole_colors = it->type < F32;
     owner->properties++;
@@ -157,7 +167,7 @@ static tsl_status declare_property(reader *ply) {
 static tsl_status declare_element(reader *ply) {
     if (ply->element_count == TSL_MAX_PLY_ELEMENTS)
         return tsl_scan_fail(&ply->text, "a header has at most %d elements", TSL_MAX_PLY_ELEMENTS);
-    tsl_word name = tsl_scan_word(&ply->text);
+    tsl_word name = read_name(ply);
     double count;
     if (!tsl_scan_number(&ply->text, "the element's count", &count)) return TSL_INVALID;
     if (count < 0 || count > INT32_MAX || count != floor(count))

@@ -77,22 +77,32 @@ end
 
 ---@param value any
 ---@param depth integer
----@return boolean
-local function is_data(value, depth)
-  if type(value) ~= "table" then return type(value) ~= "number" or util.is_finite(value) end
-  if value == json.null or depth > DEEPEST then return false end
-  for _, part in pairs(value) do
-    if not is_data(part, depth + 1) then return false end
+---@return string? what it holds that data may not
+local function stray_in(value, depth)
+  if type(value) == "number" and not util.is_finite(value) then
+    return "a number that is too large"
   end
-  return true
+  if type(value) ~= "table" then return nil end
+  if value == json.null or depth > DEEPEST then
+    return value == json.null and "null" or "too many levels"
+  end
+  for _, part in pairs(value) do
+    local stray = stray_in(part, depth + 1)
+    if stray then return stray end
+  end
 end
 
 ---@param line string
----@return table?
+---@return table object empty if there is a fault
+---@return string? fault
 local function decode(line)
   local ok, value, after = pcall(json.decode, line, 1, json.null, nil, nil)
-  local whole = ok and line:find("^%s*{") and value and not line:find("%S", after)
-  return whole and is_data(value, 0) and value or nil
+  if not (ok and line:find("^%s*{")) then return {}, "it is not one JSON object" end
+  local wrong = not value and after or line:find("%S", after)
+  if wrong then return {}, ("it is not one JSON object, from column %d on"):format(wrong) end
+  local stray = stray_in(value, 0)
+  if stray then return {}, "it holds " .. stray end
+  return value
 end
 
 ---@param edit table
@@ -129,9 +139,9 @@ function side_file.parse(text, path)
   for line in (text .. "\n"):gmatch("([^\n]*)\n") do
     number = number + 1
     if line:find("%S") then
-      local place, edit = { where = ("%s:%d"):format(path, number) }, decode(line) or {}
+      local place, edit, fault = { where = ("%s:%d"):format(path, number) }, decode(line)
       if version then
-        local is_note, fault = false, next(edit) == nil and "it is not one JSON object of data"
+        local is_note = false
         if version > 1 and not fault then
           is_note, fault = note_lines.read(notes, edit)
         end

@@ -237,8 +237,9 @@ describe("a side file", function()
     for line, cause in pairs {
       ["os.exit(3)"] = "not one JSON object",
       ['{"node":"hair","bypass":true} os.exit(3)'] = "not one JSON object",
-      ['{"node":"hair","set":"x","value":1e999}'] = "not one JSON object",
-      ['{"node":"hair","set":"x","value":null}'] = "not one JSON object",
+      ['{"node":"hair","set":"x","value":1e999}'] = "a number that is too large",
+      ['{"node":"hair","set":"x","value":NaN}'] = "not one JSON object, from column 34",
+      ['{"node":"hair","set":"x","value":null}'] = "holds null",
       ['{"node":"hair","set":"x","val'] = "not one JSON object",
       [("["):rep(1e5)] = "not one JSON object",
       ['{"node":"hair","set":"x"}'] = "needs 'value'",

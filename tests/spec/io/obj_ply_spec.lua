@@ -166,6 +166,12 @@ describe("PLY", function()
     end
   end)
 
+  it("is refused if a name holds a control character, which would hide its values", function()
+    support.assert_fails(function()
+      mesh_of("a.ply", ply("element vertex 1\n" .. XYZ .. "property uchar red\0\n", "0 0 0 9\n"))
+    end, "line 7", "control character 0")
+  end)
+
   it("carries vertex colours", function()
     local colours = "property uchar red\nproperty uchar green\nproperty uchar blue\n"
     local faces = "element face 1\nproperty list uchar int vertex_indices\n"
