@@ -7,7 +7,8 @@ local INERT =
   { python = true, text = true, json = true, csv = true, c = true, glsl = true, hlsl = true }
 
 function pages.all()
-  local paths, listing = {}, assert(io.popen("ls README.md docs/*.md docs/*/*.md 2> /dev/null"))
+  local paths, listing =
+    {}, assert(io.popen("ls README.md docs/*.md docs/*/*.md tests/snippets/*/*.md 2> /dev/null"))
   for path in listing:lines() do
     paths[#paths + 1] = path
   end
