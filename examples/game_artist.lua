@@ -12,10 +12,11 @@ local function list(text)
   return names[1] and names or nil
 end
 
--- The character, without the hat and props that hair would have to go round.
-local path, unit = tousle.arg("character", ""), tousle.arg("unit", "")
-local options = { unit = unit ~= "" and unit or nil, parts = list(tousle.arg("parts", "")) }
+-- The character, without the modelled hair, hat and props that hair would have to go round.
+local path, parts = tousle.arg("character", ""), list(tousle.arg("parts", ""))
+local options = { unit = tousle.arg "unit", facing = tousle.arg "facing", parts = parts }
 local character = path == "" and tousle.mannequin() or tousle.mesh(path, options)
+if path ~= "" and not parts then character = character:bare {} end
 
 -- The groom, and cards that look like it.
 local scalp = character:scalp { hairline = "round" }
@@ -26,18 +27,24 @@ if tousle.arg("brows", false) then
   cards = cards:merge(brows:cards { triangles = 300, layer = "brows" })
 end
 
--- What real hair would do in some of the character's clips.
+local chains = tousle.arg("chains", 0)
+local boned = cards:bones { count = 32, chains = chains > 0 and chains or nil }
+
+-- With no clip to learn from, the springs keep their defaults.
+local clips = list(tousle.arg("clips", path == "" and "walk,shake" or ""))
+if not clips and not (character:stats().clips or {})[1] then
+  return { body = character, hair = boned:springs {} }
+end
+
+-- What real hair would do in those clips.
 local guides = groom.guides:guides({ count = 60 }):resample { points = 16 }
 local bodies, takes = {}, {}
-for index, clip in ipairs(list(tousle.arg("clips", path == "" and "walk,shake" or "")) or { 1 }) do
+for index, clip in ipairs(clips or { 1 }) do
   bodies[index] = character:play { clip, loop = true }
   takes[index] = guides:attach(bodies[index]):simulate { preset = tousle.arg("preset", "Medium") }
 end
 
 -- Spring bones that come as near to that as they can.
-local chains = tousle.arg("chains", 0)
-local rigged = cards
-  :bones({ count = 32, chains = chains > 0 and chains or nil })
-  :springs { fit = takes, seconds = 2 }
+local rigged = boned:springs { fit = takes, seconds = 2 }
 
 return { body = bodies[1], hair = rigged:follow(takes[1]) }

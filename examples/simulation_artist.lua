@@ -12,12 +12,16 @@ local file, groom_file = tousle.arg "character", tousle.arg "hair"
 local space = { unit = tousle.arg "unit" }
 local character = file and tousle.mesh(file, space) or tousle.mannequin()
 
--- Hats, capes and props would be taken for the head, and collided with.
+-- Modelled hair, hats and props would be collided with.
 local parts = {}
 for name in tousle.arg("parts", ""):gmatch("[^,]+") do
   parts[#parts + 1] = name
 end
-if parts[1] then character = character:part(parts) end
+if parts[1] then
+  character = character:part(parts)
+elseif file then
+  character = character:bare {}
+end
 
 local hair = groom_file
     and tousle.hair(groom_file, space):repair { body = character }:bind(character:scalp {})
