@@ -168,7 +168,7 @@ describe("PLY", function()
 
   it("is refused if a name holds a control character, which would hide its values", function()
     support.assert_fails(function()
-      mesh_of("a.ply", ply("element vertex 1\n" .. XYZ .. "property uchar red\0\n", "0 0 0 9\n"))
+      mesh_of("a.ply", ply("element vertex 1\n" .. XYZ .. "property uchar red\0\n", "0 0 0 9\n")):stats()
     end, "line 7", "control character 0")
   end)
 

@@ -30,9 +30,13 @@ describe("the public API", function()
     assert(#changes == 0, table.concat(changes, "\n") .. "\nIf that is meant, run 'make docs'.")
   end)
 
-  it("keeps every line of 1.0.0's list, or takes more than it did", function()
-    local listing = "\n" .. support.read("docs/api.txt")
-    for line in pairs(lines_of(support.read("tests/fixtures/api-1.0.0.txt"))) do
+  it("keeps every line of each release's list, or takes more than it did", function()
+    local listing, released = "\n" .. support.read("docs/api.txt"), ""
+    for _, name in ipairs(core.list("tests/fixtures")) do
+      if name:find("^api%-") then released = released .. support.read("tests/fixtures/" .. name) end
+    end
+    assert.matches("lua tousle.mannequin", released)
+    for line in pairs(lines_of(released)) do
       local function starts(text)
         return listing:find("\n" .. text, 1, true)
       end
@@ -156,6 +160,19 @@ for _, version in ipairs(core.list("tests/fixtures")) do
         assert_hair(expected["edited.edits"].aside, scene.aside, "aside")
         assert_holds(expected["edited.edits"].floor, scene.floor:stats(), 1e-6, "floor")
       end)
+
+      if expected["edited.undo"] then
+        it("a side file's last edit is undone", function()
+          local copy = support.folder() .. "/"
+          for _, name in ipairs { "edited.lua", "edited.edits", "edited.undo" } do
+            support.write(copy .. name, support.read(folder .. name))
+          end
+          local session = require("tousle.cli.viewing")("session")(copy .. "edited.lua", {})
+          session:settle()
+          session.project:travel("undo")
+          assert_hair(expected["edited.undo"], runner.run(copy .. "edited.lua").hair, "hair")
+        end)
+      end
 
       it("a bake's folder is read, and a shot list bakes into it", function()
         local copy = support.copy(folder, support.folder())
