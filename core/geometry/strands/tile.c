@@ -1,5 +1,6 @@
 #include "geometry/strands/tile.h"
 
+#include "base/lanes.h"
 #include "base/sort.h"
 
 // Strands are sorted by point count within a block, so that lanes waste little on mixed hair.
@@ -13,30 +14,40 @@ typedef struct run {
     bool needs_arc;
 } run;
 
-static bool is_even(const tsl_strands *hair) {
-    return hair->point_count == hair->count * hair->most_points;
+// Returns the most points that any of the strands has.
+static size_t order_block(const tsl_strands *hair, size_t begin, size_t end,
+                          uint64_t order[2 * BLOCK]) {
+    for (size_t i = begin; i < end; i++)
+        order[i - begin] = tsl_keyed((uint32_t)tsl_points_in(hair, i), (uint32_t)i);
+    tsl_sort_keyed(order, order + BLOCK, end - begin);
+    return order[end - begin - 1] >> 32;
 }
 
-static void order_block(const tsl_strands *hair, const tsl_tile_pass *pass, size_t begin,
-                        size_t end, uint64_t order[2 * BLOCK]) {
-    for (size_t at = begin; at < end; at++) {
-        uint32_t i = pass->order ? pass->order[at] : (uint32_t)at;
-        order[at - begin] = tsl_keyed(pass->roots_only ? 1 : (uint32_t)tsl_points_in(hair, i), i);
-    }
-    if (!pass->roots_only && !is_even(hair)) tsl_sort_keyed(order, order + BLOCK, end - begin);
-}
-
-TSL_INLINE void load(tsl_tile *tile, const uint64_t *order, size_t count, bool needs_arc) {
-    const tsl_strands *hair = tile->hair;
+TSL_INLINE void choose(tsl_tile *tile, const uint64_t *order, size_t count) {
     tile->in_order = true;
     for (size_t lane = 0; lane < LANES; lane++) {
         uint64_t entry = order[TSL_MIN(lane, count - 1)];
         tile->strand[lane] = (uint32_t)entry;
         tile->in_order &= tile->strand[lane] == tile->strand[0] + lane;
-        tile->first[lane] = hair->offsets[(uint32_t)entry];
+        tile->first[lane] = tile->hair->offsets[(uint32_t)entry];
         tile->rows = entry >> 32;
         tile->last[lane] = (int32_t)tile->rows - 1;
     }
+}
+
+// Consecutive strands that all have this many rows.
+TSL_INLINE void choose_run(tsl_tile *tile, size_t first, size_t end, size_t rows) {
+    const float *offsets = (const float *)tile->hair->offsets;
+    vi strands = tsl_lanes_from(first, end);
+    tile->in_order = first + LANES <= end, tile->rows = rows,
+    tile->last = vi_all((int32_t)rows - 1);
+    vf_store((float *)tile->strand, (vf)strands);
+    vf_store((float *)tile->first,
+             tile->in_order ? vf_load(offsets + first) : vf_gather(offsets, strands));
+}
+
+TSL_INLINE void load(tsl_tile *tile, bool needs_arc) {
+    const tsl_strands *hair = tile->hair;
     tsl_tile_load(tile, &hair->positions->x, 3, (vf *)tile->p);
     if (hair->rest) tsl_tile_load(tile, &hair->rest->positions->x, 3, (vf *)tile->rest);
     vf arc = tile->arc[0] = vf_all(0);
@@ -44,14 +55,11 @@ TSL_INLINE void load(tsl_tile *tile, const uint64_t *order, size_t count, bool n
         tile->arc[k] = arc += vf3_length(vf3_sub(tile->rest[k], tile->rest[k - 1]));
 }
 
-// Fetches the next tile's points, and the room for its results, while this one is worked on.
-TSL_INLINE void prefetch(const run *job, const uint64_t *order, size_t count) {
-    for (size_t lane = 0; lane < TSL_MIN(count, LANES); lane++) {
-        size_t first = job->hair->offsets[(uint32_t)order[lane]];
-        for (size_t k = first; k < first + (order[lane] >> 32); k += 5) {
-            __builtin_prefetch(job->hair->positions + k, 0, 2);
-            if (job->positions) __builtin_prefetch(job->positions + k, 1, 2);
-        }
+// Fetches the points of a strand that comes soon, and the room for its results.
+TSL_INLINE void prefetch(const run *job, size_t strand, size_t rows) {
+    for (size_t first = job->hair->offsets[strand], k = first; k < first + rows; k += 5) {
+        __builtin_prefetch(job->hair->positions + k, 0, 2);
+        if (job->positions) __builtin_prefetch(job->positions + k, 1, 2);
     }
 }
 
@@ -108,28 +116,34 @@ TSL_KERNEL_TASK(tsl_tile_block) {
     const run *job = user;
     const tsl_tile_pass *pass = job->pass;
     uint64_t order[2 * BLOCK];
-    order_block(job->hair, pass, begin, end, order);
-    size_t rows = (order[end - begin - 1] >> 32) + 1;
+    const tsl_strands *hair = job->hair;
+    bool even = pass->roots_only || hair->point_count == hair->count * hair->most_points;
+    size_t rows = 1 + (!even              ? order_block(hair, begin, end, order)
+                       : pass->roots_only ? 1
+                                          : hair->most_points);
     vf *memory = TSL_NEW(scope, vf, rows * (10 + pass->spare + job->terms));
     if (!memory) return;
-    tsl_tile tile = {.hair = job->hair,
-                     .p = (vf3 *)memory,
-                     .arc = memory + 9 * rows,
-                     .spare = memory + 10 * rows};
-    tile.rest = job->hair->rest ? tile.p + rows : tile.p;
+    tsl_tile tile = {
+        .hair = hair, .p = (vf3 *)memory, .arc = memory + 9 * rows, .spare = memory + 10 * rows};
+    tile.rest = hair->rest ? tile.p + rows : tile.p;
     bool masked = pass->mask && !tsl_field_is(pass->mask, 1);
-    bool in_a_row =
-        pass->fetches && !masked && job->positions && !pass->order && is_even(job->hair);
+    bool in_a_row = even && pass->fetches && !masked && job->positions;
+    bool in_cache = hair->count <= BLOCK; // as a fused chunk is
 
-    for (size_t at = 0; at < end - begin; at += LANES) {
-        load(&tile, order + at, end - begin - at, job->needs_arc);
-        if (in_a_row && begin + at + 2 * (size_t)LANES <= job->hair->count) {
-            tile.next = job->hair->positions + tile.first[0] + LANES * tile.rows;
-            tile.next_out = job->positions + tile.first[0] + LANES * tile.rows;
+    for (size_t at = begin, next = at + LANES; at < end; at = next, next += LANES) {
+        if (even)
+            choose_run(&tile, at, end, rows - 1);
+        else
+            choose(&tile, order + (at - begin), end - at);
+        load(&tile, job->needs_arc);
+        tile.next = tile.next_out = (const tsl_vec3 *)tile.arc;
+        if (!in_cache && in_a_row && next + LANES <= hair->count) {
+            tile.next = hair->positions + hair->offsets[next];
+            tile.next_out = job->positions + hair->offsets[next];
+            tsl_prefetch(hair->base + next, LANES * sizeof *hair->base);
         } else {
-            tile.next = tile.next_out = (const tsl_vec3 *)tile.arc;
-            if (job->hair->count > BLOCK) // a fused chunk is in the cache already
-                prefetch(job, order + at + LANES, end - begin - TSL_MIN(at + LANES, end - begin));
+            for (size_t i = next; !in_cache && i < TSL_MIN(next + LANES, end); i++)
+                prefetch(job, even ? i : (uint32_t)order[i - begin], tile.rows);
         }
         vf *scratch = tile.spare + pass->spare * rows;
         for (int i = 0; i < TSL_TILE_FIELDS && pass->in[i].field; i++)

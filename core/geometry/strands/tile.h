@@ -52,7 +52,6 @@ typedef struct tsl_tile_pass {
     } in[TSL_TILE_FIELDS];
     const tsl_field *mask; // how much of the change to keep; strands at 0 are left exactly
     size_t spare;          // vectors of scratch for each row
-    const uint32_t *order; // in which to take the strands, or NULL
     bool keeps_length;     // the kernel only turns segments, and so does a part of its change
     bool roots_only;       // it stores no points, and reads none but the first, nor do its fields
     bool fetches;          // the kernel calls tsl_tile_fetch for each row
