@@ -109,7 +109,14 @@ static int l_blocks(lua_State *L) {
 // release(data): lets go of it now, and not when it is collected. It cannot be used again.
 static int l_release(lua_State *L) { return free_data(L); }
 
-EXPORTS(EXPORT(release), EXPORT(type_of), EXPORT(blocks))
+// share(data): another handle to it, which may be released by itself.
+static int l_share(lua_State *L) {
+    void *block = bind_check(L, 1, NULL);
+    *bind_new(L, bind_type(L, 1)) = tsl_retain(block);
+    return 1;
+}
+
+EXPORTS(EXPORT(release), EXPORT(share), EXPORT(type_of), EXPORT(blocks))
 
 void bind_open_data(lua_State *L) {
     luaL_newmetatable(L, "tousle.data");

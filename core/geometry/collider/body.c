@@ -1,4 +1,4 @@
-#include "geometry/collider/body.h"
+#include "geometry/collider/survey.h"
 
 #include "geometry/mesh/solid.h"
 
@@ -23,7 +23,12 @@ void tsl_body_pose(tsl_scope *scope, tsl_body *body, const tsl_shells *shells,
     for (int part = 0; part < TSL_BODY_PARTS && !scope->context->status; part++) {
         const tsl_mesh *rest = shells->parts[part];
         if (!rest || (body->parts[part] && is_at(body->parts[part], positions))) continue;
-        body->parts[part] = rest;
+        if (!body->poses[part]) {
+            size_t leaves = tsl_block_size(rest->surface->leaves) / sizeof(tsl_bvh_leaf);
+            body->flat[part] = TSL_NEW(scope, tsl_flat_leaf, leaves);
+            body->stamps[part] = TSL_ZEROED(scope, atomic_uint, leaves);
+        }
+        body->parts[part] = rest, body->poses[part] += 2;
         if (is_at(rest, positions)) continue;
         if (!body->refitted[part]) body->refitted[part] = tsl_refit_new(scope, rest);
         if ((body->parts[part] = body->refitted[part]))
@@ -38,24 +43,16 @@ static bool ray_covers(const tsl_mesh *solids, uint32_t triangle, tsl_vec2 at) {
 
 tsl_sighting tsl_body_nearest(const tsl_body *body, int part, tsl_vec3 point, float reach,
                               float doubt) {
-    const tsl_mesh *mesh = body->parts[part];
-    tsl_survey survey = {point, doubt, {TSL_NONE, .distance = reach * reach}};
-    if (mesh && v3_finite(point)) {
-        if (reach < TSL_NEAR) TSL_PICK(tsl_survey_near)(mesh->surface, &survey, 1);
-        if (!survey.done) TSL_PICK(tsl_search_nearest)(mesh->surface, &point, &survey.hit);
-    }
-    tsl_hit hit = survey.hit;
-    if (hit.triangle == TSL_NONE)
+    tsl_survey survey;
+    survey.point = vf3_all(point), survey.reach = (vf){reach}, survey.doubt = vf_all(doubt);
+    survey.loose = vi_all(-(reach >= TSL_NEAR));
+    if (body->parts[part]) TSL_PICK(tsl_body_survey)(body, part, &survey);
+    if (!body->parts[part] || survey.triangle[0] < 0)
         return (tsl_sighting){{TSL_NONE, .distance = INFINITY}, {0, 1, 0}};
-    hit.distance = sqrtf(hit.distance);
-    tsl_vec3 normal = v3_sub(point, tsl_mesh_blend(mesh, mesh->positions, hit.triangle, hit.at));
-    tsl_vec3 face = tsl_mesh_cross(mesh, hit.triangle);
-    bool in_front = v3_dot(face, normal) >= 0;
-    // Close in, the line to the nearest point is mostly rounding.
-    if (hit.distance < 1e-5f || (hit.at.x > 0 && hit.at.y > 0 && hit.at.x + hit.at.y < 0.999999f))
-        normal = v3_scale(face, in_front ? 1 : -1);
-    return (tsl_sighting){hit, v3_unit(normal, v3(0, 1, 0)),
-                          in_front && (hit.distance > doubt || survey.in_front)};
+    return (tsl_sighting){
+        {(uint32_t)survey.triangle[0], {survey.u[0], survey.v[0]}, survey.distance[0]},
+        vf3_lane(&survey.normal, 0),
+        survey.outside[0]};
 }
 
 tsl_sighting tsl_body_sign(const tsl_body *body, tsl_vec3 point, tsl_sighting nearest,
@@ -64,7 +61,8 @@ tsl_sighting tsl_body_sign(const tsl_body *body, tsl_vec3 point, tsl_sighting ne
     const tsl_mesh *solids = body->parts[TSL_SOLIDS];
     float facing = v3_dot(tsl_mesh_cross(solids, nearest.hit.triangle), nearest.normal),
           distance = nearest.hit.distance;
-    tsl_vec3 askew = v3(0.3015f, 0.9045f, 0.3015f);
+    // The ray that leaves the surface behind meets the fewest boxes.
+    tsl_vec3 askew = v3_madd(v3(0.1005f, 0.3015f, 0.0713f), nearest.normal, facing < 0 ? -1 : 1);
     if (distance >= 1e-5f && tsl_solid_layers(solids, point, askew, INFINITY) <= 0) return nearest;
     // Away from the edges, so that the ray does not start in a neighbouring triangle.
     tsl_vec2 at = {0.997f * nearest.hit.at.x + 0.001f, 0.997f * nearest.hit.at.y + 0.001f};

@@ -15,6 +15,12 @@ typedef struct tsl_body {
     const tsl_shells *shells;
     const tsl_mesh *parts[TSL_BODY_PARTS]; // searchable, or NULL
     tsl_mesh *refitted[TSL_BODY_PARTS];
+
+    // Leaves as surveys have flattened them (survey.h). One is current if its stamp is the part's
+    // count of poses, which goes up in twos; one less means that it is being made.
+    struct tsl_flat_leaf *flat[TSL_BODY_PARTS];
+    atomic_uint *stamps[TSL_BODY_PARTS];
+    unsigned poses[TSL_BODY_PARTS];
 } tsl_body;
 
 // The collider's own shells, or if it has none, new ones for this hair. NULL on failure.
@@ -46,21 +52,9 @@ tsl_sighting tsl_body_sign(const tsl_body *body, tsl_vec3 point, tsl_sighting ne
 // Whether a line from one point to another passes through the walls an odd number of times.
 bool tsl_body_parts_points(const tsl_body *body, tsl_vec3 from, tsl_vec3 to);
 
+// Gives a mesh with some triangles an index, which tsl_refit_to must then fit. Check the context.
+void tsl_tree_lay_out(tsl_scope *scope, const tsl_mesh *mesh, size_t first_cap);
+
 // Copies a mesh's index for tsl_refit_to to fit. NULL on failure.
 tsl_mesh *tsl_refit_new(tsl_scope *scope, const tsl_mesh *rest);
 TSL_KERNEL_DECLARE(tsl_refit_to, tsl_mesh *mesh, const vi *corners, const tsl_vec3 *positions);
-
-// Metres of reach within which a survey pays even for one point, and of doubt that it can lift.
-#define TSL_NEAR 0.04f
-
-// The hit's distance is squared, and starts as the reach. `doubt` is as for tsl_body_nearest.
-typedef struct tsl_survey {
-    tsl_vec3 point;
-    float doubt;
-    tsl_hit hit;
-    bool done;     // otherwise too much was within reach
-    bool in_front; // of every triangle within the doubt
-} tsl_survey;
-
-enum { TSL_SURVEYS = 32 }; // at most, in one call
-TSL_KERNEL_DECLARE(tsl_survey_near, const tsl_surface *surface, tsl_survey *surveys, size_t count);

@@ -1,7 +1,6 @@
-// Fits a mesh's bounding volume hierarchy to another pose, keeping its layout.
-#include "geometry/collider/body.h"
-
-#include "base/lanes.h"
+// Fits a mesh's bounding volume hierarchy to another pose, keeping its layout, and flattens its
+// leaves for surveys.
+#include "geometry/collider/survey.h"
 
 tsl_mesh *tsl_refit_new(tsl_scope *scope, const tsl_mesh *rest) {
     const tsl_surface *from = rest->surface;
@@ -73,4 +72,27 @@ TSL_KERNEL(tsl_refit_to, tsl_mesh *mesh, const vi *corners, const tsl_vec3 *posi
     TSL_SET(mesh->positions, positions);
     fit_node(mesh, corners, mesh->surface->nodes);
     mesh->surface->box = vf3_bounds(mesh->surface->nodes->min, mesh->surface->nodes->max);
+}
+
+TSL_INLINE void put(f8 to[3], vf3 a) { to[0] = a.x, to[1] = a.y, to[2] = a.z; }
+
+TSL_KERNEL(tsl_leaf_flatten, const tsl_surface *surface, size_t index, tsl_flat_leaf *out) {
+    const tsl_bvh_leaf *leaf = &surface->leaves[index];
+    vf3 ab = leaf->ab, ca = vf3_times(leaf->ac, -1), bc = vf3_sub(leaf->ac, ab),
+        cross = vf3_cross(ab, leaf->ac);
+    vf of_ab = vf3_dot(ab, ab), of_bc = vf3_dot(bc, bc), of_ca = vf3_dot(ca, ca);
+    vi from_c = vf_less(vf_max(of_bc, of_ca), of_ab), from_a = vf_less(of_ca, of_bc);
+    vf3 base = vf3_select(from_c, ab, vf3_select(from_a, bc, ca)),
+        side = vf3_select(from_c, ca, vf3_select(from_a, ab, bc)),
+        apex = vf3_add(leaf->a, vf3_select(from_c, leaf->ac, vf3_select(from_a, vf3_zero(), ab)));
+    vf3 x = vf3_unit(base, vf3_all(v3(1, 0, 0))), across = vf3_cross(x, cross),
+        y = vf3_unit(across, vf3_all(v3(0, 1, 0)));
+    vi present = vf_above(vf3_dot(across, across), 1e-24f) & vf_below(leaf->a.x, 1e14f);
+    put(out->apex, vf3_select(present, apex, vf3_all(v3(1e15f, 1e15f, 1e15f))));
+    put(out->x, x), put(out->y, y), put(out->normal, vf3_cross(y, x));
+    vf height = out->height = vf_at_least(vf3_dot(side, y), 0);
+    out->end[0] = vf_at_least(-vf3_dot(side, x), 0);
+    out->end[1] = vf_at_least(vf3_dot(vf3_add(side, base), x), 0);
+    for (int i = 0; i < 2; i++)
+        out->over_side[i] = 1 / (out->end[i] * out->end[i] + height * height + 1e-20f);
 }

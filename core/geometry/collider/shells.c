@@ -167,23 +167,6 @@ static void assign_roles(const sorting *job, uint8_t *roles) {
                own->end_cap - own->first_cap);
 }
 
-// Indexes the mesh with its caps laid well to one side, so that they get branches of their own.
-// Those of closed seams are then empty, and cost nothing to search.
-static void index_apart(tsl_scope *scope, tsl_mesh *mesh, size_t first_cap) {
-    tsl_topology apart = *mesh->topology;
-    size_t vertices = apart.vertex_count;
-    tsl_vec3 *positions = TSL_NEW(scope, tsl_vec3, 2 * vertices);
-    apart.triangles =
-        tsl_alloc_copy(scope, apart.triangles, apart.triangle_count, sizeof(tsl_triangle));
-    if (!tsl_mesh_normals(scope->context, mesh) || scope->context->status) return;
-    tsl_vec3 aside = v3(4 * v3_largest(box_size(tsl_mesh_box(mesh))), 0, 0);
-    for (size_t i = 0; i < vertices; i++)
-        positions[i] = mesh->positions[i], positions[vertices + i] = v3_add(positions[i], aside);
-    for (size_t t = first_cap; t < apart.triangle_count; t++)
-        for (int k = 0; k < 3; k++) apart.triangles[t].vertex[k] += (uint32_t)vertices;
-    tsl_mesh_index(scope->context, &(tsl_mesh){&apart, positions, .surface = mesh->surface});
-}
-
 static void index_part(tsl_scope *scope, tsl_shells *shells, const tsl_triangle *triangles,
                        int part) {
     size_t count = tsl_block_size(shells->roles), used = 0;
@@ -205,7 +188,8 @@ static void index_part(tsl_scope *scope, tsl_shells *shells, const tsl_triangle 
     TSL_SET(topology->pieces, NULL);
     TSL_SET(mesh->topology, topology);
     TSL_SET(shells->parts[part], used ? mesh : NULL);
-    if (used) index_apart(scope, mesh, shells->rest->topology->triangle_count);
+    if (used && tsl_mesh_normals(scope->context, mesh))
+        tsl_tree_lay_out(scope, mesh, shells->rest->topology->triangle_count);
     if (!used || scope->context->status) return;
     size_t leaves = tsl_block_size(mesh->surface->leaves) / sizeof(tsl_bvh_leaf);
     vi *corners = TSL_NEW(scope, vi, 3 * leaves);

@@ -36,12 +36,18 @@ static void swap_blocks(tsl_located *items, int axis, float pivot, ptrdiff_t *i,
     }
 }
 
-// Hoare's FIND. The places of roots depend on the exact order that it leaves.
 void tsl_divide(tsl_located *items, size_t count, size_t split) {
     tsl_box box = TSL_EMPTY_BOX;
     for (size_t i = 0; i < count; i++) box = box_add(box, items[i].centre);
     tsl_vec3 size = box_size(box);
-    int axis = size.x == v3_largest(size) ? 0 : size.y == v3_largest(size) ? 1 : 2;
+    tsl_divide_along(items, count, split,
+                     size.x == v3_largest(size)   ? 0
+                     : size.y == v3_largest(size) ? 1
+                                                  : 2);
+}
+
+// Hoare's FIND. The places of roots depend on the exact order that it leaves.
+void tsl_divide_along(tsl_located *items, size_t count, size_t split, int axis) {
     for (ptrdiff_t low = 0, high = (ptrdiff_t)count - 1; low < high;) {
         float pivot =
             key_of(items + low + tsl_mix((uint32_t)(low + high)) % (high - low + 1), axis);

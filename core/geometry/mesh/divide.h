@@ -12,3 +12,4 @@ typedef struct tsl_located {
 
 // Reorders so that the `split` items lowest along the longest axis come first.
 void tsl_divide(tsl_located *items, size_t count, size_t split);
+void tsl_divide_along(tsl_located *items, size_t count, size_t split, int axis);

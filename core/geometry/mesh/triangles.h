@@ -51,9 +51,11 @@ TSL_INLINE vf tsl_box_gaps(vf3 min, vf3 max, vf3 other_min, vf3 other_max) {
     return vf3_dot(gap, gap);
 }
 
+#ifndef TSL_AVX512_COPY
 // The least of the lanes, in every lane.
 TSL_INLINE vf vf_least_all(vf x) {
     x = vf_min(x, vf_join(vf_high(x), vf_low(x)));
     x = vf_min(x, vf_shuffle(x, VI_LANE ^ 2));
     return vf_min(x, vf_shuffle(x, VI_LANE ^ 1));
 }
+#endif

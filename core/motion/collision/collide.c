@@ -1,6 +1,7 @@
 // Contact with colliders. Each point keeps a tangent plane of each collider and searches again only
 // when it has moved a good part of its distance from the surface, so resting and distant hair cost
-// almost nothing. In a crease it keeps the plane that it has left as well.
+// almost nothing. In a crease it keeps the plane that it has left as well. The kernels serve a
+// TSL_PICK_WIDE.
 #include "motion/collision/collide.h"
 
 // Hair that a step leaves this deep is beyond the help of the planes.
@@ -13,11 +14,11 @@ static const float OPPOSED = -0.5f;
 static const float CLIMB = 0.5f;
 
 // The margin grows from the root, and hair that is groomed closer than it may stay so.
-void tsl_body_contacts_start(const tsl_obstacle *obstacle, const tsl_batch *batch,
-                             const tsl_groom_row *groom, const tsl_material_row *material,
-                             const tsl_node *nodes, tsl_body_contact *touches) {
+TSL_KERNEL(tsl_body_contacts_start, const tsl_obstacle *obstacle, size_t rows,
+           const tsl_groom_row *groom, const tsl_material_row *material, const tsl_node *nodes,
+           tsl_body_contact *touches) {
     vf rise = {0};
-    for (size_t k = 0; k < batch->rows; k++) {
+    for (size_t k = 0; k < rows; k++) {
         tsl_body_contact *touch = &touches[k];
         *touch = (tsl_body_contact){.anchor = nodes[k].position};
         for (int lane = 0; lane < LANES; lane++) {
@@ -27,7 +28,7 @@ void tsl_body_contacts_start(const tsl_obstacle *obstacle, const tsl_batch *batc
         }
         rise += 0.25f * groom[k].length;
         vf distance = touch->facet.distance;
-        vf margin = vf_min(material[k ? k : batch->rows > 1].margin,
+        vf margin = vf_min(material[k ? k : rows > 1].margin,
                            vf_at_least(touches->facet.distance, 0) + rise);
         // Hair whose root is buried must be given some length in which to come out.
         vf outside =
@@ -40,7 +41,10 @@ void tsl_body_contacts_start(const tsl_obstacle *obstacle, const tsl_batch *batc
 
 // How far the places that the planes touch have moved, besides going with the head.
 TSL_INLINE vf3 deformation(const tsl_obstacle *obstacle, const tsl_contact_plane *facet) {
-    vf3 face, now = tsl_obstacle_places(obstacle, facet->triangle, facet->u, facet->v, &face);
+    vf3 at[3];
+    tsl_corners_at(obstacle->mesh, &facet->triangle, at);
+    vf3 now =
+        vf3_madd(vf3_madd(at[0], vf3_sub(at[1], at[0]), facet->u), vf3_sub(at[2], at[0]), facet->v);
     return vf3_sub(tsl_rigid_point(&obstacle->place, now),
                    vf3_msub(facet->seen, facet->normal, facet->distance));
 }
@@ -66,10 +70,13 @@ TSL_INLINE vf unrest_about(const tsl_collider_motion *collider_motion,
     // A cell vouches only for what is within its reach, so far points go by the whole mesh.
     vf far = facet->distance * (1 / TSL_STIR_REACH);
     vi beyond = vf_above(far, 3);
-    const float *ranges = (const float *)&collider_motion->all;
-    cell = ~beyond & (cell + 1);
-    return tsl_collider_motion_beside(tsl_quads_at(ranges, LANES, cell).v,
-                                      tsl_quads_at(ranges + 4, LANES, cell).v, own) *
+    volatile vi index = ~beyond & (cell + 1);
+    const float *ranges[LANES];
+#pragma GCC unroll 16
+    for (int lane = 0; lane < LANES; lane++)
+        ranges[lane] = (const float *)(&collider_motion->all + ((volatile uint32_t *)&index)[lane]);
+    return tsl_collider_motion_beside(tsl_quads_from(ranges, 0).v, tsl_quads_from(ranges, 4).v,
+                                      own) *
            vf_select(beyond, vf_all(1), vf_at_least(far, 1));
 }
 
@@ -136,8 +143,8 @@ TSL_KERNEL(tsl_body_contacts_carry, const tsl_strip *strip, size_t collider) {
     tsl_extra_plane *extras = tsl_extra_planes_of(strip, collider);
     tsl_contact *contacts = strip->contacts + collider * strip->rows;
     if (obstacle->restarted)
-        tsl_body_contacts_start(obstacle, strip->batch, strip->groom, strip->material, strip->nodes,
-                                touches);
+        TSL_THIS_PATH(tsl_body_contacts_start)
+        (obstacle, strip->rows, strip->groom, strip->material, strip->nodes, touches);
     for (size_t k = 0; k < strip->rows; k++) {
         vf3 from = strip->nodes[k].position;
         if (!obstacle->restarted) from = carry(obstacle, &touches[k], &extras[k], from);
@@ -156,17 +163,19 @@ TSL_KERNEL(tsl_body_contacts_carry, const tsl_strip *strip, size_t collider) {
 
 TSL_KERNEL(tsl_body_contacts_rewind, const tsl_strip *strip, size_t collider) {
     for (size_t k = 0; k < strip->rows; k++) {
-        const tsl_contact *contact = &strip->contacts[collider * strip->rows + k];
-        if (contact->searched) tsl_body_contacts_of(strip, collider)[k] = contact->unsearched;
+        const vf *from = (const vf *)&strip->contacts[collider * strip->rows + k].unsearched;
+        vf *to = (vf *)(tsl_body_contacts_of(strip, collider) + k);
+        for (size_t i = 0; i < sizeof(tsl_body_contact) / sizeof(vf); i++)
+            tsl_keep(strip->live, to + i, from[i]);
     }
 }
 
 // Looks again for walls that the hair has slid along, from near enough for them to be the nearest.
 static void renew_walls(const tsl_obstacle *obstacle, tsl_body_contact *touch,
-                        tsl_contact_plane *wall, const vf3 *at, unsigned slow) {
+                        tsl_contact_plane *wall, const vf3 *at, unsigned live, unsigned slow) {
     vf3 aside = vf3_reject(vf3_sub(*at, wall->seen), wall->normal);
     vi slid = vf_above(vf3_dot(aside, aside), TSL_LEAST_TRUST * TSL_LEAST_TRUST);
-    for (unsigned bits = vi_bits(touch->walled & slid); bits; bits &= bits - 1) {
+    for (unsigned bits = live & vi_bits(touch->walled & slid); bits; bits &= bits - 1) {
         int lane = __builtin_ctz(bits);
         tsl_probe old = tsl_probe_of(wall, lane);
         tsl_vec3 point = vf3_lane(at, lane);
@@ -195,35 +204,37 @@ TSL_KERNEL(tsl_body_contacts_begin, const tsl_strip *strip, size_t collider) {
         const tsl_contact_plane *facet = &touch->facet;
         tsl_contact *contact = &strip->contacts[collider * strip->rows + k];
         contact->from =
-            vf3_madd(strip->nodes[k].position, contact->motion, vf_all(strip->left + strip->part));
+            vf3_madd(strip->nodes[k].position, contact->motion, strip->left + strip->part);
         contact->start =
             (tsl_plane){facet->normal, facet->distance - vf3_dot(facet->normal, facet->seen)};
-        contact->push = TSL_NO_PUSH, contact->near = contact->searched = false;
+        contact->push = TSL_NO_PUSH;
         contact->edges = contact->edges_known = 0;
-        if (!vi_bits(touch->walled)) continue;
-        contact->wall_push = TSL_NO_PUSH;
-        vf3 slip = vf3_sub(vf3_sub(strip->nodes[k].moved, vf3_all(strip->shift)), contact->motion);
-        renew_walls(&strip->step->obstacles[collider], touch,
-                    &tsl_extra_planes_of(strip, collider)[k].wall, &contact->from,
-                    vi_bits(vf_below(vf3_length(slip), TSL_SLOW)));
+        if (vi_bits(touch->walled)) {
+            contact->wall_push = TSL_NO_PUSH;
+            vf3 slip = vf3_sub(vf3_sub(strip->nodes[k].moved, strip->shift), contact->motion);
+            renew_walls(&strip->step->obstacles[collider], touch,
+                        &tsl_extra_planes_of(strip, collider)[k].wall, &contact->from,
+                        vi_bits(strip->live), vi_bits(vf_below(vf3_length(slip), TSL_SLOW)));
+        }
+        if (strip->whole) contact->unsearched = *touch;
     }
 }
 
-TSL_KERNEL(tsl_body_contacts_look, const tsl_strip *strip, size_t collider, tsl_alarm *alarm) {
+TSL_KERNEL(tsl_body_contacts_look, tsl_strip *strip, size_t collider, tsl_alarm *alarm) {
     tsl_contact *contacts = strip->contacts + collider * strip->rows;
     for (size_t k = 0; k < strip->rows; k++)
-        contacts[k].at = vf3_madd(strip->work[k].position, contacts[k].motion, vf_all(strip->left));
+        contacts[k].at = vf3_madd(strip->work[k].position, contacts[k].motion, strip->left);
     TSL_THIS_PATH(tsl_edges_look)(strip, collider, alarm);
-    if (strip->part == 1 && alarm->travel > 0) return;
+    if (strip->whole) strip->live &= ~vf_above(alarm->travel, 0);
     TSL_THIS_PATH(tsl_planes_renew)(strip, collider);
     for (size_t k = 1; k < strip->rows; k++) {
         tsl_body_contact *touch = tsl_body_contacts_of(strip, collider) + k;
         const tsl_contact_plane *facet = &touch->facet;
         tsl_contact *contact = &contacts[k];
-        vi live = ~vi_less(strip->batch->last, vi_all((int32_t)k));
-        yield_to_pinch(strip, collider, k, contact->at, vi_all(-1));
+        vi live = ~vi_less(strip->last, vi_all((int32_t)k));
+        yield_to_pinch(strip, collider, k, contact->at, strip->live);
         vf height = tsl_heights_over(facet, contact->at);
-        vi buried = facet->side == TSL_BURIED;
+        vi buried = strip->live & (facet->side == TSL_BURIED);
         if (vi_bits(buried))
             touch->clearance = vf_select(
                 buried, vf_min(touch->clearance, height - 2 * TSL_SOFT_DEPTH), touch->clearance);
@@ -262,7 +273,7 @@ TSL_KERNEL(tsl_body_contacts_free, const tsl_strip *strip, size_t collider) {
             probe = tsl_obstacle_probe(&strip->step->obstacles[collider], vf3_lane(at, lane),
                                        &probe, 0);
             if (probe.side == TSL_BURIED || (probe.distance < -SWALLOWED && clear >> lane & 1))
-                tsl_depenetrate(strip, lane, k), drawn |= 1U << lane;
+                TSL_THIS_PATH(tsl_depenetrate)(strip, lane, k), drawn |= 1U << lane;
             else
                 facet->side[lane] = (int32_t)probe.side;
         }

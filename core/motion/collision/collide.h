@@ -29,11 +29,11 @@
 #define TSL_LEAST_TRUST 7e-4f
 
 TSL_INLINE tsl_body_contact *tsl_body_contacts_of(const tsl_strip *strip, size_t collider) {
-    return tsl_body_contacts(strip->step->state, collider) + strip->batch->first;
+    return strip->step->rows.touches + collider * strip->step->rows.count + strip->span->first;
 }
 
 TSL_INLINE tsl_extra_plane *tsl_extra_planes_of(const tsl_strip *strip, size_t collider) {
-    return tsl_extra_planes(strip->step->state, collider) + strip->batch->first;
+    return strip->step->rows.extras + collider * strip->step->rows.count + strip->span->first;
 }
 
 TSL_INLINE tsl_probe tsl_probe_of(const tsl_contact_plane *facet, int lane) {
@@ -53,10 +53,13 @@ TSL_INLINE void tsl_keep_probe(tsl_contact_plane *facet, int lane, const tsl_pro
     facet->u[lane] = probe->at.x, facet->v[lane] = probe->at.y;
 }
 
-TSL_INLINE vi tsl_lanes_of(unsigned bits) { return -(vi_all((int32_t)bits) >> VI_LANE & 1); }
-
 // A push that the solver has not been told of.
 #define TSL_NO_PUSH ((tsl_push){vf_all(-1)})
+
+TSL_INLINE void tsl_keep_push(vi lanes, tsl_push *to, tsl_push push) {
+    tsl_keep(lanes, &to->depth, push.depth), tsl_keep(lanes, &to->force, push.force);
+    tsl_keep(lanes, &to->stiffness, push.stiffness);
+}
 
 // Whether the last solve has pushed a point or an edge in unawares.
 TSL_INLINE vi tsl_is_surprise(const tsl_push *push, vf depth, float least) {
@@ -86,7 +89,7 @@ TSL_INLINE vf tsl_plane_height(const tsl_plane *plane, vf3 point) {
 }
 
 // Lays one strand again from its row `first`, so that its points are in the open.
-void tsl_depenetrate(const tsl_strip *strip, int lane, size_t first);
+TSL_KERNEL_DECLARE(tsl_depenetrate, const tsl_strip *strip, int lane, size_t first);
 
 // Finds new planes for the points that can no longer trust theirs.
 TSL_KERNEL_DECLARE(tsl_planes_renew, const tsl_strip *strip, size_t collider);

@@ -1,5 +1,6 @@
 // Keeps a collider from slipping between two points. Their planes tell cheaply whether one might;
-// only then is the edge itself swept from where it was to where it is.
+// only then is the edge itself swept from where it was to where it is. The kernel serves a
+// TSL_PICK_WIDE.
 #include "motion/collision/collide.h"
 
 static const float EDGE_SHARE = 0.4f; // of its points' clearance
@@ -61,7 +62,7 @@ static bool sweep_edge(const tsl_strip *strip, const tsl_obstacle *obstacle,
             clearance =
                 minf(minf(EDGE_SHARE * minf(touch[-1].clearance[lane], touch->clearance[lane]),
                           probe.distance + TSL_MOST_DEPTH),
-                     maxf(last, probe.distance) + TSL_RECOVERY * strip->dt);
+                     maxf(last, probe.distance) + TSL_RECOVERY * strip->dt[lane]);
         room = probe.distance - clearance;
         float approach = maxf(v3_dot(probe.normal, v3_sub(from.a, to.a)),
                               v3_dot(probe.normal, v3_sub(from.b, to.b)));
@@ -83,7 +84,8 @@ TSL_INLINE vi suspects(const tsl_strip *strip, size_t k, const tsl_body_contact 
     vf own_a = tsl_plane_height(&contact[-1].start, a),
        other_b = tsl_plane_height(&contact[-1].start, b);
     vf full = EDGE_SHARE * vf_min(touch[-1].clearance, touch->clearance);
-    if (!vi_bits(vf_less(vf_min(own_a, other_b), full))) return vi_all(0);
+    vi close = strip->live & vf_less(vf_min(own_a, other_b), full);
+    if (!vi_bits(close)) return close;
     vf other_a = tsl_plane_height(&contact->start, a), own_b = tsl_plane_height(&contact->start, b);
     vf at_a = own_a - other_a, at_b = other_b - own_b;
     vf lowest = vf_lerp(own_a, other_b, at_a / (at_a - at_b));
@@ -94,8 +96,9 @@ TSL_INLINE vi suspects(const tsl_strip *strip, size_t k, const tsl_body_contact 
     // Where the two planes nearly agree the surface is broad, and the points cannot dodge it.
     vi narrow = vf_below(vf3_dot(contact[-1].start.normal, contact->start.normal), BROAD);
     vi crosses = vf_below(vf_max(vf_min(own_a, other_b), vf_min(other_a, own_b)), 0);
-    *fast &= narrow;
-    return (dips | (*fast & crosses)) & ~vf_below(full, 0) & vf_above(strip->groom[k].length, 0);
+    *fast &= narrow & close;
+    return close & (dips | (*fast & crosses)) & ~vf_below(full, 0) &
+           vf_above(strip->groom[k].length, 0);
 }
 
 // The edges that lie on their planes as they did, on a collider that has kept its shape.
@@ -117,7 +120,8 @@ TSL_KERNEL(tsl_edges_look, const tsl_strip *strip, size_t collider, tsl_alarm *a
         tsl_extra_plane *extra = tsl_extra_planes_of(strip, collider) + k;
         tsl_contact *contact = &strip->contacts[collider * strip->rows + k];
         vi fast = vi_all(0);
-        unsigned doubted = vi_bits(suspects(strip, k, touch, contact, &fast) | touch->edged);
+        unsigned doubted =
+            vi_bits(suspects(strip, k, touch, contact, &fast) | (touch->edged & strip->live));
         if (!(doubted | contact->edges)) continue;
         if (!contact->edges) {
             if (!vi_bits(touch->edged))
@@ -128,7 +132,7 @@ TSL_KERNEL(tsl_edges_look, const tsl_strip *strip, size_t collider, tsl_alarm *a
             contact->edges_known = vi_bits(lying(obstacle, touch, extra, contact) & ~fast);
         }
         contact->edges |= doubted;
-        contact->whole |= fast;
+        contact->whole |= fast & tsl_lanes_of(contact->edges);
         for (doubted &= ~contact->edges_known; doubted; doubted &= doubted - 1) {
             int lane = __builtin_ctz(doubted);
             segment from = {vf3_lane(&contact[-1].from, lane), vf3_lane(&contact->from, lane)},
@@ -136,8 +140,8 @@ TSL_KERNEL(tsl_edges_look, const tsl_strip *strip, size_t collider, tsl_alarm *a
             if (!sweep_edge(strip, obstacle, touch, extra, lane, from, to)) continue;
             contact->edges_known |= 1U << lane;
             if (fast[lane])
-                alarm->travel =
-                    maxf(alarm->travel, maxf(v3_distance(from.a, to.a), v3_distance(from.b, to.b)));
+                alarm->travel[lane] = maxf(alarm->travel[lane], maxf(v3_distance(from.a, to.a),
+                                                                     v3_distance(from.b, to.b)));
         }
         vf ends[2];
         tsl_edge_depths(extra, contact, ends);

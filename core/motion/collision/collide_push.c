@@ -1,4 +1,5 @@
-// The planes of colliders push through the solver's matrix, which keeps lengths exact.
+// The planes of colliders push through the solver's matrix, which keeps lengths exact. The kernels
+// serve a TSL_PICK_WIDE.
 #include "motion/collision/collide.h"
 
 // Multiples of the stiffness of a point's inertia: of the full push, and of friction's spring.
@@ -13,7 +14,7 @@ static const float HOLD = 30 * TSL_GRAVITY;
 // Metres beyond its clearance at which clinging hair comes free.
 static const float CLING_REACH = 5e-3f;
 
-TSL_INLINE float inertia_of(const tsl_strip *strip) { return 2.25f / (strip->dt * strip->dt); }
+TSL_INLINE vf inertia_of(const tsl_strip *strip) { return 2.25f / (strip->dt * strip->dt); }
 
 TSL_INLINE vf push(vf depth, vf hardness, vf *stiffness) {
     vf soft = vf_clamp(depth, 0, TSL_SOFT_DEPTH);
@@ -48,26 +49,26 @@ TSL_INLINE void add_given(tsl_load *load, vf3 normal, const tsl_push *given, vf 
 }
 
 TSL_INLINE void press_edge(const tsl_body_contact *touch, const tsl_extra_plane *extra,
-                           tsl_contact *contact, vf hardness, bool first, tsl_work *work) {
+                           tsl_contact *contact, vf hardness, bool first, vi live, tsl_work *work) {
     vf ends[2];
     tsl_edge_depths(extra, contact, ends);
-    contact->edge_least = vf_min(ends[0], ends[1]);
+    tsl_keep(live, &contact->edge_least, vf_min(ends[0], ends[1]));
     vf3 normal = extra->edge.normal;
     if (vi_bits(contact->whole)) {
         add_push(&work->load, normal, ends[1], vf_keep(contact->whole, hardness));
         if (!first) add_push(&work[-1].load, normal, ends[0], vf_keep(contact->whole, hardness));
     }
-    contact->edge_push =
+    tsl_push given =
         push_after(vf_keep(touch->edged & ~contact->whole, extra->edge.force),
                    vf_lerp(ends[0], ends[1], extra->along), vf_keep(~contact->whole, hardness));
-    contact->edge_push.depth = vf_select(contact->whole, first ? ends[1] : vf_max(ends[0], ends[1]),
-                                         contact->edge_push.depth);
-    vi bears = vf_above(contact->edge_push.stiffness, 0);
+    tsl_keep(contact->whole, &given.depth, first ? ends[1] : vf_max(ends[0], ends[1]));
+    tsl_keep_push(live, &contact->edge_push, given);
+    vi bears = vf_above(given.stiffness, 0);
     if (!vi_bits(bears)) return;
     if (!work->pressed) work->edge_load = (tsl_load){0}, work->along = vf_all(1);
     work->pressed = true;
     work->along = vf_select(bears, extra->along, work->along);
-    add_given(&work->edge_load, normal, &contact->edge_push, vf_all(0));
+    add_given(&work->edge_load, normal, &given, vf_all(0));
 }
 
 // The last step's push, less what a wall pushed back: friction must not hold hair in a pinch.
@@ -84,16 +85,16 @@ TSL_INLINE vf wall_depth(const tsl_body_contact *touch, const tsl_extra_plane *e
 
 // A buried point is not pushed, but goes along with the surface ("flypapering" in Baraff et al.,
 // "Untangling Cloth"). The hold is limited, so that hair which is pulled taut slides out.
-TSL_INLINE void hold_buried(const tsl_contact *contact, vf mass, float inertia, tsl_load *load) {
+TSL_INLINE void hold_buried(const tsl_contact *contact, vf mass, vf inertia, tsl_load *load) {
     vf3 slip = vf3_sub(contact->at, contact->from);
-    vf grip = mass * vf_at_most(HOLD / (vf3_length(slip) + 1e-12f), GRIP * inertia);
+    vf grip = mass * vf_min(HOLD / (vf3_length(slip) + 1e-12f), GRIP * inertia);
     load->force = vf3_msub(load->force, slip, grip);
     load->stiffness = vsym_add_diagonal(load->stiffness, grip);
 }
 
 // Friction is a spring to an anchor on the surface, no stronger than the last step's push allows.
 TSL_KERNEL(tsl_body_contacts_press, const tsl_strip *strip, size_t collider) {
-    float inertia = inertia_of(strip);
+    vf inertia = inertia_of(strip);
     for (size_t k = 1; k < strip->rows; k++) {
         const tsl_body_contact *touch = tsl_body_contacts_of(strip, collider) + k;
         const tsl_extra_plane *extra = tsl_extra_planes_of(strip, collider) + k;
@@ -101,13 +102,14 @@ TSL_KERNEL(tsl_body_contacts_press, const tsl_strip *strip, size_t collider) {
         tsl_contact *contact = &strip->contacts[collider * strip->rows + k];
         tsl_work *work = &strip->work[k];
         vf mass = strip->material[k].mass * inertia, hardness = HARDNESS * strip->part * mass;
-        if (contact->edges) press_edge(touch, extra, contact, hardness, k == 1, work);
+        if (contact->edges) press_edge(touch, extra, contact, hardness, k == 1, strip->live, work);
         if (vi_bits(touch->walled)) {
-            contact->wall_push =
-                push_after(extra->wall.force, wall_depth(touch, extra, contact->at), hardness);
+            tsl_keep_push(
+                strip->live, &contact->wall_push,
+                push_after(extra->wall.force, wall_depth(touch, extra, contact->at), hardness));
             add_given(&work->load, extra->wall.normal, &contact->wall_push, vf_all(0));
         }
-        vf depth = contact->push.depth = touch->clearance - tsl_heights_over(facet, contact->at);
+        vf depth = touch->clearance - tsl_heights_over(facet, contact->at);
         vi buried = facet->side == TSL_BURIED;
         if (vi_bits(buried))
             hold_buried(contact, vf_keep(buried, strip->material[k].mass), inertia, &work->load);
@@ -116,15 +118,16 @@ TSL_KERNEL(tsl_body_contacts_press, const tsl_strip *strip, size_t collider) {
                                         strip->material[k].mass * strip->material[k].cling *
                                             vf_smoothstep(1 + depth * (1 / CLING_REACH)));
         vi near = vf_above(depth, -TSL_SOFT_DEPTH);
-        contact->near = vi_bits(near);
-        if (!contact->near) continue;
-        contact->push = push_after(facet->force, depth, hardness);
+        tsl_push given = {depth};
+        if (vi_bits(near)) given = push_after(facet->force, depth, hardness);
+        tsl_keep_push(strip->live, &contact->push, given);
+        if (!vi_bits(near)) continue;
         vf3 slip = vf3_reject(vf3_sub(contact->at, touch->anchor), facet->normal);
         vf grip =
             vf_keep(near, vf_min(GRIP * mass, strip->material[k].friction * bearing(touch, extra) /
                                                   (vf3_length(slip) + 1e-12f)));
         work->load.force = vf3_msub(work->load.force, slip, grip);
-        add_given(&work->load, facet->normal, &contact->push, grip);
+        add_given(&work->load, facet->normal, &given, grip);
     }
 }
 
@@ -135,74 +138,77 @@ TSL_INLINE vf3 with_part(vf3 a, vf3 normal, vf part) {
 // A touching point takes the surface's speed along the normal, in all its history. Otherwise BDF2
 // would bounce it, and being pushed out would throw it.
 TSL_INLINE void land(const tsl_strip *strip, vi touching, vf3 normal, vf3 surface, tsl_node *node) {
-    normal = vf3_select(touching, normal, vf3_zero());
-    vf moved = vf3_dot(normal, surface);
+    normal = vf3_select(touching & strip->live, normal, vf3_zero());
+    vf moved = vf3_dot(normal, surface), speed = moved / strip->dt;
     node->moved = with_part(node->moved, normal, moved);
-    node->velocity = with_part(node->velocity, normal, moved * (1 / strip->dt));
-    node->last_velocity = with_part(node->last_velocity, normal, moved * (1 / strip->dt));
+    node->velocity = with_part(node->velocity, normal, speed);
+    node->last_velocity = with_part(node->last_velocity, normal, speed);
 }
 
 TSL_INLINE void finish_wall(const tsl_strip *strip, tsl_body_contact *touch, tsl_extra_plane *extra,
                             const tsl_contact *contact, vf3 surface, tsl_node *node) {
     vf depth = wall_depth(touch, extra, contact->at);
-    extra->wall.force = force_at(&contact->wall_push, depth);
+    tsl_keep(strip->live, &extra->wall.force, force_at(&contact->wall_push, depth));
     land(strip, vf_above(depth, 0), extra->wall.normal, surface, node);
-    touch->walled &= vf_above(depth, -TSL_SNAG_REACH);
+    touch->walled &= ~strip->live | vf_above(depth, -TSL_SNAG_REACH);
     vf room = 0.5f * (touch->clearance - depth + tsl_heights_over(&touch->facet, contact->at));
     touch->full_clearance =
-        vf_select(touch->walled & vf_less(room + SQUEEZE, touch->clearance),
+        vf_select(strip->live & touch->walled & vf_less(room + SQUEEZE, touch->clearance),
                   vf_min(touch->full_clearance, vf_at_least(room + SQUEEZE, TSL_LEAST_CLEARANCE)),
                   touch->full_clearance);
 }
 
-TSL_INLINE void finish_edge(tsl_body_contact *touch, tsl_extra_plane *extra,
+TSL_INLINE void finish_edge(vi live, tsl_body_contact *touch, tsl_extra_plane *extra,
                             const tsl_contact *contact) {
     vf ends[2];
     tsl_edge_depths(extra, contact, ends);
     vf depth = vf_lerp(ends[0], ends[1], extra->along);
-    extra->edge.force = force_at(&contact->edge_push, depth);
-    touch->edged =
-        vf_above(depth, -TSL_LEAST_TRUST) & vf_above(extra->along, 0) & vf_below(extra->along, 1);
+    tsl_keep(live, &extra->edge.force, force_at(&contact->edge_push, depth));
+    touch->edged = vi_select(live,
+                             vf_above(depth, -TSL_LEAST_TRUST) & vf_above(extra->along, 0) &
+                                 vf_below(extra->along, 1),
+                             touch->edged);
 }
 
 TSL_KERNEL(tsl_body_contacts_finish, const tsl_strip *strip, size_t collider) {
-    vf rise = vf_at_least(tsl_body_contacts_of(strip, collider)->facet.distance, 0);
+    vf rise = vf_at_least(tsl_body_contacts_of(strip, collider)->facet.distance, 0),
+       per_grip = 1 / (GRIP * inertia_of(strip));
     for (size_t k = 1; k < strip->rows; k++) {
         tsl_body_contact *touch = tsl_body_contacts_of(strip, collider) + k;
         tsl_extra_plane *extra = tsl_extra_planes_of(strip, collider) + k;
         tsl_contact_plane *facet = &touch->facet;
         const tsl_contact *contact = &strip->contacts[collider * strip->rows + k];
         const tsl_material_row *material = &strip->material[k];
-        vf3 at = contact->at,
-            surface = vf3_madd(vf3_all(strip->shift), contact->motion, vf_all(strip->part));
+        vf3 at = contact->at, surface = vf3_madd(strip->shift, contact->motion, strip->part);
         vf height = tsl_heights_over(facet, at), depth = touch->clearance - height;
-        if (contact->edges) finish_edge(touch, extra, contact);
+        if (contact->edges) finish_edge(strip->live, touch, extra, contact);
         if (vi_bits(touch->walled))
             finish_wall(strip, touch, extra, contact, surface, &strip->nodes[k]);
         vi touching = vf_above(depth, 0);
         if (vi_bits(touching)) land(strip, touching, facet->normal, surface, &strip->nodes[k]);
         vf3 slip = vf3_zero();
-        facet->force = vf_all(0);
-        if (contact->near) {
-            facet->force = force_at(&contact->push, depth);
+        tsl_keep(strip->live, &facet->force, force_at(&contact->push, depth));
+        if (vi_bits(vf_above(facet->force, 0))) {
             slip = vf3_reject(vf3_sub(at, touch->anchor), facet->normal);
-            vf most = material->friction * bearing(touch, extra) * (1 / (GRIP * inertia_of(strip)));
+            vf most = material->friction * bearing(touch, extra) * per_grip;
             slip =
                 vf3_scale(slip, vf_at_most(most / (material->mass * vf3_length(slip) + 1e-30f), 1));
         }
-        touch->anchor = vf3_sub(at, slip);
+        tsl_keep3(strip->live, &touch->anchor, vf3_sub(at, slip));
 
         // Hair that has lifted well clear takes its full margin from then on.
         rise += 0.25f * strip->groom[k].length;
         vf margin = vf_min(material->margin, rise);
-        touch->full_clearance = vf_select(vf_less(2 * margin, height), margin,
-                                          vf_min(touch->full_clearance, material->margin));
+        tsl_keep(strip->live, &touch->full_clearance,
+                 vf_select(vf_less(2 * margin, height), margin,
+                           vf_min(touch->full_clearance, material->margin)));
         vf speed =
             vf_select(vf_below(touch->clearance, 0), vf_all(TSL_ESCAPE), vf_all(TSL_RECOVERY));
         // Hair that a head has pressed into a collider comes out again with the head.
         vf gain = vf_keep(tsl_lanes_of(contact->yielded),
                           vf_at_least(-vf3_dot(facet->normal, contact->motion), 0) * strip->part);
-        touch->clearance = vf_min(vf_min(touch->full_clearance, height + TSL_MOST_DEPTH + gain),
-                                  vf_max(touch->clearance + speed * strip->dt + gain, height));
+        tsl_keep(strip->live, &touch->clearance,
+                 vf_min(vf_min(touch->full_clearance, height + TSL_MOST_DEPTH + gain),
+                        vf_max(touch->clearance + speed * strip->dt + gain, height)));
     }
 }

@@ -1,8 +1,12 @@
 // Finds new planes for points. Most have only slid a little over a surface that they are plainly
-// outside of, and those of a strip are looked for together. The rest are swept one by one.
+// outside of, and those of a strip are looked for together. The rest are swept one by one. The
+// kernel serves a TSL_PICK_WIDE.
 #include "motion/collision/collide.h"
 
 #include "geometry/collider/placed.h"
+
+// A root cannot be pushed, so it hardly matters what comes near it on its own body.
+static const float ROOT_UNREST = 0.1f;
 
 // The plane that a point meets on its way, or the nearest to where it ends. Advancing to each
 // tangent plane in turn cannot pass through anything convex, however thin or fast.
@@ -25,87 +29,81 @@ TSL_INLINE vi sliding(const tsl_body_contact *touch, const tsl_contact *contact)
     return vf_less(vf_min(touch->clearance, tsl_heights_over(&touch->facet, contact->from)), end);
 }
 
-typedef struct surveying {
-    tsl_survey surveys[TSL_SURVEYS];
-    uint32_t points[TSL_SURVEYS]; // row * LANES + lane
-    size_t count;
-} surveying;
+// The surveys' lanes are filled in order, with no gaps between the rows.
+TSL_INLINE void put(vf *first, size_t at, unsigned bits, vf x) {
+    vf *vector = (vf *)((tsl_survey *)first + at / LANES), *next = (vf *)((tsl_survey *)vector + 1);
+    x = vf_rotate(vf_pack(x, bits), -(int)(at % LANES));
+    *vector = vf_select(vi_less(VI_LANE, vi_all(at % LANES)), *vector, x), *next = x;
+}
 
-TSL_INLINE void survey(const tsl_obstacle *obstacle, surveying *job, tsl_contact *contacts) {
-    if (!job->count) return;
-    TSL_THIS_PATH(tsl_survey_near)(obstacle->mesh->surface, job->surveys, job->count);
-    for (size_t i = 0; i < job->count; i++) {
-        const tsl_survey *own = &job->surveys[i];
-        tsl_contact *contact = &contacts[job->points[i] / LANES];
-        size_t lane = job->points[i] % LANES;
-        bool outside = own->in_front | (own->hit.distance > own->doubt * fabsf(own->doubt));
-        ((int32_t *)&contact->triangle)[lane] = (int32_t)own->hit.triangle | -!outside;
-        ((float *)&contact->u)[lane] = own->hit.at.x, ((float *)&contact->v)[lane] = own->hit.at.y;
-    }
-    job->count = 0;
+TSL_INLINE vf take(const vf *first, size_t at, unsigned bits) {
+    const vf *vector = (const vf *)((const tsl_survey *)first + at / LANES),
+             *next = (const vf *)((const tsl_survey *)vector + 1);
+    vf x = vf_select(vi_less(VI_LANE, vi_all(at % LANES)), *next, *vector);
+    return vf_unpack(vf_rotate(x, (int)(at % LANES)), bits);
 }
 
 // Notes the points that doubt their planes, and surveys a mesh's solids for those that it can.
-TSL_INLINE void find_doubts(const tsl_strip *strip, const tsl_obstacle *obstacle,
+TSL_INLINE void find_doubts(const tsl_strip *strip, size_t collider,
                             const tsl_body_contact *touches, tsl_contact *contacts) {
+    const tsl_obstacle *obstacle = &strip->step->obstacles[collider];
     float least_unrest = (obstacle->deforming ? 1 : 0.2f) * TSL_LEAST_TRUST;
-    bool surveys = obstacle->mesh && !obstacle->body.shells->has_sheets;
-    surveying job;
-    job.count = 0;
+    tsl_survey *surveys = strip->surveys;
+    size_t count = 0;
     for (size_t k = 0; k < strip->rows; k++) {
         const tsl_body_contact *touch = &touches[k];
         const tsl_contact_plane *facet = &touch->facet;
         tsl_contact *contact = &contacts[k];
-        vf moved = vf3_length(vf3_sub(contact->at, facet->seen)), height = facet->distance;
+        vf moved = vf3_length(vf3_sub(contact->at, facet->seen)), height = facet->distance,
+           stale = touch->stale * (k || collider ? 1 : ROOT_UNREST);
+        contact->surveyed = 0;
         contact->doubted =
-            vi_bits(~vi_less(strip->batch->last, vi_all((int32_t)k)) &
+            vi_bits(strip->live & ~vi_less(strip->last, vi_all((int32_t)k)) &
                     (vf_less(vf_at_least(0.75f * height, TSL_LEAST_TRUST), moved) |
-                     vf_less(vf_at_least(height - moved, least_unrest), touch->stale) |
-                     vf_less(vf_at_least(height, 0) + TSL_LEAST_TRUST, moved + touch->stale)));
-        if (!contact->doubted) continue;
-        contact->triangle = vi_all(-1), contact->u = contact->v = vf_all(0);
-        if (!surveys) continue;
-        if (job.count + LANES > TSL_SURVEYS) survey(obstacle, &job, contacts);
+                     vf_less(vf_at_least(height - moved, least_unrest), stale) |
+                     vf_less(vf_at_least(height, 0) + TSL_LEAST_TRUST, moved + stale)));
+        if (!contact->doubted || !obstacle->mesh || obstacle->body.shells->has_sheets) continue;
         vf3 local = tsl_rigid_point(&obstacle->back, contact->at);
         vf reach = 1.001f * vf3_length(vf3_madd(vf3_sub(contact->at, facet->seen), facet->normal,
                                                 height)) +
-                   1e-5f,
-           doubt = moved + touch->stale - height;
-        vi plain = sliding(touch, contact) & vf_above(height, 0) & vf_finite(reach);
-        for (unsigned bits = contact->doubted & vi_bits(plain); bits; bits &= bits - 1) {
-            int lane = __builtin_ctz(bits);
-            job.points[job.count] = (uint32_t)(k * LANES) + (uint32_t)lane;
-            job.surveys[job.count++] =
-                (tsl_survey){vf3_lane(&local, lane),
-                             doubt[lane],
-                             {TSL_NONE, .distance = reach[lane] * reach[lane]}};
-        }
+                   1e-5f;
+        unsigned bits = contact->surveyed =
+            contact->doubted &
+            vi_bits(sliding(touch, contact) & vf_above(height, 0) & vf_finite(reach));
+        put(&surveys->point.x, count, bits, local.x), put(&surveys->point.y, count, bits, local.y);
+        put(&surveys->point.z, count, bits, local.z), put(&surveys->reach, count, bits, reach);
+        put(&surveys->doubt, count, bits, moved + touch->stale - height);
+        count += tsl_lane_count(bits);
     }
-    survey(obstacle, &job, contacts);
+    for (size_t done = 0; done < count; done += LANES, surveys++) {
+        surveys->reach = vf_keep(vi_less(VI_LANE, vi_all((int32_t)(count - done))), surveys->reach);
+        surveys->loose = vi_all(0);
+        TSL_THIS_PATH(tsl_body_survey)(&obstacle->body, TSL_SOLIDS, surveys);
+        surveys->triangle |= ~(surveys->outside & vf_above(surveys->distance, 1e-5f));
+    }
 }
 
 // The planes of the points that need no sweep. Returns their lanes.
-TSL_INLINE vi plain_planes(const tsl_obstacle *obstacle, const tsl_body_contact *touch,
-                           const tsl_contact *contact, tsl_contact_plane *found) {
-    *found = (tsl_contact_plane){contact->at, .u = contact->u, .v = contact->v};
+TSL_INLINE unsigned plain_planes(const tsl_obstacle *obstacle, const tsl_body_contact *touch,
+                                 const tsl_contact *contact, const tsl_survey *surveys, size_t at,
+                                 tsl_contact_plane *found) {
+    *found = (tsl_contact_plane){contact->at};
     if (!obstacle->mesh) {
         tsl_placed placed = {obstacle->shape, obstacle->rotation, obstacle->position,
                              obstacle->axis};
         tsl_distances near = tsl_convex_distances(&placed, contact->at);
         found->normal = near.normal, found->distance = near.distance;
-        return sliding(touch, contact);
+        return vi_bits(sliding(touch, contact));
     }
-    vi known = vi_less(vi_all(-1), contact->triangle);
-    vf u = contact->u, v = contact->v;
-    found->triangle = contact->triangle & known;
-    vf3 face, away = vf3_sub(tsl_rigid_point(&obstacle->back, contact->at),
-                             tsl_obstacle_places(obstacle, found->triangle, u, v, &face));
-    found->distance = vf3_length(away);
-    // Close in, the line to the nearest point is mostly rounding.
-    vi on_face = vf_above(u, 0) & vf_above(v, 0) & vf_below(u + v, 0.999999f);
-    found->normal = tsl_rigid_vector(
-        &obstacle->place, vf3_unit(vf3_select(on_face, face, away), vf3_all(v3(0, 1, 0))));
-    return known & vf_above(vf3_dot(face, away), 0) & vf_above(found->distance, 1e-5f);
+    unsigned bits = contact->surveyed;
+    if (!bits) return 0;
+    found->triangle = (vi)take((const vf *)&surveys->triangle, at, bits);
+    found->u = take(&surveys->u, at, bits), found->v = take(&surveys->v, at, bits);
+    found->distance = take(&surveys->distance, at, bits);
+    found->normal = tsl_rigid_vector(&obstacle->place, (vf3){take(&surveys->normal.x, at, bits),
+                                                             take(&surveys->normal.y, at, bits),
+                                                             take(&surveys->normal.z, at, bits)});
+    return bits & vi_bits(vi_less(vi_all(-1), found->triangle));
 }
 
 // The plane that the point has left becomes its wall, and takes its push along.
@@ -157,14 +155,13 @@ TSL_KERNEL(tsl_planes_renew, const tsl_strip *strip, size_t collider) {
     const tsl_obstacle *obstacle = &strip->step->obstacles[collider];
     tsl_contact *contact = strip->contacts + collider * strip->rows;
     tsl_body_contact *touch = tsl_body_contacts_of(strip, collider);
-    find_doubts(strip, obstacle, touch, contact);
-    for (size_t k = 0; k < strip->rows; k++, touch++, contact++) {
+    find_doubts(strip, collider, touch, contact);
+    for (size_t k = 0, taken = 0; k < strip->rows; k++, touch++, contact++) {
         if (!contact->doubted) continue;
-        if (!contact->searched) contact->unsearched = *touch, contact->searched = true;
         tsl_contact_plane found;
-        for (unsigned bits =
-                 contact->doubted & ~vi_bits(plain_planes(obstacle, touch, contact, &found));
-             bits; bits &= bits - 1) {
+        unsigned plain = plain_planes(obstacle, touch, contact, strip->surveys, taken, &found);
+        taken += tsl_lane_count(contact->surveyed);
+        for (unsigned bits = contact->doubted & ~plain; bits; bits &= bits - 1) {
             int lane = __builtin_ctz(bits);
             tsl_probe probe = sweep(obstacle, tsl_probe_of(&touch->facet, lane),
                                     vf3_lane(&contact->from, lane), vf3_lane(&contact->at, lane),

@@ -2,6 +2,7 @@
 // the ways out of neighbouring points oppose each other. So the strand is laid again, each edge as
 // near to its old place as ends in the open, and the rest follows along it. Lengths and velocities
 // are kept. Where no way is open, collide_push.c holds the points still until they are uncovered.
+// The kernel serves a TSL_PICK_WIDE.
 #include "motion/collision/collide.h"
 
 // The tangents of the angles from its aim at which an edge is tried, each in eight directions.
@@ -41,15 +42,14 @@ static tsl_vec3 open_way(const tsl_strip *strip, size_t k, int lane, tsl_vec3 ai
     static const float TURNS[LANES] = {0, 1, -1, 2, -2, 3, -3, 4},
                        BETWEEN[] = {0, 0.5f, 0.25f, 0.75f};
     for (size_t pass = 0; pass < TSL_COUNT(BETWEEN); pass++) {
-        vf turns = (vf_load(TURNS) + BETWEEN[pass]) / LANES;
+        vf turns = (vf_load(TURNS) + BETWEEN[pass]) / 8;
         vf3 sides =
             vf3_madd(vf3_scale(vf3_all(x), vf_cos_turns(turns)), vf3_all(y), vf_sin_turns(turns));
-        for (size_t i = 0; i < TSL_COUNT(CONES) * LANES; i++) {
-            float cone = CONES[i / LANES], slope = fabsf(cone) * (1 + 0.5f * BETWEEN[pass]);
+        for (size_t i = 0; i < TSL_COUNT(CONES) * 8; i++) {
+            float cone = CONES[i / 8], slope = fabsf(cone) * (1 + 0.5f * BETWEEN[pass]);
             if (cone > 0 && slope * length < -blocked.distance && slope < 1) continue;
             tsl_vec3 way = v3_unit(
-                v3_madd(v3_scale(aim, copysignf(1, cone)), vf3_lane(&sides, i % LANES), slope),
-                aim);
+                v3_madd(v3_scale(aim, copysignf(1, cone)), vf3_lane(&sides, i % 8), slope), aim);
             if (room_at(strip, k, lane, v3_madd(from, way, length)).distance > OPEN) return way;
         }
         // From deep inside there is none.
@@ -98,11 +98,11 @@ static tsl_quat lay_edge(const tsl_strip *strip, size_t k, int lane, tsl_vec3 ai
     return turn;
 }
 
-void tsl_depenetrate(const tsl_strip *strip, int lane, size_t first) {
+TSL_KERNEL(tsl_depenetrate, const tsl_strip *strip, int lane, size_t first) {
     tsl_quat turn = TSL_IDENTITY;
     for (size_t k = first; k < strip->rows; k++) {
         const tsl_node *node = &strip->nodes[k];
-        if (k > (size_t)strip->batch->last[lane]) {
+        if (k > (size_t)strip->last[lane]) {
             move_row(strip, k, lane, turn);
             continue;
         }

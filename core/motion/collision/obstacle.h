@@ -1,7 +1,7 @@
 // A collider or grab as one step sees it, in the state's space.
 #pragma once
 
-#include "geometry/collider/body.h"
+#include "geometry/collider/survey.h"
 #include "motion/solver/state.h"
 
 typedef struct tsl_rigid {
@@ -31,8 +31,8 @@ enum { TSL_STIR_CELLS = 12 };
 // How a deforming mesh has moved in a step, besides going with the head. A range holds the least
 // motion along each axis in its first three lanes, and the greatest, negated, from its fifth.
 typedef struct tsl_collider_motion {
-    vf all; // near the hair
-    vf cells[TSL_STIR_CELLS * TSL_STIR_CELLS * TSL_STIR_CELLS];
+    f8 all; // near the hair
+    f8 cells[TSL_STIR_CELLS * TSL_STIR_CELLS * TSL_STIR_CELLS];
     tsl_rigid to_cells; // from the state's space
     tsl_vec3 *moves;    // of each vertex
 } tsl_collider_motion;
@@ -72,19 +72,6 @@ void tsl_obstacle_place(tsl_scope *scope, tsl_obstacle *obstacle, const tsl_coll
 // Places it, and finds how it has moved since it was `before`.
 void tsl_obstacle_move(tsl_scope *scope, tsl_obstacle *obstacle, const tsl_collider *before,
                        const tsl_collider *shape, const tsl_passage *passage);
-
-// Places on the triangles of a mesh, in its own space, and their faces' normals at any length.
-TSL_INLINE vf3 tsl_obstacle_places(const tsl_obstacle *obstacle, vi triangle, vf u, vf v,
-                                   vf3 *face) {
-    const tsl_mesh *mesh = obstacle->mesh;
-    vf3 corners =
-        tsl_quads_at(mesh->topology->triangles, sizeof(tsl_triangle) / sizeof(float), triangle).v;
-    vf3 a = tsl_vectors_at(mesh->positions, (vi)corners.x),
-        ab = vf3_sub(tsl_vectors_at(mesh->positions, (vi)corners.y), a),
-        ac = vf3_sub(tsl_vectors_at(mesh->positions, (vi)corners.z), a);
-    *face = vf3_cross(ab, ac);
-    return vf3_madd(vf3_madd(a, ab, u), ac, v);
-}
 
 typedef struct tsl_probe {
     tsl_vec3 seen, normal;

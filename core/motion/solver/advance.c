@@ -15,29 +15,33 @@ static bool is_cut(const tsl_step *step, tsl_dvec3 origin, tsl_quat base) {
            (turn > 0 && fabsf(quat_dot(base, state->base)) < 1 - turn * turn / 8);
 }
 
-static tsl_box hair_bounds(const tsl_state *state) {
-    vf3 low = vf3_all(TSL_EMPTY_BOX.min), high = vf3_all(TSL_EMPTY_BOX.max);
-    for (size_t row = 0; row < state->row_count; row++) {
-        vf3 p = tsl_nodes(state)[row].position;
-        low = vf3_min(low, p), high = vf3_max(high, p);
-    }
-    return vf3_bounds(low, high);
+static tsl_box hair_bounds(const tsl_step *step) {
+    tsl_box box = TSL_EMPTY_BOX;
+    for (size_t i = 0; i < step->rows.span_count; i++) box = box_join(box, step->bounds[i]);
+    return box;
 }
 
-static void write_marks(const tsl_step *step) {
-    for (size_t b = 0; step->marks && b < step->rods->batch_count; b++)
-        TSL_PICK(tsl_marks_write)(step, &step->rods->batches[b], step->marks);
+#define EACH_STRIP(context, step, name)                                       \
+    tsl_parallel(context, (step)->rows.span_count, (step)->rows.wide ? 2 : 4, \
+                 (step)->rows.wide ? TSL_PICK_WIDE(name) : TSL_PICK(name), step)
+
+static tsl_quat carry(tsl_context *context, tsl_step *step, const tsl_strands *before,
+                      const tsl_strands *after) {
+    tsl_rows_store_nodes(context, &step->rows, step->state);
+    tsl_quat jump = tsl_state_carry(step->rods, before, after, step->state);
+    tsl_rows_load_nodes(context, &step->rows, step->state);
+    return jump;
 }
 
 // Makes any teleport, and moves the state's origin to the new lead root.
-static tsl_passage pass(tsl_context *context, const tsl_step *step) {
+static tsl_passage pass(tsl_context *context, tsl_step *step) {
     const tsl_step_inputs *inputs = step->inputs;
     tsl_state *state = step->state;
     tsl_quat base = tsl_lead_base(step->rods, inputs->hair);
     tsl_passage passage = {state->origin, tsl_lead_root(step->rods, inputs->hair),
                            quat_unit(quat_mul(base, quat_inverse(state->base))), TSL_IDENTITY};
     if (inputs->before) {
-        passage.jump = tsl_state_carry(step->rods, inputs->before, inputs->after, state);
+        passage.jump = carry(context, step, inputs->before, inputs->after);
         passage.jumped = true;
     }
     if (is_cut(step, passage.to, base)) {
@@ -49,28 +53,23 @@ static tsl_passage pass(tsl_context *context, const tsl_step *step) {
             tsl_atan2(sqrtf(maxf(1 - passage.turn.w * passage.turn.w, 0)), fabsf(passage.turn.w)) *
                 360 / TSL_PI,
             inputs->seconds);
-        passage.jump =
-            quat_mul(tsl_state_carry(step->rods, NULL, inputs->hair, state), passage.jump);
+        passage.jump = quat_mul(carry(context, step, NULL, inputs->hair), passage.jump);
         passage.jumped = true;
         state->origin = d3_offset(state->origin, v3_scale(state->shift, -1));
     }
-    if (passage.jumped) write_marks(step);
+    if (passage.jumped) EACH_STRIP(context, step, tsl_publish_block);
+    passage.hair = hair_bounds(step);
     state->shift = d3_between(state->origin, passage.to);
     state->origin = passage.to, state->base = base;
     return passage;
 }
 
 static void move_obstacles(tsl_scope *scope, const tsl_step *step, const tsl_step_inputs *before,
-                           tsl_passage *passage) {
+                           const tsl_passage *passage) {
     const tsl_state *state = step->state;
-    bool bounded = false;
-    for (size_t i = 0; i < state->collider_count; i++) {
-        const tsl_collider *shape = step->inputs->colliders[i];
-        if (!bounded && shape->mesh &&
-            shape->mesh->positions != before->colliders[i]->mesh->positions)
-            passage->hair = hair_bounds(state), bounded = true;
-        tsl_obstacle_move(scope, &step->obstacles[i], before->colliders[i], shape, passage);
-    }
+    for (size_t i = 0; i < state->collider_count; i++)
+        tsl_obstacle_move(scope, &step->obstacles[i], before->colliders[i],
+                          step->inputs->colliders[i], passage);
     for (size_t i = 0; i < state->grab_count; i++) {
         tsl_obstacle *grab = &step->obstacles[state->collider_count + i];
         tsl_obstacle_move(scope, grab, before->grabs[i], step->inputs->grabs[i], passage);
@@ -121,9 +120,10 @@ static tsl_status upkeep(tsl_context *context, const tsl_step *step) {
     if (state->steps % every) return context->status;
     if (state->link_slots) TSL_TRY(tsl_hair_contacts_renew(context, step));
     float interval = (float)every * step->dt;
-    if (step->inputs->wind_shadow > 0)
-        tsl_shadow_wind(context, step, state->steps ? interval / (interval + SHADOW_LAG) : 1);
-    return context->status;
+    if (!(step->inputs->wind_shadow > 0 && step->wind_count)) return TSL_OK;
+    TSL_TRY(tsl_rows_store_nodes(context, &step->rows, step->state));
+    TSL_TRY(tsl_shadow_wind(context, step, state->steps ? interval / (interval + SHADOW_LAG) : 1));
+    return tsl_rows_load_nodes(context, &step->rows, step->state);
 }
 
 static tsl_status take_step(tsl_scope *scope, tsl_step *step, const tsl_step_inputs *before) {
@@ -133,6 +133,7 @@ static tsl_status take_step(tsl_scope *scope, tsl_step *step, const tsl_step_inp
     TSL_TRY(tsl_step_inputs_match(context, step->rods, inputs));
     state->timing.index++;
     if (!state->row_count) return TSL_OK;
+    TSL_TRY(tsl_rows_set_material(context, &step->rows, inputs->material));
     tsl_vec3 last_shift = state->shift;
     tsl_passage passage = pass(context, step);
     move_obstacles(scope, step, before, &passage);
@@ -146,9 +147,9 @@ static tsl_status take_step(tsl_scope *scope, tsl_step *step, const tsl_step_inp
                                          : 0;
     TSL_TRY(upkeep(context, step));
     TSL_SCOPE(passing, context);
-    if (step->groomed_densities)
+    if (step->rows.groomed_densities && !tsl_rows_store_nodes(context, &step->rows, state))
         step->volume = tsl_hair_volume_new(passing, step, passage.jumped ? NULL : before->against);
-    TSL_TRY(tsl_parallel(context, step->rods->batch_count, 8, TSL_PICK(tsl_step_block), step));
+    TSL_TRY(EACH_STRIP(context, step, tsl_step_block));
     if (step->diverged != TSL_NONE)
         return tsl_fail(
             context, TSL_DIVERGED,
@@ -161,34 +162,42 @@ static tsl_status take_step(tsl_scope *scope, tsl_step *step, const tsl_step_inp
     return TSL_OK;
 }
 
+// An edge's mark is read with the one a row before it, even by a link that has no partner.
+static tsl_mark *new_marks(tsl_scope *scope, const tsl_state *state) {
+    tsl_mark *marks = TSL_NEW(scope, tsl_mark, (state->row_count + 1) * LANES);
+    return marks ? (tsl_mark *)memset(marks, 0, LANES * sizeof *marks) + LANES : NULL;
+}
+
 tsl_status tsl_state_advance(tsl_context *context, const tsl_rest_shape *rest_shape,
                              const tsl_state *state, const tsl_step_inputs *const *schedule,
                              tsl_state **out) {
     TSL_SCOPE(scope, context);
     bool marked = state->link_slots;
     for (size_t i = 0; schedule[i]; i++) marked |= schedule[i]->material->has_tethers;
-    size_t marks = marked ? state->row_count * LANES : 0;
-    tsl_step step = {rest_shape->rods,
+    const tsl_rods *rods = rest_shape->rods;
+    tsl_step step = {rods,
                      rest_shape,
                      schedule[0],
                      tsl_alloc(scope, tsl_block_size(state), 1),
                      .dt = (float)state->timing.step,
-
                      .obstacles =
                          TSL_ZEROED(scope, tsl_obstacle, state->collider_count + state->grab_count),
-                     .marks = marks ? TSL_NEW(scope, tsl_mark, marks) : NULL,
-                     .next_marks = marks ? TSL_NEW(scope, tsl_mark, marks) : NULL,
+                     .marks = marked ? new_marks(scope, state) : NULL,
+                     .next_marks = marked ? new_marks(scope, state) : NULL,
+                     .bounds = TSL_NEW(scope, tsl_box, rods->batch_count),
                      .diverged = TSL_NONE};
-    if (step.inputs->against && step.inputs->against[0])
-        step.groomed_densities =
-            tsl_hair_volume_groomed(scope, step.rods, step.inputs->against_rest);
+    const vf *densities = step.inputs->against && step.inputs->against[0]
+                              ? tsl_hair_volume_groomed(scope, rods, step.inputs->against_rest)
+                              : NULL;
     TSL_TRY(context->status);
-    tsl_state_copy(state, step.state);
-    write_marks(&step);
+    step.rows = tsl_rows_of(scope, rest_shape, state, step.state, densities);
+    TSL_TRY(tsl_rows_set_material(context, &step.rows, step.inputs->material));
+    TSL_TRY(EACH_STRIP(context, &step, tsl_publish_block));
     for (size_t i = 1; schedule[i]; i++) {
         step.inputs = schedule[i];
         TSL_TRY(take_step(scope, &step, schedule[i - 1]));
     }
+    tsl_rows_store(context, &step.rows, step.state);
     tsl_state_keep_body(step.inputs->body, step.state);
     return TSL_PUBLISH(context, out, step.state);
 }

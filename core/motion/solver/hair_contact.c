@@ -5,6 +5,7 @@
 // Both halves are worked out from the same published points, a step ahead, so forces are equal and
 // opposite, no two threads write to one place, and strands stay independent within a step. That
 // makes the springs explicit: their stiffness is limited to what the step can bear.
+// The kernels serve a TSL_PICK_WIDE.
 #include "motion/solver/hair_contact.h"
 
 // Friction is a spring across the link, of this share of its stiffness, that slides when it bears
@@ -17,17 +18,16 @@ static const float SHEAR_DAMPING = 10; // per second
 // a calm speed, up to a limit; both in metres a second. Without the limit loose hair keeps boiling.
 static const float CALM = 0.05f, MOST_OPENING = 0.1f;
 
-TSL_KERNEL(tsl_marks_write, const tsl_step *step, const tsl_batch *batch, tsl_mark *marks) {
-    for (size_t row = batch->first; row < batch->first + batch->rows; row++) {
-        const tsl_node *node = &tsl_nodes(step->state)[row];
-        const tsl_material_row *material = &step->inputs->material->rows[row];
-        vf3 moved = vf3_sub(node->moved, vf3_all(step->state->shift));
+TSL_KERNEL(tsl_marks_write, const tsl_strip *strip, tsl_mark *marks) {
+    for (size_t k = 0; k < strip->rows; k++) {
+        const tsl_node *node = &strip->nodes[k];
+        const tsl_material_row *material = &strip->material[k];
+        vf3 moved = vf3_sub(node->moved, vf3_all(strip->step->state->shift));
         vf3 at = vf3_add(node->position, moved);
-        float *to[LANES];
-        for (size_t lane = 0; lane < LANES; lane++)
-            to[lane] = &marks[row * LANES + lane].position.x;
-        vf_store_across(to, 0, (vf[]){at.x, at.y, at.z, material->radius});
-        vf_store_across(to, 4, (vf[]){moved.x, moved.y, moved.z, material->mass});
+        tsl_marks own = tsl_marks_of_row(strip, marks, k);
+        vf_store_across((float **)own.of, TSL_PLACE, (vf[]){at.x, at.y, at.z, material->radius});
+        vf_store_across((float **)own.of, TSL_MOTION,
+                        (vf[]){moved.x, moved.y, moved.z, material->mass});
     }
 }
 
@@ -36,9 +36,11 @@ typedef struct edges {
     vf radius, mass;
 } edges;
 
-TSL_INLINE edges edges_at(const tsl_mark *marks, vi at) {
-    tsl_marked a = tsl_marks_at(marks, at - LANES, 0), b = tsl_marks_at(marks, at, 0);
-    tsl_marked da = tsl_marks_at(marks, at - LANES, 1), db = tsl_marks_at(marks, at, 1);
+TSL_INLINE edges edges_at(tsl_marks ends) {
+    tsl_marked a = tsl_marks_read(&ends, TSL_BEFORE + TSL_PLACE),
+               b = tsl_marks_read(&ends, TSL_PLACE);
+    tsl_marked da = tsl_marks_read(&ends, TSL_BEFORE + TSL_MOTION),
+               db = tsl_marks_read(&ends, TSL_MOTION);
     return (edges){a.vector,  vf3_sub(b.vector, a.vector),
                    da.vector, vf3_sub(db.vector, da.vector),
                    b.number,  db.number};
@@ -67,7 +69,7 @@ static law law_of(const tsl_step *step) {
 
 // A link while its force is worked out. Speeds are in metres a step.
 typedef struct pair {
-    tsl_hair_contact *link;
+    void *link[TSL_EIGHTS];
     vi used;
     edges other;
     tsl_approach near;
@@ -84,72 +86,87 @@ TSL_INLINE void measure(const edges *own, pair *it) {
     it->mean_speed = 0.5f * vf3_length(vf3_add(moved, other));
 }
 
+#define LINK(member) TSL_MEMBER_AT(it->link, tsl_hair_contact, member)
+#define SET_LINK(member, lanes, value)                                         \
+    vf_store_eights(it->link, offsetof(tsl_hair_contact, member) / sizeof(vf), \
+                    vf_select(lanes, value, LINK(member)))
+
 // The force on this edge per unit mass. Ages the link, and marks it if it breaks.
 TSL_INLINE vf3 link_force(const law *rules, const pair *it, vf touch, vf *grip) {
-    tsl_hair_contact *link = it->link;
+    vf age = LINK(age), break_distance = LINK(break_distance);
     vf3 normal = it->normal, relative = it->relative;
     vf distance = it->distance, speed = it->speed, parting = vf3_dot(relative, normal);
     vf opening = vf_clamp(it->mean_speed - CALM * rules->dt, 0, MOST_OPENING * rules->dt);
-    link->opened = vf_min(link->rest, vf_max(link->opened + opening, distance));
-    vf squeeze = vf_min(link->opened, touch) - distance, stretch = distance - touch;
+    vf opened = vf_min(LINK(rest), vf_max(LINK(opened) + opening, distance));
+    vf squeeze = vf_min(opened, touch) - distance, stretch = distance - touch;
 
-    vf hold = link->stiction * vf_at_most(link->age * rules->per_stick_time, 1) *
+    vf hold = LINK(stiction) * vf_at_most(age * rules->per_stick_time, 1) *
               vf_at_least(1 - speed * rules->per_break_speed, 0);
-    hold = vf_keep(vf_below(link->age, rules->lifetime), hold);
-    vf left = link->break_distance - stretch;
+    hold = vf_keep(vf_below(age, rules->lifetime), hold);
+    vf left = break_distance - stretch;
     vi broken = vf_below(left, 0) | (vf_less(0.1f * touch, stretch) & ~vf_above(hold, 0));
     // It lets go over the last tenth of the way, so that nothing snaps.
-    hold *= vf_clamp(10 * left / (link->break_distance + 1e-9f), 0, 1);
+    hold *= vf_clamp(10 * left / (break_distance + 1e-9f), 0, 1);
     vf repel = rules->stiffness * vf_at_least(squeeze, 0);
     vf pull = vf_min(rules->stiffness * vf_at_least(stretch, 0), hold);
     vf most = 3 * (repel + pull), damper = vf_max(vf_min(-rules->damping * parting, most), -most);
     *grip = rules->friction * (repel + hold);
     vf spring = vf_all(SHEAR_STIFFNESS * rules->stiffness);
-    vf3 shear = vf3_reject(vf3_add(link->shear, relative), normal);
+    vf3 shear =
+        vf3_reject(vf3_add((vf3){LINK(shear.x), LINK(shear.y), LINK(shear.z)}, relative), normal);
     vf3 rub = vf3_madd(vf3_scale(shear, spring), relative, vf_all(rules->rubbing));
     vf holds = vf_at_most(*grip / (vf3_length(rub) + 1e-12f), 1);
-    link->shear = vf3_scale(shear, holds);
     vf faded = it->mean_speed * rules->per_fade_speed, fade = 1 / (1 + faded * faded);
 
-    link->rest = vf_select(broken & vi_less(vi_all(0), link->partner), vf_all(-1), link->rest);
-    link->age += rules->dt;
+    SET_LINK(rest, it->used & broken, vf_all(-1));
+    SET_LINK(opened, it->used, opened);
+    SET_LINK(age, it->used, age + rules->dt);
+    SET_LINK(shear.x, it->used, shear.x * holds);
+    SET_LINK(shear.y, it->used, shear.y * holds);
+    SET_LINK(shear.z, it->used, shear.z * holds);
     return vf3_msub(vf3_scale(normal, fade * (repel - pull + damper)), rub, fade * holds);
 }
 
-TSL_INLINE void fetch_partners(const tsl_mark *marks, const tsl_hair_contact *link) {
-#pragma GCC unroll 8
-    for (int lane = 0; lane < LANES; lane++) {
-        const tsl_mark *mark = marks + ((const int32_t *)&link->partner)[lane];
-        __builtin_prefetch(mark), __builtin_prefetch((const char *)mark - LANES * sizeof *mark);
-    }
+enum { ROW_BYTES = TSL_LINK_SLOTS * sizeof(tsl_hair_contact) / TSL_EIGHTS };
+
+// The marks that some lanes of the slot name in the row after next.
+TSL_INLINE void fetch_marks(const tsl_mark *marks, const pair *it, int first) {
+    for (int i = 0; i < TSL_EIGHTS; i++)
+#pragma GCC unroll 4
+        for (int lane = first; lane < first + 4; lane++) {
+            const tsl_mark *mark =
+                marks + ((const uint32_t *)((char *)it->link[i] + 2 * (size_t)ROW_BYTES))[lane];
+            __builtin_prefetch(mark), __builtin_prefetch(mark - 8);
+        }
 }
 
 TSL_KERNEL(tsl_hair_contacts_pull, const tsl_strip *strip) {
     const tsl_step *step = strip->step;
     law rules = law_of(step);
     for (size_t k = 1; k < strip->rows; k++) {
-        size_t row = strip->batch->first + k;
-        tsl_hair_contact *links = tsl_hair_contacts(step->state, row);
-        for (int slot = 0; k + 2 < strip->rows && slot < TSL_LINK_SLOTS; slot++)
-            fetch_partners(step->marks, &links[2 * TSL_LINK_SLOTS + slot]);
-        vi self = VI_LANE + (int32_t)(row * LANES), any = vi_all(0);
-        for (int slot = 0; slot < TSL_LINK_SLOTS; slot++) any |= links[slot].partner;
-        if (!vi_bits(vi_less(vi_all(0), any))) continue;
-        edges own = edges_at(step->marks, self);
+        bool fetches = k + 2 < strip->rows;
         // Each link is one long chain of arithmetic. Taken in stages, those of a row overlap.
         pair pairs[TSL_LINK_SLOTS], *end = pairs;
-        for (tsl_hair_contact *link = links; link < links + TSL_LINK_SLOTS; link++) {
-            vi used = vi_less(vi_all(0), link->partner) & ~vf_below(link->rest, 0);
-            if (!vi_bits(used)) continue;
-            end->link = link, end->used = used;
-            end++->other = edges_at(step->marks, vi_select(used, link->partner, self));
+        for (size_t slot = 0; slot < TSL_LINK_SLOTS; slot++) {
+            pair *it = end;
+            tsl_eights_at(strip,
+                          (char *)step->rows.links + slot * sizeof(tsl_hair_contact) / TSL_EIGHTS,
+                          TSL_LINK_SLOTS * sizeof(tsl_hair_contact), k, it->link);
+            it->used = vi_less(vi_all(0), (vi)LINK(partner)) & ~vf_below(LINK(rest), 0);
+            if (!vi_bits(it->used)) continue;
+            end++->other = edges_at(tsl_marks_find(step->marks, (const void *const *)it->link));
         }
-        for (pair *it = pairs; it < end; it++)
+        if (end == pairs) continue;
+        edges own = edges_at(tsl_marks_of_row(strip, step->marks, k));
+        for (pair *it = pairs; it < end; it++) {
             it->near = tsl_edges_approach(own.start, own.along, it->other.start, it->other.along);
+            if (fetches) fetch_marks(step->marks, it, 0);
+        }
         for (pair *it = pairs; it < end; it++) measure(&own, it);
         vf3 sum = vf3_zero(), at_end = vf3_zero();
         for (const pair *it = pairs; it < end; it++) {
             vf grip;
+            if (fetches) fetch_marks(step->marks, it, 4);
             vf3 force = link_force(&rules, it, own.radius + it->other.radius, &grip);
             strip->work[k].wedged += vf_keep(it->used, grip);
             force = vf3_scale(force, vf_keep(it->used, vf_min(own.mass, it->other.mass)));

@@ -24,8 +24,8 @@ TSL_INLINE tsl_approach tsl_edges_approach(vf3 a, vf3 u, vf3 b, vf3 v) {
     vf inverse = 1 / (uu * vv - uv * uv);
     vf s = vf_clamp((uv * vm - vv * um) * inverse, -0.5f, 0.5f),
        t = vf_clamp((uu * vm - uv * um) * inverse, -0.5f, 0.5f);
-    vf own = vf_clamp((uv * t - um) / uu, -0.5f, 0.5f),
-       other = vf_clamp((uv * s + vm) / vv, -0.5f, 0.5f);
+    vf own = vf_clamp((uv * t - um) * (1 / uu), -0.5f, 0.5f),
+       other = vf_clamp((uv * s + vm) * (1 / vv), -0.5f, 0.5f);
     vf3 gap = vf3_add(middle, vf3_msub(vf3_scale(u, own), v, other));
     return (tsl_approach){own + 0.5f, other + 0.5f, gap,
                           vf3_dot(gap, gap) +
@@ -37,8 +37,39 @@ typedef struct tsl_marked {
     vf number;
 } tsl_marked;
 
-// Eight marks' positions and radii (`half` 0), or their motions and masses (`half` 1).
-TSL_INLINE tsl_marked tsl_marks_at(const tsl_mark *marks, vi at, size_t half) {
-    vquat quad = tsl_quads_at(&marks->position.x + 4 * half, sizeof *marks / sizeof(float), at);
+// The marks of some points. Their numbers are read through memory, since taking them out of a
+// vector is slow.
+typedef struct tsl_marks {
+    const float *of[LANES];
+} tsl_marks;
+
+TSL_INLINE tsl_marks tsl_marks_find(const tsl_mark *marks, const void *const numbers[TSL_EIGHTS]) {
+    tsl_marks found;
+#pragma GCC unroll 16
+    for (int lane = 0; lane < LANES; lane++)
+        found.of[lane] =
+            &marks[((const volatile uint32_t *)numbers[lane / 8])[lane % 8]].position.x;
+    return found;
+}
+
+TSL_INLINE tsl_marks tsl_marks_numbered(const tsl_mark *marks, const void *numbers) {
+    return tsl_marks_find(marks, (const void *[]){numbers, (const i8 *)numbers + TSL_EIGHTS - 1});
+}
+
+// Those of a strip's own row.
+TSL_INLINE tsl_marks tsl_marks_of_row(const tsl_strip *strip, const tsl_mark *marks, size_t k) {
+    tsl_marks found;
+#pragma GCC unroll 16
+    for (size_t lane = 0; lane < LANES; lane++)
+        found.of[lane] =
+            &marks[(strip->span->batches[lane / 8]->first + k) * 8 + lane % 8].position.x;
+    return found;
+}
+
+// Floats from a mark to its position and radius, to its motion and mass, and to the point before's.
+enum { TSL_PLACE = 0, TSL_MOTION = 4, TSL_BEFORE = -64 };
+
+TSL_INLINE tsl_marked tsl_marks_read(const tsl_marks *marks, ptrdiff_t which) {
+    vquat quad = tsl_quads_from(marks->of, which);
     return (tsl_marked){quad.v, quad.w};
 }

@@ -17,8 +17,9 @@ typedef struct posing {
 TSL_INLINE void write_points(const posing *job, uint32_t first, uint32_t end, tsl_vec3 position,
                              float twist) {
     for (uint32_t point = first; point < end; point++) {
-        job->positions[point] = position;
-        job->twist[point] = job->rods->twist ? job->rods->twist[point] + twist : twist;
+        // Adding zero makes -0 into 0. The vector paths may differ in that alone.
+        job->positions[point] = v3_add(position, v3(0, 0, 0));
+        job->twist[point] = job->rods->twist ? job->rods->twist[point] + twist : twist + 0;
     }
 }
 

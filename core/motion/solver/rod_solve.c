@@ -1,4 +1,4 @@
-// One Newton iteration for eight rods, in time linear in their length.
+// One Newton iteration for a vector of rods, in time linear in their length, for a TSL_PICK_WIDE.
 //
 // The unknowns are each edge's turn and lengthening, so edges keep their lengths however far they
 // swing, and floats suffice where positions would need doubles. A sweep from the tip condenses the
@@ -106,7 +106,7 @@ TSL_INLINE void condense_joint(beyond *b, vsym K, vf3 inputs, tsl_gains *gains) 
 }
 
 // An edge that stands for a curl is a spring, which hardens without bound at the end of its give.
-TSL_INLINE void harden_spring(const tsl_material_row *material, vf extension, vf last, float rate,
+TSL_INLINE void harden_spring(const tsl_material_row *material, vf extension, vf last, vf rate,
                               vf *stiffness, vf *tension) {
     vi springy = vf_above(material->give, 0);
     vf used = vf_keep(springy, vf_max(extension, extension * (-1 / TSL_CLOSING)) / material->give),
@@ -117,7 +117,7 @@ TSL_INLINE void harden_spring(const tsl_material_row *material, vf extension, vf
 }
 
 TSL_INLINE void sweep_in(const tsl_strip *strip) {
-    float rate = 1 / strip->dt;
+    vf rate = 1 / strip->dt;
     vf stiffening = strip->rest_shape->preload;
     beyond b = {0};
     vf3 spin =
@@ -131,7 +131,6 @@ TSL_INLINE void sweep_in(const tsl_strip *strip) {
             harden_spring(material, work->extension, strip->nodes[k].extension, rate, &stretch,
                           &tension);
         tension += strip->rest_shape[k].preload * material->held;
-        if (strip->fetches) tsl_fetch_next(strip, k);
         add_load(&b, &work->load);
         condense_stretch(&b, work->tangent, stretch, tension, &work->gains);
         vf back = length;
@@ -151,8 +150,9 @@ TSL_INLINE void sweep_in(const tsl_strip *strip) {
         vf3 strain = tsl_joint_strain(work[-1].frame, strip->rest_shape[k].joint, work->frame);
         vf3 before = k > 1 ? work[-1].tangent : vquat_z(work[-1].frame);
         vf gain = {0}, squared = vf3_squared_gap(work->tangent, before), free = material->free_bend;
-        if (vi_bits(vf_less(free * free, squared))) {
-            vf excess = vf_at_least(vf_sqrt(squared) - free, 0);
+        vi tight = vf_less(free * free, squared);
+        if (vi_bits(tight)) {
+            vf excess = vf_keep(tight, vf_at_least(vf_sqrt(squared) - free, 0));
             gain = HARDENING * excess / free;
             strain = vf3_madd(strain, vf3_unit(vf3_cross(before, work->tangent), vf3_zero()),
                               0.5f * gain * excess);
@@ -217,22 +217,24 @@ TSL_INLINE void limit_springs(const tsl_strip *strip) {
     }
 }
 
-TSL_KERNEL(tsl_chain_solve, const tsl_strip *strip, const vi *active, vf *turn) {
+TSL_KERNEL(tsl_chain_solve, const tsl_strip *strip, vf *turn) {
     sweep_in(strip);
     *turn = sweep_out(strip);
     drop_failed(strip, turn);
     if (strip->step->inputs->material->has_springs) limit_springs(strip);
-    *turn = vf_keep(*active, *turn);
-    vf scale = vf_keep(*active, vf_at_most(MOST_TURN / vf_sqrt(*turn + 1e-20f), 1));
+    *turn = vf_keep(strip->live, *turn);
+    vf scale = vf_keep(strip->live, vf_at_most(MOST_TURN / vf_sqrt(*turn + 1e-20f), 1));
     for (size_t k = 1; k < strip->rows; k++) {
         tsl_work *work = &strip->work[k];
         work->moved = vf3_madd(work->moved, work->gains.per_shift[0], scale);
         vf3 half = vf3_scale(work->gains.free, 0.5f * scale);
         vquat q = work->frame;
-        work->frame = vquat_unit((vquat){vf3_add(vf3_madd(q.v, half, q.w), vf3_cross(half, q.v)),
-                                         q.w - vf3_dot(half, q.v)});
-        work->extension =
-            vf_max(work->extension + work->gains.stretch * scale, -0.5f * strip->groom[k].length);
+        tsl_keep_quat(strip->live, &work->frame,
+                      vquat_unit((vquat){vf3_add(vf3_madd(q.v, half, q.w), vf3_cross(half, q.v)),
+                                         q.w - vf3_dot(half, q.v)}));
+        tsl_keep(
+            strip->live, &work->extension,
+            vf_max(work->extension + work->gains.stretch * scale, -0.5f * strip->groom[k].length));
         tsl_work_place(work, strip->groom[k].length, k == 1);
     }
 }

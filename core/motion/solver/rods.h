@@ -6,6 +6,7 @@
 // go along. Masses and forces are divided by the strand's mean mass per metre.
 #pragma once
 
+#include "base/eights.h"
 #include "motion/deform/roots.h"
 #include "motion/lanes.h"
 #include "motion/solver/simulation.h"
@@ -13,8 +14,8 @@
 #define TSL_GRAVITY 9.81f // the unit of forces given in multiples of weight
 
 typedef struct tsl_batch {
-    vi last; // each lane's last row; 0 in spare lanes, which repeat a root
-    vu strand;
+    i8 last; // each lane's last row; 0 in spare lanes, which repeat a root
+    ui8 strand;
     uint32_t first, rows; // among all rows
     uint32_t lanes;       // in use
 } tsl_batch;
@@ -23,8 +24,8 @@ typedef struct tsl_groom_row {
     vf3 position;
     vquat frame; // z along the edge, transported from the root without twist
     vf length;
-    vf room;  // the width of the clump that the guide stands for here
     vi point; // in the hair
+    vf room;  // the width of the clump that the guide stands for here
 } tsl_groom_row;
 
 enum { TSL_TETHER_SLOTS = 4 };
@@ -35,7 +36,7 @@ typedef struct tsl_tether_row {
     vf length;  // across the strands, in the groom
 } tsl_tether_row;
 
-// An edge is known by `row * LANES + lane`, and so is the point at its end.
+// An edge is known by `row * 8 + lane`, and so is the point at its end.
 struct tsl_rods {
     const tsl_strands *hair;
     const float *twist; // its twist, solved; or NULL
@@ -49,9 +50,11 @@ struct tsl_rods {
     tsl_digest layout;
 };
 
+#ifndef TSL_AVX512_COPY
 TSL_INLINE tsl_vec3 tsl_groomed(const tsl_rods *rods, uint32_t point) {
     return vf3_lane(&rods->rows[point / LANES].position, point % LANES);
 }
+#endif
 
 void tsl_tethers_pair(tsl_scope *scope, tsl_rods *rods);
 
@@ -59,12 +62,15 @@ typedef struct tsl_material_row {
     vf mass, weight;         // with the fluid that moves along; less the fluid that is displaced
     vf bend, twist, stretch; // stiffness of the joint, and of the edge
     vf free_bend;            // the chord between its tangents at which the joint starts to harden
-    vf give;                 // metres by which a springy edge may stretch; 0 for a plain one
     vf held;                 // the share of its support that acts
     vf damping, viscosity, rubbing, drag;
-    vf goal, pin; // radians per second; that squared
-    vf margin, friction, cling;
-    vf radius, stiction, break_distance;
+    vf margin, friction, radius;
+    vf goal; // radians per second
+
+    // Most steps read none of these.
+    vf pin;  // per second squared
+    vf give; // metres by which a springy edge may stretch; 0 for a plain one
+    vf cling, stiction, break_distance;
 } tsl_material_row;
 
 // Those of a row's tethers, on which both ends agree.
@@ -77,7 +83,7 @@ struct tsl_material {
     bool has_drag, has_goal, has_pins, has_tethers, has_bonds, has_springs, has_cling;
     float mean_radius;
     tsl_tether_strengths *tethers; // in this block, after the rows
-    tsl_material_row rows[];
+    _Alignas(64) tsl_material_row rows[];
 };
 
 // A curl closes by this share of its give. More, and ringlets in free fall bunch into a ball.

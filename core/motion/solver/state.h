@@ -77,6 +77,8 @@ struct tsl_state {
     uint32_t moving; // 0 until the hair has been given its roots' velocity
 };
 
+// Kernels with sixteen lanes go through rows.h instead.
+#ifndef TSL_AVX512_COPY
 static inline tsl_node *tsl_nodes(const tsl_state *state) { return (tsl_node *)(state + 1); }
 
 static inline tsl_hair_contact *tsl_hair_contacts(const tsl_state *state, size_t row) {
@@ -109,6 +111,7 @@ static inline double tsl_state_size(const tsl_state *state) {
     return sizeof *state + (double)state->row_count * row +
            (double)state->body_points * sizeof(tsl_vec3);
 }
+#endif
 
 static inline tsl_dvec3 tsl_lead_root(const tsl_rods *rods, const tsl_strands *hair) {
     return hair->count ? d3_offset(hair->origin, tsl_root(hair, rods->lead)) : hair->origin;

@@ -133,6 +133,21 @@ static void copy_items(view from, view to) {
         memcpy(to.first + i * to.stride, from.first + i * from.stride, to.size);
 }
 
+static void keep_lanes(vi lanes, void *from, const void *to) {
+    for (vi *it = from; it < (const vi *)to; it++) *it &= lanes;
+}
+
+// The vector paths differ in the signs of zeros, and in what they leave in unused planes.
+static void tidy(tsl_state *state) {
+    for (size_t i = 0; i < state->collider_count * state->row_count; i++) {
+        tsl_extra_plane *extra = tsl_extra_planes(state, 0) + i;
+        keep_lanes(tsl_body_contacts(state, 0)[i].walled, extra, &extra->edge);
+        keep_lanes(tsl_body_contacts(state, 0)[i].edged, &extra->edge, extra + 1);
+    }
+    for (int32_t *it = (int32_t *)tsl_nodes(state); it < (int32_t *)tsl_body_points(state); it++)
+        *it = *it == INT32_MIN ? 0 : *it;
+}
+
 tsl_status tsl_state_encode(tsl_context *context, const tsl_state *state, void **out) {
     TSL_SCOPE(scope, context);
     size_t size = sizeof(file_head);
@@ -142,6 +157,7 @@ tsl_status tsl_state_encode(tsl_context *context, const tsl_state *state, void *
     tsl_state *clean = tsl_alloc_zeroed(scope, tsl_block_size(state), 1);
     TSL_TRY(context->status);
     tsl_state_copy(state, clean);
+    tidy(clean);
     char *at = (char *)(head + 1);
     for (const array *it = ARRAYS; it < ARRAYS + TSL_COUNT(ARRAYS); it++) {
         view from = in_state(clean, it);

@@ -1,7 +1,11 @@
-// One implicit step (BDF2) of eight strands, and the parts that add their forces to it.
+// One implicit step (BDF2) of a vector of strands, and the parts that add their forces to it.
+//
+// No lane may depend on another, since vectors differ in width. A row may skip work that none of
+// its lanes needs only if that work would change nothing but the sign of a zero.
 #pragma once
 
 #include "motion/collision/obstacle.h"
+#include "motion/solver/rows.h"
 
 typedef struct vsym {
     vf xx, xy, xz, yy, yz, zz;
@@ -87,21 +91,18 @@ typedef struct tsl_push {
 // A row's dealings with one collider during a step.
 typedef struct tsl_contact {
     // The collider is only ever where the step ends, so points are sent ahead to meet it.
-    vf3 motion;       // of the surface in the whole step
-    vf3 from, at;     // the point at the start of this part, and now
-    tsl_plane start;  // its plane then
-    bool near;        // some lane is within its clearance
-    unsigned clear;   // lanes that began the step outside
-    unsigned yielded; // lanes that it has let in, because they are pinched
-    unsigned doubted; // lanes that need a new plane...
-    vi triangle;      // ...and where a survey has found it, or -1
-    vf u, v;
-    bool searched;               // some lane has looked afresh
+    vf3 motion;                  // of the surface in the whole step
+    vf3 from, at;                // the point at the start of this part, and now
+    tsl_plane start;             // its plane then
+    unsigned clear;              // lanes that began the step outside
+    unsigned yielded;            // lanes that it has let in, because they are pinched
+    unsigned doubted;            // lanes that need a new plane
+    unsigned surveyed;           // those of them for which a survey may find it
     unsigned edges, edges_known; // lanes whose edge has a plane; and whose plane is final
     tsl_push push, wall_push, edge_push;
     vi whole; // lanes so fast that both ends of the edge are kept above its plane
     vf edge_least;
-    tsl_body_contact unsearched; // the touch before that search
+    tsl_body_contact unsearched; // the touch before a whole step was tried
 } tsl_contact;
 
 // A point as other strands see it.
@@ -118,24 +119,25 @@ typedef struct tsl_step {
     const tsl_rods *rods;
     const tsl_rest_shape *rest_shape;
     const tsl_step_inputs *inputs;
-    tsl_state *state;
+    tsl_state *state; // its header and links; the rest is current only in the rows
+    tsl_rows rows;
     float dt;
     tsl_vec3 gravity;
     float asleep; // 0 while anything disturbs the hair, rising to 1
     bool launching;
     const tsl_wind *winds;
     size_t wind_count;
-    tsl_obstacle *obstacles; // colliders, then grabs
-    tsl_mark *marks, *next_marks;
+    tsl_obstacle *obstacles;       // colliders, then grabs
+    tsl_mark *marks, *next_marks;  // with a row of zeros before them
+    tsl_box *bounds;               // of each span's points
     const tsl_hair_volume *volume; // of the hair that it moves against, or NULL
-    const vf *groomed_densities;   // of that hair, about each row in the groom
     atomic_uint diverged;          // the lowest strand that has, or TSL_NONE
 } tsl_step;
 
-// The rows of one batch.
+// The rows of one span.
 typedef struct tsl_strip {
     const tsl_step *step;
-    const tsl_batch *batch;
+    const tsl_span *span;
     size_t rows;
     const tsl_groom_row *groom;
     const tsl_material_row *material;
@@ -143,55 +145,62 @@ typedef struct tsl_strip {
     tsl_node *nodes;
     tsl_work *work;
     tsl_contact *contacts; // `rows` for each collider
-    float dt;              // of the step, or the part of it in hand
-    tsl_vec3 shift;        // of the state's origin in that time
-    float part, left;      // that part, and what follows it, as shares of the step
-    bool fetches;          // this is its first solve
+    tsl_survey *surveys;   // room for `rows`, and one more
+    vi last;               // each lane's last row
+    vi live;               // the lanes in hand; the others must be left as they are
+    vf dt;                 // of the step, or of the part of it in hand
+    vf3 shift;             // of the state's origin in that time
+    vf part, left;         // that part, and what follows it, as shares of the step
+    bool whole;            // the step is being tried in one part
 } tsl_strip;
 
-// A state is larger than the fast caches. The solve needs no memory, so it fetches the next batch.
-TSL_INLINE void tsl_fetch_next(const tsl_strip *strip, size_t k) {
-    const tsl_state *state = strip->step->state;
-    size_t row = strip->batch->first + strip->rows + k;
-    if (row >= state->row_count) return;
-    tsl_prefetch(strip->nodes + strip->rows + k, sizeof *strip->nodes);
-    tsl_prefetch(strip->material + strip->rows + k, sizeof *strip->material);
-    tsl_prefetch(strip->groom + strip->rows + k, sizeof *strip->groom);
-    tsl_prefetch(strip->rest_shape + strip->rows + k, sizeof *strip->rest_shape);
-    if (state->collider_count)
-        tsl_prefetch(tsl_body_contacts(state, 0) + row, sizeof(tsl_body_contact));
-    if (!state->link_slots) return;
-    tsl_prefetch(tsl_hair_contacts(state, row), TSL_LINK_SLOTS * sizeof(tsl_hair_contact));
-    tsl_prefetch(strip->step->next_marks + row * LANES, LANES * sizeof(tsl_mark));
+// Where an array of the rods, the material or the links has the strip's row `k`. These stay in
+// eight lanes, and `size` is that of a row in the strip's own width.
+TSL_INLINE void tsl_eights_at(const tsl_strip *strip, const void *array, size_t size, size_t k,
+                              void *out[TSL_EIGHTS]) {
+    for (int i = 0; i < TSL_EIGHTS; i++)
+        out[i] = (char *)array + (strip->span->batches[i]->first + k) * (size / TSL_EIGHTS);
+}
+
+// One vector of a record that tsl_eights_at has found.
+#define TSL_MEMBER_AT(places, type, member) \
+    vf_load_eights((const void *const *)(places), offsetof(type, member) / sizeof(vf))
+
+TSL_INLINE void tsl_keep(vi lanes, vf *to, vf x) { *to = vf_select(lanes, x, *to); }
+TSL_INLINE void tsl_keep3(vi lanes, vf3 *to, vf3 a) { *to = vf3_select(lanes, a, *to); }
+TSL_INLINE void tsl_keep_quat(vi lanes, vquat *to, vquat q) {
+    tsl_keep3(lanes, &to->v, q.v), tsl_keep(lanes, &to->w, q.w);
 }
 
 TSL_KERNEL_DECLARE(tsl_step_block, tsl_context *context, void *step, size_t begin, size_t end);
 
+// Finds the spans' bounds and marks, as each step leaves them for the next.
+TSL_KERNEL_DECLARE(tsl_publish_block, tsl_context *context, void *step, size_t begin, size_t end);
+
 // Turns and stretches the edges towards balance with their loads, and places the points. `*turn` is
-// each strand's largest turn, squared, before it was limited. Only `active` strands move.
-TSL_KERNEL_DECLARE(tsl_chain_solve, const tsl_strip *strip, const vi *active, vf *turn);
+// each strand's largest turn, squared, before it was limited.
+TSL_KERNEL_DECLARE(tsl_chain_solve, const tsl_strip *strip, vf *turn);
 
 typedef struct tsl_alarm {
     vi surprised; // lanes that the last solve has pushed in unawares
-    float travel; // how far hair moves where it meets something narrow at speed
+    vf travel;    // how far hair moves where it meets something narrow at speed
 } tsl_alarm;
 
 // Colliders (collide.c, collide_push.c), in the order of a step. `rewind` forgets an attempt that
-// was given up.
-void tsl_body_contacts_start(const tsl_obstacle *obstacle, const tsl_batch *batch,
-                             const tsl_groom_row *groom, const tsl_material_row *material,
-                             const tsl_node *nodes, tsl_body_contact *touches);
+// was given up, and `look` gives up a whole step's lanes that have any travel.
+TSL_KERNEL_DECLARE(tsl_body_contacts_start, const tsl_obstacle *obstacle, size_t rows,
+                   const tsl_groom_row *groom, const tsl_material_row *material,
+                   const tsl_node *nodes, tsl_body_contact *touches);
 TSL_KERNEL_DECLARE(tsl_body_contacts_carry, const tsl_strip *strip, size_t collider);
 TSL_KERNEL_DECLARE(tsl_body_contacts_rewind, const tsl_strip *strip, size_t collider);
 TSL_KERNEL_DECLARE(tsl_body_contacts_begin, const tsl_strip *strip, size_t collider);
-TSL_KERNEL_DECLARE(tsl_body_contacts_look, const tsl_strip *strip, size_t collider,
-                   tsl_alarm *alarm);
+TSL_KERNEL_DECLARE(tsl_body_contacts_look, tsl_strip *strip, size_t collider, tsl_alarm *alarm);
 TSL_KERNEL_DECLARE(tsl_body_contacts_press, const tsl_strip *strip, size_t collider);
 TSL_KERNEL_DECLARE(tsl_body_contacts_finish, const tsl_strip *strip, size_t collider);
 TSL_KERNEL_DECLARE(tsl_body_contacts_free, const tsl_strip *strip, size_t collider);
 
-// Hair on hair (hair_contact.c, contact_search.c, tethers.c).
-TSL_KERNEL_DECLARE(tsl_marks_write, const tsl_step *step, const tsl_batch *batch, tsl_mark *marks);
+// Hair on hair (hair_contact.c, contact_links.c, tethers.c).
+TSL_KERNEL_DECLARE(tsl_marks_write, const tsl_strip *strip, tsl_mark *marks);
 TSL_KERNEL_DECLARE(tsl_hair_contacts_pull, const tsl_strip *strip);
 tsl_status tsl_hair_contacts_renew(tsl_context *context, const tsl_step *step);
 TSL_KERNEL_DECLARE(tsl_tethers_pull, const tsl_strip *strip);

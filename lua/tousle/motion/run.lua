@@ -30,10 +30,10 @@ local MOST_STEPS = 2e6
 
 -- Steps between cached states. The gap doubles as a run grows, so that a long one does not push
 -- everything else out of the cache.
-local CHECKPOINT, CHECKPOINTS_PER_DOUBLING = 60, 8
+local CHECKPOINT, CHECKPOINTS_PER_DOUBLING = 120, 8
 
--- A call to the core holds the input hair of all its steps, up to this many points.
-local MOST_HELD_POINTS = 4e6
+-- A call to the core holds the inputs of all its steps, up to this many steps and points of hair.
+local MOST_HELD_STEPS, MOST_HELD_POINTS = 60, 4e6
 
 -- Hair that starts deeper than this in a collider is first cleared of it, in this many steps of
 -- this length.
@@ -169,9 +169,9 @@ function Run:ease(rods, index, rest_shape, changes)
   end
   local last, timing = inputs_at(0), { step = CLEARING_STEP, from = changes.from }
   local state = task.await(core.state_start(rods, last, timing), self.node)
-  for first = 0, CLEARING_STEPS - 1, CHECKPOINT do
+  for first = 0, CLEARING_STEPS - 1, MOST_HELD_STEPS do
     local pending = { last }
-    for count = first + 1, first + CHECKPOINT do
+    for count = first + 1, first + MOST_HELD_STEPS do
       last = inputs_at(count)
       pending[#pending + 1] = last
     end
@@ -245,16 +245,18 @@ end
 function Run:resume(rods, index)
   local clock = self.clock
   for at = index, clock.first, -1 do
-    if self.latest and self.latest.index == at then return at, self.latest.state end
+    if self.latest and self.latest.index == at then return at, core.share(self.latest.state) end
     local state = cache.get(self:key(at))
-    if state then return at, state end
+    if state then return at, core.share(state) end
   end
   local from = self.node.options.from
   local state = self:begin(rods, clock.first, from and graph.data(from._node))
   cache.put(self:key(clock.first), state)
-  return clock.first, state
+  return clock.first, core.share(state)
 end
 
+---States are large, so each is released as soon as it is passed, and its memory serves the next. The
+---caller may release the one that it is given.
 ---@param index integer
 ---@return any state
 ---@return any rods
@@ -266,7 +268,7 @@ function Run:state(index)
   local held = MOST_HELD_POINTS / core.hair_info(graph.data(node.inputs[1])).points
   local pending = { self.inputs:data(rods, at) }
   task.loop(node.label, index - from, function(count)
-    local step = from + count
+    local step, passed = from + count, state
     pending[#pending + 1] = self.inputs:data(rods, step)
     local teleport = self.inputs:teleport(step)
     if teleport and teleport.reset then
@@ -276,15 +278,17 @@ function Run:state(index)
     elseif
       step == index
       or self.inputs:teleport(step + 1)
-      or #pending > math.min(held, CHECKPOINT)
+      or #pending > math.min(held, MOST_HELD_STEPS)
       or self:is_checkpoint(step)
     then
       state = task.await(core.state_advance(rest_shape, state, { schedule = pending }), node)
     else
       return
     end
-    self.latest, pending = { index = step, state = state }, { pending[#pending] }
-    if self:is_checkpoint(step) then cache.put(self:key(step), state) end
+    core.release(passed)
+    if self.latest then core.release(self.latest.state) end
+    self.latest, pending = { index = step, state = core.share(state) }, { pending[#pending] }
+    if self:is_checkpoint(step) then cache.put(self:key(step), core.share(state)) end
   end)
   return state, rods
 end

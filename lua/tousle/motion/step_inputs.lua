@@ -22,6 +22,7 @@ local winds = require "tousle.motion.winds"
 ---@field hold any
 ---@field target? tousle.Node
 ---@field made? { digest: string, data: any } the material last sampled
+---@field still? { seconds: number, data: table<tousle.Node, any> } the poses last read
 local StepInputs = {}
 StepInputs.__index = StepInputs
 
@@ -221,6 +222,19 @@ function StepInputs:material_at(rods, seconds, dry)
   return self.made.data
 end
 
+---A node's data at a time. All the steps of a pre-roll share theirs.
+---@param node tousle.Node
+---@param seconds number
+---@return any
+function StepInputs:pose(node, seconds)
+  if not self.still or self.still.seconds ~= seconds then
+    self.still = { seconds = seconds, data = {} }
+  end
+  local data = self.still.data
+  data[node] = data[node] or graph.data(node, seconds, false)
+  return data[node]
+end
+
 ---A collider or grab, as far as any pre-roll has brought it. The hair's own body is noted in `inputs`.
 ---@param rods any
 ---@param shape table sampled
@@ -232,7 +246,7 @@ function StepInputs:shape(rods, shape, seconds, inputs)
   if shape.mesh then
     made.rest = graph.data(shape.mesh._node)
     made.shells = colliders.shells(shape.mesh._node, self.node.inputs[1], self.node)
-    made.mesh = graph.data(shape.mesh._node, seconds, false)
+    made.mesh = self:pose(shape.mesh._node, seconds)
   end
   if preroll and shape.is_body == 1 then
     local options = { hair = inputs.hair, rest = made.rest, from = inputs.from, preroll = preroll }
@@ -256,12 +270,12 @@ function StepInputs:data(rods, index, changes)
   local node, seconds, teleport = self.node, self:seconds(index), self:teleport(index)
   local hair, inputs = node.inputs[1], util.merge((self.forces(seconds)))
   inputs.seconds, inputs.preroll = self.clock.origin + index * self.clock.step, self:preroll(index)
-  inputs.hair, inputs.material = graph.data(hair, seconds, false), self:material_at(rods, seconds)
-  inputs.target = self.target and graph.data(self.target, seconds, false)
+  inputs.hair, inputs.material = self:pose(hair, seconds), self:material_at(rods, seconds)
+  inputs.target = self.target and self:pose(self.target, seconds)
   inputs.from = inputs.preroll and node.options.from and graph.data(node.options.from._node)
   inputs.against, inputs.against_rest = {}, {}
   for i, other in ipairs(node.options.against) do
-    inputs.against[i] = graph.data(other._node, seconds, false)
+    inputs.against[i] = self:pose(other._node, seconds)
     inputs.against_rest[i] = graph.data(other._node)
   end
   for name, value in pairs(changes or {}) do

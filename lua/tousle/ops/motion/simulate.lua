@@ -90,7 +90,9 @@ return op.define {
     local index, fraction = node.run:locate(seconds)
     local state, rods = node.run:state(index)
     local hair = graph.data(node.inputs[1], seconds, false)
-    return core.state_pose(rods, state, hair, { fraction = fraction })
+    local job = core.state_pose(rods, state, hair, { fraction = fraction })
+    core.release(state)
+    return job
   end,
   report = report,
 }
