@@ -3,8 +3,8 @@
 #include "motion/checks.h"
 
 #include "base/threads.h"
-#include "geometry/collider/body.h"
 #include "geometry/collider/placed.h"
+#include "geometry/collider/survey.h"
 #include "motion/lanes.h"
 
 enum { BLOCK = 256, MOST_CROSSINGS = 4 };
@@ -36,20 +36,37 @@ static float clearance(const tsl_body *body, tsl_vec3 point, float reach, float 
                         tsl_mesh_blend(solids, solids->positions, seen.hit.triangle, seen.hit.at));
 }
 
-// A point that is clear vouches for the hair within that distance of it. Beyond that, the hair can
-// have gone in only through a surface that is near.
-static float depth_in_solids(const sounding *job, size_t strand) {
+// Hair that is in the open can have gone in by its next point only through a surface that is within
+// an edge of that. One survey clears most of a vector of points so, and the rest are asked one by
+// one.
+TSL_INLINE float depth_in_solids(const sounding *job, size_t strand) {
     const tsl_strands *hair = job->hair;
-    tsl_vec3 before = into_body(job, tsl_root(hair, strand));
-    float clear = clearance(&job->body, before, INFINITY, INFINITY), deepest = 0;
+    float clear = clearance(&job->body, into_body(job, tsl_root(hair, strand)), INFINITY, INFINITY),
+          deepest = 0;
     float excused = job->beyond_root ? maxf(-clear, 0) : 0;
-    for (size_t k = hair->offsets[strand] + 1; k < hair->offsets[strand + 1]; k++) {
-        tsl_vec3 point = into_body(job, hair->positions[k]);
-        float step = v3_distance(before, point);
-        clear = clear > step    ? clear - step
-                : clear > -SKIN ? clearance(&job->body, point, 1.5f * step + 1e-4f, step + 2 * SKIN)
-                                : clearance(&job->body, point, INFINITY, INFINITY);
-        deepest = maxf(deepest, -clear), before = point;
+    for (size_t k = hair->offsets[strand] + 1, end = hair->offsets[strand + 1]; k < end;
+         k += LANES) {
+        vi at = tsl_lanes_from(k, end);
+        vf3 points = tsl_vectors_at(hair->positions, at);
+        vf step = vf3_length(vf3_sub(points, tsl_vectors_at(hair->positions, at - 1)));
+        tsl_survey near;
+        near.point = vquat_rotate(vquat_all(quat_inverse(job->placed.rotation)),
+                                  vf3_sub(points, vf3_all(job->placed.position)));
+        near.doubt = step + 2 * SKIN, near.loose = vi_all(0);
+        near.reach = vf_keep(at == VI_LANE + (int32_t)k, near.doubt + 1e-4f);
+        TSL_THIS_PATH(tsl_body_survey)(&job->body, TSL_SOLIDS, &near);
+        for (int lane = 0; lane < (int)TSL_MIN(end - k, (size_t)LANES); lane++) {
+            bool open = clear > -SKIN;
+            if (open && near.triangle[lane] < 0)
+                clear = near.reach[lane];
+            else if (open &&
+                     (near.outside[lane] || clear + near.distance[lane] > near.doubt[lane] + SKIN))
+                clear = near.distance[lane];
+            else
+                clear = clearance(&job->body, vf3_lane(&near.point, lane),
+                                  open ? near.reach[lane] : INFINITY, INFINITY);
+            deepest = maxf(deepest, -clear);
+        }
     }
     return deepest - excused;
 }
@@ -105,7 +122,7 @@ static float depth_in_convex(const sounding *job, size_t strand) {
     return minf(root[0], 0) - vf_least(least);
 }
 
-static void sound_block(tsl_context *context, void *user, size_t begin, size_t end) {
+TSL_KERNEL_TASK(tsl_sound_block) {
     const sounding *job = user;
     for (size_t i = begin; i < end; i++) {
         float depth = !job->placed.shape->mesh      ? depth_in_convex(job, i)
@@ -126,5 +143,5 @@ tsl_status tsl_check_depths(tsl_context *context, const tsl_strands *hair,
         tsl_body_pose(scope, &job.body, tsl_shells_of(scope, collider, tsl_at_rest(hair)),
                       collider->mesh->positions);
     TSL_TRY(context->status);
-    return tsl_parallel(context, hair->count, BLOCK, sound_block, &job);
+    return tsl_parallel(context, hair->count, BLOCK, TSL_PICK_WIDE(tsl_sound_block), &job);
 }

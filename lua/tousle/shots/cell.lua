@@ -6,6 +6,7 @@ local bodies = require "tousle.shots.bodies"
 local core = require "tousle.native"
 local disk_key = require "tousle.graph.disk_key"
 local errors = require "tousle.errors"
+local field = require "tousle.field"
 local formats = require "tousle.io.formats"
 local graph = require "tousle.graph"
 local grid = require "tousle.shots.grid"
@@ -248,6 +249,19 @@ function Cell:values()
   scene.hair = scene.hair and self:finished(scene.hair)
   self.scene = scene
   return scene
+end
+
+---About so many of the dense hairs. They follow their guides one by one, so unless something else
+---is done to them, only the sample has to be moved.
+---@param count number
+---@return tousle.Value
+function Cell:sample(count)
+  local scene, groom = self:values(), self.rig.hair --[[@as tousle.Value]]
+  local all = core.hair_info(graph.data(scene.hair._node)).strands
+  if count >= all then return scene.hair end
+  local chosen = { mask = field.random(0, 1, { seed = 1 }):below(count / all) }
+  local plain = not self.rig.finish and scene.hair._node.inputs[1] == groom._node
+  return plain and groom:select(chosen):follow(scene.guides) or scene.hair:select(chosen)
 end
 
 ---@return tousle.Cell

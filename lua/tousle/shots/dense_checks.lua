@@ -4,7 +4,6 @@ local checks = require "tousle.motion.checks"
 local colliders = require "tousle.motion.colliders"
 local core = require "tousle.native"
 local face = require "tousle.motion.face"
-local field = require "tousle.field"
 local graph = require "tousle.graph"
 local op = require "tousle.graph.op"
 local task = require "tousle.graph.task"
@@ -59,19 +58,6 @@ end
 local Checks = {}
 Checks.__index = Checks
 
----Hairs follow their guides one by one, so unless something else is done to them, only the sample
----has to be moved.
----@param cell tousle.Cell
----@param share number
----@return tousle.Value
-local function sample_of(cell, share)
-  local scene, groom = cell:values(), cell.rig.hair --[[@as tousle.Value]]
-  if share >= 1 then return scene.hair end
-  local chosen = { mask = field.random(0, 1, { seed = 1 }):below(share) }
-  local plain = not cell.rig.finish and scene.hair._node.inputs[1] == groom._node
-  return plain and groom:select(chosen):follow(scene.guides) or scene.hair:select(chosen)
-end
-
 ---The eyes are measured if a script limits them, or if the shot has a camera and there is a face.
 ---@param cell tousle.Cell
 ---@param node tousle.Node
@@ -91,8 +77,7 @@ end
 ---@return tousle.DenseChecks
 function dense_checks.new(cell, limits, met)
   local all, places = core.hair_column(graph.data(cell:values().hair._node)), {}
-  local node =
-    sample_of(cell, (cell.sequence.options.checked_hairs or #all) / math.max(#all, 1))._node
+  local node = cell:sample(cell.sequence.options.checked_hairs or #all)._node
   for number, id in ipairs(all) do
     places[id] = number
   end

@@ -16,6 +16,9 @@ local pictures = {}
 
 local SHEET_FRAMES, WEDGE_COLUMNS = 4, 4
 
+-- The camera frames this many of each rig's hairs, which stand for the rest.
+local FRAMED_HAIRS = 5000
+
 -- The frames are sRGB, which shares the primaries of BT.709. Without tags, players guess.
 local MOVIE = "-nostdin -v error -y -r %.10g -f concat -i %s.txt "
   .. "-vf scale=out_color_matrix=bt709:out_range=tv,format=yuv420p,"
@@ -43,8 +46,13 @@ local function shoot(takes, scale, blurred)
   end)
   local scenes = util.map(takes, function(cells)
     local nodes = render.drawable(cell.visible(cells), place)
+    local samples = {}
+    for _, one in ipairs(cells) do
+      local hair = one:values().hair
+      if hair then samples[hair._node] = one:sample(FRAMED_HAIRS)._node end
+    end
     for _, node in ipairs(nodes) do
-      all[#all + 1] = node
+      all[#all + 1] = samples[node] or node
     end
     return nodes
   end)
