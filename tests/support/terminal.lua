@@ -32,10 +32,10 @@ function Terminal:enter(line)
   return (self:send(line .. "\r", "\n> "):gsub("\r", ""):match("\n(.-)\n?> $"))
 end
 
--- Leaves with Ctrl-D.
-function Terminal:close()
+-- Leaves with Ctrl-D, after some keys that give an empty line.
+function Terminal:close(keys)
   if io.type(self.input) ~= "file" then return end
-  self.input:write("\21\4")
+  self.input:write(keys or "\21", "\4")
   return self.input:close()
 end
 

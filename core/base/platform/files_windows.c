@@ -1,8 +1,6 @@
 // Files and locks on Windows, made to behave as they do on POSIX.
 #include "base/platform/shared_windows.h"
 
-#include <fcntl.h>
-#include <io.h>
 #include <string.h>
 #include <wchar.h>
 
@@ -62,7 +60,7 @@ static int open_wide(const wchar_t *path, DWORD access, DWORD creation, tsl_hand
     return tsl_windows_outcome(*file != TSL_NO_HANDLE);
 }
 
-static int open_path(const char *path, DWORD access, DWORD creation, tsl_handle *file) {
+int tsl_open_path(const char *path, DWORD access, DWORD creation, tsl_handle *file) {
     tsl_wide_path wide;
     tsl_widen_path(path, wide);
     int error, tries = 0;
@@ -89,19 +87,19 @@ static int find_facts(tsl_handle file, tsl_file_facts *facts) {
 
 int tsl_os_stat(const char *path, tsl_file_facts *facts) {
     tsl_handle file;
-    int error = open_path(path, FILE_READ_ATTRIBUTES, OPEN_EXISTING, &file);
+    int error = tsl_open_path(path, FILE_READ_ATTRIBUTES, OPEN_EXISTING, &file);
     if (!error) error = find_facts(file, facts);
     tsl_os_close(&file);
     return error;
 }
 
 int tsl_os_open(const char *path, tsl_handle *file, tsl_file_facts *facts) {
-    int error = open_path(path, GENERIC_READ, OPEN_EXISTING, file);
+    int error = tsl_open_path(path, GENERIC_READ, OPEN_EXISTING, file);
     return error ? error : find_facts(*file, facts);
 }
 
 int tsl_os_create(const char *path, tsl_handle *file) {
-    return open_path(path, GENERIC_READ | GENERIC_WRITE, CREATE_NEW, file);
+    return tsl_open_path(path, GENERIC_READ | GENERIC_WRITE, CREATE_NEW, file);
 }
 
 #define AT(offset) (&(OVERLAPPED){.Offset = (DWORD)(offset), .OffsetHigh = (DWORD)((offset) >> 32)})
@@ -205,7 +203,7 @@ void tsl_os_copy_permissions(const char *from, const char *to) {}
 int tsl_os_real_path(const char *path, char out[TSL_PATH_SIZE]) {
     tsl_wide_path wide;
     tsl_handle file;
-    int error = open_path(path, FILE_READ_ATTRIBUTES, OPEN_EXISTING, &file);
+    int error = tsl_open_path(path, FILE_READ_ATTRIBUTES, OPEN_EXISTING, &file);
     if (error) return error;
     DWORD length = GetFinalPathNameByHandleW((HANDLE)file, wide, TSL_PATH_SIZE, 0);
     tsl_os_close(&file);
@@ -234,33 +232,10 @@ void tsl_os_list(const char *folder, void (*visit)(const char *name, void *user)
 
 int tsl_os_lock(const char *path, uint64_t slot, bool shared, tsl_handle *file) {
     DWORD flags = LOCKFILE_FAIL_IMMEDIATELY | (shared ? 0 : LOCKFILE_EXCLUSIVE_LOCK);
-    int error = open_path(path, GENERIC_READ | GENERIC_WRITE, OPEN_ALWAYS, file);
+    int error = tsl_open_path(path, GENERIC_READ | GENERIC_WRITE, OPEN_ALWAYS, file);
     // Far from the start, since a lock here also stops other programs from reading those bytes.
     slot += 1ull << 60;
     if (!error) error = tsl_windows_outcome(LockFileEx((HANDLE)*file, flags, 0, 1, 0, AT(slot)));
     if (error) tsl_os_close(file);
     return error;
-}
-
-// Lua's library is linked with this file and with --wrap for these three, so that scripts get all
-// of the above. Every stream is binary.
-FILE *__wrap_fopen(const char *path, const char *mode) {
-    bool both = strchr(mode, '+');
-    DWORD access = (both || *mode == 'r' ? GENERIC_READ : 0) |
-                   (both || *mode != 'r' ? GENERIC_WRITE : 0),
-          creation = *mode == 'r'   ? OPEN_EXISTING
-                     : *mode == 'w' ? CREATE_ALWAYS
-                                    : OPEN_ALWAYS;
-    tsl_handle file;
-    int error = open_path(path, access, creation, &file);
-    if (error) return errno = error == EBUSY ? EACCES : error == EILSEQ ? EINVAL : error, NULL;
-    int number = _open_osfhandle(file, _O_NOINHERIT | (*mode == 'a' ? _O_APPEND : 0));
-    FILE *stream = number < 0 ? NULL : _fdopen(number, (char[]){*mode, 'b', both ? '+' : 0, 0});
-    if (!stream) number < 0 ? tsl_os_close(&file) : (void)_close(number);
-    return stream;
-}
-
-int __wrap_remove(const char *path) { return (errno = tsl_os_remove(path)) ? -1 : 0; }
-int __wrap_rename(const char *from, const char *to) {
-    return (errno = tsl_os_rename(from, to)) ? -1 : 0;
 }

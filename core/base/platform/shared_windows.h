@@ -13,5 +13,9 @@ typedef wchar_t tsl_wide_path[TSL_PATH_SIZE + 8];
 // it needs to be. It is empty, and so names nothing, if the path is too long even for that.
 wchar_t *tsl_widen_path(const char *path, tsl_wide_path wide);
 
+// Opens a file so that others may still write, rename or remove it. `access` and `creation` are
+// those of CreateFile.
+int tsl_open_path(const char *path, DWORD access, DWORD creation, tsl_handle *file);
+
 // 0 after a call that succeeded; otherwise the errno for GetLastError.
 int tsl_windows_outcome(bool succeeded);

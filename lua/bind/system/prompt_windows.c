@@ -4,6 +4,7 @@
 
 #include "base/platform/shared_windows.h"
 
+#include <io.h>
 #include <signal.h>
 #include <string.h>
 #include <wchar.h>
@@ -44,6 +45,11 @@ static void push_line(lua_State *L) {
     lua_pushlstring(L, text, (size_t)size);
 }
 
+static void show(const char *text) {
+    fflush(stdout);
+    _write(1, text, (unsigned)strlen(text));
+}
+
 // Completes the line, and prints the part of it that the console does not yet show.
 static void complete(lua_State *L) {
     lua_pushvalue(L, COMPLETE);
@@ -52,9 +58,10 @@ static void complete(lua_State *L) {
     const char *addition = lua_isstring(L, -2) ? lua_tostring(L, -2) : "";
     length += (DWORD)MultiByteToWideChar(CP_UTF8, 0, addition, (int)strlen(addition), line + length,
                                          (int)(LONGEST_LINE - 1 - length));
-    if (!lua_isstring(L, -1)) return (void)fputs(addition, stdout);
+    if (!lua_isstring(L, -1)) return show(addition);
     push_line(L);
-    printf("\n%s\n%s%s", lua_tostring(L, -2), lua_tostring(L, PROMPT), lua_tostring(L, -1));
+    show(lua_pushfstring(L, "\n%s\n%s%s", lua_tostring(L, -2), lua_tostring(L, PROMPT),
+                         lua_tostring(L, -1)));
 }
 
 static int l_open_prompt(lua_State *L) {
@@ -64,10 +71,9 @@ static int l_open_prompt(lua_State *L) {
 }
 
 static int l_read_line(lua_State *L) {
-    fputs(luaL_checkstring(L, PROMPT), stdout);
+    show(luaL_checkstring(L, PROMPT));
     for (length = 0;;) {
         lua_settop(L, IDLE);
-        fflush(stdout);
         edit_while_idle(L);
         if (!length) return lua_pushboolean(L, false), 1;
         if (line[0] == CTRL_D || line[0] == CTRL_Z) return 0;

@@ -45,8 +45,8 @@ $(BUILD)/%.dll: $(LIBRARIES)/bin/%.dll
 
 # Each DLL has a maths library of its own, so these two are given ours. Lua is a DLL so that C
 # modules, such as the viewer, can link to it. It opens files through the platform layer.
-$(BUILD)/lua54.dll: $(LIBRARIES)/lib/liblua.a $(BUILD)/core/base/platform/files_windows.o
-$(BUILD)/lua54.dll: private override LDFLAGS += -Wl,--wrap=fopen,--wrap=remove,--wrap=rename
+$(BUILD)/lua54.dll: $(LIBRARIES)/lib/liblua.a $(BUILD)/core/base/platform/files_windows.o $(BUILD)/$(WINDOWS)/stdio_windows.o
+$(BUILD)/lua54.dll: private override LDFLAGS += -Wl,--wrap=fopen,--wrap=fwrite,--wrap=remove,--wrap=rename
 $(BUILD)/libassimp.dll: $(LIBRARIES)/lib/libassimp.a
 $(BUILD)/lua54.dll $(BUILD)/libassimp.dll: $(BUILD)/lua/libm.o $(BUILD)/core/base/elementary.o
 	@mkdir -p $(@D) && echo "link $@"

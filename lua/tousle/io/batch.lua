@@ -77,7 +77,7 @@ function Batch:publish(moves)
       local path = stage.folder .. "/" .. name
       local move = { path = path, label = path:gsub("^%./", ""), where = stage.where }
       move.from, move.to = stage.path .. "/" .. name, target_of(move)
-      move.backup, move.new = ("%s/.tousle-old-%d"):format(stage.path, #moves), not core.stat(path)
+      move.backup, move.new = ("%s-old-%d"):format(stage.path, #moves), not core.stat(path)
       moves[#moves + 1] = move
       task.now(core.replace_file(move), move)
     end
@@ -103,9 +103,14 @@ function batch.write(work)
     work(files)
     files:publish(moves)
   end)
-  for index = ok and 0 or #moves, 1, -1 do
+  for index = #moves, 1, -1 do
     local move = moves[index]
-    if not os.rename(move.backup, move.to) and move.new then os.remove(move.to) end
+    -- A backup is kept only if it could not be put back.
+    if ok or os.rename(move.backup, move.to) then
+      os.remove(move.backup)
+    elseif move.new then
+      os.remove(move.to)
+    end
   end
   files:discard()
   if not ok then error(message, 0) end
