@@ -3,6 +3,7 @@
 #include "base/threads.h"
 #include "geometry/strands/frames.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 // A float this many sizes from zero resolves 1/65,000 of the size: 0.005 mm of a head of hair.
@@ -207,4 +208,19 @@ const tsl_vec3 *tsl_world_positions(tsl_scope *scope, const tsl_strands *hair) {
                                  "points; .usda, .obj and .tousle keep them");
     return tsl_positions_from(scope, (tsl_dvec3){0}, hair->origin, hair->positions,
                               hair->point_count);
+}
+
+static int ascending(const void *left, const void *right) {
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+double *tsl_distinct_times(tsl_scope *scope, tsl_list times, double gap) {
+    double *all = times.items;
+    size_t count = 0;
+    if (times.count) qsort(all, times.count, sizeof *all, ascending);
+    // Adding zero drops the sign of -0, which qsort may put on either side of 0.
+    for (size_t i = 0; i < times.count; i++)
+        if (!count || all[i] > all[count - 1] + gap) all[count++] = all[i] + 0.0;
+    return tsl_alloc_copy(scope, all, count, sizeof *all);
 }

@@ -45,3 +45,6 @@ const tsl_vec3 *tsl_positions_from(tsl_scope *scope, tsl_dvec3 anchor, tsl_dvec3
 
 // For formats that have only floats: world positions, with a warning if that blurs them.
 const tsl_vec3 *tsl_world_positions(tsl_scope *scope, const tsl_strands *hair);
+
+// A block of a list's doubles in order, less each that is within `gap` of the one before.
+double *tsl_distinct_times(tsl_scope *scope, tsl_list times, double gap);

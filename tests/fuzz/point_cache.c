@@ -10,7 +10,7 @@ FUZZ(scope, bytes, size) {
     if (tsl_point_cache_open(context, &source, *bytes == 'P' ? TSL_PC2 : TSL_MDD, 24, &cache))
         return;
     tsl_hold(scope, cache);
-    tsl_obj_read_mesh(context, square, sizeof square - 1, &rest);
+    tsl_obj_read_mesh(context, square, sizeof square - 1, 1, &rest);
     tsl_clip_moment moment = {0.45, TSL_AFFINE_IDENTITY, tsl_hold(scope, rest)};
     tsl_point_cache_pose(context, cache, &source, &moment, &posed);
     fuzz_mesh(scope, posed);

@@ -1,6 +1,7 @@
 #include "io/alembic/index.h"
 
-#include <stdlib.h>
+#include "io/samples.h"
+
 #include <string.h>
 
 typedef struct reader {
@@ -243,11 +244,6 @@ static void index_children(const void *value, tsl_visitor *visit, void *user) {
     for (size_t i = 0; i < TSL_COUNT(blocks); i++) visit(blocks[i], user);
 }
 
-static int by_time(const void *a, const void *b) {
-    double first = *(const double *)a, second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
 static double *list_moments(tsl_scope *scope, const tsl_abc_index *index, size_t clocks) {
     uint32_t *listed = TSL_ZEROED(scope, uint32_t, clocks);
     tsl_list all = {0};
@@ -259,12 +255,7 @@ static double *list_moments(tsl_scope *scope, const tsl_abc_index *index, size_t
             tsl_fail(scope->context, TSL_INVALID, "has samples at more than %d times; export less",
                      2 * TSL_MAX_ABC_SAMPLES);
     }
-    double *times = all.items;
-    size_t count = 0;
-    if (times) qsort(times, all.count, sizeof *times, by_time);
-    for (size_t i = 0; i < all.count; i++)
-        if (!count || times[i] > times[count - 1] + 1e-8) times[count++] = times[i];
-    return tsl_alloc_copy(scope, times, count, sizeof *times);
+    return tsl_distinct_times(scope, all, 1e-8);
 }
 
 tsl_status tsl_abc_index_read(tsl_context *context, const tsl_source *source, tsl_abc_index **out) {

@@ -273,12 +273,8 @@ static void scale_colors(tsl_list colors) {
         if (i % 4 < 3 || values[i] > 1) values[i] /= 255;
 }
 
-tsl_status tsl_obj_read_mesh(tsl_context *context, const char *bytes, size_t size, tsl_mesh **out) {
-    return tsl_obj_read_scaled(context, bytes, size, 1, out);
-}
-
-tsl_status tsl_obj_read_scaled(tsl_context *context, const char *bytes, size_t size, double unit,
-                               tsl_mesh **out) {
+tsl_status tsl_obj_read_mesh(tsl_context *context, const char *bytes, size_t size, double unit,
+                             tsl_mesh **out) {
     TSL_SCOPE(scope, context);
     reader obj = {.scope = scope};
     TSL_TRY(read_file(&obj, bytes, size));

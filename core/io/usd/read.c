@@ -1,18 +1,14 @@
 // What curves and meshes share, and meshes. Curves are in curves.c.
 #include "io/usd/read.h"
 
-#include <stdlib.h>
+#include "io/samples.h"
+
 #include <string.h>
 
 enum { MOST_ADDED_FRAMES = 100000 };
 
 bool tsl_usd_shows(const tsl_usd_layer *layer, const tsl_usd_prim *prim, const char *type) {
     return !prim->ignored && tsl_usd_is(prim->type, type);
-}
-
-static int ascending(const void *left, const void *right) {
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
 }
 
 tsl_status tsl_usd_times(tsl_context *context, const tsl_usd_layer *layer, const char *type,
@@ -41,12 +37,7 @@ tsl_status tsl_usd_times(tsl_context *context, const tsl_usd_layer *layer, const
     step = TSL_MAX(step, (last - first) / MOST_ADDED_FRAMES);
     for (int frame = 0; ceil(first) + frame * step < last; frame++)
         TSL_PUSH(scope, &times, double, ceil(first) + frame * step);
-    double *all = times.items;
-    size_t count = 0;
-    if (times.count) qsort(all, times.count, sizeof *all, ascending);
-    for (size_t i = 0; i < times.count; i++)
-        if (!count || all[i] > all[count - 1]) all[count++] = all[i];
-    double *distinct = tsl_alloc_copy(scope, all, count, sizeof *all);
+    double *distinct = tsl_distinct_times(scope, times, 0);
     return TSL_PUBLISH(context, out, distinct);
 }
 

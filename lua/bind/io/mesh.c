@@ -32,8 +32,8 @@ typedef struct unit_options {
 } unit_options;
 
 KERNEL(read_obj_mesh, unit_options, "mesh",
-       tsl_obj_read_scaled(context, in[0], tsl_block_size(in[0]), options->unit, out),
-       INPUT("bytes"), REQUIRED(DOUBLE, unit))
+       tsl_obj_read_mesh(context, in[0], tsl_block_size(in[0]), options->unit, out), INPUT("bytes"),
+       REQUIRED(DOUBLE, unit))
 WRITER(write_obj_mesh, "mesh", tsl_obj_write_mesh)
 
 EXPORTS(EXPORT(read_ply_colors), EXPORT(read_obj_colors), EXPORT(read_ply), EXPORT(read_bvh),
