@@ -71,7 +71,7 @@ show("lua", guides:sag({}):paint { attribute = "ripple", value = ripple })
 local function show_function(name, work)
   local results = {}
   for step = 1, 2000 do
-    results[step] = ("%.17g"):format(work(step / 2001))
+    results[step] = ("%.99g"):format(work(step / 2001)) -- whole, as LuaJIT rounds ties its own way
   end
   print(name, core.digest(table.concat(results, " ")))
 end
