@@ -22,13 +22,14 @@ describe("a project in the window", function()
   after_each(driver.kill_all)
 
   it("goes by mouse from a rigged character to an export that the command repeats", function()
-    local character = core.real_path(support.data("people/quaternius_dress.fbx"))
-    local working = core.real_path(support.folder())
+    local character = "quaternius_dress.fbx"
+    local working = core.real_path(support.make_folder(support.folder() .. "/Cheveux d'été"))
+    support.write(working .. "/" .. character, support.read(support.data("people/" .. character)))
     local viewer = driver.start(working, "--size", "1000x720")
     viewer:click("Open a character…")
     viewer:type(character) -- the only keys
     viewer:click("accept")
-    assert.same({}, core.list(working))
+    assert.same({ character }, core.list(working))
     viewer:click("It looks right")
     local script = working .. "/quaternius_dress-hair/groom.lua"
     local head = runner.run(script).body:scalp({ hairline = "round" }):landmarks()
@@ -102,12 +103,13 @@ describe("a project in the window", function()
     for _, name in ipairs { "/body.abc", "/hair.abc" } do
       assert(support.read(again .. name) == support.read(delivered .. name), name .. " differs")
     end
-    local read, shown = tousle.hair(again .. "/hair.abc"), runner.run(script).hair
-    assert.equal(shown:at(0):hash(), viewer:hash())
+    local read = tousle.hair(again .. "/hair.abc")
+    assert.equal(driver.headless(script, "hair"), viewer:hash())
     local function tip(hair, frame)
       return table.remove(hair:at(frame / 24):strand(1).points)
     end
-    support.assert_close(tip(shown, 9), tip(read, 9), 1e-5)
+    local shown = viewer:ask('table.remove(member("hair"):at(9 / 24):strand(1).points)')
+    support.assert_close(shown, tip(read, 9), 1e-5)
     assert.is_true(support.distance(tip(read, 0), tip(read, 9)) > 0.01)
   end)
 

@@ -71,7 +71,8 @@ local function draw_job(app, doing, label, words)
   if job.stopped then return ui.text("Stopped.", theme.dim) end
   ui.text(job.status == 0 and "Done." or "It failed.", job.status == 0 and theme.good or theme.bad)
   for index = math.max(#job.lines - 11, 1), #job.lines do
-    local line = job.lines[index]:gsub("^wrote .-([^/]*: )", "%1"):gsub("^/.*/", "")
+    local line = job.lines[index]:gsub("^wrote .-([^/]*: )", "%1")
+    if paths.is_absolute(line) then line = line:gsub("^.*/", "") end
     ui.text(line:sub(1, 600), job.status == 0 and theme.dim or theme.bad, true)
   end
 end

@@ -56,10 +56,14 @@ end
 local function answer(app, text)
   local session, renderer = app.session, app.renderer
   local scope = { app = app, session = session, copied = ui.copied }
-  function scope.hash(name)
+  function scope.member(name)
     for _, member in ipairs(session.members) do
-      if member.name == name then return member.value:at(session.timeline:seconds()):hash() end
+      if member.name == name then return member.value end
     end
+  end
+  function scope.hash(name)
+    local value = scope.member(name)
+    return value and value:at(session.timeline:seconds()):hash()
   end
   function scope.picture()
     return core.digest(gl.pixels(renderer.developed, renderer.width, renderer.height))
