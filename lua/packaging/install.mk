@@ -28,7 +28,7 @@ endif
 
 $(CORE_BUILD)/libtousle.a: $(CORE)
 	@echo "ar   $@"
-	@rm -f $@ && $(AR) qcsD $@ $^
+	@rm -f $@ && $(AR) $(AR_FLAGS) $@ $^
 
 # copy FOLDER, FILES, TO: keeps the files' paths under FOLDER.
 copy = cd $(1) && for file in $(2); do install -D -m 644 "$$file" "$(3)/$$file" || exit 1; done

@@ -9,7 +9,7 @@ mkdir -p "$to"
 
 for package; do
   cp -L "/usr/share/doc/$package/copyright" "$to/$package.txt"
-  dpkg-query -W -f '${Package}.txt: from the Debian source package ${source:Package} ${source:Version}\n' "$package"
+  dpkg-query -W -f '${Package}.txt: from the Debian source package ${source:Package} ${source:Upstream-Version}\n' "$package"
 done >> "$to/README.txt"
 LC_ALL=C sort -u -o "$to/README.txt" "$to/README.txt"
 

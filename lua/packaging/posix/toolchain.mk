@@ -1,6 +1,7 @@
 # How Linux and macOS compile and link. ../windows/toolchain.mk sets the same names.
 
 OBJCOPY ?= objcopy
+AR_FLAGS = qcsD
 EXE =
 MODULE = so
 
@@ -18,7 +19,10 @@ PLAYER_LDFLAGS = -shared -Wl,-soname,$(@F),--as-needed,--exclude-libs,ALL,-z,nod
 else
 export CPATH := $(shell brew --prefix)/include
 export LIBRARY_PATH := $(shell brew --prefix)/lib
-SYSTEM_LIBS = -lc++ -liconv -lresolv
+export PKG_CONFIG_PATH := $(shell brew --prefix lua@5.4)/lib/pkgconfig:$(PKG_CONFIG_PATH)
+PACKAGES := $(filter-out libedit,$(PACKAGES))
+SYSTEM_LIBS = -lc++ -ledit -liconv -lresolv
+AR_FLAGS = qcs
 DROP_UNUSED = -Wl,-dead_strip
 MODULE_LDFLAGS = -bundle -undefined dynamic_lookup
 PLAYER_LDFLAGS = -dynamiclib -install_name @rpath/$(@F)

@@ -6,6 +6,7 @@ override CXX = $(TARGET)-g++-posix
 override AR = $(TARGET)-ar
 # Objects share their pointers to other objects' functions, so hiding those would leave them empty.
 override OBJCOPY = $(TARGET)-objcopy --keep-global-symbol='.refptr.*'
+AR_FLAGS = qcsD
 EXE = .exe
 MODULE = dll
 
