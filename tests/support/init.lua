@@ -16,7 +16,7 @@ support.luajit = _VERSION == "Lua 5.1"
 local skip = error
 if package.loaded.busted then
   require("busted").subscribe({ "test", "start" }, function(test)
-    skip = test.env.pending
+    skip = test.env and test.env.pending or error
     return nil, true
   end)
 end

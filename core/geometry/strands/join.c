@@ -59,7 +59,7 @@ tsl_status tsl_strands_join(tsl_context *context, const tsl_strands *const *part
     if (count == 1) return TSL_PUBLISH(context, out, parts[0]);
     TSL_SCOPE(scope, context);
     size_t strands = 0;
-    bool twisted = false, moved = false;
+    bool twisted = false, moved = false, shifted = false;
     for (size_t p = 0; p < count; p++) {
         strands += parts[p]->count;
         twisted |= parts[p]->twist != NULL, moved |= parts[p]->twist_positions != NULL;
@@ -80,6 +80,7 @@ tsl_status tsl_strands_join(tsl_context *context, const tsl_strands *const *part
     for (size_t p = 0, at = 0; p < count; at += parts[p++]->count) {
         const tsl_strands *part = parts[p];
         tsl_vec3 shift = d3_between(hair->origin, part->origin);
+        shifted |= v3_dot(shift, shift) != 0;
         for (size_t k = 0; k < part->point_count; k++)
             hair->positions[hair->offsets[at] + k] = v3_add(part->positions[k], shift);
         memcpy(hair->ids + at, part->ids, part->count * sizeof *hair->ids);
@@ -102,5 +103,7 @@ tsl_status tsl_strands_join(tsl_context *context, const tsl_strands *const *part
         }
     }
     tsl_strands_ensure_ids(scope, hair);
+    // Parts that are each sound may be too far apart to share an origin.
+    if (shifted) TSL_TRY(tsl_strands_validate(context, hair));
     return TSL_PUBLISH(context, out, hair);
 }

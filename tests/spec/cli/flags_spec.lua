@@ -241,7 +241,15 @@ CASES.render = {
   ["--zoom"] = render_case(SCENE, { "--zoom", "2" }, { zoom = 2 }),
   ["--all"] = render_case(SCENE, { "--all" }, { framing = "all" }),
   ["--draft"] = render_case(SCENE, { "--draft" }, { quality = "draft" }),
-  ["--unit"] = render_case(STRAND, { "--unit", "mm" }, { unit = "mm" }),
+  ["--unit"] = function()
+    local out, camera = fresh(".png"), { position = { 0, 0, 9 }, target = { 0, 0, 0 }, fov = 30 }
+    run("render", STRAND, out, "--size=32x24", "--camera=0,0,9,0,0,0,30", "--unit", "ft")
+    for unit, is_same in pairs { ft = true, m = false } do
+      local hair = tousle.hair(STRAND, { unit = unit })
+      local drawn = tousle.render(hair, fresh(".png"), { size = { 32, 24 }, camera = camera })[1]
+      assert.equal(is_same, support.read(drawn) == support.read(out))
+    end
+  end,
   ["--up"] = render_case(STRAND, { "--up", "z" }, { up = "z" }),
   ["--facing"] = render_case(STRAND, { "--facing=-z" }, { facing = "-z" }),
   ["--handed"] = render_case(STRAND, { "--handed", "left" }, { handed = "left" }),

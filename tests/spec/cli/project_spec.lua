@@ -7,7 +7,7 @@ local tousle = require "tousle"
 describe("a project", function()
   it("reads a head in centimetres with Z up at its true size, wherever both are moved", function()
     local folder = support.folder()
-    local file = folder .. '/before/a "head" é.obj'
+    local file = folder .. "/before/a " .. (support.windows and "'head'" or '"head"') .. " é.obj"
     tousle.mannequin():save(file, { unit = "cm", up = "z" })
     local status, output, errors = support.tousle("new", folder .. "/before/p", "--head", file)
     assert.same({ 0, "" }, { status, errors })

@@ -142,6 +142,14 @@ describe("OBJ strands", function()
     end
     support.assert_close({ 0, 1, 0 }, points[#points], 1e-6)
   end)
+
+  it("are refused where they are too far from the curves to share an origin", function()
+    local text = "v 0 2e12 0\nv 1 2e12 0\nl 1 2\nv 0 0 0\nv 0 1 0\n"
+      .. "cstype bspline\ndeg 1\ncurv 0 1 3 4\nparm u 0 0 1 1\nend\n"
+    assert.error_matches(function()
+      strands_of("a.obj", text)
+    end, "a.obj: point 1 of strand 2 is not a finite position")
+  end)
 end)
 
 describe("PLY", function()
