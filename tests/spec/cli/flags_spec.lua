@@ -243,8 +243,8 @@ CASES.render = {
   ["--draft"] = render_case(SCENE, { "--draft" }, { quality = "draft" }),
   ["--unit"] = function()
     local out, camera = fresh(".png"), { position = { 0, 0, 9 }, target = { 0, 0, 0 }, fov = 30 }
-    run("render", STRAND, out, "--size=32x24", "--camera=0,0,9,0,0,0,30", "--unit", "ft")
-    for unit, is_same in pairs { ft = true, m = false } do
+    run("render", STRAND, out, "--size=32x24", "--camera=0,0,9,0,0,0,30", "--unit", "dm")
+    for unit, is_same in pairs { dm = true, m = false } do
       local hair = tousle.hair(STRAND, { unit = unit })
       local drawn = tousle.render(hair, fresh(".png"), { size = { 32, 24 }, camera = camera })[1]
       assert.equal(is_same, support.read(drawn) == support.read(out))
