@@ -15,6 +15,6 @@ $(PLAYER).1: $(PLAYER_OBJECTS)
 $(PLAYER): $(PLAYER).1
 	@ln -sf $(<F) $@
 
-$(BUILD)/examples/procedural.tidy: FLAGS += -Icore/player
+$(BUILD)/examples/procedural.tidy $(BUILD)/tests/downloads/play.tidy: FLAGS += -Icore/player
 
 include scripts/hosts/usd/usd.mk

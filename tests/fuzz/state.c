@@ -59,7 +59,7 @@ FUZZ(scope, bytes, size) {
     const tsl_step_inputs *inputs;
     const tsl_state *state;
     void *file;
-    MAKE(floor, tsl_obj_read_mesh, square, sizeof square - 1);
+    MAKE(floor, tsl_obj_read_mesh, square, sizeof square - 1, 1);
     MAKE(collider, tsl_collider_new, &(tsl_collider){TSL_MESH, floor, floor});
     MAKE(grab, tsl_collider_new,
          &(tsl_collider){TSL_CAPSULE, .radius = 0.03f, .closed = true, .strength = 1,
