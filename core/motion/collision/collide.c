@@ -142,9 +142,10 @@ TSL_KERNEL(tsl_body_contacts_carry, const tsl_strip *strip, size_t collider) {
     tsl_body_contact *touches = tsl_body_contacts_of(strip, collider);
     tsl_extra_plane *extras = tsl_extra_planes_of(strip, collider);
     tsl_contact *contacts = strip->contacts + collider * strip->rows;
-    if (obstacle->restarted)
+    if (obstacle->restarted) {
         TSL_THIS_PATH(tsl_body_contacts_start)
         (obstacle, strip->rows, strip->groom, strip->material, strip->nodes, touches);
+    }
     for (size_t k = 0; k < strip->rows; k++) {
         vf3 from = strip->nodes[k].position;
         if (!obstacle->restarted) from = carry(obstacle, &touches[k], &extras[k], from);

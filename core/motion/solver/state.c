@@ -59,11 +59,12 @@ static void lay_block(tsl_context *context, void *user, size_t begin, size_t end
 static void touch_block(tsl_context *context, void *user, size_t begin, size_t end) {
     const starting *job = user;
     for (const tsl_batch *batch = job->rods->batches + begin; batch < job->rods->batches + end;
-         batch++)
+         batch++) {
         TSL_PICK(tsl_body_contacts_start)
         (job->obstacle, batch->rows, job->rods->rows + batch->first,
          job->inputs->material->rows + batch->first, tsl_nodes(job->state) + batch->first,
          tsl_body_contacts(job->state, job->collider) + batch->first);
+    }
 }
 
 static tsl_status start_touches(tsl_context *context, starting job) {
