@@ -27,11 +27,10 @@ describe("the REPL on a console", function()
     terminal:send("():bogus()\r", "mesh.*>")
   end)
 
-  it("stops a loop or a half-typed line with Ctrl-C, and keeps its state", function()
+  -- Windows also drops a half-typed line at Ctrl-C. Wine goes on reading it, so that is not tried.
+  it("stops a loop with Ctrl-C, and keeps its state", function()
     terminal:send("n = 6; print(n * 7); while true do end\r", "42")
     terminal:send("\3", "interrupted.*>")
-    terminal:send("n = {", "{")
-    terminal:send("\3", ">")
     terminal:send("n * 111\r", "666")
   end)
 end)

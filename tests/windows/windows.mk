@@ -15,18 +15,20 @@ WINE_LOGS = $(foreach spec,$(WINE_SPECS),$(WINDOWS_BUILD)/spec/$(notdir $(spec:.
 WINE_LUA = Z:/usr/share/lua/5.4
 WINEPREFIX ?= $(abspath $(BUILD))/wine
 IN_WINE = WINEPREFIX=$(WINEPREFIX) WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml=' LC_ALL=C.UTF-8 \
-	DISPLAY= TOUSLE_SUITE=$(*F)
+	TOUSLE_SUITE=$(*F)
 
 test-windows: ## run the specs, the guides and the viewer under Wine
 	@$(MAKE) --no-print-directory test-windows-specs
 	@$(MAKE) --no-print-directory test-windows-guides
 	@$(MAKE) --no-print-directory test-windows-viewer
 
-# wine_specs LOGS: runs them with Wine kept awake, sums them, and lists what was skipped.
+# wine_specs LOGS: runs them on a display of their own with Wine kept awake, sums them, and lists what was skipped.
 define wine_specs
-	@mkdir -p $(WINEPREFIX) && export $(IN_WINE) && { wineserver -p30; wine wineboot; } > /dev/null 2>&1 < /dev/null
-	@rm -f $(1) $(1:=.failed) && $(MAKE) --no-print-directory $(1)
-	@awk '/^Pending -> / { getline name; getline why; print "skipped: " name (why ? " (" why ")" : "") } \
+	@mkdir -p $(WINEPREFIX) && rm -f $(1) $(1:=.failed) && export $(IN_WINE) && wineserver -w && \
+		xvfb-run -a -s '-screen 0 1280x800x24 -nolisten tcp -noreset' sh -c \
+		'{ wineserver -p30; wine wineboot; } > /dev/null 2>&1 < /dev/null; "$$@"; made=$$?; wineserver -k; exit $$made' \
+		sh $(MAKE) --no-print-directory $(1)
+	@awk '/^Pending -> / { getline name; getline why; print "skipped: " name (why ~ /: / ? " (" why ")" : "") } \
 		/^[0-9]+ success(es)? \/ / { good += $$1; bad += $$4; errors += $$7; skipped += $$10 } \
 		END { printf "%d successes / %d failures / %d errors / %d pending\n", good, bad, errors, skipped }' $(1)
 	@! ls $(1:=.failed) 2> /dev/null | grep .
