@@ -99,7 +99,7 @@ end
 -- Runs what `bake --commands` printed, with this system's shell, and returns the status.
 function shots.run_commands(commands, folder)
   local path = support.write(folder .. "/jobs.cmd", commands)
-  local shell = support.windows and { os.getenv("COMSPEC"), "/c", "call", (path:gsub("/", "\\")) }
+  local shell = support.windows and { os.getenv("COMSPEC"), "/c", (path:gsub("/", "\\")) }
   return (support.run(shell or { "sh", "-e", path }))
 end
 

@@ -46,8 +46,15 @@ size_t tsl_os_to_utf8(const char *encoding, const char *bytes, size_t size, char
     if (strncmp(encoding, "UTF-16", 6) == 0) {
         const unsigned char *in = (const unsigned char *)bytes;
         bool marked = !encoding[6], big = marked ? size && *in == 0xfe : encoding[6] == 'B';
-        for (size_t at = marked ? 2 : 0; at + 1 < size; at += 2)
-            wide[count++] = (wchar_t)(in[at + !big] << 8 | in[at + big]);
+        // Half of a surrogate pair is left out, as on POSIX systems.
+        bool half = false;
+        for (size_t at = marked ? 2 : 0; at + 1 < size; at += 2) {
+            wchar_t unit = (wchar_t)(in[at + !big] << 8 | in[at + big]);
+            count -= half && !IS_LOW_SURROGATE(unit);
+            if (half || !IS_LOW_SURROGATE(unit)) wide[count++] = unit;
+            half = IS_HIGH_SURROGATE(unit);
+        }
+        count -= half;
     } else {
         UINT page = strcmp(encoding, "UTF-8") == 0 ? CP_UTF8 : 1252;
         count = MultiByteToWideChar(page, 0, bytes, (int)size, wide, (int)size);

@@ -58,6 +58,9 @@ tsl_status tsl_scalp_new(tsl_context *context, const tsl_mesh *mesh,
     if (!scalp->count)
         return tsl_fail(context, TSL_INVALID,
                         "the scalp is empty: none of its faces has any area; choose other faces");
+    if (!isfinite(total))
+        return tsl_fail(context, TSL_INVALID,
+                        "the scalp is too large to measure; check its mesh and its unit");
     for (size_t i = 0; i < scalp->count; i++) {
         uint32_t cuts = (uint32_t)TSL_MAX(1, sqrt(PROBES * area_of(scalp, i) / total) + 0.5);
         scalp->probe_offsets[i + 1] = scalp->probe_offsets[i] + cuts * cuts;

@@ -88,7 +88,8 @@ function Batch:discard()
   for id, stage in pairs(self.stages) do
     batch.remove(stage.path)
     if stage.fresh and core.stat(stage.folder) == "folder" then os.remove(stage.folder) end -- if empty
-    self.stages[id] = nil
+    -- Windows may keep a folder until a file that was open in it is collected. `__gc` then tries again.
+    if not core.stat(stage.path) then self.stages[id] = nil end
   end
 end
 

@@ -25,6 +25,7 @@ describe("the command", function()
       [guides .. "{ length = 1 / (0 * tousle.field.random()) }"] = "division by zero",
       [guides .. "{ count = 1e11 }"] = "lower the count",
       ["tousle.mannequin():scalp { mask = 0 }:guides {}"] = "the scalp is empty",
+      ["tousle.mesh { points = { { 0, 0, 0 }, { 1e11, 0, 0 }, { 0, 0, 1e11 } }, faces = { { 1, 2, 3 } } }:scalp{}:guides{}"] = "too large",
       ["tousle.mesh('absent.obj'):scalp{}:guides{}"] = "no such file; check the path",
       [("tousle.mesh(%q):scalp{}:guides{}"):format(cut)] = "line 5",
       [("tousle.mesh(%q):scalp { hairline = 'round' }:guides{}"):format(huge)] = 'unit = "cm"',
