@@ -8,5 +8,5 @@ require("snippets.world").provide("tousle info hero.glb", "")
 
 local head = tousle.mannequin()
 head:save("head.obj")
-head:move({ scale = 1.05 }):save("new_head.obj")
+head:save("new_head.obj", { unit = 0.95 }) -- read in metres, it is a little larger
 tousle.styles.bob(head:scalp { hairline = "round" }).guides:save("guides.abc")
