@@ -72,8 +72,11 @@ describe("a file", function()
 
   it("keeps every byte, in whatever mode a script opens it", function()
     local path, bytes = support.folder() .. "/a.txt", "a\nb\r\n\26\0c"
-    assert(io.open(path, "w")):write(bytes:sub(1, 3)):close()
-    assert(io.open(path, "a")):write(bytes:sub(4)):close()
+    for _, part in ipairs { { "w", bytes:sub(1, 3) }, { "a", bytes:sub(4) } } do
+      local file = assert(io.open(path, part[1]))
+      file:write(part[2])
+      file:close()
+    end
     assert.equal(#bytes, select(3, core.stat(path)))
     local job = script(("io.write(io.open(%q):read '*a', io.read '*a')"):format(path))
     assert.same(
