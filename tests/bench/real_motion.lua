@@ -22,6 +22,7 @@ local timed, beside = timing.of, timing.beside
 
 local folder
 
+-- The least processor and wall seconds of three runs.
 local function sprint(program, words, threads)
   if not folder then
     folder = support.folder()
@@ -31,17 +32,21 @@ local function sprint(program, words, threads)
   end
   local command, more = words:match("(%S+) (.*)")
   local out = command == "bake" and ("--out %s/baked"):format(folder) or ""
-  local cpu, wall = timed(
-    "%s %s %s/sprint.lua folder=%s %s %s --threads %d",
-    program,
-    command,
-    folder,
-    folder,
-    more,
-    out,
-    threads
-  )
-  timed("rm -rf %s/baked", folder)
+  local cpu, wall = math.huge, math.huge
+  for _ = 1, 3 do
+    local own_cpu, own_wall = timed(
+      "%s %s %s/sprint.lua folder=%s %s %s --threads %d",
+      program,
+      command,
+      folder,
+      folder,
+      more,
+      out,
+      threads
+    )
+    cpu, wall = math.min(cpu, own_cpu), math.min(wall, own_wall)
+    timed("rm -rf %s/baked", folder)
+  end
   return cpu, wall
 end
 

@@ -18,7 +18,7 @@ overruns() {
   shift 2
   # shellcheck disable=SC2086
   $compiler $flags $extra -o "$work/overrun" tests/checks/overrun.c \
-    core/base/context.c core/base/memory.c core/base/system.c -lm
+    core/base/context.c core/base/memory.c core/base/platform/system_posix.c -lm -lresolv
   "$work/overrun" || fail "$compiler: a kernel with no fault is reported"
   for fault; do
     ! "$work/overrun" "$fault" 2> "$work/report" || fail "$compiler: $fault is not caught"

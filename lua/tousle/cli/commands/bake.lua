@@ -231,7 +231,11 @@ local function do_jobs(bake, args, progress)
   end
   local threads = core.threads()
   local count = tonumber(args.jobs or math.min(threads, MOST_USUAL_JOBS))
-  count = math.max(math.min(count, #bake:stale()), 1)
+  local widest = 1 -- workers beyond this would mostly wait, and keep their threads from the rest
+  for _, stage in ipairs(farm.stages(bake)) do
+    widest = math.max(widest, #stage)
+  end
+  count = math.min(count, widest)
   local worker = command_of(args, math.max(math.floor(threads / count), 1))
   worker[#worker + 1] = "--worker"
   pool.run(bake, count, worker, progress)
