@@ -284,7 +284,7 @@ describe("a side file", function()
         return runner.run(script, { count = "50", lift = "0.1" }).hair:hash()
       end)
       local blame = text:sub(at[1], at[2] - 1) .. " as " .. put .. ": " .. tostring(message)
-      assert(ok or not message:find("tousle/[%w_/]+%.lua:%d"), blame)
+      assert(ok or not message:find("lua/tousle/[%w_/]+%.lua:%d"), blame)
       refused = refused + (ok and 0 or 1)
     end
     assert.is_true(refused > 20)
