@@ -7,12 +7,18 @@ local platform = require "tousle.system.platform"
 -- A checkout's own comes first, since an installed one may be of another version.
 package.cpath = paths.build .. "/lib/?" .. platform.module .. ";" .. package.cpath
 
--- LuaJIT 2.1 specialises a loop whose iterator is `next` itself, and once compiled, such a loop can
--- skip entries, which would lose options in silence. So its `pairs` hands out another iterator.
-if _VERSION == "Lua 5.1" then
-  debug.setupvalue(pairs, 1, function(map, key)
+-- LuaJIT 2.1 can skip entries in a compiled loop over `next`, which would lose options in silence.
+-- So its `pairs` hands out an iterator that is never compiled.
+local jit = rawget(_G, "jit")
+if jit then
+  ---@param map table
+  ---@param key any
+  ---@return any key, any value
+  local function interpreted_next(map, key)
     return next(map, key)
-  end)
+  end
+  jit.off(interpreted_next)
+  debug.setupvalue(pairs, 1, interpreted_next)
 end
 
 ---@type tousle.Core
